@@ -1,0 +1,31 @@
+/* backend.h: what it means to run a plan. The CPU and the GPU each fill this table once per type of the factors.
+ * Matrices and vectors are in the back end's space. Their type is the factors', or in mixed precision its double
+ * counterpart. The plan and the space outlive the state. */
+#pragma once
+#include "analyze/plan.h"
+
+typedef struct {
+    int64_t interchanged; /* pivots taken from another row */
+    int64_t replaced;     /* tiny pivots given the rule's replacement */
+    int64_t lost;         /* tiny pivots in a root's last window */
+    /* The least plu_abs1 of a pivot before any replacement, to a few digits; 0 if a pivot is not finite. */
+    double smallest;
+    int32_t smallest_position;
+} plu_pivot_summary;
+
+typedef struct {
+    /* Schedules the plan, and allocates nothing of the size of the factors. Sets *state even on failure. */
+    plu_status (*open)(plu_space *space, const plu_plan *plan, void **state);
+    /* Bytes of the space that the state will hold once it has factored and solved for one vector. */
+    int64_t (*bytes)(const void *state);
+    /* Factors the scaled matrix. The first call allocates; later ones do not. */
+    plu_status (*factor)(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
+    /* x = op(A)^-1 b for the matrix last factored: scales, permutes and applies the factors once. x may be b. */
+    plu_status (*solve)(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x);
+    /* Copies to the host whichever are not NULL: the factors' buffer; the n pivots; and for each position the row
+     * of its window, from 0 to PLU_WINDOW - 1, that was its pivot row. */
+    plu_status (*read)(void *state, void *panels, void *diagonal, uint8_t *pivot_rows);
+    /* Takes factors from the host, in place of a factorization. */
+    plu_status (*write)(void *state, const void *panels, const uint8_t *pivot_rows);
+    void (*close)(void *state); /* accepts NULL */
+} plu_backend;

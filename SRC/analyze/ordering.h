@@ -1,0 +1,18 @@
+/* ordering.h: fill-reducing orderings. Each writes order[k], the vertex to eliminate k-th, and gives the same order on
+ * every run and at any thread count. */
+#pragma once
+#include "analyze/graph.h"
+
+/* Vertex v is at x[v], x[n + v], ... */
+typedef struct {
+    int dimensions;
+    const double *x;
+} plu_coordinates;
+
+plu_status plu_order_metis(plu_context *context, const plu_graph *graph, int32_t *order);
+/* Our parallel nested dissection. `coordinates` may be NULL. */
+plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+                                int32_t *order);
+/* Whichever suits the graph; `method` receives "metis" or "dissection". */
+plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+                          int32_t *order, const char **method);

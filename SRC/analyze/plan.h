@@ -1,0 +1,30 @@
+/* plan.h: the product of analysis, which fixes the fronts and where each entry of the factors lies.
+ * Invariants: fronts are in postorder, so a subtree is a range of fronts, of positions and of the factors' buffer. */
+#pragma once
+#include "analyze/front.h"
+#include "analyze/graph.h"
+
+typedef struct {
+    int32_t n;
+    int32_t *row_position, *col_position; /* entry (i, j) of A is entry (row_position[i], col_position[j]) of LU */
+
+    int32_t front_count;
+    plu_front *fronts;
+    int32_t *children; /* ascending for each parent, which is the order in which their updates are added */
+
+    int64_t row_count;
+    int32_t *rows;  /* for each front, the ascending positions of its u later unknowns */
+    int32_t *slots; /* for each of those, its index in the parent's front, from 0 to the parent's s + u - 1 */
+
+    int64_t nnz;
+    int64_t *target; /* for each entry of A, its offset in the factors' buffer */
+
+    int64_t panel_size; /* scalars in the factors' buffer, padding included */
+    double flops;       /* of one factorization in a real type */
+} plu_plan;
+
+/* Plans the factorization of the host's A, whose graph under row_of_col is `graph` (see plu_graph_build). Column
+ * order[k] is eliminated k-th, up to a reordering that keeps the elimination tree. Frees what it made on failure. */
+plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const plu_graph *graph,
+                          const int32_t *order, plu_plan *plan);
+void plu_plan_free(plu_context *context, plu_plan *plan); /* accepts a zeroed plan, and leaves one */

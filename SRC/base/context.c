@@ -1,0 +1,65 @@
+/* context.c: the system heap and the messages behind context.h. */
+#include "base/context.h"
+
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+/* Large blocks ask for huge pages: with small ones, first touches cost more than most passes over the data. */
+static void *system_allocate(void *self, size_t bytes) {
+    (void)self;
+    void *block = NULL;
+    bool huge = bytes >= (size_t)2 * HUGE_PAGE;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0) return NULL;
+#ifdef MADV_HUGEPAGE
+    if (huge) (void)madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
+static void system_release(void *self, void *block) {
+    (void)self;
+    free(block);
+}
+
+void plu_context_init(plu_context *context, const plu_heap *heap) {
+    context->heap = heap ? *heap : (plu_heap){system_allocate, system_release, NULL};
+    context->threads = omp_get_max_threads();
+    context->message[0] = '\0';
+}
+
+void plu_set_message(plu_context *context, const char *format, ...) {
+    char text[PLU_MESSAGE_MAX]; /* the old message may be one of the arguments */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+#pragma omp critical(plu_message)
+    memcpy(context->message, text, strlen(text) + 1);
+}
+
+void *plu_allocate(plu_context *context, int64_t count, size_t size, bool zero) {
+    size_t bytes = 0;
+    void *block = NULL;
+    if (count >= 0 && !__builtin_mul_overflow((size_t)count, size, &bytes) && bytes <= (size_t)PTRDIFF_MAX)
+        block = context->heap.allocate(context->heap.self, bytes ? bytes : 1);
+    if (!block) plu_set_message(context, "out of host memory: %.0f bytes were refused", (double)count * (double)size);
+    if (block && zero) memset(block, 0, bytes);
+    return block;
+}
+
+void plu_free(plu_context *context, void *block) {
+    if (block) context->heap.release(context->heap.self, block);
+}
+
+double plu_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,66 @@
+/* context.h: what every internal function is handed: a heap, a thread count and a place for the failure's message.
+ * All of these functions may be called from several threads at once. */
+#pragma once
+#include "panellu.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { PLU_MESSAGE_MAX = 512 };
+
+/* Returns 64-byte aligned memory or NULL. Tests replace it, to count blocks and to make them fail. */
+typedef struct {
+    void *(*allocate)(void *self, size_t bytes);
+    void (*release)(void *self, void *block);
+    void *self;
+} plu_heap;
+
+typedef struct {
+    plu_heap heap;
+    int threads; /* at least 1; every parallel region names it */
+    char message[PLU_MESSAGE_MAX];
+} plu_context;
+
+/* A NULL heap means the system's. The thread count starts as OpenMP's. */
+void plu_context_init(plu_context *context, const plu_heap *heap);
+
+void plu_set_message(plu_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Writes the message and has the status as its value. A macro, so that static analysis sees the status. */
+#define plu_fail(context, status, ...) (plu_set_message((context), __VA_ARGS__), (status))
+
+/* Needs a local `status` and a label `done`. */
+#define PLU_TRY(call)                                                                                                  \
+    do {                                                                                                               \
+        status = (call);                                                                                               \
+        if (status != PLU_OK) goto done;                                                                               \
+    } while (0)
+
+/* The same for a function that has nothing to clean up. */
+#define PLU_CHECK(call)                                                                                                \
+    do {                                                                                                               \
+        plu_status checked_ = (call);                                                                                  \
+        if (checked_ != PLU_OK) return checked_;                                                                       \
+    } while (0)
+
+/* NULL, with the message written, on failure or overflow. A count of 0 gives a block too. */
+void *plu_allocate(plu_context *context, int64_t count, size_t size, bool zero);
+void plu_free(plu_context *context, void *block); /* accepts NULL */
+
+/* PLU_TRY(PLU_NEW(context, &array, n)) */
+#define PLU_NEW(context, pointer, count)                                                                               \
+    ((*(pointer) = plu_allocate((context), (count), sizeof **(pointer), false)) ? PLU_OK : PLU_ERR_NOMEM)
+#define PLU_NEW_ZERO(context, pointer, count)                                                                          \
+    ((*(pointer) = plu_allocate((context), (count), sizeof **(pointer), true)) ? PLU_OK : PLU_ERR_NOMEM)
+
+/* The threads worth waking for a loop over this many light items. */
+static inline int plu_threads_for(const plu_context *context, int64_t items) {
+    return items < 20000 ? 1 : context->threads;
+}
+
+double plu_seconds(void); /* a monotonic clock */
+
+#define PLU_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PLU_MAX(a, b) ((a) > (b) ? (a) : (b))
+static inline int64_t plu_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline int64_t plu_round_up(int64_t a, int64_t b) { return plu_ceil_div(a, b) * b; }

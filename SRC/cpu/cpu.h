@@ -1,0 +1,5 @@
+/* cpu.h: the back end that runs a plan with OpenBLAS and OpenMP. */
+#pragma once
+#include "analyze/backend.h"
+
+const plu_backend *plu_cpu_backend(plu_type factor_type);

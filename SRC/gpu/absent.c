@@ -1,0 +1,24 @@
+/* absent.c: gpu.h for a build without CUDA. No GPU space can be opened, so the tables are never asked for. */
+#include "gpu/gpu.h"
+
+int plu_gpu_available(void) { return 0; }
+
+plu_status plu_gpu_open(plu_context *context, plu_space *space) {
+    (void)space;
+    return plu_fail(context, PLU_ERR_DEVICE, "no GPU can be used: PanelLU was built without CUDA");
+}
+
+int64_t plu_gpu_library_bytes(const plu_space *space) {
+    (void)space;
+    return 0;
+}
+
+const plu_kernels *plu_gpu_kernels(plu_type type) {
+    (void)type;
+    return NULL;
+}
+
+const plu_backend *plu_gpu_backend(plu_type factor_type) {
+    (void)factor_type;
+    return NULL;
+}

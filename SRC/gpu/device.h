@@ -1,0 +1,28 @@
+/* device.h: a GPU space as seen by host code that calls CUDA. */
+#pragma once
+#include "base/space.h"
+
+#include <cuda_runtime_api.h>
+
+enum { PLU_SCRATCH_BYTES = 1 << 20 };
+
+typedef struct plu_device_block plu_device_block;
+typedef struct plu_libraries plu_libraries;
+
+typedef struct {
+    int ordinal, multiprocessors;
+    int shared_bytes; /* the most that one block may have */
+    void *scratch;    /* PLU_SCRATCH_BYTES on the device, for use within one operation */
+    char *staging;    /* pinned host memory, through which copies pass */
+    cudaEvent_t staged[2];
+    plu_device_block *blocks;
+    plu_libraries *libraries;
+    int64_t library_bytes;
+} plu_device;
+
+static inline plu_device *plu_device_of(const plu_space *space) { return (plu_device *)space->device; }
+static inline cudaStream_t plu_stream_of(const plu_space *space) { return (cudaStream_t)space->stream; }
+
+/* PLU_OK for cudaSuccess; otherwise a status, with a message that names `what` was being done. */
+plu_status plu_cuda_status(plu_space *space, cudaError_t error, const char *what);
+#define PLU_CUDA(space, call) plu_cuda_status((space), (call), __func__)

@@ -1,0 +1,77 @@
+/* hardware.cuh: the few things in our kernels that are not C++ with CUDA's built-in functions: launches, dynamic shared
+ * memory and PTX. Kernels include it as <gpu/hardware.cuh>, so that the tests' emulator can stand in for it. */
+#pragma once
+#include <cuda_runtime.h>
+
+/* Launches nothing for an empty grid. */
+template <class... Parameters, class... Arguments>
+cudaError_t plu_launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream,
+                       Arguments... arguments) {
+    if (grid.x == 0 || grid.y == 0 || grid.z == 0) return cudaSuccess;
+    if (shared_bytes > 32 * 1024) {
+        /* Always the most that the device allows: the setting is shared by all threads that launch this kernel. */
+        int device = 0, limit = 0;
+        cudaFuncAttributes attributes;
+        cudaError_t error = cudaGetDevice(&device);
+        if (!error) error = cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+        if (!error) error = cudaFuncGetAttributes(&attributes, kernel);
+        limit -= error ? 0 : (int)attributes.sharedSizeBytes;
+        if (!error && attributes.maxDynamicSharedSizeBytes < limit)
+            error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit);
+        if (error) return error;
+    }
+    cudaLaunchConfig_t config = {grid, block, shared_bytes, stream, nullptr, 0};
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+template <class T>
+__device__ inline T *plu_dynamic_shared() {
+    extern __shared__ __align__(16) unsigned char plu_shared_bytes[];
+    return reinterpret_cast<T *>(plu_shared_bytes);
+}
+
+/* A warp's C (16 x 8) += A (16 x 4) B (4 x 8) on the tensor cores. With g = lane / 4 and t = lane % 4, a lane holds
+ * a0 = A[g][t], a1 = A[g + 8][t], b = B[t][g], c0, c1 = C[g][2t], C[g][2t + 1], and c2, c3 the same in row g + 8. */
+__device__ inline void plu_mma(double &c0, double &c1, double &c2, double &c3, double a0, double a1, double b) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                 : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3)
+                 : "d"(a0), "d"(a1), "d"(b));
+#else
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+d"(c0), "+d"(c1)
+                 : "d"(a0), "d"(b));
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+d"(c2), "+d"(c3)
+                 : "d"(a1), "d"(b));
+#endif
+}
+
+/* Starts *shared = valid ? *global : 0, for an item of 4, 8 or 16 bytes. `global` is not read unless valid. */
+template <class T>
+__device__ inline void plu_copy_async(T *shared, const T *global, bool valid) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"((unsigned)__cvta_generic_to_shared(shared)),
+                 "l"(global), "n"(sizeof(T)), "r"(valid ? (int)sizeof(T) : 0)
+                 : "memory");
+}
+
+/* Closes a group of the thread's copies; waits until at most `Pending` of its groups are unfinished. */
+__device__ inline void plu_copy_commit() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+template <int Pending>
+__device__ inline void plu_copy_wait() {
+    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+/* Counters between the blocks of one launch. What a thread, or its block before a barrier, wrote before plu_signal
+ * is visible after a plu_await that it satisfies. plu_await returns the count that it saw. */
+__device__ inline void plu_signal(int *counter) {
+    asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter) : "memory");
+}
+__device__ inline int plu_await(const int *counter, int least) {
+    int seen;
+    do asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+    while (seen < least);
+    return seen;
+}
+
+__device__ inline void plu_prefetch(const void *global) { asm volatile("prefetch.global.L2 [%0];" ::"l"(global)); }

@@ -1,0 +1,114 @@
+/* panellu.h: solves sparse linear systems by supernodal LU on the GPU or the CPU.
+ *
+ * No function prints, exits or changes its input. A handle serves one thread at a time; separate handles are
+ * independent. After a failure plu_message names the cause, and the handle can be used again. */
+#ifndef PANELLU_H
+#define PANELLU_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define PLU_API __attribute__((visibility("default")))
+#else
+#define PLU_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Outcomes, from best to worst. */
+typedef enum {
+    PLU_OK = 0,
+    PLU_NEAR_SINGULAR = 1, /* a warning: x solves the system, but A is singular to working precision */
+    PLU_INACCURATE = 2,    /* the best x found is returned, and it misses the tolerance */
+    PLU_SINGULAR = 3,      /* there is no meaningful x */
+    PLU_ERR_ARG = 4,       /* a bad argument, option or order of calls */
+    PLU_ERR_FILE = 5,      /* a file is missing, damaged or cannot be written */
+    PLU_ERR_NOMEM = 6,     /* out of host or device memory */
+    PLU_ERR_DEVICE = 7     /* the GPU is absent or has failed */
+} plu_status;
+
+/* The first value of each enumeration is the usual one, so a view needs only the fields that differ from zero. */
+typedef enum { PLU_DOUBLE = 0, PLU_FLOAT = 1, PLU_COMPLEX_DOUBLE = 2, PLU_COMPLEX_FLOAT = 3 } plu_type;
+typedef enum { PLU_CSR = 0, PLU_CSC = 1, PLU_TRIPLETS = 2 } plu_format;
+typedef enum { PLU_GENERAL = 0, PLU_SYMMETRIC = 1, PLU_HERMITIAN = 2, PLU_SKEW_SYMMETRIC = 3 } plu_symmetry;
+typedef enum { PLU_INT32 = 0, PLU_INT64 = 1 } plu_index_type;
+typedef enum { PLU_HOST = 0, PLU_DEVICE = 1 } plu_memory;
+typedef enum { PLU_NO_TRANSPOSE = 0, PLU_TRANSPOSE = 1, PLU_CONJUGATE_TRANSPOSE = 2 } plu_transpose;
+
+/* A view of the caller's sparse matrix. Entries may come in any order, and duplicates are summed. */
+typedef struct {
+    int64_t rows, cols;
+    int64_t nnz;        /* stored entries */
+    const void *row;    /* CSR: rows + 1 starts; otherwise nnz row indices */
+    const void *col;    /* CSC: cols + 1 starts; otherwise nnz column indices */
+    const void *values; /* nnz scalars, complex ones as (real, imaginary); NULL for a pattern alone */
+    plu_format format;
+    plu_type type;
+    plu_symmetry symmetry; /* other than PLU_GENERAL: one triangle, either one, is stored */
+    plu_index_type index_type;
+    int base;          /* 0 or 1, for starts and indices alike */
+    plu_memory memory; /* where all three arrays are */
+} plu_sparse;
+
+/* A view of the caller's dense matrix, stored by columns. */
+typedef struct {
+    int64_t rows, cols;
+    void *values;
+    int64_t ld; /* scalars from one column to the next; 0 means rows */
+    plu_type type;
+    plu_memory memory;
+} plu_dense;
+
+typedef struct plu_solver plu_solver;
+
+/* The handle. plu_create applies the environment's PANELLU_OPTIONS; if they are wrong it returns PLU_ERR_ARG and
+ * still a handle, which holds the message. */
+PLU_API plu_status plu_create(plu_solver **solver);
+PLU_API void plu_destroy(plu_solver *solver); /* accepts NULL */
+PLU_API const char *plu_message(const plu_solver *solver);
+
+/* Settings. Arrays are copied, and NULL takes a setting back. */
+PLU_API plu_status plu_set(plu_solver *solver, const char *option, const char *value);
+/* Device work is ordered on this cudaStream_t instead of the default stream. */
+PLU_API plu_status plu_set_stream(plu_solver *solver, void *stream);
+/* The caller's own ordering, on the host: order[k] is the unknown to eliminate k-th. */
+PLU_API plu_status plu_set_ordering(plu_solver *solver, int64_t n, const void *order, plu_index_type type, int base);
+/* Real coordinates, a row for each unknown, which speed up the ordering. */
+PLU_API plu_status plu_set_coordinates(plu_solver *solver, const plu_dense *coordinates);
+/* Columns that span the null spaces of A and of A^H; left = NULL means the same as right. Solves then project b
+ * onto the range and return the x that is orthogonal to the null space. */
+PLU_API plu_status plu_set_null_space(plu_solver *solver, const plu_dense *right, const plu_dense *left);
+
+/* Orders A and predicts fill, flops and memory, without allocating the factors. */
+PLU_API plu_status plu_analyze(plu_solver *solver, const plu_sparse *a);
+/* Factors a copy of A. Analyzes first, unless the pattern is the last one seen. */
+PLU_API plu_status plu_factor(plu_solver *solver, const plu_sparse *a);
+/* Solves op(A) X = B, checks X and repairs it if need be. X may be B. */
+PLU_API plu_status plu_solve(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x);
+
+/* An estimate, from below, of the 1-norm condition number of A. */
+PLU_API plu_status plu_condition(plu_solver *solver, double *estimate);
+/* For each column of X, an estimated bound on max|x - exact| / max|x|. */
+PLU_API plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x,
+                                     double *bounds);
+/* det(A) = (mantissa[0] + i mantissa[1]) * 10^exponent, with a modulus in [1, 10) or zero. */
+PLU_API plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *exponent);
+
+/* Results by key: numbers (counts are exact), and words such as "device". */
+PLU_API plu_status plu_get(plu_solver *solver, const char *key, double *value);
+PLU_API plu_status plu_get_text(plu_solver *solver, const char *key, const char **text);
+
+/* Each returns the name of the index-th option or result, or NULL past the last. Outputs may be NULL. */
+PLU_API const char *plu_option_at(int index, const char **default_value, const char **help);
+PLU_API const char *plu_result_at(int index, int *is_text, const char **help);
+
+PLU_API const char *plu_status_name(plu_status status); /* "ok", "near_singular", ... */
+PLU_API const char *plu_version(void);
+PLU_API int plu_gpu_available(void); /* 1 if this build can use a GPU on this machine */
+
+#ifdef __cplusplus
+}
+#endif
+#endif

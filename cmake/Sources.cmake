@@ -1,0 +1,58 @@
+# How sources are compiled: the warnings, and the functions by which a folder adds its files to the library.
+add_compile_definitions(_DEFAULT_SOURCE)
+if(PANELLU_SANITIZE)
+    add_compile_options(
+        "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${PANELLU_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+    add_link_options(-fsanitize=${PANELLU_SANITIZE})
+endif()
+
+function(plu_strict_warnings target)
+    target_compile_options(${target} PRIVATE
+        "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion;-Wshadow>"
+        "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion>")
+    if(PANELLU_WERROR)
+        target_compile_options(${target} PRIVATE
+            "$<$<COMPILE_LANGUAGE:C>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+    endif()
+endfunction()
+
+# One object library for the code that is compiled once, and one for each scalar type.
+set(PANELLU_OBJECTS "")
+foreach(part once S D C Z)
+    set(target panellu_objects_${part})
+    add_library(${target} OBJECT)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/SRC ${PROJECT_SOURCE_DIR}/SRC/include)
+    target_compile_definitions(${target} PRIVATE PLU_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(${target} PRIVATE panellu_dependencies)
+    # Complex products need not treat infinities as Annex G does; a call for each product would triple their cost.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:C,GNU>:-fcx-fortran-rules>"
+        "$<$<COMPILE_LANGUAGE:C>:-fno-math-errno>")
+    set_target_properties(${target} PROPERTIES
+        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+    plu_strict_warnings(${target})
+    if(NOT part STREQUAL "once")
+        target_compile_definitions(${target} PRIVATE PLU_SCALAR_${part})
+    endif()
+    list(APPEND PANELLU_OBJECTS $<TARGET_OBJECTS:${target}>)
+endforeach()
+
+function(plu_add_sources parts)
+    foreach(part ${parts})
+        target_sources(panellu_objects_${part} PRIVATE ${ARGN})
+    endforeach()
+    if(COMMAND plu_emulate_kernels)
+        plu_emulate_kernels(${ARGN})
+    endif()
+endfunction()
+
+function(plu_sources)
+    plu_add_sources(once ${ARGN})
+endfunction()
+
+function(plu_typed_sources)
+    plu_add_sources("S;D;C;Z" ${ARGN})
+endfunction()
+
+function(plu_real_sources)
+    plu_add_sources("S;D" ${ARGN})
+endfunction()
