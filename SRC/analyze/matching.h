@@ -1,0 +1,18 @@
+/* matching.h: the row permutation that makes the product of the diagonal largest, with the scaling that proves it. */
+#pragma once
+#include "matrix/csr.h"
+
+/* The caller provides the arrays, each of n. */
+typedef struct {
+    /* Always a permutation: unmatched rows are paired with unmatched columns. */
+    int32_t *row_of_col;
+    /* Positive powers of two. No scaled entry exceeds 2 in modulus, and no matched one is below 1/2. */
+    double *row_scale, *col_scale;
+    int32_t deficiency; /* n less the structural rank */
+    /* The first `deficiency` of each, ascending. Either may be NULL. */
+    int32_t *unmatched_rows, *unmatched_cols;
+} plu_matching;
+
+/* Matches the host's square A, whose values are finite. Stored zeros are not edges. A structurally singular matrix is
+ * not a failure: it gets a matching of the largest size, and a positive deficiency. */
+plu_status plu_match(plu_context *context, const plu_csr *a, plu_matching *matching);

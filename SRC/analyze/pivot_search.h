@@ -1,0 +1,16 @@
+/* pivot_search.h: finds a sequence of stable pivots by a factorization with delayed pivots, which keeps no factors. */
+#pragma once
+#include "analyze/plan.h"
+
+/* The caller provides the arrays, each of n. To use them, build the graph with row_of_col and the plan with order. */
+typedef struct {
+    int32_t *row_of_col, *order; /* pivot k is the entry (row_of_col[order[k]], order[k]) */
+    int64_t delayed;             /* how often a column moved to a parent's front */
+    int32_t lost;                /* columns without a pivot; they end their roots */
+    int32_t *lost_cols;          /* the first `lost` are those columns; may be NULL */
+} plu_pivot_sequence;
+
+/* Factors the host's scaled A along `plan`, which was made for its pattern, in double precision. A pivot reaches a
+ * fixed share of the largest entry of its column; a column whose entries all fall below `tiny` is lost. */
+plu_status plu_pivot_search(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
+                            plu_pivot_sequence *sequence);
