@@ -1,0 +1,1 @@
+plu_sources(auto.c metis.c)

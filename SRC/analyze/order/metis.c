@@ -1,0 +1,108 @@
+/* metis.c: the ordering of METIS. METIS reseeds the C library's generator and swaps two signal handlers, so calls to it
+ * take turns and put those back. */
+#include "analyze/order/dense.h"
+#include "analyze/ordering.h"
+
+#include <metis.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* The graph without its dense and isolated vertices. Vertex k is the caller's vertex[k]. */
+typedef struct {
+    idx_t n;
+    idx_t *start, *adjacent;
+    int32_t *vertex;
+} metis_graph;
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+static int call_metis(metis_graph *graph, idx_t *order, idx_t *position) {
+    idx_t options[METIS_NOPTIONS];
+    int32_t generator[32]; /* as large as the C library's own, so METIS draws the numbers it always does */
+    struct sigaction on_terminate, on_abort;
+    METIS_SetDefaultOptions(options);
+
+    pthread_mutex_lock(&turn);
+    sigaction(SIGTERM, NULL, &on_terminate);
+    sigaction(SIGABRT, NULL, &on_abort);
+    char *callers_generator = initstate(1, (char *)generator, sizeof generator);
+    int result = METIS_NodeND(&graph->n, graph->start, graph->adjacent, NULL, options, order, position);
+    setstate(callers_generator);
+    sigaction(SIGTERM, &on_terminate, NULL);
+    sigaction(SIGABRT, &on_abort, NULL);
+    pthread_mutex_unlock(&turn);
+    return result;
+}
+
+static int64_t degree_of(const plu_graph *graph, int32_t v) { return graph->start[v + 1] - graph->start[v]; }
+
+static bool has_sparse_neighbour(const plu_graph *graph, int32_t v, int64_t dense) {
+    for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
+        if (degree_of(graph, graph->adjacent[e]) <= dense) return true;
+    return false;
+}
+
+/* Puts dense vertices at the end of the order and those isolated without them at its start, and numbers the others.
+ * Returns how many are at the start. */
+static int32_t set_aside(const plu_graph *graph, metis_graph *kept, idx_t *number, int32_t *order) {
+    int64_t dense = plu_dense_degree(graph);
+    int32_t first = 0, last = graph->n;
+    for (int32_t v = 0; v < graph->n; v++) {
+        number[v] = -1;
+        if (degree_of(graph, v) > dense) {
+            order[--last] = v;
+        } else if (has_sparse_neighbour(graph, v, dense)) {
+            kept->vertex[kept->n] = v;
+            number[v] = kept->n++;
+        } else {
+            order[first++] = v;
+        }
+    }
+    return first;
+}
+
+static void copy_edges(const plu_graph *graph, const idx_t *number, metis_graph *kept) {
+    idx_t edges = 0;
+    for (idx_t k = 0; k < kept->n; k++) {
+        int32_t v = kept->vertex[k];
+        kept->start[k] = edges;
+        for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
+            if (number[graph->adjacent[e]] >= 0) kept->adjacent[edges++] = number[graph->adjacent[e]];
+    }
+    kept->start[kept->n] = edges;
+}
+
+plu_status plu_order_metis(plu_context *context, const plu_graph *graph, int32_t *order) {
+    plu_status status = PLU_OK;
+    metis_graph kept = {0};
+    idx_t *number = NULL, *kept_order = NULL;
+    if (graph->n == 0) return PLU_OK;
+    int64_t edges = graph->start[graph->n];
+    if (edges > IDX_MAX)
+        return plu_fail(context, PLU_ERR_ARG,
+                        "the graph's %" PRId64 " entries are too many for this build of METIS; use ordering=dissection",
+                        edges);
+    PLU_TRY(PLU_NEW(context, &number, graph->n));
+    PLU_TRY(PLU_NEW(context, &kept_order, graph->n));
+    PLU_TRY(PLU_NEW(context, &kept.vertex, graph->n));
+    PLU_TRY(PLU_NEW(context, &kept.start, (int64_t)graph->n + 1));
+    PLU_TRY(PLU_NEW(context, &kept.adjacent, edges));
+
+    int32_t first = set_aside(graph, &kept, number, order);
+    if (kept.n == 0) goto done;
+    copy_edges(graph, number, &kept);
+    int result = call_metis(&kept, kept_order, number);
+    if (result != METIS_OK)
+        PLU_TRY(plu_fail(context, result == METIS_ERROR_MEMORY ? PLU_ERR_NOMEM : PLU_ERR_ARG,
+                         "METIS %s on a graph of %" PRId32 " vertices",
+                         result == METIS_ERROR_MEMORY ? "ran out of memory" : "failed", graph->n));
+    for (idx_t k = 0; k < kept.n; k++) order[first + k] = kept.vertex[kept_order[k]];
+done:
+    plu_free(context, number);
+    plu_free(context, kept_order);
+    plu_free(context, kept.vertex);
+    plu_free(context, kept.start);
+    plu_free(context, kept.adjacent);
+    return status;
+}
