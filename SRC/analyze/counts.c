@@ -1,0 +1,90 @@
+/* counts.c: the column counts of the factor, in time nearly linear in the graph, after Gilbert, Ng and Peyton.
+ *
+ * Row i of L is the union of the paths from i's earlier neighbours up to i. Weigh each leaf of that union +1, the
+ * common ancestor of each two successive leaves -1, and i itself -1: the weights in a node's subtree then sum to one
+ * if the node is in the row, and to zero if not. Ancestors are found along heavy paths rather than with disjoint
+ * sets, so that the rows are independent. */
+#include "analyze/sorted.h"
+#include "analyze/tree.h"
+
+#include <omp.h>
+
+typedef struct {
+    const plu_graph *graph;
+    plu_tree *tree;
+    int32_t *path_end; /* the last of the consecutive nodes k, k + 1, ... that are each the parent of the one before */
+} counter;
+
+static void find_paths(void *data, int32_t begin, int32_t end, int thread) {
+    (void)thread;
+    const counter *c = data;
+    for (int32_t k = end - 1; k >= begin; k--) {
+        c->path_end[k] = c->tree->parent[k] == k + 1 ? c->path_end[k + 1] : k;
+        c->tree->below[k] = 0;
+    }
+}
+
+/* For a < b in one tree. Each turn at least doubles the subtree. */
+static inline int32_t common_ancestor(const counter *c, int32_t a, int32_t b) {
+    while (c->path_end[a] < b) a = c->tree->parent[c->path_end[a]];
+    return PLU_MAX(a, b);
+}
+
+/* Lists the earlier neighbours of node i, less some that lie above others: those would only lengthen the sort. */
+static int32_t list_earlier(const counter *c, int32_t i, int32_t *list) {
+    const plu_graph *graph = c->graph;
+    const plu_tree *tree = c->tree;
+    int32_t v = tree->vertex[i], count = 0, last = -1;
+    for (int64_t p = graph->start[v]; p < graph->start[v + 1]; p++) {
+        int32_t j = tree->node[graph->adjacent[p]];
+        if (j > i || (last < j && last >= tree->first[j])) continue;
+        if (j < last && j >= tree->first[last]) count--;
+        list[count++] = last = j;
+    }
+    return count;
+}
+
+static inline void add_weight(const counter *c, int32_t node, int32_t weight) {
+    __atomic_fetch_add(&c->tree->below[node], weight, __ATOMIC_RELAXED);
+}
+
+/* The -1 at i itself is left to sum_subtrees. */
+static void weigh_row(const counter *c, int32_t i, int32_t *list) {
+    int32_t count = list_earlier(c, i, list);
+    plu_sort_indices(list, count);
+    for (int32_t k = 0; k < count; k++) {
+        if (k > 0 && list[k - 1] >= c->tree->first[list[k]]) continue;
+        add_weight(c, list[k], 1);
+        if (k > 0) add_weight(c, common_ancestor(c, list[k - 1], list[k]), -1);
+    }
+}
+
+static void sum_subtrees(void *data, int32_t begin, int32_t end, int thread) {
+    (void)thread;
+    const plu_tree *tree = data;
+    for (int32_t k = begin; k < end; k++) {
+        int64_t sum = tree->below[k] - (tree->first[k] < k);
+        for (int32_t child = k - 1; child >= tree->first[k]; child = tree->first[child] - 1) sum += tree->below[child];
+        tree->below[k] = (int32_t)sum;
+    }
+}
+
+plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_tree *tree) {
+    plu_status status = PLU_OK;
+    counter c = {.graph = graph, .tree = tree};
+    int threads = tree->sweep.threads;
+    int64_t list_size = plu_round_up(tree->largest_degree, 32); /* whole cache lines */
+    int32_t *lists = NULL;
+    PLU_TRY(PLU_NEW(context, &tree->below, tree->n));
+    PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
+    PLU_TRY(PLU_NEW(context, &lists, threads * list_size));
+    plu_sweep_down(&tree->sweep, find_paths, &c);
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads)
+    for (int32_t i = 0; i < tree->n; i++)
+        if (tree->first[i] < i) weigh_row(&c, i, lists + omp_get_thread_num() * list_size);
+    plu_sweep_up(&tree->sweep, sum_subtrees, tree);
+done:
+    plu_free(context, c.path_end);
+    plu_free(context, lists);
+    return status;
+}

@@ -1,0 +1,114 @@
+/* graph.c: the graph of B + B^T. Most matrices are symmetric in pattern, or nearly, so nothing is transposed: each
+ * entry looks for its mirror image, and only the lone ones are sent to the other row. */
+#include "analyze/graph.h"
+#include "analyze/sorted.h"
+
+typedef struct {
+    const plu_csr *a;
+    const int32_t *row_of_col;
+    int32_t *guess;    /* per row, where the next mirror image should be; threads may spoil each other's guesses */
+    int32_t *received; /* per row, the lone entries sent to it */
+    bool *sends;       /* per row, whether it has lone entries */
+} builder;
+
+typedef struct {
+    const int32_t *col;
+    int32_t count;
+} row;
+
+static row row_of(const builder *b, int32_t v) {
+    int32_t i = b->row_of_col ? b->row_of_col[v] : v;
+    return (row){b->a->col + b->a->start[i], (int32_t)(b->a->start[i + 1] - b->a->start[i])};
+}
+
+/* Rows are visited in ascending order, so they ask for the entries of row v one after the other. */
+static inline bool has_entry(const builder *b, int32_t v, int32_t col) {
+    row r = row_of(b, v);
+    int32_t at = plu_search_from(r.col, r.count, col, __atomic_load_n(&b->guess[v], __ATOMIC_RELAXED));
+    bool found = at < r.count && r.col[at] == col;
+    __atomic_store_n(&b->guess[v], at + found, __ATOMIC_RELAXED);
+    return found;
+}
+
+/* Counts the row's lone entries at their receivers, and returns how many entries it has off the diagonal. */
+static int32_t survey_row(const builder *b, int32_t v) {
+    row r = row_of(b, v);
+    int32_t own = 0;
+    bool sends = false;
+    for (int32_t k = 0; k < r.count; k++) {
+        own += r.col[k] != v;
+        if (has_entry(b, r.col[k], v)) continue;
+        __atomic_fetch_add(&b->received[r.col[k]], 1, __ATOMIC_RELAXED);
+        sends = true;
+    }
+    b->sends[v] = sends;
+    return own;
+}
+
+/* Lone entries fill the receiver's list from its start, in any order. */
+static void send_row(const builder *b, int32_t v, plu_graph *graph) {
+    row r = row_of(b, v);
+    for (int32_t k = 0; k < r.count; k++) {
+        int32_t w = r.col[k];
+        if (has_entry(b, w, v)) continue;
+        graph->adjacent[graph->start[w] + __atomic_sub_fetch(&b->received[w], 1, __ATOMIC_RELAXED)] = v;
+    }
+}
+
+/* Merges the row's own entries, from the back, with the ones it was sent. */
+static void finish_row(const builder *b, int32_t v, plu_graph *graph) {
+    row r = row_of(b, v);
+    int32_t *list = graph->adjacent + graph->start[v];
+    int32_t end = (int32_t)(graph->start[v + 1] - graph->start[v]);
+    int32_t diagonal = plu_count_below(r.col, r.count, v);
+    int32_t sent = end - r.count + (diagonal < r.count && r.col[diagonal] == v);
+    plu_sort_indices(list, sent);
+    for (int32_t k = r.count - 1; k >= 0; k--) {
+        if (r.col[k] == v) continue;
+        while (sent > 0 && list[sent - 1] > r.col[k]) list[--end] = list[--sent];
+        list[--end] = r.col[k];
+    }
+}
+
+static void find_starts(const builder *b, int threads, plu_graph *graph) {
+#pragma omp parallel num_threads(threads)
+    {
+#pragma omp for schedule(static)
+        for (int32_t v = 0; v < graph->n; v++) b->guess[v] = b->received[v] = 0;
+#pragma omp for schedule(static)
+        for (int32_t v = 0; v < graph->n; v++) graph->start[v + 1] = survey_row(b, v);
+    }
+    int64_t total = graph->start[0] = 0;
+    for (int32_t v = 0; v < graph->n; v++) graph->start[v + 1] = total += graph->start[v + 1] + b->received[v];
+}
+
+static void fill_lists(const builder *b, int threads, plu_graph *graph) {
+#pragma omp parallel num_threads(threads)
+    {
+#pragma omp for schedule(static)
+        for (int32_t v = 0; v < graph->n; v++)
+            if (b->sends[v]) send_row(b, v, graph);
+#pragma omp for schedule(static)
+        for (int32_t v = 0; v < graph->n; v++) finish_row(b, v, graph);
+    }
+}
+
+plu_status plu_graph_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, plu_graph *graph) {
+    plu_status status = PLU_OK;
+    int threads = plu_threads_for(context, a->nnz);
+    builder b = {.a = a, .row_of_col = row_of_col};
+    *graph = (plu_graph){.n = a->rows};
+    PLU_TRY(PLU_NEW(context, &graph->start, (int64_t)graph->n + 1));
+    PLU_TRY(PLU_NEW(context, &b.guess, graph->n));
+    PLU_TRY(PLU_NEW(context, &b.received, graph->n));
+    PLU_TRY(PLU_NEW(context, &b.sends, graph->n));
+    find_starts(&b, threads, graph);
+    PLU_TRY(PLU_NEW(context, &graph->adjacent, graph->start[graph->n]));
+    fill_lists(&b, threads, graph);
+done:
+    plu_free(context, b.guess);
+    plu_free(context, b.received);
+    plu_free(context, b.sends);
+    if (status != PLU_OK) plu_graph_free(context, graph);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* sorted.h: sorting and searching short lists of indices. */
+#pragma once
+#include <stdint.h>
+
+/* Shell's method: in place, and plain insertion on the short lists that are the rule. */
+static inline void plu_sort_indices(int32_t *list, int64_t count) {
+    int64_t gap = 1;
+    while (gap < count / 16) gap = 3 * gap + 1;
+    for (; gap > 0; gap /= 3) {
+        for (int64_t i = gap; i < count; i++) {
+            int32_t item = list[i];
+            int64_t j = i;
+            for (; j >= gap && list[j - gap] > item; j -= gap) list[j] = list[j - gap];
+            list[j] = item;
+        }
+    }
+}
+
+/* How many items of the ascending list are below `key`. */
+static inline int32_t plu_count_below(const int32_t *list, int32_t count, int32_t key) {
+    if (count == 0) return 0;
+    const int32_t *base = list;
+    for (int32_t half; (half = count / 2) > 0; count -= half) base += base[half] < key ? half : 0;
+    return (int32_t)(base - list) + (*base < key);
+}
+
+/* The same for distinct items, at no cost if the key is at index `guess`. */
+static inline int32_t plu_search_from(const int32_t *list, int32_t count, int32_t key, int32_t guess) {
+    return guess < count && list[guess] == key ? guess : plu_count_below(list, count, key);
+}

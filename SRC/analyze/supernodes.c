@@ -1,0 +1,160 @@
+/* supernodes.c: merges the nodes of the elimination tree into fronts, storing some zeros to have fewer and wider ones.
+ * A group of nodes is named by its last. A merged group goes before the one that takes it, so every node still
+ * follows its descendants. */
+#include "analyze/supernodes.h"
+
+/* Zeros in an L panel that one merger may add, and that a front may hold: a few, and a share of the update that it
+ * saves or of the panel. */
+static const double FREE_ADDED = 40, UPDATE_SHARE = 0.05, FREE_HELD = 60, PANEL_SHARE = 0.1;
+enum { MANY_CHILDREN = 16 };
+
+typedef struct {
+    int32_t into; /* the later node whose group takes this one; -1 if it is a front */
+    /* While the group is a front, its pivots. Once taken, how far before `into` it ends. */
+    int32_t s;
+    int32_t u;
+    float zeros; /* stored in the L panel */
+} group;
+
+typedef struct {
+    const plu_tree *tree;
+    group *groups;
+    plu_supernodes *supernodes;
+    plu_plan *plan;
+} merger;
+
+static int32_t subtree_size(const plu_tree *tree, int32_t k) { return k - tree->first[k] + 1; }
+
+/* Whether node k is most of its parent's subtree. If not, its siblings could be factored beside it. */
+static bool dominates(const plu_tree *tree, int32_t k, int32_t parent) {
+    return subtree_size(tree, k) > subtree_size(tree, parent) - subtree_size(tree, parent) / 4 - 2;
+}
+
+/* Whether column k + 1 of the factor is column k less its diagonal. */
+static bool continues(const plu_tree *tree, int32_t k) {
+    return tree->parent[k] == k + 1 && tree->below[k] == tree->below[k + 1] + 1 && dominates(tree, k, k + 1);
+}
+
+static double added_zeros(const group *taker, const group *taken) {
+    return (double)taken->s * (taker->s + taker->u - taken->u);
+}
+
+/* A merger saves the overhead of a front and the copying of its update, and is worth so many zeros. The second limit
+ * keeps a long run of cheap mergers, as in a band, from adding up. */
+static bool worth_merging(const group *parent, const group *child) {
+    double added = added_zeros(parent, child), s = parent->s + child->s;
+    if (added > FREE_ADDED + UPDATE_SHARE * child->u * child->u) return false;
+    double entries = s * (s / 2 + parent->u);
+    return added + (double)parent->zeros + (double)child->zeros <= FREE_HELD + PANEL_SHARE * entries;
+}
+
+static void merge(group *groups, int32_t taker, int32_t taken) {
+    group *a = &groups[taker], *b = &groups[taken];
+    int32_t distance = a->s;
+    a->zeros += b->zeros + (float)added_zeros(a, b);
+    a->s += b->s;
+    b->into = taker, b->s = distance;
+}
+
+/* Packs the leaf fronts under node k into windows, which shortens the parent's list of children. Their rows are
+ * among those of column k, and that bound must be tight enough to judge by. */
+static void merge_siblings(const merger *m, int32_t k) {
+    const plu_tree *tree = m->tree;
+    int32_t pack = -1, rows = tree->below[k] + 1;
+    for (int32_t c = k - 1; c >= tree->first[k]; c = tree->first[c] - 1) {
+        const group *leaf = &m->groups[c];
+        if (leaf->into >= 0 || leaf->s != subtree_size(tree, c) || rows - leaf->u > leaf->u / 2 + 8) continue;
+        if (pack < 0 || m->groups[pack].s + leaf->s > PLU_WINDOW) {
+            pack = c;
+            continue;
+        }
+        m->groups[pack].u = rows;
+        merge(m->groups, pack, c);
+    }
+}
+
+/* Offers the front `last` the children of its node k, other than `skipped`. */
+static void merge_children(const merger *m, int32_t last, int32_t k, int32_t skipped) {
+    const plu_tree *tree = m->tree;
+    int32_t left = 0;
+    for (int32_t c = k - 1; c >= tree->first[k]; c = tree->first[c] - 1) {
+        if (c == skipped) continue;
+        bool keeps_parallelism = m->groups[c].s <= 2 * PLU_WINDOW || dominates(tree, c, k);
+        if (keeps_parallelism && worth_merging(&m->groups[last], &m->groups[c]))
+            merge(m->groups, last, c);
+        else
+            left++;
+    }
+    if (left >= MANY_CHILDREN) merge_siblings(m, k);
+}
+
+/* A run of columns with one structure is judged as a whole, at its last node. */
+static void merge_nodes(void *data, int32_t begin, int32_t end, int thread) {
+    (void)thread;
+    const merger *m = data;
+    const plu_tree *tree = m->tree;
+    for (int32_t last = begin; last < end; last++) {
+        if (continues(tree, last)) {
+            m->groups[last] = (group){.into = last + 1, .s = 1};
+            continue;
+        }
+        int32_t first = last;
+        while (first > 0 && continues(tree, first - 1)) first--;
+        m->groups[last] = (group){.into = -1, .s = last - first + 1, .u = tree->below[last]};
+        for (int32_t k = first; k <= last; k++) merge_children(m, last, k, k > first ? k - 1 : -1);
+    }
+}
+
+/* Returns the number of fronts. */
+static int32_t list_fronts(const merger *m) {
+    int32_t count = 0;
+    for (int32_t k = 0; k < m->tree->n; k++) {
+        m->supernodes->last_node[count] = k;
+        count += m->groups[k].into < 0;
+    }
+    return count;
+}
+
+/* From here on a group's s is its last node's position, once that is known, and its u is its front. */
+static void place_fronts(const merger *m) {
+    for (int32_t f = 0, first = 0; f < m->plan->front_count; f++) {
+        group *g = &m->groups[m->supernodes->last_node[f]];
+        m->plan->fronts[f] = (plu_front){.first = first, .s = g->s, .u = g->u};
+        first += g->s;
+        g->s = first - 1, g->u = f;
+    }
+}
+
+static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
+    (void)thread;
+    const merger *m = data;
+    const plu_tree *tree = m->tree;
+    for (int32_t k = end - 1; k >= begin; k--) {
+        group *g = &m->groups[k];
+        if (g->into >= 0)
+            g->s = m->groups[g->into].s - g->s, g->u = m->groups[g->into].u;
+        else
+            m->plan->fronts[g->u].parent = tree->parent[k] < 0 ? -1 : m->groups[tree->parent[k]].u;
+        m->plan->col_position[tree->vertex[k]] = g->s;
+        m->supernodes->vertex_at[g->s] = tree->vertex[k];
+        m->supernodes->front_at[g->s] = g->u;
+    }
+}
+
+plu_status plu_find_supernodes(plu_context *context, const plu_tree *tree, plu_supernodes *supernodes, plu_plan *plan) {
+    plu_status status = PLU_OK;
+    merger m = {.tree = tree, .supernodes = supernodes, .plan = plan};
+    PLU_TRY(PLU_NEW(context, &m.groups, tree->n));
+    PLU_TRY(PLU_NEW(context, &supernodes->last_node, tree->n));
+    PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, tree->n));
+    PLU_TRY(PLU_NEW(context, &supernodes->front_at, tree->n));
+    PLU_TRY(PLU_NEW(context, &plan->col_position, tree->n));
+    plu_sweep_up(&tree->sweep, merge_nodes, &m);
+    plan->front_count = list_fronts(&m);
+    PLU_TRY(PLU_NEW(context, &plan->fronts, plan->front_count));
+    place_fronts(&m);
+    plu_sweep_down(&tree->sweep, place_nodes, &m);
+done:
+    plu_free(context, m.groups);
+    return status;
+}

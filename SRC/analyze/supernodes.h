@@ -1,0 +1,20 @@
+/* supernodes.h: the steps by which an elimination tree becomes a plan. Each adds to the plan, which its caller frees.
+ */
+#pragma once
+#include "analyze/plan.h"
+#include "analyze/tree.h"
+
+/* What later steps need to know beyond the plan. */
+typedef struct {
+    int32_t *last_node; /* of each front, ascending */
+    int32_t *vertex_at; /* of each position */
+    int32_t *front_at;  /* of each position */
+} plu_supernodes;
+
+/* Sets col_position, and the fronts with their first, s, parent and an upper bound for u. */
+plu_status plu_find_supernodes(plu_context *context, const plu_tree *tree, plu_supernodes *supernodes, plu_plan *plan);
+/* Given the children too, sets rows and each front's u. */
+plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_tree *tree,
+                         const plu_supernodes *supernodes, plu_plan *plan);
+/* Given all else, sets slots and target. */
+plu_status plu_find_targets(plu_context *context, const plu_csr *a, const plu_supernodes *supernodes, plu_plan *plan);

@@ -1,0 +1,21 @@
+/* tree.h: the elimination tree of an ordered graph, with the column counts of its factor.
+ * Invariant: nodes are numbered in postorder, each node's largest subtree last. So the children of k are k - 1,
+ * first[k - 1] - 1, and so on down to first[k]. */
+#pragma once
+#include "analyze/graph.h"
+#include "analyze/sweep.h"
+
+typedef struct {
+    int32_t n;
+    int32_t *vertex, *node; /* the vertex of each node, and the node of each vertex */
+    int32_t *parent;        /* -1 at a root */
+    int32_t *first;         /* the first node of the subtree */
+    int32_t *below;         /* entries of L below the diagonal; set by plu_count_columns */
+    int32_t largest_degree;
+    plu_sweep sweep; /* in which a node reaches its subtree */
+} plu_tree;
+
+/* The tree must be freed after a failure too. */
+plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const int32_t *order, plu_tree *tree);
+plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_tree *tree);
+void plu_tree_free(plu_context *context, plu_tree *tree);

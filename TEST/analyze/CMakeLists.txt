@@ -1,0 +1,1 @@
+plu_test(plan plan.c samples.c)

@@ -1,0 +1,139 @@
+/* samples.c: small matrices for the tests of analysis. */
+#include "samples.h"
+#include "support/check.h"
+#include "support/heap.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void *zeros(int64_t count, size_t size) {
+    void *block = calloc((size_t)count + 1, size);
+    PLU_REQUIRE(block != NULL);
+    return block;
+}
+
+static plu_csr empty(int32_t n, int64_t room) {
+    return (plu_csr){.rows = n,
+                     .cols = n,
+                     .start = zeros(n + 1, sizeof(int64_t)),
+                     .col = zeros(room, sizeof(int32_t)),
+                     .values = zeros(room, sizeof(double))};
+}
+
+static void append(plu_csr *a, int32_t i, int32_t j, double value) {
+    a->col[a->nnz] = j;
+    ((double *)a->values)[a->nnz] = value;
+    a->start[i + 1] = ++a->nnz;
+}
+
+double *sample_dense(int32_t n) {
+    double *dense = zeros((int64_t)n * n, sizeof *dense);
+    for (int64_t k = 0; k < (int64_t)n * n; k++) dense[k] = NAN;
+    return dense;
+}
+
+plu_csr sample_compress(int32_t n, const double *dense) {
+    plu_csr a = empty(n, (int64_t)n * n);
+    for (int32_t i = 0; i < n; i++) {
+        a.start[i + 1] = a.nnz;
+        for (int32_t j = 0; j < n; j++)
+            if (!isnan(dense[i * n + j])) append(&a, i, j, dense[i * n + j]);
+    }
+    return a;
+}
+
+double *sample_random(uint64_t *seed, int32_t n, double per_row) {
+    double *dense = sample_dense(n);
+    for (int32_t k = 0; k < per_row * n; k++) {
+        int64_t at = plu_test_below(seed, (int64_t)n * n);
+        dense[at] = plu_test_uniform(seed);
+    }
+    return dense;
+}
+
+plu_csr sample_grid(int32_t m) {
+    plu_csr a = empty(m * m, (int64_t)5 * m * m);
+    for (int32_t v = 0; v < m * m; v++) {
+        if (v >= m) append(&a, v, v - m, -1);
+        if (v % m > 0) append(&a, v, v - 1, -1);
+        append(&a, v, v, 4);
+        if (v % m < m - 1) append(&a, v, v + 1, -1);
+        if (v < m * m - m) append(&a, v, v + m, -1);
+    }
+    return a;
+}
+
+/* Orders the box of long_side x short_side points at `corner`, and returns the end of what it wrote. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static int32_t *dissect(int32_t corner, int32_t long_side, int32_t long_step, int32_t short_side, int32_t short_step,
+                        int32_t *order) {
+    if (long_side == 0 || short_side == 0) return order;
+    if (long_side < short_side) return dissect(corner, short_side, short_step, long_side, long_step, order);
+    int32_t half = long_side / 2;
+    order = dissect(corner, half, long_step, short_side, short_step, order);
+    order = dissect(corner + (half + 1) * long_step, long_side - half - 1, long_step, short_side, short_step, order);
+    for (int32_t k = 0; k < short_side; k++) *order++ = corner + half * long_step + k * short_step;
+    return order;
+}
+
+int32_t *sample_grid_order(int32_t m) {
+    int32_t *order = zeros((int64_t)m * m, sizeof *order);
+    dissect(0, m, m, m, 1, order);
+    return order;
+}
+
+plu_csr sample_arrow(int32_t n) {
+    plu_csr a = empty(n, (int64_t)3 * n);
+    for (int32_t j = 0; j < n; j++) append(&a, 0, j, 1);
+    for (int32_t i = 1; i < n; i++) append(&a, i, 0, 1), append(&a, i, i, 1);
+    return a;
+}
+
+int32_t *sample_permutation(uint64_t *seed, int32_t n) {
+    int32_t *list = zeros(n, sizeof *list);
+    for (int32_t k = 0; k < n; k++) {
+        int64_t other = seed ? plu_test_below(seed, k + 1) : k;
+        list[k] = list[other];
+        list[other] = k;
+    }
+    return list;
+}
+
+plu_scaled sample_unscaled(plu_csr a) {
+    double *ones = zeros(a.rows, sizeof *ones);
+    for (int32_t i = 0; i < a.rows; i++) ones[i] = 1;
+    return (plu_scaled){a, ones, ones};
+}
+
+void sample_free(plu_csr *a) { free(a->start), free(a->col), free(a->values); }
+void sample_free_scaled(plu_scaled *a) { sample_free(&a->a), free(a->row_scale); }
+
+bool is_permutation(int32_t n, const int32_t *list) {
+    bool *seen = zeros(n, sizeof *seen);
+    int32_t k = 0;
+    for (; k < n && list[k] >= 0 && list[k] < n && !seen[list[k]]; k++) seen[list[k]] = true;
+    free(seen);
+    return k == n;
+}
+
+plu_status plan_matrix(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const int32_t *order,
+                       plu_plan *plan) {
+    plu_graph graph;
+    *plan = (plu_plan){0};
+    PLU_CHECK(plu_graph_build(context, a, row_of_col, &graph));
+    plu_status status = plu_plan_build(context, a, row_of_col, &graph, order, plan);
+    plu_graph_free(context, &graph);
+    return status;
+}
+
+void refuse_each_allocation(plu_status (*body)(plu_context *context, void *data), void *data) {
+    for (long k = 0;; k++) {
+        plu_test_heap counted = {.fail_at = k};
+        plu_heap heap = plu_test_heap_of(&counted);
+        plu_context context;
+        plu_context_init(&context, &heap);
+        plu_status status = body(&context, data);
+        PLU_EXPECT(counted.live == 0 && status == (counted.failed ? PLU_ERR_NOMEM : PLU_OK));
+        if (!counted.failed) break;
+    }
+}
