@@ -5,10 +5,13 @@ target_link_libraries(panellu_testing PUBLIC panellu_dependencies)
 target_compile_definitions(panellu_testing PRIVATE PLU_DEFAULT_MATRICES="${PROJECT_SOURCE_DIR}/../shared/matrices")
 
 # plu_test(NAME SOURCES... [DEVICES cpu gpu]) builds test_NAME. With DEVICES it is run once for each, as NAME_DEVICE,
-# and gets the device as its argument.
+# and gets the device as its argument. An emulated GPU's tests are named and labelled "emulated" instead of "gpu".
 function(plu_test name)
     cmake_parse_arguments(arg "" "" DEVICES ${ARGN})
     add_executable(test_${name} ${arg_UNPARSED_ARGUMENTS})
+    if(COMMAND plu_emulate_kernels)
+        plu_emulate_kernels(${arg_UNPARSED_ARGUMENTS})
+    endif()
     target_link_libraries(test_${name} PRIVATE panellu_testing)
     target_compile_options(test_${name} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra>")
     set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -17,8 +20,9 @@ function(plu_test name)
         set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS cpu)
     endif()
     foreach(device ${arg_DEVICES})
-        add_test(NAME ${name}_${device} COMMAND test_${name} ${device})
-        set_tests_properties(${name}_${device} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${device})
+        string(REPLACE gpu ${PANELLU_GPU_LABEL} label ${device})
+        add_test(NAME ${name}_${label} COMMAND test_${name} ${device})
+        set_tests_properties(${name}_${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${label})
     endforeach()
 endfunction()
 

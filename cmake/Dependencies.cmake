@@ -20,6 +20,7 @@ endif()
 
 # PANELLU_HAVE_CUDA, and the target panellu_cuda for code that calls CUDA.
 set(PANELLU_HAVE_CUDA OFF)
+set(PANELLU_GPU_LABEL gpu) # what tests of the GPU are called
 if(PANELLU_CUDA STREQUAL "EMULATED")
     include(${PROJECT_SOURCE_DIR}/TEST/emulator/Emulator.cmake)
 elseif(PANELLU_CUDA)

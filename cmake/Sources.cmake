@@ -1,10 +1,5 @@
 # How sources are compiled: the warnings, and the functions by which a folder adds its files to the library.
 add_compile_definitions(_DEFAULT_SOURCE)
-if(PANELLU_SANITIZE)
-    add_compile_options(
-        "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${PANELLU_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
-    add_link_options(-fsanitize=${PANELLU_SANITIZE})
-endif()
 
 function(plu_strict_warnings target)
     target_compile_options(${target} PRIVATE

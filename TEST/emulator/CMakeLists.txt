@@ -1,0 +1,6 @@
+if(TARGET panellu_emulator)
+    plu_test(emulator test_main.cu test_kernels.cu test_runtime.cu test_faults.cu)
+    add_test(NAME emulator_reversed COMMAND test_emulator)
+    set_tests_properties(emulator PROPERTIES LABELS emulated ENVIRONMENT PANELLU_EMULATOR=)
+    set_tests_properties(emulator_reversed PROPERTIES LABELS emulated ENVIRONMENT PANELLU_EMULATOR=reverse)
+endif()
