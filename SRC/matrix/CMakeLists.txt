@@ -1,0 +1,1 @@
+plu_sources(gallery.c gallery_cloud.c gallery_grids.c)

@@ -1,0 +1,121 @@
+/* lines.c: see lines.h. */
+#include "io/lines.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { PIECE = 2 * PLU_INPUT_CHUNK, PATH_SHOWN = 200, END_OF_DOS_FILE = 0x1a };
+
+void plu_lines_message(const plu_lines *lines, int64_t number, const char *format, ...) {
+    char cause[PLU_MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    for (char *at = cause; *at; at++) /* it may quote the file, and may be shown on a terminal */
+        if ((unsigned char)*at < ' ' || *at == 0x7f) *at = *at == '\t' ? ' ' : '?';
+    const char *path = lines->input.path;
+    size_t length = strlen(path);
+    plu_set_message(lines->input.context, "%s%s:%" PRId64 ": %s", length > PATH_SHOWN ? "..." : "",
+                    length > PATH_SHOWN ? path + length - PATH_SHOWN : path, PLU_MAX(number, 1), cause);
+}
+
+/* Moves the unfinished line to the front, and reads on behind it. */
+static plu_status refill(plu_lines *lines) {
+    plu_context *context = lines->input.context;
+    size_t kept = lines->filled - lines->next, count = 0;
+    char *buffer = lines->buffer;
+    if (kept > PLU_LINE_MAX) {
+        lines->number++;
+        return plu_lines_fail(lines, "the line is longer than %d bytes", PLU_LINE_MAX);
+    }
+    if (kept + PIECE > lines->capacity) {
+        PLU_CHECK(PLU_NEW(context, &buffer, (int64_t)(2 * kept + PIECE)));
+        lines->capacity = 2 * kept + PIECE;
+    }
+    if (kept > 0 && buffer != lines->buffer + lines->next) memmove(buffer, lines->buffer + lines->next, kept);
+    if (buffer != lines->buffer) plu_free(context, lines->buffer);
+    lines->buffer = buffer, lines->next = 0, lines->filled = kept;
+    PLU_CHECK(plu_input_read(&lines->input, buffer + kept, &count));
+    lines->filled += count;
+    lines->drained = count == 0;
+    return PLU_OK;
+}
+
+static plu_status refuse_binary(const plu_lines *lines) {
+    static const struct {
+        size_t offset;
+        const char *mark, *what;
+    } kinds[] = {
+        {257, "ustar", "a tar archive; unpack it, and name the file inside"},
+        {0, "PK\x03\x04", "a zip archive or a spreadsheet; only text files are read"},
+        {4, "1AY&SY", "compressed with bzip2; unpack it first"},
+        {1, "7zXZ", "compressed with xz; unpack it first"},
+        {0, "\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
+        {0, "\x1f\x9d", "compressed with compress; unpack it first"},
+        {0, "MATLAB 5.0 MAT-file", "a MATLAB file; only text files are read"},
+    };
+    for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
+        size_t length = strlen(kinds[k].mark);
+        if (kinds[k].offset + length <= lines->filled &&
+            memcmp(lines->buffer + kinds[k].offset, kinds[k].mark, length) == 0)
+            return plu_lines_fail(lines, "this is %s", kinds[k].what);
+    }
+    if (memchr(lines->buffer, '\0', PLU_MIN(lines->filled, 512)))
+        return plu_lines_fail(lines, "this is not a text file");
+    return PLU_OK;
+}
+
+plu_status plu_lines_open(plu_context *context, const char *path, plu_lines *lines) {
+    *lines = (plu_lines){0};
+    PLU_CHECK(plu_input_open(context, path, &lines->input));
+    PLU_CHECK(refill(lines));
+    bool only_returns = !memchr(lines->buffer, '\n', lines->filled) && memchr(lines->buffer, '\r', lines->filled);
+    lines->newline = only_returns ? '\r' : '\n';
+    return refuse_binary(lines);
+}
+
+static plu_status next_line(plu_lines *lines) {
+    size_t searched = 0;
+    for (;;) {
+        const char *begin = lines->buffer + lines->next;
+        size_t left = lines->filled - lines->next;
+        const char *end = memchr(begin + searched, lines->newline, left - searched);
+        if (end || lines->drained) {
+            lines->line = (plu_span){begin, end ? end : begin + left};
+            lines->next += end ? (size_t)(end - begin) + 1 : left;
+            lines->ended = left == 0;
+            lines->number += !lines->ended;
+            return PLU_OK;
+        }
+        searched = left;
+        PLU_CHECK(refill(lines));
+    }
+}
+
+plu_status plu_lines_next(plu_lines *lines) {
+    plu_span *line = &lines->line;
+    if (lines->again) {
+        lines->again = false;
+        return PLU_OK;
+    }
+    do {
+        PLU_CHECK(next_line(lines));
+        while (line->end > line->begin && (plu_is_blank(line->end[-1]) || line->end[-1] == END_OF_DOS_FILE))
+            line->end--;
+    } while (plu_span_empty(*line) && !lines->ended);
+    return PLU_OK;
+}
+
+void plu_lines_close(plu_lines *lines) {
+    plu_free(lines->input.context, lines->buffer);
+    plu_input_close(&lines->input);
+    *lines = (plu_lines){0};
+}
+
+bool plu_span_is(plu_span text, const char *word) {
+    for (; text.begin < text.end && *word; text.begin++, word++)
+        if (plu_lower(*text.begin) != *word) return false;
+    return text.begin == text.end && *word == '\0';
+}

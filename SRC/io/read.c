@@ -1,0 +1,59 @@
+/* read.c: reads a matrix file of any format, and completes a matrix of which one triangle is stored. */
+#include "io/reading.h"
+
+const char *plu_symmetry_name(plu_symmetry symmetry) {
+    static const char *const names[] = {"general", "symmetric", "hermitian", "skew-symmetric"};
+    return names[symmetry];
+}
+
+/* A file labelled symmetric that has entries on both sides of the diagonal is clear in two cases only: each has its
+ * mirror image stored too, or none has. */
+static plu_status settle_triangles(plu_reading *reading) {
+    plu_entries *matrix = &reading->contents->matrix;
+    int64_t paired = -1, single = -1;
+    PLU_CHECK(plu_entries_sort(reading->context, matrix));
+    for (int64_t k = matrix->count - 1; k >= 0; k--)
+        if (matrix->row[k] != matrix->col[k])
+            *(plu_entries_has(matrix, matrix->col[k], matrix->row[k]) ? &paired : &single) = k;
+    if (paired < 0) return PLU_OK;
+    reading->lines.number = PLU_MAX(reading->line_below, reading->line_above);
+    if (single >= 0)
+        return plu_lines_fail(&reading->lines,
+                              "the matrix is labelled %s, but (%d, %d) is stored with its mirror image and (%d, %d) "
+                              "without; store one triangle, or label it general",
+                              plu_symmetry_name(reading->contents->facts.symmetry), matrix->row[paired] + 1,
+                              matrix->col[paired] + 1, matrix->row[single] + 1, matrix->col[single] + 1);
+    plu_reading_warn(reading, "the label promises one triangle, but both are stored; they are taken as they are");
+    reading->contents->facts.symmetry = PLU_GENERAL;
+    return PLU_OK;
+}
+
+static plu_status read_by_format(plu_reading *reading) {
+    plu_lines *lines = &reading->lines;
+    PLU_CHECK(plu_lines_next(lines));
+    if (lines->ended) return plu_lines_fail(lines, "the file is empty");
+    /* Comments may precede a banner, and a title may look like one. */
+    while (!lines->ended && !plu_is_market_banner(lines->line) &&
+           (*lines->line.begin == '%' || *lines->line.begin == '#'))
+        PLU_CHECK(plu_lines_next(lines));
+    return plu_is_market_banner(lines->line) ? plu_read_market(reading) : plu_read_boeing(reading);
+}
+
+plu_status plu_read_contents(plu_context *context, const char *path, int64_t rows, plu_contents *contents) {
+    plu_status status = PLU_OK;
+    plu_reading reading = {.context = context, .contents = contents, .required_rows = rows};
+    *contents = (plu_contents){0};
+    PLU_TRY(plu_lines_open(context, path, &reading.lines));
+    PLU_TRY(read_by_format(&reading));
+    if (reading.line_below > 0 && reading.line_above > 0) PLU_TRY(settle_triangles(&reading));
+    if (contents->facts.symmetry != PLU_GENERAL)
+        PLU_TRY(plu_entries_mirror(context, &contents->matrix, contents->facts.symmetry));
+done:
+    plu_lines_close(&reading.lines);
+    return status;
+}
+
+void plu_contents_free(plu_context *context, plu_contents *contents) {
+    plu_entries_free(context, &contents->matrix);
+    plu_entries_free(context, &contents->rhs);
+}

@@ -1,0 +1,1 @@
+plu_test(io_manifest manifest.c)
