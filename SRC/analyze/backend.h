@@ -22,6 +22,13 @@ typedef struct {
     plu_status (*factor)(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
     /* x = op(A)^-1 b for the matrix last factored: scales, permutes and applies the factors once. x may be b. */
     plu_status (*solve)(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x);
+    /* Half a solve with LU or its plain transpose, in place, on unscaled vectors of the factors' type whose rows are
+     * the plan's n positions. Forward, the open rows have the roots' contributions subtracted; backward, they are read
+     * as already solved, and left as they are. */
+    plu_status (*sweep)(void *state, bool transpose, bool forward, const plu_block *x);
+    /* The u x u update matrix of a root, in the space, until the next factorization. Adding it to the entries of A
+     * whose row and column are open gives their Schur complement. */
+    plu_block (*update)(const void *state, int32_t root);
     /* Copies to the host whichever are not NULL: the factors' buffer; the n pivots; and for each position the row
      * of its window, from 0 to PLU_WINDOW - 1, that was its pivot row. */
     plu_status (*read)(void *state, void *panels, void *diagonal, uint8_t *pivot_rows);

@@ -19,7 +19,7 @@ enum { PLU_WINDOW = 32 };
 
 typedef struct {
     int32_t first;           /* position of the first pivot */
-    int32_t s, u;            /* s >= 1; u = 0 at a root */
+    int32_t s, u;            /* s >= 1; u = 0 at a root, unless the plan stops short */
     int32_t parent;          /* -1 at a root */
     int32_t child, children; /* a range of the plan's children */
     int32_t below, ld;       /* s and s + u, or in a large front s and u rounded up to multiples of 8 */
@@ -32,8 +32,8 @@ typedef struct {
 
 /* How a column's pivot is chosen among the window's remaining rows, by plu_abs1: the row now on the diagonal if it
  * reaches `threshold` times the largest, and otherwise the largest. A pivot below `tiny` keeps its direction (+1 if
- * zero) and gets the size `replacement`. In a root's last window, where the whole column is then known to be
- * negligible, it gets the size `tiny` instead. */
+ * zero) and gets the size `replacement`. In the last window of a front with u = 0, where the whole column is then known
+ * to be negligible, it gets the size `tiny` instead. */
 typedef struct {
     double threshold, tiny, replacement;
 } plu_pivot_rule;

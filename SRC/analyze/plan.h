@@ -1,11 +1,14 @@
 /* plan.h: the product of analysis, which fixes the fronts and where each entry of the factors lies.
- * Invariants: fronts are in postorder, so a subtree is a range of fronts, of positions and of the factors' buffer. */
+ * Invariants: fronts are in postorder, so a subtree is a range of fronts, of positions and of the factors' buffer.
+ *
+ * A plan may stop short, as a rank's share of the tree and a Schur complement do. Its last `open` positions are then
+ * no front's pivots, and a root with u > 0 keeps its update matrix for the caller. */
 #pragma once
 #include "analyze/front.h"
 #include "analyze/graph.h"
 
 typedef struct {
-    int32_t n;
+    int32_t n, open;
     int32_t *row_position, *col_position; /* entry (i, j) of A is entry (row_position[i], col_position[j]) of LU */
 
     int32_t front_count;
@@ -17,7 +20,7 @@ typedef struct {
     int32_t *slots; /* for each of those, its index in the parent's front, from 0 to the parent's s + u - 1 */
 
     int64_t nnz;
-    int64_t *target; /* for each entry of A, its offset in the factors' buffer */
+    int64_t *target; /* for each entry of A, its offset in the factors' buffer; -1 if its row and column are open */
 
     int64_t panel_size; /* scalars in the factors' buffer, padding included */
     double flops;       /* of one factorization in a real type */
