@@ -1,0 +1,90 @@
+/* small_qr.h: QR with column pivoting for one tall dense matrix, by a team, with modified Gram-Schmidt.
+ *
+ * U is not kept. Instead some further rows C are carried along: they get the same column operations as A, and so end
+ * as C P U^-1. Row i of A is touched by one lane only, the one that PLU_SHARE from 0 gives it to. */
+#pragma once
+#include "matrix/team.h"
+
+typedef struct {
+    int rows, cols;
+    double *a; /* by columns, without gaps; the chosen columns become orthonormal where they stand */
+    int carried_rows;
+    double *carried; /* likewise */
+    double *left;    /* work: what is left of each column's squared length, or -1 once it is chosen */
+    int32_t *order;  /* the columns, as chosen */
+} plu_small_qr;
+
+PLU_KERNEL double *plu_qr_column(const plu_small_qr *qr, int j) { return qr->a + (int64_t)j * qr->rows; }
+PLU_KERNEL double *plu_qr_carried(const plu_small_qr *qr, int j) { return qr->carried + (int64_t)j * qr->carried_rows; }
+
+PLU_KERNEL double plu_qr_squared_length(const plu_team *team, const plu_small_qr *qr, int j) {
+    return plu_team_dot(team, qr->rows, plu_qr_column(qr, j), plu_qr_column(qr, j));
+}
+
+PLU_KERNEL void plu_qr_scale(const plu_team *team, const plu_small_qr *qr, int j, double factor) {
+    double *column = plu_qr_column(qr, j), *carried = plu_qr_carried(qr, j);
+    PLU_SHARE(team, i, 0, qr->rows) column[i] *= factor;
+    PLU_SHARE(team, i, 0, qr->carried_rows) carried[i] *= factor;
+}
+
+/* Gives each column a length of 1, unless it is zero. */
+PLU_KERNEL void plu_qr_normalize(const plu_team *team, const plu_small_qr *qr) {
+    for (int j = 0; j < qr->cols; j++) {
+        double squared = plu_qr_squared_length(team, qr, j);
+        if (squared > 0) plu_qr_scale(team, qr, j, 1 / sqrt(squared));
+    }
+}
+
+PLU_KERNEL int plu_qr_longest(const plu_team *team, const plu_small_qr *qr) {
+    double most = -1;
+    int longest = 0;
+    PLU_SHARE(team, j, 0, qr->cols) if (qr->left[j] > most) most = qr->left[j], longest = j;
+    return plu_team_argmax(team, most, longest);
+}
+
+/* Takes the unit column k out of those not yet chosen. */
+PLU_KERNEL void plu_qr_eliminate(const plu_team *team, const plu_small_qr *qr, int k) {
+    for (int j = 0; j < qr->cols; j++) {
+        double left = qr->left[j];
+        if (left < 0) continue;
+        double u = plu_team_dot(team, qr->rows, plu_qr_column(qr, k), plu_qr_column(qr, j));
+        plu_team_axpy(team, qr->rows, -u, plu_qr_column(qr, k), plu_qr_column(qr, j));
+        plu_team_axpy(team, qr->carried_rows, -u, plu_qr_carried(qr, k), plu_qr_carried(qr, j));
+        plu_team_sync(team);
+        if (plu_team_leads(team)) qr->left[j] = left > u * u ? left - u * u : 0;
+    }
+}
+
+/* Returns the rank: the number of columns chosen before a diagonal entry of U fell below `tolerance` times the first.
+ * The running lengths only choose the column; its entry of U is computed afresh. */
+PLU_KERNEL int plu_qr_factor(const plu_team *team, const plu_small_qr *qr, double tolerance) {
+    double first = 0;
+    for (int j = 0; j < qr->cols; j++) {
+        double squared = plu_qr_squared_length(team, qr, j);
+        if (plu_team_leads(team)) qr->left[j] = squared >= 0 ? squared : 0;
+    }
+    for (int rank = 0;; rank++) {
+        plu_team_sync(team);
+        if (rank == qr->cols) return rank;
+        int k = plu_qr_longest(team, qr);
+        double length = sqrt(plu_qr_squared_length(team, qr, k));
+        if (rank == 0) first = length;
+        plu_team_sync(team);
+        if (!(length > 0 && length >= tolerance * first)) return rank;
+        if (plu_team_leads(team)) qr->order[rank] = k, qr->left[k] = -1;
+        plu_qr_scale(team, qr, k, 1 / length);
+        plu_team_sync(team);
+        plu_qr_eliminate(team, qr, k);
+    }
+}
+
+/* The shortest y with A^T y = (carried row c)^T, for A of full rank. Going backwards and removing what y already has
+ * of each column makes up for the columns' loss of orthogonality (Bjorck, 1994). */
+PLU_KERNEL void plu_qr_shortest(const plu_team *team, const plu_small_qr *qr, int c, double *y) {
+    PLU_SHARE(team, i, 0, qr->rows) y[i] = 0;
+    for (int rank = qr->cols - 1; rank >= 0; rank--) {
+        int k = qr->order[rank];
+        double has = plu_team_dot(team, qr->rows, plu_qr_column(qr, k), y);
+        plu_team_axpy(team, qr->rows, plu_qr_carried(qr, k)[c] - has, plu_qr_column(qr, k), y);
+    }
+}

@@ -1,0 +1,104 @@
+/* team.h: lets one text serve as a host loop's body and as a GPU kernel's. A team works on one small problem: it is
+ * one thread when this header is compiled as C, and 1 to 32 lanes of a warp when it is compiled as CUDA C++.
+ *
+ * Every lane runs the same statements with the same scalars, and shares out loops with PLU_SHARE. What one lane
+ * writes, another may read only after plu_team_sync. Sums come out the same in all lanes and on every run. */
+#pragma once
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int lane, size; /* the size is a power of two */
+    unsigned mask;  /* of the team's lanes in the warp */
+    double *scratch;
+} plu_team;
+
+#ifdef __cplusplus
+#include <gpu/hardware.cuh>
+
+#define PLU_KERNEL static __device__ __forceinline__
+#define PLU_SHARE(team, i, first, end) for (int i = (first) + (team)->lane; i < (end); i += (team)->size)
+
+PLU_KERNEL bool plu_team_leads(const plu_team *team) { return team->lane == 0; }
+PLU_KERNEL void plu_team_sync(const plu_team *team) { __syncwarp(team->mask); }
+
+PLU_KERNEL double plu_team_sum(const plu_team *team, double x) {
+    for (int step = team->size / 2; step > 0; step /= 2) x += __shfl_xor_sync(team->mask, x, step);
+    return x;
+}
+
+PLU_KERNEL double plu_team_max(const plu_team *team, double x) {
+    for (int step = team->size / 2; step > 0; step /= 2) x = fmax(x, __shfl_xor_sync(team->mask, x, step));
+    return x;
+}
+
+/* The index that goes with the greatest of the lanes' values; of several, the lowest. No value may be NaN. */
+PLU_KERNEL int plu_team_argmax(const plu_team *team, double value, int index) {
+    for (int step = team->size / 2; step > 0; step /= 2) {
+        double other = __shfl_xor_sync(team->mask, value, step);
+        int other_index = __shfl_xor_sync(team->mask, index, step);
+        if (other > value || (other == value && other_index < index)) value = other, index = other_index;
+    }
+    return index;
+}
+
+PLU_KERNEL double plu_team_dot(const plu_team *team, int n, const double *x, const double *y) {
+    double sum = 0;
+#pragma unroll 2
+    PLU_SHARE(team, i, 0, n) sum += x[i] * y[i];
+    return plu_team_sum(team, sum);
+}
+
+PLU_KERNEL void plu_team_axpy(const plu_team *team, int n, double alpha, const double *x, double *y) {
+#pragma unroll 2
+    PLU_SHARE(team, i, 0, n) y[i] += alpha * x[i];
+}
+
+PLU_KERNEL void plu_atomic_add(uint64_t *sum, uint64_t x) {
+    atomicAdd(reinterpret_cast<unsigned long long *>(sum), static_cast<unsigned long long>(x));
+}
+
+PLU_KERNEL void plu_atomic_max(uint64_t *most, uint64_t x) {
+    if (x > *static_cast<volatile uint64_t *>(most))
+        atomicMax(reinterpret_cast<unsigned long long *>(most), static_cast<unsigned long long>(x));
+}
+
+#else
+
+#define PLU_KERNEL static inline __attribute__((always_inline))
+#define PLU_SHARE(team, i, first, end) for (int i = ((void)(team), (first)); i < (end); i++)
+
+PLU_KERNEL bool plu_team_leads(const plu_team *team) { return (void)team, true; }
+PLU_KERNEL void plu_team_sync(const plu_team *team) { (void)team; }
+PLU_KERNEL double plu_team_sum(const plu_team *team, double x) { return (void)team, x; }
+PLU_KERNEL double plu_team_max(const plu_team *team, double x) { return (void)team, x; }
+PLU_KERNEL int plu_team_argmax(const plu_team *team, double value, int index) { return (void)team, (void)value, index; }
+
+/* Four partial sums, which the compiler may hold in vector registers without changing the result. */
+PLU_KERNEL double plu_team_dot(const plu_team *team, int n, const double *x, const double *y) {
+    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+    pair low = {0, 0}, high = {0, 0};
+    int i = 0;
+    for (; i + 4 <= n; i += 4) {
+        low += *(const pair *)(x + i) * *(const pair *)(y + i);
+        high += *(const pair *)(x + i + 2) * *(const pair *)(y + i + 2);
+    }
+    double sum = (low[0] + high[0]) + (low[1] + high[1]);
+    PLU_SHARE(team, k, i, n) sum += x[k] * y[k];
+    return sum;
+}
+
+PLU_KERNEL void plu_team_axpy(const plu_team *team, int n, double alpha, const double *restrict x, double *restrict y) {
+    PLU_SHARE(team, i, 0, n) y[i] += alpha * x[i];
+}
+
+PLU_KERNEL void plu_atomic_add(uint64_t *sum, uint64_t x) { __atomic_fetch_add(sum, x, __ATOMIC_RELAXED); }
+
+PLU_KERNEL void plu_atomic_max(uint64_t *most, uint64_t x) {
+    uint64_t seen = __atomic_load_n(most, __ATOMIC_RELAXED);
+    while (x > seen && !__atomic_compare_exchange_n(most, &seen, x, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+
+#endif
