@@ -6,7 +6,8 @@
 typedef struct {
     /* Always a permutation: unmatched rows are paired with unmatched columns. */
     int32_t *row_of_col;
-    /* Positive powers of two. No scaled entry exceeds 2 in modulus, and no matched one is below 1/2. */
+    /* Positive powers of two. No scaled entry exceeds 2 in modulus, and no matched one is below 1/2. Where A is
+     * structurally singular, or such scales would leave the type's range, they only equilibrate rows and columns. */
     double *row_scale, *col_scale;
     int32_t deficiency; /* n less the structural rank */
     /* The first `deficiency` of each, ascending. Either may be NULL. */

@@ -1,6 +1,7 @@
 /* pivot_search.h: finds a sequence of stable pivots by a factorization with delayed pivots, which keeps no factors. */
 #pragma once
 #include "analyze/plan.h"
+#include "base/type.h"
 
 /* The caller provides the arrays, each of n. To use them, build the graph with row_of_col and the plan with order. */
 typedef struct {
@@ -10,7 +11,14 @@ typedef struct {
     int32_t *lost_cols;          /* the first `lost` are those columns; may be NULL */
 } plu_pivot_sequence;
 
-/* Factors the host's scaled A along `plan`, which was made for its pattern, in double precision. A pivot reaches a
- * fixed share of the largest entry of its column; a column whose entries all fall below `tiny` is lost. */
-plu_status plu_pivot_search(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
-                            plu_pivot_sequence *sequence);
+plu_status plu_dpivot_search(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
+                             plu_pivot_sequence *sequence);
+plu_status plu_zpivot_search(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
+                             plu_pivot_sequence *sequence);
+
+/* Factors the host's scaled A along `plan`, which was made for its pattern, in double precision. A pivot exceeds an
+ * eighth of the largest entry of its column, by plu_abs1; a column with no entry above `tiny` is lost. */
+static inline plu_status plu_pivot_search(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
+                                          plu_pivot_sequence *sequence) {
+    return (plu_is_complex(a->a.type) ? plu_zpivot_search : plu_dpivot_search)(context, a, plan, tiny, sequence);
+}

@@ -1,8 +1,10 @@
 /* samples.c: small matrices for the tests of analysis. */
 #include "samples.h"
+#include "analyze/magnitude.h"
 #include "support/check.h"
 #include "support/heap.h"
 
+#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -136,4 +138,54 @@ void refuse_each_allocation(plu_status (*body)(plu_context *context, void *data)
         PLU_EXPECT(counted.live == 0 && status == (counted.failed ? PLU_ERR_NOMEM : PLU_OK));
         if (!counted.failed) break;
     }
+}
+
+void sample_retype(uint64_t *seed, plu_type type, plu_csr *a) {
+    int parts = plu_is_complex(type) ? 2 : 1;
+    void *values = zeros(a->nnz, plu_type_size(type));
+    for (int64_t p = 0; p < a->nnz; p++) {
+        double angle = parts == 2 ? 3 * plu_test_uniform(seed) : 0;
+        for (int part = 0; part < parts; part++) {
+            double value = ((const double *)a->values)[p] * (part ? sin(angle) : cos(angle));
+            if (plu_is_single(type))
+                ((float *)values)[parts * p + part] = (float)value;
+            else
+                ((double *)values)[parts * p + part] = value;
+        }
+    }
+    free(a->values);
+    a->values = values, a->type = type;
+}
+
+static double complex *permuted_dense(const plu_csr *a, const plu_plan *plan) {
+    double complex *dense = zeros((int64_t)plan->n * plan->n, sizeof *dense);
+    for (int32_t i = 0; i < plan->n; i++)
+        for (int64_t p = a->start[i]; p < a->start[i + 1]; p++)
+            dense[plan->row_position[i] * plan->n + plan->col_position[a->col[p]]] =
+                plu_is_complex(a->type) ? plu_real_at(a, 2 * p) + I * plu_real_at(a, 2 * p + 1) : plu_real_at(a, p);
+    return dense;
+}
+
+static double abs1(double complex x) { return fabs(creal(x)) + fabs(cimag(x)); }
+
+elimination eliminate_in_place(const plu_csr *a, const plu_plan *plan, const int32_t *lost, int32_t lost_count) {
+    int64_t n = plan->n;
+    double complex *dense = permuted_dense(a, plan);
+    elimination seen = {INFINITY, 0};
+    for (int64_t k = 0; k < n; k++) {
+        bool skip = false;
+        for (int32_t l = 0; l < lost_count; l++) skip |= plan->col_position[lost[l]] == k;
+        for (int64_t i = k; skip && i < n; i++) PLU_EXPECT(abs1(dense[i * n + k]) < 1e-9);
+        if (skip) continue;
+        double complex pivot = dense[k * n + k];
+        seen.smallest_pivot = fmin(seen.smallest_pivot, abs1(pivot));
+        for (int64_t i = k + 1; i < n && pivot != 0; i++) {
+            if (dense[i * n + k] == 0) continue;
+            double complex multiplier = dense[i * n + k] / pivot;
+            seen.largest_multiplier = fmax(seen.largest_multiplier, abs1(dense[i * n + k]) / abs1(pivot));
+            for (int64_t j = k + 1; j < n; j++) dense[i * n + j] -= multiplier * dense[k * n + j];
+        }
+    }
+    free(dense);
+    return seen;
 }

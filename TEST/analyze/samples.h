@@ -25,3 +25,13 @@ plu_status plan_matrix(plu_context *context, const plu_csr *a, const int32_t *ro
                        plu_plan *plan);
 /* Runs the body once for each of its allocations, refusing that one. */
 void refuse_each_allocation(plu_status (*body)(plu_context *context, void *data), void *data);
+
+typedef struct {
+    double smallest_pivot, largest_multiplier;
+} elimination;
+
+/* Eliminates the dense form of A by the plan's positions, with no interchange. Skips the `lost` columns, after
+ * checking that nothing is left of them. */
+elimination eliminate_in_place(const plu_csr *a, const plu_plan *plan, const int32_t *lost, int32_t lost_count);
+/* Gives A's double values another type; a complex one turns each by a random angle. */
+void sample_retype(uint64_t *seed, plu_type type, plu_csr *a);

@@ -1,0 +1,79 @@
+/* matching.c: the largest product is the least sum of -log2 |a|, an assignment problem whose duals are the logarithms
+ * of the scales (Olschowka and Neumaier). */
+#include "analyze/matching.h"
+#include "analyze/assignment.h"
+#include "analyze/magnitude.h"
+
+enum { COST_OF_HALVING = 1 << 16 };
+
+static void set_costs(const plu_context *context, const plu_csr *a, int32_t *cost) {
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->nnz))
+    for (int64_t p = 0; p < a->nnz; p++) {
+        double size = plu_magnitude(a, p);
+        cost[p] = size > 0 ? (int32_t)lrint(-log2(size) * COST_OF_HALVING) : PLU_NO_EDGE;
+    }
+}
+
+/* Pairs the unmatched rows with the unmatched columns, in order. */
+static void complete(const plu_assignment *problem, plu_matching *matching) {
+    matching->deficiency = 0;
+    for (int32_t j = 0, i = 0; j < problem->pattern->rows; j++) {
+        if (matching->row_of_col[j] >= 0) continue;
+        while (problem->col_of_row[i] >= 0) i++;
+        if (matching->unmatched_rows) matching->unmatched_rows[matching->deficiency] = i;
+        if (matching->unmatched_cols) matching->unmatched_cols[matching->deficiency] = j;
+        matching->row_of_col[j] = i++;
+        matching->deficiency++;
+    }
+}
+
+/* Moves a common factor between rows and columns to bring all scales nearest to one. Returns the furthest's dual. */
+static int64_t center_duals(const plu_assignment *problem) {
+    int32_t n = problem->pattern->rows;
+    int64_t low = n > 0 ? problem->row_dual[0] : 0, high = low;
+    for (int32_t k = 0; k < n; k++) {
+        low = PLU_MIN(low, PLU_MIN(problem->row_dual[k], -problem->col_dual[k]));
+        high = PLU_MAX(high, PLU_MAX(problem->row_dual[k], -problem->col_dual[k]));
+    }
+    int64_t middle = (low + high) / 2;
+    for (int32_t k = 0; k < n; k++) problem->row_dual[k] -= middle, problem->col_dual[k] += middle;
+    return high - middle;
+}
+
+static double scale_of(int64_t dual, int limit) {
+    return ldexp(1, (int)fmax(-limit, fmin(limit, floor((double)dual / COST_OF_HALVING + 0.5))));
+}
+
+/* Duals add up along chains of entries, and may leave the range in which vectors can be scaled. */
+static void set_scales(const plu_assignment *problem, plu_matching *matching) {
+    int limit = (plu_is_single(problem->pattern->type) ? FLT_MAX_EXP : DBL_MAX_EXP) * 3 / 4;
+    if (matching->deficiency > 0 || center_duals(problem) > (int64_t)limit * COST_OF_HALVING) {
+        plu_assignment_start(problem);
+        center_duals(problem);
+    }
+    for (int32_t k = 0; k < problem->pattern->rows; k++) {
+        matching->row_scale[k] = scale_of(problem->row_dual[k], limit);
+        matching->col_scale[k] = scale_of(problem->col_dual[k], limit);
+    }
+}
+
+plu_status plu_match(plu_context *context, const plu_csr *a, plu_matching *matching) {
+    plu_status status = PLU_OK;
+    plu_assignment problem = {.pattern = a, .row_of_col = matching->row_of_col};
+    int32_t *cost = NULL;
+    PLU_TRY(PLU_NEW(context, &cost, a->nnz));
+    PLU_TRY(PLU_NEW(context, &problem.col_of_row, a->rows));
+    PLU_TRY(PLU_NEW(context, &problem.row_dual, a->rows));
+    PLU_TRY(PLU_NEW(context, &problem.col_dual, a->rows));
+    set_costs(context, a, cost);
+    problem.cost = cost;
+    PLU_TRY(plu_assignment_solve(context, &problem));
+    complete(&problem, matching);
+    set_scales(&problem, matching);
+done:
+    plu_free(context, cost);
+    plu_free(context, problem.col_of_row);
+    plu_free(context, problem.row_dual);
+    plu_free(context, problem.col_dual);
+    return status;
+}

@@ -1,0 +1,139 @@
+/* postpone.c: finds when each weak unknown gets a pivot, after de Niet and Wubs.
+ *
+ * Eliminating a strong unknown adds rank one to the block of weak ones, so it can release one of them. A released
+ * unknown then stands for those that it was coupled with: it joins their group. A group has at most one waiting
+ * member. A coupling within one group may cancel, as the divergence does over a closed region, and releases nothing. */
+#include "analyze/postpone.h"
+#include "analyze/magnitude.h"
+#include "analyze/sorted.h"
+
+/* Scaled entries below this share of the weak unknown's row are too small to make its pivot from. */
+static const double LEAST_COUPLING = 1e-4;
+
+/* Of entry (i, j), without the row's scale; 0 if it is absent. */
+static double entry_size(const plu_scaled *a, int32_t i, int32_t j) {
+    int64_t p = a->a.start[i], end = a->a.start[i + 1];
+    p += plu_count_below(a->a.col + p, (int32_t)(end - p), j);
+    return p < end && a->a.col[p] == j ? plu_magnitude(&a->a, p) * a->col_scale[j] : 0;
+}
+
+static double row_size(const plu_scaled *a, int32_t i) {
+    double largest = 0;
+    for (int64_t p = a->a.start[i]; p < a->a.start[i + 1]; p++) {
+        double size = plu_magnitude(&a->a, p) * a->col_scale[a->a.col[p]];
+        largest = PLU_MAX(largest, size);
+    }
+    return largest;
+}
+
+int32_t plu_find_weak(const plu_context *context, const plu_scaled *a, double threshold, bool *weak) {
+    int32_t count = 0;
+#pragma omp parallel for schedule(static) reduction(+ : count) num_threads(plu_threads_for(context, a->a.nnz))
+    for (int32_t i = 0; i < a->a.rows; i++) {
+        double diagonal = entry_size(a, i, i);
+        weak[i] = diagonal == 0 || diagonal < threshold * row_size(a, i);
+        count += weak[i];
+    }
+    return count;
+}
+
+/* Unknowns are numbered by their steps in the given order. */
+typedef struct {
+    int32_t n;
+    int64_t *start;   /* per strong step, its range of `coupled`, which ends early at a -1 */
+    int32_t *coupled; /* the weak steps that it is coupled with both ways */
+    /* Per weak step, a later member of its group, or itself if it is waiting. Step n stands for the group in which
+     * none is. */
+    int32_t *leader;
+    int32_t *after; /* per step, the step that it must follow, or itself */
+} walk;
+
+static void list_couplings(const plu_scaled *a, const bool *weak, const double *least, const int32_t *step, int32_t i,
+                           int32_t *list) {
+    for (int64_t p = a->a.start[i]; p < a->a.start[i + 1]; p++) {
+        int32_t j = a->a.col[p];
+        if (weak[j] && plu_magnitude(&a->a, p) > 0 && entry_size(a, j, i) > least[j]) *list++ = step[j];
+    }
+    *list = -1;
+}
+
+/* The searches in A are done ahead and in parallel, so that the walk itself reads its lists in sequence. */
+static plu_status find_couplings(plu_context *context, const plu_scaled *a, const bool *weak, const int32_t *order,
+                                 walk *w) {
+    plu_status status = PLU_OK;
+    int32_t *step = w->leader; /* borrowed until the walk */
+    double *least = NULL;
+    PLU_TRY(PLU_NEW(context, &least, w->n));
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->a.nnz))
+    for (int32_t k = 0; k < w->n; k++) {
+        int32_t i = order[k];
+        step[i] = k;
+        w->start[k + 1] = 1;
+        if (weak[i]) least[i] = LEAST_COUPLING * row_size(a, i);
+        for (int64_t p = a->a.start[i]; p < a->a.start[i + 1] && !weak[i]; p++) w->start[k + 1] += weak[a->a.col[p]];
+    }
+    w->start[0] = 0;
+    for (int32_t k = 0; k < w->n; k++) w->start[k + 1] += w->start[k];
+    PLU_TRY(PLU_NEW(context, &w->coupled, w->start[w->n]));
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->a.nnz))
+    for (int32_t k = 0; k < w->n; k++) {
+        w->coupled[w->start[k]] = -1;
+        if (!weak[order[k]]) list_couplings(a, weak, least, step, order[k], w->coupled + w->start[k]);
+    }
+done:
+    plu_free(context, least);
+    return status;
+}
+
+static int32_t waiting_member(int32_t *leader, int32_t k) {
+    while (leader[k] != k) k = leader[k] = leader[leader[k]];
+    return k;
+}
+
+/* Releases the earliest waiting member into the next earliest's group. One that is not released still follows this
+ * step, so that if it never is, it comes after everything that could give it a pivot. */
+static void eliminate_strong(const walk *w, int32_t k) {
+    int32_t earliest = w->n, next = w->n, count = 0;
+    bool spans_groups = false;
+    for (const int32_t *j = w->coupled + w->start[k]; *j >= 0; j++) {
+        int32_t member = waiting_member(w->leader, *j);
+        if (count++ > 0 && member == earliest) continue;
+        spans_groups = count > 1;
+        next = PLU_MIN(next, PLU_MAX(member, earliest));
+        earliest = PLU_MIN(earliest, member);
+    }
+    if (earliest == w->n) return;
+    w->after[earliest] = PLU_MAX(earliest, k);
+    if (spans_groups || count == 1) w->leader[earliest] = next;
+    if (next < w->n) w->after[next] = PLU_MAX(next, k);
+}
+
+/* A counting sort by `after`, in which a step precedes those that were moved behind it. */
+static void reorder(const walk *w, int32_t *order) {
+    int64_t *end = w->start;
+    int32_t *sorted = w->leader;
+    for (int32_t k = 0; k <= w->n; k++) end[k] = 0;
+    for (int32_t k = 0; k < w->n; k++) end[w->after[k] + 1]++;
+    for (int32_t k = 0; k < w->n; k++) end[k + 1] += end[k];
+    for (int32_t k = w->n - 1; k >= 0; k--) sorted[end[w->after[k]]++] = order[k];
+    for (int32_t k = 0; k < w->n; k++) order[k] = sorted[k];
+}
+
+plu_status plu_postpone(plu_context *context, const plu_scaled *a, const bool *weak, int32_t *order) {
+    plu_status status = PLU_OK;
+    walk w = {.n = a->a.rows};
+    PLU_TRY(PLU_NEW(context, &w.start, (int64_t)w.n + 1));
+    PLU_TRY(PLU_NEW(context, &w.leader, (int64_t)w.n + 1));
+    PLU_TRY(PLU_NEW(context, &w.after, w.n));
+    PLU_TRY(find_couplings(context, a, weak, order, &w));
+    for (int32_t k = 0; k < w.n; k++) w.leader[k] = w.after[k] = k;
+    w.leader[w.n] = w.n;
+    for (int32_t k = 0; k < w.n; k++) eliminate_strong(&w, k);
+    reorder(&w, order);
+done:
+    plu_free(context, w.start);
+    plu_free(context, w.coupled);
+    plu_free(context, w.leader);
+    plu_free(context, w.after);
+    return status;
+}

@@ -1,0 +1,98 @@
+/* threshold_lu.c: right-looking LU in panels, with threshold partial pivoting among the fully summed rows. */
+#include "analyze/threshold_lu.h"
+#include "base/blas.h"
+
+/* A pivot's least share of its column. The row that came with the column is kept on easier terms than another is
+ * taken, since each exchange makes the pattern less symmetric. */
+static const double THRESHOLD = 0.25, OWN_ROW_THRESHOLD = 0.125;
+
+enum { PANEL = 32, TILE = 128 };
+
+static plu_scalar *column(const plu_dense_front *front, int32_t j) { return front->values + (int64_t)j * front->order; }
+
+static void swap_scalars(plu_scalar *a, plu_scalar *b) {
+    plu_scalar kept = *a;
+    *a = *b, *b = kept;
+}
+
+static void swap_names(int32_t *names, int32_t a, int32_t b) {
+    int32_t kept = names[a];
+    names[a] = names[b], names[b] = kept;
+}
+
+static void swap_columns(const plu_dense_front *front, int32_t a, int32_t b) {
+    if (a == b) return;
+    for (int32_t i = front->eliminated; i < front->order; i++) swap_scalars(column(front, a) + i, column(front, b) + i);
+    swap_names(front->cols, a, b);
+}
+
+/* The row from k on in which column j has an acceptable pivot, or -1. */
+static int32_t choose_row(const plu_dense_front *front, int32_t k, int32_t j, double tiny) {
+    const plu_scalar *x = column(front, j);
+    int32_t best = k, own = -1;
+    for (int32_t i = k; i < front->candidates; i++) {
+        if (plu_abs1(x[i]) > plu_abs1(x[best])) best = i;
+        if (front->rows[i] == front->cols[j]) own = i;
+    }
+    double largest = plu_abs1(x[best]);
+    for (int32_t i = front->candidates; i < front->order; i++) largest = PLU_MAX(largest, plu_abs1(x[i]));
+    if (own >= 0 && plu_abs1(x[own]) > PLU_MAX(OWN_ROW_THRESHOLD * largest, tiny)) return own;
+    return plu_abs1(x[best]) > PLU_MAX(THRESHOLD * largest, tiny) ? best : -1;
+}
+
+/* Eliminates the pivot in row i of column k, within the panel that ends at column `end`. */
+static void eliminate(const plu_dense_front *front, int32_t i, int32_t k, int32_t end) {
+    for (int32_t j = front->eliminated; j < end; j++) swap_scalars(column(front, j) + i, column(front, j) + k);
+    swap_names(front->rows, i, k);
+    plu_scalar *l = column(front, k), pivot = l[k];
+    for (int32_t r = k + 1; r < front->order; r++) l[r] /= pivot;
+    for (int32_t j = k + 1; j < end; j++) {
+        plu_scalar *x = column(front, j), u = x[k];
+        if (u == 0) continue;
+#pragma omp simd
+        for (int32_t r = k + 1; r < front->order; r++) x[r] -= l[r] * u;
+    }
+}
+
+/* Applies the panel's `count` pivots to the columns begin .. end-1. */
+static void update_tile(const plu_dense_front *front, const int32_t *pivot_rows, int32_t count, int32_t begin,
+                        int32_t end) {
+    int32_t first = front->eliminated, rest = first + count;
+    for (int32_t j = begin; j < end; j++) {
+        plu_scalar *x = column(front, j);
+        for (int32_t k = first; k < rest; k++) swap_scalars(x + k, x + pivot_rows[k - first]);
+        for (int32_t k = first; k < rest; k++)
+            for (int32_t r = k + 1; r < rest; r++) x[r] -= column(front, k)[r] * x[k];
+    }
+    plu_gemm('N', 'N', front->order - rest, end - begin, count, -1, column(front, first) + rest, front->order,
+             column(front, begin) + first, front->order, 1, column(front, begin) + rest, front->order);
+}
+
+/* Tries each column up to `end` once. Those that fail are left between the pivots and `end`. */
+static void eliminate_panel(const plu_context *context, double tiny, plu_dense_front *front, int32_t end) {
+    int32_t pivot_rows[PANEL], count = 0;
+    for (int32_t j = front->eliminated; j < end; j++) {
+        int32_t k = front->eliminated + count, i = choose_row(front, k, j, tiny);
+        if (i < 0) continue;
+        swap_columns(front, j, k);
+        eliminate(front, i, k, end);
+        pivot_rows[count++] = i;
+    }
+    if (count == 0) return;
+#pragma omp parallel for schedule(dynamic) num_threads(front->order - end > 2 * TILE ? context->threads : 1)
+    for (int32_t j = end; j < front->order; j += TILE)
+        update_tile(front, pivot_rows, count, j, PLU_MIN(j + TILE, front->order));
+    front->eliminated += count;
+}
+
+/* A column that fails may pass after later pivots, so the candidates are tried in rounds while any is taken. */
+void PLU_NAME(threshold_lu)(const plu_context *context, double tiny, plu_dense_front *front) {
+    for (int32_t before = -1; before < front->eliminated;) {
+        before = front->eliminated;
+        for (int32_t untried_end = front->candidates; front->eliminated < untried_end;) {
+            int32_t end = PLU_MIN(front->eliminated + PANEL, untried_end);
+            eliminate_panel(context, tiny, front, end);
+            while (end > front->eliminated) swap_columns(front, --end, --untried_end);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+/* threshold_lu.h: eliminates from a dense front the pivots that are stable, for the scalar type being compiled. */
+#pragma once
+#include "base/context.h"
+#include "base/scalar.h"
+
+typedef struct {
+    int32_t order;
+    int32_t candidates;   /* the leading rows and columns, which are fully summed */
+    int32_t eliminated;   /* the leading ones of those, which have been pivots */
+    int32_t *rows, *cols; /* the names of the candidates, which move with them */
+    plu_scalar *values;   /* by columns */
+} plu_dense_front;
+
+/* Leaves the Schur complement behind the eliminated rows and columns, and nothing of use in them. */
+void PLU_NAME(threshold_lu)(const plu_context *context, double tiny, plu_dense_front *front);
