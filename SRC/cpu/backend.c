@@ -1,0 +1,117 @@
+/* backend.c: the CPU's table of analyze/backend.h for one type: it owns the memory, and calls the steps. */
+#include "cpu/state.h"
+
+#include <string.h>
+
+enum { WIDEST_SOLVE = 32 }; /* vectors in one pass over the factors */
+
+static plu_status open_plan(plu_space *space, const plu_plan *plan, void **state) {
+    plu_cpu *cpu = *state = plu_allocate(space->context, 1, sizeof(plu_cpu), true);
+    if (!cpu) return PLU_ERR_NOMEM;
+    cpu->context = space->context, cpu->plan = plan, cpu->micro = plu_best_micro();
+    PLU_CHECK(plu_schedule_build(cpu->context, plan, PLU_FOR_FACTORING, &cpu->factoring));
+    return plu_schedule_build(cpu->context, plan, PLU_FOR_SOLVING, &cpu->solving);
+}
+
+static void close_plan(void *state) {
+    plu_cpu *cpu = state;
+    if (!cpu) return;
+    plu_schedule_free(cpu->context, &cpu->factoring);
+    plu_schedule_free(cpu->context, &cpu->solving);
+    plu_entries_free(cpu->context, &cpu->entries);
+    plu_free(cpu->context, cpu->values);
+    plu_free(cpu->context, cpu->panels);
+    plu_free(cpu->context, cpu->pivot_rows);
+    plu_free(cpu->context, cpu->work);
+    plu_free(cpu->context, cpu);
+}
+
+static int64_t work_per_vector(const plu_cpu *cpu) { return cpu->plan->n + cpu->solving.size; }
+
+static int64_t bytes_held(const void *state) {
+    const plu_cpu *cpu = state;
+    const plu_plan *plan = cpu->plan;
+    int64_t scalars = cpu->factoring.size + plan->nnz + work_per_vector(cpu),
+            offsets = plan->nnz + plan->front_count + 2;
+    return (int64_t)sizeof *cpu + scalars * (int64_t)sizeof(plu_scalar) + offsets * (int64_t)sizeof(int64_t) + plan->n +
+           plu_schedule_bytes(&cpu->factoring, plan) + plu_schedule_bytes(&cpu->solving, plan);
+}
+
+static plu_status reserve_work(plu_cpu *cpu, int width) {
+    if (width <= cpu->work_width) return PLU_OK;
+    plu_free(cpu->context, cpu->work);
+    cpu->work_width = 0;
+    PLU_CHECK(PLU_NEW(cpu->context, &cpu->work, work_per_vector(cpu) * width));
+    cpu->work_width = width;
+    return PLU_OK;
+}
+
+static plu_status reserve_factors(plu_cpu *cpu) {
+    if (!cpu->panels) PLU_CHECK(PLU_NEW(cpu->context, &cpu->panels, cpu->factoring.size));
+    if (!cpu->pivot_rows) PLU_CHECK(PLU_NEW(cpu->context, &cpu->pivot_rows, cpu->plan->n));
+    return reserve_work(cpu, 1);
+}
+
+static void scale_values(const plu_cpu *cpu, const plu_scaled *scaled) {
+    const plu_csr *a = &scaled->a;
+    bool wide = a->type != PLU_TYPE;
+#pragma omp parallel for num_threads(plu_threads_for(cpu->context, a->nnz))
+    for (int32_t i = 0; i < a->rows; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            cpu->values[k] =
+                (plu_scalar)(plu_entry(a->values, wide, k) * scaled->row_scale[i] * scaled->col_scale[a->col[k]]);
+}
+
+static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    plu_cpu *cpu = state;
+    PLU_CHECK(reserve_factors(cpu));
+    if (!cpu->values) PLU_CHECK(PLU_NEW(cpu->context, &cpu->values, cpu->plan->nnz));
+    if (!cpu->entries.start) PLU_CHECK(plu_entries_build(cpu->context, cpu->plan, &a->a, &cpu->entries));
+    scale_values(cpu, a);
+    PLU_NAME(cpu_factor)(cpu, rule, summary);
+    return PLU_OK;
+}
+
+static plu_block columns_from(const plu_block *block, int64_t first, plu_type type) {
+    char *values = (char *)block->values + (size_t)(first * block->ld) * plu_type_size(type);
+    return (plu_block){values, block->rows, PLU_MIN(WIDEST_SOLVE, block->cols - first), block->ld};
+}
+
+static plu_status solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x) {
+    plu_cpu *cpu = state;
+    PLU_CHECK(reserve_work(cpu, (int)PLU_MIN(WIDEST_SOLVE, b->cols)));
+    for (int64_t first = 0; first < b->cols; first += WIDEST_SOLVE) {
+        plu_block some_b = columns_from(b, first, a->a.type), some_x = columns_from(x, first, a->a.type);
+        PLU_NAME(cpu_solve)(cpu, a, op, &some_b, &some_x);
+    }
+    return PLU_OK;
+}
+
+static plu_status read_factors(void *state, void *panels, void *diagonal, uint8_t *pivot_rows) {
+    const plu_cpu *cpu = state;
+    const plu_plan *plan = cpu->plan;
+    if (panels) memcpy(panels, cpu->panels, (size_t)plan->panel_size * sizeof(plu_scalar));
+    if (pivot_rows) memcpy(pivot_rows, cpu->pivot_rows, (size_t)plan->n);
+    for (int32_t f = 0; diagonal && f < plan->front_count; f++) {
+        const plu_front *front = &plan->fronts[f];
+        for (int64_t j = 0; j < front->s; j++)
+            ((plu_scalar *)diagonal)[front->first + j] = cpu->panels[front->panel + j + j * front->ld];
+    }
+    return PLU_OK;
+}
+
+static plu_status write_factors(void *state, const void *panels, const uint8_t *pivot_rows) {
+    plu_cpu *cpu = state;
+    PLU_CHECK(reserve_factors(cpu));
+    memcpy(cpu->panels, panels, (size_t)cpu->plan->panel_size * sizeof(plu_scalar));
+    memcpy(cpu->pivot_rows, pivot_rows, (size_t)cpu->plan->n);
+    return PLU_OK;
+}
+
+const plu_backend PLU_NAME(cpu_backend) = {.open = open_plan,
+                                           .bytes = bytes_held,
+                                           .factor = factor,
+                                           .solve = solve,
+                                           .read = read_factors,
+                                           .write = write_factors,
+                                           .close = close_plan};

@@ -1,0 +1,180 @@
+/* dense.c: see dense.h. Triangles are halved down to single windows, so that nearly all the work is in products. */
+#include "cpu/dense.h"
+#include "base/blas.h"
+
+#include <string.h>
+
+enum {
+    BLAS_SIDE = 48,        /* a product with a shorter side does not repay the copies that OpenBLAS makes */
+    BLAS_VOLUME = 1 << 20, /* nor does one with fewer multiplications repay its lock */
+    DEPTH = 64             /* of one pass of our own product, whose operands must stay in the first cache */
+};
+
+/* A row of C that is contiguous is a vector, and B is then read once, along its columns. */
+static void vector_product(const plu_micro *micro, const plu_product *p) {
+    if (p->fresh) memset(p->c, 0, (size_t)p->n * sizeof *p->c);
+    if (p->b.down == 1)
+        micro->subtract_dots(p->k, p->n, p->b.at, p->b.across, p->a, p->c);
+    else
+        micro->subtract_columns(p->n, p->k, p->b.at, p->b.down, p->a, p->c);
+}
+
+static void blas_product(const plu_product *p) {
+    bool by_columns = p->b.down == 1;
+    plu_gemm('N', by_columns ? 'N' : 'T', p->m, p->n, p->k, -1, p->a, (int)p->lda, p->b.at,
+             (int)(by_columns ? p->b.across : p->b.down), p->fresh ? 0 : 1, p->c, (int)p->ldc);
+}
+
+static void own_product(const plu_micro *micro, const plu_product *p) {
+    plu_product pass = *p;
+    for (int l = 0; l < p->k; l += DEPTH) {
+        pass.k = PLU_MIN(DEPTH, p->k - l);
+        pass.a = p->a + l * p->lda;
+        pass.b = plu_view_from(p->b, l, 0);
+        micro->product(&pass);
+        pass.fresh = false;
+    }
+}
+
+void PLU_NAME(dense_product)(const plu_micro *micro, const plu_product *p) {
+    if (p->m == 1 && p->lda == 1 && p->ldc == 1)
+        vector_product(micro, p);
+    else if (PLU_MIN(p->m, PLU_MIN(p->n, p->k)) >= BLAS_SIDE && (int64_t)p->m * p->n * p->k >= BLAS_VOLUME)
+        blas_product(p);
+    else
+        own_product(micro, p);
+}
+
+static bool has_interchanges(const plu_diagonal *window) {
+    for (int j = 0; j < window->order; j++)
+        if (window->pivot_rows[j] != j) return true;
+    return false;
+}
+
+/* Column j of X becomes the old column pivot_rows[j], or the other way round. */
+static void permute_columns(const plu_diagonal *window, bool undo, int m, plu_scalar *x, int64_t ldx) {
+    if (!has_interchanges(window)) return;
+    for (int i = 0; i < m; i++) {
+        plu_scalar row[PLU_WINDOW];
+        for (int j = 0; j < window->order; j++) row[j] = x[i + (undo ? j : window->pivot_rows[j]) * ldx];
+        for (int j = 0; j < window->order; j++) x[i + (undo ? window->pivot_rows[j] : j) * ldx] = row[j];
+    }
+}
+
+static void divide_by_window(const plu_micro *micro, const plu_diagonal *window, plu_divisor by, int m, plu_scalar *x,
+                             int64_t ldx) {
+    int last = window->order - 1;
+    bool unit = by == PLU_BY_L || by == PLU_BY_L_TRANSPOSED;
+    plu_view t = plu_divisor_view(window, by);
+    if (by == PLU_BY_L_TRANSPOSED) permute_columns(window, false, m, x, ldx);
+    if (plu_divides_forward(by)) {
+        micro->divide(m, window->order, &t, unit, x, ldx);
+    } else { /* a lower triangle, read from its end, is an upper one */
+        plu_view reversed = {plu_view_from(t, last, last).at, -t.down, -t.across};
+        micro->divide(m, window->order, &reversed, unit, x + last * ldx, -ldx);
+    }
+    if (by == PLU_BY_L) permute_columns(window, true, m, x, ldx);
+}
+
+void PLU_NAME(dense_divide)(const plu_micro *micro, const plu_diagonal *d, plu_divisor by, int m, plu_scalar *x,
+                            int64_t ldx) {
+    if (d->order <= PLU_WINDOW) {
+        divide_by_window(micro, d, by, m, x, ldx);
+        return;
+    }
+    plu_halves h = plu_halve(d, by);
+    plu_scalar *x_early = x + h.early_at * ldx, *x_late = x + h.late_at * ldx;
+    plu_product rest = {m, h.late.order, h.early.order, x_early, ldx, h.between, x_late, ldx, false};
+    PLU_NAME(dense_divide)(micro, &h.early, by, m, x_early, ldx);
+    PLU_NAME(dense_product)(micro, &rest);
+    PLU_NAME(dense_divide)(micro, &h.late, by, m, x_late, ldx);
+}
+
+/* Our loops run down columns, so X is turned over in pieces. The interchanges are made on the way. */
+static void divide_left_by_window(const plu_micro *micro, const plu_diagonal *window, int n, plu_scalar *x,
+                                  int64_t ldx) {
+    _Alignas(64) plu_scalar turned[PLU_WINDOW][PLU_WINDOW];
+    plu_view t = plu_divisor_view(window, PLU_BY_L_TRANSPOSED);
+    for (int first = 0; first < n; first += PLU_WINDOW) {
+        int width = PLU_MIN(PLU_WINDOW, n - first);
+        plu_scalar *piece = x + first * ldx;
+        for (int j = 0; j < width; j++)
+            for (int i = 0; i < window->order; i++) turned[i][j] = piece[window->pivot_rows[i] + j * ldx];
+        micro->divide(width, window->order, &t, true, turned[0], PLU_WINDOW);
+        for (int j = 0; j < width; j++)
+            for (int i = 0; i < window->order; i++) piece[i + j * ldx] = turned[i][j];
+    }
+}
+
+void PLU_NAME(dense_divide_left)(const plu_micro *micro, const plu_diagonal *d, int n, plu_scalar *x, int64_t ldx) {
+    if (d->order <= PLU_WINDOW) {
+        divide_left_by_window(micro, d, n, x, ldx);
+        return;
+    }
+    plu_halves h = plu_halve(d, PLU_BY_U);
+    int half = h.late_at;
+    plu_product rest = {h.late.order, n, half, d->lu + half, d->ld, plu_columns(x, ldx), x + half, ldx, false};
+    PLU_NAME(dense_divide_left)(micro, &h.early, n, x, ldx);
+    PLU_NAME(dense_product)(micro, &rest);
+    PLU_NAME(dense_divide_left)(micro, &h.late, n, x + half, ldx);
+}
+
+static int choose_pivot_row(const plu_scalar *column, int j, int order, double threshold) {
+    double largest = 0;
+    for (int i = j; i < order; i++) largest = plu_abs1(column[i]) > largest ? plu_abs1(column[i]) : largest;
+    if (!(plu_abs1(column[j]) < threshold * largest)) return j;
+    int row = j;
+    while (row < order - 1 && plu_abs1(column[row]) != largest) row++;
+    return row;
+}
+
+static void interchange(const plu_diagonal *window, int i, int other) {
+    for (int j = 0; j < window->order; j++) {
+        plu_scalar *column = window->lu + j * window->ld, held = column[i];
+        column[i] = column[other], column[other] = held;
+    }
+    uint8_t row = window->pivot_rows[i];
+    window->pivot_rows[i] = window->pivot_rows[other], window->pivot_rows[other] = row;
+}
+
+/* Records the j-th pivot of a window, and returns it or its replacement. */
+static plu_scalar admit_pivot(plu_scalar pivot, int j, const plu_pivoting *pivoting) {
+    plu_pivot_summary *summary = pivoting->summary;
+    double size = plu_abs1(pivot);
+    plu_note_pivot(summary, isfinite(size) ? size : 0, pivoting->position + j);
+    if (!(size < pivoting->rule->tiny)) return pivot;
+    ++*(pivoting->ends_root ? &summary->lost : &summary->replaced);
+    plu_wide direction = size > 0 ? (plu_wide)pivot / size : 1;
+    return (plu_scalar)(direction * (pivoting->ends_root ? pivoting->rule->tiny : pivoting->rule->replacement));
+}
+
+static void factor_window(const plu_micro *micro, const plu_diagonal *window, const plu_pivoting *pivoting) {
+    for (int j = 0; j < window->order; j++) window->pivot_rows[j] = (uint8_t)j;
+    for (int j = 0; j < window->order; j++) {
+        plu_scalar *column = window->lu + j * window->ld;
+        int row = choose_pivot_row(column, j, window->order, pivoting->rule->threshold);
+        if (row != j) {
+            interchange(window, j, row);
+            pivoting->summary->interchanged++;
+        }
+        column[j] = admit_pivot(column[j], j, pivoting);
+        if (j + 1 < window->order) micro->eliminate(window->order - j, column + j, window->ld);
+    }
+}
+
+void PLU_NAME(dense_factor)(const plu_micro *micro, const plu_diagonal *d, plu_pivoting pivoting) {
+    if (d->order <= PLU_WINDOW) {
+        factor_window(micro, d, &pivoting);
+        return;
+    }
+    plu_halves h = plu_halve(d, PLU_BY_U);
+    int half = h.late_at, rest = h.late.order;
+    plu_scalar *below = d->lu + half, *right = d->lu + half * d->ld;
+    plu_product update = {rest, rest, half, below, d->ld, plu_columns(right, d->ld), h.late.lu, d->ld, false};
+    PLU_NAME(dense_factor)(micro, &h.early, (plu_pivoting){pivoting.rule, pivoting.summary, pivoting.position, false});
+    PLU_NAME(dense_divide)(micro, &h.early, PLU_BY_U, rest, below, d->ld);
+    PLU_NAME(dense_divide_left)(micro, &h.early, rest, right, d->ld);
+    PLU_NAME(dense_product)(micro, &update);
+    pivoting.position += half;
+    PLU_NAME(dense_factor)(micro, &h.late, pivoting);
+}

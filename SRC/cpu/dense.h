@@ -1,0 +1,65 @@
+/* dense.h: the steps of a block LU on tiles, by the pivot rule of analyze/front.h. Each runs on the calling thread,
+ * knows nothing of the tree, and rounds in a way that depends only on its operands' shapes.
+ * A diagonal tile begins at a window's first pivot. */
+#pragma once
+#include "analyze/backend.h"
+#include "cpu/micro.h"
+
+/* A factored diagonal tile. */
+typedef struct {
+    int order;
+    plu_scalar *lu;
+    int64_t ld;
+    uint8_t *pivot_rows;
+} plu_diagonal;
+
+static inline plu_diagonal plu_diagonal_part(const plu_diagonal *d, int first, int order) {
+    return (plu_diagonal){order, d->lu + first + first * d->ld, d->ld, d->pivot_rows + first};
+}
+
+/* Where the pivots of a tile stand, and what they are reported to. */
+typedef struct {
+    const plu_pivot_rule *rule;
+    plu_pivot_summary *summary;
+    int32_t position; /* of the tile's first pivot */
+    bool ends_root;   /* its last window is a root's last */
+} plu_pivoting;
+
+/* Keeps the least pivot; of equal ones the first, in whatever order they are noted. */
+static inline void plu_note_pivot(plu_pivot_summary *summary, double size, int32_t position) {
+    if (size < summary->smallest || (size == summary->smallest && position < summary->smallest_position))
+        summary->smallest = size, summary->smallest_position = position;
+}
+
+/* One of the two triangles of a diagonal tile, or its transpose. L includes the interchanges. */
+typedef enum { PLU_BY_U, PLU_BY_L_TRANSPOSED, PLU_BY_L, PLU_BY_U_TRANSPOSED } plu_divisor;
+
+static inline bool plu_divides_forward(plu_divisor by) { return by == PLU_BY_U || by == PLU_BY_L_TRANSPOSED; }
+static inline plu_view plu_divisor_view(const plu_diagonal *d, plu_divisor by) {
+    plu_view stored = plu_columns(d->lu, d->ld);
+    return by == PLU_BY_U || by == PLU_BY_L ? stored : plu_transposed(stored);
+}
+
+/* A triangle of several windows cut in two, in the order in which a division meets the parts. */
+typedef struct {
+    int early_at, late_at;
+    plu_diagonal early, late;
+    plu_view between;
+} plu_halves;
+
+static inline plu_halves plu_halve(const plu_diagonal *d, plu_divisor by) {
+    int half = (int)plu_ceil_div(d->order, (int64_t)2 * PLU_WINDOW) * PLU_WINDOW;
+    plu_diagonal first = plu_diagonal_part(d, 0, half), second = plu_diagonal_part(d, half, d->order - half);
+    plu_view t = plu_divisor_view(d, by);
+    return plu_divides_forward(by) ? (plu_halves){0, half, first, second, plu_view_from(t, 0, half)}
+                                   : (plu_halves){half, 0, second, first, plu_view_from(t, half, 0)};
+}
+
+/* One of B's strides must be 1. OpenBLAS is not called for fewer than 48 rows. */
+void PLU_NAME(dense_product)(const plu_micro *micro, const plu_product *p);
+void PLU_NAME(dense_factor)(const plu_micro *micro, const plu_diagonal *d, plu_pivoting pivoting);
+/* X = X T^-1, for X with m rows. */
+void PLU_NAME(dense_divide)(const plu_micro *micro, const plu_diagonal *d, plu_divisor by, int m, plu_scalar *x,
+                            int64_t ldx);
+/* X = L^-1 X, for X with n columns. */
+void PLU_NAME(dense_divide_left)(const plu_micro *micro, const plu_diagonal *d, int n, plu_scalar *x, int64_t ldx);

@@ -1,0 +1,206 @@
+/* factor.c: factors the fronts of a schedule. A large front becomes a graph of tasks on tiles, whose shapes depend on
+ * the front alone; a task waits only for the tiles that it reads, which gives the look-ahead. */
+#include "base/blas_threads.h"
+#include "cpu/state.h"
+
+enum {
+    ASSEMBLY_WIDTH = 64, /* columns that one task assembles */
+    STRIP_MOST = 512     /* rows in a strip of L21 or of the U panel; a tile of the update is a strip by a strip */
+};
+
+typedef struct {
+    const plu_cpu *cpu;
+    const plu_pivot_rule *rule;
+    plu_pivot_summary *summary;
+} factorization;
+
+/* One front on its way. Its diagonal tiles are factored one after another, so they can share the summary. */
+typedef struct {
+    const plu_cpu *cpu;
+    const plu_front *front;
+    int64_t scratch;
+    plu_diagonal f11;
+    plu_pivoting pivoting;
+} front_work;
+
+static plu_scalar *tile_at(const front_work *w, int i, int j) { return w->f11.lu + i + j * w->f11.ld; }
+static int tile_side(const front_work *w, int first) { return PLU_MIN(PLU_TILE, w->front->s - first); }
+static plu_diagonal diagonal_tile(const front_work *w, int k) { return plu_diagonal_part(&w->f11, k, tile_side(w, k)); }
+
+static plu_scalar *lower_strip(const front_work *w, int row) { return w->f11.lu + w->front->below + row; }
+static plu_scalar *upper_strip(const front_work *w, int row) {
+    return w->cpu->panels + PLU_UPPER_PANEL(w->front) + row;
+}
+
+static void factor_tile(const front_work *w, int k) {
+    plu_diagonal d = diagonal_tile(w, k);
+    plu_pivoting pivoting = w->pivoting;
+    pivoting.position += k;
+    pivoting.ends_root &= k + d.order == w->front->s;
+    PLU_NAME(dense_factor)(w->cpu->micro, &d, pivoting);
+}
+
+static void divide_tile_below(const front_work *w, int i, int k) {
+    plu_diagonal d = diagonal_tile(w, k);
+    PLU_NAME(dense_divide)(w->cpu->micro, &d, PLU_BY_U, tile_side(w, i), tile_at(w, i, k), d.ld);
+}
+
+static void divide_tile_beside(const front_work *w, int k, int j) {
+    plu_diagonal d = diagonal_tile(w, k);
+    PLU_NAME(dense_divide_left)(w->cpu->micro, &d, tile_side(w, j), tile_at(w, k, j), d.ld);
+}
+
+static void update_tile(const front_work *w, int i, int j, int k) {
+    int64_t ld = w->f11.ld;
+    plu_product p = {tile_side(w, i),
+                     tile_side(w, j),
+                     PLU_TILE,
+                     tile_at(w, i, k),
+                     ld,
+                     plu_columns(tile_at(w, k, j), ld),
+                     tile_at(w, i, j),
+                     ld,
+                     false};
+    PLU_NAME(dense_product)(w->cpu->micro, &p);
+}
+
+/* Finishes the columns of a strip that lie under the k-th diagonal tile, given those before. */
+static void divide_strip(const front_work *w, plu_divisor by, plu_span rows, int k) {
+    plu_diagonal d = diagonal_tile(w, k);
+    plu_scalar *x = by == PLU_BY_U ? lower_strip(w, rows.begin) : upper_strip(w, rows.begin);
+    int64_t ld = by == PLU_BY_U ? w->front->ld : PLU_UPPER_LD(w->front);
+    int m = rows.end - rows.begin;
+    if (k > 0) {
+        plu_view above = plu_view_from(plu_divisor_view(&w->f11, by), 0, k);
+        PLU_NAME(dense_product)(w->cpu->micro, &(plu_product){m, d.order, k, x, ld, above, x + k * ld, ld, false});
+    }
+    PLU_NAME(dense_divide)(w->cpu->micro, &d, by, m, x + k * ld, ld);
+}
+
+/* The product comes first and the children after it, so that the tile need not be cleared. */
+static void form_update(const front_work *w, plu_span rows, plu_span columns) {
+    const plu_front *front = w->front;
+    int64_t ld = plu_update_ld(front);
+    plu_product p = {.m = rows.end - rows.begin,
+                     .n = columns.end - columns.begin,
+                     .k = front->s,
+                     .a = lower_strip(w, rows.begin),
+                     .lda = front->ld,
+                     .b = plu_transposed(plu_columns(upper_strip(w, columns.begin), PLU_UPPER_LD(front))),
+                     .c = plu_update_of(w->cpu, front, w->scratch) + rows.begin + columns.begin * ld,
+                     .ldc = ld,
+                     .fresh = true};
+    PLU_NAME(dense_product)(w->cpu->micro, &p);
+    PLU_NAME(cpu_assemble_update)(w->cpu, front, w->scratch, rows, columns);
+}
+
+static void factor_small_front(const front_work *w) {
+    plu_span later = {0, w->front->u};
+    PLU_NAME(cpu_assemble_panels)(w->cpu, w->front, w->scratch, (plu_span){0, w->front->s});
+    PLU_NAME(cpu_add_entries)(w->cpu, w->front);
+    factor_tile(w, 0);
+    if (w->front->u == 0) return;
+    divide_strip(w, PLU_BY_U, later, 0);
+    divide_strip(w, PLU_BY_L_TRANSPOSED, later, 0);
+    form_update(w, later, later);
+}
+
+/* Strips are of equal height, and taller in a front that has many: tall ones are faster, and many keep threads busy. */
+static int strip_height(const plu_front *front) {
+    int64_t strips = plu_ceil_div(front->u, front->u > 4 * STRIP_MOST ? STRIP_MOST : PLU_TILE);
+    return strips ? (int)plu_round_up(plu_ceil_div(front->u, strips), 32) : 1;
+}
+
+static plu_span strip_from(const plu_front *front, int row) {
+    return (plu_span){row, PLU_MIN(row + strip_height(front), front->u)};
+}
+
+/* In the tasks' dependences a tile or strip goes by its first entry. */
+static void spawn_pivot_step(const front_work *w, int k) {
+    int s = w->front->s;
+#pragma omp task depend(inout : *tile_at(w, k, k))
+    factor_tile(w, k);
+    for (int i = k + PLU_TILE; i < s; i += PLU_TILE) {
+#pragma omp task depend(in : *tile_at(w, k, k)) depend(inout : *tile_at(w, i, k))
+        divide_tile_below(w, i, k);
+#pragma omp task depend(in : *tile_at(w, k, k)) depend(inout : *tile_at(w, k, i))
+        divide_tile_beside(w, k, i);
+    }
+    for (int j = k + PLU_TILE; j < s; j += PLU_TILE) {
+        for (int i = k + PLU_TILE; i < s; i += PLU_TILE) {
+#pragma omp task depend(in : *tile_at(w, i, k), *tile_at(w, k, j)) depend(inout : *tile_at(w, i, j))
+            update_tile(w, i, j, k);
+        }
+    }
+}
+
+static void spawn_strip_step(const front_work *w, int k) {
+    for (int row = 0; row < w->front->u; row += strip_height(w->front)) {
+#pragma omp task depend(in : *tile_at(w, k, k)) depend(inout : *lower_strip(w, row))
+        divide_strip(w, PLU_BY_U, strip_from(w->front, row), k);
+#pragma omp task depend(in : *tile_at(w, k, k)) depend(inout : *upper_strip(w, row))
+        divide_strip(w, PLU_BY_L_TRANSPOSED, strip_from(w->front, row), k);
+    }
+}
+
+static void factor_large_front(const front_work *w) {
+    const plu_front *front = w->front;
+    for (int j = 0; j < front->s; j += ASSEMBLY_WIDTH) {
+        plu_span columns = {j, PLU_MIN(j + ASSEMBLY_WIDTH, front->s)};
+#pragma omp task
+        PLU_NAME(cpu_assemble_panels)(w->cpu, front, w->scratch, columns);
+    }
+#pragma omp taskwait
+    PLU_NAME(cpu_add_entries)(w->cpu, front);
+    for (int k = 0; k < front->s; k += PLU_TILE) {
+        spawn_pivot_step(w, k);
+        spawn_strip_step(w, k);
+    }
+    for (int column = 0; column < front->u; column += strip_height(front)) {
+        for (int row = 0; row < front->u; row += strip_height(front)) {
+#pragma omp task depend(in : *lower_strip(w, row), *upper_strip(w, column))
+            form_update(w, strip_from(front, row), strip_from(front, column));
+        }
+    }
+#pragma omp taskwait
+}
+
+static void factor_job(void *self, const plu_job *job, int64_t scratch) {
+    const factorization *all = self;
+    plu_pivot_summary summary = {.smallest = INFINITY};
+    for (int32_t f = job->begin; f < job->end; f++) {
+        const plu_front *front = &all->cpu->plan->fronts[f];
+        plu_pivoting pivoting = {all->rule, &summary, front->first, front->parent < 0};
+        front_work w = {all->cpu, front, scratch, plu_front_diagonal(all->cpu, front), pivoting};
+        if (front->s <= PLU_TILE && front->u <= PLU_TILE)
+            factor_small_front(&w);
+        else
+            factor_large_front(&w);
+    }
+#pragma omp critical(plu_pivot_summary)
+    {
+        all->summary->interchanged += summary.interchanged;
+        all->summary->replaced += summary.replaced;
+        all->summary->lost += summary.lost;
+        plu_note_pivot(all->summary, summary.smallest, summary.smallest_position);
+    }
+}
+
+/* Alignment leaves gaps between some fronts' panels, through which updates have passed. */
+static void clear_gaps(const plu_cpu *cpu) {
+    const plu_plan *plan = cpu->plan;
+    for (int32_t f = 0; f < plan->front_count; f++) {
+        const plu_front *front = &plan->fronts[f];
+        int64_t next = f + 1 < plan->front_count ? front[1].panel : plan->panel_size;
+        for (int64_t k = PLU_UPPER_PANEL(front) + (int64_t)PLU_UPPER_LD(front) * front->s; k < next; k++)
+            cpu->panels[k] = 0;
+    }
+}
+
+void PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    *summary = (plu_pivot_summary){.smallest = INFINITY};
+    plu_serial_blas_begin();
+    plu_schedule_run(&cpu->factoring, cpu->context->threads, true, factor_job, &(factorization){cpu, rule, summary});
+    plu_serial_blas_end();
+    clear_gaps(cpu);
+}

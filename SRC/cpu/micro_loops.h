@@ -1,0 +1,204 @@
+/* micro_loops.h: the bodies behind micro.h, compiled once per instruction set into the table PLU_MICRO_TABLE.
+ * The inlined helpers get constant shapes, so that their arrays of vectors live in registers. */
+#pragma once
+#include "base/context.h"
+#include "cpu/micro.h"
+#include "cpu/simd.h"
+
+/* A block of C in registers is TALL vectors by WIDE columns. */
+enum {
+    TALL = PLU_VECTOR_BYTES == 64 ? 4 : 2,
+    WIDE = PLU_COMPLEX ? 4 : 6,
+    STRIP = TALL * PLU_LANES,
+    STREAMS = 8 /* columns that a matrix-vector product reads at once */
+};
+
+/* Up to TALL vectors down a column, of which the last may be a part. */
+typedef struct {
+    int vectors;
+    bool whole;
+    plu_part last;
+} strip;
+
+PLU_INLINE plu_vector strip_load(strip s, const plu_scalar *column, int v) {
+    const plu_scalar *at = column + (int64_t)v * PLU_LANES;
+    return s.whole || v < s.vectors - 1 ? plu_load(at) : plu_load_part(at, s.last);
+}
+
+PLU_INLINE void strip_store(strip s, plu_scalar *column, int v, plu_vector value) {
+    plu_scalar *at = column + (int64_t)v * PLU_LANES;
+    if (s.whole || v < s.vectors - 1)
+        plu_store(at, value);
+    else
+        plu_store_part(at, s.last, value);
+}
+
+/* Calls step(strip, first row, ...) on strips that cover m rows. */
+#define EACH_STRIP(m, step, ...)                                                                                       \
+    do {                                                                                                               \
+        int row_ = 0;                                                                                                  \
+        for (; row_ + STRIP <= (m); row_ += STRIP) step((strip){TALL, true, plu_first(0)}, row_, __VA_ARGS__);         \
+        int vectors_ = ((m)-row_ + PLU_LANES - 1) / PLU_LANES;                                                         \
+        plu_part last_ = plu_first((m)-row_ - (vectors_ - 1) * PLU_LANES);                                             \
+        if (vectors_ == 1) step((strip){1, false, last_}, row_, __VA_ARGS__);                                          \
+        if (vectors_ == 2) step((strip){2, false, last_}, row_, __VA_ARGS__);                                          \
+        if (TALL > 2 && vectors_ == 3) step((strip){TALL - 1, false, last_}, row_, __VA_ARGS__);                       \
+        if (TALL > 2 && vectors_ == 4) step((strip){TALL, false, last_}, row_, __VA_ARGS__);                           \
+    } while (0)
+
+PLU_INLINE void product_block(strip s, int row, int column, int width, const plu_product *p) {
+    plu_vector sum[WIDE][TALL];
+    PLU_UNROLL for (int j = 0; j < width; j++) {
+        PLU_UNROLL for (int v = 0; v < s.vectors; v++) sum[j][v] = (plu_vector){0};
+    }
+    const plu_scalar *a = p->a + row, *b = p->b.at + column * p->b.across;
+    for (int64_t l = 0; l < p->k; l++) {
+        plu_vector left[TALL];
+        PLU_UNROLL for (int v = 0; v < s.vectors; v++) left[v] = strip_load(s, a + l * p->lda, v);
+        PLU_UNROLL for (int j = 0; j < width; j++) {
+            const plu_scalar *right = b + l * p->b.down + j * p->b.across;
+            PLU_UNROLL for (int v = 0; v < s.vectors; v++) sum[j][v] = plu_subtract_times(sum[j][v], left[v], right);
+        }
+    }
+    plu_scalar *c = p->c + row + column * p->ldc;
+    if (!p->fresh) {
+        PLU_UNROLL for (int j = 0; j < width; j++) {
+            PLU_UNROLL for (int v = 0; v < s.vectors; v++) sum[j][v] += strip_load(s, c + j * p->ldc, v);
+        }
+    }
+    PLU_UNROLL for (int j = 0; j < width; j++) {
+        PLU_UNROLL for (int v = 0; v < s.vectors; v++) strip_store(s, c + j * p->ldc, v, sum[j][v]);
+    }
+}
+
+PLU_INLINE void product_strip(strip s, int row, const plu_product *p) {
+    int j = 0;
+    for (; j + WIDE <= p->n; j += WIDE) product_block(s, row, j, WIDE, p);
+    for (; j + 2 <= p->n; j += 2) product_block(s, row, j, 2, p);
+    if (j < p->n) product_block(s, row, j, 1, p);
+}
+
+static void product(const plu_product *p) {
+    const plu_product own = *p; /* which no store can alias */
+    EACH_STRIP(own.m, product_strip, &own);
+}
+
+PLU_INLINE void subtract_some_columns(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x,
+                                      plu_scalar *y) {
+    plu_scalar weights[STREAMS];
+    PLU_UNROLL for (int j = 0; j < n; j++) weights[j] = x[j];
+    int i = 0;
+    for (; i + PLU_LANES <= m; i += PLU_LANES) {
+        plu_vector sum = plu_load(y + i);
+        PLU_UNROLL for (int j = 0; j < n; j++) sum = plu_subtract_times(sum, plu_load(a + i + j * lda), weights + j);
+        plu_store(y + i, sum);
+    }
+    if (i == m) return;
+    plu_part part = plu_first(m - i);
+    plu_vector sum = plu_load_part(y + i, part);
+    PLU_UNROLL for (int j = 0; j < n; j++) {
+        sum = plu_subtract_times(sum, plu_load_part(a + i + j * lda, part), weights + j);
+    }
+    plu_store_part(y + i, part, sum);
+}
+
+static void subtract_columns(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y) {
+    int j = 0;
+    for (; j + STREAMS <= n; j += STREAMS) subtract_some_columns(m, STREAMS, a + j * lda, lda, x + j, y);
+    for (; j + 2 <= n; j += 2) subtract_some_columns(m, 2, a + j * lda, lda, x + j, y);
+    if (j < n) subtract_some_columns(m, 1, a + j * lda, lda, x + j, y);
+}
+
+PLU_INLINE void subtract_some_dots(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y) {
+    plu_vector sums[STREAMS][2];
+    PLU_UNROLL for (int j = 0; j < n; j++) sums[j][0] = sums[j][1] = (plu_vector){0};
+    int i = 0;
+    for (; i + PLU_LANES <= m; i += PLU_LANES) {
+        PLU_UNROLL for (int j = 0; j < n; j++) plu_dot_step(sums[j], plu_load(a + i + j * lda), plu_load(x + i));
+    }
+    if (i < m) {
+        plu_part part = plu_first(m - i);
+        plu_vector last = plu_load_part(x + i, part);
+        PLU_UNROLL for (int j = 0; j < n; j++) plu_dot_step(sums[j], plu_load_part(a + i + j * lda, part), last);
+    }
+    PLU_UNROLL for (int j = 0; j < n; j++) y[j] -= plu_dot_total(sums[j]);
+}
+
+static void subtract_dots(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y) {
+    int j = 0;
+    for (; j + STREAMS <= n; j += STREAMS) subtract_some_dots(m, STREAMS, a + j * lda, lda, x, y + j);
+    for (; j + 2 <= n; j += 2) subtract_some_dots(m, 2, a + j * lda, lda, x, y + j);
+    if (j < n) subtract_some_dots(m, 1, a + j * lda, lda, x, y + j);
+}
+
+/* Solves for `width` columns of X from `column` on, given those before. */
+PLU_INLINE void divide_block(strip s, int column, int width, plu_view t, const plu_scalar *inverse, plu_scalar *x,
+                             int64_t ldx) {
+    plu_vector sum[WIDE][TALL];
+    PLU_UNROLL for (int j = 0; j < width; j++) {
+        PLU_UNROLL for (int v = 0; v < s.vectors; v++) sum[j][v] = strip_load(s, x + (column + j) * ldx, v);
+    }
+    for (int l = 0; l < column; l++) {
+        PLU_UNROLL for (int v = 0; v < s.vectors; v++) {
+            plu_vector known = strip_load(s, x + l * ldx, v);
+            PLU_UNROLL for (int j = 0; j < width; j++) {
+                sum[j][v] = plu_subtract_times(sum[j][v], known, plu_view_from(t, l, column + j).at);
+            }
+        }
+    }
+    PLU_UNROLL for (int l = 0; l < width; l++) {
+        PLU_UNROLL for (int v = 0; v < s.vectors; v++) {
+            plu_vector known = plu_times(sum[l][v], inverse[column + l]);
+            PLU_UNROLL for (int j = l + 1; j < width; j++) {
+                sum[j][v] = plu_subtract_times(sum[j][v], known, plu_view_from(t, column + l, column + j).at);
+            }
+            strip_store(s, x + (column + l) * ldx, v, known);
+        }
+    }
+}
+
+PLU_INLINE void divide_strip(strip s, int row, int n, plu_view t, const plu_scalar *inverse, plu_scalar *x,
+                             int64_t ldx) {
+    int j = 0;
+    for (; j + 4 <= n; j += 4) divide_block(s, j, 4, t, inverse, x + row, ldx);
+    for (; j < n; j++) divide_block(s, j, 1, t, inverse, x + row, ldx);
+}
+
+/* With a single row there is nothing to put side by side in a vector. */
+static void divide_row(int n, plu_view t, const plu_scalar *inverse, plu_scalar *x, int64_t ldx) {
+    for (int l = 0; l < n; l++) {
+        plu_scalar known = x[l * ldx] *= inverse[l];
+        for (int j = l + 1; j < n; j++) x[j * ldx] -= known * *plu_view_from(t, l, j).at;
+    }
+}
+
+static void divide(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx) {
+    plu_scalar inverse[PLU_WINDOW];
+    for (int j = 0; j < n; j++) inverse[j] = unit ? 1 : 1 / *plu_view_from(*t, j, j).at;
+    if (m == 1)
+        divide_row(n, *t, inverse, x, ldx);
+    else
+        EACH_STRIP(m, divide_strip, n, *t, inverse, x, ldx);
+}
+
+PLU_INLINE void eliminate_strip(strip s, int row, int n, plu_scalar inverse, plu_scalar *a, int64_t lda) {
+    plu_vector multiplier[TALL];
+    plu_scalar *below = a + 1 + row;
+    PLU_UNROLL for (int v = 0; v < s.vectors; v++) {
+        multiplier[v] = plu_times(strip_load(s, below, v), inverse);
+        strip_store(s, below, v, multiplier[v]);
+    }
+    for (int j = 1; j < n; j++) {
+        plu_scalar top = a[j * lda], *column = below + j * lda;
+        PLU_UNROLL for (int v = 0; v < s.vectors; v++) {
+            strip_store(s, column, v, plu_subtract_times(strip_load(s, column, v), multiplier[v], &top));
+        }
+    }
+}
+
+static void eliminate(int n, plu_scalar *a, int64_t lda) {
+    plu_scalar inverse = 1 / a[0];
+    EACH_STRIP(n - 1, eliminate_strip, n, inverse, a, lda);
+}
+
+const plu_micro PLU_MICRO_TABLE = {product, subtract_columns, subtract_dots, divide, eliminate};

@@ -1,0 +1,235 @@
+/* schedule.c: see schedule.h. Jobs form a tree of their own: all updates that leave a job go to one front. */
+#include "cpu/schedule.h"
+#include "cpu/placement.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    SUBTREES_PER_THREAD = 8,
+    TILES_PER_THREAD = 24,        /* a wave with this many takes no more jobs, which keeps few updates alive */
+    FACTOR_THREAD_COST = 2000000, /* the least that repays a thread, in flops */
+    SOLVE_THREAD_COST = 50000,    /* and in entries */
+    LINE = 16                     /* scalars; no two updates share a cache line */
+};
+
+typedef struct {
+    plu_context *context;
+    const plu_plan *plan;
+    plu_purpose purpose;
+    plu_schedule *schedule;
+    double *subtree_cost;
+    int32_t *job_of; /* for each front, while the jobs are in postorder */
+} builder;
+
+/* The lesser terms stand for the passes over memory and the calls, which are most of a small front's time. */
+static double front_cost(const builder *b, const plu_front *front) {
+    double s = front->s, u = front->u;
+    if (b->purpose == PLU_FOR_SOLVING) return s * (s + 2 * u) + 4 * u + 100;
+    return 2 * s * (s * s / 3 + s * u + u * u) + 30 * (s + u) * (s + u) + 4000;
+}
+
+static int64_t update_size(const builder *b, const plu_front *front) {
+    return b->purpose == PLU_FOR_SOLVING ? front->u : plu_round_up(plu_update_ld(front) * front->u, LINE);
+}
+
+static double sum_costs(const builder *b) {
+    double total = 0;
+    for (int32_t f = 0; f < b->plan->front_count; f++) {
+        const plu_front *front = &b->plan->fronts[f];
+        b->subtree_cost[f] += front_cost(b, front);
+        *(front->parent < 0 ? &total : &b->subtree_cost[front->parent]) += b->subtree_cost[f];
+    }
+    return total;
+}
+
+/* The pieces are the largest subtrees that cost at most `limit`, and the single fronts above them. A cheap piece joins
+ * the job of its cheap sibling or child, so that chains, stars and forests make few jobs. */
+static int32_t assign_jobs(const builder *b, double limit) {
+    const plu_front *fronts = b->plan->fronts;
+    int32_t count = 0, begin = 0;
+    double job_cost = 0;
+    for (int32_t f = 0; f < b->plan->front_count; f++) {
+        if (fronts[f].parent >= 0 && b->subtree_cost[fronts[f].parent] <= limit) continue;
+        double cost = b->subtree_cost[f] <= limit ? b->subtree_cost[f] : front_cost(b, &fronts[f]);
+        bool related = begin > 0 && (fronts[begin - 1].parent == f || fronts[begin - 1].parent == fronts[f].parent);
+        if (!related || job_cost + cost > limit / 4) count++, job_cost = 0;
+        job_cost += cost;
+        while (begin <= f) b->job_of[begin++] = count - 1;
+    }
+    return count;
+}
+
+static void describe_jobs(const builder *b) {
+    for (int32_t f = 0; f < b->plan->front_count; f++) {
+        plu_job *job = &b->schedule->jobs[b->job_of[f]];
+        if (job->end == 0) job->begin = f;
+        job->end = f + 1;
+        job->cost += front_cost(b, &b->plan->fronts[f]);
+    }
+}
+
+static plu_job *parent_job(const builder *b, const plu_job *job) {
+    int32_t parent = b->plan->fronts[job->end - 1].parent;
+    return parent < 0 ? NULL : &b->schedule->jobs[b->job_of[parent]];
+}
+
+/* Each job takes the first wave after its children's that has room. The leaves all go in the first. */
+static plu_status assign_waves(const builder *b) {
+    plu_schedule *schedule = b->schedule;
+    int64_t *tiles = NULL, room = (int64_t)TILES_PER_THREAD * schedule->threads;
+    PLU_CHECK(PLU_NEW_ZERO(b->context, &tiles, schedule->job_count));
+    for (int32_t j = 0; j < schedule->job_count; j++) {
+        plu_job *job = &schedule->jobs[j], *parent = parent_job(b, job);
+        if (b->purpose == PLU_FOR_FACTORING && job->wave > 0) {
+            int64_t side = plu_ceil_div(b->plan->fronts[job->end - 1].ld, PLU_TILE);
+            while (tiles[job->wave] >= room) job->wave++;
+            tiles[job->wave] += side * side;
+        }
+        if (parent) parent->wave = PLU_MAX(parent->wave, job->wave + 1);
+        schedule->wave_count = PLU_MAX(schedule->wave_count, job->wave + 1);
+    }
+    plu_free(b->context, tiles);
+    return PLU_OK;
+}
+
+/* Fronts at even and odd depths put their updates on two stacks that grow towards each other. A parent's update then
+ * never lies on its children's, and nothing is moved. Returns the scratch space needed.
+ * On entry update[f] is the depth's parity; on return it is the complement of an offset. */
+static int64_t stack_updates(const builder *b, const plu_job *job, int64_t span, bool record) {
+    const plu_plan *plan = b->plan;
+    int64_t height[2] = {0, 0}, peak = 0, *update = b->schedule->update;
+    for (int32_t f = job->begin; f < job->end; f++) {
+        const plu_front *front = &plan->fronts[f];
+        int64_t side = update[f], size = update_size(b, front);
+        if (front->parent >= 0 && front->parent < job->end) {
+            height[side] += size;
+            if (record) update[f] = ~(side ? span - height[1] : height[0] - size);
+        }
+        peak = PLU_MAX(peak, height[0] + height[1]);
+        for (int32_t c = front->child; c < front->child + front->children; c++)
+            if (plan->children[c] >= job->begin) height[1 - side] -= update_size(b, &plan->fronts[plan->children[c]]);
+    }
+    return peak;
+}
+
+/* Lays the updates that leave the job end to end from `offset`, if that is known, and returns their size. */
+static int64_t line_up_exports(const builder *b, const plu_job *job, int64_t offset) {
+    int64_t size = 0;
+    for (int32_t f = job->begin; f < job->end; f++) {
+        const plu_front *front = &b->plan->fronts[f];
+        if (front->parent >= 0 && front->parent < job->end) continue;
+        if (offset >= 0) b->schedule->update[f] = offset + size;
+        size += update_size(b, front);
+    }
+    return size;
+}
+
+static int by_wave_and_cost(const void *left, const void *right) {
+    const plu_job *a = left, *b = right;
+    if (a->wave != b->wave) return a->wave - b->wave;
+    if (a->cost != b->cost) return a->cost < b->cost ? 1 : -1;
+    return a->begin - b->begin;
+}
+
+static void sort_jobs(plu_schedule *schedule) {
+    qsort(schedule->jobs, (size_t)schedule->job_count, sizeof *schedule->jobs, by_wave_and_cost);
+    for (int32_t j = 0; j < schedule->job_count; j++) schedule->wave_start[schedule->jobs[j].wave + 1] = j + 1;
+}
+
+static int lanes_of(const plu_schedule *schedule, int32_t wave) {
+    return PLU_MIN(schedule->threads, schedule->wave_start[wave + 1] - schedule->wave_start[wave]);
+}
+
+static plu_lease panel_lease(const builder *b, const plu_job *job) {
+    const plu_plan *plan = b->plan;
+    if (b->purpose == PLU_FOR_SOLVING) return (plu_lease){0};
+    int64_t begin = plan->fronts[job->begin].panel;
+    int64_t end = job->end < plan->front_count ? plan->fronts[job->end].panel : plan->panel_size;
+    return (plu_lease){end - begin, begin, job->wave, INT32_MAX};
+}
+
+/* Each job has three leases: its panels and its exports, in postorder, and scratch space, in the order of running. */
+static plu_status place_updates(const builder *b) {
+    plu_schedule *schedule = b->schedule;
+    int32_t count = schedule->job_count;
+    plu_lease *panels = NULL;
+    PLU_CHECK(PLU_NEW_ZERO(b->context, &panels, 3 * (int64_t)count));
+    plu_lease *exports = panels + count, *scratch = exports + count;
+    for (int32_t j = 0; j < count; j++) {
+        const plu_job *job = &schedule->jobs[j], *parent = parent_job(b, job);
+        panels[j] = panel_lease(b, job);
+        exports[j] = (plu_lease){line_up_exports(b, job, -1), -1, job->wave, parent ? parent->wave : job->wave};
+    }
+    sort_jobs(schedule);
+    for (int32_t wave = 0; wave < schedule->wave_count; wave++) {
+        int64_t largest = 0;
+        for (int32_t j = schedule->wave_start[wave]; j < schedule->wave_start[wave + 1]; j++) {
+            int64_t span = stack_updates(b, &schedule->jobs[j], 0, false);
+            stack_updates(b, &schedule->jobs[j], span, true);
+            largest = PLU_MAX(largest, span);
+        }
+        for (int lane = 0; lane < lanes_of(schedule, wave); lane++)
+            scratch[schedule->wave_start[wave] + lane] = (plu_lease){largest, -1, wave, wave};
+    }
+    plu_status status = plu_place(b->context, panels, 3 * count, LINE, &schedule->size);
+    for (int32_t j = 0; j < count && status == PLU_OK; j++) {
+        plu_job *job = &schedule->jobs[j];
+        job->scratch = scratch[j].offset;
+        line_up_exports(b, job, exports[b->job_of[job->begin]].offset);
+    }
+    plu_free(b->context, panels);
+    return status;
+}
+
+static void mark_depth_parity(const plu_plan *plan, int64_t *parity) {
+    for (int32_t f = plan->front_count - 1; f >= 0; f--)
+        parity[f] = plan->fronts[f].parent < 0 ? 0 : 1 - parity[plan->fronts[f].parent];
+}
+
+plu_status plu_schedule_build(plu_context *context, const plu_plan *plan, plu_purpose purpose, plu_schedule *schedule) {
+    plu_status status = PLU_OK;
+    builder b = {context, plan, purpose, schedule, NULL, NULL};
+    *schedule = (plu_schedule){0};
+    PLU_TRY(PLU_NEW_ZERO(context, &b.subtree_cost, plan->front_count));
+    PLU_TRY(PLU_NEW(context, &b.job_of, plan->front_count));
+    double total = sum_costs(&b), worth = total / (purpose == PLU_FOR_SOLVING ? SOLVE_THREAD_COST : FACTOR_THREAD_COST);
+    schedule->threads = (int)PLU_MAX(1, PLU_MIN(worth, context->threads));
+    schedule->job_count = assign_jobs(&b, total / (SUBTREES_PER_THREAD * schedule->threads));
+    PLU_TRY(PLU_NEW_ZERO(context, &schedule->jobs, schedule->job_count));
+    describe_jobs(&b);
+    PLU_TRY(assign_waves(&b));
+    PLU_TRY(PLU_NEW_ZERO(context, &schedule->wave_start, schedule->wave_count + 1));
+    PLU_TRY(PLU_NEW(context, &schedule->update, plan->front_count));
+    mark_depth_parity(plan, schedule->update);
+    PLU_TRY(place_updates(&b));
+done:
+    plu_free(context, b.subtree_cost);
+    plu_free(context, b.job_of);
+    return status;
+}
+
+void plu_schedule_free(plu_context *context, plu_schedule *schedule) {
+    plu_free(context, schedule->jobs);
+    plu_free(context, schedule->wave_start);
+    plu_free(context, schedule->update);
+    *schedule = (plu_schedule){0};
+}
+
+int64_t plu_schedule_bytes(const plu_schedule *schedule, const plu_plan *plan) {
+    return schedule->job_count * (int64_t)sizeof *schedule->jobs +
+           (schedule->wave_count + 1) * (int64_t)sizeof *schedule->wave_start +
+           plan->front_count * (int64_t)sizeof *schedule->update;
+}
+
+void plu_schedule_run(const plu_schedule *schedule, int threads, bool upward, plu_job_runner *run, void *self) {
+    for (int32_t step = 0; step < schedule->wave_count; step++) {
+        int32_t wave = upward ? step : schedule->wave_count - 1 - step, end = schedule->wave_start[wave + 1];
+        const plu_job *lanes = &schedule->jobs[schedule->wave_start[wave]];
+        atomic_int next = schedule->wave_start[wave];
+#pragma omp parallel num_threads(PLU_MIN(threads, schedule->threads))
+#pragma omp for schedule(dynamic)
+        for (int lane = 0; lane < lanes_of(schedule, wave); lane++)
+            for (int32_t j = next++; j < end; j = next++) run(self, &schedule->jobs[j], lanes[lane].scratch);
+    }
+}

@@ -1,0 +1,123 @@
+/* simd.h: a vector of scalars, as wide as the instruction set being compiled for allows. */
+#pragma once
+#include "base/scalar.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#define PLU_INLINE static inline __attribute__((always_inline))
+#define PLU_UNROLL _Pragma("GCC unroll 16")
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define PLU_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define PLU_VECTOR_BYTES 32
+#else
+#define PLU_VECTOR_BYTES 16
+#endif
+
+typedef plu_real plu_vector __attribute__((vector_size(PLU_VECTOR_BYTES)));
+enum {
+    PLU_LANES = PLU_VECTOR_BYTES / sizeof(plu_scalar),
+    PLU_REAL_LANES = PLU_VECTOR_BYTES / sizeof(plu_real),
+    PLU_SCALAR_WORDS = sizeof(plu_scalar) / sizeof(int32_t)
+};
+
+PLU_INLINE plu_vector plu_load(const plu_scalar *from) {
+    plu_vector v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+PLU_INLINE void plu_store(plu_scalar *to, plu_vector v) { memcpy(to, &v, sizeof v); }
+
+/* A part is the first 0 to PLU_LANES scalars of a vector. Memory beyond it is not touched, and loads as zero. */
+#if PLU_VECTOR_BYTES == 64
+typedef __mmask16 plu_part;
+PLU_INLINE plu_part plu_first(int count) { return (plu_part)((1U << (count * PLU_SCALAR_WORDS)) - 1); }
+PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_part part) {
+    return (plu_vector)_mm512_maskz_loadu_ps(part, from);
+}
+PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
+    _mm512_mask_storeu_ps(to, part, (__m512)v);
+}
+#elif PLU_VECTOR_BYTES == 32
+typedef __m256i plu_part;
+PLU_INLINE plu_part plu_first(int count) {
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32(count * PLU_SCALAR_WORDS), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_part part) {
+    return (plu_vector)_mm256_maskload_ps((const float *)from, part);
+}
+PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
+    _mm256_maskstore_ps((float *)to, part, (__m256)v);
+}
+#else
+typedef int plu_part;
+PLU_INLINE plu_part plu_first(int count) { return count; }
+PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_part part) {
+    plu_scalar lanes[PLU_LANES];
+    for (int i = 0; i < PLU_LANES; i++) lanes[i] = i < part ? from[i] : 0;
+    return plu_load(lanes);
+}
+PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
+    plu_scalar lanes[PLU_LANES];
+    plu_store(lanes, v);
+    for (int i = 0; i < PLU_LANES; i++)
+        if (i < part) to[i] = lanes[i];
+}
+#endif
+
+/* plu_subtract_times is sum - v b for a scalar b. plu_dot_step adds the products of two vectors' lanes to a pair of
+ * sums, from which plu_dot_total gives the dot product. */
+#if PLU_COMPLEX
+PLU_INLINE plu_vector plu_swap_parts(plu_vector v) {
+    plu_vector swapped = v;
+    PLU_UNROLL for (int i = 0; i < PLU_REAL_LANES; i++) swapped[i] = v[i ^ 1];
+    return swapped;
+}
+PLU_INLINE plu_vector plu_alternating(void) {
+    plu_vector signs = {0};
+    PLU_UNROLL for (int i = 0; i < PLU_REAL_LANES; i++) signs[i] = i % 2 ? 1 : -1;
+    return signs;
+}
+PLU_INLINE plu_vector plu_subtract_times(plu_vector sum, plu_vector v, const plu_scalar *b) {
+    const plu_real *parts = (const plu_real *)b;
+    return sum - v * parts[0] - (plu_swap_parts(v) * plu_alternating()) * parts[1];
+}
+PLU_INLINE void plu_dot_step(plu_vector sums[2], plu_vector a, plu_vector x) {
+    sums[0] += a * x;
+    sums[1] += a * plu_swap_parts(x);
+}
+#else
+PLU_INLINE plu_vector plu_subtract_times(plu_vector sum, plu_vector v, const plu_scalar *b) { return sum - v * *b; }
+PLU_INLINE void plu_dot_step(plu_vector sums[2], plu_vector a, plu_vector x) { sums[0] += a * x; }
+#endif
+
+PLU_INLINE plu_real plu_sum_lanes(plu_vector v) {
+    typedef plu_real narrow __attribute__((vector_size(16)));
+    narrow pieces[PLU_VECTOR_BYTES / 16];
+    memcpy(pieces, &v, sizeof v);
+    PLU_UNROLL for (int i = 1; i < PLU_VECTOR_BYTES / 16; i++) pieces[0] += pieces[i];
+    plu_real sum = pieces[0][0];
+    PLU_UNROLL for (int i = 1; i < (int)(16 / sizeof(plu_real)); i++) sum += pieces[0][i];
+    return sum;
+}
+
+PLU_INLINE plu_scalar plu_dot_total(const plu_vector sums[2]) {
+#if PLU_COMPLEX
+    return __builtin_complex(-plu_sum_lanes(sums[0] * plu_alternating()), plu_sum_lanes(sums[1]));
+#else
+    return plu_sum_lanes(sums[0]);
+#endif
+}
+
+PLU_INLINE plu_vector plu_times(plu_vector v, plu_scalar b) {
+#if PLU_COMPLEX
+    b = -b;
+    return plu_subtract_times((plu_vector){0}, v, &b);
+#else
+    return v * b;
+#endif
+}
