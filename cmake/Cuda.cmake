@@ -1,0 +1,33 @@
+# The CUDA toolkit. With PANELLU_CUDA=AUTO, one that is missing, too old or incomplete leaves a build for the CPU.
+macro(plu_give_up_cuda reason)
+    if(NOT PANELLU_CUDA STREQUAL "AUTO")
+        message(FATAL_ERROR "PANELLU_CUDA is ${PANELLU_CUDA}, but ${reason}")
+    endif()
+    message(STATUS "PanelLU: ${reason}")
+    return()
+endmacro()
+
+find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc
+    HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT CMAKE_CUDA_COMPILER)
+    plu_give_up_cuda("nvcc was not found")
+endif()
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_version ERROR_QUIET)
+if(NOT nvcc_version MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
+    plu_give_up_cuda("${CMAKE_CUDA_COMPILER} is not from CUDA 12 or later")
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
+endif()
+set(CMAKE_CUDA_STANDARD 17)
+enable_language(CUDA)
+find_package(CUDAToolkit 12)
+if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cusolver)
+    plu_give_up_cuda("the CUDA toolkit lacks cuBLAS or cuSOLVER")
+endif()
+
+add_library(panellu_cuda INTERFACE)
+target_link_libraries(panellu_cuda INTERFACE CUDA::cudart CUDA::cublas CUDA::cusolver)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+set(PANELLU_HAVE_CUDA ON)
