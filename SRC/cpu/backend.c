@@ -18,7 +18,7 @@ static void close_plan(void *state) {
     if (!cpu) return;
     plu_schedule_free(cpu->context, &cpu->factoring);
     plu_schedule_free(cpu->context, &cpu->solving);
-    plu_entries_free(cpu->context, &cpu->entries);
+    plu_front_entries_free(cpu->context, &cpu->entries);
     plu_free(cpu->context, cpu->values);
     plu_free(cpu->context, cpu->panels);
     plu_free(cpu->context, cpu->pivot_rows);
@@ -66,7 +66,7 @@ static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule 
     plu_cpu *cpu = state;
     PLU_CHECK(reserve_factors(cpu));
     if (!cpu->values) PLU_CHECK(PLU_NEW(cpu->context, &cpu->values, cpu->plan->nnz));
-    if (!cpu->entries.start) PLU_CHECK(plu_entries_build(cpu->context, cpu->plan, &a->a, &cpu->entries));
+    if (!cpu->entries.start) PLU_CHECK(plu_front_entries_build(cpu->context, cpu->plan, &a->a, &cpu->entries));
     scale_values(cpu, a);
     PLU_NAME(cpu_factor)(cpu, rule, summary);
     return PLU_OK;

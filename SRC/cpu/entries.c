@@ -12,7 +12,8 @@ static void deal_entries(const plu_plan *plan, const plu_csr *a, const int32_t *
     }
 }
 
-plu_status plu_entries_build(plu_context *context, const plu_plan *plan, const plu_csr *a, plu_entries *entries) {
+plu_status plu_front_entries_build(plu_context *context, const plu_plan *plan, const plu_csr *a,
+                                   plu_front_entries *entries) {
     plu_status status = PLU_OK;
     int32_t *front_of = NULL;
     PLU_TRY(PLU_NEW(context, &front_of, plan->n));
@@ -25,12 +26,12 @@ plu_status plu_entries_build(plu_context *context, const plu_plan *plan, const p
     deal_entries(plan, a, front_of, entries->start + 1, entries->index);
 done:
     plu_free(context, front_of);
-    if (status != PLU_OK) plu_entries_free(context, entries);
+    if (status != PLU_OK) plu_front_entries_free(context, entries);
     return status;
 }
 
-void plu_entries_free(plu_context *context, plu_entries *entries) {
+void plu_front_entries_free(plu_context *context, plu_front_entries *entries) {
     plu_free(context, entries->start);
     plu_free(context, entries->index);
-    *entries = (plu_entries){0};
+    *entries = (plu_front_entries){0};
 }

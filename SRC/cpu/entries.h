@@ -5,8 +5,9 @@
 typedef struct {
     int64_t *start; /* front_count + 1 */
     int64_t *index; /* into A's values */
-} plu_entries;
+} plu_front_entries;
 
 /* Leaves nothing on failure. */
-plu_status plu_entries_build(plu_context *context, const plu_plan *plan, const plu_csr *a, plu_entries *entries);
-void plu_entries_free(plu_context *context, plu_entries *entries);
+plu_status plu_front_entries_build(plu_context *context, const plu_plan *plan, const plu_csr *a,
+                                   plu_front_entries *entries);
+void plu_front_entries_free(plu_context *context, plu_front_entries *entries);

@@ -9,7 +9,7 @@ typedef struct {
     const plu_plan *plan;
     const plu_micro *micro;
     plu_schedule factoring, solving;
-    plu_entries entries;
+    plu_front_entries entries;
     plu_scalar *values; /* of the scaled matrix */
     plu_scalar *panels; /* the factors' buffer, with room for the updates */
     uint8_t *pivot_rows;
