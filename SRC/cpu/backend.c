@@ -48,7 +48,7 @@ static plu_status reserve_work(plu_cpu *cpu, int width) {
 
 static plu_status reserve_factors(plu_cpu *cpu) {
     if (!cpu->panels) PLU_CHECK(PLU_NEW(cpu->context, &cpu->panels, cpu->factoring.size));
-    if (!cpu->pivot_rows) PLU_CHECK(PLU_NEW(cpu->context, &cpu->pivot_rows, cpu->plan->n));
+    if (!cpu->pivot_rows) PLU_CHECK(PLU_NEW_ZERO(cpu->context, &cpu->pivot_rows, cpu->plan->n));
     return reserve_work(cpu, 1);
 }
 
@@ -87,6 +87,22 @@ static plu_status solve(void *state, const plu_scaled *a, plu_transpose op, cons
     return PLU_OK;
 }
 
+static plu_status sweep(void *state, bool transpose, bool forward, const plu_block *x) {
+    plu_cpu *cpu = state;
+    PLU_CHECK(reserve_work(cpu, (int)PLU_MIN(WIDEST_SOLVE, x->cols)));
+    for (int64_t first = 0; first < x->cols; first += WIDEST_SOLVE) {
+        plu_block some = columns_from(x, first, PLU_TYPE);
+        PLU_NAME(cpu_sweep)(cpu, transpose, forward, &some);
+    }
+    return PLU_OK;
+}
+
+static plu_block root_update(const void *state, int32_t root) {
+    const plu_cpu *cpu = state;
+    const plu_front *front = &cpu->plan->fronts[root];
+    return (plu_block){plu_update_of(cpu, front, 0), front->u, front->u, PLU_MAX(1, plu_update_ld(front))};
+}
+
 static plu_status read_factors(void *state, void *panels, void *diagonal, uint8_t *pivot_rows) {
     const plu_cpu *cpu = state;
     const plu_plan *plan = cpu->plan;
@@ -112,6 +128,8 @@ const plu_backend PLU_NAME(cpu_backend) = {.open = open_plan,
                                            .bytes = bytes_held,
                                            .factor = factor,
                                            .solve = solve,
+                                           .sweep = sweep,
+                                           .update = root_update,
                                            .read = read_factors,
                                            .write = write_factors,
                                            .close = close_plan};

@@ -6,6 +6,7 @@ static void deal_entries(const plu_plan *plan, const plu_csr *a, const int32_t *
                          int64_t *index) {
     for (int32_t i = 0; i < a->rows; i++) {
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            if (plan->target[k] < 0) continue;
             int64_t at = cursor[front_of[PLU_MIN(plan->row_position[i], plan->col_position[a->col[k]])]]++;
             if (index) index[at] = k;
         }

@@ -170,7 +170,7 @@ static void factor_job(void *self, const plu_job *job, int64_t scratch) {
     plu_pivot_summary summary = {.smallest = INFINITY};
     for (int32_t f = job->begin; f < job->end; f++) {
         const plu_front *front = &all->cpu->plan->fronts[f];
-        plu_pivoting pivoting = {all->rule, &summary, front->first, front->parent < 0};
+        plu_pivoting pivoting = {all->rule, &summary, front->first, front->u == 0};
         front_work w = {all->cpu, front, scratch, plu_front_diagonal(all->cpu, front), pivoting};
         if (front->s <= PLU_TILE && front->u <= PLU_TILE)
             factor_small_front(&w);

@@ -159,7 +159,7 @@ static plu_status place_updates(const builder *b) {
     for (int32_t j = 0; j < count; j++) {
         const plu_job *job = &schedule->jobs[j], *parent = parent_job(b, job);
         panels[j] = panel_lease(b, job);
-        exports[j] = (plu_lease){line_up_exports(b, job, -1), -1, job->wave, parent ? parent->wave : job->wave};
+        exports[j] = (plu_lease){line_up_exports(b, job, -1), -1, job->wave, parent ? parent->wave : INT32_MAX};
     }
     sort_jobs(schedule);
     for (int32_t wave = 0; wave < schedule->wave_count; wave++) {

@@ -103,6 +103,22 @@ static void backward_job(void *self, const plu_job *job, int64_t scratch) {
     }
 }
 
+static void add_roots_to_open_rows(const sweep *w) {
+    const plu_plan *plan = w->cpu->plan;
+    for (int32_t f = 0; plan->open > 0 && f < plan->front_count; f++) {
+        const plu_front *front = &plan->fronts[f];
+        if (front->parent >= 0) continue;
+        const plu_scalar *update = update_of(w, f, 0);
+        for (int64_t i = 0, width = w->width; i < front->u; i++)
+            for (int r = 0; r < width; r++) w->x[plan->rows[front->rows + i] * width + r] += update[i * width + r];
+    }
+}
+
+static void run_sweep(sweep *w, bool forward) {
+    plu_schedule_run(&w->cpu->solving, w->cpu->context->threads, forward, forward ? forward_job : backward_job, w);
+    if (forward) add_roots_to_open_rows(w);
+}
+
 /* How the caller's vectors map to ours. A^H x = b is solved as A^T conj(x) = conj(b). */
 typedef struct {
     const plu_block *block;
@@ -147,7 +163,25 @@ void PLU_NAME(cpu_solve)(const plu_cpu *cpu, const plu_scaled *a, plu_transpose 
     vector_map by_rows = {transposed ? x : b, plan->row_position, a->row_scale, wide, conjugate};
     vector_map by_columns = {transposed ? b : x, plan->col_position, a->col_scale, wide, conjugate};
     take_in(&w, transposed ? by_columns : by_rows);
-    plu_schedule_run(&cpu->solving, cpu->context->threads, true, forward_job, &w);
-    plu_schedule_run(&cpu->solving, cpu->context->threads, false, backward_job, &w);
+    run_sweep(&w, true);
+    run_sweep(&w, false);
     hand_out(&w, transposed ? by_rows : by_columns);
+}
+
+static void copy_vectors(const sweep *w, const plu_block *x, bool inward) {
+#pragma omp parallel for num_threads(copying_threads(w))
+    for (int32_t i = 0; i < w->cpu->plan->n; i++) {
+        for (int r = 0; r < w->width; r++) {
+            plu_scalar *ours = &w->x[(int64_t)i * w->width + r], *theirs = (plu_scalar *)x->values + i + r * x->ld;
+            *(inward ? ours : theirs) = *(inward ? theirs : ours);
+        }
+    }
+}
+
+void PLU_NAME(cpu_sweep)(const plu_cpu *cpu, bool transposed, bool forward, const plu_block *x) {
+    bool in_place = x->cols == 1;
+    sweep w = {cpu, (int)x->cols, transposed, in_place ? x->values : cpu->work, cpu->work + cpu->plan->n * x->cols};
+    if (!in_place) copy_vectors(&w, x, true);
+    run_sweep(&w, forward);
+    if (!in_place) copy_vectors(&w, x, false);
 }

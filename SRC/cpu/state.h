@@ -39,6 +39,8 @@ void PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pi
 void PLU_NAME(cpu_solve)(const plu_cpu *cpu, const plu_scaled *a, plu_transpose op, const plu_block *b,
                          const plu_block *x);
 
+void PLU_NAME(cpu_sweep)(const plu_cpu *cpu, bool transposed, bool forward, const plu_block *x);
+
 static inline plu_scalar *plu_update_of(const plu_cpu *cpu, const plu_front *front, int64_t scratch) {
     return cpu->panels + plu_update_offset(&cpu->factoring, (int32_t)(front - cpu->plan->fronts), scratch);
 }
