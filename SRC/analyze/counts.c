@@ -24,10 +24,11 @@ static void find_paths(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-/* For a < b in one tree. Each turn at least doubles the subtree. */
+/* For a < b; -1 if they are in different trees, as the neighbours of an open node may be. Each turn at least doubles
+ * the subtree. */
 static inline int32_t common_ancestor(const counter *c, int32_t a, int32_t b) {
-    while (c->path_end[a] < b) a = c->tree->parent[c->path_end[a]];
-    return PLU_MAX(a, b);
+    while (a >= 0 && c->path_end[a] < b) a = c->tree->parent[c->path_end[a]];
+    return a < 0 ? -1 : PLU_MAX(a, b);
 }
 
 /* Lists the earlier neighbours of node i, less some that lie above others: those would only lengthen the sort. */
@@ -55,7 +56,8 @@ static void weigh_row(const counter *c, int32_t i, int32_t *list) {
     for (int32_t k = 0; k < count; k++) {
         if (k > 0 && list[k - 1] >= c->tree->first[list[k]]) continue;
         add_weight(c, list[k], 1);
-        if (k > 0) add_weight(c, common_ancestor(c, list[k - 1], list[k]), -1);
+        int32_t ancestor = k > 0 ? common_ancestor(c, list[k - 1], list[k]) : -1;
+        if (ancestor >= 0) add_weight(c, ancestor, -1);
     }
 }
 
@@ -81,7 +83,7 @@ plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_t
     plu_sweep_down(&tree->sweep, find_paths, &c);
 #pragma omp parallel for schedule(dynamic, 1024) num_threads(threads)
     for (int32_t i = 0; i < tree->n; i++)
-        if (tree->first[i] < i) weigh_row(&c, i, lists + omp_get_thread_num() * list_size);
+        if (tree->first[i] < i || i >= tree->n - tree->open) weigh_row(&c, i, lists + omp_get_thread_num() * list_size);
     plu_sweep_up(&tree->sweep, sum_subtrees, tree);
 done:
     plu_free(context, c.path_end);

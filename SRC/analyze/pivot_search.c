@@ -41,8 +41,10 @@ static void invert_positions(const searcher *s) {
         for (int32_t k = 0; k < plan->fronts[f].s; k++) s->front_at[plan->fronts[f].first + k] = f;
 }
 
+/* Entries in open rows and columns have no say in the pivots, and go to a front past the last. */
 static int32_t front_of(const searcher *s, int32_t i, int32_t j) {
-    return s->front_at[PLU_MIN(s->plan->row_position[i], s->plan->col_position[j])];
+    int32_t row = s->plan->row_position[i], col = s->plan->col_position[j];
+    return PLU_MAX(row, col) < s->plan->n - s->plan->open ? s->front_at[PLU_MIN(row, col)] : s->plan->front_count;
 }
 
 static void sort_entries(const searcher *s, const plu_scaled *a) {
@@ -130,6 +132,10 @@ static plu_status factor_fronts(searcher *s, double tiny) {
         PLU_NAME(threshold_lu)(s->context, tiny, &s->fronts[f]);
         record_pivots(s, &s->fronts[f], root);
         if (root) free_front(s->context, &s->fronts[f]);
+    }
+    for (int32_t k = s->recorded; k < s->plan->n; k++) {
+        s->sequence->order[k] = s->col_at[k];
+        s->sequence->row_of_col[s->col_at[k]] = s->row_at[k];
     }
     return PLU_OK;
 }

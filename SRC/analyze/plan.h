@@ -17,7 +17,7 @@ typedef struct {
 
     int64_t row_count;
     int32_t *rows;  /* for each front, the ascending positions of its u later unknowns */
-    int32_t *slots; /* for each of those, its index in the parent's front, from 0 to the parent's s + u - 1 */
+    int32_t *slots; /* for each of those, its index in the parent's front, or at a root among the open positions */
 
     int64_t nnz;
     int64_t *target; /* for each entry of A, its offset in the factors' buffer; -1 if its row and column are open */
@@ -30,4 +30,12 @@ typedef struct {
  * order[k] is eliminated k-th, up to a reordering that keeps the elimination tree. Frees what it made on failure. */
 plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const plu_graph *graph,
                           const int32_t *order, plu_plan *plan);
+
+/* The same in two steps. An outline lacks only nnz and target. The last `open` columns of the order stay open, and
+ * keep their sequence. Frees what it made on failure. */
+plu_status plu_plan_outline(plu_context *context, const int32_t *row_of_col, const plu_graph *graph,
+                            const int32_t *order, int32_t open, plu_plan *plan);
+/* Completes an outline for the host's n x n A, which may hold any part of the pattern that was planned. */
+plu_status plu_plan_targets(plu_context *context, const plu_csr *a, plu_plan *plan);
+
 void plu_plan_free(plu_context *context, plu_plan *plan); /* accepts a zeroed plan, and leaves one */

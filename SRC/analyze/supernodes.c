@@ -137,7 +137,6 @@ static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
             m->plan->fronts[g->u].parent = tree->parent[k] < 0 ? -1 : m->groups[tree->parent[k]].u;
         m->plan->col_position[tree->vertex[k]] = g->s;
         m->supernodes->vertex_at[g->s] = tree->vertex[k];
-        m->supernodes->front_at[g->s] = g->u;
     }
 }
 
@@ -147,13 +146,13 @@ plu_status plu_find_supernodes(plu_context *context, const plu_tree *tree, plu_s
     PLU_TRY(PLU_NEW(context, &m.groups, tree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->last_node, tree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, tree->n));
-    PLU_TRY(PLU_NEW(context, &supernodes->front_at, tree->n));
     PLU_TRY(PLU_NEW(context, &plan->col_position, tree->n));
     plu_sweep_up(&tree->sweep, merge_nodes, &m);
     plan->front_count = list_fronts(&m);
     PLU_TRY(PLU_NEW(context, &plan->fronts, plan->front_count));
     place_fronts(&m);
     plu_sweep_down(&tree->sweep, place_nodes, &m);
+    plan->front_count -= tree->open; /* each open node was placed as a front of its own */
 done:
     plu_free(context, m.groups);
     return status;

@@ -8,7 +8,6 @@
 typedef struct {
     int32_t *last_node; /* of each front, ascending */
     int32_t *vertex_at; /* of each position */
-    int32_t *front_at;  /* of each position */
 } plu_supernodes;
 
 /* Sets col_position, and the fronts with their first, s, parent and an upper bound for u. */
@@ -16,5 +15,7 @@ plu_status plu_find_supernodes(plu_context *context, const plu_tree *tree, plu_s
 /* Given the children too, sets rows and each front's u. */
 plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_tree *tree,
                          const plu_supernodes *supernodes, plu_plan *plan);
-/* Given all else, sets slots and target. */
-plu_status plu_find_targets(plu_context *context, const plu_csr *a, const plu_supernodes *supernodes, plu_plan *plan);
+/* Given each front's parent, and no children yet, lists them. */
+plu_status plu_list_children(plu_context *context, plu_plan *plan);
+/* Given the rows, lays out the panels, counts the flops and sets slots. */
+plu_status plu_lay_out(plu_context *context, plu_plan *plan);

@@ -48,7 +48,8 @@ static void link_step(const draft *d, int32_t k) {
     const plu_graph *graph = d->graph;
     int32_t v = d->order[k], largest = -1, placed = 0;
     d->ancestor[k] = k, d->parent[k] = -1;
-    for (int64_t p = graph->start[v]; p < graph->start[v + 1]; p++) {
+    int64_t end = k < graph->n - d->tree->open ? graph->start[v + 1] : 0;
+    for (int64_t p = graph->start[v]; p < end; p++) {
         int32_t j = d->step[graph->adjacent[p]];
         int32_t child = j < k ? redirect(d->ancestor, j, k) : k;
         if (child == k) continue;
@@ -89,13 +90,14 @@ static void renumber_steps(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const int32_t *order, plu_tree *tree) {
+plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const int32_t *order, int32_t open,
+                          plu_tree *tree) {
     plu_status status = PLU_OK;
     int32_t n = graph->n;
     int threads = plu_threads_for(context, (n + graph->start[n]) / 4);
     draft d = {.graph = graph, .order = order, .tree = tree};
     plu_sweep steps = {0};
-    *tree = (plu_tree){.n = n};
+    *tree = (plu_tree){.n = n, .open = open};
     PLU_TRY(PLU_NEW(context, &tree->vertex, n));
     PLU_TRY(PLU_NEW(context, &tree->node, n));
     PLU_TRY(PLU_NEW(context, &tree->parent, n));

@@ -7,6 +7,7 @@
 
 typedef struct {
     int32_t n;
+    int32_t open;           /* the last nodes, which are not eliminated: each is a tree of its own, with no count */
     int32_t *vertex, *node; /* the vertex of each node, and the node of each vertex */
     int32_t *parent;        /* -1 at a root */
     int32_t *first;         /* the first node of the subtree */
@@ -16,6 +17,7 @@ typedef struct {
 } plu_tree;
 
 /* The tree must be freed after a failure too. */
-plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const int32_t *order, plu_tree *tree);
+plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const int32_t *order, int32_t open,
+                          plu_tree *tree);
 plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_tree *tree);
 void plu_tree_free(plu_context *context, plu_tree *tree);

@@ -1,4 +1,6 @@
-plu_test(plan plan.c samples.c)
+plu_test(plan plan.c plan_check.c samples.c)
+plu_test(plan_part part.c plan_check.c samples.c)
 plu_test(matching matching.c samples.c)
 plu_test(postpone postpone.c samples.c)
 plu_test(pivot_search pivot_search.c samples.c)
+plu_test(hard_pivots hard.c samples.c)

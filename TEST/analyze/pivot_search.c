@@ -70,9 +70,28 @@ static void test_grid(void) {
     free(first_order);
 }
 
+/* The open rows are much the largest, which must not count against the pivots. */
+static void test_open(void) {
+    uint64_t seed = 6;
+    int32_t n = 120, open = 9, closed = n - open;
+    int32_t *hidden = sample_permutation(&seed, closed), *natural = sample_permutation(NULL, n);
+    double *dense = sample_random(&seed, n, 2);
+    for (int32_t i = 0; i < closed; i++) dense[i * n + hidden[i]] = 3, dense[(closed + i % open) * n + i] = 1e3;
+    problem p = {.a = sample_unscaled(sample_compress(n, dense))};
+    PLU_REQUIRE(plan_open(&context, &p.a.a, NULL, natural, open, &p.plan) == PLU_OK);
+    PLU_REQUIRE(search(&context, &p) == PLU_OK && is_permutation(n, order) && sequence.lost == 0);
+    for (int32_t k = closed; k < n; k++) PLU_EXPECT(order[k] == k && row_of_col[k] == k);
+    plu_plan_free(&context, &p.plan);
+    PLU_REQUIRE(plan_open(&context, &p.a.a, row_of_col, order, open, &p.plan) == PLU_OK);
+    PLU_EXPECT(eliminate_in_place(&p.a.a, &p.plan, NULL, 0).largest_multiplier < 8.01);
+    plu_plan_free(&context, &p.plan);
+    sample_free_scaled(&p.a), free(dense), free(hidden), free(natural);
+}
+
 int main(void) {
     plu_context_init(&context, NULL);
     test_random();
     test_grid();
+    test_open();
     return plu_test_finish();
 }

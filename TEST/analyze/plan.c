@@ -1,5 +1,6 @@
 /* plan.c: checks graphs, costs and plans against symbolic elimination on a dense pattern. */
 #include "analyze/cost.h"
+#include "plan_check.h"
 #include "samples.h"
 #include "support/check.h"
 
@@ -49,91 +50,24 @@ static plu_cost eliminate(int32_t n, const int32_t *order, bool *edge) {
     return cost;
 }
 
-static int32_t position_in(const plu_plan *plan, const plu_front *front, int32_t index) {
-    return index < front->s ? front->first + index : plan->rows[front->rows + index - front->s];
-}
-
-static const plu_front *front_at(const plu_plan *plan, int32_t position) {
-    int32_t low = 0, high = plan->front_count - 1;
-    while (low < high) {
-        int32_t middle = (low + high + 1) / 2;
-        if (plan->fronts[middle].first <= position)
-            low = middle;
-        else
-            high = middle - 1;
+/* Every entry of the eliminated pattern has its place, unless it is open. */
+static void check_fill(const plu_csr *a, const int32_t *row_of_col, const int32_t *order, int32_t open,
+                       const bool *edge) {
+    int32_t n = a->rows;
+    plu_plan plan;
+    PLU_REQUIRE(plan_open(&context, a, row_of_col, order, open, &plan) == PLU_OK && plan.open == open);
+    check_plan(a, row_of_col, &plan);
+    for (int32_t k = n - open; k < n; k++) PLU_EXPECT(plan.col_position[order[k]] == k);
+    for (int32_t k = 0; k < n * n; k++) {
+        int32_t col = plan.col_position[k / n], row = plan.col_position[k % n];
+        if (edge[k] && col < n - open) PLU_REQUIRE(col < row && offset_of(&plan, row, col) >= 0);
     }
-    return &plan->fronts[low];
+    plu_plan_free(&context, &plan);
 }
 
-/* The offset of an entry of LU by the layout of front.h, or -1. */
-static int64_t offset_of(const plu_plan *plan, int32_t row, int32_t col) {
-    const plu_front *front = front_at(plan, PLU_MIN(row, col));
-    int64_t pivot = PLU_MIN(row, col) - front->first;
-    if (PLU_MAX(row, col) < front->first + front->s)
-        return front->panel + (int64_t)(col - front->first) * front->ld + row - front->first;
-    for (int32_t k = 0; k < front->u; k++) {
-        if (plan->rows[front->rows + k] == row) return front->panel + pivot * front->ld + front->below + k;
-        if (plan->rows[front->rows + k] == col) return PLU_UPPER_PANEL(front) + pivot * PLU_UPPER_LD(front) + k;
-    }
-    return -1;
-}
-
-static void check_rows(const plu_plan *plan, const plu_front *front) {
-    PLU_REQUIRE((front->parent < 0) == (front->u == 0));
-    for (int32_t k = 0; k < front->u; k++) {
-        const plu_front *parent = &plan->fronts[front->parent];
-        int32_t row = plan->rows[front->rows + k], slot = plan->slots[front->rows + k];
-        PLU_REQUIRE(row > position_in(plan, front, front->s + k - 1));
-        PLU_REQUIRE(slot >= 0 && slot < parent->s + parent->u && position_in(plan, parent, slot) == row);
-    }
-}
-
-/* In a postorder, a front's children are the latest finished subtrees. */
-static void check_postorder(const plu_plan *plan) {
-    int32_t *stack = sample_permutation(NULL, plan->front_count), top = 0;
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
-        for (int32_t c = front->children - 1; c >= 0; c--)
-            PLU_REQUIRE(top > 0 && stack[--top] == plan->children[front->child + c] &&
-                        plan->fronts[stack[top]].parent == f);
-        stack[top++] = f;
-    }
-    while (top > 0) PLU_EXPECT(plan->fronts[stack[--top]].parent == -1);
-    free(stack);
-}
-
-static void check_layout(const plu_plan *plan) {
-    int64_t position = 0, rows = 0, end = 0;
-    double flops = 0;
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
-        int unit = front->s >= 64 && front->s + front->u >= 512 ? 8 : 1;
-        PLU_REQUIRE(front->s >= 1 && front->first == position && front->rows == rows);
-        PLU_EXPECT(front->below == plu_round_up(front->s, unit) && PLU_UPPER_LD(front) == plu_round_up(front->u, unit));
-        PLU_EXPECT(front->panel == plu_round_up(end, unit));
-        check_rows(plan, front);
-        position += front->s, rows += front->u;
-        end = PLU_UPPER_PANEL(front) + (int64_t)PLU_UPPER_LD(front) * front->s;
-        for (int64_t m = front->u; m < front->u + front->s; m++) flops += (double)(m + 2 * m * m);
-    }
-    PLU_EXPECT(position == plan->n && rows == plan->row_count && end == plan->panel_size && flops == plan->flops);
-}
-
-static void check_plan(const plu_csr *a, const int32_t *row_of_col, const plu_plan *plan) {
-    PLU_REQUIRE(is_permutation(plan->n, plan->col_position));
-    check_layout(plan);
-    check_postorder(plan);
-    for (int32_t j = 0; j < plan->n; j++)
-        PLU_REQUIRE(plan->row_position[row_of_col ? row_of_col[j] : j] == plan->col_position[j]);
-    for (int32_t i = 0; i < plan->n; i++)
-        for (int64_t p = a->start[i]; p < a->start[i + 1]; p++)
-            PLU_REQUIRE(plan->target[p] == offset_of(plan, plan->row_position[i], plan->col_position[a->col[p]]));
-}
-
-static void check_against_elimination(const plu_csr *a, const int32_t *row_of_col, const int32_t *order) {
+static void check_against_elimination(const plu_csr *a, const int32_t *row_of_col, const int32_t *order, int32_t open) {
     int32_t n = a->rows;
     plu_graph graph;
-    plu_plan plan;
     plu_cost cost;
     bool *edge = dense_graph(a, row_of_col);
     PLU_REQUIRE(plu_graph_build(&context, a, row_of_col, &graph) == PLU_OK);
@@ -141,13 +75,8 @@ static void check_against_elimination(const plu_csr *a, const int32_t *row_of_co
     plu_cost exact = eliminate(n, order, edge);
     PLU_REQUIRE(plu_order_cost(&context, &graph, order, &cost) == PLU_OK);
     PLU_EXPECT(cost.entries == exact.entries && cost.flops == exact.flops);
-    PLU_REQUIRE(plu_plan_build(&context, a, row_of_col, &graph, order, &plan) == PLU_OK);
-    check_plan(a, row_of_col, &plan);
-    for (int32_t k = 0; k < n * n; k++) {
-        int32_t col = plan.col_position[k / n], row = plan.col_position[k % n];
-        if (edge[k]) PLU_REQUIRE(col < row && offset_of(&plan, row, col) >= 0);
-    }
-    plu_plan_free(&context, &plan);
+    check_fill(a, row_of_col, order, 0, edge);
+    check_fill(a, row_of_col, order, open, edge);
     plu_graph_free(&context, &graph);
     free(edge);
 }
@@ -163,7 +92,8 @@ static void test_random_patterns(void) {
             if (plu_test_below(&seed, 3) > 0) dense[n * n - 1 - k] = 1;
         plu_csr a = sample_compress(n, dense);
         int32_t *order = sample_permutation(hubs ? NULL : &seed, n), *rows = sample_permutation(&seed, n);
-        check_against_elimination(&a, trial % 2 && !hubs ? rows : NULL, order);
+        check_against_elimination(&a, trial % 2 && !hubs ? rows : NULL, order,
+                                  trial % 50 ? (int32_t)plu_test_below(&seed, n / 3 + 1) : n);
         sample_free(&a), free(dense), free(order), free(rows);
     }
 }

@@ -12,6 +12,7 @@ enum { MOST = 1000 };
 
 static plu_context context;
 static bool weak[MOST];
+static int orders, broken_orders;
 
 /* Flow on the edges of an m x m grid, with a pressure at each point but the last. The flows come first. */
 static plu_csr network(int32_t m) {
@@ -58,7 +59,7 @@ static double smallest_pivot(const plu_csr *a, const int32_t *order) {
 static void check_postponed(const plu_scaled *a, const int32_t *given, double least) {
     int32_t n = a->a.rows, order[MOST];
     memcpy(order, given, (size_t)n * sizeof *order);
-    PLU_EXPECT(smallest_pivot(&a->a, order) < 1e-12);
+    orders++, broken_orders += smallest_pivot(&a->a, order) < 1e-12;
     PLU_REQUIRE(plu_postpone(&context, a, weak, order) == PLU_OK && is_permutation(n, order));
     double smallest = smallest_pivot(&a->a, order);
     PLU_EXPECT_THAT(smallest > least, "a pivot of %g", smallest);
@@ -100,6 +101,7 @@ int main(void) {
     plu_context_init(&context, NULL);
     for (int32_t m = 8; m <= 16; m += 2) check_orders(&seed, network(m), m * m - 1, 1e-3);
     for (int32_t n = 90; n <= 450; n += 90) check_orders(&seed, constrained(&seed, n), n / 3, 1e-9);
+    PLU_EXPECT(broken_orders > orders * 3 / 4); /* METIS may meet no zero pivot by luck */
     plu_scaled a = sample_unscaled(network(4));
     refuse_each_allocation(postpone_natural, &a);
     sample_free_scaled(&a);

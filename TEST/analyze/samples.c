@@ -128,6 +128,15 @@ plu_status plan_matrix(plu_context *context, const plu_csr *a, const int32_t *ro
     return status;
 }
 
+plu_status plan_open(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const int32_t *order,
+                     int32_t open, plu_plan *plan) {
+    plu_graph graph;
+    PLU_CHECK(plu_graph_build(context, a, row_of_col, &graph));
+    plu_status status = plu_plan_outline(context, row_of_col, &graph, order, open, plan);
+    plu_graph_free(context, &graph);
+    return status == PLU_OK ? plu_plan_targets(context, a, plan) : status;
+}
+
 void refuse_each_allocation(plu_status (*body)(plu_context *context, void *data), void *data) {
     for (long k = 0;; k++) {
         plu_test_heap counted = {.fail_at = k};
@@ -169,17 +178,17 @@ static double complex *permuted_dense(const plu_csr *a, const plu_plan *plan) {
 static double abs1(double complex x) { return fabs(creal(x)) + fabs(cimag(x)); }
 
 elimination eliminate_in_place(const plu_csr *a, const plu_plan *plan, const int32_t *lost, int32_t lost_count) {
-    int64_t n = plan->n;
+    int64_t n = plan->n, closed = n - plan->open;
     double complex *dense = permuted_dense(a, plan);
     elimination seen = {INFINITY, 0};
-    for (int64_t k = 0; k < n; k++) {
+    for (int64_t k = 0; k < closed; k++) {
         bool skip = false;
         for (int32_t l = 0; l < lost_count; l++) skip |= plan->col_position[lost[l]] == k;
-        for (int64_t i = k; skip && i < n; i++) PLU_EXPECT(abs1(dense[i * n + k]) < 1e-9);
+        for (int64_t i = k; skip && i < closed; i++) PLU_EXPECT(abs1(dense[i * n + k]) < 1e-9);
         if (skip) continue;
         double complex pivot = dense[k * n + k];
         seen.smallest_pivot = fmin(seen.smallest_pivot, abs1(pivot));
-        for (int64_t i = k + 1; i < n && pivot != 0; i++) {
+        for (int64_t i = k + 1; i < closed && pivot != 0; i++) {
             if (dense[i * n + k] == 0) continue;
             double complex multiplier = dense[i * n + k] / pivot;
             seen.largest_multiplier = fmax(seen.largest_multiplier, abs1(dense[i * n + k]) / abs1(pivot));

@@ -23,6 +23,9 @@ bool is_permutation(int32_t n, const int32_t *list);
 /* Builds the graph and then the plan. */
 plu_status plan_matrix(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const int32_t *order,
                        plu_plan *plan);
+/* The same, leaving the last `open` unknowns of the order open. */
+plu_status plan_open(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const int32_t *order,
+                     int32_t open, plu_plan *plan);
 /* Runs the body once for each of its allocations, refusing that one. */
 void refuse_each_allocation(plu_status (*body)(plu_context *context, void *data), void *data);
 
@@ -30,7 +33,7 @@ typedef struct {
     double smallest_pivot, largest_multiplier;
 } elimination;
 
-/* Eliminates the dense form of A by the plan's positions, with no interchange. Skips the `lost` columns, after
+/* Eliminates the closed part of A, dense, by the plan's positions, with no interchange. Skips the `lost` columns, after
  * checking that nothing is left of them. */
 elimination eliminate_in_place(const plu_csr *a, const plu_plan *plan, const int32_t *lost, int32_t lost_count);
 /* Gives A's double values another type; a complex one turns each by a random angle. */
