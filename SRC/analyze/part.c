@@ -24,9 +24,9 @@ static int64_t measure(const plu_plan *whole, const int32_t *roots, int32_t root
     return root_rows;
 }
 
-/* Lists the roots' rows, ascending and once each, and returns how many they are. */
-static int32_t list_open(const plu_plan *whole, const int32_t *roots, int32_t root_count, int32_t *list) {
-    int64_t count = 0;
+/* Adds the roots' rows to the `count` items of the list, and makes all ascend, once each. Returns how many they are. */
+static int32_t list_open(const plu_plan *whole, const int32_t *roots, int32_t root_count, int32_t *list,
+                         int64_t count) {
     int32_t distinct = 0;
     for (int32_t r = 0; r < root_count; r++) {
         const plu_front *root = &whole->fronts[roots[r]];
@@ -64,14 +64,15 @@ static void copy_subtree(const plu_plan *whole, int32_t root, const plu_part *pa
 }
 
 plu_status plu_part_cut(plu_context *context, const plu_plan *whole, const int32_t *roots, int32_t root_count,
-                        plu_part *part) {
+                        const int32_t *extra, int32_t extra_count, plu_part *part) {
     plu_status status = PLU_OK;
     plu_plan *plan = &part->plan;
     cursor at = {0};
     *part = (plu_part){0};
     int64_t root_rows = measure(whole, roots, root_count, plan);
-    PLU_TRY(PLU_NEW(context, &part->whole_position, plan->n + root_rows));
-    plan->open = list_open(whole, roots, root_count, part->whole_position + plan->n);
+    PLU_TRY(PLU_NEW(context, &part->whole_position, plan->n + root_rows + extra_count));
+    for (int32_t k = 0; k < extra_count; k++) part->whole_position[plan->n + k] = extra[k];
+    plan->open = list_open(whole, roots, root_count, part->whole_position + plan->n, extra_count);
     plan->n += plan->open;
     PLU_TRY(PLU_NEW(context, &part->roots, root_count));
     PLU_TRY(PLU_NEW(context, &plan->fronts, plan->front_count));
