@@ -29,5 +29,7 @@ endif()
 
 add_library(panellu_cuda INTERFACE)
 target_link_libraries(panellu_cuda INTERFACE CUDA::cudart CUDA::cublas CUDA::cusolver)
+list(APPEND PANELLU_SYSTEM_LIBRARIES ${CUDA_cusolver_LIBRARY} ${CUDA_cublas_LIBRARY} ${CUDA_cudart_LIBRARY}
+    -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} -lstdc++)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 set(PANELLU_HAVE_CUDA ON)

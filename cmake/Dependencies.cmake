@@ -13,7 +13,10 @@ add_library(panellu_dependencies INTERFACE)
 target_include_directories(panellu_dependencies SYSTEM INTERFACE ${PANELLU_METIS_INCLUDE})
 target_link_libraries(panellu_dependencies INTERFACE
     OpenMP::OpenMP_C Threads::Threads ${PANELLU_OPENBLAS} ${PANELLU_METIS} m)
+# The same as plain files, for the users of an installed static library, whatever their language and build system.
+set(PANELLU_SYSTEM_LIBRARIES ${PANELLU_OPENBLAS} ${PANELLU_METIS} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
 if(ZLIB_FOUND)
+    list(APPEND PANELLU_SYSTEM_LIBRARIES ${ZLIB_LIBRARIES})
     target_link_libraries(panellu_dependencies INTERFACE ZLIB::ZLIB)
     target_compile_definitions(panellu_dependencies INTERFACE PLU_HAVE_ZLIB)
 endif()

@@ -4,21 +4,20 @@ add_compile_definitions(_DEFAULT_SOURCE)
 function(plu_strict_warnings target)
     target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion;-Wshadow>"
+        "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-Wextra>"
         "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion>")
     if(PANELLU_WERROR)
         target_compile_options(${target} PRIVATE
-            "$<$<COMPILE_LANGUAGE:C>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+            "$<$<COMPILE_LANGUAGE:C>:-Werror>" "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Werror>"
+            "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
     endif()
 endfunction()
 
-# One object library for the code that is compiled once, and one for each scalar type.
-set(PANELLU_OBJECTS "")
-foreach(part once S D C Z)
-    set(target panellu_objects_${part})
-    add_library(${target} OBJECT)
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/SRC ${PROJECT_SOURCE_DIR}/SRC/include)
+# An object library whose symbols are hidden. Its part is a scalar type (S, D, C or Z), or "once".
+function(plu_object_library target part)
+    add_library(${target} OBJECT ${ARGN})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/SRC/include)
     target_compile_definitions(${target} PRIVATE PLU_VERSION="${PROJECT_VERSION}")
-    target_link_libraries(${target} PRIVATE panellu_dependencies)
     # Complex products need not treat infinities as Annex G does; a call for each product would triple their cost.
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:C,GNU>:-fcx-fortran-rules>"
         "$<$<COMPILE_LANGUAGE:C>:-fno-math-errno>")
@@ -28,7 +27,15 @@ foreach(part once S D C Z)
     if(NOT part STREQUAL "once")
         target_compile_definitions(${target} PRIVATE PLU_SCALAR_${part})
     endif()
-    list(APPEND PANELLU_OBJECTS $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# The objects of the core library.
+set(PANELLU_OBJECTS "")
+foreach(part once S D C Z)
+    plu_object_library(panellu_objects_${part} ${part})
+    target_include_directories(panellu_objects_${part} PRIVATE ${PROJECT_SOURCE_DIR}/SRC)
+    target_link_libraries(panellu_objects_${part} PRIVATE panellu_dependencies)
+    list(APPEND PANELLU_OBJECTS $<TARGET_OBJECTS:panellu_objects_${part}>)
 endforeach()
 
 function(plu_add_sources parts)

@@ -1,0 +1,52 @@
+# Looks for MPI, a Fortran compiler and PETSc, and sets PANELLU_HAVE_MPI, PANELLU_HAVE_FORTRAN and PANELLU_HAVE_PETSC.
+
+# A part that is missing is an error where its option is ON, and a remark where it is AUTO.
+function(plu_decide part found need)
+    if(PANELLU_${part} AND ${found})
+        set(PANELLU_HAVE_${part} ON PARENT_SCOPE)
+        return()
+    endif()
+    set(PANELLU_HAVE_${part} OFF PARENT_SCOPE)
+    if(PANELLU_${part} STREQUAL "AUTO")
+        message(STATUS "PanelLU: leaving out the parts that need ${need}")
+    elseif(PANELLU_${part})
+        message(FATAL_ERROR "PANELLU_${part} is ${PANELLU_${part}}, which needs ${need}")
+    endif()
+endfunction()
+
+if(PANELLU_FORTRAN)
+    include(CheckLanguage)
+    check_language(Fortran)
+    if(NOT CMAKE_Fortran_COMPILER)
+        unset(CMAKE_Fortran_COMPILER CACHE) # so that one installed later is found
+    endif()
+endif()
+plu_decide(FORTRAN CMAKE_Fortran_COMPILER "a Fortran compiler (on Debian: gfortran)")
+set(mpi_languages C)
+if(PANELLU_HAVE_FORTRAN)
+    enable_language(Fortran)
+    list(APPEND mpi_languages Fortran)
+endif()
+
+if(PANELLU_MPI)
+    find_package(MPI 3 QUIET COMPONENTS ${mpi_languages})
+endif()
+plu_decide(MPI MPI_C_FOUND "MPI 3 (on Debian: libopenmpi-dev)")
+
+# PETSC_DIR and PETSC_ARCH choose a PETSc, as they do for PETSc's own makefiles. Its target is PkgConfig::PETSC.
+function(plu_find_petsc)
+    find_package(PkgConfig QUIET)
+    if(DEFINED ENV{PETSC_DIR})
+        set(ENV{PKG_CONFIG_PATH} "$ENV{PETSC_DIR}/$ENV{PETSC_ARCH}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
+    endif()
+    if(PKG_CONFIG_FOUND)
+        pkg_search_module(PETSC QUIET IMPORTED_TARGET PETSc petsc)
+    endif()
+    set(petsc_found ${PETSC_FOUND} PARENT_SCOPE)
+endfunction()
+
+set(petsc_found OFF)
+if(PANELLU_PETSC AND PANELLU_HAVE_MPI)
+    plu_find_petsc()
+endif()
+plu_decide(PETSC petsc_found "MPI and PETSc (on Debian: libpetsc-real-dev and pkg-config)")
