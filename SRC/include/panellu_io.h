@@ -33,6 +33,8 @@ PLU_API const plu_sparse *plu_system_matrix(const plu_system *system);
 PLU_API int64_t plu_system_rhs_count(const plu_system *system);
 /* The right-hand sides, of the matrix's type. The first call makes them dense, and may run out of memory. */
 PLU_API plu_status plu_system_rhs(plu_system *system, plu_dense *b);
+/* For a matrix of the gallery, the position of each unknown: a row of doubles, in units of the lattice's spacing. */
+PLU_API plu_status plu_system_coordinates(plu_system *system, plu_dense *coordinates);
 /* How the matrix was stored: "format", "storage", "field", "symmetry", "title", or a "warning" about the file.
  * The text is empty where there is nothing to say, and NULL for any other key. */
 PLU_API const char *plu_system_fact(const plu_system *system, const char *key);

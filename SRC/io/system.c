@@ -12,7 +12,9 @@ static void release(plu_system *system) {
     plu_free(context, (void *)system->matrix.col);
     plu_free(context, (void *)system->matrix.values);
     plu_free(context, system->dense_rhs);
+    plu_free(context, system->coordinates.values);
     plu_entries_free(context, &system->rhs);
+    system->coordinates.values = NULL;
     system->dense_rhs = NULL;
 }
 
@@ -159,6 +161,17 @@ plu_status plu_system_rhs(plu_system *system, plu_dense *b) {
     if (!system->dense_rhs) PLU_CHECK(make_rhs_dense(system));
     int64_t rows = system->matrix.rows;
     *b = (plu_dense){rows, system->rhs.cols, system->dense_rhs, rows, system->matrix.type, PLU_HOST};
+    return PLU_OK;
+}
+
+plu_status plu_system_coordinates(plu_system *system, plu_dense *coordinates) {
+    if (!system) return PLU_ERR_ARG;
+    if (!coordinates) return plu_fail(&system->context, PLU_ERR_ARG, "the view to fill is NULL");
+    if (strcmp(system->facts.format, "gallery") != 0)
+        return plu_fail(&system->context, PLU_ERR_ARG, "only the matrices of the gallery come with coordinates");
+    if (!system->coordinates.values)
+        PLU_CHECK(plu_gallery_coordinates(&system->context, system->facts.title, &system->coordinates));
+    *coordinates = system->coordinates;
     return PLU_OK;
 }
 

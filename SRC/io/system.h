@@ -7,7 +7,8 @@ struct plu_system {
     plu_context context;
     plu_sparse matrix; /* owns its arrays */
     plu_entries rhs;
-    double *dense_rhs; /* made when first asked for, so that reading takes memory in proportion to the file */
+    double *dense_rhs;     /* made when first asked for, so that reading takes memory in proportion to the file */
+    plu_dense coordinates; /* likewise */
     plu_facts facts;
 };
 

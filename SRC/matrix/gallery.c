@@ -102,17 +102,23 @@ static void fill_rows(plu_context *context, const family *kind, const plu_lattic
     }
 }
 
+/* The caller frees the lattice's points. */
+static plu_status lay_out(plu_context *context, const char *name, const family **kind, plu_lattice *lattice) {
+    if (!(*kind = find_family(name))) return refuse_family(context, name);
+    *lattice = (plu_lattice){.dim = (*kind)->dim};
+    PLU_CHECK(parse_side(context, name, *kind, &lattice->side));
+    return (*kind)->row == plu_cloud_row ? plu_place_cloud(context, lattice, order_of(*kind, lattice->side)) : PLU_OK;
+}
+
 plu_status plu_gallery(plu_context *context, const char *name, plu_csr *a) {
     plu_status status = PLU_OK;
     plu_space host = plu_host_space(context);
-    const family *kind = find_family(name);
+    const family *kind = NULL;
+    plu_lattice lattice;
     *a = (plu_csr){0};
-    if (!kind) return refuse_family(context, name);
-    plu_lattice lattice = {.dim = kind->dim};
-    PLU_CHECK(parse_side(context, name, kind, &lattice.side));
+    PLU_CHECK(lay_out(context, name, &kind, &lattice));
     a->rows = a->cols = order_of(kind, lattice.side);
     a->type = kind->type;
-    if (kind->row == plu_cloud_row) PLU_TRY(plu_place_cloud(context, &lattice, a->rows));
     PLU_TRY(PLU_NEW(context, &a->start, (int64_t)a->rows + 1));
     count_rows(context, kind, &lattice, a);
     if (a->nnz > INT32_MAX) PLU_TRY(refuse_size(context, name));
@@ -122,5 +128,34 @@ plu_status plu_gallery(plu_context *context, const char *name, plu_csr *a) {
 done:
     plu_free(context, lattice.points);
     if (status != PLU_OK) plu_csr_free(&host, a);
+    return status;
+}
+
+static void locate(const family *kind, const plu_lattice *lattice, int32_t i, double position[3]) {
+    if (lattice->points) {
+        memcpy(position, lattice->points + (int64_t)i * kind->dim, (size_t)kind->dim * sizeof *position);
+    } else if (kind->row == plu_stokes_row) {
+        plu_stokes_position(lattice->side, i, position);
+    } else {
+        int32_t point = i / kind->unknowns_per_point;
+        for (int axis = kind->dim - 1; axis >= 0; axis--, point /= lattice->side)
+            position[axis] = point % lattice->side;
+    }
+}
+
+plu_status plu_gallery_coordinates(plu_context *context, const char *name, plu_dense *coordinates) {
+    const family *kind = NULL;
+    plu_lattice lattice;
+    double *values = NULL, position[3] = {0};
+    *coordinates = (plu_dense){0};
+    PLU_CHECK(lay_out(context, name, &kind, &lattice));
+    int64_t n = order_of(kind, lattice.side);
+    plu_status status = PLU_NEW(context, &values, n * kind->dim);
+    for (int32_t i = 0; values && i < n; i++) {
+        locate(kind, &lattice, i, position);
+        for (int axis = 0; axis < kind->dim; axis++) values[axis * n + i] = position[axis];
+    }
+    plu_free(context, lattice.points);
+    *coordinates = (plu_dense){n, kind->dim, values, n, PLU_DOUBLE, PLU_HOST};
     return status;
 }

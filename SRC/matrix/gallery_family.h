@@ -31,4 +31,5 @@ void plu_elasticity_row(const plu_lattice *lattice, int32_t i, plu_gallery_row *
 void plu_stokes_row(const plu_lattice *lattice, int32_t i, plu_gallery_row *row);
 void plu_cloud_row(const plu_lattice *lattice, int32_t i, plu_gallery_row *row);
 
+void plu_stokes_position(int32_t side, int32_t i, double position[2]);
 plu_status plu_place_cloud(plu_context *context, plu_lattice *lattice, int32_t count);

@@ -1,0 +1,44 @@
+/* problem.h: a system named on the command line, with a solver that is set up by the command's flags. */
+#pragma once
+#include "cli.h"
+#include "panellu_io.h"
+
+typedef struct {
+    cli_job *job;
+    const char *name;
+    plu_system *system;
+    const plu_sparse *whole;
+    plu_solver *solver;
+    plu_sparse a; /* this process's rows */
+    int64_t first_row;
+    int32_t *start; /* a's row starts, unless they are the system's */
+} cli_problem;
+
+/* "-" stands for standard input or output. */
+const char *cli_input_path(const char *name);
+const char *cli_output_path(const char *name);
+bool cli_is_gallery_name(const char *name);
+
+/* A new solver with --device and --set applied. Destroy it even if this fails. */
+plu_status cli_create_solver(cli_job *job, plu_solver **solver);
+
+/* Reads the file, or generates the gallery's matrix if there is no such file. Close it even if this fails. */
+plu_status cli_problem_load(cli_job *job, const char *name, cli_problem *problem);
+/* Also refuses what cannot be factored, applies --rhs and --coordinates, and makes the solver. */
+plu_status cli_problem_open(cli_job *job, const char *name, cli_problem *problem);
+void cli_problem_close(cli_problem *problem);
+
+/* Each passes a status through, and takes the handle's message if it is not PLU_OK. */
+plu_status cli_from_system(const cli_problem *problem, plu_status status);
+plu_status cli_from_solver(const cli_problem *problem, plu_status status);
+
+static inline size_t cli_scalar_size(plu_type type) { return sizeof(double) * (type == PLU_DOUBLE ? 1 : 2); }
+/* Zeroed columns as long as the whole matrix's; the caller frees their values. */
+plu_status cli_new_columns(const cli_problem *problem, int64_t count, plu_dense *x);
+/* Adds op(A) times a vector of ones to b's first column. */
+void cli_sum_rows(const plu_sparse *a, plu_transpose op, const plu_dense *b);
+/* This process's rows of whole columns. */
+plu_dense cli_own_rows(const cli_problem *problem, const plu_dense *x);
+
+#define CLI_FLAG_COORDINATES                                                                                           \
+    { "coordinates", NULL, "give the ordering the coordinates of a gallery matrix" }
