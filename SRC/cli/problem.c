@@ -41,7 +41,7 @@ plu_status cli_create_solver(cli_job *job, plu_solver **solver) {
     return PLU_OK;
 }
 
-bool cli_is_gallery_name(const char *name) {
+static bool is_gallery_name(const char *name) {
     const char *family = NULL;
     size_t length = strcspn(name, "_");
     if (strpbrk(name, "./")) return false;
@@ -54,7 +54,7 @@ static plu_status load(cli_problem *problem) {
     const char *name = problem->name;
     CLI_CHECK(cli_from_system(problem, plu_system_create(&problem->system)));
     problem->whole = plu_system_matrix(problem->system);
-    if (cli_is_gallery_name(name) && access(name, F_OK) != 0)
+    if (is_gallery_name(name) && access(name, F_OK) != 0)
         return cli_from_system(problem, plu_system_generate(problem->system, name));
     CLI_CHECK(cli_from_system(problem, plu_system_read(problem->system, cli_input_path(name))));
     const char *warning = plu_system_fact(problem->system, "warning");
@@ -62,9 +62,21 @@ static plu_status load(cli_problem *problem) {
     return PLU_OK;
 }
 
+static plu_status read_rhs(const cli_problem *problem) {
+    const char *name = cli_value(problem->job, "rhs");
+    if (!name) return PLU_OK;
+    char before[CLI_MESSAGE_MAX];
+    (void)snprintf(before, sizeof before, "%s", plu_system_fact(problem->system, "warning"));
+    CLI_CHECK(cli_from_system(problem, plu_system_read_rhs(problem->system, cli_input_path(name))));
+    const char *warning = plu_system_fact(problem->system, "warning");
+    if (strcmp(warning, before) != 0) cli_warn(problem->job, "warning: %s", warning);
+    return PLU_OK;
+}
+
 plu_status cli_problem_load(cli_job *job, const char *name, cli_problem *problem) {
-    *problem = (cli_problem){job, name};
-    return load(problem);
+    *problem = (cli_problem){.job = job, .name = name};
+    CLI_CHECK(load(problem));
+    return read_rhs(problem);
 }
 
 static plu_status require_solvable(const cli_problem *problem) {
@@ -75,15 +87,6 @@ static plu_status require_solvable(const cli_problem *problem) {
                         problem->name, a->rows, a->cols);
     if (!a->values)
         return cli_fail(problem->job, PLU_ERR_ARG, "%s: the file holds a pattern without values", problem->name);
-    return PLU_OK;
-}
-
-static plu_status read_rhs(const cli_problem *problem, const char *name) {
-    char before[CLI_MESSAGE_MAX];
-    (void)snprintf(before, sizeof before, "%s", plu_system_fact(problem->system, "warning"));
-    CLI_CHECK(cli_from_system(problem, plu_system_read_rhs(problem->system, cli_input_path(name))));
-    const char *warning = plu_system_fact(problem->system, "warning");
-    if (strcmp(warning, before) != 0) cli_warn(problem->job, "warning: %s", warning);
     return PLU_OK;
 }
 
@@ -105,10 +108,9 @@ static plu_status take_own_rows(cli_problem *problem) {
 }
 
 static plu_status prepare(cli_problem *problem) {
-    const char *rhs = cli_value(problem->job, "rhs");
     CLI_CHECK(load(problem));
     CLI_CHECK(require_solvable(problem));
-    if (rhs) CLI_CHECK(read_rhs(problem, rhs));
+    CLI_CHECK(read_rhs(problem));
     return take_own_rows(problem);
 }
 
@@ -121,7 +123,7 @@ static plu_status give_coordinates(const cli_problem *problem) {
 }
 
 plu_status cli_problem_open(cli_job *job, const char *name, cli_problem *problem) {
-    *problem = (cli_problem){job, name};
+    *problem = (cli_problem){.job = job, .name = name};
     CLI_CHECK(cli_agree(job, cli_create_solver(job, &problem->solver))); /* a mistyped option shows at once */
     CLI_CHECK(cli_agree(job, prepare(problem)));
     return cli_value(job, "coordinates") ? give_coordinates(problem) : PLU_OK;

@@ -17,14 +17,14 @@ typedef struct {
 /* "-" stands for standard input or output. */
 const char *cli_input_path(const char *name);
 const char *cli_output_path(const char *name);
-bool cli_is_gallery_name(const char *name);
 
 /* A new solver with --device and --set applied. Destroy it even if this fails. */
 plu_status cli_create_solver(cli_job *job, plu_solver **solver);
 
-/* Reads the file, or generates the gallery's matrix if there is no such file. Close it even if this fails. */
+/* Reads the file, or generates the gallery's matrix if there is no such file, and applies --rhs. Close the problem
+ * even if this fails. */
 plu_status cli_problem_load(cli_job *job, const char *name, cli_problem *problem);
-/* Also refuses what cannot be factored, applies --rhs and --coordinates, and makes the solver. */
+/* Also refuses what cannot be factored, makes the solver and applies --coordinates. */
 plu_status cli_problem_open(cli_job *job, const char *name, cli_problem *problem);
 void cli_problem_close(cli_problem *problem);
 

@@ -42,6 +42,8 @@ PLU_API const char *plu_system_fact(const plu_system *system, const char *key);
 /* A file appears whole or not at all. Its name chooses the format: .rb is Rutherford-Boeing; .hb or a type such as
  * .rua is Harwell-Boeing; all else is Matrix Market. A further .gz compresses it. Values keep all their bits. */
 
+/* The format that a name chooses: "matrix-market", "harwell-boeing" or "rutherford-boeing". */
+PLU_API const char *plu_format_for(const char *path);
 /* Writes the system, with its symmetry and title. Only Harwell-Boeing files take the right-hand sides. */
 PLU_API plu_status plu_system_write(plu_system *system, const char *path);
 /* These write the caller's host arrays, and use the handle for the message alone. */

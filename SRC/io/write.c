@@ -21,6 +21,11 @@ static file_format format_of(const char *path) {
     return is_type || plu_span_is(type, "hb") ? HARWELL : MARKET;
 }
 
+const char *plu_format_for(const char *path) {
+    static const char *const names[] = {"matrix-market", "harwell-boeing", "rutherford-boeing"};
+    return names[path ? format_of(path) : MARKET];
+}
+
 static plu_status sort_by_column(plu_context *context, plu_entries *entries) {
     plu_entries_transpose(entries);
     plu_status status = plu_entries_sort(context, entries);
