@@ -26,6 +26,8 @@ struct plu_space {
     plu_memory memory;
     void *stream;              /* a cudaStream_t; may be changed after a wait */
     int64_t bytes, peak_bytes; /* device memory held, without the libraries' handles; 0 on the host */
+    int64_t limit;             /* the most that `bytes` may be; 0 for whatever the device has */
+    int64_t promised;          /* bytes that a back end must leave for its caller's later allocations */
     void *device;              /* the GPU's own state */
 };
 

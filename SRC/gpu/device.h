@@ -1,6 +1,7 @@
 /* device.h: a GPU space as seen by host code that calls CUDA. */
 #pragma once
 #include "base/space.h"
+#include "gpu/tuning.h"
 
 #include <cuda_runtime_api.h>
 
@@ -11,12 +12,13 @@ typedef struct plu_libraries plu_libraries;
 
 typedef struct {
     int ordinal, multiprocessors;
-    int shared_bytes; /* the most that one block may have */
+    int shared_bytes; /* the most that one block may have, which is nearly all of a multiprocessor's */
     void *scratch;    /* PLU_SCRATCH_BYTES on the device, for use within one operation */
-    char *staging;    /* pinned host memory, through which copies pass */
+    char *staging;    /* pinned host memory, through which long copies pass; made on first use */
     cudaEvent_t staged[2];
     plu_device_block *blocks;
-    plu_libraries *libraries;
+    plu_gpu_tuning tuning;
+    plu_libraries *libraries; /* made on first use */
     int64_t library_bytes;
 } plu_device;
 
@@ -26,3 +28,7 @@ static inline cudaStream_t plu_stream_of(const plu_space *space) { return (cudaS
 /* PLU_OK for cudaSuccess; otherwise a status, with a message that names `what` was being done. */
 plu_status plu_cuda_status(plu_space *space, cudaError_t error, const char *what);
 #define PLU_CUDA(space, call) plu_cuda_status((space), (call), __func__)
+
+/* Adds the fingerprint of `count` words, numbered from `position`, to the device's two sums. */
+cudaError_t plu_launch_fingerprint(const uint32_t *words, int64_t count, int64_t position, uint64_t *sums,
+                                   cudaStream_t stream);

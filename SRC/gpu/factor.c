@@ -1,0 +1,96 @@
+/* factor.c: runs the steps of a factorization. The first run issues them one by one, and captures them in a graph
+ * while the device is busy; later runs replay the graph. */
+#include "gpu/state.h"
+
+#include <math.h>
+#include <string.h>
+
+static cudaStream_t first_lane(const plu_gpu_state *g) { return plu_device_of(g->space)->libraries->lanes[0]; }
+
+static void drop_graph(plu_gpu_state *g) {
+    if (g->graph) (void)cudaGraphExecDestroy(g->graph);
+    g->graph = NULL;
+}
+
+plu_status plu_gpu_load(plu_gpu_state *g, const plu_scaled *a) {
+    plu_space *space = g->space;
+    PLU_CHECK(space->ops->zero(space, g->tree.tally, sizeof(plu_tally)));
+    if (!plu_is_paged(g))
+        PLU_CHECK(space->ops->zero(space, g->tree.panels, (size_t)(g->plan->panel_size * g->scalar_bytes)));
+    return PLU_CUDA(space,
+                    PLU_BY_TYPE(g->type, factor_launchers)
+                        .load(a, g->target, plu_is_paged(g) ? g->paged_values : g->tree.panels, plu_stream_of(space)));
+}
+
+static plu_status issue_all(const plu_gpu_state *g) {
+    for (int64_t k = 0; k < g->steps.count; k++) PLU_CHECK(plu_gpu_issue(g, &g->steps.at[k]));
+    return PLU_OK;
+}
+
+/* A graph only saves time, so one that cannot be made is no failure. */
+static void capture(plu_gpu_state *g) {
+    cudaGraph_t graph = NULL;
+    if (cudaStreamBeginCapture(first_lane(g), cudaStreamCaptureModeRelaxed) == cudaSuccess) {
+        plu_status status = issue_all(g);
+        if (cudaStreamEndCapture(first_lane(g), &graph) != cudaSuccess) graph = NULL;
+        if (status != PLU_OK || !graph ||
+            cudaGraphInstantiateWithFlags(&g->graph, graph, cudaGraphInstantiateFlagUseNodePriority) != cudaSuccess)
+            g->graph = NULL;
+    }
+    if (graph) (void)cudaGraphDestroy(graph);
+    if (!g->graph) (void)cudaGetLastError();
+}
+
+static plu_status run_steps(plu_gpu_state *g) {
+    plu_space *space = g->space;
+    if (g->graph) return PLU_CUDA(space, cudaGraphLaunch(g->graph, plu_stream_of(space)));
+    PLU_CHECK(plu_libraries_wait(space, first_lane(g), plu_stream_of(space)));
+    plu_status status = issue_all(g);
+    if (status != PLU_OK) { /* the lanes are not joined, and must not outlast the call */
+        (void)cudaDeviceSynchronize();
+        return status;
+    }
+    PLU_CHECK(plu_libraries_wait(space, plu_stream_of(space), first_lane(g)));
+    capture(g);
+    return PLU_OK;
+}
+
+/* Our own kernels take over the fronts that getrf could not factor without interchanges, now and in later runs. */
+static plu_status take_over_refused(plu_gpu_state *g) {
+    PLU_CHECK(
+        plu_space_copy(g->space, g->refused, PLU_HOST, g->tree.refused, PLU_DEVICE, (size_t)g->plan->front_count));
+    drop_graph(g);
+    int64_t before = g->space->bytes;
+    plu_status status = plu_gpu_prepare_steps(g);
+    g->index_bytes += g->space->bytes - before;
+    return status;
+}
+
+static plu_pivot_summary summarize(const plu_tally *tally) {
+    plu_pivot_summary summary = {(int64_t)tally->interchanged, (int64_t)tally->replaced, (int64_t)tally->lost, INFINITY,
+                                 -1};
+    if (tally->smallest == 0) return summary;
+    uint32_t bits = (uint32_t)(~tally->smallest >> 32);
+    float smallest = 0;
+    memcpy(&smallest, &bits, sizeof bits);
+    summary.smallest = (double)smallest, summary.smallest_position = (int32_t)(uint32_t)~tally->smallest;
+    return summary;
+}
+
+plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    plu_gpu_state *g = state;
+    const plu_pivot_rule last = g->tree.rule;
+    if (last.threshold != rule->threshold || last.tiny != rule->tiny || last.replacement != rule->replacement)
+        drop_graph(g);
+    g->tree.rule = *rule;
+    PLU_CHECK(plu_gpu_reserve(g));
+    for (;;) {
+        plu_tally tally;
+        PLU_CHECK(plu_gpu_load(g, a));
+        PLU_CHECK(run_steps(g));
+        PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->tree.tally, PLU_DEVICE, sizeof tally));
+        *summary = summarize(&tally);
+        if (tally.refused == 0) return PLU_OK;
+        PLU_CHECK(take_over_refused(g));
+    }
+}

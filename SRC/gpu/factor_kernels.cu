@@ -1,0 +1,108 @@
+/* factor_kernels.cu: the launchers of the factorization, with the kernels that fill and inspect the panels. */
+#include "gpu/middle_fronts.cuh"
+#include "gpu/rows.cuh"
+#include "gpu/small_fronts.cuh"
+
+extern "C" {
+#include "gpu/launchers.h"
+}
+
+namespace {
+
+template <class Source>
+__global__ void load(plu_scaled s, int team, const int64_t *target, scalar *panels) {
+    team_row r(s.a, team);
+    for (int64_t k = r.begin; k < r.end; k += team)
+        if (target[k] >= 0)
+            panels[target[k]] =
+                scalar(wide(((const Source *)s.a.values)[k]) * s.row_scale[r.row] * s.col_scale[s.a.col[k]]);
+}
+
+/* A warp for each window. A front that is refused has to be factored again, so multipliers may exceed the rule's
+ * bound here, up to its square. */
+__global__ void inspect(plu_tree tree, int32_t front) {
+    const plu_front f = tree.fronts[front].shape;
+    int pivot = (int)blockIdx.x * PLU_WINDOW, lane = lane_index();
+    bool valid = pivot + lane < f.s, sound = true;
+    real size = 0, leniency = (real)(tree.rule.threshold * tree.rule.threshold);
+    if (valid) {
+        const scalar *row = (const scalar *)tree.panels + f.panel + pivot + lane + (int64_t)pivot * f.ld;
+        size = abs1(row[lane * f.ld]);
+        sound = size >= (real)tree.rule.tiny && size - size == 0;
+        for (int j = 0; j < lane; j++) sound &= abs1(row[j * f.ld]) * leniency <= 1;
+        tree.pivot_rows[f.first + pivot + lane] = (uint8_t)lane;
+    }
+    tally_smallest(tree.tally, size, valid, f.first + pivot);
+    if (__all_sync(ALL_LANES, sound) || lane != 0) return;
+    tree.refused[front] = 1;
+    atomicAdd(&tree.tally->refused, 1ULL);
+}
+
+__global__ void diagonal(plu_tree tree, scalar *pivots) {
+    const plu_front f = tree.fronts[blockIdx.x].shape;
+    for (int64_t k = lane_index(); k < f.s; k += 32)
+        pivots[f.first + k] = ((const scalar *)tree.panels)[f.panel + k + k * f.ld];
+}
+
+__global__ void scatter(int64_t count, const scalar *values, const int64_t *target, scalar *panels) {
+    int64_t k = grid_index();
+    if (k < count) panels[target[k]] = values[k];
+}
+
+/* The bus is saturated by a few blocks, which leaves the device to the next stage. */
+constexpr int MOVING_BLOCKS = 16, MOVING_THREADS = 1024;
+
+__global__ void move_pieces(int64_t count, const plu_piece *pieces, const scalar *from, scalar *to) {
+    for (int64_t p = grid_index() / 32; p < count; p += MOVING_BLOCKS * MOVING_THREADS / 32) {
+        const plu_piece piece = pieces[p];
+#pragma unroll 4
+        for (int64_t k = lane_index(); k < piece.length; k += 32) to[piece.to + k] = from[piece.from + k];
+    }
+}
+
+cudaError_t launch_scatter(int64_t count, const void *values, const int64_t *target, void *panels,
+                           cudaStream_t stream) {
+    return plu_launch(scatter, blocks_for(count, 256), 256, 0, stream, count, (const scalar *)values, target,
+                      (scalar *)panels);
+}
+
+cudaError_t launch_move(int64_t count, const plu_piece *pieces, const void *from, void *to, cudaStream_t stream) {
+    return plu_launch(move_pieces, MOVING_BLOCKS, MOVING_THREADS, 0, stream, count, pieces, (const scalar *)from,
+                      (scalar *)to);
+}
+
+cudaError_t launch_load(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream) {
+    return plu_launch(plu_is_single(a->a.type) ? load<scalar> : load<wide>, row_blocks(a->a), ROW_THREADS, 0, stream,
+                      *a, team_size(a->a), target, (scalar *)panels);
+}
+
+cudaError_t launch_small(const plu_tree *tree, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
+                         cudaStream_t stream) {
+    return plu_launch(small_fronts, (unsigned)count, (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *tree,
+                      tasks);
+}
+
+cudaError_t launch_tiles(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
+                         int32_t pivot, cudaStream_t stream) {
+    return plu_launch(tiles, (unsigned)count, TILE_THREADS, tile_shared_bytes(phase), stream, *tree, tasks, front,
+                      phase, pivot);
+}
+
+cudaError_t launch_strips(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t pivot,
+                          cudaStream_t stream) {
+    return plu_launch(strips, (unsigned)count, PLU_STRIP_ROWS, (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar),
+                      stream, *tree, tasks, pivot);
+}
+
+cudaError_t launch_inspect(const plu_tree *tree, int32_t front, int32_t s, cudaStream_t stream) {
+    return plu_launch(inspect, blocks_for(s, PLU_WINDOW), 32, 0, stream, *tree, front);
+}
+
+cudaError_t launch_diagonal(const plu_tree *tree, int32_t front_count, void *pivots, cudaStream_t stream) {
+    return plu_launch(diagonal, (unsigned)front_count, 32, 0, stream, *tree, (scalar *)pivots);
+}
+
+} // namespace
+
+const plu_factor_launchers PLU_NAME(factor_launchers) = {launch_load,    launch_small,    launch_tiles,   launch_strips,
+                                                         launch_inspect, launch_diagonal, launch_scatter, launch_move};

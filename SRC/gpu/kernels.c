@@ -1,0 +1,89 @@
+/* kernels.c: the GPU's table of matrix/kernels.h: runs each launcher and brings its results to the host. */
+#include "base/scalar.h"
+#include "gpu/device.h"
+#include "gpu/matrix_kernels.h"
+
+#define LAUNCH(space, kernel, ...)                                                                                     \
+    PLU_CUDA((space), PLU_NAME(matrix_launchers).kernel(__VA_ARGS__, plu_stream_of(space)))
+
+enum { COLUMNS_AT_ONCE = 32, DOT_COLUMNS_AT_ONCE = 16 };
+
+static plu_block columns_of(plu_block block, int64_t first, int64_t most) {
+    block.values = (plu_scalar *)block.values + first * block.ld;
+    block.cols = PLU_MIN(block.cols - first, most);
+    return block;
+}
+
+static plu_status gather_values(plu_space *space, const plu_value_map *map, const void *source, void *values) {
+    return LAUNCH(space, gather_values, map, source, values);
+}
+
+static plu_status equilibrate(plu_space *space, const plu_scaled *a, const double *col_start, bool scale,
+                              plu_value_faults *faults) {
+    plu_device_faults found, *on_device = plu_device_of(space)->scratch;
+    PLU_CHECK(space->ops->zero(space, on_device, sizeof found));
+    PLU_CHECK(space->ops->zero(space, a->col_scale, (size_t)a->a.cols * sizeof(double)));
+    PLU_CHECK(LAUNCH(space, equilibrate, a, col_start, scale, on_device));
+    PLU_CHECK(plu_space_copy(space, &found, PLU_HOST, on_device, PLU_DEVICE, sizeof found));
+    *faults = (plu_value_faults){(int64_t)~found.not_finite, (int64_t)~found.zero_row, (int64_t)~found.zero_col};
+    return PLU_OK;
+}
+
+static plu_status residual(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms) {
+    plu_device_norms found[COLUMNS_AT_ONCE], *on_device = plu_device_of(space)->scratch;
+    for (int64_t first = 0; first < job->x.cols; first += COLUMNS_AT_ONCE) {
+        plu_residual_job part = *job;
+        part.b = columns_of(job->b, first, COLUMNS_AT_ONCE);
+        part.x = columns_of(job->x, first, COLUMNS_AT_ONCE);
+        part.r = columns_of(job->r, first, COLUMNS_AT_ONCE);
+        size_t bytes = (size_t)part.x.cols * sizeof *found;
+        PLU_CHECK(space->ops->zero(space, on_device, bytes));
+        PLU_CHECK(LAUNCH(space, residual, &part, on_device));
+        PLU_CHECK(plu_space_copy(space, found, PLU_HOST, on_device, PLU_DEVICE, bytes));
+        for (int64_t j = 0; j < part.x.cols; j++) norms[first + j] = found[j].norms;
+    }
+    return PLU_OK;
+}
+
+static plu_status multiply(plu_space *space, const plu_csr *a, bool conjugate, double alpha, const void *x, double beta,
+                           void *y) {
+    return LAUNCH(space, multiply, a, conjugate, alpha, x, beta, y);
+}
+
+static plu_status dots(plu_space *space, const plu_block *v, const void *x, plu_number *sums) {
+    plu_number partial[DOT_COLUMNS_AT_ONCE * PLU_DOT_BLOCKS], *on_device = plu_device_of(space)->scratch;
+    int blocks = (int)PLU_MIN(v->rows / 1024 + 1, PLU_DOT_BLOCKS);
+    for (int64_t first = 0; first < v->cols; first += DOT_COLUMNS_AT_ONCE) {
+        plu_block part = columns_of(*v, first, DOT_COLUMNS_AT_ONCE);
+        PLU_CHECK(LAUNCH(space, dots, &part, x, blocks, on_device));
+        PLU_CHECK(plu_space_copy(space, partial, PLU_HOST, on_device, PLU_DEVICE,
+                                 (size_t)(part.cols * blocks) * sizeof *partial));
+        for (int64_t j = 0; j < part.cols; j++) {
+            plu_number sum = {0, 0};
+            for (int64_t k = j * blocks; k < (j + 1) * blocks; k++) sum.re += partial[k].re, sum.im += partial[k].im;
+            sums[first + j] = sum;
+        }
+    }
+    return PLU_OK;
+}
+
+static plu_status combine(plu_space *space, const plu_block *v, const plu_number *c, double beta, void *y) {
+    plu_number *on_device = plu_device_of(space)->scratch;
+    size_t bytes = (size_t)v->cols * sizeof *c;
+    if (bytes > PLU_SCRATCH_BYTES)
+        return plu_fail(space->context, PLU_ERR_ARG, "%" PRId64 " vectors are too many to combine", v->cols);
+    PLU_CHECK(plu_space_copy(space, on_device, PLU_DEVICE, c, PLU_HOST, bytes));
+    return LAUNCH(space, combine, v, on_device, beta, y);
+}
+
+static plu_status scale(plu_space *space, int64_t n, const double *d, bool divide, const void *x, void *y) {
+    return LAUNCH(space, scale, n, d, divide, x, y);
+}
+
+const plu_kernels PLU_NAME(gpu_kernels) = {.gather_values = gather_values,
+                                           .equilibrate = equilibrate,
+                                           .residual = residual,
+                                           .multiply = multiply,
+                                           .dots = dots,
+                                           .combine = combine,
+                                           .scale = scale};

@@ -1,0 +1,65 @@
+/* launchers.h: the launchers of the factorization's and the solve's kernels, in tables per scalar type.
+ * `source` is the type of the caller's matrix or vectors: the factors' own, or its double counterpart. */
+#pragma once
+#include "base/type.h"
+#include "gpu/regions.h"
+#include "matrix/csr.h"
+
+#include <cuda_runtime_api.h>
+
+typedef struct {
+    /* Scatters the scaled matrix into zeroed panels. */
+    cudaError_t (*load)(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream);
+    /* The whole factorization of fronts of one window. */
+    cudaError_t (*small)(const plu_tree *tree, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
+                         cudaStream_t stream);
+    /* With NULL tasks, the tiles 0 .. count - 1 of one front. */
+    cudaError_t (*tiles)(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
+                         int32_t pivot, cudaStream_t stream);
+    /* Solves both panels against the factored window that starts at `pivot`. */
+    cudaError_t (*strips)(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t pivot,
+                          cudaStream_t stream);
+    /* Tests the pivots and multipliers of a front that was factored without interchanges. */
+    cudaError_t (*inspect)(const plu_tree *tree, int32_t front, int32_t s, cudaStream_t stream);
+    cudaError_t (*diagonal)(const plu_tree *tree, int32_t front_count, void *pivots, cudaStream_t stream);
+    cudaError_t (*scatter)(int64_t count, const void *values, const int64_t *target, void *panels, cudaStream_t stream);
+    cudaError_t (*move)(int64_t count, const plu_piece *pieces, const void *from, void *to, cudaStream_t stream);
+} plu_factor_launchers;
+
+/* The vectors of one solve, stored by rows. */
+typedef struct {
+    void *x;       /* a row for each position */
+    void *updates; /* a row for each of the plan's rows */
+    int32_t pitch; /* 1, or the number of columns rounded up to 4 */
+    bool transposed;
+    int *counters; /* the tickets; then, for each front, its arrivals, its forward and its backward progress */
+    int32_t front_count;
+} plu_sweep;
+
+/* The way between the caller's vectors and the sweep's. */
+typedef struct {
+    plu_block vectors;
+    plu_type source;
+    const int32_t *position; /* NULL, and `scale` too, for vectors that are the sweep's but for their layout */
+    const double *scale;
+    bool conjugate;
+} plu_passage;
+
+typedef struct {
+    cudaError_t (*enter)(const plu_sweep *sweep, const plu_passage *b, cudaStream_t stream); /* zeroes the counters */
+    cudaError_t (*leave)(const plu_sweep *sweep, const plu_passage *x, cudaStream_t stream);
+    /* Tasks come after those they wait for. A twig's index is 1 if its parent is a twig too. */
+    cudaError_t (*twigs)(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_task *tasks,
+                         int32_t count, cudaStream_t stream);
+    cudaError_t (*blocks)(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
+                          int32_t count, cudaStream_t stream);
+    /* Adds the updates of these roots to the open rows. */
+    cudaError_t (*deliver)(const plu_tree *tree, const plu_sweep *sweep, const int32_t *roots, int32_t count,
+                           cudaStream_t stream);
+} plu_solve_launchers;
+
+#define PLU_DECLARE(t)                                                                                                 \
+    extern const plu_factor_launchers plu_##t##factor_launchers;                                                       \
+    extern const plu_solve_launchers plu_##t##solve_launchers;
+PLU_EACH_TYPE(PLU_DECLARE)
+#undef PLU_DECLARE

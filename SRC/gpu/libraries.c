@@ -1,0 +1,85 @@
+/* libraries.c: makes and destroys a space's streams and library handles. */
+#include "gpu/libraries.h"
+
+/* Without a workspace of the caller's for each stream, cuBLAS neither gives the same bits on every run nor can be
+ * captured without allocations. */
+enum { BLAS_WORK_BYTES = 4 << 20 };
+
+plu_status plu_blas_status(plu_space *space, cublasStatus_t error, const char *what) {
+    if (error == CUBLAS_STATUS_SUCCESS) return PLU_OK;
+    (void)cudaGetLastError();
+    return plu_fail(space->context, error == CUBLAS_STATUS_ALLOC_FAILED ? PLU_ERR_NOMEM : PLU_ERR_DEVICE,
+                    "cuBLAS failed in %s: %s", what, cublasGetStatusString(error));
+}
+
+plu_status plu_solver_status(plu_space *space, cusolverStatus_t error, const char *what) {
+    if (error == CUSOLVER_STATUS_SUCCESS) return PLU_OK;
+    (void)cudaGetLastError();
+    return plu_fail(space->context, error == CUSOLVER_STATUS_ALLOC_FAILED ? PLU_ERR_NOMEM : PLU_ERR_DEVICE,
+                    "cuSOLVER failed in %s with status %d", what, (int)error);
+}
+
+static plu_status open_lane(plu_space *space, plu_libraries *l, int lane) {
+    int least = 0, greatest = 0;
+    PLU_CHECK(PLU_CUDA(space, cudaDeviceGetStreamPriorityRange(&least, &greatest)));
+    return PLU_CUDA(space,
+                    cudaStreamCreateWithPriority(&l->lanes[lane], cudaStreamNonBlocking, lane % 2 ? least : greatest));
+}
+
+static plu_status open_handles(plu_space *space, plu_libraries *l, uint32_t blas_lanes, uint32_t getrf_lanes) {
+    if (blas_lanes && !l->blas) PLU_CHECK(plu_blas_status(space, cublasCreate(&l->blas), "cublasCreate"));
+    for (int lane = 0; lane < PLU_LANES; lane++) {
+        if (blas_lanes & 1U << lane && !l->blas_work[lane])
+            PLU_CHECK(PLU_CUDA(space, cudaMalloc(&l->blas_work[lane], BLAS_WORK_BYTES)));
+        if (!(getrf_lanes & 1U << lane) || l->solvers[lane]) continue;
+        PLU_CHECK(plu_solver_status(space, cusolverDnCreate(&l->solvers[lane]), "cusolverDnCreate"));
+        PLU_CHECK(
+            plu_solver_status(space, cusolverDnSetStream(l->solvers[lane], l->lanes[lane]), "cusolverDnSetStream"));
+    }
+    return PLU_OK;
+}
+
+plu_status plu_libraries_open(plu_space *space, uint32_t lanes, uint32_t blas_lanes, uint32_t getrf_lanes) {
+    plu_device *device = plu_device_of(space);
+    if (!device->libraries) PLU_CHECK(PLU_NEW_ZERO(space->context, &device->libraries, 1));
+    plu_libraries *l = device->libraries;
+    if (!l->event) PLU_CHECK(PLU_CUDA(space, cudaEventCreateWithFlags(&l->event, cudaEventDisableTiming)));
+    for (int lane = 0; lane < PLU_LANES; lane++)
+        if (lanes & 1U << lane && !l->lanes[lane]) PLU_CHECK(open_lane(space, l, lane));
+    if (!blas_lanes && !getrf_lanes) return PLU_OK;
+
+    /* The libraries do not say what they hold. */
+    size_t before = 0, after = 0, total = 0;
+    PLU_CHECK(PLU_CUDA(space, cudaMemGetInfo(&before, &total)));
+    PLU_CHECK(open_handles(space, l, blas_lanes, getrf_lanes));
+    PLU_CHECK(PLU_CUDA(space, cudaMemGetInfo(&after, &total)));
+    device->library_bytes += before > after ? (int64_t)(before - after) : 0;
+    return PLU_OK;
+}
+
+plu_status plu_libraries_use_blas(plu_space *space, int lane) {
+    const plu_libraries *l = plu_device_of(space)->libraries;
+    PLU_CHECK(plu_blas_status(space, cublasSetStream(l->blas, l->lanes[lane]), "cublasSetStream"));
+    return plu_blas_status(space, cublasSetWorkspace(l->blas, l->blas_work[lane], BLAS_WORK_BYTES),
+                           "cublasSetWorkspace");
+}
+
+plu_status plu_libraries_wait(plu_space *space, cudaStream_t stream, cudaStream_t other) {
+    cudaEvent_t event = plu_device_of(space)->libraries->event;
+    PLU_CHECK(PLU_CUDA(space, cudaEventRecord(event, other)));
+    return PLU_CUDA(space, cudaStreamWaitEvent(stream, event, 0));
+}
+
+void plu_libraries_close(plu_space *space) {
+    plu_libraries *l = plu_device_of(space)->libraries;
+    if (!l) return;
+    if (l->blas) (void)cublasDestroy(l->blas);
+    for (int lane = 0; lane < PLU_LANES; lane++) {
+        if (l->solvers[lane]) (void)cusolverDnDestroy(l->solvers[lane]);
+        if (l->blas_work[lane]) (void)cudaFree(l->blas_work[lane]);
+        if (l->lanes[lane]) (void)cudaStreamDestroy(l->lanes[lane]);
+    }
+    if (l->event) (void)cudaEventDestroy(l->event);
+    plu_free(space->context, l);
+    plu_device_of(space)->libraries = NULL;
+}

@@ -1,0 +1,26 @@
+/* libraries.h: a GPU space's own streams, and the cuBLAS and cuSOLVER handles that work on them.
+ * Each is made when first asked for, and lasts as long as the space. */
+#pragma once
+#include "gpu/device.h"
+#include "gpu/steps.h"
+
+#include <cusolverDn.h>
+
+struct plu_libraries {
+    cudaStream_t lanes[PLU_LANES];
+    cudaEvent_t event;
+    cublasHandle_t blas;
+    void *blas_work[PLU_LANES];
+    cusolverDnHandle_t solvers[PLU_LANES]; /* one cannot serve two streams at once */
+};
+
+/* Each mask has a bit for each lane that is to exist, to call cuBLAS, to call cuSOLVER. */
+plu_status plu_libraries_open(plu_space *space, uint32_t lanes, uint32_t blas_lanes, uint32_t getrf_lanes);
+void plu_libraries_close(plu_space *space);
+/* Points the cuBLAS handle at a lane. */
+plu_status plu_libraries_use_blas(plu_space *space, int lane);
+/* Makes `stream` wait for all that `other` has been given so far. */
+plu_status plu_libraries_wait(plu_space *space, cudaStream_t stream, cudaStream_t other);
+
+plu_status plu_blas_status(plu_space *space, cublasStatus_t error, const char *what);
+plu_status plu_solver_status(plu_space *space, cusolverStatus_t error, const char *what);

@@ -1,0 +1,212 @@
+/* matrix_kernels.cu: the kernels of matrix/kernels.h. The only atomic operations are maxima, which have no order. */
+#include "gpu/rows.cuh"
+
+extern "C" {
+#include "gpu/matrix_kernels.h"
+}
+
+#include <math.h>
+
+namespace {
+
+constexpr int THREADS = 256;
+
+/* Non-negative doubles are ordered as their bits are. */
+__device__ void raise_to(double *maximum, double x) {
+    atomicMax((unsigned long long *)maximum, (unsigned long long)__double_as_longlong(x));
+}
+
+__device__ void report_first(unsigned long long *first, int64_t index) { atomicMax(first, ~(unsigned long long)index); }
+
+__device__ double finite_or_infinity(double x) { return x <= DBL_MAX ? x : (double)INFINITY; }
+
+/* Most warps find the maximum already above theirs, and skip the atomic operation. */
+__device__ void raise_by_warp(double *maximum, double x) {
+    x = team_max(finite_or_infinity(x), 32);
+    if (lane_index() == 0 && x > *maximum) raise_to(maximum, x);
+}
+
+__global__ void gather_values(plu_value_map map, const scalar *source, scalar *values) {
+    int64_t k = grid_index();
+    if (k >= map.count) return;
+    wide sum = 0;
+    for (int64_t t = map.start ? map.start[k] : k, end = map.start ? map.start[k + 1] : k + 1; t < end; t++) {
+        int64_t term = map.term[t];
+        wide value = conjugate_if(term & PLU_TERM_CONJUGATE, wide(source[term / 4]));
+        sum += term & PLU_TERM_NEGATE ? -value : value;
+    }
+    values[k] = scalar(sum);
+}
+
+/* The power of two that brings `largest` into [1/2, 1). */
+__device__ double scale_for(double largest) {
+    int exponent = 0;
+    if (largest > 0) (void)frexp(fmin(largest, DBL_MAX), &exponent);
+    return ldexp(1.0, -max(-1022, min(1022, exponent)));
+}
+
+/* Leaves each column's largest scaled entry in col_scale. */
+__global__ void scale_rows(plu_scaled s, int team, const double *col_start, bool scale, plu_device_faults *faults) {
+    const scalar *values = (const scalar *)s.a.values;
+    team_row r(s.a, team);
+    double largest = 0;
+    for (int64_t k = r.begin; k < r.end; k += team) {
+        wide value(values[k]);
+        if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
+        double size = abs1(value);
+        if (size > 0) largest = fmax(largest, fmax(col_start ? size * col_start[s.a.col[k]] : size, DBL_MIN));
+    }
+    largest = team_max(largest, team);
+    double factor = scale ? scale_for(largest) : 1;
+    if (r.leads) s.row_scale[r.row] = factor;
+    if (r.leads && largest == 0) report_first(&faults->zero_row, r.row);
+    for (int64_t k = r.begin; k < r.end; k += team) {
+        double size = abs1(wide(values[k]));
+        if (size > 0) raise_to(&s.col_scale[s.a.col[k]], fmax(size * factor, DBL_MIN));
+    }
+}
+
+__global__ void scale_columns(plu_scaled s, bool scale, plu_device_faults *faults) {
+    int64_t j = grid_index();
+    if (j >= s.a.cols) return;
+    if (s.col_scale[j] == 0) report_first(&faults->zero_col, j);
+    s.col_scale[j] = scale ? scale_for(s.col_scale[j]) : 1;
+}
+
+__global__ void largest_entries(plu_block x, plu_device_norms *norms) {
+    int64_t i = grid_index();
+    raise_by_warp(&norms[blockIdx.y].largest_x,
+                  i < x.rows ? modulus(wide(((const scalar *)x.values)[i + blockIdx.y * x.ld])) : 0);
+}
+
+/* Knuth's two-sum: what rounding drops from the sum is kept in `lost`. */
+struct compensated {
+    wide sum = 0, lost = 0;
+
+    __device__ void add(wide term) {
+        wide next = sum + term, taken = next - sum;
+        lost += (sum - (next - taken)) + (term - taken);
+        sum = next;
+    }
+};
+
+__device__ double ratio(double above, double below) { return above == 0 && below <= DBL_MAX ? 0 : above / below; }
+
+__global__ void residual(plu_csr a, int team, plu_residual_job job, plu_device_norms *all_norms) {
+    const scalar *values = (const scalar *)a.values, *x = (const scalar *)job.x.values + blockIdx.y * job.x.ld;
+    plu_device_norms &out = all_norms[blockIdx.y];
+    team_row r(a, team);
+    compensated product;
+    double size = 0, largest = 0;
+    for (int64_t k = r.begin; k < r.end; k += team) {
+        wide value = conjugate_if(job.conjugate, wide(values[k])), term = value * wide(x[a.col[k]]);
+        product.add(term);
+        size += modulus(term);
+        if (job.vanishing > 0) largest = fmax(largest, modulus(value));
+    }
+    wide sum = team_sum(product.sum + product.lost, team);
+    size = team_sum_real(size, team);
+    largest = team_max(largest, team);
+
+    plu_residual_norms row = {};
+    if (r.leads) {
+        wide b(((const scalar *)job.b.values)[r.row + blockIdx.y * job.b.ld]);
+        ((scalar *)job.r.values)[r.row + blockIdx.y * job.r.ld] = scalar(b - sum);
+        double error = modulus(b - sum), rhs = modulus(b), weight = job.weight ? job.weight[r.row] : 1;
+        double t = largest * out.largest_x, below = size + rhs <= DBL_MAX ? size + rhs : (double)NAN;
+        bool vanishes = job.vanishing > 0 && below <= job.vanishing * (t + rhs);
+        row = {ratio(error, below), ratio(error, vanishes ? size + t : below), weight * error, weight * rhs,
+               weight * size};
+    }
+    raise_by_warp(&out.norms.strict, row.strict);
+    raise_by_warp(&out.norms.relaxed, row.relaxed);
+    raise_by_warp(&out.norms.residual, row.residual);
+    raise_by_warp(&out.norms.rhs, row.rhs);
+    raise_by_warp(&out.norms.product, row.product);
+}
+
+__global__ void multiply(plu_csr a, int team, bool conjugate, double alpha, const scalar *x, double beta, scalar *y) {
+    team_row r(a, team);
+    wide sum = 0;
+    for (int64_t k = r.begin; k < r.end; k += team)
+        sum += conjugate_if(conjugate, wide(((const scalar *)a.values)[k])) * wide(x[a.col[k]]);
+    sum = team_sum(sum, team) * alpha;
+    if (r.leads) y[r.row] = scalar(beta == 0 ? sum : sum + wide(y[r.row]) * beta);
+}
+
+__global__ void dots(plu_block v, const scalar *x, plu_number *partial) {
+    __shared__ wide of_warp[THREADS / 32];
+    const scalar *column = (const scalar *)v.values + blockIdx.y * v.ld;
+    wide sum = 0;
+    for (int64_t i = grid_index(); i < v.rows; i += (int64_t)gridDim.x * THREADS)
+        sum += conjugate_if(true, wide(column[i])) * wide(x[i]);
+    sum = team_sum(sum, 32);
+    if (lane_index() == 0) of_warp[warp_index()] = sum;
+    __syncthreads();
+    if (thread_index() != 0) return;
+    for (int w = 1; w < THREADS / 32; w++) sum += of_warp[w];
+    plu_complex<double> total(sum);
+    partial[blockIdx.y * gridDim.x + blockIdx.x] = {total.re, total.im};
+}
+
+__global__ void combine(plu_block v, const plu_number *c, double beta, scalar *y) {
+    int64_t i = grid_index();
+    if (i >= v.rows) return;
+    wide sum = beta == 0 ? wide(0) : wide(y[i]) * beta;
+    for (int64_t j = 0; j < v.cols; j++)
+        sum += wide(((const scalar *)v.values)[i + j * v.ld]) * make_wide(c[j].re, c[j].im);
+    y[i] = scalar(sum);
+}
+
+__global__ void scale(int64_t n, const double *d, bool divide, const scalar *x, scalar *y) {
+    int64_t i = grid_index();
+    if (i < n) y[i] = scalar(wide(x[i]) * (divide ? 1 / d[i] : d[i]));
+}
+
+cudaError_t launch_gather_values(const plu_value_map *map, const void *source, void *values, cudaStream_t stream) {
+    return plu_launch(gather_values, blocks_for(map->count, THREADS), THREADS, 0, stream, *map, (const scalar *)source,
+                      (scalar *)values);
+}
+
+cudaError_t launch_equilibrate(const plu_scaled *s, const double *col_start, bool scaled, plu_device_faults *faults,
+                               cudaStream_t stream) {
+    cudaError_t error = plu_launch(scale_rows, row_blocks(s->a), ROW_THREADS, 0, stream, *s, team_size(s->a), col_start,
+                                   scaled, faults);
+    if (error) return error;
+    return plu_launch(scale_columns, blocks_for(s->a.cols, THREADS), THREADS, 0, stream, *s, scaled, faults);
+}
+
+cudaError_t launch_residual(const plu_residual_job *job, plu_device_norms *norms, cudaStream_t stream) {
+    unsigned columns = (unsigned)job->x.cols;
+    if (job->vanishing > 0) {
+        dim3 grid(blocks_for(job->x.rows, THREADS), columns);
+        if (cudaError_t error = plu_launch(largest_entries, grid, THREADS, 0, stream, job->x, norms)) return error;
+    }
+    return plu_launch(residual, dim3(row_blocks(*job->a), columns), ROW_THREADS, 0, stream, *job->a, team_size(*job->a),
+                      *job, norms);
+}
+
+cudaError_t launch_multiply(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
+                            cudaStream_t stream) {
+    return plu_launch(multiply, row_blocks(*a), ROW_THREADS, 0, stream, *a, team_size(*a), conjugate, alpha,
+                      (const scalar *)x, beta, (scalar *)y);
+}
+
+cudaError_t launch_dots(const plu_block *v, const void *x, int blocks, plu_number *partial, cudaStream_t stream) {
+    return plu_launch(dots, dim3((unsigned)blocks, (unsigned)v->cols), THREADS, 0, stream, *v, (const scalar *)x,
+                      partial);
+}
+
+cudaError_t launch_combine(const plu_block *v, const plu_number *c, double beta, void *y, cudaStream_t stream) {
+    return plu_launch(combine, blocks_for(v->rows, THREADS), THREADS, 0, stream, *v, c, beta, (scalar *)y);
+}
+
+cudaError_t launch_scale(int64_t n, const double *d, bool divide, const void *x, void *y, cudaStream_t stream) {
+    return plu_launch(scale, blocks_for(n, THREADS), THREADS, 0, stream, n, d, divide, (const scalar *)x, (scalar *)y);
+}
+
+} // namespace
+
+const plu_matrix_launchers PLU_NAME(matrix_launchers) = {launch_gather_values, launch_equilibrate, launch_residual,
+                                                         launch_multiply,      launch_dots,        launch_combine,
+                                                         launch_scale};

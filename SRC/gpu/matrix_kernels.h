@@ -1,0 +1,36 @@
+/* matrix_kernels.h: the launchers behind the GPU's table of matrix/kernels.h. Results go to zeroed device memory. */
+#pragma once
+#include "base/type.h"
+#include "matrix/kernels.h"
+
+#include <cuda_runtime_api.h>
+
+enum { PLU_DOT_BLOCKS = 256 };
+
+/* Of each kind of fault, the complement of the first index, so that zero means none. */
+typedef struct {
+    unsigned long long not_finite, zero_row, zero_col;
+} plu_device_faults;
+
+typedef struct {
+    plu_residual_norms norms;
+    double largest_x;
+} plu_device_norms;
+
+typedef struct {
+    cudaError_t (*gather_values)(const plu_value_map *map, const void *source, void *values, cudaStream_t stream);
+    /* a->col_scale must be zero. */
+    cudaError_t (*equilibrate)(const plu_scaled *a, const double *col_start, bool scale, plu_device_faults *faults,
+                               cudaStream_t stream);
+    cudaError_t (*residual)(const plu_residual_job *job, plu_device_norms *norms, cudaStream_t stream);
+    cudaError_t (*multiply)(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
+                            cudaStream_t stream);
+    /* `blocks` partial sums for each column. */
+    cudaError_t (*dots)(const plu_block *v, const void *x, int blocks, plu_number *partial, cudaStream_t stream);
+    cudaError_t (*combine)(const plu_block *v, const plu_number *c, double beta, void *y, cudaStream_t stream);
+    cudaError_t (*scale)(int64_t n, const double *d, bool divide, const void *x, void *y, cudaStream_t stream);
+} plu_matrix_launchers;
+
+#define PLU_DECLARE(t) extern const plu_matrix_launchers plu_##t##matrix_launchers;
+PLU_EACH_TYPE(PLU_DECLARE)
+#undef PLU_DECLARE

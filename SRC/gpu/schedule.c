@@ -1,0 +1,104 @@
+/* schedule.c: decides how a plan is to run in the device memory that there is. */
+#include "gpu/library_calls.h"
+#include "gpu/state.h"
+
+/* Room left on a device without a limit, for the libraries' handles and the CUDA runtime. */
+static const int64_t HEADROOM = (int64_t)1 << 30;
+enum { WARPS_PER_MULTIPROCESSOR = 16 };
+
+/* Scalars that the factors and the arena may take together. */
+static plu_status find_room(const plu_gpu_state *g, int64_t *scalars) {
+    const plu_space *space = g->space;
+    size_t unused = 0, total = 0;
+    PLU_CHECK(PLU_CUDA(g->space, cudaMemGetInfo(&unused, &total)));
+    int64_t bytes = (int64_t)unused - PLU_MIN(HEADROOM, (int64_t)unused / 8);
+    if (space->limit > 0) bytes = PLU_MIN(bytes, space->limit - space->bytes);
+    /* The tasks and getrf's workspace are not known yet; they grow with the factors. */
+    int64_t lists = g->plan->panel_size / 128 + 64 * (int64_t)g->plan->front_count;
+    *scalars = (bytes - space->promised - plu_gpu_upload_bytes(g->plan) - lists) / g->scalar_bytes;
+    return PLU_OK;
+}
+
+/* Solves borrow the arena, and take as many right-hand sides at once as it holds. */
+static plu_status build_stages(plu_gpu_state *g, int64_t room, bool paged) {
+    const plu_gpu_tuning *tuning = &plu_device_of(g->space)->tuning;
+    int64_t budget =
+        PLU_MAX((int64_t)(tuning->update_share * (double)g->plan->panel_size), tuning->update_bytes / g->scalar_bytes);
+    budget = paged ? room : PLU_MIN(budget, room);
+    plu_stages_free(g->space->context, &g->stages);
+    PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, paged, &g->stages));
+    int64_t least = g->stages.kept + plu_solve_scalars(g->plan);
+    int64_t ample = PLU_MIN(budget, g->stages.kept + PLU_SOLVE_COLUMNS * plu_solve_scalars(g->plan));
+    g->arena_size = PLU_MAX(g->stages.size, PLU_MAX(least, ample));
+    return PLU_OK;
+}
+
+/* Pages only if that is both needed and a gain. */
+static plu_status place_factors(plu_gpu_state *g) {
+    const plu_plan *plan = g->plan;
+    int64_t room = 0;
+    PLU_CHECK(find_room(g, &room));
+    PLU_CHECK(build_stages(g, room - plan->panel_size, false));
+    int64_t resident = plan->panel_size + g->arena_size;
+    if (resident <= room) return PLU_OK;
+    int64_t lists = plan->nnz + (8 * plan->nnz + (int64_t)sizeof(plu_piece) * plu_pages_most_pieces(plan) +
+                                 (int64_t)sizeof(plu_device_front) * plan->front_count) /
+                                    g->scalar_bytes;
+    PLU_CHECK(build_stages(g, room - lists, true));
+    if (lists + g->arena_size >= resident) return build_stages(g, room - plan->panel_size, false);
+    return plu_pages_build(g->space->context, plan, &g->stages, &g->pages);
+}
+
+static plu_status measure_getrf_work(plu_gpu_state *g) {
+    const plu_libraries *libraries = plu_device_of(g->space)->libraries;
+    for (const plu_step *step = g->steps.at; step < g->steps.at + g->steps.count; step++) {
+        int scalars = 0;
+        if (step->kind != PLU_STEP_GETRF) continue;
+        PLU_CHECK(plu_solver_status(g->space,
+                                    PLU_BY_TYPE(g->type, library_calls)
+                                        .getrf_work(libraries->solvers[step->lane], step->depth,
+                                                    plu_device_of(g->space)->scratch, g->plan->fronts[step->front].ld,
+                                                    &scalars),
+                                    "getrf_bufferSize"));
+        g->teams = PLU_MAX(g->teams, plu_team_of(step->lane) + 1);
+        g->getrf_work = PLU_MAX(g->getrf_work, plu_round_up(scalars + 1, 64));
+    }
+    return PLU_OK;
+}
+
+plu_status plu_gpu_prepare_steps(plu_gpu_state *g) {
+    plu_space *space = g->space;
+    const plu_device *device = plu_device_of(space);
+    const int32_t shared_scalars = (int32_t)(device->shared_bytes / g->scalar_bytes);
+    /* Each block also costs a kilobyte that the system keeps. */
+    const plu_step_needs needs = {.plan = g->plan,
+                                  .stages = &g->stages,
+                                  .tuning = &device->tuning,
+                                  .refused = g->refused,
+                                  .pages = g->pages.pages,
+                                  .multiprocessors = device->multiprocessors,
+                                  .shared_scalars = shared_scalars,
+                                  .warp_scalars =
+                                      shared_scalars / WARPS_PER_MULTIPROCESSOR - (int32_t)(1024 / g->scalar_bytes)};
+    plu_steps steps = {0};
+    plu_task *tasks = NULL;
+    plu_status status = PLU_OK;
+    PLU_TRY(plu_steps_build(space->context, &needs, &steps));
+    PLU_TRY(plu_libraries_open(space, steps.lanes, steps.blas_lanes, steps.getrf_lanes));
+    PLU_TRY(plu_space_upload(space, &tasks, steps.tasks, steps.task_count, sizeof *tasks));
+    plu_steps old_steps = g->steps;
+    plu_task *old_tasks = g->tasks;
+    g->steps = steps, g->tasks = tasks;
+    steps = old_steps, tasks = old_tasks;
+done:
+    plu_steps_free(space->context, &steps);
+    plu_space_free(space, tasks);
+    return status;
+}
+
+plu_status plu_gpu_schedule(plu_gpu_state *g) {
+    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->front_count));
+    PLU_CHECK(place_factors(g));
+    PLU_CHECK(plu_gpu_prepare_steps(g));
+    return measure_getrf_work(g);
+}

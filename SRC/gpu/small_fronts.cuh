@@ -1,0 +1,82 @@
+/* small_fronts.cuh: factors a front of one window in one block, which reads and writes each entry once. */
+#pragma once
+#include "gpu/tile.cuh"
+#include "gpu/window.cuh"
+
+namespace {
+
+using small_tile = warp_tile<scalar, 32, 16>;
+
+struct small_front {
+    const plu_tree &tree;
+    const plu_device_front &front;
+    int s, u, ld, depth, warps;
+    window diagonal;
+    scalar *lower, *upper; /* L21 and U12^T, with `depth` columns of length `ld` */
+
+    __device__ small_front(const plu_tree &whole, const plu_device_front &one)
+        : tree(whole), front(one), s(one.shape.s), u(one.shape.u), ld(plu_small_ld(u)), depth((s + 3) & ~3),
+          warps((int)blockDim.x / 32), diagonal(plu_dynamic_shared<scalar>(), s),
+          lower(plu_dynamic_shared<scalar>() + plu_window_scalars(s)), upper(lower + ld * depth) {}
+
+    __device__ scalar *panel() const { return (scalar *)tree.panels + front.shape.panel; }
+    __device__ scalar *lower_panel() const { return panel() + front.shape.below; }
+    __device__ scalar *upper_panel() const { return panel() + front.shape.ld * s; }
+
+    /* Strip 0 is the window; the others are 32 rows of L21 and of U12^T in turn. */
+    __device__ void assemble() const {
+        int halves = plu_pieces(s, 16), strips = 1 + 2 * plu_pieces(u, 32);
+        for (int job = warp_index(); job < strips * halves; job += warps) {
+            int strip = halves == 1 ? job : job / 2, left = halves == 1 ? 0 : job % 2 * 16, top = (strip - 1) / 2 * 32;
+            bool in_upper = strip > 0 && strip % 2 == 0;
+            int rows = strip == 0 ? s : u - top, from_ld = in_upper ? PLU_UPPER_LD(&front.shape) : front.shape.ld;
+            const scalar *from = strip == 0 ? panel() : (in_upper ? upper_panel() : lower_panel()) + top;
+            small_tile tile;
+            tile.load(from + left * from_ld, from_ld, rows, s - left);
+            tile.gather(tree, front, strip == 0 ? 0 : s + top, left, rows, s - left, in_upper);
+            int to_ld = strip == 0 ? PLU_WINDOW_LD : ld;
+            scalar *to = strip == 0 ? diagonal.at : (in_upper ? upper : lower) + top;
+            tile.store(to + left * to_ld, to_ld, strip == 0 ? PLU_WINDOW : rows,
+                       (strip == 0 ? diagonal.padded() : depth) - left);
+        }
+    }
+
+    __device__ void solve_panels() const {
+        for (int strip = warp_index(); strip < 2 * plu_pieces(u, 32); strip += warps) {
+            int i = strip / 2 * 32 + lane_index();
+            if (i >= u) continue;
+            bool in_upper = strip % 2;
+            scalar *row = (in_upper ? upper : lower) + i, *to = (in_upper ? upper_panel() : lower_panel()) + i;
+            in_upper ? diagonal.solve<false>(row, ld) : diagonal.solve<true>(row, ld);
+            int to_ld = in_upper ? PLU_UPPER_LD(&front.shape) : front.shape.ld;
+#pragma unroll 4
+            for (int k = 0; k < s; k++) to[k * to_ld] = row[k * ld];
+        }
+    }
+
+    __device__ void form_update() const {
+        int down = plu_pieces(u, 32), update_ld = PLU_UPPER_LD(&front.shape);
+        for (int job = warp_index(); job < down * plu_pieces(u, 16); job += warps) {
+            int top = job % down * 32, left = job / down * 16;
+            small_tile tile = {};
+            tile.gather(tree, front, s + top, s + left, u - top, u - left, false);
+            for (int k = 0; k < depth; k += 4) tile.subtract_product(lower + top + k * ld, upper + left + k * ld, ld);
+            tile.store((scalar *)tree.updates + front.update + top + left * update_ld, update_ld, u - top, u - left);
+        }
+    }
+};
+
+__global__ void __launch_bounds__(256, PLU_COMPLEX ? 1 : 2) small_fronts(plu_tree tree, const plu_task *tasks) {
+    const plu_device_front front = tree.fronts[tasks[blockIdx.x].front];
+    small_front work(tree, front);
+    work.assemble();
+    __syncthreads();
+    if (warp_index() == 0) work.diagonal.factor(tree, front.shape, 0);
+    __syncthreads();
+    if (warp_index() == work.warps - 1) work.diagonal.store(work.panel(), front.shape.ld);
+    work.solve_panels();
+    __syncthreads();
+    work.form_update();
+}
+
+} // namespace

@@ -1,0 +1,66 @@
+/* solve.c: queues the launches of a solve, for as many right-hand sides at a time as the arena holds. */
+#include "gpu/state.h"
+
+#define LAUNCH(g, kernel, ...)                                                                                         \
+    PLU_CUDA((g)->space, PLU_BY_TYPE((g)->type, solve_launchers).kernel(__VA_ARGS__, plu_stream_of((g)->space)))
+
+typedef struct {
+    plu_passage b, x;
+    bool transposed, forward, backward;
+} solve_job;
+
+/* 1 or a multiple of 4, such that the passes are of about equal width. */
+static int64_t pass_width(const plu_gpu_state *g, int64_t columns) {
+    int64_t most = PLU_MIN((g->arena_size - g->stages.kept) / plu_solve_scalars(g->plan), PLU_SOLVE_COLUMNS) / 4 * 4;
+    return most == 0 || columns == 1 ? 1 : plu_round_up(plu_ceil_div(columns, plu_ceil_div(columns, most)), 4);
+}
+
+static plu_passage columns_of(plu_passage p, int64_t first, int64_t most) {
+    p.vectors.values = (char *)p.vectors.values + first * p.vectors.ld * (int64_t)plu_type_size(p.source);
+    p.vectors.cols = PLU_MIN(p.vectors.cols - first, most);
+    return p;
+}
+
+static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_passage b, plu_passage x) {
+    const plu_solve_tasks *tasks = &g->solve;
+    plu_sweep sweep = {.x = plu_scalar_at(g, g->tree.updates, g->stages.kept),
+                       .pitch = (int32_t)(b.vectors.cols == 1 ? 1 : plu_round_up(b.vectors.cols, 4)),
+                       .transposed = job->transposed,
+                       .counters = g->counters,
+                       .front_count = g->plan->front_count};
+    sweep.updates = plu_scalar_at(g, sweep.x, plu_round_up(g->plan->n, 8) * sweep.pitch);
+    PLU_CHECK(LAUNCH(g, enter, &sweep, &b));
+    if (job->forward) {
+        PLU_CHECK(LAUNCH(g, twigs, &g->tree, &sweep, true, tasks->twigs, tasks->twig_count));
+        PLU_CHECK(LAUNCH(g, blocks, &g->tree, &sweep, true, tasks->forward, tasks->forward_count));
+        PLU_CHECK(LAUNCH(g, deliver, &g->tree, &sweep, tasks->open_roots, tasks->open_root_count));
+    }
+    if (job->backward) {
+        PLU_CHECK(LAUNCH(g, blocks, &g->tree, &sweep, false, tasks->backward, tasks->backward_count));
+        PLU_CHECK(LAUNCH(g, twigs, &g->tree, &sweep, false, tasks->twigs, tasks->twig_count));
+    }
+    return LAUNCH(g, leave, &sweep, &x);
+}
+
+static plu_status run_job(const plu_gpu_state *g, const solve_job *job) {
+    const int64_t columns = job->b.vectors.cols;
+    if (columns == 0 || g->plan->n == 0) return PLU_OK;
+    for (int64_t first = 0, width = pass_width(g, columns); first < columns; first += width)
+        PLU_CHECK(run_pass(g, job, columns_of(job->b, first, width), columns_of(job->x, first, width)));
+    return PLU_OK;
+}
+
+/* A^H x = b is A^T conj(x) = conj(b). */
+plu_status plu_gpu_solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x) {
+    const plu_gpu_state *g = state;
+    const bool transposed = op != PLU_NO_TRANSPOSE, conjugate = op == PLU_CONJUGATE_TRANSPOSE;
+    const plu_passage rows = {transposed ? *x : *b, a->a.type, g->row_position, a->row_scale, conjugate};
+    const plu_passage cols = {transposed ? *b : *x, a->a.type, g->col_position, a->col_scale, conjugate};
+    return run_job(g, &(solve_job){transposed ? cols : rows, transposed ? rows : cols, transposed, true, true});
+}
+
+plu_status plu_gpu_sweep(void *state, bool transpose, bool forward, const plu_block *x) {
+    const plu_gpu_state *g = state;
+    const plu_passage plain = {.vectors = *x, .source = g->type};
+    return run_job(g, &(solve_job){plain, plain, transpose, forward, !forward});
+}

@@ -1,0 +1,93 @@
+/* solve_kernels.cu: the launchers of a solve, with the kernels that scale and permute its vectors. */
+#include "gpu/solve_blocks.cuh"
+#include "gpu/solve_twigs.cuh"
+
+namespace {
+
+constexpr int THREADS = 256;
+
+/* A thread moves up to four columns of one row, which fill a sector of the sweep's vectors. */
+template <class Source>
+__global__ void enter(plu_sweep sweep, plu_passage b) {
+    int64_t i = grid_index(), counters = PLU_TICKETS + 3 * (int64_t)sweep.front_count;
+    for (int64_t k = i; blockIdx.y == 0 && k < counters; k += (int64_t)gridDim.x * THREADS) sweep.counters[k] = 0;
+    if (i >= b.vectors.rows) return;
+    scalar *row = (scalar *)sweep.x + (b.position ? b.position[i] : i) * sweep.pitch;
+    const double scale = b.position ? b.scale[i] : 1;
+    for (int c = 4 * (int)blockIdx.y; c < min(4 * (int)blockIdx.y + 4, sweep.pitch); c++) {
+        wide value = c < b.vectors.cols ? wide(((const Source *)b.vectors.values)[i + c * b.vectors.ld]) : wide(0);
+        row[c] = scalar(conjugate_if(b.conjugate, value) * scale);
+    }
+}
+
+template <class Source>
+__global__ void leave(plu_sweep sweep, plu_passage x) {
+    int64_t i = grid_index();
+    if (i >= x.vectors.rows) return;
+    const scalar *row = (const scalar *)sweep.x + (x.position ? x.position[i] : i) * sweep.pitch;
+    const double scale = x.position ? x.scale[i] : 1;
+    for (int c = 4 * (int)blockIdx.y; c < min(4 * (int)blockIdx.y + 4, (int)x.vectors.cols); c++)
+        ((Source *)x.vectors.values)[i + c * x.vectors.ld] = Source(conjugate_if(x.conjugate, wide(row[c])) * scale);
+}
+
+/* One block, since roots share rows and must be added in order. */
+__global__ void deliver(plu_tree tree, plu_sweep sweep, const int32_t *roots, int32_t count) {
+    for (int32_t r = 0; r < count; r++) {
+        const plu_front f = tree.fronts[roots[r]].shape;
+        const scalar *update = (const scalar *)sweep.updates + f.rows * sweep.pitch;
+        for (int k = thread_index(); k < f.u * sweep.pitch; k += (int)blockDim.x)
+            ((scalar *)sweep.x)[(int64_t)tree.rows[f.rows + k / sweep.pitch] * sweep.pitch + k % sweep.pitch] +=
+                update[k];
+        __syncthreads();
+    }
+}
+
+cudaError_t launch_deliver(const plu_tree *tree, const plu_sweep *sweep, const int32_t *roots, int32_t count,
+                           cudaStream_t stream) {
+    return plu_launch(deliver, count > 0, 1024, 0, stream, *tree, *sweep, roots, count);
+}
+
+dim3 passage_grid(const plu_passage *p) {
+    return {blocks_for(p->vectors.rows, THREADS), blocks_for(p->vectors.cols, 4)};
+}
+
+cudaError_t launch_enter(const plu_sweep *sweep, const plu_passage *b, cudaStream_t stream) {
+    return plu_launch(plu_is_single(b->source) ? enter<scalar> : enter<wide>, passage_grid(b), THREADS, 0, stream,
+                      *sweep, *b);
+}
+
+cudaError_t launch_leave(const plu_sweep *sweep, const plu_passage *x, cudaStream_t stream) {
+    return plu_launch(plu_is_single(x->source) ? leave<scalar> : leave<wide>, passage_grid(x), THREADS, 0, stream,
+                      *sweep, *x);
+}
+
+template <int Width>
+cudaError_t launch_twigs_of(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_task *tasks,
+                            int32_t count, cudaStream_t stream) {
+    return plu_launch(forward ? twigs<true, Width> : twigs<false, Width>,
+                      blocks_for((int64_t)count * (sweep->pitch / Width), TWIG_WARPS), 32 * TWIG_WARPS, 0, stream,
+                      *tree, *sweep, tasks, count);
+}
+
+cudaError_t launch_twigs(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_task *tasks,
+                         int32_t count, cudaStream_t stream) {
+    return (sweep->pitch == 1 ? launch_twigs_of<1> : launch_twigs_of<4>)(tree, sweep, forward, tasks, count, stream);
+}
+
+template <int Width>
+cudaError_t launch_blocks_of(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
+                             int32_t count, cudaStream_t stream) {
+    return plu_launch(forward ? blocks<true, Width> : blocks<false, Width>, (unsigned)count, BLOCK_THREADS,
+                      sizeof(block_storage<Width>), stream, *tree, *sweep, tasks);
+}
+
+cudaError_t launch_blocks(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
+                          int32_t count, cudaStream_t stream) {
+    return (sweep->pitch <= 8 ? launch_blocks_of<8> : launch_blocks_of<PLU_SOLVE_COLUMNS>)(tree, sweep, forward, tasks,
+                                                                                           count, stream);
+}
+
+} // namespace
+
+const plu_solve_launchers PLU_NAME(solve_launchers) = {launch_enter, launch_leave, launch_twigs, launch_blocks,
+                                                       launch_deliver};

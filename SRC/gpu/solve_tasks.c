@@ -1,0 +1,127 @@
+/* solve_tasks.c: orders a solve's tasks so that few of them wait while they hold a place on the device.
+ * Twigs go by height. Other fronts go by depth, and within a depth all first blocks come before all second ones. */
+#include "gpu/solve_tasks.h"
+
+#include "gpu/regions.h"
+
+typedef struct {
+    bool twig;
+    int32_t level;    /* a twig's height; another front's depth */
+    int32_t arrivals; /* tasks of its children, other than twigs, that write updates */
+} role;
+
+typedef struct {
+    const plu_plan *plan;
+    role *roles;
+    int32_t *start, *sorted, levels; /* the fronts of one kind, by level */
+    int32_t *active;
+} lister;
+
+static int32_t pivot_blocks(const plu_front *f) { return plu_pieces(f->s, PLU_SOLVE_ROWS); }
+static int32_t border_blocks(const plu_front *f) { return plu_pieces(f->u, PLU_SOLVE_ROWS); }
+
+static void find_roles(const lister *l, int32_t twig_rows, plu_solve_tasks *tasks) {
+    const plu_front *fronts = l->plan->fronts;
+    for (int32_t f = 0; f < l->plan->front_count; f++)
+        l->roles[f] = (role){.twig = fronts[f].s <= PLU_WINDOW && fronts[f].u <= twig_rows};
+    for (int32_t f = 0; f < l->plan->front_count; f++) {
+        const role *own = &l->roles[f];
+        tasks->twig_count += own->twig;
+        tasks->backward_count += own->twig ? 0 : pivot_blocks(&fronts[f]);
+        tasks->forward_count += own->twig ? 0 : pivot_blocks(&fronts[f]) + border_blocks(&fronts[f]);
+        tasks->open_root_count += fronts[f].parent < 0 && fronts[f].u > 0;
+        if (fronts[f].parent < 0) continue;
+        role *above = &l->roles[fronts[f].parent];
+        above->twig &= own->twig;
+        above->level = PLU_MAX(above->level, own->level + 1);
+        above->arrivals += own->twig ? 0 : border_blocks(&fronts[f]);
+    }
+    for (int32_t f = l->plan->front_count - 1; f >= 0; f--)
+        if (!l->roles[f].twig) l->roles[f].level = fronts[f].parent < 0 ? 0 : l->roles[fronts[f].parent].level + 1;
+}
+
+static void sort_by_level(lister *l, bool twigs) {
+    const int32_t count = l->plan->front_count;
+    l->levels = 0;
+    for (int32_t k = 0; k <= count; k++) l->start[k] = 0;
+    for (int32_t f = 0; f < count; f++)
+        if (l->roles[f].twig == twigs)
+            l->start[l->roles[f].level]++, l->levels = PLU_MAX(l->levels, l->roles[f].level + 1);
+    for (int32_t k = 0; k < l->levels; k++) l->start[k + 1] += l->start[k];
+    for (int32_t f = count - 1; f >= 0; f--)
+        if (l->roles[f].twig == twigs) l->sorted[--l->start[l->roles[f].level]] = f;
+}
+
+static void list_twigs(lister *l, plu_solve_tasks *tasks) {
+    sort_by_level(l, true);
+    for (int32_t k = 0; k < tasks->twig_count; k++) {
+        int32_t parent = l->plan->fronts[l->sorted[k]].parent;
+        tasks->twigs[k] = (plu_task){l->sorted[k], parent >= 0 && l->roles[parent].twig};
+    }
+}
+
+static plu_solve_task *list_pivot_blocks(const lister *l, int32_t level, bool forward, plu_solve_task *next) {
+    int32_t count = l->start[level + 1] - l->start[level];
+    for (int32_t k = 0; k < count; k++) l->active[k] = l->sorted[l->start[level] + k];
+    for (int32_t turn = 0, kept = 0; count > 0; turn++, count = kept, kept = 0)
+        for (int32_t k = 0; k < count; k++) {
+            int32_t f = l->active[k];
+            const plu_front *front = &l->plan->fronts[f];
+            int32_t above = front->parent < 0 ? 0 : pivot_blocks(&l->plan->fronts[front->parent]);
+            *next++ = forward ? (plu_solve_task){f, turn, l->roles[f].arrivals}
+                              : (plu_solve_task){f, pivot_blocks(front) - 1 - turn, above};
+            if (turn + 1 < pivot_blocks(front)) l->active[kept++] = f;
+        }
+    return next;
+}
+
+static plu_solve_task *list_border_blocks(const lister *l, int32_t level, plu_solve_task *next) {
+    for (int32_t k = l->start[level]; k < l->start[level + 1]; k++) {
+        int32_t f = l->sorted[k];
+        for (int32_t block = 0; block < border_blocks(&l->plan->fronts[f]); block++)
+            *next++ = (plu_solve_task){f, pivot_blocks(&l->plan->fronts[f]) + block, l->roles[f].arrivals};
+    }
+    return next;
+}
+
+static void list_blocks(lister *l, plu_solve_tasks *tasks) {
+    plu_solve_task *forward = tasks->forward, *backward = tasks->backward;
+    sort_by_level(l, false);
+    for (int32_t level = l->levels - 1; level >= 0; level--)
+        forward = list_border_blocks(l, level, list_pivot_blocks(l, level, true, forward));
+    for (int32_t level = 0; level < l->levels; level++) backward = list_pivot_blocks(l, level, false, backward);
+}
+
+plu_status plu_solve_tasks_build(plu_context *context, const plu_plan *plan, int32_t twig_rows,
+                                 plu_solve_tasks *tasks) {
+    plu_status status = PLU_OK;
+    lister l = {.plan = plan};
+    *tasks = (plu_solve_tasks){0};
+    PLU_TRY(PLU_NEW(context, &l.roles, plan->front_count));
+    PLU_TRY(PLU_NEW(context, &l.start, (int64_t)plan->front_count + 1));
+    PLU_TRY(PLU_NEW(context, &l.sorted, plan->front_count));
+    PLU_TRY(PLU_NEW(context, &l.active, plan->front_count));
+    find_roles(&l, twig_rows, tasks);
+    PLU_TRY(PLU_NEW(context, &tasks->twigs, tasks->twig_count));
+    PLU_TRY(PLU_NEW(context, &tasks->forward, tasks->forward_count));
+    PLU_TRY(PLU_NEW(context, &tasks->backward, tasks->backward_count));
+    PLU_TRY(PLU_NEW(context, &tasks->open_roots, tasks->open_root_count));
+    list_twigs(&l, tasks);
+    list_blocks(&l, tasks);
+    for (int32_t f = 0, k = 0; f < plan->front_count; f++)
+        if (plan->fronts[f].parent < 0 && plan->fronts[f].u > 0) tasks->open_roots[k++] = f;
+done:
+    plu_free(context, l.roles);
+    plu_free(context, l.start);
+    plu_free(context, l.sorted);
+    plu_free(context, l.active);
+    return status;
+}
+
+void plu_solve_tasks_free(plu_context *context, plu_solve_tasks *tasks) {
+    plu_free(context, tasks->twigs);
+    plu_free(context, tasks->forward);
+    plu_free(context, tasks->backward);
+    plu_free(context, tasks->open_roots);
+    *tasks = (plu_solve_tasks){0};
+}

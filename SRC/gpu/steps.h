@@ -1,0 +1,65 @@
+/* steps.h: a factorization as a list of launches and library calls, each on a lane, which becomes a stream. */
+#pragma once
+#include "gpu/pages.h"
+#include "gpu/regions.h"
+#include "gpu/stages.h"
+#include "gpu/tuning.h"
+
+/* Even lanes carry chains of short steps, and get the device before odd ones. Lane 0 begins and ends each stage. */
+enum {
+    PLU_MIDDLE_BATCHES = 3,
+    PLU_SMALL_BATCHES = 4,
+    PLU_TEAMS = 4,
+    PLU_TEAM_LANES = 4,
+    PLU_FIRST_SMALL_LANE = 2 * PLU_MIDDLE_BATCHES,
+    PLU_PAGING_LANE = PLU_FIRST_SMALL_LANE,
+    PLU_FIRST_TEAM_LANE = PLU_FIRST_SMALL_LANE + 2 * PLU_SMALL_BATCHES,
+    PLU_LANES = PLU_FIRST_TEAM_LANE + PLU_TEAMS * PLU_TEAM_LANES
+};
+
+static inline int plu_team_of(int lane) { return (lane - PLU_FIRST_TEAM_LANE) / PLU_TEAM_LANES; }
+
+typedef enum {
+    PLU_STEP_WAIT,    /* for all that lane `other` has been given so far */
+    PLU_STEP_SMALL,   /* tasks; `threads` and `scalars` of shared memory for each */
+    PLU_STEP_TILES,   /* tasks, or else `count` tiles of `front`; `phase`, `pivot` */
+    PLU_STEP_STRIPS,  /* tasks; `pivot` */
+    PLU_STEP_GETRF,   /* `front`; the diagonal block of `depth` pivots from `pivot` */
+    PLU_STEP_TRSM,    /* `region` of `front`, against that block */
+    PLU_STEP_GEMM,    /* `region` of `front`, less the product over those pivots */
+    PLU_STEP_INSPECT, /* `front` */
+    PLU_STEP_PAGE_IN, /* stage `other` */
+    PLU_STEP_PAGE_OUT,
+    PLU_STEP_KINDS
+} plu_step_kind;
+
+typedef struct {
+    plu_step_kind kind;
+    int lane, other;
+    int64_t task; /* the first of `count`, or -1 */
+    int32_t count, threads, scalars;
+    int32_t front, pivot, depth;
+    plu_phase phase;
+    plu_region region;
+} plu_step;
+
+typedef struct {
+    plu_step *at;
+    plu_task *tasks;
+    int64_t count, task_count, capacity, task_capacity;
+    uint32_t lanes, blas_lanes, getrf_lanes; /* a bit for each lane that has any step, or such a step */
+} plu_steps;
+
+typedef struct {
+    const plu_plan *plan;
+    const plu_stages *stages;
+    const plu_gpu_tuning *tuning;
+    const uint8_t *refused; /* for each front: it needs interchanges, which the libraries are not asked for */
+    const plu_page *pages;  /* for each stage; NULL unless the panels are paged */
+    int multiprocessors;
+    int32_t shared_scalars; /* the most that a block may have */
+    int32_t warp_scalars;   /* shared memory for each warp that a multiprocessor can keep busy */
+} plu_step_needs;
+
+plu_status plu_steps_build(plu_context *context, const plu_step_needs *needs, plu_steps *steps);
+void plu_steps_free(plu_context *context, plu_steps *steps); /* accepts zeroed steps, and leaves them so */

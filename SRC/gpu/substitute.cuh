@@ -1,0 +1,111 @@
+/* substitute.cuh: what the two kernels of a triangular solve share: a front as a sweep sees it, and a warp's
+ * substitution in one window, with a lane for each row and `Width` right-hand sides in registers.
+ *
+ * Solving with A goes forward through L and back through U; with A^T, forward through U^T and back through L^T. Since
+ * the U panel is stored transposed, the two differ only in which panel is read and in the strides of the pivot block.
+ *
+ * A sweep is one launch in which tasks wait for each other. Blocks draw tickets, so a task starts only after all those
+ * that it may wait for have started, in whatever order the device runs blocks. */
+#pragma once
+#include "gpu/tile.cuh"
+
+extern "C" {
+#include "gpu/launchers.h"
+}
+
+namespace {
+
+template <bool Forward>
+struct swept_front : plu_device_front {
+    bool unit;                     /* the sweep goes through L, whose diagonal is ones and which has interchanges */
+    const scalar *pivots, *border; /* the s x s block; the u x s panel of this sweep */
+    int equation_step, unknown_step, border_ld;
+    const uint8_t *pivot_rows;
+
+    __device__ swept_front(const plu_tree &tree, const plu_sweep &sweep, int front)
+        : plu_device_front(tree.fronts[front]), unit(Forward != sweep.transposed) {
+        pivots = (const scalar *)tree.panels + shape.panel;
+        border = pivots + (unit ? shape.below : (int64_t)shape.ld * shape.s);
+        border_ld = unit ? shape.ld : PLU_UPPER_LD(&shape);
+        equation_step = sweep.transposed ? shape.ld : 1, unknown_step = sweep.transposed ? 1 : shape.ld;
+        pivot_rows = tree.pivot_rows + shape.first;
+    }
+};
+
+__device__ inline int *arrivals(const plu_sweep &sweep, int front) { return sweep.counters + PLU_TICKETS + front; }
+
+template <bool Forward>
+__device__ inline int *progress(const plu_sweep &sweep, int front) {
+    return arrivals(sweep, front) + (Forward ? 1 : 2) * (int64_t)sweep.front_count;
+}
+
+__device__ inline int draw_ticket(int *counter) {
+    __shared__ int ticket;
+    if (thread_index() == 0) ticket = atomicAdd(counter, 1);
+    __syncthreads();
+    return ticket;
+}
+
+template <int Width>
+struct lane_row {
+    scalar at[Width];
+
+    __device__ __forceinline__ void load(const scalar *from, bool valid) {
+#pragma unroll
+        for (int r = 0; r < Width; r++) at[r] = valid ? from[r] : scalar(0);
+    }
+
+    __device__ __forceinline__ void store(scalar *to, bool valid) const {
+#pragma unroll
+        for (int r = 0; r < Width; r++)
+            if (valid) to[r] = at[r];
+    }
+
+    /* Subtracts coefficients[k * step] times lane k's x, for k below `count`. */
+    __device__ __forceinline__ void subtract(const scalar *coefficients, int step, int count, bool valid,
+                                             const lane_row &x) {
+        constexpr int BUNCH = Width == 1 ? 16 : 8;
+#pragma unroll 1
+        for (int first = 0; first < count; first += BUNCH) {
+            scalar m[BUNCH];
+#pragma unroll
+            for (int k = 0; k < BUNCH; k++)
+                m[k] = valid && first + k < count ? coefficients[(first + k) * step] : scalar(0);
+#pragma unroll
+            for (int k = 0; k < BUNCH; k++)
+#pragma unroll
+                for (int r = 0; r < Width; r++) at[r] = minus_product(at[r], m[k], from_lane(x.at[r], first + k));
+        }
+    }
+
+    /* Solves with a triangle of the window whose row for this lane is `coefficients`. Returns the row of the window
+     * that the lane then holds. Rows are divided by their pivots first, which keeps that out of the serial chain. */
+    template <bool Forward>
+    __device__ __forceinline__ int substitute(const scalar *coefficients, int step, int size, bool unit,
+                                              int pivot_row) {
+        constexpr int BUNCH = 8;
+        const int lane = lane_index(), bunches = plu_pieces(size, BUNCH);
+        const scalar scale = unit || lane >= size ? scalar(1) : reciprocal(coefficients[lane * step]);
+#pragma unroll
+        for (int r = 0; r < Width; r++) at[r] = Forward && unit ? from_lane(at[r], pivot_row) : at[r] * scale;
+#pragma unroll 1
+        for (int bunch = 0; bunch < bunches; bunch++) {
+            int first = (Forward ? bunch : bunches - 1 - bunch) * BUNCH;
+            scalar m[BUNCH];
+#pragma unroll
+            for (int k = 0; k < BUNCH; k++) {
+                bool inside = Forward ? first + k < lane && lane < size : lane < first + k && first + k < size;
+                m[k] = inside ? coefficients[(first + k) * step] * scale : scalar(0);
+            }
+#pragma unroll
+            for (int turn = 0; turn < BUNCH; turn++) {
+                int k = Forward ? turn : BUNCH - 1 - turn;
+#pragma unroll
+                for (int r = 0; r < Width; r++) at[r] = minus_product(at[r], m[k], from_lane(at[r], first + k));
+            }
+        }
+        return !Forward && unit ? pivot_row : lane;
+    }
+};
+
+} // namespace

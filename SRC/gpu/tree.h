@@ -1,0 +1,67 @@
+/* tree.h: the plan as kernels see it. Shared by C and CUDA code.
+ *
+ * A parent gathers: for each of its entries it asks each child, in order, whether it has that row and that column.
+ * A bit mask over the parent's rows answers, and counting the bits before one gives the child's own index. */
+#pragma once
+#include "analyze/front.h"
+
+typedef struct {
+    plu_front shape;
+    int64_t update; /* where its u x u update begins, with the U panel's column length */
+    int64_t masks;  /* where its children's masks begin; each child has PLU_MASK_WORDS of them */
+} plu_device_front;
+
+#define PLU_MASK_WORDS(front) (((front)->s + (front)->u + 31) / 32)
+
+typedef struct __attribute__((aligned(8))) {
+    uint32_t bits;  /* which of 32 rows of the parent the child has */
+    int32_t before; /* how many rows it has before these */
+} plu_mask;
+
+/* What a parent needs of a child, in the order of the plan's children. */
+typedef struct {
+    int64_t update, rows;
+    int32_t ld;
+} plu_link;
+
+/* One block's or warp's share of a launch. */
+typedef struct __attribute__((aligned(8))) {
+    int32_t front, index;
+} plu_task;
+
+enum {
+    PLU_SOLVE_COLUMNS = 32, /* right-hand sides in one pass over the factors */
+    PLU_SOLVE_ROWS = 64,    /* rows of a block's task */
+    PLU_TICKETS = 4         /* one for each launch that hands out tasks */
+};
+
+/* A block's task: rows of the pivots, or after those rows of the update, `index` times PLU_SOLVE_ROWS from the top. */
+typedef struct {
+    int32_t front, index;
+    int32_t awaited; /* forward: the tasks of the children that write updates; backward: the parent's tasks */
+} plu_solve_task;
+
+/* A run of scalars to be moved. */
+typedef struct {
+    int64_t from, to, length;
+} plu_piece;
+
+/* Zeroed before a factorization. */
+typedef struct {
+    unsigned long long smallest; /* the complement of: the least pivot size as a float's bits, then its position */
+    unsigned long long interchanged, replaced, lost;
+    unsigned long long refused; /* windows in which getrf should have interchanged rows or replaced a pivot */
+} plu_tally;
+
+/* All on the device. */
+typedef struct {
+    plu_device_front *fronts;
+    plu_link *links;
+    plu_mask *masks;
+    int32_t *rows;
+    void *panels, *updates;
+    uint8_t *pivot_rows;
+    uint8_t *refused; /* for each front */
+    plu_tally *tally;
+    plu_pivot_rule rule;
+} plu_tree;

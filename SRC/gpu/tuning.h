@@ -1,0 +1,29 @@
+/* tuning.h: the sizes at which the GPU back end changes its way of working. Any values give a right answer. */
+#pragma once
+#include <stdint.h>
+
+typedef struct {
+    int32_t small_rows;     /* a front of one window with at most this many rows below it is factored by one block */
+    int32_t library_pivots; /* a front with this many pivots is factored by cuSOLVER and cuBLAS */
+    int32_t block_pivots;   /* pivots in one of its diagonal blocks; a multiple of PLU_WINDOW */
+    int32_t update_pivots;  /* pivots in one product for its update */
+    int32_t teams;          /* such fronts in progress at once, at most PLU_TEAMS */
+    int32_t gemm_pivots, gemm_rows; /* a smaller front's update is left to cuBLAS from these sizes on */
+    int32_t twig_rows;              /* a warp solves with a front of one window and at most this many rows below it */
+    /* Updates may take this share of the factors' bytes, or this many bytes if that is more. */
+    double update_share;
+    int64_t update_bytes;
+} plu_gpu_tuning;
+
+static inline plu_gpu_tuning plu_default_tuning(void) {
+    return (plu_gpu_tuning){.small_rows = 160,
+                            .library_pivots = 1024,
+                            .block_pivots = 512,
+                            .update_pivots = 1024,
+                            .teams = 4,
+                            .gemm_pivots = 384,
+                            .gemm_rows = 1536,
+                            .twig_rows = 128,
+                            .update_share = 0.4,
+                            .update_bytes = 384 << 20};
+}
