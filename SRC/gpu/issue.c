@@ -72,9 +72,9 @@ static cudaError_t launch(const plu_gpu_state *g, const plu_step *step, cudaStre
         return launchers->tiles(tree, tasks, step->count, step->front, step->phase, step->pivot, stream);
     case PLU_STEP_STRIPS: return launchers->strips(tree, tasks, step->count, step->pivot, stream);
     case PLU_STEP_INSPECT: return launchers->inspect(tree, step->front, g->plan->fronts[step->front].s, stream);
-    case PLU_STEP_PAGE_IN: return page_in(g, &g->pages.pages[step->other], stream);
+    case PLU_STEP_PAGE_IN: return page_in(g, &g->pages.pages[step->stage], stream);
     default: {
-        const plu_page *page = &g->pages.pages[step->other];
+        const plu_page *page = &g->pages.pages[step->stage];
         return launchers->move(page->piece_count, g->pieces + page->piece, tree->panels, g->tree.panels, stream);
     }
     }

@@ -33,7 +33,7 @@ static plu_status build_stages(plu_gpu_state *g, int64_t room, bool paged) {
     return PLU_OK;
 }
 
-/* Pages only if that is both needed and a gain. */
+/* Pages only if that is needed, and may be a gain. */
 static plu_status place_factors(plu_gpu_state *g) {
     const plu_plan *plan = g->plan;
     int64_t room = 0;

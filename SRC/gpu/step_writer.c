@@ -24,6 +24,7 @@ static bool make_room(plu_step_writer *writer, void *array, int64_t count, int64
 void plu_write_step(plu_step_writer *writer, plu_step step) {
     plu_steps *steps = writer->steps;
     if (!make_room(writer, &steps->at, steps->count, 1, &steps->capacity, sizeof step)) return;
+    step.stage = writer->stage;
     steps->at[steps->count++] = step;
     uint32_t bit = 1U << step.lane;
     steps->lanes |= bit, writer->busy |= bit;

@@ -6,6 +6,7 @@ typedef struct {
     plu_context *context;
     const plu_step_needs *needs;
     plu_steps *steps;
+    int32_t stage;
     uint32_t busy; /* lanes that have work in this stage */
     plu_status status;
 } plu_step_writer;

@@ -154,13 +154,14 @@ static void write_stage(plu_step_writer *writer, const batch *batches) {
 }
 
 /* A stage's panels leave during the next one, unless that needs their place. */
-static void write_paged_stage(plu_step_writer *writer, const batch *batches, int32_t stage) {
+static void write_paged_stage(plu_step_writer *writer, const batch *batches) {
+    const int32_t stage = writer->stage;
     if (writer->needs->pages[stage].displaces) plu_write_wait(writer, 0, PLU_PAGING_LANE);
-    plu_write_step(writer, (plu_step){.kind = PLU_STEP_PAGE_IN, .other = stage});
+    plu_write_step(writer, (plu_step){.kind = PLU_STEP_PAGE_IN});
     write_stage(writer, batches);
     if (stage > 0) plu_write_wait(writer, 0, PLU_PAGING_LANE);
     plu_write_wait(writer, PLU_PAGING_LANE, 0);
-    plu_write_step(writer, (plu_step){.kind = PLU_STEP_PAGE_OUT, .lane = PLU_PAGING_LANE, .other = stage});
+    plu_write_step(writer, (plu_step){.kind = PLU_STEP_PAGE_OUT, .lane = PLU_PAGING_LANE});
     if (stage + 1 == writer->needs->stages->count) plu_write_wait(writer, 0, PLU_PAGING_LANE);
 }
 
@@ -169,11 +170,11 @@ plu_status plu_steps_build(plu_context *context, const plu_step_needs *needs, pl
     member *room = NULL;
     *steps = (plu_steps){.lanes = 1};
     writer.status = PLU_NEW(context, &room, needs->plan->front_count);
-    for (int32_t stage = 0; stage < needs->stages->count && writer.status == PLU_OK; stage++) {
+    for (; writer.stage < needs->stages->count && writer.status == PLU_OK; writer.stage++) {
         batch batches[BATCHES];
-        sort_stage(needs, stage, room, batches);
+        sort_stage(needs, writer.stage, room, batches);
         if (needs->pages)
-            write_paged_stage(&writer, batches, stage);
+            write_paged_stage(&writer, batches);
         else
             write_stage(&writer, batches);
     }

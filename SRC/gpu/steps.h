@@ -28,7 +28,7 @@ typedef enum {
     PLU_STEP_TRSM,    /* `region` of `front`, against that block */
     PLU_STEP_GEMM,    /* `region` of `front`, less the product over those pivots */
     PLU_STEP_INSPECT, /* `front` */
-    PLU_STEP_PAGE_IN, /* stage `other` */
+    PLU_STEP_PAGE_IN, /* the page of `stage` */
     PLU_STEP_PAGE_OUT,
     PLU_STEP_KINDS
 } plu_step_kind;
@@ -36,6 +36,7 @@ typedef enum {
 typedef struct {
     plu_step_kind kind;
     int lane, other;
+    int32_t stage;
     int64_t task; /* the first of `count`, or -1 */
     int32_t count, threads, scalars;
     int32_t front, pivot, depth;

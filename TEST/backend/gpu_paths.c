@@ -1,0 +1,97 @@
+/* gpu_paths.c: drives small systems down the paths that the GPU back end takes for large ones: the libraries, a tight
+ * arena, and panels paged to the host. */
+#include "checks.h"
+#include "gpu/gpu.h"
+#include "gpu/state.h"
+#include "support/check.h"
+
+static const outline TREE[] = {{0, 100, 0, 1}, {1, 70, 60, 2}, {2, 40, 50, 2}, {3, 6, 30, 9}, {2, 9, 100, 1},
+                               {1, 97, 33, 1}, {2, 8, 20, 30}, {3, 2, 9, 3},   {0, 65, 0, 1}, {0}};
+static const outline OPEN_TREE[] = {{0, 70, 50, 1},
+                                    {1, 40, 60, 3},
+                                    {2, 3, 20, 8},
+                                    {0, 30, 60, 2},
+                                    {1, 30, 40, 9},
+                                    {2, 30, 5, 2},
+                                    {1, 20, 9, 1},
+                                    {2, 90, 9, 1},
+                                    {3, 90, 9, 1},
+                                    {4, 90, 9, 1},
+                                    {0}};
+
+static int64_t count_steps(const run *r, plu_step_kind kind) {
+    const plu_steps *steps = &((const plu_gpu_state *)r->state)->steps;
+    int64_t count = 0;
+    for (int64_t k = 0; k < steps->count; k++) count += steps->at[k].kind == kind;
+    return count;
+}
+
+/* The second factorization replays the graph. */
+static void factor_and_check(run *r, model *m, flavour kind) {
+    for (int turn = 0; turn < 2; turn++) {
+        model_choose_values(m, kind, plu_is_complex(r->types.factors));
+        PLU_REQUIRE(PLU_EXPECT_THAT(run_factor(r) == PLU_OK, "%s: %s", r->name, r->space->context->message));
+    }
+    PLU_EXPECT(((const plu_gpu_state *)r->state)->graph != NULL);
+    check_factors(r, 1);
+    if (m->plan.open == 0) check_solve(r, kind == DOMINANT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, 6);
+}
+
+static void test_libraries(plu_space *space, model *m, plu_type type) {
+    plu_gpu_tuning *tuning = &plu_device_of(space)->tuning;
+    tuning->library_pivots = 64, tuning->block_pivots = 32, tuning->update_pivots = 64, tuning->teams = 2;
+    tuning->gemm_pivots = tuning->gemm_rows = 33;
+    run r;
+    PLU_REQUIRE(run_open(&r, "libraries", m, (precision){type, type}, space) == PLU_OK);
+    int64_t calls = count_steps(&r, PLU_STEP_GETRF);
+    factor_and_check(&r, m, DOMINANT);
+    PLU_EXPECT(calls > 0 && count_steps(&r, PLU_STEP_GETRF) == calls);
+    factor_and_check(&r, m, WEAK);
+    PLU_EXPECT(count_steps(&r, PLU_STEP_GETRF) < calls);
+    run_close(&r);
+}
+
+static void test_paging(plu_space *space, model *m, plu_type type) {
+    run r;
+    space->promised = INT64_MAX / 4; /* leaves no room, so the schedule is the leanest there is */
+    PLU_REQUIRE(run_open(&r, "paging", m, (precision){type, type}, space) == PLU_OK);
+    space->promised = 0;
+    const plu_gpu_state *g = r.state;
+    const int64_t estimate = space->bytes + r.backend->bytes(g) - g->index_bytes;
+    PLU_EXPECT(plu_is_paged(g));
+    factor_and_check(&r, m, DOMINANT);
+    PLU_EXPECT(space->bytes == estimate);
+    factor_and_check(&r, m, WEAK);
+    run_close(&r);
+}
+
+static void test_tight_arena(plu_space *space, model *m, plu_type type) {
+    int64_t sizes[2];
+    for (int tight = 0; tight < 2; tight++) {
+        run r;
+        if (tight) plu_device_of(space)->tuning.update_bytes = 0, plu_device_of(space)->tuning.update_share = 0;
+        PLU_REQUIRE(run_open(&r, "tight arena", m, (precision){type, type}, space) == PLU_OK);
+        sizes[tight] = ((const plu_gpu_state *)r.state)->stages.size;
+        if (tight) factor_and_check(&r, m, SHUFFLED);
+        run_close(&r);
+    }
+    PLU_EXPECT(sizes[1] < sizes[0]);
+}
+
+int main(int argc, char **argv) {
+    (void)plu_test_device(argc, argv);
+    for (int k = 0; k < 4; k++) {
+        const plu_type type = (plu_type)k;
+        plu_context context;
+        plu_space space;
+        plu_context_init(&context, NULL);
+        PLU_REQUIRE(plu_gpu_open(&context, &space) == PLU_OK);
+        model m = type == PLU_FLOAT ? model_build(OPEN_TREE, 60) : model_build(TREE, 0);
+        test_libraries(&space, &m, type);
+        if (type == PLU_DOUBLE) test_tight_arena(&space, &m, type);
+        test_paging(&space, &m, type);
+        model_free(&m);
+        space.ops->close(&space);
+    }
+    return plu_test_finish();
+}
