@@ -37,15 +37,16 @@ static plu_status sort_by_column(plu_context *context, plu_entries *entries) {
 static plu_status check_values(plu_context *context, const char *path, const plu_writing *what) {
     const plu_entries *entries = &what->entries;
     for (int64_t k = 0; k < entries->count && entries->width > 0; k++) {
-        double value[2], image[2];
-        plu_entries_value(entries, k, value), plu_entries_value(entries, k, image);
-        if (entries->row[k] == entries->col[k]) plu_mirror_value(what->symmetry, image);
+        double value[2];
+        plu_entries_value(entries, k, value);
         if (!isfinite(value[0]) || !isfinite(value[1]))
             return plu_fail(context, PLU_ERR_ARG, "%s: entry (%d, %d), counting from 1, is not finite", path,
                             entries->row[k] + 1, entries->col[k] + 1);
-        if (value[0] != image[0] || value[1] != image[1])
-            return plu_fail(context, PLU_ERR_ARG, "%s: diagonal entry %d, counting from 1, is not that of a %s matrix",
-                            path, entries->row[k] + 1, plu_symmetry_name(what->symmetry));
+        if (what->symmetry == PLU_SKEW_SYMMETRIC && entries->row[k] == entries->col[k] &&
+            (value[0] != 0 || value[1] != 0))
+            return plu_fail(context, PLU_ERR_ARG,
+                            "%s: diagonal entry %d, counting from 1, is not zero in a skew-symmetric matrix", path,
+                            entries->row[k] + 1);
     }
     return PLU_OK;
 }

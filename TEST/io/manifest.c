@@ -39,7 +39,6 @@ static void check_file(plu_system *system, const char *path, char *const cell[CO
     PLU_EXPECT_THAT(strcmp(strcmp(field, "integer") == 0 ? "real" : field, cell[FIELD]) == 0, "%s: field", path);
     PLU_EXPECT_THAT(plu_system_rhs_count(system) == strtol(cell[RHS_COUNT], NULL, 10), "%s: right-hand sides", path);
     check_sums(a, cell);
-    if (*plu_system_fact(system, "warning")) printf("%s\n", plu_system_fact(system, "warning"));
 }
 
 int main(void) {
