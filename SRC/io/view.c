@@ -84,7 +84,7 @@ plu_status plu_entries_of_dense(plu_context *context, const plu_dense *x, plu_en
     PLU_CHECK(begin_list(context, x->rows, x->cols, x->type, x->memory, entries));
     int64_t ld = x->ld ? x->ld : x->rows;
     if (ld < x->rows) return plu_fail(context, PLU_ERR_ARG, "ld is %" PRId64 ", less than the rows", ld);
-    if (!x->values && x->rows * x->cols > 0) return plu_fail(context, PLU_ERR_ARG, "the values are NULL");
+    if (!x->values && x->rows > 0 && x->cols > 0) return plu_fail(context, PLU_ERR_ARG, "the values are NULL");
     PLU_CHECK(plu_entries_reserve(context, entries, x->rows * x->cols));
     for (int32_t j = 0; j < x->cols; j++)
         for (int32_t i = 0; i < x->rows; i++) {

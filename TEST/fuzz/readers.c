@@ -62,3 +62,12 @@ bool exercise_readers(const uint8_t *bytes, size_t count) {
     plu_system_destroy(system);
     return status == PLU_OK;
 }
+
+/* libFuzzer's entry. It changes folder, so give the fuzzer absolute paths. */
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
+    static bool started = false;
+    if (!started) scratch_enter();
+    started = true;
+    (void)exercise_readers(bytes, count);
+    return 0;
+}

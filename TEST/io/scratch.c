@@ -28,7 +28,9 @@ static void leave(void) {
 
 void scratch_enter(void) {
     const char *parent = getenv("TMPDIR");
-    (void)snprintf(folder, sizeof folder, "%s/panellu-XXXXXX", parent && *parent == '/' ? parent : "/tmp");
+    /* Each file written is synchronized, which is slow on a disk. */
+    if (!parent || *parent != '/') parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
+    (void)snprintf(folder, sizeof folder, "%s/panellu-XXXXXX", parent);
     PLU_REQUIRE(mkdtemp(folder) && chdir(folder) == 0 && atexit(leave) == 0);
 }
 
