@@ -1,29 +1,37 @@
 #!/usr/bin/env bash
 # build.sh: from a fresh Debian or Ubuntu machine to a built PanelLU.
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")"
 
 usage() {
     cat <<'END'
-usage: ./build.sh [demo | test] [-DNAME=VALUE]...
+usage: ./build.sh [demo | test] [-C FILE] [-DNAME=VALUE]...
 
 Installs the packages that are missing, and builds PanelLU into build/.
   demo          then solve a Harwell-Boeing file
   test          then run every test
-  -DNAME=VALUE  an option for CMake, such as -DPANELLU_CUDA=OFF (see DOC/development.md)
+  -C FILE       a configuration, such as MAKE_INC/cpu-only.cmake
+  -DNAME=VALUE  an option for CMake, such as -DPANELLU_CUDA=OFF (see DOC/install.md)
 END
 }
 
 action=build
 options=()
-for argument in "$@"; do
-    case $argument in
-    demo | test) action=$argument ;;
-    -D?*) options+=("$argument") ;;
+while (($#)); do
+    case $1 in
+    demo | test) action=$1 ;;
+    -D?*) options+=("$1") ;;
+    -C)
+        [[ -f ${2:-} ]] || { echo "build.sh: -C needs a file, and '${2:-}' is not one" >&2 && exit 2; }
+        options+=(-C "$(realpath "$2")")
+        shift
+        ;;
     -h | --help) usage && exit 0 ;;
-    *) echo "build.sh: unknown argument '$argument'" >&2 && usage >&2 && exit 2 ;;
+    *) echo "build.sh: unknown argument '$1'" >&2 && usage >&2 && exit 2 ;;
     esac
+    shift
 done
+
+cd "$(dirname "${BASH_SOURCE[0]}")"
 
 cmake/install-packages gcc:gcc g++:g++ make:make cmake:cmake libc6-dev libopenblas-dev libmetis-dev zlib1g-dev ||
     echo "Trying to build with what is here." >&2

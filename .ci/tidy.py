@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """tidy.py BUILD FILE...: runs clang-tidy on the files in parallel, with the flags that BUILD compiles them with.
 
-Each file is checked once: as double, if it is compiled for each scalar type. A header is checked with the files that
-include it.
+Each file is checked once. One that is compiled for each scalar type is checked as double, or as float if it holds
+kernels, whose narrow and wide types would otherwise be the same. A header is checked with the files that include it.
 """
 
 import json
@@ -23,15 +23,17 @@ def read_flags(build: Path) -> dict[Path, list[str]]:
     flags_of: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
-        if file not in flags_of or "-DPLU_SCALAR_D" in words:
+        scalar = "-DPLU_SCALAR_S" if file.suffix == ".cu" else "-DPLU_SCALAR_D"
+        if file not in flags_of or scalar in words:
             flags_of[file] = [word for word in words[1 : words.index("-o")] if word not in GCC_ONLY]
     return flags_of
 
 
 def list_jobs(build: Path, files: list[Path]) -> list[Job]:
-    """Longest first. A file that this build leaves out borrows the flags of the library's untyped code."""
+    """Longest first. A file that this build leaves out borrows the flags of the library's untyped code, and MPI's."""
     flags_of = read_flags(build)
-    fallback = flags_of[Path("SRC/base/context.c").resolve()]
+    mpi_headers = {flag for flags in flags_of.values() for flag in flags if Path(flag, "mpi.h").is_file()}
+    fallback = flags_of[Path("SRC/base/context.c").resolve()] + [f"-isystem{folder}" for folder in sorted(mpi_headers)]
     sources = [file for file in files if file.suffix not in (".h", ".cuh")]
     sources.sort(key=lambda file: (file.suffix == ".c", -file.stat().st_size))
     return [(file, flags_of.get(file, fallback)) for file in sources]

@@ -25,7 +25,7 @@ cudaError_t report(cudaError_t error);
 void count_resource(int change);
 
 using Action = std::function<void()>;
-cudaError_t enqueue(cudaStream_t stream, Action action);
+cudaError_t enqueue(cudaStream_t handle, Action action);
 bool is_capturing(cudaStream_t stream);
 /* For calls that CUDA forbids during a capture. Spoils the captures that forbid it, and then returns an error. */
 cudaError_t unsafe_call();

@@ -21,7 +21,7 @@ struct Call {
     virtual void operator()() const = 0;
     virtual ~Call() = default;
 };
-cudaError_t launch(const Call *call, dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
+cudaError_t launch(const Call *call, dim3 grid, dim3 shape, size_t shared_bytes, cudaStream_t stream);
 void *dynamic_shared();
 
 struct Votes {
