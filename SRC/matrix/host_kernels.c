@@ -1,0 +1,252 @@
+/* host_kernels.c: kernels.h on the host, with OpenMP. */
+#include "base/scalar.h"
+#include "matrix/kernels.h"
+
+#include <string.h>
+
+enum {
+    LONG_ROW = 32,      /* entries, from which a plain sum's error could show beside the tolerance */
+    ROW_CHUNK = 256,    /* rows that stay in the cache while several columns pass over them */
+    COLUMN_GROUP = 8,   /* those columns */
+    DOT_PARTS = 64,     /* fixed, so that sums do not depend on the threads */
+    WIDEST_SCALE = 1000 /* the exponent of a scale, which leaves its inverse finite */
+};
+
+static plu_wide from_number(plu_number c) {
+#if PLU_COMPLEX
+    return c.re + c.im * (plu_wide)I;
+#else
+    return c.re;
+#endif
+}
+
+static plu_status gather_values(plu_space *space, const plu_value_map *map, const void *source, void *values) {
+    const plu_scalar *from = source;
+    plu_scalar *to = values;
+#pragma omp parallel for num_threads(plu_threads_for(space->context, map->count))
+    for (int64_t k = 0; k < map->count; k++) {
+        plu_wide sum = 0;
+        for (int64_t t = map->start ? map->start[k] : k, end = map->start ? map->start[k + 1] : k + 1; t < end; t++) {
+            int64_t term = map->term[t];
+            plu_wide value = term & PLU_TERM_CONJUGATE ? plu_conj(from[term >> 2]) : (plu_wide)from[term >> 2];
+            sum += term & PLU_TERM_NEGATE ? -value : value;
+        }
+        to[k] = (plu_scalar)sum;
+    }
+    return PLU_OK;
+}
+
+/* The power of two that brings a size into [1/2, 1). */
+static double scale_for(double size) {
+    uint64_t bits = 0;
+    memcpy(&bits, &size, sizeof bits);
+    int64_t exponent = 1022 - (int64_t)(bits >> 52);
+    bits = (uint64_t)(1023 + PLU_MAX(-WIDEST_SCALE, PLU_MIN(WIDEST_SCALE, exponent))) << 52;
+    memcpy(&size, &bits, sizeof size);
+    return size;
+}
+
+static void raise_to(double *shared, double value) {
+    double seen = 0;
+    __atomic_load(shared, &seen, __ATOMIC_RELAXED);
+    while (value > seen && !__atomic_compare_exchange(shared, &seen, &value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
+/* Leaves each column's largest scaled entry in col_scale. Sizes that underflow are kept apart from zero. */
+static void scale_rows(const plu_scaled *s, const double *col_start, bool scale, int threads, plu_value_faults *faults) {
+    const plu_csr *a = &s->a;
+    const plu_scalar *values = a->values;
+    int64_t not_finite = a->nnz, zero_row = a->rows;
+#pragma omp parallel for reduction(min : not_finite, zero_row) num_threads(threads)
+    for (int64_t i = 0; i < a->rows; i++) {
+        double largest = 0;
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            double size = plu_abs1(values[k]);
+            if (!isfinite(size) && !isfinite(plu_abs1((plu_wide)values[k] / 2))) not_finite = PLU_MIN(not_finite, k);
+            if (col_start && size > 0) size = PLU_MAX(size * col_start[a->col[k]], DBL_MIN);
+            largest = PLU_MAX(largest, size);
+        }
+        if (largest == 0) zero_row = PLU_MIN(zero_row, i);
+        double factor = s->row_scale[i] = scale && largest > 0 ? scale_for(largest) : 1;
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            if (values[k] != 0) raise_to(&s->col_scale[a->col[k]], PLU_MAX(plu_abs1(values[k]) * factor, DBL_MIN));
+    }
+    faults->not_finite = not_finite < a->nnz ? not_finite : -1;
+    faults->zero_row = zero_row < a->rows ? zero_row : -1;
+}
+
+static plu_status equilibrate(plu_space *space, const plu_scaled *s, const double *col_start, bool scale,
+                              plu_value_faults *faults) {
+    int threads = plu_threads_for(space->context, s->a.nnz);
+    int64_t zero_col = s->a.cols;
+    memset(s->col_scale, 0, (size_t)s->a.cols * sizeof *s->col_scale);
+    scale_rows(s, col_start, scale, threads, faults);
+#pragma omp parallel for reduction(min : zero_col) num_threads(threads)
+    for (int64_t j = 0; j < s->a.cols; j++) {
+        if (s->col_scale[j] == 0) zero_col = PLU_MIN(zero_col, j);
+        s->col_scale[j] = scale && s->col_scale[j] > 0 ? scale_for(s->col_scale[j]) : 1;
+    }
+    faults->zero_col = zero_col < s->a.cols ? zero_col : -1;
+    return PLU_OK;
+}
+
+/* plu_abs, without the cost of hypot where squares neither overflow nor vanish. */
+static inline double modulus(plu_wide x) {
+#if PLU_COMPLEX
+    double square = creal(x) * creal(x) + cimag(x) * cimag(x);
+    if (square > 1e-290 && square < 1e290) return sqrt(square);
+#endif
+    return plu_abs(x);
+}
+
+static inline plu_wide product_at(const plu_csr *a, bool conjugate, int64_t k, const plu_scalar *x) {
+    plu_wide value = ((const plu_scalar *)a->values)[k];
+    return (conjugate ? plu_conj(value) : value) * (plu_wide)x[a->col[k]];
+}
+
+/* Returns b - (A x)_i, and sets *size to (|A||x|)_i. A long row gathers its rounding errors by Knuth's two-sum. */
+static inline plu_wide row_residual(const plu_csr *a, bool conjugate, int64_t i, const plu_scalar *x, plu_wide b,
+                                    double *size) {
+    plu_wide sum = b, lost = 0;
+    double total = 0;
+    bool compensate = a->start[i + 1] - a->start[i] >= LONG_ROW;
+    for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+        plu_wide term = -product_at(a, conjugate, k, x), next = sum + term;
+        if (compensate) lost += (sum - (next - (next - sum))) + (term - (next - sum));
+        sum = next;
+        total += modulus(term);
+    }
+    *size = total;
+    return sum + lost;
+}
+
+static double largest_of(const plu_scalar *x, int64_t n) {
+    double largest = 0;
+    for (int64_t i = 0; i < n; i++) {
+        double size = modulus(x[i]);
+        largest = PLU_MAX(largest, size);
+    }
+    return largest;
+}
+
+static void raise_norms(plu_residual_norms *norms, const plu_residual_norms *by) {
+    norms->strict = PLU_MAX(norms->strict, by->strict);
+    norms->relaxed = PLU_MAX(norms->relaxed, by->relaxed);
+    norms->residual = PLU_MAX(norms->residual, by->residual);
+    norms->rhs = PLU_MAX(norms->rhs, by->rhs);
+    norms->product = PLU_MAX(norms->product, by->product);
+}
+
+static void measure_rows(const plu_residual_job *job, int64_t first, int64_t column, double x_largest,
+                         plu_residual_norms *norms) {
+    const plu_csr *a = job->a;
+    const plu_scalar *b = (plu_scalar *)job->b.values + column * job->b.ld;
+    const plu_scalar *x = (plu_scalar *)job->x.values + column * job->x.ld;
+    plu_scalar *r = (plu_scalar *)job->r.values + column * job->r.ld;
+    plu_residual_norms most = *norms;
+    for (int64_t i = first; i < PLU_MIN(first + ROW_CHUNK, a->rows); i++) {
+        double product = 0, rhs = modulus(b[i]), weight = job->weight ? job->weight[i] : 1;
+        plu_wide residual = row_residual(a, job->conjugate, i, x, b[i], &product);
+        double size = modulus(residual), strict = size > 0 ? size / (product + rhs) : 0, relaxed = strict;
+        r[i] = (plu_scalar)residual;
+        if (strict > most.relaxed && job->vanishing > 0) { /* replacing a denominator can only lower the ratio */
+            double t = x_largest * largest_of((plu_scalar *)a->values + a->start[i], a->start[i + 1] - a->start[i]);
+            if (isfinite(t) && product + rhs <= job->vanishing * (t + rhs)) relaxed = size / (product + t);
+        }
+        if (isfinite(size) && isfinite(product + rhs))
+            raise_norms(&most, &(plu_residual_norms){strict, relaxed, weight * size, weight * rhs, weight * product});
+        else
+            most = (plu_residual_norms){HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    }
+    *norms = most;
+}
+
+static void measure_columns(const plu_residual_job *job, int64_t first, int64_t count, int threads,
+                            plu_residual_norms *norms) {
+    double x_largest[COLUMN_GROUP] = {0};
+#pragma omp parallel num_threads(threads)
+    {
+        plu_residual_norms mine[COLUMN_GROUP] = {{0}};
+#pragma omp for reduction(max : x_largest[ : COLUMN_GROUP])
+        for (int64_t i = 0; i < job->a->cols; i += ROW_CHUNK)
+            for (int64_t j = 0; j < count; j++) {
+                const plu_scalar *x = (plu_scalar *)job->x.values + (first + j) * job->x.ld;
+                x_largest[j] = fmax(x_largest[j], largest_of(x + i, PLU_MIN(ROW_CHUNK, job->a->cols - i)));
+            }
+#pragma omp for nowait
+        for (int64_t i = 0; i < job->a->rows; i += ROW_CHUNK)
+            for (int64_t j = 0; j < count; j++) measure_rows(job, i, first + j, x_largest[j], &mine[j]);
+#pragma omp critical(plu_residual)
+        for (int64_t j = 0; j < count; j++) raise_norms(&norms[first + j], &mine[j]);
+    }
+}
+
+static plu_status residual(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms) {
+    for (int64_t j = 0; j < job->b.cols; j++) norms[j] = (plu_residual_norms){0};
+    for (int64_t first = 0; first < job->b.cols; first += COLUMN_GROUP) {
+        int64_t count = PLU_MIN(COLUMN_GROUP, job->b.cols - first);
+        measure_columns(job, first, count, plu_threads_for(space->context, count * job->a->nnz), norms);
+    }
+    return PLU_OK;
+}
+
+static plu_status multiply(plu_space *space, const plu_csr *a, bool conjugate, double alpha, const void *x, double beta,
+                           void *y) {
+    plu_scalar *to = y;
+#pragma omp parallel for num_threads(plu_threads_for(space->context, a->nnz))
+    for (int64_t i = 0; i < a->rows; i++) {
+        plu_wide sum = 0;
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) sum += product_at(a, conjugate, k, x);
+        to[i] = (plu_scalar)(beta == 0 ? alpha * sum : alpha * sum + beta * (plu_wide)to[i]);
+    }
+    return PLU_OK;
+}
+
+static plu_status dots(plu_space *space, const plu_block *v, const void *x, plu_number *results) {
+    int64_t part_rows = plu_ceil_div(v->rows, DOT_PARTS);
+    for (int64_t j = 0; j < v->cols; j++) {
+        const plu_scalar *column = (plu_scalar *)v->values + j * v->ld, *other = x;
+        plu_wide parts[DOT_PARTS], total = 0;
+#pragma omp parallel for num_threads(plu_threads_for(space->context, v->rows))
+        for (int p = 0; p < DOT_PARTS; p++) {
+            plu_wide sum = 0;
+            for (int64_t i = p * part_rows; i < PLU_MIN((p + 1) * part_rows, v->rows); i++)
+                sum += plu_conj(column[i]) * (plu_wide)other[i];
+            parts[p] = sum;
+        }
+        for (int p = 0; p < DOT_PARTS; p++) total += parts[p];
+        results[j] = (plu_number){creal(total), cimag(total)};
+    }
+    return PLU_OK;
+}
+
+static plu_status combine(plu_space *space, const plu_block *v, const plu_number *c, double beta, void *y) {
+    const plu_scalar *columns = v->values;
+    plu_scalar *to = y;
+#pragma omp parallel for num_threads(plu_threads_for(space->context, v->rows * v->cols))
+    for (int64_t i = 0; i < v->rows; i++) {
+        plu_wide sum = beta == 0 ? 0 : beta * (plu_wide)to[i];
+        for (int64_t j = 0; j < v->cols; j++) sum += from_number(c[j]) * (plu_wide)columns[i + j * v->ld];
+        to[i] = (plu_scalar)sum;
+    }
+    return PLU_OK;
+}
+
+static plu_status scale(plu_space *space, int64_t n, const double *d, bool divide, const void *x, void *y) {
+    const plu_scalar *from = x;
+    plu_scalar *to = y;
+#pragma omp parallel for num_threads(plu_threads_for(space->context, n))
+    for (int64_t i = 0; i < n; i++) to[i] = (plu_scalar)(divide ? (plu_wide)from[i] / d[i] : (plu_wide)from[i] * d[i]);
+    return PLU_OK;
+}
+
+const plu_kernels PLU_NAME(host_kernels) = {
+    .gather_values = gather_values,
+    .equilibrate = equilibrate,
+    .residual = residual,
+    .multiply = multiply,
+    .dots = dots,
+    .combine = combine,
+    .scale = scale,
+};

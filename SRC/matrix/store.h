@@ -1,0 +1,41 @@
+/* store.h: the library's own copy of a caller's matrix, in a space, which takes new values without allocating. */
+#pragma once
+#include "matrix/kernels.h"
+
+/* What tells one pattern from another. */
+typedef struct {
+    plu_sparse view; /* without its arrays */
+    uint64_t print[2];
+} plu_signature;
+
+typedef struct {
+    plu_space *space; /* NULL in an empty store */
+    const plu_kernels *kernels;
+    plu_signature signature;
+    plu_scaled scaled;
+    plu_value_map map; /* from the caller's values; without terms if they are in order */
+    int64_t terms;
+    void *staged; /* the caller's values on their way to the map, if they are in other memory */
+    plu_csr transpose;
+    plu_value_map transpose_map;
+    bool transpose_current;
+} plu_store;
+
+/* Below, `reach` is a space that can read the view's arrays. */
+plu_status plu_signature_of(plu_space *reach, const plu_sparse *view, plu_signature *signature);
+bool plu_same_signature(const plu_signature *a, const plu_signature *b);
+
+/* Fills an empty store with a view's pattern, in the host's space. The caller closes the store on failure too. */
+plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *view, const plu_signature *signature,
+                          plu_store *store);
+/* Moves the pattern from the host to a device. The values have to be loaded again. */
+plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels *kernels);
+/* Takes the values of a view that has the store's signature. */
+plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *view);
+/* A^T, which is made on first use. */
+plu_status plu_store_transpose(plu_store *store, const plu_csr **transpose);
+void plu_store_close(plu_store *store);
+
+/* The matrix and its scales on the host: the store's own arrays if they are there. Give it back on failure too. */
+plu_status plu_store_borrow(const plu_store *store, plu_scaled *host);
+void plu_store_give_back(const plu_store *store, plu_scaled *host);
