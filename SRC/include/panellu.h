@@ -96,6 +96,9 @@ PLU_API plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const
 /* det(A) = (mantissa[0] + i mantissa[1]) * 10^exponent, with a modulus in [1, 10) or zero. */
 PLU_API plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *exponent);
 
+/* The diagonal of U without the scalings, in the order of elimination, into n x 1 scalars of A's type on the host. */
+PLU_API plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots);
+
 /* Results by key: numbers (counts are exact), and words such as "device". */
 PLU_API plu_status plu_get(plu_solver *solver, const char *key, double *value);
 PLU_API plu_status plu_get_text(plu_solver *solver, const char *key, const char **text);

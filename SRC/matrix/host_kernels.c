@@ -54,7 +54,8 @@ static void raise_to(double *shared, double value) {
 }
 
 /* Leaves each column's largest scaled entry in col_scale. Sizes that underflow are kept apart from zero. */
-static void scale_rows(const plu_scaled *s, const double *col_start, bool scale, int threads, plu_value_faults *faults) {
+static void scale_rows(const plu_scaled *s, const double *col_start, bool scale, int threads,
+                       plu_value_faults *faults) {
     const plu_csr *a = &s->a;
     const plu_scalar *values = a->values;
     int64_t not_finite = a->nnz, zero_row = a->rows;
@@ -168,7 +169,7 @@ static void measure_columns(const plu_residual_job *job, int64_t first, int64_t 
 #pragma omp parallel num_threads(threads)
     {
         plu_residual_norms mine[COLUMN_GROUP] = {{0}};
-#pragma omp for reduction(max : x_largest[ : COLUMN_GROUP])
+#pragma omp for reduction(max : x_largest[:COLUMN_GROUP])
         for (int64_t i = 0; i < job->a->cols; i += ROW_CHUNK)
             for (int64_t j = 0; j < count; j++) {
                 const plu_scalar *x = (plu_scalar *)job->x.values + (first + j) * job->x.ld;

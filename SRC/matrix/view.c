@@ -56,8 +56,9 @@ plu_status plu_check_finite(plu_context *context, const char *name, const plu_bl
         for (int64_t i = 0; i < a->rows; i++) {
             double complex value = plu_value_at(a->values, type, i + j * a->ld);
             if (isfinite(creal(value)) && isfinite(cimag(value))) continue;
-            return plu_fail(context, PLU_ERR_ARG, "the entry of %s in row %" PRId64 ", column %" PRId64 " is not finite",
-                            name, first_row + i, first_col + j);
+            return plu_fail(context, PLU_ERR_ARG,
+                            "the entry of %s in row %" PRId64 ", column %" PRId64 " is not finite", name, first_row + i,
+                            first_col + j);
         }
     return PLU_OK;
 }

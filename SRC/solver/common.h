@@ -1,0 +1,31 @@
+/* common.h: what the handle shares with its engine: settings, the caller's hints, results and the two spaces. */
+#pragma once
+#include "base/space.h"
+#include "solver/results.h"
+#include "solver/settings.h"
+
+/* Copies of what the caller gave; an array is NULL if nothing was. */
+typedef struct {
+    int32_t *order; /* a permutation, from 0 */
+    int64_t order_length;
+    double *coordinates; /* by columns */
+    int64_t points;
+    int dimensions;
+} plu_hints;
+
+typedef struct {
+    plu_context context;
+    plu_settings settings;
+    plu_choices choices; /* as they were when the present analysis began */
+    plu_hints hints;
+    plu_results results;
+    plu_space host, gpu; /* gpu.ops is NULL until the GPU is first needed */
+    void *stream;
+} plu_common;
+
+/* The space that can read and write such memory. Opens the GPU if need be. */
+plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space);
+/* The space in which to factor, by the device option, where A lies, and the real flops of one factorization. */
+plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops, plu_space **space);
+/* Copies one dense view to another of its size and type, wherever each of them is. */
+plu_status plu_copy_dense(plu_common *common, const plu_dense *from, const plu_dense *to);

@@ -1,0 +1,132 @@
+/* gmres.c: see gmres.h. The basis is orthogonalized by classical Gram-Schmidt twice, which waits for the device and
+ * the other ranks three times a step. The small least-squares problem is solved on the host, in complex double. */
+#include "solver/gmres.h"
+
+#include <complex.h>
+#include <math.h>
+
+typedef struct {
+    const plu_operator *a;
+    const plu_vectors *v;
+    int restart;
+    plu_block basis, directions;
+    plu_number *triangle;          /* the rotated Hessenberg matrix, in columns of restart + 1 */
+    plu_number *sine, *cosine;     /* the rotations */
+    plu_number *rhs, *coefficient; /* the rotated right-hand side; scratch */
+} cycle;
+
+static double complex get(plu_number x) { return x.re + x.im * (double complex)I; }
+static plu_number number(double complex x) { return (plu_number){creal(x), cimag(x)}; }
+static plu_number *triangle_column(const cycle *c, int j) { return c->triangle + (int64_t)j * (c->restart + 1); }
+
+static plu_status reserve(plu_gmres_room *room, cycle *c) {
+    plu_context *context = c->v->space->context;
+    int64_t length = c->restart + 1;
+    if (c->restart > room->restart) {
+        plu_free(context, room->numbers);
+        room->restart = 0;
+        PLU_CHECK(plu_vectors_agree(c->v, PLU_NEW(context, &room->numbers, length * (length + 3))));
+        room->restart = c->restart;
+    }
+    c->sine = room->numbers, c->cosine = c->sine + length, c->rhs = c->cosine + length;
+    c->coefficient = c->rhs + length, c->triangle = c->coefficient + length;
+    PLU_CHECK(plu_room_reserve(c->v, &room->basis, length, &c->basis));
+    return plu_room_reserve(c->v, &room->directions, length, &c->directions);
+}
+
+/* Leaves the weighted residual in the basis's first column. A NULL x is zero. */
+static plu_status start(const cycle *c, const plu_block *b, const plu_block *x, double *norm) {
+    const plu_block r = plu_column(c->v, &c->basis, 0);
+    if (x) PLU_CHECK(c->a->multiply(c->a->self, x, &r));
+    PLU_CHECK(plu_vectors_add(c->v, 1, b, x ? -1 : 0, &r));
+    if (c->a->weight) PLU_CHECK(plu_vectors_scale(c->v, c->a->weight, false, &r, &r));
+    return plu_vectors_norm(c->v, &r, norm);
+}
+
+/* Makes direction j from basis vector j, whose norm is given, and from it the next one, which is not yet normalized. */
+static plu_status extend(const cycle *c, int j, double *norm) {
+    const plu_operator *a = c->a;
+    const plu_block last = plu_column(c->v, &c->basis, j), next = plu_column(c->v, &c->basis, j + 1);
+    const plu_block direction = plu_column(c->v, &c->directions, j), known = plu_columns(c->v, &c->basis, 0, j + 1);
+    plu_number *h = triangle_column(c, j);
+    PLU_CHECK(plu_vectors_add(c->v, 1 / *norm, &last, 0, &last));
+    if (a->weight) PLU_CHECK(plu_vectors_scale(c->v, a->weight, true, &last, &next));
+    PLU_CHECK(a->precondition(a->self, a->weight ? &next : &last, &direction));
+    PLU_CHECK(a->multiply(a->self, &direction, &next));
+    if (a->weight) PLU_CHECK(plu_vectors_scale(c->v, a->weight, false, &next, &next));
+    PLU_CHECK(plu_vectors_deflate(c->v, &known, &next, h));
+    PLU_CHECK(plu_vectors_deflate(c->v, &known, &next, c->coefficient));
+    for (int i = 0; i <= j; i++) h[i] = number(-get(h[i]) - get(c->coefficient[i]));
+    return plu_vectors_norm(c->v, &next, norm);
+}
+
+/* Brings column j, with `below` under its diagonal, into the triangle. False if it adds nothing or is not finite. */
+static bool rotate(const cycle *c, int j, double below) {
+    plu_number *h = triangle_column(c, j);
+    for (int i = 0; i < j; i++) {
+        double complex upper = get(h[i]), lower = get(h[i + 1]), cosine = get(c->cosine[i]);
+        h[i] = number(conj(cosine) * upper + c->sine[i].re * lower);
+        h[i + 1] = number(cosine * lower - c->sine[i].re * upper);
+    }
+    double length = hypot(cabs(get(h[j])), below);
+    if (!(length > 0) || !isfinite(length)) return false;
+    c->cosine[j] = number(get(h[j]) / length), c->sine[j] = number(below / length);
+    h[j] = number(length);
+    c->rhs[j + 1] = number(-c->sine[j].re * get(c->rhs[j]));
+    c->rhs[j] = number(conj(get(c->cosine[j])) * get(c->rhs[j]));
+    return true;
+}
+
+static void substitute(const cycle *c, int count) {
+    for (int j = count - 1; j >= 0; j--) {
+        const plu_number *h = triangle_column(c, j);
+        c->rhs[j] = number(get(c->rhs[j]) / h[j].re);
+        for (int i = 0; i < j; i++) c->rhs[i] = number(get(c->rhs[i]) - get(h[i]) * get(c->rhs[j]));
+    }
+}
+
+/* One cycle from the residual that `start` left. Writes the new iterate to `trial`. */
+static plu_status run_cycle(const cycle *c, double norm, double target, int max_steps, const plu_block *x,
+                            const plu_block *trial, int *steps) {
+    int count = 0;
+    c->rhs[0] = number(norm);
+    while (count < c->restart && *steps < max_steps && norm > 0 && cabs(get(c->rhs[count])) > target) {
+        PLU_CHECK(extend(c, count, &norm));
+        ++*steps;
+        if (!rotate(c, count, norm)) break;
+        count++;
+    }
+    substitute(c, count);
+    const plu_block directions = plu_columns(c->v, &c->directions, 0, count);
+    PLU_CHECK(plu_vectors_copy(c->v, x, trial));
+    return count ? plu_vectors_combine(c->v, &directions, c->rhs, trial) : PLU_OK;
+}
+
+plu_status plu_gmres(const plu_operator *a, const plu_gmres_goal *goal, plu_gmres_room *room, const plu_block *b,
+                     const plu_block *x, plu_gmres_outcome *outcome) {
+    cycle c = {.a = a, .v = a->vectors, .restart = PLU_MAX(1, PLU_MIN(goal->restart, goal->max_steps))};
+    double rhs_norm = 0;
+    *outcome = (plu_gmres_outcome){0};
+    PLU_CHECK(reserve(room, &c));
+    PLU_CHECK(start(&c, b, NULL, &rhs_norm));
+    double norm = rhs_norm, target = goal->reduction * rhs_norm;
+    PLU_CHECK(goal->has_guess && rhs_norm != 0 ? start(&c, b, x, &norm) : plu_vectors_zero(c.v, x));
+    const plu_block trial = plu_column(c.v, &c.directions, c.restart);
+    while (norm > target && outcome->steps < goal->max_steps) {
+        double reached = 0;
+        PLU_CHECK(run_cycle(&c, norm, target, goal->max_steps, x, &trial, &outcome->steps));
+        PLU_CHECK(start(&c, b, &trial, &reached));
+        if (!(reached < norm)) break;
+        PLU_CHECK(plu_vectors_copy(c.v, &trial, x));
+        norm = reached;
+    }
+    outcome->reduction = rhs_norm == 0 ? 0 : norm / rhs_norm;
+    return PLU_OK;
+}
+
+void plu_gmres_room_free(plu_context *context, plu_gmres_room *room) {
+    plu_room_free(&room->basis);
+    plu_room_free(&room->directions);
+    plu_free(context, room->numbers);
+    *room = (plu_gmres_room){0};
+}

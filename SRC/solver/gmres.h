@@ -1,0 +1,26 @@
+/* gmres.h: restarted flexible GMRES, preconditioned from the right. */
+#pragma once
+#include "solver/operator.h"
+
+/* Starts zeroed. A later run that is no larger allocates nothing. */
+typedef struct {
+    plu_room basis, directions;
+    plu_number *numbers; /* on the host */
+    int restart;         /* that they suffice for */
+} plu_gmres_room;
+
+typedef struct {
+    double reduction; /* stop once the residual's 2-norm is at most this share of b's */
+    int restart, max_steps;
+    bool has_guess; /* start from x, and not from zero */
+} plu_gmres_goal;
+
+typedef struct {
+    int steps;
+    double reduction; /* of the true residual */
+} plu_gmres_outcome;
+
+/* Missing the goal is not a failure: x is then the best iterate, and the outcome says how good it is. */
+plu_status plu_gmres(const plu_operator *a, const plu_gmres_goal *goal, plu_gmres_room *room, const plu_block *b,
+                     const plu_block *x, plu_gmres_outcome *outcome);
+void plu_gmres_room_free(plu_context *context, plu_gmres_room *room);

@@ -1,0 +1,103 @@
+/* handle.c: the life of a solver, its options and its results. */
+#include "solver/handle.h"
+#include "gpu/gpu.h"
+#include "matrix/view.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void apply_threads(plu_solver *s) {
+    int threads = s->common.settings.threads;
+    s->common.context.threads = threads > 0 ? threads : s->auto_threads;
+}
+
+plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *argument, plu_solver **solver) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_context context;
+    plu_context_init(&context, heap);
+    PLU_CHECK(PLU_NEW_ZERO(&context, solver, 1));
+    plu_solver *s = *solver;
+    plu_common *common = &s->common;
+    common->context = context;
+    common->host = plu_host_space(&common->context);
+    common->results.backward_error = (double)NAN;
+    plu_options_reset(plu_solver_options, &common->settings);
+    plu_status status = make(common, argument, &s->engine);
+    if (status != PLU_OK) {
+        plu_destroy(s);
+        *solver = NULL;
+        return status;
+    }
+    const char *list = getenv("PANELLU_OPTIONS");
+    if (list && plu_options_parse(&common->context, plu_solver_options, &common->settings, list) != PLU_OK)
+        status = plu_fail(&common->context, PLU_ERR_ARG, "PANELLU_OPTIONS: %s", common->context.message);
+    s->auto_threads = common->context.threads;
+    apply_threads(s);
+    return plu_vectors_agree(&s->engine->vectors, status);
+}
+
+plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_local_engine, NULL, solver); }
+
+void plu_release_rooms(plu_solver *s) {
+    for (int k = 0; k < PLU_ROOMS; k++) plu_room_free(&s->rooms[k]);
+    plu_room_free(&s->on_host);
+    plu_gmres_room_free(&s->common.context, &s->gmres);
+    plu_null_space_forget_bases(&s->null_space);
+}
+
+void plu_destroy(plu_solver *solver) {
+    if (!solver) return;
+    plu_common *common = &solver->common;
+    plu_context context = common->context;
+    plu_release_rooms(solver);
+    plu_null_space_free(&context, &solver->null_space);
+    plu_free(&context, common->hints.order);
+    plu_free(&context, common->hints.coordinates);
+    if (solver->engine) solver->engine->ops->close(solver->engine);
+    if (common->gpu.ops) common->gpu.ops->close(&common->gpu);
+    plu_free(&context, solver);
+}
+
+const char *plu_message(const plu_solver *solver) {
+    return solver ? solver->common.context.message : "there is no solver: it is NULL, or memory ran out for it";
+}
+
+plu_status plu_set(plu_solver *solver, const char *option, const char *value) {
+    if (!solver) return PLU_ERR_ARG;
+    PLU_CHECK(plu_options_set(&solver->common.context, plu_solver_options, &solver->common.settings, option, value));
+    apply_threads(solver);
+    return PLU_OK;
+}
+
+plu_status plu_set_stream(plu_solver *solver, void *stream) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_space *gpu = &solver->common.gpu;
+    if (gpu->ops && stream != gpu->stream) PLU_CHECK(gpu->ops->wait(gpu));
+    solver->common.stream = gpu->stream = stream;
+    return PLU_OK;
+}
+
+plu_status plu_get(plu_solver *solver, const char *key, double *value) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_common *common = &solver->common;
+    common->results.threads = common->context.threads;
+    common->results.device_bytes = (double)common->gpu.peak_bytes;
+    common->results.library_bytes = common->gpu.ops ? (double)plu_gpu_library_bytes(&common->gpu) : 0;
+    return plu_results_number(&common->context, &common->results, key, value);
+}
+
+plu_status plu_get_text(plu_solver *solver, const char *key, const char **text) {
+    return solver ? plu_results_text(&solver->common.context, &solver->common.results, key, text) : PLU_ERR_ARG;
+}
+
+plu_status plu_check_vectors(plu_solver *s, const char *name, const plu_dense *view) {
+    plu_context *context = &s->common.context;
+    const plu_vectors *v = &s->engine->vectors;
+    PLU_CHECK(plu_check_dense(context, name, view));
+    if (view->rows != v->rows)
+        return plu_fail(context, PLU_ERR_ARG, "%s has %" PRId64 " rows, but A has %" PRId64, name, view->rows, v->rows);
+    if (view->type != v->type)
+        return plu_fail(context, PLU_ERR_ARG, "%s is %s, but A is %s", name, plu_type_name(view->type),
+                        plu_type_name(v->type));
+    return PLU_OK;
+}

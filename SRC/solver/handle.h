@@ -1,0 +1,108 @@
+/* handle.h: the inside of a plu_solver, and what the files that implement it ask of each other. */
+#pragma once
+#include "solver/engine.h"
+#include "solver/gmres.h"
+#include "solver/null_space.h"
+#include "solver/refine.h"
+
+#include <complex.h>
+#include <math.h>
+
+typedef enum {
+    PLU_UNFACTORED,
+    PLU_REFUTED, /* A is singular by its pattern of nonzeros, and has no factors */
+    PLU_FACTORED
+} plu_stage;
+
+typedef enum { PLU_UNEXAMINED, PLU_REGULAR, PLU_DEFICIENT } plu_verdict;
+
+/* Where the accuracy ladder stands. */
+typedef struct {
+    plu_stage stage;
+    bool planned;  /* the engine has a plan */
+    bool outdated; /* a hint has changed since */
+    bool informed; /* it was made with values */
+    int uses;      /* matrices factored on it, counted up to 2; from the second on it may be stale */
+    plu_strategy strategy;
+    bool single; /* mixed precision */
+    plu_pivot_summary pivots;
+    plu_verdict verdict;
+    char refutation[PLU_MESSAGE_MAX];
+} plu_ladder;
+
+enum { PLU_ROOM_B, PLU_ROOM_X, PLU_ROOM_RESIDUAL, PLU_ROOM_TRIAL, PLU_ROOM_BEST, PLU_ROOM_PROBE, PLU_ROOMS };
+
+struct plu_solver {
+    plu_common common;
+    plu_engine *engine;
+    int auto_threads;
+    plu_ladder ladder;
+    plu_null_space null_space;
+    plu_room rooms[PLU_ROOMS];
+    plu_room on_host; /* one vector */
+    plu_gmres_room gmres;
+};
+
+/* op(A) x = b on the present factors. `callbacks.self` points at the struct, so it must not be moved. */
+typedef struct {
+    plu_operator callbacks;
+    plu_solver *solver;
+    plu_transpose op;
+    plu_projection projection;
+    int refinement_steps, gmres_steps;
+} plu_equation;
+
+/* x / |x|, or 1 where that is not defined. */
+static inline double complex plu_sign(double complex x) {
+    double size = cabs(x);
+    return size > 0 && isfinite(size) ? x / size : 1;
+}
+
+/* handle.c */
+void plu_release_rooms(plu_solver *s);
+/* Refuses a NULL pointer on any rank. */
+static inline plu_status plu_require_output(plu_solver *s, const char *name, const void *pointer) {
+    return plu_vectors_agree(&s->engine->vectors,
+                             pointer ? PLU_OK : plu_fail(&s->common.context, PLU_ERR_ARG, "%s is NULL", name));
+}
+/* Checks that the view has this rank's rows and A's type. Not collective. */
+plu_status plu_check_vectors(plu_solver *s, const char *name, const plu_dense *view);
+
+/* equation.c */
+double plu_default_tolerance(plu_type type);
+plu_status plu_equation_open(plu_solver *s, plu_transpose op, bool project, plu_equation *e);
+/* Applies the factors to it->b, and measures the result. Sets it->r. */
+plu_status plu_attempt(plu_equation *e, plu_iterate *it);
+/* These make x better, on the same factors, where it misses the tolerance. */
+plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it);
+plu_status plu_improve_by_gmres(plu_equation *e, double tolerance, const plu_iterate *it);
+
+/* ladder.c */
+plu_status plu_require_factors(plu_solver *s);
+/* Whether there is a safer way to factor A, and factors it in that way. */
+bool plu_can_climb(const plu_solver *s);
+plu_status plu_climb(plu_solver *s);
+/* Climbs until the factors alone, without refinement, stand for A. */
+plu_status plu_make_exact(plu_solver *s);
+
+/* repair.c */
+/* After an attempt, climbs as far as the tolerance needs. A miss is not a failure: x is then the best found. */
+plu_status plu_repair(plu_equation *e, double tolerance, plu_iterate *it);
+double plu_worst_error(const plu_iterate *it);
+
+/* singularity.c */
+/* The one host vector, of A's type, and copies between it and the space. */
+plu_status plu_host_vector(plu_solver *s, void **values);
+plu_status plu_move_vector(plu_solver *s, const plu_block *x, plu_memory to);
+/* Solves for an arbitrary right-hand side, with refinement or without, and returns the backward error. */
+plu_status plu_probe(plu_solver *s, bool refine, double *error);
+/* Whether the smallest pivot hints at a singular matrix. */
+bool plu_pivots_suspect(const plu_solver *s);
+/* Sets the ladder's verdict, or leaves it open if the factors are too poor to tell. */
+plu_status plu_examine(plu_solver *s, plu_transpose op);
+
+/* solve.c */
+/* Checks the arguments that plu_solve takes, and that there are factors. */
+plu_status plu_check_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x);
+/* Fills a block in the space from the caller's columns, from `first` on. */
+plu_status plu_fetch_columns(plu_solver *s, const plu_dense *view, int64_t first, const plu_block *block);

@@ -1,0 +1,116 @@
+/* hints.c: checks and copies what a caller knows of the problem: an ordering, coordinates and null vectors.
+ * Invariant: a failure leaves the earlier setting in place. */
+#include "matrix/view.h"
+#include "solver/handle.h"
+
+#include <complex.h>
+#include <math.h>
+
+enum { MOST_DIMENSIONS = 3 };
+
+static plu_status copy_permutation(plu_context *context, int64_t n, const void *order, plu_index_type type, int base,
+                                   int32_t **copy) {
+    plu_status status = PLU_OK;
+    bool *seen = NULL;
+    if (n < 0 || n >= INT32_MAX || (unsigned)type > PLU_INT64 || base < 0 || base > 1)
+        return plu_fail(context, PLU_ERR_ARG,
+                        "the ordering has a bad length (%" PRId64 "), index type (%d) or base (%d)", n, (int)type,
+                        base);
+    PLU_TRY(PLU_NEW(context, copy, n));
+    PLU_TRY(PLU_NEW_ZERO(context, &seen, n));
+    for (int64_t k = 0; k < n; k++) {
+        int64_t index = plu_index_at(order, type, k);
+        bool inside = index >= base && index < n + base;
+        if (!inside || seen[index - base])
+            PLU_TRY(plu_fail(context, PLU_ERR_ARG, "entry %" PRId64 " of the ordering is %" PRId64 ", which is %s",
+                             k + base, index, inside ? "there twice" : "no unknown"));
+        seen[index - base] = true;
+        (*copy)[k] = (int32_t)(index - base);
+    }
+done:
+    plu_free(context, seen);
+    return status;
+}
+
+plu_status plu_set_ordering(plu_solver *solver, int64_t n, const void *order, plu_index_type type, int base) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_context *context = &solver->common.context;
+    plu_hints *hints = &solver->common.hints;
+    int32_t *copy = NULL;
+    plu_status status = order ? copy_permutation(context, n, order, type, base, &copy) : PLU_OK;
+    status = plu_vectors_agree(&solver->engine->vectors, status);
+    plu_free(context, status == PLU_OK ? hints->order : copy);
+    if (status != PLU_OK) return status;
+    hints->order = copy, hints->order_length = n;
+    solver->ladder.outdated = true;
+    return PLU_OK;
+}
+
+/* A packed copy on the host, with finite values in complex double. The caller frees it on failure too. */
+static plu_status copy_wide(plu_common *common, const char *name, const plu_dense *view, double complex **copy) {
+    plu_status status = PLU_OK;
+    PLU_CHECK(plu_check_dense(&common->context, name, view));
+    int64_t count = view->rows * view->cols;
+    plu_dense packed = {.rows = view->rows, .cols = view->cols, .type = view->type};
+    PLU_TRY(plu_space_new(&common->host, &packed.values, count, plu_type_size(view->type)));
+    PLU_TRY(plu_copy_dense(common, view, &packed));
+    const plu_block block = plu_block_of(&packed);
+    PLU_TRY(plu_check_finite(&common->context, name, &block, view->type, 0, 0));
+    PLU_TRY(PLU_NEW(&common->context, copy, count));
+    for (int64_t k = 0; k < count; k++) (*copy)[k] = plu_value_at(packed.values, view->type, k);
+done:
+    plu_free(&common->context, packed.values);
+    return status;
+}
+
+static plu_status copy_coordinates(plu_common *common, const plu_dense *view, double **copy) {
+    plu_status status = PLU_OK;
+    double complex *wide = NULL;
+    PLU_TRY(copy_wide(common, "the array of coordinates", view, &wide));
+    if (plu_is_complex(view->type) || view->cols < 1 || view->cols > MOST_DIMENSIONS)
+        PLU_TRY(plu_fail(&common->context, PLU_ERR_ARG,
+                         "coordinates are real and have 1 to %d columns; these are %s and have %" PRId64,
+                         MOST_DIMENSIONS, plu_type_name(view->type), view->cols));
+    PLU_TRY(PLU_NEW(&common->context, copy, view->rows * view->cols));
+    for (int64_t k = 0; k < view->rows * view->cols; k++) (*copy)[k] = creal(wide[k]);
+done:
+    plu_free(&common->context, wide);
+    return status;
+}
+
+plu_status plu_set_coordinates(plu_solver *solver, const plu_dense *coordinates) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_hints *hints = &solver->common.hints;
+    double *copy = NULL;
+    plu_status status = coordinates ? copy_coordinates(&solver->common, coordinates, &copy) : PLU_OK;
+    status = plu_vectors_agree(&solver->engine->vectors, status);
+    plu_free(&solver->common.context, status == PLU_OK ? hints->coordinates : copy);
+    if (status != PLU_OK) return status;
+    hints->coordinates = copy;
+    hints->points = coordinates ? coordinates->rows : 0;
+    hints->dimensions = coordinates ? (int)coordinates->cols : 0;
+    solver->ladder.outdated = true;
+    return PLU_OK;
+}
+
+static plu_status copy_null_space(plu_common *common, const plu_dense *right, const plu_dense *left,
+                                  plu_null_space *null) {
+    PLU_CHECK(copy_wide(common, "the right null space", right, &null->given[PLU_RIGHT]));
+    if (left) PLU_CHECK(copy_wide(common, "the left null space", left, &null->given[PLU_LEFT]));
+    if (left && (left->rows != right->rows || left->cols != right->cols))
+        return plu_fail(&common->context, PLU_ERR_ARG,
+                        "the left null space is %" PRId64 " x %" PRId64 ", but the right is %" PRId64 " x %" PRId64,
+                        left->rows, left->cols, right->rows, right->cols);
+    null->rows = right->rows, null->count = right->cols;
+    return PLU_NEW(&common->context, &null->coefficients, null->count);
+}
+
+plu_status plu_set_null_space(plu_solver *solver, const plu_dense *right, const plu_dense *left) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_null_space copy = {0};
+    plu_status status = right || left ? copy_null_space(&solver->common, right, left, &copy) : PLU_OK;
+    status = plu_vectors_agree(&solver->engine->vectors, status);
+    plu_null_space_free(&solver->common.context, status == PLU_OK ? &solver->null_space : &copy);
+    if (status == PLU_OK) solver->null_space = copy;
+    return status;
+}

@@ -1,0 +1,231 @@
+/* local.c: the engine that holds a matrix and its factors in one process, on the host or on one GPU.
+ * A new pattern is imported and analyzed on the host; it moves to the GPU once the plan shows that this pays. */
+#include "solver/local.h"
+#include "cpu/cpu.h"
+#include "gpu/gpu.h"
+#include "matrix/view.h"
+
+#include <complex.h>
+
+static void close_backend(plu_local *l) {
+    if (l->backend) l->backend->close(l->factors);
+    l->backend = NULL, l->factors = NULL;
+}
+
+static void drop_plan(plu_local *l) {
+    close_backend(l);
+    plu_space_free(l->store.space, l->col_start);
+    l->col_start = NULL, l->blind = false;
+    plu_analysis_free(&l->engine.common->context, &l->analysis);
+}
+
+static void drop_matrix(plu_local *l) {
+    drop_plan(l);
+    plu_store_close(&l->store);
+    l->engine.vectors.space = NULL;
+}
+
+static plu_status refuse_not_finite(const plu_local *l, int64_t k) {
+    plu_scaled host = {0};
+    plu_status status = plu_store_borrow(&l->store, &host);
+    if (status == PLU_OK) {
+        int32_t row = 0;
+        while (host.a.start[row + 1] <= k) row++;
+        const plu_block entry = {(char *)host.a.values + (size_t)k * plu_type_size(host.a.type), 1, 1, 1};
+        status = plu_check_finite(l->store.space->context, "A", &entry, host.a.type, row + l->engine.base,
+                                  host.a.col[k] + l->engine.base);
+    }
+    plu_store_give_back(&l->store, &host);
+    return status;
+}
+
+static plu_status scale_values(plu_local *l) {
+    plu_store *store = &l->store;
+    plu_value_faults faults = {-1, -1, -1};
+    if (l->engine.n > 0)
+        PLU_CHECK(store->kernels->equilibrate(store->space, &store->scaled, l->col_start, true, &faults));
+    if (faults.not_finite >= 0) return refuse_not_finite(l, faults.not_finite);
+    if (faults.zero_row >= 0 || faults.zero_col >= 0)
+        return plu_fail(store->space->context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
+                        faults.zero_row >= 0 ? "row" : "column",
+                        (faults.zero_row >= 0 ? faults.zero_row : faults.zero_col) + l->engine.base);
+    return PLU_OK;
+}
+
+static plu_status load_values(plu_local *l) {
+    plu_space *reach = NULL;
+    PLU_CHECK(plu_reach(l->engine.common, l->view.memory, &reach));
+    PLU_CHECK(plu_store_load(&l->store, reach, &l->view));
+    PLU_CHECK(scale_values(l));
+    l->scaled = true;
+    return PLU_OK;
+}
+
+static plu_status take_pattern(plu_local *l, plu_space *reach, const plu_sparse *a, const plu_signature *signature) {
+    plu_engine *engine = &l->engine;
+    drop_matrix(l);
+    plu_status status = plu_store_open(&engine->common->host, reach, a, signature, &l->store);
+    if (status != PLU_OK) plu_store_close(&l->store);
+    engine->n = engine->vectors.rows = a->rows;
+    engine->base = a->base;
+    engine->vectors.type = a->type;
+    engine->common->results.nnz = (double)l->store.scaled.a.nnz;
+    return status;
+}
+
+static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh) {
+    plu_local *l = plu_local_of(engine);
+    plu_common *common = engine->common;
+    plu_space *reach = NULL;
+    plu_signature signature;
+    PLU_CHECK(plu_check_sparse(&common->context, "A", a));
+    if (a->rows != a->cols)
+        return plu_fail(&common->context, PLU_ERR_ARG, "A is %" PRId64 " x %" PRId64 ", and not square", a->rows,
+                        a->cols);
+    if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(common, PLU_DEVICE, &reach));
+    PLU_CHECK(plu_reach(common, a->memory, &reach));
+    PLU_CHECK(plu_signature_of(reach, a, &signature));
+    *fresh = anew || !l->store.space || !plu_same_signature(&signature, &l->store.signature);
+    if (*fresh) PLU_CHECK(take_pattern(l, reach, a, &signature));
+    l->view = *a, l->scaled = false;
+    engine->has_values = a->values || a->nnz == 0;
+    return engine->has_values ? load_values(l) : PLU_OK;
+}
+
+static plu_status open_backend(plu_local *l, bool single) {
+    plu_type type = single ? plu_single_of(l->engine.vectors.type) : l->engine.vectors.type;
+    plu_space *space = l->store.space;
+    if (l->backend && type == l->factor_type) return PLU_OK;
+    close_backend(l);
+    l->factor_type = type;
+    l->backend = space->memory == PLU_DEVICE ? plu_gpu_backend(type) : plu_cpu_backend(type);
+    int64_t held = space->bytes + l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); /* one residual */
+    plu_status status = l->backend->open(space, &l->analysis.plan, &l->factors);
+    if (status != PLU_OK) close_backend(l);
+    if (status == PLU_OK)
+        l->engine.common->results.device_bytes_estimate =
+            space->memory == PLU_DEVICE ? (double)(held + l->backend->bytes(l->factors)) : 0;
+    return status;
+}
+
+/* Sets *kept instead if there is a plan that was made without the values and suits them. */
+static plu_status analyze(plu_local *l, plu_strategy least, bool *kept) {
+    plu_status status = PLU_OK;
+    plu_scaled host = {0};
+    PLU_TRY(plu_store_borrow(&l->store, &host));
+    if (l->blind && least == PLU_PLAIN) PLU_TRY(plu_plain_suits(l->engine.common, &host, kept));
+    if (*kept) goto done;
+    plu_scaled seen = host;
+    if (!l->engine.has_values) seen.a.values = NULL;
+    drop_plan(l);
+    PLU_TRY(plu_analysis_make(l->engine.common, &seen, l->engine.base, least, &l->analysis));
+done:
+    plu_store_give_back(&l->store, &host);
+    return status;
+}
+
+static plu_status settle(plu_local *l) {
+    plu_vectors *v = &l->engine.vectors;
+    plu_space *space = NULL;
+    PLU_CHECK(plu_choose_space(l->engine.common, l->view.memory, l->engine.common->results.flops, &space));
+    if (space != l->store.space) {
+        l->scaled = false;
+        PLU_CHECK(plu_store_move(&l->store, space, plu_gpu_kernels(v->type)));
+    }
+    v->space = space, v->kernels = l->store.kernels;
+    return PLU_OK;
+}
+
+static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_strategy *chosen) {
+    plu_local *l = plu_local_of(engine);
+    bool kept = false;
+    PLU_CHECK(analyze(l, least, &kept));
+    double clock = plu_seconds();
+    l->blind = !engine->has_values;
+    *chosen = l->analysis.strategy;
+    if (!engine->vectors.space) PLU_CHECK(settle(l));
+    if (l->analysis.col_start) {
+        PLU_CHECK(plu_space_upload(l->store.space, &l->col_start, l->analysis.col_start, engine->n, sizeof(double)));
+        if (l->scaled) PLU_CHECK(scale_values(l));
+    }
+    PLU_CHECK(open_backend(l, single));
+    plu_lap(&clock, &engine->common->results.schedule_seconds);
+    return PLU_OK;
+}
+
+static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    plu_local *l = plu_local_of(engine);
+    if (!l->scaled) PLU_CHECK(load_values(l)); /* the store has moved since the import, within the same call */
+    engine->row_scale = l->store.scaled.row_scale, engine->col_scale = l->store.scaled.col_scale;
+    PLU_CHECK(open_backend(l, single));
+    return l->backend->factor(l->factors, &l->store.scaled, rule, summary);
+}
+
+static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x) {
+    plu_local *l = plu_local_of(engine);
+    return l->backend->solve(l->factors, &l->store.scaled, op, b, x);
+}
+
+static plu_status column_at(plu_engine *engine, int32_t position, int64_t *column) {
+    const int32_t *col_position = plu_local_of(engine)->analysis.plan.col_position;
+    for (*column = 0; *column < engine->n - 1 && col_position[*column] != position;) ++*column;
+    return PLU_OK;
+}
+
+static plu_status matrix_for(plu_engine *engine, plu_transpose op, const plu_csr **a) {
+    plu_store *store = &plu_local_of(engine)->store;
+    *a = &store->scaled.a;
+    return op == PLU_NO_TRANSPOSE ? PLU_OK : plu_store_transpose(store, a);
+}
+
+static plu_status residual(plu_engine *engine, plu_transpose op, plu_residual_job *job, plu_residual_norms *norms) {
+    PLU_CHECK(matrix_for(engine, op, &job->a));
+    job->conjugate = op == PLU_CONJUGATE_TRANSPOSE;
+    return engine->vectors.kernels->residual(engine->vectors.space, job, norms);
+}
+
+static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block *x, const plu_block *y) {
+    const plu_csr *a = NULL;
+    PLU_CHECK(matrix_for(engine, op, &a));
+    return engine->vectors.kernels->multiply(engine->vectors.space, a, op == PLU_CONJUGATE_TRANSPOSE, 1, x->values, 0,
+                                             y->values);
+}
+
+static plu_status magnitudes(plu_engine *engine, plu_transpose op, const double *x, double *y) {
+    const plu_store *store = &plu_local_of(engine)->store;
+    plu_scaled host = {0};
+    plu_status status = plu_store_borrow(store, &host);
+    const plu_csr *a = &host.a;
+    for (int32_t i = 0; i < a->rows; i++) y[i] = 0;
+    for (int32_t i = 0; status == PLU_OK && i < a->rows; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            int32_t to = op == PLU_NO_TRANSPOSE ? i : a->col[k], from = op == PLU_NO_TRANSPOSE ? a->col[k] : i;
+            y[to] += cabs(plu_value_at(a->values, a->type, k)) * x[from];
+        }
+    plu_store_give_back(store, &host);
+    return status;
+}
+
+static void close_engine(plu_engine *engine) {
+    drop_matrix(plu_local_of(engine));
+    plu_free(&engine->common->context, engine);
+}
+
+plu_status plu_local_engine(plu_common *common, void *argument, plu_engine **engine) {
+    static const plu_engine_ops ops = {.import = import,
+                                       .plan = plan,
+                                       .factor = factor,
+                                       .solve = solve,
+                                       .residual = residual,
+                                       .multiply = multiply,
+                                       .magnitudes = magnitudes,
+                                       .column_at = column_at,
+                                       .pivots = plu_local_pivots,
+                                       .close = close_engine};
+    plu_local *l = NULL;
+    (void)argument;
+    PLU_CHECK(PLU_NEW_ZERO(&common->context, &l, 1));
+    l->engine = (plu_engine){.ops = &ops, .common = common};
+    *engine = &l->engine;
+    return PLU_OK;
+}

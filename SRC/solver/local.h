@@ -1,0 +1,23 @@
+/* local.h: the state of the engine that holds a matrix and its factors in one process. */
+#pragma once
+#include "matrix/store.h"
+#include "solver/engine.h"
+
+typedef struct {
+    plu_engine engine;
+    plu_store store;
+    plu_analysis analysis;
+    bool blind;        /* the plan was made without values */
+    bool scaled;       /* the store's values and scales are those of the last view */
+    plu_sparse view;   /* that view; its arrays are valid only during the call that passed it */
+    double *col_start; /* the analysis's, in the space */
+    const plu_backend *backend;
+    void *factors; /* the back end's state */
+    plu_type factor_type;
+} plu_local;
+
+static inline plu_local *plu_local_of(plu_engine *engine) { return (plu_local *)engine; }
+
+/* For each position, the row of A that was its pivot row. Also reads the scaled pivots, or the panels, unless NULL. */
+plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, int32_t *row_at);
+plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, bool *odd);

@@ -1,0 +1,16 @@
+/* refine.h: iterative refinement of a few columns at once, on the componentwise backward error. */
+#pragma once
+#include "solver/operator.h"
+
+enum { PLU_BATCH = 32 }; /* the most columns */
+
+/* Approximate solutions, with their residuals and the norms of those. */
+typedef struct {
+    plu_block b, x, r;
+    plu_residual_norms *norms;
+} plu_iterate;
+
+/* Refines each column until its strict error is at most `target` or no longer halves. x and the norms only ever
+ * improve; r is spoiled. `room` is touched only if a step is needed. Adds the steps taken to *steps. */
+plu_status plu_refine(const plu_operator *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
+                      int *steps);

@@ -1,0 +1,38 @@
+/* repair.c: brings solutions within the tolerance: by refinement, then GMRES, then new factors. */
+#include "solver/handle.h"
+
+#include <math.h>
+
+double plu_worst_error(const plu_iterate *it) {
+    double worst = 0;
+    for (int64_t j = 0; j < it->b.cols; j++) worst = fmax(worst, it->norms[j].relaxed);
+    return worst;
+}
+
+/* Copies the columns of `from` that are better than those of `to`, or all of them. */
+static plu_status keep_better(const plu_vectors *v, const plu_iterate *from, const plu_iterate *to, bool all) {
+    for (int64_t j = 0; j < from->x.cols; j++) {
+        if (!all && from->norms[j].relaxed >= to->norms[j].relaxed) continue;
+        const plu_block better = plu_column(v, &from->x, j), worse = plu_column(v, &to->x, j);
+        PLU_CHECK(plu_vectors_copy(v, &better, &worse));
+        to->norms[j] = from->norms[j];
+    }
+    return PLU_OK;
+}
+
+plu_status plu_repair(plu_equation *e, double tolerance, plu_iterate *it) {
+    plu_solver *s = e->solver;
+    const plu_vectors *v = &s->engine->vectors;
+    plu_residual_norms best_norms[PLU_BATCH] = {{0}};
+    plu_iterate best = {.norms = best_norms};
+    for (bool first = true;; first = false) {
+        PLU_CHECK(plu_improve_by_refinement(e, tolerance, it));
+        PLU_CHECK(plu_improve_by_gmres(e, tolerance, it));
+        if (plu_worst_error(it) <= tolerance) return PLU_OK;
+        if (!plu_can_climb(s)) return first ? PLU_OK : keep_better(v, &best, it, false);
+        PLU_CHECK(plu_room_reserve(v, &s->rooms[PLU_ROOM_BEST], it->x.cols, &best.x));
+        PLU_CHECK(keep_better(v, it, &best, first));
+        PLU_CHECK(plu_climb(s));
+        PLU_CHECK(plu_attempt(e, it));
+    }
+}

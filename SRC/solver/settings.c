@@ -1,0 +1,36 @@
+/* settings.c: the table of the solver's options, which every interface and the manual read. */
+#include "solver/settings.h"
+
+#define AT(field) offsetof(plu_settings, field)
+
+const plu_option plu_solver_options[] = {
+    {"device", PLU_OPTION_WORD, AT(choices.device), "auto|cpu|gpu", 0, 0, "auto",
+     "auto, cpu or gpu. auto takes the GPU if there is one and A is on it or is large enough to gain from it"},
+    {"threads", PLU_OPTION_INTEGER, AT(threads), "auto", 1, 1024, "auto",
+     "host threads, from 1 to 1024. auto is OpenMP's number when the handle was created"},
+    {"ordering", PLU_OPTION_WORD, AT(choices.ordering), "auto|metis|dissection|natural", 0, 0, "auto",
+     "auto, metis, dissection (PanelLU's parallel nested dissection) or natural"},
+    {"matching", PLU_OPTION_WORD, AT(choices.matching), "auto|on|off", 0, 0, "auto",
+     "auto, on or off: permute large entries onto the diagonal. auto does so where the diagonal proves weak"},
+    {"pivoting", PLU_OPTION_WORD, AT(choices.pivoting), "auto|static|symmetric|search", 0, 0, "auto",
+     "auto searches for pivots on the host when all else fails, static never, search always. symmetric neither "
+     "matches nor interchanges rows, so that the pivots' signs give the inertia"},
+    {"pivot_threshold", PLU_OPTION_REAL, AT(pivot_threshold), NULL, 0, 1, "0.1",
+     "from 0 to 1: a diagonal pivot is kept if it reaches this share of the largest candidate"},
+    {"precision", PLU_OPTION_WORD, AT(choices.precision), "full|mixed", 0, 0, "full",
+     "full or mixed. mixed factors a double matrix in float and refines, and returns to double if that fails"},
+    {"check", PLU_OPTION_WORD, AT(check), "on|report|off", 0, 0, "on",
+     "on checks and repairs each solution, report checks it but neither refines nor factors again, off applies the "
+     "factors once"},
+    {"tolerance", PLU_OPTION_REAL, AT(tolerance), "auto", 0, 1, "auto",
+     "the backward error to reach, from 0 to 1. auto is 1e-14 in double and 5e-6 in float"},
+    {"max_refinement_steps", PLU_OPTION_INTEGER, AT(max_refinement_steps), NULL, 0, 1000, "20",
+     "from 0 to 1000: steps of iterative refinement for a right-hand side on one set of factors"},
+    {"max_gmres_steps", PLU_OPTION_INTEGER, AT(max_gmres_steps), NULL, 0, 10000, "40",
+     "from 0 to 10000: steps of GMRES that follow where refinement stalls"},
+    {0},
+};
+
+const char *plu_option_at(int index, const char **default_value, const char **help) {
+    return plu_options_at(plu_solver_options, index, default_value, help);
+}

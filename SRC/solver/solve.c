@@ -1,0 +1,218 @@
+/* solve.c: plu_solve. It takes the caller's columns a batch at a time, and gives each batch its outcome.
+ * Invariant: a batch of B is not overwritten until its solution is final. */
+#include "matrix/view.h"
+#include "solver/handle.h"
+
+#include <string.h>
+
+typedef struct {
+    plu_solver *solver;
+    const plu_vectors *v;
+    const plu_dense *b, *x;
+    double tolerance;
+    plu_equation equation;
+    plu_status outcome; /* the worst so far */
+    char message[PLU_MESSAGE_MAX];
+} request;
+
+static plu_status check_views(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
+    plu_context *context = &s->common.context;
+    if ((unsigned)op > PLU_CONJUGATE_TRANSPOSE)
+        return plu_fail(context, PLU_ERR_ARG, "%d is no plu_transpose", (int)op);
+    PLU_CHECK(plu_check_vectors(s, "B", b));
+    PLU_CHECK(plu_check_vectors(s, "X", x));
+    if (x->cols != b->cols)
+        return plu_fail(context, PLU_ERR_ARG, "X has %" PRId64 " columns, but B has %" PRId64, x->cols, b->cols);
+    if (x->values == b->values && b->rows > 0 && b->cols > 1 && plu_block_of(x).ld != plu_block_of(b).ld)
+        return plu_fail(context, PLU_ERR_ARG, "X and B are one array with two values of ld");
+    return PLU_OK;
+}
+
+plu_status plu_check_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
+    const plu_vectors *v = &s->engine->vectors;
+    PLU_CHECK(plu_require_factors(s));
+    PLU_CHECK(plu_vectors_agree(v, check_views(s, op, b, x)));
+    double bounds[] = {(double)b->cols, -(double)b->cols, (double)op, -(double)op};
+    PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, bounds, 4));
+    if (bounds[0] == -bounds[1] && bounds[2] == -bounds[3]) return PLU_OK;
+    return plu_fail(&s->common.context, PLU_ERR_ARG, "the ranks differ in %s",
+                    bounds[0] == -bounds[1] ? "whether to transpose" : "the number of right-hand sides");
+}
+
+static plu_dense columns_of(const plu_vectors *v, const plu_dense *view, int64_t first, int64_t count) {
+    const plu_block all = plu_block_of(view), some = plu_columns(v, &all, first, count);
+    return (plu_dense){some.rows, count, some.values, some.ld, view->type, view->memory};
+}
+
+static plu_dense view_of(const plu_vectors *v, const plu_block *block) {
+    return (plu_dense){block->rows, block->cols, block->values, block->ld, v->type, v->space->memory};
+}
+
+static plu_status copy(plu_solver *s, const plu_dense *from, const plu_dense *to) {
+    return plu_vectors_agree(&s->engine->vectors, plu_copy_dense(&s->common, from, to));
+}
+
+plu_status plu_fetch_columns(plu_solver *s, const plu_dense *view, int64_t first, const plu_block *block) {
+    const plu_vectors *v = &s->engine->vectors;
+    const plu_dense from = columns_of(v, view, first, block->cols), to = view_of(v, block);
+    return copy(s, &from, &to);
+}
+
+static plu_status check_finite(const request *q, int64_t first, int64_t count) {
+    const plu_engine *engine = q->solver->engine;
+    plu_dense host = {q->v->rows, 1, NULL, 0, q->v->type, PLU_HOST};
+    PLU_CHECK(plu_host_vector(q->solver, &host.values));
+    for (int64_t j = first; j < first + count; j++) {
+        const plu_dense column = columns_of(q->v, q->b, j, 1);
+        const plu_block block = plu_block_of(&host);
+        PLU_CHECK(copy(q->solver, &column, &host));
+        PLU_CHECK(plu_vectors_agree(q->v, plu_check_finite(&q->solver->common.context, "B", &block, q->v->type,
+                                                           engine->first_row + engine->base, j + engine->base)));
+    }
+    return PLU_OK;
+}
+
+/* The first column whose scaled residual is a real share of its b, or -1. */
+static int64_t unresolved_column(const request *q, const plu_iterate *it) {
+    for (int64_t j = 0; j < it->b.cols; j++) {
+        const plu_residual_norms *norms = &it->norms[j];
+        if (!isfinite(norms->residual) || norms->residual > sqrt(plu_epsilon(q->v->type)) * norms->rhs) return j;
+    }
+    return -1;
+}
+
+/* Null vectors are the caller's word that A is singular, so then only a large residual raises the question. */
+static bool needs_verdict(const request *q, const plu_iterate *it) {
+    const plu_solver *s = q->solver;
+    return unresolved_column(q, it) >= 0 || (s->null_space.count == 0 && !s->ladder.single && plu_pivots_suspect(s));
+}
+
+/* Before A is called singular, it gets factors in full precision, on scales that were chosen for these values. */
+static bool needs_new_factors(const request *q, const plu_iterate *it) {
+    const plu_ladder *ladder = &q->solver->ladder;
+    if (ladder->verdict != PLU_DEFICIENT) return ladder->verdict == PLU_UNEXAMINED;
+    bool well_scaled = ladder->uses <= 1 && ladder->strategy != PLU_POSTPONED;
+    return ladder->single || (unresolved_column(q, it) >= 0 && !well_scaled);
+}
+
+static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) {
+    plu_solver *s = q->solver;
+    bool repair = s->common.settings.check == PLU_CHECK_ON;
+    for (;;) {
+        PLU_CHECK(plu_attempt(&q->equation, it));
+        if (!isfinite(plu_worst_error(it))) PLU_CHECK(check_finite(q, first, it->b.cols));
+        if (repair) PLU_CHECK(plu_repair(&q->equation, q->tolerance, it));
+        if (!needs_verdict(q, it)) return PLU_OK;
+        PLU_CHECK(plu_examine(s, q->equation.op));
+        if (!repair || !plu_can_climb(s) || !needs_new_factors(q, it)) return PLU_OK;
+        PLU_CHECK(plu_climb(s));
+    }
+}
+
+static plu_status name_deficiency(const request *q, int64_t unresolved) {
+    plu_solver *s = q->solver;
+    plu_context *context = &s->common.context;
+    const plu_pivot_summary *pivots = &s->ladder.pivots;
+    int64_t column = 0;
+    PLU_CHECK(s->engine->ops->column_at(s->engine, pivots->smallest_position, &column));
+    plu_set_message(context,
+                    "A is singular to working precision (its smallest scaled pivot, %.1e, is in column %" PRId64 ")",
+                    pivots->smallest, column + s->engine->base);
+    if (unresolved < 0) return plu_fail(context, PLU_NEAR_SINGULAR, "%s; x is one of many solutions", context->message);
+    return plu_fail(context, PLU_SINGULAR,
+                    "%s, and column %" PRId64 " of B is not in its range; a pure Neumann problem needs its null vector "
+                    "set, a Dirichlet point or a constraint on the mean",
+                    context->message, unresolved + s->engine->base);
+}
+
+static plu_status judge(const request *q, int64_t first, const plu_iterate *it) {
+    plu_solver *s = q->solver;
+    int64_t unresolved = unresolved_column(q, it);
+    double error = plu_worst_error(it);
+    bool deficient = needs_verdict(q, it) && s->ladder.verdict == PLU_DEFICIENT;
+    if (deficient && unresolved >= 0) return name_deficiency(q, first + unresolved);
+    if (error <= q->tolerance) return deficient ? name_deficiency(q, -1) : PLU_OK;
+    const char *hint = s->common.settings.check == PLU_CHECK_REPORT ? "; check=on would try to repair it"
+                       : s->null_space.count > 0                    ? "; are the null vectors right?"
+                       : !isfinite(error)                           ? "; the solution overflows"
+                                                                    : "";
+    return plu_fail(&s->common.context, PLU_INACCURATE, "the backward error is %.1e, above the tolerance of %.1e%s",
+                    error, q->tolerance, hint);
+}
+
+static plu_status solve_checked(request *q, int64_t first, const plu_block *b, const plu_block *x) {
+    plu_common *common = &q->solver->common;
+    plu_residual_norms norms[PLU_BATCH];
+    plu_iterate it = {.b = *b, .x = *x, .norms = norms};
+    PLU_CHECK(solve_and_examine(q, first, &it));
+    common->results.backward_error = fmax(common->results.backward_error, plu_worst_error(&it));
+    plu_status outcome = judge(q, first, &it);
+    if (outcome > PLU_SINGULAR) return outcome;
+    if (outcome > q->outcome) {
+        q->outcome = outcome;
+        memcpy(q->message, common->context.message, sizeof q->message);
+    }
+    return PLU_OK;
+}
+
+/* Which of B and X have to pass through room of our own. All ranks must go the same way. */
+static plu_status choose_staging(const request *q, bool *stage_b, bool *stage_x) {
+    plu_memory memory = q->v->space->memory;
+    bool projected = q->solver->null_space.count > 0, checked = q->solver->common.settings.check != PLU_CHECK_OFF;
+    bool in_place = q->x->values == q->b->values && q->v->rows > 0;
+    double needs[] = {q->b->memory != memory || projected, q->x->memory != memory || (in_place && checked)};
+    PLU_CHECK(plu_vectors_reduce(q->v, PLU_LARGEST, needs, 2));
+    *stage_b = needs[0] > 0, *stage_x = needs[1] > 0;
+    return PLU_OK;
+}
+
+static plu_status solve_batch(request *q, int64_t first, int64_t count, bool stage_b, bool stage_x) {
+    plu_solver *s = q->solver;
+    const plu_projection *p = &q->equation.projection;
+    const plu_dense given = columns_of(q->v, q->b, first, count), wanted = columns_of(q->v, q->x, first, count);
+    plu_block b = plu_block_of(&given), x = plu_block_of(&wanted);
+    if (stage_b) PLU_CHECK(plu_room_reserve(q->v, &s->rooms[PLU_ROOM_B], count, &b));
+    if (stage_x) PLU_CHECK(plu_room_reserve(q->v, &s->rooms[PLU_ROOM_X], count, &x));
+    if (stage_b) PLU_CHECK(plu_fetch_columns(s, q->b, first, &b));
+    if (s->common.settings.check == PLU_CHECK_OFF)
+        PLU_CHECK(q->equation.callbacks.precondition(&q->equation, &b, &x));
+    else {
+        PLU_CHECK(plu_project(q->v, &p->of_b, p->coefficients, &b));
+        PLU_CHECK(solve_checked(q, first, &b, &x));
+    }
+    const plu_dense staged_x = view_of(q->v, &x);
+    return stage_x ? copy(s, &staged_x, &wanted) : PLU_OK;
+}
+
+static plu_status solve_all(request *q, plu_transpose op) {
+    plu_solver *s = q->solver;
+    bool stage_b = false, stage_x = false, checked = s->common.settings.check != PLU_CHECK_OFF;
+    int64_t cols = q->b->cols;
+    if (s->engine->n == 0 || cols == 0) return PLU_OK;
+    PLU_CHECK(plu_equation_open(s, op, true, &q->equation));
+    PLU_CHECK(choose_staging(q, &stage_b, &stage_x));
+    int64_t batch = checked || stage_b || stage_x ? PLU_BATCH : cols;
+    /* X may be B, and a refusal must not come after some of it has been overwritten. */
+    if (checked && stage_x && cols > batch) PLU_CHECK(check_finite(q, 0, cols));
+    for (int64_t first = 0; first < cols; first += batch)
+        PLU_CHECK(solve_batch(q, first, PLU_MIN(batch, cols - first), stage_b, stage_x));
+    return q->outcome == PLU_OK ? PLU_OK : plu_fail(&s->common.context, q->outcome, "%s", q->message);
+}
+
+plu_status plu_solve(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x) {
+    if (!solver) return PLU_ERR_ARG;
+    const plu_settings *settings = &solver->common.settings;
+    plu_results *results = &solver->common.results;
+    double start = plu_seconds();
+    results->backward_error = (double)NAN;
+    PLU_CHECK(plu_check_system(solver, op, b, x));
+    request q = {.solver = solver, .v = &solver->engine->vectors, .b = b, .x = x};
+    results->tolerance = q.tolerance = settings->tolerance < 0 ? plu_default_tolerance(b->type) : settings->tolerance;
+    if (settings->check != PLU_CHECK_OFF) results->backward_error = 0;
+    plu_status status = solve_all(&q, op);
+    if (status != q.outcome) results->backward_error = (double)NAN;
+    results->refinement_steps = q.equation.refinement_steps;
+    results->gmres_steps = q.equation.gmres_steps;
+    results->solve_seconds = plu_seconds() - start;
+    return status;
+}
