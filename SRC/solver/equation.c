@@ -68,11 +68,11 @@ typedef struct {
 static plu_status correct_by_gmres(void *self, const plu_block *r, const plu_block *z) {
     corrector *c = self;
     plu_equation *e = c->equation;
-    const plu_gmres_goal goal = {.reduction = sqrt(plu_epsilon(e->callbacks.vectors->type)),
-                                 .restart = GMRES_RESTART,
-                                 .max_steps = PLU_MIN(c->steps_left, GMRES_RESTART)};
-    plu_gmres_outcome outcome = {0};
-    PLU_CHECK(plu_gmres(&e->callbacks, &goal, &e->solver->gmres, r, z, &outcome));
+    const plu_fgmres_goal goal = {.reduction = sqrt(plu_epsilon(e->callbacks.vectors->type)),
+                                  .restart = GMRES_RESTART,
+                                  .max_steps = PLU_MIN(c->steps_left, GMRES_RESTART)};
+    plu_fgmres_outcome outcome = {0};
+    PLU_CHECK(plu_fgmres(&e->callbacks, &goal, &e->solver->gmres, r, z, &outcome));
     c->steps_left -= outcome.steps;
     e->gmres_steps += outcome.steps;
     return PLU_OK;

@@ -19,7 +19,7 @@ static double complex get(plu_number x) { return x.re + x.im * (double complex)I
 static plu_number number(double complex x) { return (plu_number){creal(x), cimag(x)}; }
 static plu_number *triangle_column(const cycle *c, int j) { return c->triangle + (int64_t)j * (c->restart + 1); }
 
-static plu_status reserve(plu_gmres_room *room, cycle *c) {
+static plu_status reserve(plu_fgmres_room *room, cycle *c) {
     plu_context *context = c->v->space->context;
     int64_t length = c->restart + 1;
     if (c->restart > room->restart) {
@@ -102,11 +102,11 @@ static plu_status run_cycle(const cycle *c, double norm, double target, int max_
     return count ? plu_vectors_combine(c->v, &directions, c->rhs, trial) : PLU_OK;
 }
 
-plu_status plu_gmres(const plu_operator *a, const plu_gmres_goal *goal, plu_gmres_room *room, const plu_block *b,
-                     const plu_block *x, plu_gmres_outcome *outcome) {
+plu_status plu_fgmres(const plu_operator *a, const plu_fgmres_goal *goal, plu_fgmres_room *room, const plu_block *b,
+                      const plu_block *x, plu_fgmres_outcome *outcome) {
     cycle c = {.a = a, .v = a->vectors, .restart = PLU_MAX(1, PLU_MIN(goal->restart, goal->max_steps))};
     double rhs_norm = 0;
-    *outcome = (plu_gmres_outcome){0};
+    *outcome = (plu_fgmres_outcome){0};
     PLU_CHECK(reserve(room, &c));
     PLU_CHECK(start(&c, b, NULL, &rhs_norm));
     double norm = rhs_norm, target = goal->reduction * rhs_norm;
@@ -124,9 +124,9 @@ plu_status plu_gmres(const plu_operator *a, const plu_gmres_goal *goal, plu_gmre
     return PLU_OK;
 }
 
-void plu_gmres_room_free(plu_context *context, plu_gmres_room *room) {
+void plu_fgmres_room_free(plu_context *context, plu_fgmres_room *room) {
     plu_room_free(&room->basis);
     plu_room_free(&room->directions);
     plu_free(context, room->numbers);
-    *room = (plu_gmres_room){0};
+    *room = (plu_fgmres_room){0};
 }

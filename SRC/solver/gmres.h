@@ -7,20 +7,20 @@ typedef struct {
     plu_room basis, directions;
     plu_number *numbers; /* on the host */
     int restart;         /* that they suffice for */
-} plu_gmres_room;
+} plu_fgmres_room;
 
 typedef struct {
     double reduction; /* stop once the residual's 2-norm is at most this share of b's */
     int restart, max_steps;
     bool has_guess; /* start from x, and not from zero */
-} plu_gmres_goal;
+} plu_fgmres_goal;
 
 typedef struct {
     int steps;
     double reduction; /* of the true residual */
-} plu_gmres_outcome;
+} plu_fgmres_outcome;
 
 /* Missing the goal is not a failure: x is then the best iterate, and the outcome says how good it is. */
-plu_status plu_gmres(const plu_operator *a, const plu_gmres_goal *goal, plu_gmres_room *room, const plu_block *b,
-                     const plu_block *x, plu_gmres_outcome *outcome);
-void plu_gmres_room_free(plu_context *context, plu_gmres_room *room);
+plu_status plu_fgmres(const plu_operator *a, const plu_fgmres_goal *goal, plu_fgmres_room *room, const plu_block *b,
+                      const plu_block *x, plu_fgmres_outcome *outcome);
+void plu_fgmres_room_free(plu_context *context, plu_fgmres_room *room);

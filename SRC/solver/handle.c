@@ -41,7 +41,7 @@ plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_lo
 void plu_release_rooms(plu_solver *s) {
     for (int k = 0; k < PLU_ROOMS; k++) plu_room_free(&s->rooms[k]);
     plu_room_free(&s->on_host);
-    plu_gmres_room_free(&s->common.context, &s->gmres);
+    plu_fgmres_room_free(&s->common.context, &s->gmres);
     plu_null_space_forget_bases(&s->null_space);
 }
 

@@ -40,7 +40,7 @@ struct plu_solver {
     plu_null_space null_space;
     plu_room rooms[PLU_ROOMS];
     plu_room on_host; /* one vector */
-    plu_gmres_room gmres;
+    plu_fgmres_room gmres;
 };
 
 /* op(A) x = b on the present factors. `callbacks.self` points at the struct, so it must not be moved. */
