@@ -114,7 +114,7 @@ plu_status plu_gallery(plu_context *context, const char *name, plu_csr *a) {
     plu_status status = PLU_OK;
     plu_space host = plu_host_space(context);
     const family *kind = NULL;
-    plu_lattice lattice;
+    plu_lattice lattice = {0};
     *a = (plu_csr){0};
     PLU_CHECK(lay_out(context, name, &kind, &lattice));
     a->rows = a->cols = order_of(kind, lattice.side);
@@ -145,7 +145,7 @@ static void locate(const family *kind, const plu_lattice *lattice, int32_t i, do
 
 plu_status plu_gallery_coordinates(plu_context *context, const char *name, plu_dense *coordinates) {
     const family *kind = NULL;
-    plu_lattice lattice;
+    plu_lattice lattice = {0};
     double *values = NULL, position[3] = {0};
     *coordinates = (plu_dense){0};
     PLU_CHECK(lay_out(context, name, &kind, &lattice));

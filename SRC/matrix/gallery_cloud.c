@@ -99,18 +99,18 @@ static void solve_moments(int terms, double moments[MOST_TERMS][MOST_TERMS], dou
     }
 }
 
-static void weigh(int dim, int32_t i, const neighbor *near, plu_gallery_row *row) {
+static void weigh(int dim, int32_t i, const neighbor *near, int count, plu_gallery_row *row) {
     int terms = dim == 2 ? 5 : MOST_TERMS, diagonal = 0;
     double term[MOST_TERMS], moments[MOST_TERMS][MOST_TERMS] = {{0}}, sum = 0;
     double coefficient[MOST_TERMS] = {0, 0, 0, 2, 2, 0, 0, 0, 2}; /* at first, the monomials' Laplacians */
-    for (int k = 0; k < row->count; k++) {
+    for (int k = 0; k < count; k++) {
         row->re[k] = exp(-near[k].squared);
         monomials(near[k].offset, term);
         for (int a = 0; a < terms; a++)
             for (int b = a; b < terms; b++) moments[a][b] += row->re[k] * term[a] * term[b];
     }
     solve_moments(terms, moments, coefficient);
-    for (int k = 0; k < row->count; k++) {
+    for (int k = 0; k < count; k++) {
         double polynomial = 0;
         monomials(near[k].offset, term);
         for (int a = 0; a < terms; a++) polynomial += coefficient[a] * term[a];
@@ -130,5 +130,5 @@ void plu_cloud_row(const plu_lattice *lattice, int32_t i, plu_gallery_row *row) 
     }
     int count = find_neighbors(lattice, i, at, near);
     for (int k = 0; k < count; k++) plu_gallery_put(row, near[k].point, 0);
-    if (!row->pattern_only) weigh(lattice->dim, i, near, row);
+    if (!row->pattern_only) weigh(lattice->dim, i, near, count, row);
 }
