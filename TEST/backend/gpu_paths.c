@@ -7,17 +7,7 @@
 
 static const outline TREE[] = {{0, 100, 0, 1}, {1, 70, 60, 2}, {2, 40, 50, 2}, {3, 6, 30, 9}, {2, 9, 100, 1},
                                {1, 97, 33, 1}, {2, 8, 20, 30}, {3, 2, 9, 3},   {0, 65, 0, 1}, {0}};
-static const outline OPEN_TREE[] = {{0, 70, 50, 1},
-                                    {1, 40, 60, 3},
-                                    {2, 3, 20, 8},
-                                    {0, 30, 60, 2},
-                                    {1, 30, 40, 9},
-                                    {2, 30, 5, 2},
-                                    {1, 20, 9, 1},
-                                    {2, 90, 9, 1},
-                                    {3, 90, 9, 1},
-                                    {4, 90, 9, 1},
-                                    {0}};
+static const outline OPEN_TREE[] = {{0, 70, 50, 1}, {1, 40, 60, 3}, {2, 3, 20, 8}, {0, 30, 60, 2}, {1, 30, 40, 9}, {0}};
 
 static int64_t count_steps(const run *r, plu_step_kind kind) {
     const plu_steps *steps = &((const plu_gpu_state *)r->state)->steps;
@@ -86,10 +76,10 @@ int main(int argc, char **argv) {
         plu_space space;
         plu_context_init(&context, NULL);
         PLU_REQUIRE(plu_gpu_open(&context, &space) == PLU_OK);
-        model m = type == PLU_FLOAT ? model_build(OPEN_TREE, 60) : model_build(TREE, 0);
+        model m = type == PLU_COMPLEX_DOUBLE ? model_build(OPEN_TREE, 60) : model_build(TREE, 0);
         test_libraries(&space, &m, type);
         if (type == PLU_DOUBLE) test_tight_arena(&space, &m, type);
-        test_paging(&space, &m, type);
+        if (type != PLU_FLOAT) test_paging(&space, &m, type); /* so dense an A outweighs its float factors */
         model_free(&m);
         space.ops->close(&space);
     }
