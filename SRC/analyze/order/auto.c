@@ -1,15 +1,8 @@
 /* auto.c: chooses the ordering that suits a graph. */
 #include "analyze/ordering.h"
 
-plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
-                                int32_t *order) {
-    (void)coordinates;
-    return plu_order_metis(context, graph, order);
-}
-
 plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                           int32_t *order, const char **method) {
-    (void)coordinates;
-    *method = "metis";
-    return plu_order_metis(context, graph, order);
+    *method = "dissection";
+    return plu_order_dissection(context, graph, coordinates, order);
 }

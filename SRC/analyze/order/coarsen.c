@@ -1,0 +1,180 @@
+/* coarsen.c: contracts small connected groups of vertices into a coarser graph.
+ * A group lies within one chunk, so the chunks need nothing from each other. That costs little because the vertices
+ * are numbered breadth first, and most neighbours share a chunk. */
+#include "analyze/order/separator.h"
+
+#include <string.h>
+
+enum { MAX_PARTNERS = 15 };
+static const int FINE_PARTNERS = 3;
+static const int COARSE_PARTNERS = 3;
+static const int EDGES_PER_PARTNER = 3;
+static const double WEAKEST_TIE = 0.5; /* that is invited, relative to the strongest */
+
+typedef struct {
+    const plu_weighted *fine;
+    plu_weighted *coarse;
+    plu_scratch_pool *pool;
+    int32_t max_weight;
+    int partners;    /* how many a vertex may invite */
+    int32_t *leader; /* of each vertex's group, or -1 */
+    int32_t *next;   /* the members of a group, as a list from its leader */
+    int32_t *load;   /* the weight of a leader's group */
+    int32_t *group;
+    int32_t *slots; /* for a single chunk; several borrow their own */
+    int32_t first_group[PLU_MAX_CHUNKS + 1];
+    int64_t first_edge[PLU_MAX_CHUNKS + 1], edges[PLU_MAX_CHUNKS];
+} coarsening;
+
+static bool is_within(plu_chunk chunk, int32_t v) { return v >= chunk.begin && v < chunk.end; }
+
+static void join(coarsening *c, int32_t leader, int32_t v) {
+    c->leader[v] = leader;
+    c->next[v] = c->next[leader];
+    c->next[leader] = v;
+    c->load[leader] += c->fine->weight[v];
+}
+
+static float strength_of(const plu_weighted *graph, int32_t v, int32_t k) {
+    return graph->strength ? graph->strength[graph->start[v] + k] : 1;
+}
+
+/* Joins to v the free neighbours that are tied to it most strongly for their weight. */
+static void invite(coarsening *c, plu_chunk chunk, int32_t v) {
+    const plu_weighted *fine = c->fine;
+    const int32_t *neighbour = plu_neighbours(fine, v);
+    int32_t guest[MAX_PARTNERS + 1];
+    float tie[MAX_PARTNERS + 1];
+    int count = 0;
+    for (int32_t k = 0; k < fine->degree[v]; k++) {
+        int32_t u = neighbour[k];
+        if (!is_within(chunk, u) || c->leader[u] >= 0) continue;
+        float score = strength_of(fine, v, k) / (float)fine->weight[u];
+        int at = count;
+        for (; at > 0 && tie[at - 1] < score; at--) guest[at] = guest[at - 1], tie[at] = tie[at - 1];
+        guest[at] = u, tie[at] = score;
+        count = PLU_MIN(count + 1, c->partners);
+    }
+    for (int k = 0; k < count && tie[k] >= (float)WEAKEST_TIE * tie[0]; k++)
+        if (c->load[v] + fine->weight[guest[k]] <= c->max_weight) join(c, v, guest[k]);
+}
+
+/* The leader of the neighbouring group that suits v best, or -1. */
+static int32_t best_host(const coarsening *c, plu_chunk chunk, int32_t v) {
+    const int32_t *neighbour = plu_neighbours(c->fine, v);
+    int32_t host = -1;
+    float best = 0;
+    for (int32_t k = 0; k < c->fine->degree[v]; k++) {
+        int32_t leader = is_within(chunk, neighbour[k]) ? c->leader[neighbour[k]] : -1;
+        if (leader < 0 || c->load[leader] + c->fine->weight[v] > c->max_weight) continue;
+        float score = strength_of(c->fine, v, k) / (float)c->load[leader];
+        if (score > best) best = score, host = leader;
+    }
+    return host;
+}
+
+static void form_groups(void *job, plu_chunk chunk) {
+    coarsening *c = job;
+    int32_t groups = 0;
+    int64_t edges = 0;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) c->leader[v] = -1, edges += c->fine->degree[v];
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        if (c->leader[v] >= 0) continue;
+        c->leader[v] = v, c->next[v] = -1, c->load[v] = c->fine->weight[v];
+        invite(c, chunk, v);
+        int32_t host = c->next[v] < 0 ? best_host(c, chunk, v) : -1;
+        if (host >= 0) join(c, host, v);
+        groups += host < 0;
+    }
+    c->first_group[chunk.index + 1] = groups;
+    c->first_edge[chunk.index + 1] = edges + 1;
+}
+
+static void number_groups(void *job, plu_chunk chunk) {
+    coarsening *c = job;
+    int32_t g = c->first_group[chunk.index];
+    for (int32_t v = chunk.begin; v < chunk.end; v++) c->group[v] = c->leader[v] == v ? g++ : c->group[c->leader[v]];
+}
+
+/* Writes the coarse vertex of a leader at `first`, and returns its degree. Between calls every slot is -1. */
+static int32_t merge_lists(const coarsening *c, int32_t leader, int64_t first, int32_t *restrict slot) {
+    const plu_weighted *fine = c->fine;
+    const int32_t *group = c->group;
+    int32_t *restrict adjacent = c->coarse->adjacent + first;
+    float *restrict strength = c->coarse->strength + first;
+    int32_t count = 1; /* the group's own edges gather in place 0, and are dropped */
+    slot[group[leader]] = 0, adjacent[0] = group[leader], strength[0] = 0;
+    for (int32_t v = leader; v >= 0; v = c->next[v]) {
+        const int32_t *neighbour = plu_neighbours(fine, v);
+        for (int32_t k = 0, degree = fine->degree[v]; k < degree; k++) {
+            int32_t g = group[neighbour[k]];
+            if (slot[g] < 0) adjacent[count] = g, strength[count] = 0, slot[g] = count++;
+            strength[slot[g]] += strength_of(fine, v, k);
+        }
+    }
+    for (int32_t k = 0; k < count; k++) slot[adjacent[k]] = -1;
+    count--;
+    adjacent[0] = adjacent[count], strength[0] = strength[count];
+    return count;
+}
+
+static void contract(coarsening *c, plu_chunk chunk, int32_t *slot) {
+    plu_weighted *coarse = c->coarse;
+    int64_t at = c->first_edge[chunk.index];
+    memset(slot, -1, (size_t)coarse->n * sizeof *slot);
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        if (c->leader[v] != v) continue;
+        int32_t g = c->group[v];
+        coarse->weight[g] = c->load[v];
+        coarse->start[g] = at;
+        at += coarse->degree[g] = merge_lists(c, v, at, slot);
+    }
+    c->edges[chunk.index] = at - c->first_edge[chunk.index];
+}
+
+static void contract_chunk(void *job, plu_chunk chunk) {
+    coarsening *c = job;
+    if (chunk.index == 0) {
+        contract(c, chunk, c->slots);
+        return;
+    }
+    plu_scratch *scratch = plu_scratch_borrow(c->pool);
+    if (!scratch) return;
+    int32_t *slot = PLU_TAKE(scratch, int32_t, c->coarse->n);
+    if (slot) contract(c, chunk, slot);
+    plu_scratch_return(scratch);
+}
+
+/* Pairs would barely thin out the edges of a graph with long rows. */
+static int partners_for(const plu_weighted *graph) {
+    int64_t degree = graph->edges / graph->n;
+    if (graph->strength) return COARSE_PARTNERS;
+    return (int)PLU_MAX(FINE_PARTNERS, PLU_MIN(degree / EDGES_PER_PARTNER, MAX_PARTNERS));
+}
+
+bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_weight, plu_weighted *coarse,
+                 int32_t **group) {
+    coarsening c = {.fine = fine, .coarse = coarse, .pool = scratch->pool, .max_weight = max_weight};
+    int chunks = plu_chunk_count(fine->n, fine->edges);
+    c.partners = partners_for(fine);
+    c.group = *group = PLU_TAKE(scratch, int32_t, fine->n);
+    c.leader = PLU_TAKE(scratch, int32_t, fine->n);
+    c.next = PLU_TAKE(scratch, int32_t, fine->n);
+    c.load = PLU_TAKE(scratch, int32_t, fine->n);
+    if (plu_scratch_failed(scratch)) return false;
+    plu_for_chunks(fine->n, chunks, form_groups, &c);
+    for (int k = 0; k < chunks; k++) c.first_group[k + 1] += c.first_group[k], c.first_edge[k + 1] += c.first_edge[k];
+
+    *coarse = (plu_weighted){.n = c.first_group[chunks], .total_weight = fine->total_weight};
+    coarse->start = PLU_TAKE(scratch, int64_t, coarse->n);
+    coarse->degree = PLU_TAKE(scratch, int32_t, coarse->n);
+    coarse->weight = PLU_TAKE(scratch, int32_t, coarse->n);
+    c.slots = PLU_TAKE(scratch, int32_t, coarse->n);
+    coarse->adjacent = PLU_TAKE(scratch, int32_t, c.first_edge[chunks]);
+    coarse->strength = PLU_TAKE(scratch, float, c.first_edge[chunks]);
+    if (plu_scratch_failed(scratch)) return false;
+    plu_for_chunks(fine->n, chunks, number_groups, &c);
+    plu_for_chunks(fine->n, chunks, contract_chunk, &c);
+    for (int k = 0; k < chunks; k++) coarse->edges += c.edges[k];
+    return !plu_scratch_failed(scratch);
+}

@@ -1,0 +1,132 @@
+/* dissection.c: nested dissection. A separator is ordered after the two pieces that it parts, and these become tasks.
+ * A piece's result depends on nothing but the piece, so the order is the same however the tasks are run. */
+#include "analyze/order/min_degree.h"
+#include "analyze/order/piece.h"
+
+#include <string.h>
+
+/* Smaller pieces stay with the task that made them. */
+static bool is_worth_a_task(const plu_dissection *d, const plu_piece *piece) {
+    return piece->graph.edges > PLU_MAX(1000, d->reduced->edges / 2048);
+}
+
+static void spawn(const plu_dissection *d, plu_piece piece);
+
+static void order_as_leaf(plu_scratch *scratch, const plu_dissection *d, const plu_piece *piece) {
+    int32_t *names = d->order + piece->first;
+    memcpy(names, piece->name, (size_t)piece->graph.n * sizeof *names);
+    plu_order_leaf(scratch, d->reduced, names, piece->graph.n);
+}
+
+static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
+    plu_scratch_mark mark = scratch->top;
+    plu_piece half[2];
+    plu_cut cut = {0};
+    double began = piece->graph.n == d->reduced->n ? plu_seconds() : 0;
+    if (piece->graph.n > PLU_LEAF_SIZE) cut = plu_piece_cut(scratch, d, piece);
+    if (piece->graph.n == d->reduced->n) d->report->first_cut = plu_seconds() - began;
+    bool parted = plu_cut_is_balanced(cut.weight) && plu_piece_split(scratch, d, piece, &cut, half);
+    scratch->top = mark;
+    if (plu_scratch_failed(scratch)) return;
+    if (!parted) {
+        order_as_leaf(scratch, d, piece);
+        return;
+    }
+    int smaller = half[PLU_LEFT].graph.n < half[PLU_RIGHT].graph.n ? PLU_LEFT : PLU_RIGHT;
+    if (is_worth_a_task(d, &half[smaller]))
+        spawn(d, half[smaller]);
+    else
+        dissect(scratch, d, &half[smaller]);
+    dissect(scratch, d, &half[1 - smaller]);
+}
+
+static void spawn(const plu_dissection *d, plu_piece piece) {
+#pragma omp task firstprivate(d, piece)
+    {
+        plu_scratch *scratch = plu_scratch_borrow(d->pool);
+        if (scratch) {
+            dissect(scratch, d, &piece);
+            plu_scratch_return(scratch);
+        }
+    }
+}
+
+/* The next component, or as many small ones as make a leaf, ends here. */
+static int32_t end_of_piece(const plu_reduced *reduced, int32_t first) {
+    int32_t end = first;
+    while (end < reduced->n) {
+        int32_t next = end + 1;
+        while (next < reduced->n && reduced->depth[next] > 0) next++;
+        if (end > first && next - first > PLU_LEAF_SIZE) break;
+        end = next;
+    }
+    return end;
+}
+
+/* Makes a piece of the vertices [first, end) of the first store, which no edge leaves. */
+static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int32_t first, int32_t end) {
+    plu_piece piece = {.graph.n = end - first, .first = first, .levels = *levels};
+    plu_piece_place(d, &piece);
+    plu_weighted *graph = &piece.graph;
+    piece.first_edge = graph->start[0];
+    for (int32_t v = 0; v < graph->n; v++) {
+        piece.name[v] = first + v;
+        graph->total_weight += graph->weight[v];
+        graph->edges += graph->degree[v];
+    }
+    for (int32_t v = 0; first > 0 && v < graph->n; v++)
+        for (int32_t k = 0; k < graph->degree[v]; k++) graph->adjacent[graph->start[v] + k] -= first;
+    return piece;
+}
+
+static void take_store(plu_scratch *scratch, const plu_reduced *reduced, plu_store *store) {
+    store->name = PLU_TAKE(scratch, int32_t, reduced->n);
+    store->graph.start = PLU_TAKE(scratch, int64_t, reduced->n);
+    store->graph.degree = PLU_TAKE(scratch, int32_t, reduced->n);
+    store->graph.weight = PLU_TAKE(scratch, int32_t, reduced->n);
+    store->graph.adjacent = PLU_TAKE(scratch, int32_t, reduced->edges);
+}
+
+static void order_graph(plu_scratch *scratch, const plu_graph *graph, const plu_coordinates *coordinates,
+                        int32_t *order, plu_dissection_report *report) {
+    plu_reduced reduced;
+    double began = plu_seconds();
+    if (!plu_reduce(scratch, graph, &reduced)) return;
+    report->reduce = plu_seconds() - began;
+    plu_dissection d = {.reduced = &reduced, .coordinates = coordinates, .pool = scratch->pool, .report = report};
+    plu_levels levels = {.distance = {reduced.depth}};
+    for (int k = 1; k < PLU_MAX_LANDMARKS; k++) levels.distance[k] = PLU_TAKE(scratch, int32_t, reduced.n);
+    for (int k = 0; k < 2; k++) take_store(scratch, &reduced, &d.store[k]);
+    d.order = PLU_TAKE(scratch, int32_t, reduced.n);
+    if (plu_scratch_failed(scratch)) return;
+    plu_reduced_copy(&reduced, &d.store[0].graph);
+    report->copy = plu_seconds() - began - report->reduce;
+#pragma omp taskgroup
+    for (int32_t first = 0, end = 0; first < reduced.n; first = end) {
+        end = end_of_piece(&reduced, first);
+        spawn(&d, piece_of(&d, &levels, first, end));
+    }
+    if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, d.order, order);
+    report->rest = plu_seconds() - began - report->reduce - report->copy - report->first_cut;
+}
+
+plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order, plu_dissection_report *report) {
+    *report = (plu_dissection_report){0};
+    if (graph->n == 0) return PLU_OK;
+    plu_scratch_pool pool;
+    plu_scratch_pool_init(&pool, context);
+    plu_scratch *scratch = plu_scratch_borrow(&pool);
+    if (scratch) {
+#pragma omp parallel num_threads(plu_threads_for(context, graph->n + graph->start[graph->n]))
+#pragma omp single
+        order_graph(scratch, graph, coordinates, order, report);
+        plu_scratch_return(scratch);
+    }
+    return plu_scratch_pool_close(&pool);
+}
+
+plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+                                int32_t *order) {
+    plu_dissection_report report;
+    return plu_dissect(context, graph, coordinates, order, &report);
+}

@@ -1,0 +1,52 @@
+/* piece.h: the subgraphs of a dissection, and where they are kept.
+ * There are two stores, each as large as the whole graph. A piece lies in one and owns the same ranges of the other,
+ * where its two halves go; so the recursion allocates nothing, and pieces never share memory. */
+#pragma once
+#include "analyze/order/dissection.h"
+#include "analyze/order/reduce.h"
+#include "analyze/order/separator.h"
+
+typedef struct {
+    plu_weighted graph;
+    int32_t *name;
+} plu_store;
+
+typedef struct {
+    const plu_reduced *reduced;
+    const plu_coordinates *coordinates; /* may be NULL */
+    plu_scratch_pool *pool;
+    plu_store store[2];
+    int32_t *order; /* of the names */
+    plu_dissection_report *report;
+} plu_dissection;
+
+typedef struct {
+    plu_weighted graph;
+    int32_t *name;
+    int store;
+    int32_t first;      /* of its range of vertices in the stores, and of places in the order */
+    int64_t first_edge; /* of its range of edges, which is graph.edges long */
+    plu_levels levels;
+    int quick_wins; /* for how many generations a multilevel search has been of no use */
+    double quick_cost;
+} plu_piece;
+
+/* Pieces this small are left to minimum degree, and need only their names. */
+static const int PLU_LEAF_SIZE = 100;
+
+/* Points a piece at its ranges. */
+static inline void plu_piece_place(const plu_dissection *d, plu_piece *piece) {
+    const plu_store *store = &d->store[piece->store];
+    piece->graph.start = store->graph.start + piece->first;
+    piece->graph.degree = store->graph.degree + piece->first;
+    piece->graph.weight = store->graph.weight + piece->first;
+    piece->graph.adjacent = store->graph.adjacent;
+    piece->name = store->name + piece->first;
+}
+
+/* choose.c: the best separator that is worth the search. Updates what the halves will inherit. */
+plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece);
+
+/* split.c: makes the halves, and puts the separator at the end of the piece's part of the order. */
+bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_piece *piece, const plu_cut *cut,
+                     plu_piece half[2]);

@@ -1,0 +1,197 @@
+/* reduce.c: see reduce.h. Rows are identical, or twins, if they are neighbours and share all their other neighbours. */
+#include "analyze/order/reduce.h"
+#include "analyze/order/dense.h"
+
+#include <string.h>
+
+enum { UNNAMED = -1, LEFT_OUT = -2 };
+
+typedef struct {
+    plu_reduced *reduced;
+    int64_t dense_degree;
+    uint32_t *checksum;
+    int32_t *first_twin;
+    int32_t corner[PLU_MAX_CHUNKS]; /* the chunk's first row with the fewest neighbours, if it has any */
+    bool all_kept[PLU_MAX_CHUNKS];
+} reduction;
+
+static int64_t degree_of(const plu_graph *graph, int32_t v) { return graph->start[v + 1] - graph->start[v]; }
+
+static void sum_rows(void *job, plu_chunk chunk) {
+    reduction *r = job;
+    const plu_graph *graph = r->reduced->original;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        uint32_t sum = (uint32_t)v;
+        for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++) sum += (uint32_t)graph->adjacent[e];
+        r->checksum[v] = sum;
+    }
+}
+
+static bool are_twins(const plu_graph *graph, int32_t u, int32_t v) {
+    if (degree_of(graph, u) != degree_of(graph, v)) return false;
+    const int32_t *of_u = graph->adjacent + graph->start[u], *of_v = graph->adjacent + graph->start[v];
+    for (int64_t others = degree_of(graph, u) - 1; others > 0; others--) {
+        of_u += *of_u == v;
+        of_v += *of_v == u;
+        if (*of_u++ != *of_v++) return false;
+    }
+    return true;
+}
+
+static int32_t first_twin_of(const reduction *r, int32_t v) {
+    const plu_graph *graph = r->reduced->original;
+    for (int64_t e = graph->start[v]; e < graph->start[v + 1] && graph->adjacent[e] < v; e++)
+        if (r->checksum[graph->adjacent[e]] == r->checksum[v] && are_twins(graph, graph->adjacent[e], v))
+            return graph->adjacent[e];
+    return v;
+}
+
+static bool is_better_corner(const plu_graph *graph, int32_t v, int32_t corner) {
+    return v >= 0 && degree_of(graph, v) > 0 && (corner < 0 || degree_of(graph, v) < degree_of(graph, corner));
+}
+
+static void classify_rows(void *job, plu_chunk chunk) {
+    reduction *r = job;
+    plu_reduced *reduced = r->reduced;
+    int32_t corner = -1;
+    bool all_kept = true;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        r->first_twin[v] = degree_of(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v);
+        bool kept = r->first_twin[v] == v;
+        reduced->name[v] = kept ? UNNAMED : LEFT_OUT;
+        reduced->weight[v] = kept;
+        reduced->next_twin[v] = -1;
+        all_kept &= kept;
+        if (kept && is_better_corner(reduced->original, v, corner)) corner = v;
+    }
+    r->corner[chunk.index] = corner;
+    r->all_kept[chunk.index] = all_kept;
+}
+
+static void list_left_out(const reduction *r, plu_chunk chunk) {
+    plu_reduced *reduced = r->reduced;
+    for (int32_t v = chunk.end - 1; v >= chunk.begin; v--) {
+        int32_t first = r->first_twin[v];
+        if (first < 0) reduced->dense[reduced->dense_count++] = v;
+        if (first < 0 || first == v) continue;
+        reduced->weight[first]++;
+        reduced->next_twin[v] = reduced->next_twin[first];
+        reduced->next_twin[first] = v;
+    }
+}
+
+static void name_component(plu_reduced *reduced, int32_t source) {
+    const plu_graph *graph = reduced->original;
+    const int32_t *restrict adjacent = graph->adjacent;
+    int32_t *restrict name = reduced->name, *restrict row = reduced->row, *restrict depth = reduced->depth;
+    int32_t head = reduced->n, tail = head;
+    row[tail] = source, depth[tail] = 0, name[source] = tail++;
+    for (; head < tail; head++) {
+        /* A front is scattered over the caller's numbering, but the queue tells which rows come next. */
+        if (head + 16 < tail) __builtin_prefetch(&graph->start[row[head + 16]]);
+        if (head + 8 < tail) __builtin_prefetch(&adjacent[graph->start[row[head + 8]]]);
+        int64_t begin = graph->start[row[head]], end = graph->start[row[head] + 1];
+        for (int64_t e = begin; e < end; e++) {
+            int32_t u = adjacent[e];
+            if (name[u] == UNNAMED) row[tail] = u, depth[tail] = depth[head] + 1, name[u] = tail++;
+        }
+        reduced->edges += end - begin;
+    }
+    reduced->n = tail;
+}
+
+bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, plu_reduced *reduced) {
+    int32_t n = graph->n, corner = -1;
+    int chunks = plu_chunk_count(n, graph->start[n]);
+    reduction r = {.reduced = reduced, .dense_degree = plu_dense_degree(graph)};
+    *reduced = (plu_reduced){.original = graph};
+    reduced->row = PLU_TAKE(scratch, int32_t, n);
+    reduced->depth = PLU_TAKE(scratch, int32_t, n);
+    reduced->name = PLU_TAKE(scratch, int32_t, n);
+    reduced->weight = PLU_TAKE(scratch, int32_t, n);
+    reduced->next_twin = PLU_TAKE(scratch, int32_t, n);
+    reduced->dense = PLU_TAKE(scratch, int32_t, graph->start[n] / (r.dense_degree + 1));
+    if (plu_scratch_failed(scratch)) return false;
+    r.checksum = (uint32_t *)reduced->row; /* both are done with before the naming */
+    r.first_twin = reduced->depth;
+
+    plu_for_chunks(n, chunks, sum_rows, &r);
+    plu_for_chunks(n, chunks, classify_rows, &r);
+    for (int k = chunks - 1; k >= 0; k--)
+        if (!r.all_kept[k]) list_left_out(&r, plu_chunk_of(n, chunks, k));
+    for (int k = 0; k < chunks; k++)
+        if (is_better_corner(graph, r.corner[k], corner)) corner = r.corner[k];
+    if (corner >= 0) name_component(reduced, corner);
+    for (int32_t v = 0; v < n && reduced->n < n; v++)
+        if (reduced->name[v] == UNNAMED) name_component(reduced, v);
+    return true;
+}
+
+typedef struct {
+    const plu_reduced *reduced;
+    plu_weighted *graph;
+    int64_t first_edge[PLU_MAX_CHUNKS + 1];
+} copying;
+
+static void measure_lists(void *job, plu_chunk chunk) {
+    copying *c = job;
+    int64_t edges = 0;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) edges += degree_of(c->reduced->original, c->reduced->row[v]);
+    c->first_edge[chunk.index + 1] = edges;
+}
+
+static void copy_lists(void *job, plu_chunk chunk) {
+    const copying *c = job;
+    const plu_graph *original = c->reduced->original;
+    const int32_t *restrict name = c->reduced->name;
+    int32_t *restrict adjacent = c->graph->adjacent;
+    int64_t at = c->first_edge[chunk.index];
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        int32_t row = c->reduced->row[v];
+        c->graph->start[v] = at;
+        for (int64_t e = original->start[row]; e < original->start[row + 1]; e++) {
+            adjacent[at] = name[original->adjacent[e]];
+            at += adjacent[at] >= 0;
+        }
+        c->graph->degree[v] = (int32_t)(at - c->graph->start[v]);
+        c->graph->weight[v] = c->reduced->weight[row];
+    }
+}
+
+void plu_reduced_copy(const plu_reduced *reduced, plu_weighted *graph) {
+    copying c = {.reduced = reduced, .graph = graph};
+    int chunks = plu_chunk_count(reduced->n, reduced->edges);
+    plu_for_chunks(reduced->n, chunks, measure_lists, &c);
+    for (int k = 0; k < chunks; k++) c.first_edge[k + 1] += c.first_edge[k];
+    plu_for_chunks(reduced->n, chunks, copy_lists, &c);
+}
+
+typedef struct {
+    const plu_reduced *reduced;
+    const int32_t *names;
+    int32_t *order;
+    int32_t first_place[PLU_MAX_CHUNKS + 1];
+} expansion;
+
+static void count_rows(void *job, plu_chunk chunk) {
+    expansion *x = job;
+    int32_t rows = 0;
+    for (int32_t k = chunk.begin; k < chunk.end; k++) rows += x->reduced->weight[x->reduced->row[x->names[k]]];
+    x->first_place[chunk.index + 1] = rows;
+}
+
+static void place_rows(void *job, plu_chunk chunk) {
+    const expansion *x = job;
+    int32_t *place = x->order + x->first_place[chunk.index];
+    for (int32_t k = chunk.begin; k < chunk.end; k++)
+        for (int32_t row = x->reduced->row[x->names[k]]; row >= 0; row = x->reduced->next_twin[row]) *place++ = row;
+}
+
+void plu_reduced_expand(const plu_reduced *reduced, const int32_t *names, int32_t *order) {
+    expansion x = {.reduced = reduced, .names = names, .order = order};
+    int chunks = plu_chunk_count(reduced->n, 0);
+    plu_for_chunks(reduced->n, chunks, count_rows, &x);
+    for (int k = 0; k < chunks; k++) x.first_place[k + 1] += x.first_place[k];
+    plu_for_chunks(reduced->n, chunks, place_rows, &x);
+    memcpy(order + x.first_place[chunks], reduced->dense, (size_t)reduced->dense_count * sizeof *order);
+}

@@ -1,0 +1,25 @@
+/* reduce.h: the graph that is left to order once dense rows are set aside and identical rows are merged.
+ * Its vertices have names, given breadth first and component by component, so neighbours have near names. */
+#pragma once
+#include "analyze/graph.h"
+#include "analyze/order/weighted.h"
+
+typedef struct {
+    const plu_graph *original;
+    int32_t n;
+    int32_t *row;       /* by name: the first of the rows that it stands for */
+    int32_t *depth;     /* by name: the distance from the first vertex of its component, where it is 0 */
+    int32_t *name;      /* by row: negative for a dense row, and for all but the first of identical ones */
+    int32_t *weight;    /* by row: 0 where there is no name */
+    int32_t *next_twin; /* by row: the next identical one, or -1 */
+    int32_t *dense;
+    int32_t dense_count;
+    int64_t edges; /* the summed lengths of the named rows */
+} plu_reduced;
+
+/* The arrays stay on the stack. */
+bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, plu_reduced *reduced);
+/* Fills a graph that has room for reduced->n vertices and reduced->edges edges. */
+void plu_reduced_copy(const plu_reduced *reduced, plu_weighted *graph);
+/* Turns an order of the names into one of all rows. */
+void plu_reduced_expand(const plu_reduced *reduced, const int32_t *names, int32_t *order);

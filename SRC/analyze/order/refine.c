@@ -1,0 +1,170 @@
+/* refine.c: improves a separator by moving single vertices, after Fiduccia and Mattheyses.
+ * A sweep pushes the separator one way: a vertex leaves it for one side, and pulls in its neighbours from the other.
+ * The cheapest move comes first even if it is a loss, and the sweep is then undone back to the best cut it met. */
+#include "analyze/order/buckets.h"
+#include "analyze/order/separator.h"
+
+enum { KEYS = 256, KEY_OF_NO_CHANGE = 64, MAX_SWEEPS = 20 };
+static const int PATIENCE = 300;        /* moves without a new best, after which a sweep ends */
+static const double HIGHEST_HILL = 1.3; /* it also ends at this multiple of the best cost */
+static const double SETTLED = 0.999;    /* a sweep that leaves this much of the cost has gained nothing */
+
+typedef struct {
+    const plu_weighted *graph;
+    plu_cut *cut;
+    uint8_t to, from;
+    int shift;         /* changes of weight are queued in units of 2^shift */
+    int32_t *growth;   /* of the separator's weight, if this vertex of it moves */
+    int32_t *members;  /* the separator as the sweep began, then the vertices pulled in */
+    int32_t *moved;    /* the vertices that left it */
+    int32_t member_count, move_count;
+    plu_buckets queue;
+} sweeper;
+
+static bool open_sweeper(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut, sweeper *s) {
+    *s = (sweeper){.graph = graph, .cut = cut};
+    while (graph->total_weight / graph->n >> s->shift >= 16) s->shift++;
+    s->growth = PLU_TAKE(scratch, int32_t, graph->n);
+    s->members = PLU_TAKE(scratch, int32_t, graph->n);
+    s->moved = PLU_TAKE(scratch, int32_t, graph->n);
+    s->queue = plu_buckets_take(scratch, graph->n, KEYS);
+    return !plu_scratch_failed(scratch);
+}
+
+static int32_t key_of(const sweeper *s, int32_t v) {
+    int32_t steps = s->growth[v] >> s->shift;
+    return PLU_MAX(-KEY_OF_NO_CHANGE, PLU_MIN(steps, KEYS - 1 - KEY_OF_NO_CHANGE)) + KEY_OF_NO_CHANGE;
+}
+
+static void enqueue(sweeper *s, int32_t v) {
+    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight;
+    const uint8_t *side = s->cut->side;
+    int32_t growth = -weight[v];
+    for (int32_t k = 0; k < s->graph->degree[v]; k++) growth += weight[neighbour[k]] & -(side[neighbour[k]] == s->from);
+    s->growth[v] = growth;
+    plu_buckets_insert(&s->queue, v, key_of(s, v));
+}
+
+static void pull_in(sweeper *s, int32_t v) {
+    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight;
+    uint8_t *side = s->cut->side, from = s->from;
+    int32_t growth = -weight[v], degree = s->graph->degree[v];
+    for (int32_t k = 0; k < degree; k++) {
+        int32_t u = neighbour[k];
+        growth += weight[u] & -(side[u] == from);
+        if (side[u] != PLU_SEPARATOR) continue;
+        s->growth[u] -= weight[v];
+        plu_buckets_remove(&s->queue, u);
+        plu_buckets_insert(&s->queue, u, key_of(s, u));
+    }
+    side[v] = PLU_SEPARATOR;
+    s->cut->weight[from] -= weight[v];
+    s->cut->weight[PLU_SEPARATOR] += weight[v];
+    s->members[s->member_count++] = v;
+    s->growth[v] = growth;
+    plu_buckets_insert(&s->queue, v, key_of(s, v));
+}
+
+static void move_out(sweeper *s, int32_t v) {
+    const int32_t *neighbour = plu_neighbours(s->graph, v);
+    int32_t weight = s->graph->weight[v];
+    s->cut->side[v] = s->to;
+    s->cut->weight[s->to] += weight;
+    s->cut->weight[PLU_SEPARATOR] -= weight;
+    s->moved[s->move_count++] = v;
+    for (int32_t k = 0, left = s->growth[v] + weight; left > 0; k++) {
+        if (s->cut->side[neighbour[k]] != s->from) continue;
+        left -= s->graph->weight[neighbour[k]];
+        pull_in(s, neighbour[k]);
+    }
+}
+
+/* A point of a sweep that it can go back to. */
+typedef struct {
+    plu_cut cut;
+    double cost;
+    int32_t member_count, move_count;
+} checkpoint;
+
+static checkpoint checkpoint_of(const sweeper *s, double cost) {
+    return (checkpoint){*s->cut, cost, s->member_count, s->move_count};
+}
+
+static checkpoint begin_sweep(sweeper *s, uint8_t to) {
+    s->to = to;
+    s->from = to == PLU_LEFT ? PLU_RIGHT : PLU_LEFT;
+    s->move_count = 0;
+    plu_buckets_clear(&s->queue);
+    for (int32_t k = 0; k < s->member_count; k++) enqueue(s, s->members[k]);
+    return checkpoint_of(s, plu_cut_cost(s->cut->weight));
+}
+
+static void end_sweep(sweeper *s, const checkpoint *best) {
+    uint8_t *side = s->cut->side;
+    for (int32_t k = best->move_count; k < s->move_count; k++) side[s->moved[k]] = PLU_SEPARATOR;
+    for (int32_t k = best->member_count; k < s->member_count; k++) side[s->members[k]] = s->from;
+    *s->cut = best->cut;
+    s->member_count = 0;
+    for (int32_t k = 0; k < best->member_count; k++)
+        if (side[s->members[k]] == PLU_SEPARATOR) s->members[s->member_count++] = s->members[k];
+}
+
+/* Returns whether the cut is better for it. */
+static bool sweep(sweeper *s, uint8_t to) {
+    checkpoint best = begin_sweep(s, to);
+    double before = best.cost;
+    int32_t patience = PLU_MIN(4 + s->member_count, PATIENCE);
+    while (s->move_count - best.move_count < patience) {
+        int32_t v = plu_buckets_pop(&s->queue);
+        if (v < 0) break;
+        move_out(s, v);
+        double cost = plu_cut_cost(s->cut->weight);
+        if (cost < best.cost) best = checkpoint_of(s, cost);
+        if (cost > HIGHEST_HILL * best.cost) break;
+    }
+    end_sweep(s, &best);
+    return best.cost < SETTLED * before;
+}
+
+static void sweep_until_settled(sweeper *s) {
+    uint8_t to = s->cut->weight[PLU_LEFT] < s->cut->weight[PLU_RIGHT] ? PLU_LEFT : PLU_RIGHT;
+    for (int sweeps = 0; sweeps < MAX_SWEEPS; sweeps++) {
+        if (!sweep(s, to) && sweeps > 0) break;
+        to = s->from;
+    }
+}
+
+void plu_cut_refine(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut) {
+    plu_scratch_mark mark = scratch->top;
+    sweeper s;
+    if (!open_sweeper(scratch, graph, cut, &s)) return;
+    const uint8_t *end = cut->side + graph->n;
+    for (const uint8_t *at = cut->side; (at = memchr(at, PLU_SEPARATOR, (size_t)(end - at))); at++)
+        s.members[s.member_count++] = (int32_t)(at - cut->side);
+    sweep_until_settled(&s);
+    scratch->top = mark;
+}
+
+/* A first cut: one long sweep that starts from the seed alone, and from another whenever a component is used up. */
+void plu_cut_grow(plu_scratch *scratch, const plu_weighted *graph, int32_t seed, plu_cut *cut) {
+    plu_scratch_mark mark = scratch->top;
+    sweeper s;
+    if (!open_sweeper(scratch, graph, cut, &s)) return;
+    memset(cut->side, PLU_RIGHT, (size_t)graph->n);
+    *cut = (plu_cut){cut->side, {0, graph->total_weight, 0}};
+    checkpoint best = begin_sweep(&s, PLU_LEFT);
+    while (cut->weight[PLU_RIGHT] > graph->total_weight / 4) {
+        int32_t v = plu_buckets_pop(&s.queue);
+        if (v < 0) {
+            while (cut->side[seed] != PLU_RIGHT) seed = (seed + 1) % graph->n;
+            pull_in(&s, seed);
+            continue;
+        }
+        move_out(&s, v);
+        double cost = plu_cut_cost(cut->weight);
+        if (cost < best.cost) best = checkpoint_of(&s, cost);
+    }
+    end_sweep(&s, &best);
+    sweep_until_settled(&s);
+    scratch->top = mark;
+}

@@ -1,0 +1,61 @@
+/* separator.h: vertex separators, what they cost, and the ways to find and improve them.
+ * A function that runs out of scratch memory leaves its cut as it was. */
+#pragma once
+#include "analyze/order/weighted.h"
+#include "analyze/ordering.h"
+
+#include <math.h>
+
+enum { PLU_LEFT, PLU_RIGHT, PLU_SEPARATOR };
+
+/* No edge joins the left side to the right. A cut whose weights are all zero has not been found yet. */
+typedef struct {
+    uint8_t *side;
+    int32_t weight[3];
+} plu_cut;
+
+static const double PLU_LARGEST_SHARE = 0.8;
+
+/* Whether the larger side has shrunk enough to keep the recursion shallow. */
+static inline bool plu_cut_is_balanced(const int32_t weight[3]) {
+    double total = (double)weight[PLU_LEFT] + weight[PLU_RIGHT] + weight[PLU_SEPARATOR];
+    return weight[PLU_LEFT] > 0 && weight[PLU_RIGHT] > 0 &&
+           PLU_MAX(weight[PLU_LEFT], weight[PLU_RIGHT]) <= PLU_LARGEST_SHARE * total;
+}
+
+/* The separator's weight over the product of the sides' shares: an uneven cut wins if it is smaller by enough. */
+static inline double plu_cut_cost(const int32_t weight[3]) {
+    double left = weight[PLU_LEFT], right = weight[PLU_RIGHT], total = left + right + weight[PLU_SEPARATOR];
+    if (left == 0 || right == 0) return INFINITY;
+    double cost = (weight[PLU_SEPARATOR] + 0.5) * total * total / (4 * left * right);
+    return plu_cut_is_balanced(weight) ? cost : cost * total;
+}
+
+/* refine.c */
+void plu_cut_refine(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
+void plu_cut_grow(plu_scratch *scratch, const plu_weighted *graph, int32_t seed, plu_cut *cut);
+
+/* flow.c */
+bool plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
+
+/* coarsen.c: vertex v becomes part of the coarse vertex (*group)[v]. Both results stay on the stack. */
+bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_weight, plu_weighted *coarse,
+                 int32_t **group);
+
+/* multilevel.c: the best of several tries. */
+void plu_cut_multilevel(plu_scratch *scratch, const plu_weighted *graph, int tries, plu_cut *cut);
+
+/* levels.c: distances from a few landmarks in a connected graph. The vertices at one distance separate any subgraph. */
+enum { PLU_MAX_LANDMARKS = 8 };
+
+typedef struct {
+    int count;
+    int32_t *distance[PLU_MAX_LANDMARKS];                   /* by the vertex's name */
+    int32_t low[PLU_MAX_LANDMARKS], high[PLU_MAX_LANDMARKS]; /* bounds on those of the subgraph at hand */
+} plu_levels;
+
+/* `levels` arrives with its arrays, and the first of them filled. The names must be consecutive. */
+void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, const int32_t *name, plu_levels *levels);
+/* The cheapest level set, unrefined. Narrows the bounds. */
+void plu_cut_at_level(plu_scratch *scratch, const plu_weighted *graph, const int32_t *name, plu_levels *levels,
+                      plu_cut *cut);
