@@ -110,7 +110,8 @@ static void order_graph(plu_scratch *scratch, const plu_graph *graph, const plu_
     report->rest = plu_seconds() - began - report->reduce - report->copy - report->first_cut;
 }
 
-plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order, plu_dissection_report *report) {
+plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
+                       plu_dissection_report *report) {
     *report = (plu_dissection_report){0};
     if (graph->n == 0) return PLU_OK;
     plu_scratch_pool pool;

@@ -13,10 +13,10 @@ typedef struct {
     const plu_weighted *graph;
     plu_cut *cut;
     uint8_t to, from;
-    int shift;         /* changes of weight are queued in units of 2^shift */
-    int32_t *growth;   /* of the separator's weight, if this vertex of it moves */
-    int32_t *members;  /* the separator as the sweep began, then the vertices pulled in */
-    int32_t *moved;    /* the vertices that left it */
+    int shift;        /* changes of weight are queued in units of 2^shift */
+    int32_t *growth;  /* of the separator's weight, if this vertex of it moves */
+    int32_t *members; /* the separator as the sweep began, then the vertices pulled in */
+    int32_t *moved;   /* the vertices that left it */
     int32_t member_count, move_count;
     plu_buckets queue;
 } sweeper;

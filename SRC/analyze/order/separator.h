@@ -50,7 +50,7 @@ enum { PLU_MAX_LANDMARKS = 8 };
 
 typedef struct {
     int count;
-    int32_t *distance[PLU_MAX_LANDMARKS];                   /* by the vertex's name */
+    int32_t *distance[PLU_MAX_LANDMARKS];                    /* by the vertex's name */
     int32_t low[PLU_MAX_LANDMARKS], high[PLU_MAX_LANDMARKS]; /* bounds on those of the subgraph at hand */
 } plu_levels;
 

@@ -25,7 +25,8 @@ static void count_sides(void *job, plu_chunk chunk) {
         left += is_left, left_edges += degree[v] & -is_left;
         right += is_right, right_edges += degree[v] & -is_right;
     }
-    s->before[chunk.index + 1] = (tally){{left, right, chunk.end - chunk.begin - left - right}, {left_edges, right_edges}};
+    s->before[chunk.index + 1] =
+        (tally){{left, right, chunk.end - chunk.begin - left - right}, {left_edges, right_edges}};
 }
 
 static void number_vertices(void *job, plu_chunk chunk) {
@@ -85,7 +86,8 @@ bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_pi
         half[side].graph.edges = all->edges[side];
         half[side].graph.total_weight = cut->weight[side];
         half[side].store = 1 - piece->store;
-        if (side == PLU_RIGHT) half[side].first += all->vertices[PLU_LEFT], half[side].first_edge += all->edges[PLU_LEFT];
+        if (side == PLU_RIGHT)
+            half[side].first += all->vertices[PLU_LEFT], half[side].first_edge += all->edges[PLU_LEFT];
         plu_piece_place(d, &half[side]);
     }
     s.separator = d->order + piece->first + n - all->vertices[PLU_SEPARATOR];

@@ -10,7 +10,7 @@ typedef struct {
     int64_t edges; /* at least the sum of the degrees */
     int64_t *start;
     int32_t *degree, *adjacent;
-    int32_t *weight;  /* the rows that a vertex stands for */
+    int32_t *weight; /* the rows that a vertex stands for */
     float *strength; /* beside `adjacent`: the edges that an edge stands for. NULL means 1. */
 } plu_weighted;
 

@@ -1,0 +1,1 @@
+plu_test(ordering ordering.c graphs.c)

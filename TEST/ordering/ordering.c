@@ -1,0 +1,186 @@
+/* ordering.c: the orderings give permutations, the same at any thread count, that cost no more than they should. */
+#include "analyze/ordering.h"
+#include "analyze/cost.h"
+#include "graphs.h"
+#include "support/check.h"
+#include "support/heap.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef plu_status ordering(plu_context *, const plu_graph *, const plu_coordinates *, int32_t *);
+
+static plu_status by_metis(plu_context *context, const plu_graph *graph, const plu_coordinates *at, int32_t *order) {
+    (void)at;
+    return plu_order_metis(context, graph, order);
+}
+
+static plu_status by_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *at, int32_t *order) {
+    const char *method = NULL;
+    return plu_order_auto(context, graph, at, order, &method);
+}
+
+static bool is_permutation(int32_t n, const int32_t *order) {
+    bool *seen = calloc((size_t)n + 1, sizeof *seen), valid = true;
+    PLU_REQUIRE(seen);
+    for (int32_t k = 0; valid && k < n; k++) {
+        valid = order[k] >= 0 && order[k] < n && !seen[order[k]];
+        if (valid) seen[order[k]] = true;
+    }
+    free(seen);
+    return valid;
+}
+
+static int32_t *order_with(ordering *method, const plu_graph *graph, const plu_coordinates *at, int threads) {
+    plu_context context;
+    plu_context_init(&context, NULL);
+    context.threads = threads;
+    int32_t *order = malloc(((size_t)graph->n + 1) * sizeof *order);
+    PLU_REQUIRE(order);
+    memset(order, -1, (size_t)graph->n * sizeof *order);
+    PLU_REQUIRE(method(&context, graph, at, order) == PLU_OK);
+    PLU_REQUIRE(is_permutation(graph->n, order));
+    return order;
+}
+
+/* Also checks that the order does not depend on the thread count. */
+static plu_cost cost_with(ordering *method, const plu_graph *graph, const plu_coordinates *at) {
+    plu_context context;
+    plu_cost cost;
+    plu_context_init(&context, NULL);
+    int32_t *order = order_with(method, graph, at, 1);
+    if (method != by_metis) {
+        int32_t *again = order_with(method, graph, at, 2 + graph->n % 5);
+        PLU_EXPECT_THAT(memcmp(order, again, (size_t)graph->n * sizeof *order) == 0,
+                        "the order of %d vertices depends on the thread count", graph->n);
+        free(again);
+    }
+    PLU_REQUIRE(plu_order_cost(&context, graph, order, &cost) == PLU_OK);
+    free(order);
+    return cost;
+}
+
+/* The factors may have this many times the entries of the matrix. */
+static void expect_fill(const char *name, edge_list *list, double bound) {
+    plu_graph graph = finish_graph(list);
+    double entries = (double)cost_with(plu_order_dissection, &graph, NULL).entries;
+    double given = (double)(graph.n + graph.start[graph.n]);
+    PLU_EXPECT_THAT(entries <= bound * given, "%s: %.0f entries become %.0f", name, given, entries);
+    free(order_with(by_auto, &graph, NULL, 2));
+    free_graph(&graph);
+}
+
+static void test_graphs_with_little_fill(void) {
+    edge_list list = {0};
+    uint64_t seed = 1;
+    expect_fill("empty", &list, 1);
+    add_isolated(&list, 1);
+    expect_fill("one vertex", &list, 1);
+    add_isolated(&list, 30000);
+    expect_fill("diagonal", &list, 1);
+    add_clique(&list, 300);
+    expect_fill("full", &list, 1);
+    for (int k = 0; k < 3000; k++) add_clique(&list, 1 + k % 7);
+    shuffle_rows(&list, &seed);
+    expect_fill("block diagonal", &list, 1);
+    add_isolated(&list, 20000);
+    for (int32_t v = 0; v < 20000; v++) add_edge(&list, v, 7), add_edge(&list, v, 11);
+    expect_fill("arrow", &list, 1);
+    add_isolated(&list, 20000);
+    for (int32_t v = 0; v < 20000; v++) add_edge(&list, v, v / 1000 * 1000);
+    expect_fill("stars", &list, 1);
+    add_path(&list, 30000);
+    expect_fill("path", &list, 5.0 / 3); /* each vertex has at most two later neighbours */
+    add_hubs(&list, 20000, 1, &seed);
+    expect_fill("tree", &list, 1.2);
+    add_isolated(&list, 400);
+    for (int32_t k = 0; k < 200 * 200; k++) add_edge(&list, k / 200, 200 + k % 200);
+    expect_fill("complete bipartite", &list, 1.51);
+}
+
+static void add_random_part(edge_list *list, uint64_t *seed) {
+    int32_t size = 1 + (int32_t)plu_test_below(seed, 20);
+    switch (plu_test_below(seed, 5)) {
+    case 0: add_isolated(list, size); break;
+    case 1: add_clique(list, size); break;
+    case 2: add_path(list, 10 * size); break;
+    case 3: add_grid(list, size, 1 + (int32_t)plu_test_below(seed, 12), 1 + size % 3); break;
+    default: add_hubs(list, 15 * size, 1 + size % 4, seed);
+    }
+}
+
+static void test_random_mixtures(void) {
+    uint64_t seed = 2;
+    for (int round = 0; round < 150; round++) {
+        edge_list list = {0};
+        for (int k = 0; k <= round % 6; k++) add_random_part(&list, &seed);
+        for (int k = 0; k < round % 7 * 3; k++)
+            add_edge(&list, (int32_t)plu_test_below(&seed, list.n), (int32_t)plu_test_below(&seed, list.n));
+        for (int32_t v = 0; round % 5 == 0 && v < list.n; v++) add_edge(&list, v, list.n / 2);
+        if (round % 4 == 0) repeat_rows(&list, 2 + round % 3);
+        if (round % 2 == 0) shuffle_rows(&list, &seed);
+        plu_graph graph = finish_graph(&list);
+        cost_with(round % 3 ? plu_order_dissection : by_auto, &graph, NULL);
+        free_graph(&graph);
+    }
+}
+
+static void expect_flops(const char *name, plu_graph graph, const plu_coordinates *at, double bound) {
+    double ratio = cost_with(plu_order_dissection, &graph, at).flops / cost_with(by_metis, &graph, NULL).flops;
+    PLU_EXPECT_THAT(ratio <= bound, "%s takes %.3f times the flops of METIS", name, ratio);
+    free_graph(&graph);
+}
+
+static void test_quality(void) {
+    static double x[3 * 12000];
+    edge_list list = {0};
+    uint64_t seed = 3;
+    expect_flops("cd2d_170", gallery_graph("cd2d_170"), NULL, 0.8);
+    expect_flops("cd3d_20", gallery_graph("cd3d_20"), NULL, 0.8);
+    expect_flops("stokes2d_50", gallery_graph("stokes2d_50"), NULL, 0.9);
+    expect_flops("elast3d_12", gallery_graph("elast3d_12"), NULL, 1.1);
+    expect_flops("cloud2d_100", gallery_graph("cloud2d_100"), NULL, 1.1);
+    expect_flops("cloud3d_16", gallery_graph("cloud3d_16"), NULL, 1.15);
+    add_cloud(&list, 12000, 2, 14, &seed, x);
+    shuffle_rows(&list, &seed);
+    expect_flops("random points", finish_graph(&list), NULL, 1.15);
+    add_hubs(&list, 3000, 2, &seed);
+    expect_flops("hubs", finish_graph(&list), NULL, 1.15);
+    for (int k = 0; k < 3; k++) add_grid(&list, 30 + 10 * k, 40, 1);
+    add_isolated(&list, 1);
+    for (int32_t v = 0; v < list.n; v++) add_edge(&list, v, list.n - 1);
+    repeat_rows(&list, 2);
+    shuffle_rows(&list, &seed);
+    expect_flops("bordered grids", finish_graph(&list), NULL, 1);
+}
+
+static void refuse_each_allocation(ordering *method, plu_graph graph, int threads) {
+    int32_t *expected = order_with(method, &graph, NULL, 1), *order = calloc((size_t)graph.n + 1, sizeof *order);
+    PLU_REQUIRE(order);
+    for (long k = 0;; k++) {
+        plu_test_heap counter = {.fail_at = k};
+        plu_heap heap = plu_test_heap_of(&counter);
+        plu_context context;
+        plu_context_init(&context, &heap);
+        context.threads = threads;
+        plu_status status = method(&context, &graph, NULL, order);
+        PLU_EXPECT(counter.live == 0 && status == (counter.failed ? PLU_ERR_NOMEM : PLU_OK));
+        if (!counter.failed) break;
+        PLU_EXPECT(strstr(context.message, "memory"));
+    }
+    PLU_EXPECT(memcmp(order, expected, (size_t)graph.n * sizeof *order) == 0);
+    free(order);
+    free(expected);
+    free_graph(&graph);
+}
+
+int main(void) {
+    test_graphs_with_little_fill();
+    test_random_mixtures();
+    test_quality();
+    refuse_each_allocation(plu_order_dissection, gallery_graph("cloud2d_80"), 1);
+    refuse_each_allocation(plu_order_dissection, gallery_graph("cd2d_170"), 3);
+    refuse_each_allocation(by_auto, gallery_graph("cd2d_20"), 1);
+    return plu_test_finish();
+}
