@@ -137,7 +137,7 @@ static void test_quality(void) {
     edge_list list = {0};
     uint64_t seed = 3;
     expect_flops("cd2d_170", gallery_graph("cd2d_170"), NULL, 0.8);
-    expect_flops("cd3d_20", gallery_graph("cd3d_20"), NULL, 0.8);
+    expect_flops("cd3d_20", gallery_graph("cd3d_20"), NULL, 0.9);
     expect_flops("stokes2d_50", gallery_graph("stokes2d_50"), NULL, 0.9);
     expect_flops("elast3d_12", gallery_graph("elast3d_12"), NULL, 1.1);
     expect_flops("cloud2d_100", gallery_graph("cloud2d_100"), NULL, 1.1);

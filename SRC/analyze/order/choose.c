@@ -1,25 +1,84 @@
-/* choose.c: decides which searches for a separator a piece is worth, and keeps the best result. */
+/* choose.c: decides which searches for a separator a piece is worth, and keeps the best result.
+ * The quick search takes a level set; the thorough one is multilevel. A piece runs both until its ancestors have shown
+ * that one will do. The top pieces hold most of the flops, so they get more effort and less benefit of the doubt. */
 #include "analyze/order/piece.h"
 
-static const int TRUSTED_WINS = 2;
-static const int TOP_SHARE = 40;
+static const int TOP_SHARE = 40; /* a top piece has more than this part of the vertices */
 static const int TOP_TRIES = 16;
-static const int LOW_TRIES = 4;
+static const int LOW_TRIES = 3;
+/* Bounds on the cost of a quick cut over that of a thorough one. */
+static const double CLEAR_WIN = 0.92;
+static const double TOP_TOLERANCE = 1.02;
+static const double LOW_TOLERANCE = 1.6;
+static const double UNDECIDED = 1.05;
+static const double SHRINKS = 1.0;
+
+typedef struct {
+    plu_scratch *scratch;
+    const plu_dissection *d;
+    plu_piece *piece;
+    bool top;
+    plu_cut quick, thorough;
+} contest;
+
+static void search_quickly(plu_scratch *scratch, contest *c) {
+    plu_piece *piece = c->piece;
+    if (piece->levels.count == 0 && c->d->coordinates)
+        plu_levels_project(&piece->graph, piece->name[0], c->d->reduced, c->d->coordinates, &piece->levels);
+    else if (piece->levels.count == 0)
+        plu_levels_measure(scratch, &piece->graph, piece->name[0], &piece->levels);
+    if (plu_scratch_failed(scratch)) return;
+    plu_cut_at_level(scratch, &piece->graph, piece->name, &piece->levels, &c->quick);
+    if (c->quick.weight[PLU_LEFT] > 0) plu_cut_refine(scratch, &piece->graph, &c->quick);
+}
+
+static void search_thoroughly(plu_scratch *scratch, contest *c) {
+    plu_cut_multilevel(scratch, &c->piece->graph, c->top ? TOP_TRIES : LOW_TRIES, &c->thorough);
+}
+
+static void search_both_ways(void *job, plu_chunk ways) {
+    contest *c = job;
+    plu_scratch *scratch = ways.index == 0 ? c->scratch : plu_scratch_borrow(c->scratch->pool);
+    if (!scratch) return;
+    if (ways.begin == 0) search_thoroughly(scratch, c);
+    if (ways.end == 2) search_quickly(scratch, c);
+    if (ways.index != 0) plu_scratch_return(scratch);
+}
+
+static double quick_over_thorough(const contest *c) {
+    double quick = plu_cut_cost(c->quick.weight);
+    return isfinite(quick) ? quick / plu_cut_cost(c->thorough.weight) : INFINITY;
+}
+
+static void polish(contest *c) {
+    plu_piece *piece = c->piece;
+    if (!c->top || !plu_cut_is_balanced(c->thorough.weight) || quick_over_thorough(c) < CLEAR_WIN) return;
+    plu_cut_tighten(c->scratch, &piece->graph, &c->thorough);
+    plu_cut_refine(c->scratch, &piece->graph, &c->thorough);
+}
 
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
-    const plu_weighted *graph = &piece->graph;
-    plu_cut quick = {.side = PLU_TAKE(scratch, uint8_t, graph->n)};
-    plu_cut thorough = {.side = PLU_TAKE(scratch, uint8_t, graph->n)};
-    if (plu_scratch_failed(scratch)) return quick;
-    if (piece->levels.count == 0) plu_levels_measure(scratch, graph, piece->name, &piece->levels);
-    if (plu_scratch_failed(scratch)) return quick;
-    plu_cut_at_level(scratch, graph, piece->name, &piece->levels, &quick);
-    if (quick.weight[PLU_LEFT] > 0) plu_cut_refine(scratch, graph, &quick);
-    double cost = plu_cut_cost(quick.weight);
-    bool trusted = piece->quick_wins >= TRUSTED_WINS && cost < piece->quick_cost;
-    piece->quick_cost = cost;
-    if (trusted) return quick;
-    plu_cut_multilevel(scratch, graph, graph->n > d->reduced->n / TOP_SHARE ? TOP_TRIES : LOW_TRIES, &thorough);
-    piece->quick_wins = cost <= 1.02 * plu_cut_cost(thorough.weight) ? piece->quick_wins + 1 : 0;
-    return cost <= plu_cut_cost(thorough.weight) ? quick : thorough;
+    contest c = {.scratch = scratch, .d = d, .piece = piece, .top = piece->graph.n > d->reduced->n / TOP_SHARE};
+    c.quick.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
+    c.thorough.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
+    if (plu_scratch_failed(scratch)) return c.quick;
+    plu_record *record = &piece->record;
+    double worst = fmax(record->ratio[0], record->ratio[1]);
+    if (record->cost > 0 && (record->ratio[0] < CLEAR_WIN || worst <= (!c.top           ? LOW_TOLERANCE
+                                                                       : d->coordinates ? UNDECIDED
+                                                                                        : TOP_TOLERANCE))) {
+        search_quickly(scratch, &c);
+        if (plu_cut_cost(c.quick.weight) < SHRINKS * record->cost) {
+            record->cost = plu_cut_cost(c.quick.weight);
+            return c.quick;
+        }
+        search_thoroughly(scratch, &c);
+    } else {
+        plu_for_chunks(2, piece->graph.edges > 10000 ? 2 : 1, search_both_ways, &c);
+    }
+    polish(&c);
+    double ratio = quick_over_thorough(&c);
+    plu_cut chosen = ratio <= 1 ? c.quick : c.thorough;
+    *record = (plu_record){{ratio, record->cost > 0 ? record->ratio[0] : UNDECIDED}, plu_cut_cost(chosen.weight)};
+    return chosen;
 }

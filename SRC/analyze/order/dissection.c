@@ -67,6 +67,7 @@ static int32_t end_of_piece(const plu_reduced *reduced, int32_t first) {
 static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int32_t first, int32_t end) {
     plu_piece piece = {.graph.n = end - first, .first = first, .levels = *levels};
     plu_piece_place(d, &piece);
+    piece.levels.field[0].high = d->reduced->depth[end - 1];
     plu_weighted *graph = &piece.graph;
     piece.first_edge = graph->start[0];
     for (int32_t v = 0; v < graph->n; v++) {
@@ -77,6 +78,16 @@ static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int
     for (int32_t v = 0; first > 0 && v < graph->n; v++)
         for (int32_t k = 0; k < graph->degree[v]; k++) graph->adjacent[graph->start[v] + k] -= first;
     return piece;
+}
+
+/* Whether some level of the naming is wider than in a solid mesh, where it has about 3 n^(2/3) vertices at most. */
+static bool is_tangled(const plu_reduced *reduced) {
+    int32_t widest = 0;
+    for (int32_t v = 1, first = 0; v < reduced->n; v++) {
+        if (reduced->depth[v] != reduced->depth[v - 1] || reduced->depth[v] == 0) first = v;
+        widest = PLU_MAX(widest, v - first);
+    }
+    return widest > 4.5 * pow(reduced->n, 2.0 / 3);
 }
 
 static void take_store(plu_scratch *scratch, const plu_reduced *reduced, plu_store *store) {
@@ -92,10 +103,14 @@ static void order_graph(plu_scratch *scratch, const plu_graph *graph, const plu_
     plu_reduced reduced;
     double began = plu_seconds();
     if (!plu_reduce(scratch, graph, &reduced)) return;
+    report->tangled = is_tangled(&reduced);
     report->reduce = plu_seconds() - began;
     plu_dissection d = {.reduced = &reduced, .coordinates = coordinates, .pool = scratch->pool, .report = report};
-    plu_levels levels = {.distance = {reduced.depth}};
-    for (int k = 1; k < PLU_MAX_LANDMARKS; k++) levels.distance[k] = PLU_TAKE(scratch, int32_t, reduced.n);
+    plu_levels levels = {.field[0].level = reduced.depth};
+    for (int k = 1; k < PLU_MAX_FIELDS; k++) {
+        levels.field[k].level = PLU_TAKE(scratch, int32_t, reduced.n);
+        if (coordinates) levels.field[k].reach = PLU_TAKE(scratch, int32_t, reduced.n);
+    }
     for (int k = 0; k < 2; k++) take_store(scratch, &reduced, &d.store[k]);
     d.order = PLU_TAKE(scratch, int32_t, reduced.n);
     if (plu_scratch_failed(scratch)) return;
@@ -114,6 +129,7 @@ plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_c
                        plu_dissection_report *report) {
     *report = (plu_dissection_report){0};
     if (graph->n == 0) return PLU_OK;
+    if (coordinates && coordinates->dimensions < 1) coordinates = NULL;
     plu_scratch_pool pool;
     plu_scratch_pool_init(&pool, context);
     plu_scratch *scratch = plu_scratch_borrow(&pool);

@@ -1,125 +1,77 @@
-/* levels.c: separators made of all the vertices at one distance from a landmark.
- * Distances are measured once, in the whole component; after that a subgraph prices every such separator from a
- * histogram, without reading an edge. On 5- and 7-point grids these are the diagonal cuts, which local moves miss. */
-#include "analyze/order/separator.h"
+/* levels.c: finds the cheapest level set of a subgraph. */
+#include "analyze/order/levels.h"
 
 #include <string.h>
 
-/* Corners make the best landmarks, and they have the fewest neighbours. Ties fall at random. */
-static uint64_t rank_as_landmark(const plu_weighted *graph, int32_t v) {
-    return (uint64_t)graph->degree[v] << 32 | plu_scramble((uint32_t)v);
-}
-
-static bool outranks_neighbours(const plu_weighted *graph, int32_t v) {
-    const int32_t *neighbour = plu_neighbours(graph, v);
-    for (int32_t k = 0; k < graph->degree[v]; k++)
-        if (neighbour[k] == 0 || rank_as_landmark(graph, neighbour[k]) < rank_as_landmark(graph, v)) return false;
-    return true;
-}
-
-/* Vertex 0 is the first. Returns how many there are, at most `wanted`; the array has room for one more. */
-static int choose_landmarks(const plu_weighted *graph, int wanted, int32_t *landmark) {
-    int count = 1;
-    uint64_t bar = UINT64_MAX;
-    landmark[0] = 0;
-    for (int32_t v = 1; v < graph->n; v++) {
-        if ((uint64_t)graph->degree[v] > bar >> 32) continue;
-        uint64_t rank = rank_as_landmark(graph, v);
-        if (rank >= bar || !outranks_neighbours(graph, v)) continue;
-        int at = count;
-        for (; at > 1 && rank_as_landmark(graph, landmark[at - 1]) > rank; at--) landmark[at] = landmark[at - 1];
-        landmark[at] = v;
-        count = PLU_MIN(count + 1, wanted);
-        if (count == wanted) bar = rank_as_landmark(graph, landmark[count - 1]);
-    }
-    return count;
-}
-
-/* Returns the greatest distance. */
-static int32_t search(const plu_weighted *graph, int32_t source, int32_t *restrict distance, int32_t *restrict queue) {
-    memset(distance, -1, (size_t)graph->n * sizeof *distance);
-    distance[source] = 0;
-    queue[0] = source;
-    for (int32_t head = 0, tail = 1; tail < graph->n; head++) {
-        int32_t v = queue[head], next = distance[v] + 1;
-        const int32_t *neighbour = plu_neighbours(graph, v);
-        for (int32_t k = 0, degree = graph->degree[v]; k < degree; k++)
-            if (distance[neighbour[k]] < 0) distance[neighbour[k]] = next, queue[tail++] = neighbour[k];
-    }
-    return distance[queue[graph->n - 1]];
-}
-
 typedef struct {
-    plu_scratch_pool *pool;
-    const plu_weighted *graph;
-    int32_t first_name, landmark[PLU_MAX_LANDMARKS + 1];
-    plu_levels *levels;
-} survey;
-
-static void search_from_landmarks(void *job, plu_chunk landmarks) {
-    survey *s = job;
-    plu_scratch *scratch = plu_scratch_borrow(s->pool);
-    if (!scratch) return;
-    int32_t *queue = PLU_TAKE(scratch, int32_t, s->graph->n);
-    for (int k = landmarks.begin + 1; queue && k <= landmarks.end; k++)
-        s->levels->high[k] = search(s->graph, s->landmark[k], s->levels->distance[k] + s->first_name, queue);
-    plu_scratch_return(scratch);
-}
-
-void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, const int32_t *name, plu_levels *levels) {
-    survey s = {.pool = scratch->pool, .graph = graph, .first_name = name[0], .levels = levels};
-    int64_t depth = levels->distance[0][name[graph->n - 1]];
-    bool flat = depth * depth > graph->n; /* then it has fewer corners */
-    levels->count = choose_landmarks(graph, flat ? PLU_MAX_LANDMARKS / 2 : PLU_MAX_LANDMARKS, s.landmark);
-    memset(levels->low, 0, sizeof levels->low);
-    levels->high[0] = (int32_t)depth;
-    int others = levels->count - 1;
-    plu_for_chunks(others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks, &s);
-}
+    int32_t entering, leaving; /* the weight that joins the separator at a level, and that leaves it for the left */
+} bin;
 
 typedef struct {
     const plu_weighted *graph;
     const int32_t *name;
     plu_levels *levels;
-    int32_t *histogram[PLU_MAX_LANDMARKS];
-    int32_t level[PLU_MAX_LANDMARKS];
-    plu_cut best[PLU_MAX_LANDMARKS];
+    bin *histogram[PLU_MAX_FIELDS];
+    int32_t level[PLU_MAX_FIELDS];
+    plu_cut best[PLU_MAX_FIELDS];
     int chosen;
     uint8_t *side;
 } pricing;
 
-static void price_levels(pricing *p, int k) {
-    const int32_t *restrict distance = p->levels->distance[k], *restrict weight = p->graph->weight;
-    int32_t *restrict histogram = p->histogram[k];
-    int32_t base = p->levels->low[k], low = 0, high = p->levels->high[k] - base;
-    memset(histogram, 0, ((size_t)high + 1) * sizeof *histogram);
-    for (int32_t v = 0, n = p->graph->n; v < n; v++) histogram[distance[p->name[v]] - base] += weight[v];
-    while (histogram[low] == 0) low++;
-    while (histogram[high] == 0) high--;
-    p->levels->low[k] = base + low, p->levels->high[k] = base + high;
+static void fill_histogram(const pricing *p, const plu_field *field, bin *restrict histogram) {
+    const int32_t *restrict level = field->level, *restrict reach = field->reach;
+    const int32_t *restrict weight = p->graph->weight, *restrict name = p->name;
+    int32_t n = p->graph->n, low = field->low, above = field->high + 1;
+    memset(histogram, 0, (size_t)(above - low + 1) * sizeof *histogram);
+    if (reach) {
+        for (int32_t v = 0; v < n; v++) {
+            histogram[level[name[v]] - low].entering += weight[v];
+            histogram[PLU_MIN(reach[name[v]], above) - low].leaving += weight[v];
+        }
+        return;
+    }
+    /* Near vertices share a bin. Taking them from four places at once, an addition need not wait for the last. */
+    int32_t quarter = n / 4;
+    for (int32_t first = 0; first < quarter; first++)
+        for (int32_t k = 0, v = first; k < 4; k++, v += quarter) histogram[level[name[v]] - low].entering += weight[v];
+    for (int32_t v = 4 * quarter; v < n; v++) histogram[level[name[v]] - low].entering += weight[v];
+    for (int32_t k = 0; k < above - low; k++) histogram[k + 1].leaving = histogram[k].entering;
+}
+
+static void price_field(pricing *p, int k) {
+    plu_field *field = &p->levels->field[k];
+    const bin *histogram = p->histogram[k];
+    int32_t base = field->low;
+    fill_histogram(p, field, p->histogram[k]);
+    while (histogram[field->low - base].entering == 0) field->low++;
+    while (histogram[field->high - base].entering == 0) field->high--;
 
     double least = INFINITY;
     plu_cut cut = {NULL, {0, p->graph->total_weight, 0}};
-    for (int32_t level = low; level <= high; level++) {
-        cut.weight[PLU_LEFT] += cut.weight[PLU_SEPARATOR];
-        cut.weight[PLU_SEPARATOR] = histogram[level];
-        cut.weight[PLU_RIGHT] -= histogram[level];
+    for (int32_t level = field->low; level < field->high; level++) {
+        bin change = histogram[level - base];
+        cut.weight[PLU_LEFT] += change.leaving;
+        cut.weight[PLU_SEPARATOR] += change.entering - change.leaving;
+        cut.weight[PLU_RIGHT] -= change.entering;
         double cost = plu_cut_cost(cut.weight);
-        if (cost < least) least = cost, p->best[k] = cut, p->level[k] = base + level;
+        if (cost < least) least = cost, p->best[k] = cut, p->level[k] = level;
     }
 }
 
-static void price_landmarks(void *job, plu_chunk landmarks) {
-    for (int k = landmarks.begin; k < landmarks.end; k++) price_levels(job, k);
+static void price_fields(void *job, plu_chunk fields) {
+    for (int k = fields.begin; k < fields.end; k++) price_field(job, k);
 }
 
 static void assign_sides(void *job, plu_chunk chunk) {
     const pricing *p = job;
-    const int32_t *restrict distance = p->levels->distance[p->chosen], *restrict name = p->name;
-    int32_t level = p->level[p->chosen];
+    const plu_field *field = &p->levels->field[p->chosen];
+    const int32_t *restrict level = field->level, *restrict reach = field->reach, *restrict name = p->name;
+    int32_t at = p->level[p->chosen];
     uint8_t *restrict side = p->side;
-    for (int32_t v = chunk.begin; v < chunk.end; v++)
-        side[v] = distance[name[v]] == level ? PLU_SEPARATOR : distance[name[v]] > level ? PLU_RIGHT : PLU_LEFT;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        int32_t own = level[name[v]], highest = reach ? reach[name[v]] : own + 1;
+        side[v] = (uint8_t)(PLU_SEPARATOR * (highest > at) - (PLU_SEPARATOR - PLU_RIGHT) * (own > at));
+    }
 }
 
 void plu_cut_at_level(plu_scratch *scratch, const plu_weighted *graph, const int32_t *name, plu_levels *levels,
@@ -128,9 +80,9 @@ void plu_cut_at_level(plu_scratch *scratch, const plu_weighted *graph, const int
     pricing p = {.graph = graph, .name = name, .levels = levels, .side = cut->side};
     int chunks = plu_chunk_count(graph->n, 0);
     for (int k = 0; k < levels->count; k++)
-        p.histogram[k] = PLU_TAKE(scratch, int32_t, levels->high[k] - levels->low[k] + 1);
+        p.histogram[k] = PLU_TAKE(scratch, bin, (int64_t)levels->field[k].high - levels->field[k].low + 2);
     if (plu_scratch_failed(scratch)) return;
-    plu_for_chunks(levels->count, chunks > 1 ? levels->count : 1, price_landmarks, &p);
+    plu_for_chunks(levels->count, chunks > 1 ? levels->count : 1, price_fields, &p);
     for (int k = 1; k < levels->count; k++)
         if (plu_cut_cost(p.best[k].weight) < plu_cut_cost(p.best[p.chosen].weight)) p.chosen = k;
     if (isfinite(plu_cut_cost(p.best[p.chosen].weight))) {

@@ -3,8 +3,7 @@
  * where its two halves go; so the recursion allocates nothing, and pieces never share memory. */
 #pragma once
 #include "analyze/order/dissection.h"
-#include "analyze/order/reduce.h"
-#include "analyze/order/separator.h"
+#include "analyze/order/levels.h"
 
 typedef struct {
     plu_weighted graph;
@@ -20,6 +19,12 @@ typedef struct {
     plu_dissection_report *report;
 } plu_dissection;
 
+/* What the cuts of a piece's ancestors have shown. */
+typedef struct {
+    double ratio[2]; /* the cost of a quick cut over that of a thorough one, the last two times that both were tried */
+    double cost;     /* of the parent's cut; 0 if there is no parent */
+} plu_record;
+
 typedef struct {
     plu_weighted graph;
     int32_t *name;
@@ -27,8 +32,7 @@ typedef struct {
     int32_t first;      /* of its range of vertices in the stores, and of places in the order */
     int64_t first_edge; /* of its range of edges, which is graph.edges long */
     plu_levels levels;
-    int quick_wins; /* for how many generations a multilevel search has been of no use */
-    double quick_cost;
+    plu_record record;
 } plu_piece;
 
 /* Pieces this small are left to minimum degree, and need only their names. */

@@ -87,9 +87,8 @@ static void name_component(plu_reduced *reduced, int32_t source) {
     int32_t head = reduced->n, tail = head;
     row[tail] = source, depth[tail] = 0, name[source] = tail++;
     for (; head < tail; head++) {
-        /* A front is scattered over the caller's numbering, but the queue tells which rows come next. */
         if (head + 16 < tail) __builtin_prefetch(&graph->start[row[head + 16]]);
-        if (head + 8 < tail) __builtin_prefetch(&adjacent[graph->start[row[head + 8]]]);
+        if (head + 8 < tail) plu_prefetch_list(adjacent + graph->start[row[head + 8]], degree_of(graph, row[head + 8]));
         int64_t begin = graph->start[row[head]], end = graph->start[row[head] + 1];
         for (int64_t e = begin; e < end; e++) {
             int32_t u = adjacent[e];

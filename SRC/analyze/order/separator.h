@@ -35,8 +35,8 @@ static inline double plu_cut_cost(const int32_t weight[3]) {
 void plu_cut_refine(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
 void plu_cut_grow(plu_scratch *scratch, const plu_weighted *graph, int32_t seed, plu_cut *cut);
 
-/* flow.c */
-bool plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
+/* band.c */
+void plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
 
 /* coarsen.c: vertex v becomes part of the coarse vertex (*group)[v]. Both results stay on the stack. */
 bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_weight, plu_weighted *coarse,
@@ -44,18 +44,3 @@ bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_wei
 
 /* multilevel.c: the best of several tries. */
 void plu_cut_multilevel(plu_scratch *scratch, const plu_weighted *graph, int tries, plu_cut *cut);
-
-/* levels.c: distances from a few landmarks in a connected graph. The vertices at one distance separate any subgraph. */
-enum { PLU_MAX_LANDMARKS = 8 };
-
-typedef struct {
-    int count;
-    int32_t *distance[PLU_MAX_LANDMARKS];                    /* by the vertex's name */
-    int32_t low[PLU_MAX_LANDMARKS], high[PLU_MAX_LANDMARKS]; /* bounds on those of the subgraph at hand */
-} plu_levels;
-
-/* `levels` arrives with its arrays, and the first of them filled. The names must be consecutive. */
-void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, const int32_t *name, plu_levels *levels);
-/* The cheapest level set, unrefined. Narrows the bounds. */
-void plu_cut_at_level(plu_scratch *scratch, const plu_weighted *graph, const int32_t *name, plu_levels *levels,
-                      plu_cut *cut);

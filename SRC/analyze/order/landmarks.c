@@ -1,0 +1,78 @@
+/* landmarks.c: chooses the corners of a component, and measures every distance from them. */
+#include "analyze/order/levels.h"
+
+#include <string.h>
+
+/* Corners make the best landmarks, and they have the fewest neighbours. Ties fall at random. */
+static uint64_t rank_as_landmark(const plu_weighted *graph, int32_t v) {
+    return (uint64_t)graph->degree[v] << 32 | plu_scramble((uint32_t)v);
+}
+
+static bool outranks_neighbours(const plu_weighted *graph, int32_t v) {
+    const int32_t *neighbour = plu_neighbours(graph, v);
+    for (int32_t k = 0; k < graph->degree[v]; k++)
+        if (neighbour[k] == 0 || rank_as_landmark(graph, neighbour[k]) < rank_as_landmark(graph, v)) return false;
+    return true;
+}
+
+/* Vertex 0 is the first. Returns how many there are, at most `wanted`; the array has room for one more. */
+static int choose_landmarks(const plu_weighted *graph, int wanted, int32_t *landmark) {
+    int count = 1;
+    uint64_t bar = UINT64_MAX;
+    landmark[0] = 0;
+    for (int32_t v = 1; v < graph->n; v++) {
+        if ((uint64_t)graph->degree[v] > bar >> 32) continue;
+        uint64_t rank = rank_as_landmark(graph, v);
+        if (rank >= bar || !outranks_neighbours(graph, v)) continue;
+        int at = count;
+        for (; at > 1 && rank_as_landmark(graph, landmark[at - 1]) > rank; at--) landmark[at] = landmark[at - 1];
+        landmark[at] = v;
+        count = PLU_MIN(count + 1, wanted);
+        if (count == wanted) bar = rank_as_landmark(graph, landmark[count - 1]);
+    }
+    return count;
+}
+
+/* Returns the greatest distance. */
+static int32_t search(const plu_weighted *graph, int32_t source, int32_t *restrict distance, int32_t *restrict queue) {
+    memset(distance, -1, (size_t)graph->n * sizeof *distance);
+    distance[source] = 0;
+    queue[0] = source;
+    for (int32_t head = 0, tail = 1; tail < graph->n; head++) {
+        if (head + 16 < tail) plu_prefetch_vertex(graph, queue[head + 16]);
+        if (head + 8 < tail) plu_prefetch_list(plu_neighbours(graph, queue[head + 8]), graph->degree[queue[head + 8]]);
+        int32_t v = queue[head], next = distance[v] + 1;
+        const int32_t *neighbour = plu_neighbours(graph, v);
+        for (int32_t k = 0, degree = graph->degree[v]; k < degree; k++)
+            if (distance[neighbour[k]] < 0) distance[neighbour[k]] = next, queue[tail++] = neighbour[k];
+    }
+    return distance[queue[graph->n - 1]];
+}
+
+typedef struct {
+    plu_scratch_pool *pool;
+    const plu_weighted *graph;
+    int32_t first_name, landmark[PLU_MAX_FIELDS + 1];
+    plu_levels *levels;
+} survey;
+
+static void search_from_landmarks(void *job, plu_chunk landmarks) {
+    survey *s = job;
+    plu_scratch *scratch = plu_scratch_borrow(s->pool);
+    if (!scratch) return;
+    int32_t *queue = PLU_TAKE(scratch, int32_t, s->graph->n);
+    for (int k = landmarks.begin + 1; queue && k <= landmarks.end; k++) {
+        plu_field *field = &s->levels->field[k];
+        field->high = search(s->graph, s->landmark[k], field->level + s->first_name, queue);
+    }
+    plu_scratch_return(scratch);
+}
+
+void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t first_name, plu_levels *levels) {
+    survey s = {.pool = scratch->pool, .graph = graph, .first_name = first_name, .levels = levels};
+    int64_t depth = levels->field[0].high;
+    bool flat = depth * depth > graph->n; /* then it has fewer corners */
+    levels->count = choose_landmarks(graph, flat ? PLU_MAX_FIELDS / 2 : PLU_MAX_FIELDS, s.landmark);
+    int others = levels->count - 1;
+    plu_for_chunks(others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks, &s);
+}
