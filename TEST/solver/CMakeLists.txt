@@ -1,0 +1,10 @@
+add_library(solver_problem STATIC problem.c)
+target_link_libraries(solver_problem PUBLIC panellu_testing)
+if(PANELLU_CUDA STREQUAL "EMULATED")
+    target_compile_definitions(solver_problem PRIVATE PLU_TEST_EMULATED)
+endif()
+
+foreach(name manifest)
+    plu_test(solver_${name} ${name}.c DEVICES cpu gpu)
+    target_link_libraries(test_solver_${name} PRIVATE solver_problem)
+endforeach()
