@@ -1,6 +1,6 @@
 # What panellu and panellu-mpi share. It sees the public headers only.
-add_library(panellu_cli STATIC arguments.c bench.c convert.c dispatch.c info.c job.c options.c problem.c report.c
-    resident.c results.c solve.c statistics.c)
+add_library(panellu_cli STATIC arguments.c bench.c convert.c dispatch.c info.c interrupt.c job.c options.c
+    problem.c report.c resident.c results.c solve.c statistics.c)
 target_include_directories(panellu_cli PUBLIC .)
 target_link_libraries(panellu_cli PUBLIC panellu m)
 if(PANELLU_HAVE_CUDA)
@@ -8,7 +8,4 @@ if(PANELLU_HAVE_CUDA)
 endif()
 plu_strict_warnings(panellu_cli)
 
-file(SIZE ${PROJECT_SOURCE_DIR}/SRC/solver/CMakeLists.txt solver_is_listed)
-if(solver_is_listed)
-    plu_command(panellu SOURCES main.c LINK panellu_cli)
-endif()
+plu_command(panellu SOURCES main.c LINK panellu_cli)

@@ -179,6 +179,10 @@ static plu_status run(cli_job *job) {
     return worst;
 }
 
-static const cli_flag flags[] = {CLI_FLAG_COORDINATES, CLI_FLAG_DEVICE, CLI_FLAG_SET, CLI_FLAG_JSON, {0}};
+static const cli_flag flags[] = {{"coordinates", NULL, "give the ordering the coordinates of a gallery matrix"},
+                                 CLI_FLAG_DEVICE,
+                                 CLI_FLAG_SET,
+                                 CLI_FLAG_JSON,
+                                 {0}};
 
 const cli_command cli_bench = {"bench", "MATRIX...", "Time each phase of the solver", 1, INT_MAX, flags, run};

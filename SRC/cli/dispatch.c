@@ -1,5 +1,6 @@
 /* dispatch.c: goes from the command line to a command, and from its outcome to the exit status. */
 #include "arguments.h"
+#include "interrupt.h"
 #include "report.h"
 
 #include <errno.h>
@@ -67,6 +68,7 @@ static plu_status dispatch(cli_job *job, const char *program, const cli_command 
 
 int cli_main(const char *program, const cli_command *const *commands, const cli_team *team, int argc, char **argv) {
     cli_job job = {team, .json = cli_mentions(argc, argv, "--json")};
+    cli_handle_interrupts();
     plu_status status = dispatch(&job, program, commands, argc - 1, argv + 1);
     if (status != PLU_OK && !job.reported) cli_report_failure(&job, NULL, status);
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -1,5 +1,6 @@
 /* problem.c: see problem.h. */
 #include "problem.h"
+#include "interrupt.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,7 +9,12 @@
 #include <unistd.h>
 
 const char *cli_input_path(const char *name) { return strcmp(name, "-") == 0 ? "/dev/stdin" : name; }
-const char *cli_output_path(const char *name) { return strcmp(name, "-") == 0 ? "/dev/stdout" : name; }
+
+const char *cli_output_path(const char *name) {
+    if (strcmp(name, "-") == 0) return "/dev/stdout";
+    cli_expect_output(name);
+    return name;
+}
 
 plu_status cli_from_system(const cli_problem *problem, plu_status status) {
     return status == PLU_OK ? PLU_OK : cli_fail(problem->job, status, "%s", plu_system_message(problem->system));
@@ -140,6 +146,31 @@ plu_status cli_new_columns(const cli_problem *problem, int64_t count, plu_dense 
     void *values = cli_allocate(problem->job, a->rows * count, cli_scalar_size(a->type));
     *x = (plu_dense){a->rows, count, values, a->rows, a->type, PLU_HOST};
     return values ? PLU_OK : PLU_ERR_NOMEM;
+}
+
+static plu_status copy_columns(const cli_problem *problem, const cli_problem *file, plu_dense *x) {
+    const plu_sparse *a = file->whole;
+    const int32_t *start = a->row, *col = a->col;
+    size_t from = cli_scalar_size(a->type), to = cli_scalar_size(problem->whole->type);
+    if (a->rows != problem->whole->rows)
+        return cli_fail(problem->job, PLU_ERR_ARG, "%s has %" PRId64 " rows, but the matrix has %" PRId64, file->name,
+                        a->rows, problem->whole->rows);
+    if (!a->values || from > to)
+        return cli_fail(problem->job, PLU_ERR_ARG, "%s needs %svalues", file->name, a->values ? "real " : "");
+    CLI_CHECK(cli_new_columns(problem, a->cols, x));
+    for (int64_t i = 0; i < a->rows; i++)
+        for (int64_t k = start[i]; k < start[i + 1]; k++)
+            memcpy((char *)x->values + (size_t)(col[k] * a->rows + i) * to, (const char *)a->values + (size_t)k * from,
+                   from);
+    return PLU_OK;
+}
+
+plu_status cli_read_columns(const cli_problem *problem, const char *name, plu_dense *x) {
+    cli_problem file = {.job = problem->job, .name = name};
+    plu_status status = load(&file);
+    if (status == PLU_OK) status = copy_columns(problem, &file, x);
+    cli_problem_close(&file);
+    return status;
 }
 
 void cli_sum_rows(const plu_sparse *a, plu_transpose op, const plu_dense *b) {

@@ -14,7 +14,7 @@ typedef struct {
     int32_t *start; /* a's row starts, unless they are the system's */
 } cli_problem;
 
-/* "-" stands for standard input or output. */
+/* "-" stands for standard input or output. Ask for an output's path just before writing it. */
 const char *cli_input_path(const char *name);
 const char *cli_output_path(const char *name);
 
@@ -35,10 +35,9 @@ plu_status cli_from_solver(const cli_problem *problem, plu_status status);
 static inline size_t cli_scalar_size(plu_type type) { return sizeof(double) * (type == PLU_DOUBLE ? 1 : 2); }
 /* Zeroed columns as long as the whole matrix's; the caller frees their values. */
 plu_status cli_new_columns(const cli_problem *problem, int64_t count, plu_dense *x);
+/* The same with the contents of a file. */
+plu_status cli_read_columns(const cli_problem *problem, const char *name, plu_dense *x);
 /* Adds op(A) times a vector of ones to b's first column. */
 void cli_sum_rows(const plu_sparse *a, plu_transpose op, const plu_dense *b);
 /* This process's rows of whole columns. */
 plu_dense cli_own_rows(const cli_problem *problem, const plu_dense *x);
-
-#define CLI_FLAG_COORDINATES                                                                                           \
-    { "coordinates", NULL, "give the ordering the coordinates of a gallery matrix" }

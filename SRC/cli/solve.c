@@ -2,18 +2,22 @@
 #include "problem.h"
 #include "report.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { ANALYZE, FACTOR, SOLVE, PHASES };
 
 typedef struct {
     cli_problem problem;
     plu_transpose op;
-    plu_dense x; /* holds b until the solve */
+    plu_dense b, x;
+    void *own_b; /* b's values, unless they are the system's */
     const char *rhs_source;
     int phases; /* begun */
     double seconds[PHASES];
+    cli_results results;
+    double condition, forward_error, mantissa[2]; /* where asked for */
+    int64_t exponent;
 } solving;
 
 static plu_status choose_operation(cli_job *job, plu_transpose *op) {
@@ -23,35 +27,71 @@ static plu_status choose_operation(cli_job *job, plu_transpose *op) {
     return PLU_OK;
 }
 
-static plu_status fill_rhs(solving *s) {
+static plu_status make_vectors(solving *s) {
     const cli_problem *problem = &s->problem;
     const char *file = cli_value(problem->job, "rhs");
-    plu_dense b;
-    if (!file && plu_system_rhs_count(problem->system) == 0) {
+    if (file || plu_system_rhs_count(problem->system) > 0) {
+        s->rhs_source = file ? file : problem->name;
+        CLI_CHECK(cli_from_system(problem, plu_system_rhs(problem->system, &s->b)));
+    } else {
         s->rhs_source = "the matrix times ones";
-        CLI_CHECK(cli_new_columns(problem, 1, &s->x));
-        cli_sum_rows(problem->whole, s->op, &s->x);
-        return PLU_OK;
+        CLI_CHECK(cli_new_columns(problem, 1, &s->b));
+        s->own_b = s->b.values;
+        cli_sum_rows(problem->whole, s->op, &s->b);
     }
-    s->rhs_source = file ? file : problem->name;
-    CLI_CHECK(cli_from_system(problem, plu_system_rhs(problem->system, &b)));
-    CLI_CHECK(cli_new_columns(problem, b.cols, &s->x));
-    memcpy(s->x.values, b.values, (size_t)(b.rows * b.cols) * cli_scalar_size(b.type));
-    return PLU_OK;
+    return cli_new_columns(problem, s->b.cols, &s->x);
+}
+
+static plu_status give_null_space(const cli_problem *problem) {
+    plu_status status = PLU_OK;
+    plu_dense right = {0}, left = {0};
+    const char *right_name = cli_value(problem->job, "null-space"),
+               *left_name = cli_value(problem->job, "left-null-space");
+    if (!right_name)
+        return left_name ? cli_fail(problem->job, PLU_ERR_ARG, "--left-null-space needs --null-space too") : PLU_OK;
+    CLI_TRY(cli_agree(problem->job, cli_read_columns(problem, right_name, &right)));
+    if (left_name) CLI_TRY(cli_agree(problem->job, cli_read_columns(problem, left_name, &left)));
+    plu_dense own_right = cli_own_rows(problem, &right), own_left = left_name ? cli_own_rows(problem, &left) : left;
+    CLI_TRY(cli_from_solver(problem, plu_set_null_space(problem->solver, &own_right, left_name ? &own_left : NULL)));
+done:
+    free(right.values);
+    free(left.values);
+    return status;
 }
 
 static plu_status run_phases(solving *s) {
     const cli_problem *problem = &s->problem;
-    plu_dense x = cli_own_rows(problem, &s->x);
+    plu_dense b = cli_own_rows(problem, &s->b), x = cli_own_rows(problem, &s->x);
     plu_status status = PLU_OK;
     for (; s->phases < PHASES && status <= PLU_NEAR_SINGULAR; s->phases++) {
         double start = cli_seconds();
         status = s->phases == ANALYZE  ? plu_analyze(problem->solver, &problem->a)
                  : s->phases == FACTOR ? plu_factor(problem->solver, &problem->a)
-                                       : plu_solve(problem->solver, s->op, &x, &x);
+                                       : plu_solve(problem->solver, s->op, &b, &x);
         s->seconds[s->phases] = cli_seconds() - start;
     }
+    cli_results_take(problem->solver, &s->results);
     return cli_from_solver(problem, status);
+}
+
+/* An estimate's warning must not replace the message of the solve. */
+static plu_status unless_warning(const cli_problem *problem, plu_status status) {
+    return status <= PLU_INACCURATE ? PLU_OK : cli_from_solver(problem, status);
+}
+
+static plu_status estimate_errors(solving *s) {
+    plu_status status = PLU_OK;
+    const cli_problem *problem = &s->problem;
+    plu_dense b = cli_own_rows(problem, &s->b), x = cli_own_rows(problem, &s->x);
+    double *bounds = NULL;
+    CLI_TRY(cli_agree(problem->job, CLI_NEW(problem->job, &bounds, x.cols)));
+    CLI_TRY(unless_warning(problem, plu_condition(problem->solver, &s->condition)));
+    CLI_TRY(unless_warning(problem, plu_forward_error(problem->solver, s->op, &b, &x, bounds)));
+    for (int64_t j = 0; j < x.cols; j++)
+        if (isnan(bounds[j]) || bounds[j] > s->forward_error) s->forward_error = bounds[j];
+done:
+    free(bounds);
+    return status;
 }
 
 static plu_status write_solution(const solving *s, const char *name) {
@@ -63,14 +103,35 @@ static plu_status write_solution(const solving *s, const char *name) {
     return cli_agree(job, status);
 }
 
+static plu_status use_solution(solving *s) {
+    const cli_problem *problem = &s->problem;
+    const char *output = cli_value(problem->job, "output");
+    if (output) CLI_CHECK(write_solution(s, output));
+    if (cli_value(problem->job, "condition")) CLI_CHECK(estimate_errors(s));
+    if (!cli_value(problem->job, "determinant")) return PLU_OK;
+    return unless_warning(problem, plu_determinant(problem->solver, s->mantissa, &s->exponent));
+}
+
+static void put_extras(cli_report *report, const solving *s) {
+    if (cli_value(report->job, "condition")) {
+        cli_put_number(report, "condition", s->condition);
+        cli_put_number(report, "forward_error", s->forward_error);
+    }
+    if (!cli_value(report->job, "determinant")) return;
+    cli_begin_group(report, "determinant");
+    cli_put_number(report, "mantissa", s->mantissa[0]);
+    if (s->x.type != PLU_DOUBLE) cli_put_number(report, "imaginary", s->mantissa[1]);
+    cli_put_number(report, "exponent", (double)s->exponent);
+    cli_end_group(report);
+}
+
 static void print_report(const solving *s, plu_status status) {
     static const char *const phase_names[PHASES] = {"analyze", "factor", "solve"};
-    cli_results results;
-    cli_results_take(s->problem.solver, &results);
     cli_report report = cli_report_begin(s->problem.job, s->problem.name, status);
     cli_put_text(&report, "rhs", s->rhs_source);
     cli_put_number(&report, "rhs_count", (double)s->x.cols);
-    cli_put_results(&report, &results);
+    cli_put_results(&report, &s->results);
+    if (status != PLU_SINGULAR) put_extras(&report, s);
     cli_begin_group(&report, "seconds");
     for (int phase = 0; phase < PHASES && phase < s->phases; phase++)
         cli_put_number(&report, phase_names[phase], s->seconds[phase]);
@@ -81,27 +142,31 @@ static void print_report(const solving *s, plu_status status) {
 static plu_status run(cli_job *job) {
     plu_status status = PLU_OK;
     solving s = {0};
-    const char *output = cli_value(job, "output");
     CLI_TRY(choose_operation(job, &s.op));
     CLI_TRY(cli_problem_open(job, cli_operand(job, 0), &s.problem));
-    CLI_TRY(cli_agree(job, fill_rhs(&s)));
+    CLI_TRY(cli_agree(job, make_vectors(&s)));
+    CLI_TRY(give_null_space(&s.problem));
     plu_status outcome = run_phases(&s);
     if (outcome > PLU_SINGULAR) CLI_TRY(outcome);
-    if (output && s.phases == PHASES && outcome <= PLU_INACCURATE) CLI_TRY(write_solution(&s, output));
+    if (outcome != PLU_SINGULAR) CLI_TRY(use_solution(&s));
     print_report(&s, outcome);
     status = outcome;
 done:
+    free(s.own_b);
     free(s.x.values);
     cli_problem_close(&s.problem);
     return status;
 }
 
 static const cli_flag flags[] = {
-    {"rhs", "B", "a file of right-hand sides; by default the matrix file's own, or else A times ones"},
+    {"rhs", "B", "right-hand sides; by default the matrix file's own, or else A times ones"},
     {"output", "X", "write the solution to this Matrix Market file"},
     {"transpose", NULL, "solve with the transpose of A"},
     {"conjugate-transpose", NULL, "solve with the conjugate transpose of A"},
-    CLI_FLAG_COORDINATES,
+    {"null-space", "V", "columns that span A's null space; B is projected, and X is orthogonal to them"},
+    {"left-null-space", "W", "the same for A's conjugate transpose, if they differ"},
+    {"condition", NULL, "estimate the condition number and the error in X"},
+    {"determinant", NULL, "report the determinant, as mantissa times 10^exponent"},
     CLI_FLAG_DEVICE,
     CLI_FLAG_SET,
     CLI_FLAG_JSON,

@@ -40,7 +40,8 @@ PLU_API plu_status plu_system_coordinates(plu_system *system, plu_dense *coordin
 PLU_API const char *plu_system_fact(const plu_system *system, const char *key);
 
 /* A file appears whole or not at all. Its name chooses the format: .rb is Rutherford-Boeing; .hb or a type such as
- * .rua is Harwell-Boeing; all else is Matrix Market. A further .gz compresses it. Values keep all their bits. */
+ * .rua is Harwell-Boeing; all else is Matrix Market. A further .gz compresses it. Values keep all their bits.
+ * A file system that has no unnamed files shows the unfinished one as .panellu-PID-N.tmp, in the same folder. */
 
 /* The format that a name chooses: "matrix-market", "harwell-boeing" or "rutherford-boeing". */
 PLU_API const char *plu_format_for(const char *path);
