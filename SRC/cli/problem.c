@@ -100,15 +100,15 @@ static plu_status take_own_rows(cli_problem *problem) {
     const cli_team *team = problem->job->team;
     plu_sparse *a = &problem->a;
     *a = *problem->whole;
-    if (team->size == 1) return PLU_OK;
     problem->first_row = cli_first_row(a->rows, team->rank, team->size);
     a->rows = cli_first_row(a->rows, team->rank + 1, team->size) - problem->first_row;
-    const int32_t *start = (const int32_t *)a->row + problem->first_row;
+    const int32_t *start = (const int32_t *)a->row + problem->first_row, *col = (const int32_t *)a->col + start[0];
+    a->nnz = start[a->rows] - start[0];
     CLI_CHECK(CLI_NEW(problem->job, &problem->start, a->rows + 1));
-    for (int64_t i = 0; i <= a->rows; i++) problem->start[i] = start[i] - start[0];
-    a->nnz = problem->start[a->rows];
-    a->row = problem->start;
-    a->col = (const int32_t *)a->col + start[0];
+    CLI_CHECK(CLI_NEW(problem->job, &problem->col, a->nnz));
+    for (int64_t i = 0; i <= a->rows; i++) problem->start[i] = start[i] - start[0] + 1;
+    for (int64_t k = 0; k < a->nnz; k++) problem->col[k] = col[k] + 1;
+    a->row = problem->start, a->col = problem->col, a->base = 1;
     a->values = (const char *)a->values + (size_t)start[0] * cli_scalar_size(a->type);
     return PLU_OK;
 }
@@ -139,6 +139,7 @@ void cli_problem_close(cli_problem *problem) {
     plu_destroy(problem->solver);
     plu_system_destroy(problem->system);
     free(problem->start);
+    free(problem->col);
 }
 
 plu_status cli_new_columns(const cli_problem *problem, int64_t count, plu_dense *x) {

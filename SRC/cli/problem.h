@@ -9,9 +9,9 @@ typedef struct {
     plu_system *system;
     const plu_sparse *whole;
     plu_solver *solver;
-    plu_sparse a; /* this process's rows */
+    plu_sparse a; /* this process's rows; from 1, so that the solver's messages count as files do */
     int64_t first_row;
-    int32_t *start; /* a's row starts, unless they are the system's */
+    int32_t *start, *col; /* a's */
 } cli_problem;
 
 /* "-" stands for standard input or output. Ask for an output's path just before writing it. */

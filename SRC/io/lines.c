@@ -7,6 +7,13 @@
 
 enum { PIECE = 2 * PLU_INPUT_CHUNK, PATH_SHOWN = 200, END_OF_DOS_FILE = 0x1a };
 
+/* Text that was copied from a web page has these, and they look like blanks. */
+static bool has_no_break_space(plu_span line) {
+    for (const char *at = line.begin; at < line.end; at++)
+        if (at > line.begin && at[-1] == '\xc2' && *at == '\xa0') return true;
+    return false;
+}
+
 void plu_lines_message(const plu_lines *lines, int64_t number, const char *format, ...) {
     char cause[PLU_MESSAGE_MAX];
     va_list arguments;
@@ -17,8 +24,10 @@ void plu_lines_message(const plu_lines *lines, int64_t number, const char *forma
         if ((unsigned char)*at < ' ' || *at == 0x7f) *at = *at == '\t' ? ' ' : '?';
     const char *path = lines->input.path;
     size_t length = strlen(path);
-    plu_set_message(lines->input.context, "%s%s:%" PRId64 ": %s", length > PATH_SHOWN ? "..." : "",
-                    length > PATH_SHOWN ? path + length - PATH_SHOWN : path, PLU_MAX(number, 1), cause);
+    plu_set_message(lines->input.context, "%s%s:%" PRId64 ": %s%s", length > PATH_SHOWN ? "..." : "",
+                    length > PATH_SHOWN ? path + length - PATH_SHOWN : path, PLU_MAX(number, 1), cause,
+                    number == lines->number && has_no_break_space(lines->line) ? " (the line holds a no-break space)"
+                                                                               : "");
 }
 
 /* Moves the unfinished line to the front, and reads on behind it. */
@@ -26,6 +35,7 @@ static plu_status refill(plu_lines *lines) {
     plu_context *context = lines->input.context;
     size_t kept = lines->filled - lines->next, count = 0;
     char *buffer = lines->buffer;
+    lines->line = (plu_span){NULL, NULL};
     if (kept > PLU_LINE_MAX) {
         lines->number++;
         return plu_lines_fail(lines, "the line is longer than %d bytes", PLU_LINE_MAX);

@@ -16,6 +16,9 @@ static bool take_banner(plu_span *line) {
 }
 
 bool plu_is_market_banner(plu_span line) {
+    static const char mark[] = "%%matrixmarket";
+    ptrdiff_t length = sizeof mark - 1;
+    if (line.end - line.begin >= length && plu_span_is((plu_span){line.begin, line.begin + length}, mark)) return true;
     if (!take_banner(&line)) return false;
     /* One percent sign will do, so a comment about the format must not pass for the banner. */
     plu_span object = plu_span_word(&line);
@@ -53,8 +56,10 @@ static plu_status read_symmetry(plu_reading *reading, plu_span word) {
 
 static plu_status read_banner(plu_reading *reading, market_header *header) {
     plu_span rest = reading->lines.line;
-    (void)take_banner(&rest);
-    header->vector = plu_span_is(plu_span_word(&rest), "vector");
+    if (!take_banner(&rest)) return plu_lines_fail(&reading->lines, "a blank must follow %%%%MatrixMarket");
+    plu_span object = plu_span_word(&rest);
+    header->vector = plu_span_is(object, "vector");
+    if (!header->vector && !plu_span_is(object, "matrix")) return refuse_word(&reading->lines, object, "matrix");
     plu_span storage = plu_span_word(&rest);
     header->array = plu_span_is(storage, "array");
     if (!header->array && !plu_span_is(storage, "coordinate"))

@@ -4,7 +4,7 @@ set(on --device ${DEVICE})
 set(m3 ${DATA}/m3.mtx)
 
 execute_process(COMMAND ${PANELLU} solve ${m3} ${on} RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE err)
-if(status EQUAL 3 AND DEVICE STREQUAL gpu AND err MATCHES "no GPU|without CUDA|no usable")
+if(status EQUAL 3 AND DEVICE STREQUAL gpu AND err MATCHES "no GPU can be used")
     message("SKIPPED: ${err}")
     return()
 endif()

@@ -72,6 +72,8 @@ const damaged_sample damaged_samples[] = {
     {"1 1 4\n1 2 1\n2 2 5\n", 1, "no matrix file"},
     {"PK\x03\x04 sheet", 1, "zip archive"},
     {MARKET "coordinate real\n1 1 1\n1 1 1\n", 1, "ends early"},
+    {"%%MatrixMarket tensor coordinate real general\n", 1, "'tensor'"},
+    {"%%MatrixMarket\xc2\xa0matrix coordinate real general\n", 1, "no-break space"},
     {MARKET "sparse real general\n", 1, "'sparse'"},
     {MARKET "array pattern general\n1 1\n", 1, "cannot be a pattern"},
     {GENERAL, 1, "ends before"},
