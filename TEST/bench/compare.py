@@ -66,7 +66,7 @@ def build_peer(args: argparse.Namespace, name: str, source: str, flags: Sequence
 
 def panellu_command(args: argparse.Namespace, verb: str, device: str, names: Sequence[str]) -> list[str]:
     settings = [word for setting in args.set for word in ("--set", setting)]
-    return [str(args.panellu), verb, *names, "--device", device, "--json", *settings]
+    return [str(args.panellu.resolve()), verb, *names, "--device", device, "--json", *settings]
 
 
 def figures_of(report: dict[str, Any]) -> Figures:
@@ -193,7 +193,7 @@ def compare_gpu(args: argparse.Namespace) -> None:
     for flags, group in ([], [name for name in names if name not in saddles]), (["-m"], saddles):
         if group:
             warm_up = GPU_WARM_UP[:1] if flags else GPU_WARM_UP
-            results = run_cudss(program, flags, [files[name] for name in [*warm_up, *group]])
+            results = run_cudss(program.resolve(), flags, [files[name] for name in [*warm_up, *group]])
             theirs |= {name: results[name] for name in group if name in results}
     columns = ["analysis", "first factorization", "refactor", "solve", "solve32", "first solution", "device GB"]
     print_figures(names, {"PanelLU": ours, "cuDSS": theirs}, [*columns, "nnz(LU)", "flops", "backward error"])
@@ -233,7 +233,7 @@ def read_ratios(page: Path) -> Results:
 def draw_chart(args: argparse.Namespace) -> None:
     """Bars from the table of GPU ratios in a Markdown file: a panel for each phase, each on its own scale."""
     ratios, phases = read_ratios(args.page), ["first solution", "refactor", "solve", "solve32"]
-    left, top, panel, longest, pitch = 125, 62, 185, 135, 22
+    left, top, panel, longest, pitch = 145, 62, 185, 135, 22
     width, bottom = left + panel * len(phases), top + pitch * len(ratios)
     shapes = [f'<rect width="{width}" height="{bottom + 12}" rx="6" fill="white"/>']
 
