@@ -45,20 +45,9 @@ void PLU_NAME(dense_product)(const plu_micro *micro, const plu_product *p) {
         own_product(micro, p);
 }
 
-static bool has_interchanges(const plu_diagonal *window) {
-    for (int j = 0; j < window->order; j++)
-        if (window->pivot_rows[j] != j) return true;
-    return false;
-}
-
-/* Column j of X becomes the old column pivot_rows[j], or the other way round. */
 static void permute_columns(const plu_diagonal *window, bool undo, int m, plu_scalar *x, int64_t ldx) {
-    if (!has_interchanges(window)) return;
-    for (int i = 0; i < m; i++) {
-        plu_scalar row[PLU_WINDOW];
-        for (int j = 0; j < window->order; j++) row[j] = x[i + (undo ? j : window->pivot_rows[j]) * ldx];
-        for (int j = 0; j < window->order; j++) x[i + (undo ? window->pivot_rows[j] : j) * ldx] = row[j];
-    }
+    if (!plu_has_interchanges(window)) return;
+    for (int i = 0; i < m; i++) plu_permute_row(window, undo, x + i, ldx);
 }
 
 static void divide_by_window(const plu_micro *micro, const plu_diagonal *window, plu_divisor by, int m, plu_scalar *x,
@@ -78,6 +67,10 @@ static void divide_by_window(const plu_micro *micro, const plu_diagonal *window,
 
 void PLU_NAME(dense_divide)(const plu_micro *micro, const plu_diagonal *d, plu_divisor by, int m, plu_scalar *x,
                             int64_t ldx) {
+    if (m == 1 && ldx == 1) {
+        micro->substitute(d, by, x);
+        return;
+    }
     if (d->order <= PLU_WINDOW) {
         divide_by_window(micro, d, by, m, x, ldx);
         return;

@@ -5,18 +5,6 @@
 #include "analyze/backend.h"
 #include "cpu/micro.h"
 
-/* A factored diagonal tile. */
-typedef struct {
-    int order;
-    plu_scalar *lu;
-    int64_t ld;
-    uint8_t *pivot_rows;
-} plu_diagonal;
-
-static inline plu_diagonal plu_diagonal_part(const plu_diagonal *d, int first, int order) {
-    return (plu_diagonal){order, d->lu + first + first * d->ld, d->ld, d->pivot_rows + first};
-}
-
 /* Where the pivots of a tile stand, and what they are reported to. */
 typedef struct {
     const plu_pivot_rule *rule;
@@ -29,15 +17,6 @@ typedef struct {
 static inline void plu_note_pivot(plu_pivot_summary *summary, double size, int32_t position) {
     if (size < summary->smallest || (size == summary->smallest && position < summary->smallest_position))
         summary->smallest = size, summary->smallest_position = position;
-}
-
-/* One of the two triangles of a diagonal tile, or its transpose. L includes the interchanges. */
-typedef enum { PLU_BY_U, PLU_BY_L_TRANSPOSED, PLU_BY_L, PLU_BY_U_TRANSPOSED } plu_divisor;
-
-static inline bool plu_divides_forward(plu_divisor by) { return by == PLU_BY_U || by == PLU_BY_L_TRANSPOSED; }
-static inline plu_view plu_divisor_view(const plu_diagonal *d, plu_divisor by) {
-    plu_view stored = plu_columns(d->lu, d->ld);
-    return by == PLU_BY_U || by == PLU_BY_L ? stored : plu_transposed(stored);
 }
 
 /* A triangle of several windows cut in two, in the order in which a division meets the parts. */

@@ -4,6 +4,8 @@
 #include "analyze/front.h"
 #include "base/scalar.h"
 
+#include <stdbool.h>
+
 /* Entry (i, j) is at[i * down + j * across], so a transpose or a reversal costs nothing. */
 typedef struct {
     const plu_scalar *at;
@@ -14,6 +16,40 @@ static inline plu_view plu_columns(const plu_scalar *at, int64_t ld) { return (p
 static inline plu_view plu_transposed(plu_view v) { return (plu_view){v.at, v.across, v.down}; }
 static inline plu_view plu_view_from(plu_view v, int64_t i, int64_t j) {
     return (plu_view){v.at + i * v.down + j * v.across, v.down, v.across};
+}
+
+/* A factored diagonal tile. */
+typedef struct {
+    int order;
+    plu_scalar *lu;
+    int64_t ld;
+    uint8_t *pivot_rows;
+} plu_diagonal;
+
+static inline plu_diagonal plu_diagonal_part(const plu_diagonal *d, int first, int order) {
+    return (plu_diagonal){order, d->lu + first + first * d->ld, d->ld, d->pivot_rows + first};
+}
+
+static inline bool plu_has_interchanges(const plu_diagonal *window) {
+    for (int j = 0; j < window->order; j++)
+        if (window->pivot_rows[j] != j) return true;
+    return false;
+}
+
+/* Entry j of a row becomes the old entry pivot_rows[j], or the other way round. */
+static inline void plu_permute_row(const plu_diagonal *window, bool undo, plu_scalar *x, int64_t stride) {
+    plu_scalar row[PLU_WINDOW];
+    for (int j = 0; j < window->order; j++) row[j] = x[(undo ? j : window->pivot_rows[j]) * stride];
+    for (int j = 0; j < window->order; j++) x[(undo ? window->pivot_rows[j] : j) * stride] = row[j];
+}
+
+/* One of the two triangles of a diagonal tile, or its transpose. L includes the interchanges. */
+typedef enum { PLU_BY_U, PLU_BY_L_TRANSPOSED, PLU_BY_L, PLU_BY_U_TRANSPOSED } plu_divisor;
+
+static inline bool plu_divides_forward(plu_divisor by) { return by == PLU_BY_U || by == PLU_BY_L_TRANSPOSED; }
+static inline plu_view plu_divisor_view(const plu_diagonal *d, plu_divisor by) {
+    plu_view stored = plu_columns(d->lu, d->ld);
+    return by == PLU_BY_U || by == PLU_BY_L ? stored : plu_transposed(stored);
 }
 
 /* C = C - A B, or -A B if `fresh`. C is m x n, and A is m x k. */
@@ -32,6 +68,8 @@ typedef struct {
     /* y = y - A x, and y = y - A^T x, for an m x n matrix A. */
     void (*subtract_columns)(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y);
     void (*subtract_dots)(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y);
+    /* x = x T^-1 for one contiguous row x, and a tile of any order. */
+    void (*substitute)(const plu_diagonal *d, plu_divisor by, plu_scalar *x);
     /* X = X T^-1 for an m x n matrix X and an upper triangle T, with n <= PLU_WINDOW. */
     void (*divide)(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx);
     /* One step of elimination in a square of order n <= PLU_WINDOW, with its first entry as the pivot. */

@@ -1,17 +1,10 @@
 /* micro_loops.h: the bodies behind micro.h, compiled once per instruction set into the table PLU_MICRO_TABLE.
  * The inlined helpers get constant shapes, so that their arrays of vectors live in registers. */
 #pragma once
-#include "base/context.h"
-#include "cpu/micro.h"
-#include "cpu/simd.h"
+#include "cpu/micro_vector.h"
 
 /* A block of C in registers is TALL vectors by WIDE columns. */
-enum {
-    TALL = PLU_VECTOR_BYTES == 64 ? 4 : 2,
-    WIDE = PLU_COMPLEX ? 4 : 6,
-    STRIP = TALL * PLU_LANES,
-    STREAMS = 8 /* columns that a matrix-vector product reads at once */
-};
+enum { TALL = PLU_VECTOR_BYTES == 64 ? 4 : 2, WIDE = PLU_COMPLEX ? 4 : 6, STRIP = TALL * PLU_LANES };
 
 /* Up to TALL vectors down a column, of which the last may be a part. */
 typedef struct {
@@ -83,54 +76,6 @@ static void product(const plu_product *p) {
     EACH_STRIP(own.m, product_strip, &own);
 }
 
-PLU_INLINE void subtract_some_columns(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x,
-                                      plu_scalar *y) {
-    plu_scalar weights[STREAMS];
-    PLU_UNROLL for (int j = 0; j < n; j++) weights[j] = x[j];
-    int i = 0;
-    for (; i + PLU_LANES <= m; i += PLU_LANES) {
-        plu_vector sum = plu_load(y + i);
-        PLU_UNROLL for (int j = 0; j < n; j++) sum = plu_subtract_times(sum, plu_load(a + i + j * lda), weights + j);
-        plu_store(y + i, sum);
-    }
-    if (i == m) return;
-    plu_part part = plu_first(m - i);
-    plu_vector sum = plu_load_part(y + i, part);
-    PLU_UNROLL for (int j = 0; j < n; j++) {
-        sum = plu_subtract_times(sum, plu_load_part(a + i + j * lda, part), weights + j);
-    }
-    plu_store_part(y + i, part, sum);
-}
-
-static void subtract_columns(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y) {
-    int j = 0;
-    for (; j + STREAMS <= n; j += STREAMS) subtract_some_columns(m, STREAMS, a + j * lda, lda, x + j, y);
-    for (; j + 2 <= n; j += 2) subtract_some_columns(m, 2, a + j * lda, lda, x + j, y);
-    if (j < n) subtract_some_columns(m, 1, a + j * lda, lda, x + j, y);
-}
-
-PLU_INLINE void subtract_some_dots(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y) {
-    plu_vector sums[STREAMS][2];
-    PLU_UNROLL for (int j = 0; j < n; j++) sums[j][0] = sums[j][1] = (plu_vector){0};
-    int i = 0;
-    for (; i + PLU_LANES <= m; i += PLU_LANES) {
-        PLU_UNROLL for (int j = 0; j < n; j++) plu_dot_step(sums[j], plu_load(a + i + j * lda), plu_load(x + i));
-    }
-    if (i < m) {
-        plu_part part = plu_first(m - i);
-        plu_vector last = plu_load_part(x + i, part);
-        PLU_UNROLL for (int j = 0; j < n; j++) plu_dot_step(sums[j], plu_load_part(a + i + j * lda, part), last);
-    }
-    PLU_UNROLL for (int j = 0; j < n; j++) y[j] -= plu_dot_total(sums[j]);
-}
-
-static void subtract_dots(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y) {
-    int j = 0;
-    for (; j + STREAMS <= n; j += STREAMS) subtract_some_dots(m, STREAMS, a + j * lda, lda, x, y + j);
-    for (; j + 2 <= n; j += 2) subtract_some_dots(m, 2, a + j * lda, lda, x, y + j);
-    if (j < n) subtract_some_dots(m, 1, a + j * lda, lda, x, y + j);
-}
-
 /* Solves for `width` columns of X from `column` on, given those before. */
 PLU_INLINE void divide_block(strip s, int column, int width, plu_view t, const plu_scalar *inverse, plu_scalar *x,
                              int64_t ldx) {
@@ -164,21 +109,10 @@ PLU_INLINE void divide_strip(strip s, int row, int n, plu_view t, const plu_scal
     for (; j < n; j++) divide_block(s, j, 1, t, inverse, x + row, ldx);
 }
 
-/* With a single row there is nothing to put side by side in a vector. */
-static void divide_row(int n, plu_view t, const plu_scalar *inverse, plu_scalar *x, int64_t ldx) {
-    for (int l = 0; l < n; l++) {
-        plu_scalar known = x[l * ldx] *= inverse[l];
-        for (int j = l + 1; j < n; j++) x[j * ldx] -= known * *plu_view_from(t, l, j).at;
-    }
-}
-
 static void divide(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx) {
     plu_scalar inverse[PLU_WINDOW];
     for (int j = 0; j < n; j++) inverse[j] = unit ? 1 : 1 / *plu_view_from(*t, j, j).at;
-    if (m == 1)
-        divide_row(n, *t, inverse, x, ldx);
-    else
-        EACH_STRIP(m, divide_strip, n, *t, inverse, x, ldx);
+    EACH_STRIP(m, divide_strip, n, *t, inverse, x, ldx);
 }
 
 PLU_INLINE void eliminate_strip(strip s, int row, int n, plu_scalar inverse, plu_scalar *a, int64_t lda) {
@@ -201,4 +135,4 @@ static void eliminate(int n, plu_scalar *a, int64_t lda) {
     EACH_STRIP(n - 1, eliminate_strip, n, inverse, a, lda);
 }
 
-const plu_micro PLU_MICRO_TABLE = {product, subtract_columns, subtract_dots, divide, eliminate};
+const plu_micro PLU_MICRO_TABLE = {product, subtract_columns, subtract_dots, substitute, divide, eliminate};

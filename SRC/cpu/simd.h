@@ -32,6 +32,14 @@ PLU_INLINE plu_vector plu_load(const plu_scalar *from) {
 }
 PLU_INLINE void plu_store(plu_scalar *to, plu_vector v) { memcpy(to, &v, sizeof v); }
 
+/* Asks for the first scalars of a run; the processor then follows by itself. Every function that only prefetches must
+ * be inlined, or GCC takes it for one without effect and drops the calls. */
+PLU_INLINE void plu_prefetch(const plu_scalar *from, int64_t count) {
+    int64_t bytes = count * (int64_t)sizeof *from < 4096 ? count * (int64_t)sizeof *from : 4096;
+    for (int64_t k = 0; k < bytes; k += 64) __builtin_prefetch((const char *)from + k);
+    if (bytes > 0) __builtin_prefetch((const char *)from + bytes - 1);
+}
+
 /* A part is the first 0 to PLU_LANES scalars of a vector. Memory beyond it is not touched, and loads as zero. */
 #if PLU_VECTOR_BYTES == 64
 typedef __mmask16 plu_part;
@@ -43,15 +51,28 @@ PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
     _mm512_mask_storeu_ps(to, part, (__m512)v);
 }
 #elif PLU_VECTOR_BYTES == 32
-typedef __m256i plu_part;
+typedef struct {
+    __m256i mask;
+    int words;
+} plu_part;
 PLU_INLINE plu_part plu_first(int count) {
-    return _mm256_cmpgt_epi32(_mm256_set1_epi32(count * PLU_SCALAR_WORDS), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    int words = count * PLU_SCALAR_WORDS;
+    return (plu_part){_mm256_cmpgt_epi32(_mm256_set1_epi32(words), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)), words};
 }
 PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_part part) {
-    return (plu_vector)_mm256_maskload_ps((const float *)from, part);
+    return (plu_vector)_mm256_maskload_ps((const float *)from, part.mask);
 }
+/* In pieces, since AMD's processors run a masked store as dozens of operations. */
 PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
-    _mm256_maskstore_ps((float *)to, part, (__m256)v);
+    if (part.words == 8) {
+        plu_store(to, v);
+        return;
+    }
+    char *at = (char *)to;
+    __m128 rest = _mm256_castps256_ps128((__m256)v);
+    if (part.words & 4) memcpy(at, &rest, 16), at += 16, rest = _mm256_extractf128_ps((__m256)v, 1);
+    if (PLU_SCALAR_WORDS <= 2 && part.words & 2) memcpy(at, &rest, 8), at += 8, rest = _mm_movehl_ps(rest, rest);
+    if (PLU_SCALAR_WORDS == 1 && part.words & 1) memcpy(at, &rest, 4);
 }
 #else
 typedef int plu_part;

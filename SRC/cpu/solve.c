@@ -1,11 +1,15 @@
 /* solve.c: applies the factors. The way up the tree passes updates from child to parent, as factoring does, so that
  * every sum has a fixed order; the way down only reads what the ancestors have finished.
  * The vectors are held side by side, as the rows of a matrix X, and op(A) x = b is solved as X op(A)^T = B. */
+#include "cpu/simd.h"
 #include "cpu/state.h"
 
 #include <string.h>
 
-enum { TASK_ENTRIES = 1 << 16 }; /* of the factors, that one task reads at least */
+enum {
+    TASK_ENTRIES = 1 << 16, /* of the factors, that one task reads at least */
+    PREFETCH_FRONTS = 2
+};
 
 typedef struct {
     const plu_cpu *cpu;
@@ -17,11 +21,13 @@ typedef struct {
 /* C = C - A B for rows of vectors A and C and a k x n part B of the factors; in tasks, if B is large. */
 static void subtract_product(const sweep *w, int n, int k, const plu_scalar *a, plu_view b, plu_scalar *c) {
     plu_product p = {w->width, n, k, a, w->width, b, c, w->width, false};
-    if ((int64_t)n * k < 2 * (int64_t)TASK_ENTRIES) {
+    int threads = w->cpu->solving.threads;
+    if (threads == 1 || (int64_t)n * k < 2 * (int64_t)TASK_ENTRIES) {
         PLU_NAME(dense_product)(w->cpu->micro, &p);
         return;
     }
-    int step = (int)plu_round_up(TASK_ENTRIES / k + 1, b.down == 1 ? 48 : 384); /* long runs along the stored columns */
+    /* Few tasks, for long runs along the stored columns. Where they are cut does not change any sum. */
+    int step = (int)plu_round_up(PLU_MAX(TASK_ENTRIES / k + 1, plu_ceil_div(n, threads)), b.down == 1 ? 16 : 128);
     for (int j = 0; j < n; j += step) {
         p.n = PLU_MIN(step, n - j), p.b = plu_view_from(b, 0, j), p.c = c + (int64_t)j * w->width;
 #pragma omp task firstprivate(p)
@@ -67,12 +73,25 @@ static inline void add_children(const sweep *w, int64_t width, const plu_front *
     }
 }
 
+/* A small front is read before the processor would notice a stream, so it is asked for ahead of its turn. */
+PLU_INLINE void prefetch_front(const sweep *w, const plu_front *front, bool upper) {
+    const plu_scalar *panel = w->cpu->panels + front->panel;
+    int64_t s = front->s;
+    if (!upper) {
+        plu_prefetch(panel, s * front->ld);
+        return;
+    }
+    for (int64_t j = 0; j < s && s <= PLU_WINDOW; j++) plu_prefetch(panel + j * front->ld, j + 1);
+    plu_prefetch(w->cpu->panels + PLU_UPPER_PANEL(front), s * front->u);
+}
+
 static void forward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
     for (int32_t f = job->begin; f < job->end; f++) {
         const plu_front *front = &w->cpu->plan->fronts[f];
         plu_diagonal d = plu_front_diagonal(w->cpu, front);
         plu_scalar *own = w->x + (int64_t)front->first * w->width, *update = update_of(w, f, scratch);
+        if (f + PREFETCH_FRONTS < job->end) prefetch_front(w, front + PREFETCH_FRONTS, w->transposed);
         memset(update, 0, (size_t)front->u * (size_t)w->width * sizeof *update);
         if (w->width == 1) /* a constant, which removes the inner loop */
             add_children(w, 1, front, scratch, own, update);
@@ -97,6 +116,7 @@ static void backward_job(void *self, const plu_job *job, int64_t scratch) {
         const plu_front *front = &w->cpu->plan->fronts[f];
         plu_diagonal d = plu_front_diagonal(w->cpu, front);
         plu_scalar *own = w->x + (int64_t)front->first * w->width, *known = update_of(w, f, scratch);
+        if (f - PREFETCH_FRONTS >= job->begin) prefetch_front(w, front - PREFETCH_FRONTS, !w->transposed);
         gather(w, w->cpu->plan->rows + front->rows, front->u, known);
         subtract_product(w, front->s, front->u, known, outer_panel(w, front, !w->transposed), own);
         divide(w, &d, w->transposed ? PLU_BY_L : PLU_BY_U_TRANSPOSED, own);
