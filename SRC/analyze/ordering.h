@@ -13,6 +13,7 @@ plu_status plu_order_metis(plu_context *context, const plu_graph *graph, int32_t
 /* Our parallel nested dissection. `coordinates` may be NULL. */
 plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                                 int32_t *order);
-/* Whichever suits the graph; `method` receives "metis" or "dissection". */
+/* The dissection, unless a serial rival is worth trying and does better. `method` receives "metis" or "dissection";
+ * minimum degree counts as a dissection of one leaf. */
 plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                           int32_t *order, const char **method);

@@ -1,1 +1,2 @@
 plu_test(ordering ordering.c graphs.c)
+plu_test(ordering_network network.c graphs.c)

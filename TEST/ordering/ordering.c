@@ -155,6 +155,65 @@ static void test_quality(void) {
     expect_flops("bordered grids", finish_graph(&list), NULL, 1);
 }
 
+static void test_coordinates(void) {
+    enum { N = 6000 };
+    static double x[4 * N];
+    edge_list list = {0};
+    uint64_t seed = 4;
+    for (int dimensions = 2; dimensions <= 3; dimensions++) {
+        add_cloud(&list, N, dimensions, 20, &seed, x);
+        expect_flops("points", finish_graph(&list), &(plu_coordinates){dimensions, x}, 1.15);
+    }
+
+    add_grid(&list, 20, 20, N / 400);
+    for (int32_t v = 0; v < N; v++) {
+        int32_t at[3] = {v % 20, v / 20 % 20, v / 400};
+        x[v] = 1e-9 * at[0], x[N + v] = 1e6 + at[1], x[2 * N + v] = -50.0 * at[2];
+    }
+    expect_flops("stretched grid", finish_graph(&list), &(plu_coordinates){3, x}, 0.9);
+
+    const double useless[] = {0, NAN, INFINITY, -1e308, 1e308, 5e-324, 1};
+    for (int kinds = 1; kinds <= 7; kinds++) {
+        for (int k = 0; k < 4 * N; k++) x[k] = useless[plu_test_below(&seed, kinds)];
+        add_grid(&list, 50, 40, 1);
+        add_path(&list, 300);
+        expect_flops("useless coordinates", finish_graph(&list), &(plu_coordinates){kinds % 5, x}, 1.1);
+    }
+}
+
+static const char *choice_for(const plu_graph *graph) {
+    plu_context context;
+    const char *method = NULL;
+    int32_t *order = calloc((size_t)graph->n + 1, sizeof *order);
+    plu_context_init(&context, NULL);
+    PLU_REQUIRE(order && plu_order_auto(&context, graph, NULL, order, &method) == PLU_OK);
+    free(order);
+    return method;
+}
+
+static void test_automatic_choice(void) {
+    edge_list list = {0};
+    uint64_t seed = 5;
+    int metis_wins = 0;
+    for (int round = 0; round < 40; round++) {
+        add_hubs(&list, 150, 2, &seed);
+        add_grid(&list, 5 + round % 9, 12, 2);
+        plu_graph graph = finish_graph(&list);
+        double ours = cost_with(plu_order_dissection, &graph, NULL).flops,
+               metis = cost_with(by_metis, &graph, NULL).flops;
+        PLU_EXPECT(cost_with(by_auto, &graph, NULL).flops == fmin(ours, metis));
+        PLU_EXPECT(strcmp(choice_for(&graph), metis < ours ? "metis" : "dissection") == 0);
+        metis_wins += metis < ours;
+        free_graph(&graph);
+    }
+    PLU_EXPECT(metis_wins > 0 && metis_wins < 40);
+
+    add_hubs(&list, 6000, 2, &seed); /* a graph for minimum degree */
+    plu_graph graph = finish_graph(&list);
+    PLU_EXPECT(cost_with(by_auto, &graph, NULL).flops < 0.9 * cost_with(by_metis, &graph, NULL).flops);
+    free_graph(&graph);
+}
+
 static void refuse_each_allocation(ordering *method, plu_graph graph, int threads) {
     int32_t *expected = order_with(method, &graph, NULL, 1), *order = calloc((size_t)graph.n + 1, sizeof *order);
     PLU_REQUIRE(order);
@@ -179,8 +238,14 @@ int main(void) {
     test_graphs_with_little_fill();
     test_random_mixtures();
     test_quality();
+    test_coordinates();
+    test_automatic_choice();
     refuse_each_allocation(plu_order_dissection, gallery_graph("cloud2d_80"), 1);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cd2d_170"), 3);
     refuse_each_allocation(by_auto, gallery_graph("cd2d_20"), 1);
+    edge_list list = {0};
+    uint64_t seed = 6;
+    add_hubs(&list, 1500, 4, &seed);
+    refuse_each_allocation(by_auto, finish_graph(&list), 1);
     return plu_test_finish();
 }

@@ -3,15 +3,16 @@
  * that one will do. The top pieces hold most of the flops, so they get more effort and less benefit of the doubt. */
 #include "analyze/order/piece.h"
 
-static const int TOP_SHARE = 40; /* a top piece has more than this part of the vertices */
+static const int TOP_SHARE = 24; /* a top piece has more than this part of the vertices */
 static const int TOP_TRIES = 16;
 static const int LOW_TRIES = 3;
+
 /* Bounds on the cost of a quick cut over that of a thorough one. */
-static const double CLEAR_WIN = 0.92;
-static const double TOP_TOLERANCE = 1.02;
-static const double LOW_TOLERANCE = 1.6;
-static const double UNDECIDED = 1.05;
-static const double SHRINKS = 1.0;
+static const double CLEAR_WIN = 0.92;     /* once is enough to trust the quick search */
+static const double NARROW_WIN = 0.98;    /* the thorough cut is not worth polishing */
+static const double TOP_TOLERANCE = 1.02; /* twice running is enough for a top piece */
+static const double LOW_TOLERANCE = 1.6;  /* and this for the others */
+static const double UNDECIDED = 1.05;     /* what is assumed before the first trial; tolerated with coordinates */
 
 typedef struct {
     plu_scratch *scratch;
@@ -52,9 +53,16 @@ static double quick_over_thorough(const contest *c) {
 
 static void polish(contest *c) {
     plu_piece *piece = c->piece;
-    if (!c->top || !plu_cut_is_balanced(c->thorough.weight) || quick_over_thorough(c) < CLEAR_WIN) return;
+    if (!c->top || !plu_cut_is_balanced(c->thorough.weight)) return;
+    if (quick_over_thorough(c) < NARROW_WIN && !c->d->report->tangled) return;
     plu_cut_tighten(c->scratch, &piece->graph, &c->thorough);
     plu_cut_refine(c->scratch, &piece->graph, &c->thorough);
+}
+
+static bool quick_may_do(const contest *c) {
+    const plu_record *record = &c->piece->record;
+    double tolerance = !c->top ? LOW_TOLERANCE : c->d->coordinates ? UNDECIDED : TOP_TOLERANCE;
+    return record->cost > 0 && (record->ratio[0] < CLEAR_WIN || fmax(record->ratio[0], record->ratio[1]) <= tolerance);
 }
 
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
@@ -63,12 +71,9 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     c.thorough.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
     if (plu_scratch_failed(scratch)) return c.quick;
     plu_record *record = &piece->record;
-    double worst = fmax(record->ratio[0], record->ratio[1]);
-    if (record->cost > 0 && (record->ratio[0] < CLEAR_WIN || worst <= (!c.top           ? LOW_TOLERANCE
-                                                                       : d->coordinates ? UNDECIDED
-                                                                                        : TOP_TOLERANCE))) {
+    if (quick_may_do(&c)) {
         search_quickly(scratch, &c);
-        if (plu_cut_cost(c.quick.weight) < SHRINKS * record->cost) {
+        if (plu_cut_cost(c.quick.weight) < record->cost) {
             record->cost = plu_cut_cost(c.quick.weight);
             return c.quick;
         }

@@ -5,9 +5,8 @@
 #include <string.h>
 
 enum { MAX_TRIES = 32, MAX_DEPTH = 48 };
-static const int COARSEST = 100;
+static const int COARSEST = 100;     /* vertices */
 static const int HEAVIEST_GROUP = 3; /* in mean weights of a coarsest vertex */
-static const int FINALISTS = 1;
 
 typedef struct {
     plu_cut cut[MAX_TRIES]; /* best first, once ranked */
@@ -76,8 +75,7 @@ static bool find_cuts(plu_scratch *scratch, const plu_weighted *graph, int depth
         if (!plu_coarsen(scratch, graph, max_weight, &coarse, &group)) return false;
         bool stalled = coarse.n > graph->n - graph->n / 8;
         if (!find_cuts(scratch, &coarse, stalled ? MAX_DEPTH : depth + 1, tries, &coarse_cuts)) return false;
-        cuts->count = (coarse_cuts.count + 1) / 2;
-        if (depth == 0) cuts->count = PLU_MIN(cuts->count, FINALISTS);
+        cuts->count = depth == 0 ? 1 : (coarse_cuts.count + 1) / 2;
     }
     for (int k = 0; k < cuts->count; k++) cuts->cut[k].side = PLU_TAKE(scratch, uint8_t, graph->n);
     if (plu_scratch_failed(scratch)) return false;

@@ -1,13 +1,16 @@
-/* network.c: see network.h. The method is Dinic's, but a phase takes the shortest paths of every source, whatever their
- * length. Few edges carry flow, so only those have a record, an arc. */
+/* network.c: see network.h. The method is push and relabel, first in first out, after Goldberg and Tarjan; it stops
+ * once no excess can reach a sink. Few edges carry flow, so only those have a record, an arc. */
 #include "analyze/order/network.h"
 #include "analyze/order/separator.h"
 
 #include <string.h>
 
-enum { ENTRANCE, EXIT, UNREACHED = -1, MAX_PHASES = 200 };
+enum { ENTRANCE, EXIT, FAR = INT32_MAX / 2, MAX_ROUNDS = 100 };
+/* Distances are measured afresh after relabelling has read this share of the edges. */
+static const double STALE = 0.2;
 
-/* From the exit of end[EXIT] to the entrance of end[ENTRANCE]; it is in a list at each of these nodes. */
+/* From the exit of end[EXIT] to the entrance of end[ENTRANCE]. The lists at the entrances are always right; those at
+ * the exits are made for each search. */
 typedef struct {
     int32_t end[2], next[2];
     int32_t flow;
@@ -15,161 +18,183 @@ typedef struct {
 
 typedef struct {
     const plu_network *network;
-    int32_t *through;              /* by vertex */
-    int32_t *tried;                /* by vertex: the neighbours that lead nowhere in this phase */
-    int32_t *first_arc, *distance; /* by node */
-    int32_t *nodes;                /* a queue, or a path */
-    int32_t *via;                  /* the arc by which a path leaves an entrance, or -1 for the vertex's own exit */
+    int32_t *through; /* by vertex */
+    int32_t *tried;   /* by vertex: its first neighbours, which are no nearer to a sink than its exit is */
+    int32_t *first_arc, *excess, *distance; /* by node */
+    int32_t *queue, head, tail, nodes;      /* of the nodes with an excess, as a ring of nodes + 1 places */
     arc *arcs;
-    int32_t arc_count, arc_room;
+    int32_t arc_count, spare_arc;
+    int64_t effort; /* left until the distances are stale */
 } flow;
 
-static void link_arc(flow *f, int32_t from, int32_t to, int32_t amount) {
-    f->arcs[f->arc_count] = (arc){{to, from}, {f->first_arc[2 * to], f->first_arc[2 * from + 1]}, amount};
-    f->first_arc[2 * to] = f->first_arc[2 * from + 1] = f->arc_count++;
+static void list_arcs_at_exits(flow *f) {
+    for (int32_t v = 0; v < f->network->graph.n; v++) f->first_arc[2 * v + EXIT] = -1;
+    for (int32_t a = 0; a < f->arc_count; a++) {
+        if (f->arcs[a].flow == 0) continue;
+        int32_t *first = &f->first_arc[2 * f->arcs[a].end[EXIT] + EXIT];
+        f->arcs[a].next[EXIT] = *first, *first = a;
+    }
 }
 
-static void drop_empty_arcs(flow *f) {
-    int32_t count = f->arc_count;
-    memset(f->first_arc, -1, 2 * (size_t)f->network->graph.n * sizeof *f->first_arc);
-    f->arc_count = 0;
-    for (int32_t k = 0; k < count; k++)
-        if (f->arcs[k].flow > 0) link_arc(f, f->arcs[k].end[EXIT], f->arcs[k].end[ENTRANCE], f->arcs[k].flow);
+static void reach(flow *f, int32_t node, int32_t distance) {
+    if (f->distance[node] == FAR) f->distance[node] = distance, f->queue[f->tail++] = node;
 }
 
-/* Distances by which more could flow to the sinks (`near` is EXIT), or from the sources (ENTRANCE). The two searches
- * mirror each other: a vertex is met at its `near` node, and leads to its neighbours from the other. */
+static void reach_neighbours(flow *f, int32_t v, int near, int32_t next) {
+    const int32_t *restrict neighbour = plu_neighbours(&f->network->graph, v);
+    int32_t *restrict distance = f->distance + near, *restrict queue = f->queue, tail = f->tail;
+    for (int32_t k = 0, degree = f->network->graph.degree[v]; k < degree; k++)
+        if (distance[2 * neighbour[k]] == FAR)
+            distance[2 * neighbour[k]] = next, queue[tail++] = 2 * neighbour[k] + near;
+    f->tail = tail;
+}
+
+/* Distances by which more could flow to the sinks (`near` is EXIT), or from the sources and the excesses (ENTRANCE).
+ * The searches mirror each other: a vertex is met at its `near` node, and leads to its neighbours from the other. */
 static void measure_distances(flow *f, int near) {
     const plu_weighted *graph = &f->network->graph;
-    int32_t *restrict distance = f->distance, *restrict queue = f->nodes, tail = 0;
-    memset(distance, UNREACHED, 2 * (size_t)graph->n * sizeof *distance);
-    for (; tail < f->network->terminal_count[near]; tail++)
-        distance[queue[tail] = 2 * f->network->terminal[near][tail] + near] = 0;
-    for (int32_t head = 0; head < tail; head++) {
-        if (head + 6 < tail && queue[head + 6] % 2 != near)
-            plu_prefetch_list(plu_neighbours(graph, queue[head + 6] / 2), graph->degree[queue[head + 6] / 2]);
-        int32_t node = queue[head], v = node / 2, next = distance[node] + 1;
-        bool is_near = node % 2 == near;
-        if (distance[node ^ 1] < 0 && (is_near ? f->through[v] < graph->weight[v] : f->through[v] > 0))
-            distance[queue[tail++] = node ^ 1] = next;
-        if (is_near) {
-            for (int32_t a = f->first_arc[node]; a >= 0; a = f->arcs[a].next[near]) {
-                int32_t other = 2 * f->arcs[a].end[1 - near] + 1 - near;
-                if (distance[other] < 0) distance[queue[tail++] = other] = next;
-            }
+    list_arcs_at_exits(f);
+    f->tail = 0;
+    for (int32_t node = 0; node < f->nodes; node++) f->distance[node] = FAR;
+    for (int32_t k = 0; k < f->network->terminal_count[near]; k++)
+        reach(f, 2 * f->network->terminal[near][k] + near, 0);
+    for (int32_t node = 0; near == ENTRANCE && node < f->nodes; node++)
+        if (f->excess[node] > 0) reach(f, node, 0);
+    for (int32_t head = 0; head < f->tail; head++) {
+        int32_t node = f->queue[head], v = node / 2, next = f->distance[node] + 1;
+        int32_t soon = f->queue[PLU_MIN(head + 6, f->tail - 1)];
+        if (soon % 2 != near) plu_prefetch_list(plu_neighbours(graph, soon / 2), graph->degree[soon / 2]);
+        if (node % 2 != near) {
+            if (f->through[v] > 0) reach(f, node ^ 1, next);
+            reach_neighbours(f, v, near, next);
             continue;
         }
-        const int32_t *neighbour = plu_neighbours(graph, v);
-        for (int32_t k = 0, degree = graph->degree[v]; k < degree; k++)
-            if (distance[2 * neighbour[k] + near] < 0) distance[queue[tail++] = 2 * neighbour[k] + near] = next;
+        if (f->through[v] < graph->weight[v]) reach(f, node ^ 1, next);
+        for (int32_t a = f->first_arc[node]; a >= 0; a = f->arcs[a].next[near])
+            reach(f, 2 * f->arcs[a].end[1 - near] + 1 - near, next);
     }
 }
 
-/* Each of these two returns a node one step nearer to the sinks, or -1. */
-static int32_t step_from_entrance(const flow *f, int32_t v, int32_t *via) {
-    int32_t wanted = f->distance[2 * v] - 1;
-    *via = -1;
-    if (f->distance[2 * v + 1] == wanted && f->through[v] < f->network->graph.weight[v]) return 2 * v + 1;
-    for (*via = f->first_arc[2 * v]; *via >= 0; *via = f->arcs[*via].next[ENTRANCE]) {
-        int32_t node = 2 * f->arcs[*via].end[EXIT] + 1;
-        if (f->arcs[*via].flow > 0 && f->distance[node] == wanted) return node;
-    }
-    return -1;
+static void enqueue(flow *f, int32_t node) {
+    f->queue[f->tail] = node;
+    f->tail = f->tail == f->nodes ? 0 : f->tail + 1;
 }
 
-static int32_t step_from_exit(flow *f, int32_t v) {
-    const int32_t *neighbour = plu_neighbours(&f->network->graph, v);
-    int32_t wanted = f->distance[2 * v + 1] - 1, degree = f->network->graph.degree[v], k = f->tried[v];
-    if (f->distance[2 * v] == wanted && f->through[v] > 0) return 2 * v;
-    while (k < degree && f->distance[2 * neighbour[k]] != wanted) k++;
-    f->tried[v] = k;
-    return k < degree ? 2 * neighbour[k] : -1;
+/* Moves as much of a node's excess as there is room for, and returns how much that is. */
+static int32_t push(flow *f, int32_t from, int32_t to, int32_t room) {
+    int32_t amount = PLU_MIN(f->excess[from], room);
+    f->excess[from] -= amount;
+    if (f->distance[to] == 0) return amount;
+    if (f->excess[to] == 0) enqueue(f, to);
+    f->excess[to] += amount;
+    return amount;
 }
 
 static void add_to_arc(flow *f, int32_t from, int32_t to, int32_t amount) {
-    int32_t a = f->first_arc[2 * from + 1];
-    while (a >= 0 && f->arcs[a].end[ENTRANCE] != to) a = f->arcs[a].next[EXIT];
-    if (a >= 0)
-        f->arcs[a].flow += amount;
-    else
-        link_arc(f, from, to, amount);
+    int32_t a = f->first_arc[2 * to];
+    while (a >= 0 && f->arcs[a].end[EXIT] != from) a = f->arcs[a].next[ENTRANCE];
+    if (a < 0) {
+        a = f->spare_arc >= 0 ? f->spare_arc : f->arc_count++;
+        if (a == f->spare_arc) f->spare_arc = f->arcs[a].next[ENTRANCE];
+        f->arcs[a] = (arc){{to, from}, {f->first_arc[2 * to], -1}, 0};
+        f->first_arc[2 * to] = a;
+    }
+    f->arcs[a].flow += amount;
 }
 
-/* A path alternates between entrances and exits. */
-static void augment(flow *f, int32_t last) {
-    int32_t amount = INT32_MAX;
-    for (int32_t k = 0; k < last; k += 2) {
-        int32_t v = f->nodes[k] / 2, a = f->via[k / 2];
-        amount = PLU_MIN(amount, a < 0 ? f->network->graph.weight[v] - f->through[v] : f->arcs[a].flow);
-        if (k > 0 && f->nodes[k - 1] / 2 == v) amount = PLU_MIN(amount, f->through[v]);
-    }
-    for (int32_t k = 0; k < last; k += 2) {
-        int32_t v = f->nodes[k] / 2, a = f->via[k / 2];
-        if (a < 0)
-            f->through[v] += amount;
-        else
-            f->arcs[a].flow -= amount;
-        if (k > 0 && f->nodes[k - 1] / 2 == v)
-            f->through[v] -= amount;
-        else if (k > 0)
-            add_to_arc(f, f->nodes[k - 1] / 2, v, amount);
-    }
-}
-
-/* Returns whether there was a path. Nodes that lead nowhere are struck out. */
-static bool send_from(flow *f, int32_t source) {
-    if (f->distance[2 * source] < 0 || f->arc_count + f->distance[2 * source] / 2 > f->arc_room) return false;
-    f->nodes[0] = 2 * source;
-    for (int32_t last = 0; last >= 0;) {
-        int32_t node = f->nodes[last];
-        if (f->distance[node] == 0) {
-            augment(f, last);
-            return true;
+/* The excess goes on through the vertex, or back along an arc. */
+static void discharge_entrance(flow *f, int32_t v) {
+    int32_t node = 2 * v;
+    while (f->excess[node] > 0) {
+        int32_t room = f->network->graph.weight[v] - f->through[v], *back = NULL;
+        int32_t least = room > 0 ? f->distance[node + EXIT] : FAR;
+        for (int32_t *link = &f->first_arc[node]; *link >= 0; link = &f->arcs[*link].next[ENTRANCE]) {
+            int32_t distance = f->distance[2 * f->arcs[*link].end[EXIT] + EXIT];
+            if (distance < least) least = distance, back = link;
         }
-        int32_t next =
-            node % 2 == EXIT ? step_from_exit(f, node / 2) : step_from_entrance(f, node / 2, &f->via[last / 2]);
-        if (next >= 0)
-            f->nodes[++last] = next;
-        else
-            f->distance[node] = UNREACHED, last--;
+        f->effort -= 4;
+        f->distance[node] = least < f->nodes ? least + 1 : FAR;
+        if (f->distance[node] == FAR) return;
+        if (!back) {
+            f->through[v] += push(f, node, node + EXIT, room);
+            continue;
+        }
+        int32_t a = *back;
+        f->arcs[a].flow -= push(f, node, 2 * f->arcs[a].end[EXIT] + EXIT, f->arcs[a].flow);
+        if (f->arcs[a].flow == 0)
+            *back = f->arcs[a].next[ENTRANCE], f->arcs[a].next[ENTRANCE] = f->spare_arc, f->spare_arc = a;
     }
-    return false;
 }
 
-static bool run_phase(flow *f) {
-    bool sent = false;
-    drop_empty_arcs(f);
+/* The excess goes to a neighbour, or back through the vertex. Either has room for all of it. */
+static void discharge_exit(flow *f, int32_t v) {
+    const int32_t *neighbour = plu_neighbours(&f->network->graph, v), *distance = f->distance;
+    int32_t node = 2 * v + EXIT, degree = f->network->graph.degree[v], k = f->tried[v], least = distance[node] - 1;
+    while (k < degree && distance[2 * neighbour[k]] != least) k++;
+    if (k == degree && distance[2 * v] != least) {
+        least = distance[2 * v];
+        for (int32_t j = degree - 1; j >= 0; j--) {
+            int32_t found = distance[2 * neighbour[j]];
+            k = found <= least ? j : k;
+            least = PLU_MIN(least, found);
+        }
+        f->effort -= degree;
+        f->distance[node] = least < f->nodes ? least + 1 : FAR;
+        if (f->distance[node] == FAR) return;
+    }
+    f->tried[v] = k;
+    if (k < degree)
+        add_to_arc(f, v, neighbour[k], push(f, node, 2 * neighbour[k], INT32_MAX));
+    else
+        f->through[v] -= push(f, node, 2 * v, INT32_MAX);
+}
+
+/* Returns whether any excess could still reach a sink. If not, the distances are exact. */
+static bool run_round(flow *f) {
     measure_distances(f, EXIT);
+    f->head = f->tail = 0;
+    for (int32_t node = 0; node < f->nodes; node++)
+        if (f->excess[node] > 0 && f->distance[node] < FAR) enqueue(f, node);
+    if (f->tail == 0) return false;
     memset(f->tried, 0, (size_t)f->network->graph.n * sizeof *f->tried);
-    for (int32_t k = 0; k < f->network->terminal_count[0]; k++)
-        while (send_from(f, f->network->terminal[0][k])) sent = true;
-    return sent;
+    f->effort = (int64_t)(STALE * (double)(f->network->graph.edges + 8 * (int64_t)f->nodes));
+    while (f->head != f->tail && f->effort > 0) {
+        int32_t node = f->queue[f->head];
+        f->head = f->head == f->nodes ? 0 : f->head + 1;
+        if (node % 2 == EXIT)
+            discharge_exit(f, node / 2);
+        else
+            discharge_entrance(f, node / 2);
+    }
+    return true;
 }
 
 static void read_cut(const flow *f, int near, uint8_t *side) {
     for (int32_t v = 0; v < f->network->graph.n; v++) {
-        bool met = f->distance[2 * v + near] >= 0, passed = f->distance[2 * v + 1 - near] >= 0;
+        bool met = f->distance[2 * v + near] < FAR, passed = f->distance[2 * v + 1 - near] < FAR;
         side[v] = (uint8_t)(passed ? near : met ? PLU_SEPARATOR : 1 - near);
     }
 }
 
 bool plu_network_cut(plu_scratch *scratch, const plu_network *network, uint8_t *side[2]) {
-    int64_t n = network->graph.n;
-    /* The arcs in use are at most one for each edge, and one for each unit of weight. A path adds fewer than n. */
-    int64_t room = PLU_MIN(network->graph.edges, network->graph.total_weight) + 2 * n;
-    if (room > INT32_MAX / 2) return false;
-    flow f = {.network = network, .arc_room = (int32_t)room};
-    f.through = PLU_TAKE(scratch, int32_t, n);
-    f.tried = PLU_TAKE(scratch, int32_t, n);
-    f.via = PLU_TAKE(scratch, int32_t, n);
-    f.first_arc = PLU_TAKE(scratch, int32_t, 2 * n);
-    f.distance = PLU_TAKE(scratch, int32_t, 2 * n);
-    f.nodes = PLU_TAKE(scratch, int32_t, 2 * n);
-    f.arcs = PLU_TAKE(scratch, arc, room);
+    const plu_weighted *graph = &network->graph;
+    if (graph->n >= FAR / 2) return false;
+    flow f = {.network = network, .nodes = 2 * graph->n, .spare_arc = -1};
+    f.through = PLU_TAKE(scratch, int32_t, graph->n);
+    f.tried = PLU_TAKE(scratch, int32_t, graph->n);
+    f.first_arc = PLU_TAKE(scratch, int32_t, f.nodes);
+    f.excess = PLU_TAKE(scratch, int32_t, f.nodes);
+    f.distance = PLU_TAKE(scratch, int32_t, f.nodes);
+    f.queue = PLU_TAKE(scratch, int32_t, f.nodes + 1);
+    f.arcs = PLU_TAKE(scratch, arc, PLU_MIN(graph->edges, graph->total_weight)); /* each carries a unit at least */
     if (plu_scratch_failed(scratch)) return false;
-    memset(f.through, 0, (size_t)n * sizeof *f.through);
-    for (int phases = 0; run_phase(&f); phases++)
-        if (phases == MAX_PHASES) return false;
+    memset(f.through, 0, (size_t)graph->n * sizeof *f.through);
+    memset(f.excess, 0, (size_t)f.nodes * sizeof *f.excess);
+    memset(f.first_arc, -1, (size_t)f.nodes * sizeof *f.first_arc);
+    for (int32_t k = 0; k < network->terminal_count[0]; k++)
+        f.excess[2 * network->terminal[0][k]] = graph->weight[network->terminal[0][k]];
+    for (int rounds = 0; run_round(&f); rounds++)
+        if (rounds == MAX_ROUNDS) return false;
     read_cut(&f, EXIT, side[1]);
     measure_distances(&f, ENTRANCE);
     read_cut(&f, ENTRANCE, side[0]);
