@@ -166,11 +166,15 @@ static void test_coordinates(void) {
     }
 
     add_grid(&list, 20, 20, N / 400);
+    plu_graph grid = finish_graph(&list);
     for (int32_t v = 0; v < N; v++) {
         int32_t at[3] = {v % 20, v / 20 % 20, v / 400};
-        x[v] = 1e-9 * at[0], x[N + v] = 1e6 + at[1], x[2 * N + v] = -50.0 * at[2];
+        for (int k = 0; k < 3; k++) x[k * N + v] = at[k];
     }
-    expect_flops("stretched grid", finish_graph(&list), &(plu_coordinates){3, x}, 0.9);
+    double square = cost_with(plu_order_dissection, &grid, &(plu_coordinates){3, x}).flops;
+    for (int32_t v = 0; v < N; v++) x[v] *= 1e-9, x[N + v] += 1e6, x[2 * N + v] *= 50;
+    PLU_EXPECT(cost_with(plu_order_dissection, &grid, &(plu_coordinates){3, x}).flops == square);
+    expect_flops("stretched grid", grid, &(plu_coordinates){3, x}, 1);
 
     const double useless[] = {0, NAN, INFINITY, -1e308, 1e308, 5e-324, 1};
     for (int kinds = 1; kinds <= 7; kinds++) {
@@ -196,8 +200,8 @@ static void test_automatic_choice(void) {
     uint64_t seed = 5;
     int metis_wins = 0;
     for (int round = 0; round < 40; round++) {
-        add_hubs(&list, 150, 2, &seed);
-        add_grid(&list, 5 + round % 9, 12, 2);
+        double x[3 * 300];
+        add_cloud(&list, 300, 3, 8 + round % 10, &seed, x);
         plu_graph graph = finish_graph(&list);
         double ours = cost_with(plu_order_dissection, &graph, NULL).flops,
                metis = cost_with(by_metis, &graph, NULL).flops;
