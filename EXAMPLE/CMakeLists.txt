@@ -1,0 +1,3 @@
+add_executable(example_stokes_vanka stokes_vanka.c)
+target_link_libraries(example_stokes_vanka PRIVATE PanelLU::panellu)
+plu_strict_warnings(example_stokes_vanka)

@@ -1,4 +1,4 @@
-foreach(folder base matrix io analyze cpu gpu solver)
+foreach(folder base matrix io analyze cpu gpu solver vanka)
     add_subdirectory(${folder})
 endforeach()
 

@@ -1,0 +1,172 @@
+/* registers.cuh: inverts macros of up to N unknowns in registers, by Gauss-Jordan elimination with partial pivoting.
+ *
+ * Lane j holds column j, so that loads and stores run along the rows of K and of the inverse. Columns never move: a
+ * step picks a lane. Each step also turns the registers by one place, so that the pivot row is always the first and the
+ * loop need not be unrolled; the inverse enters at the other end. All macros of a launch take `largest` steps, the
+ * smaller ones bordered by the identity, so that a warp never diverges. */
+#pragma once
+#include "gpu/scalar.cuh"
+#include "gpu/vanka/macro.h"
+
+namespace {
+
+template <int N>
+struct macro_team {
+    static constexpr int LANES = N <= 8 ? 8 : N <= 16 ? 16 : (N + 31) / 32 * 32, WARPS = (LANES + 31) / 32;
+    static constexpr int THREADS = WARPS > 1 ? LANES : 128, PER_BLOCK = THREADS / LANES;
+
+    struct alignas(16) memory {
+        double line[N]; /* what one lane tells the others, or each lane all */
+        double row_scale[N];
+        double a[N * (N + 1)]; /* an odd row length spares the banks both ways */
+        int64_t row_start[N];
+        int row_at[N];
+        unsigned votes[WARPS];
+    };
+    /* Neighbouring teams use different banks. */
+    static constexpr size_t BYTES = (sizeof(memory) + 63) / 128 * 128 + 64;
+
+    int lane = thread_index() % LANES, member = thread_index() / LANES;
+    memory &shared = *reinterpret_cast<memory *>(plu_dynamic_shared<char>() + static_cast<size_t>(member) * BYTES);
+
+    __device__ void sync() const { WARPS > 1 ? __syncthreads() : __syncwarp(); }
+
+    /* Both end with the team in step, and need a sync before the next. */
+    __device__ unsigned greatest(unsigned x) const {
+        if (LANES >= 32) x = __reduce_max_sync(ALL_LANES, x);
+        for (int step = LANES < 32 ? LANES / 2 : 0; step > 0; step /= 2)
+            x = max(x, __shfl_xor_sync(ALL_LANES, x, step));
+        if (WARPS > 1 && lane % 32 == 0) shared.votes[lane / 32] = x;
+        sync();
+        for (int w = 0; w < WARPS && WARPS > 1; w++) x = max(x, shared.votes[w]);
+        return x;
+    }
+
+    __device__ float sum(float x) const {
+        for (int step = LANES < 32 ? LANES / 2 : 16; step > 0; step /= 2) x += __shfl_xor_sync(ALL_LANES, x, step);
+        if (WARPS > 1 && lane % 32 == 0) shared.votes[lane / 32] = __float_as_uint(x);
+        sync();
+        for (int w = 0; w < WARPS && WARPS > 1; w++) x = (w > 0 ? x : 0) + __uint_as_float(shared.votes[w]);
+        return x;
+    }
+};
+
+template <int N>
+struct register_inverter {
+    const macro_team<N> team;
+    const int n, steps;
+    double x[N], col_scale = 0;
+    int step = -1; /* in which this lane was the pivot's */
+
+    __device__ register_inverter(int size, int largest) : team(), n(size), steps(largest) {}
+
+    /* Leaves the equilibrated matrix in the registers and in shared memory. */
+    __device__ __forceinline__ void load(const plu_invert_job &job, const plu_macro &macro) {
+        auto &shared = team.shared;
+        const plu_local local = {n, N + 1, 1, shared.a, shared.row_start, shared.line};
+        int j = team.lane;
+        int32_t unknown = j < n ? job.unknowns[macro.first + j] : 0;
+        if (j < n) shared.row_start[j] = job.k.start[unknown];
+        team.sync();
+        if (j < n) {
+            plu_gather_column(&job, &macro, &local, j);
+            local.velocity[j] = plu_velocity_scale(&job, &local, unknown, j);
+        }
+        team.sync();
+        if (j < n) {
+            plu_scale_pair scales = plu_scales_of(&local, j);
+            shared.row_scale[j] = scales.row, col_scale = scales.col;
+        }
+        team.sync();
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            x[i] = i == j && j < steps ? 1 : 0;
+            if (i < n && j < n) x[i] = shared.a[i * (N + 1) + j] *= shared.row_scale[i] * col_scale;
+        }
+    }
+
+    /* Ordered by the leading bits of the modulus, and then by the lower lane. */
+    __device__ __forceinline__ unsigned bid() const {
+        unsigned leading = static_cast<unsigned>(__double2hiint(x[0])) | 0x8000007fU;
+        return step >= 0 || team.lane >= steps ? 0 : leading - static_cast<unsigned>(team.lane);
+    }
+
+    /* A lane divides by its own pivot only at the end. */
+    __device__ __forceinline__ void eliminate() {
+        double *line = team.shared.line, own_reciprocal = 0;
+#pragma unroll 1
+        for (int k = 0; k < steps; k++) {
+            unsigned mine = bid();
+            bool chosen = team.greatest(mine) == mine;
+            if (chosen) {
+#pragma unroll
+                for (int i = 0; i < N; i++) line[i] = x[i];
+            }
+            team.sync();
+            double inverse = __drcp_rn(line[0]), multiplier = chosen ? 0 : -x[0] * inverse;
+#pragma unroll
+            for (int i = 1; i < N; i++) x[i - 1] = x[i] + multiplier * line[i];
+            x[N - 1] = chosen ? 1 : multiplier;
+            if (chosen) step = k, own_reciprocal = inverse;
+        }
+#pragma unroll
+        for (int i = 0; i < N; i++) x[i] *= own_reciprocal;
+    }
+
+    /* The lane now has column `step` of the inverse. Row j is in the register at lane j's place, and the registers
+     * before the first step's place hold zeros. */
+    __device__ __forceinline__ int place() const { return step >= 0 ? N - steps + step : team.lane - steps; }
+
+    __device__ __forceinline__ float score() const {
+        auto &shared = team.shared;
+        double residual = 0, inverse = 0;
+#pragma unroll 1
+        for (int row = 0; row < steps; row++) {
+            double entry = row < n && team.lane < n ? shared.a[row * (N + 1) + team.lane] : row == team.lane;
+            team.sync();
+            if (team.lane < N) shared.line[place()] = entry;
+            team.sync();
+            double even = row == step ? -1 : 0, odd = 0;
+#pragma unroll
+            for (int i = 0; i < N; i += 2) even += shared.line[i] * x[i], odd += shared.line[i + 1] * x[i + 1];
+            residual += (even + odd) * (even + odd);
+        }
+#pragma unroll
+        for (int i = 0; i < N; i++) inverse += x[i] * x[i];
+        return team.sum(step >= 0 ? static_cast<float>(plu_macro_score(residual, inverse)) : 0);
+    }
+
+    __device__ __forceinline__ void store(plu_stored *inverse) const {
+        auto &shared = team.shared;
+        if (team.lane < N)
+            shared.line[place()] = col_scale, shared.row_at[place()] = team.lane < n ? team.lane * n : -1;
+        team.sync();
+        if (step < 0 || step >= n) return;
+        double row_scale = shared.row_scale[step];
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            if (shared.row_at[i] >= 0)
+                inverse[shared.row_at[i] + step] = static_cast<plu_stored>(shared.line[i] * x[i] * row_scale);
+    }
+};
+
+template <int N>
+__global__ void __launch_bounds__(macro_team<N>::THREADS) invert_in_registers(const plu_invert_job job) {
+    int64_t item = grid_index() / macro_team<N>::LANES;
+    const plu_macro macro = item < job.count ? job.macros[item] : plu_macro{0, job.first_entry, 0, -1};
+    register_inverter<N> inverter(macro.size, job.largest);
+    inverter.load(job, macro);
+    inverter.eliminate();
+    float score = inverter.score();
+    if (inverter.team.lane == 0 && item < job.count) plu_judge_macro(&job, macro.number, static_cast<double>(score));
+    inverter.store(static_cast<plu_stored *>(job.inverses) + (macro.entry - job.first_entry));
+}
+
+template <int N>
+cudaError_t launch_in_registers(const plu_invert_job &job, cudaStream_t stream) {
+    using team = macro_team<N>;
+    return plu_launch(invert_in_registers<N>, dim3(blocks_for(job.count, team::PER_BLOCK)), dim3(team::THREADS),
+                      team::PER_BLOCK * team::BYTES, stream, job);
+}
+
+} // namespace

@@ -1,0 +1,246 @@
+/* gmres.c: the public handle around solver/gmres.h, which gives it an operator, a preconditioner and a space. */
+#include "solver/gmres.h"
+#include "matrix/view.h"
+#include "vanka/vanka.h"
+
+#include <math.h>
+
+enum { START_ZERO, START_X };
+
+typedef struct {
+    double tolerance; /* negative for "auto" */
+    int restart, max_iterations, start, device;
+} settings;
+
+typedef struct {
+    plu_callback *function;
+    void *data;
+} callback;
+
+struct plu_gmres {
+    plu_common common;
+    settings settings;
+    void *stream; /* for solves without a Vanka handle */
+    plu_vanka *vanka;
+    callback multiply, precondition;
+
+    plu_operand operand;
+    const plu_store *a; /* during a solve: the operand's, Vanka's, or NULL for the callback */
+    plu_vectors vectors;
+    plu_room columns; /* b and x */
+    plu_fgmres_room room;
+    plu_fgmres_outcome worst;
+};
+
+#define FIELD(name) offsetof(settings, name)
+
+static const plu_option OPTIONS[] = {
+    {"tolerance", PLU_OPTION_REAL, FIELD(tolerance), "auto", 0, 1, "auto",
+     "the goal for |b - Ax| / |b| in the 2-norm; auto is 1e-8, or 1e-4 in single precision"},
+    {"restart", PLU_OPTION_INTEGER, FIELD(restart), NULL, 1, 4096, "50",
+     "iterations between restarts; each holds two vectors"},
+    {"max_iterations", PLU_OPTION_INTEGER, FIELD(max_iterations), NULL, 0, 1e9, "1000", "for each column"},
+    {"start", PLU_OPTION_WORD, FIELD(start), "zero|x", 0, 0, "zero", "the first iterate"},
+    {"device", PLU_OPTION_WORD, FIELD(device), PLU_DEVICE_WORDS, 0, 0, "auto",
+     "where to work without a Vanka handle; auto is where A is, or else B"},
+    {0}};
+
+const char *plu_gmres_option_at(int index, const char **default_value, const char **help) {
+    return plu_options_at(OPTIONS, index, default_value, help);
+}
+
+plu_status plu_gmres_create_on(const plu_heap *heap, plu_gmres **gmres) {
+    if (!gmres) return PLU_ERR_ARG;
+    *gmres = plu_handle_new(heap, sizeof **gmres);
+    if (!*gmres) return PLU_ERR_NOMEM;
+    plu_options_reset(OPTIONS, &(*gmres)->settings);
+    return PLU_OK;
+}
+
+plu_status plu_gmres_create(plu_gmres **gmres) { return plu_gmres_create_on(NULL, gmres); }
+
+static void free_vectors(plu_gmres *gmres) {
+    plu_room_free(&gmres->columns);
+    plu_fgmres_room_free(&gmres->common.context, &gmres->room);
+}
+
+void plu_gmres_destroy(plu_gmres *gmres) {
+    if (!gmres) return;
+    free_vectors(gmres);
+    plu_operand_free(&gmres->operand);
+    plu_handle_delete(&gmres->common);
+}
+
+const char *plu_gmres_message(const plu_gmres *gmres) {
+    return gmres ? gmres->common.context.message : "the handle is NULL";
+}
+
+plu_status plu_gmres_set_stream(plu_gmres *gmres, void *stream) {
+    if (!gmres) return PLU_ERR_ARG;
+    gmres->stream = stream;
+    return plu_handle_set_stream(&gmres->common, stream);
+}
+
+plu_status plu_gmres_set(plu_gmres *gmres, const char *option, const char *value) {
+    return gmres ? plu_options_set(&gmres->common.context, OPTIONS, &gmres->settings, option, value) : PLU_ERR_ARG;
+}
+
+plu_status plu_gmres_set_vanka(plu_gmres *gmres, plu_vanka *vanka) {
+    if (!gmres) return PLU_ERR_ARG;
+    gmres->vanka = vanka, gmres->precondition = (callback){0};
+    return PLU_OK;
+}
+
+plu_status plu_gmres_set_preconditioner(plu_gmres *gmres, plu_callback *apply, void *data) {
+    if (!gmres) return PLU_ERR_ARG;
+    gmres->vanka = NULL, gmres->precondition = (callback){apply, data};
+    return PLU_OK;
+}
+
+plu_status plu_gmres_set_operator(plu_gmres *gmres, plu_callback *multiply, void *data) {
+    if (!gmres) return PLU_ERR_ARG;
+    gmres->multiply = (callback){multiply, data};
+    return PLU_OK;
+}
+
+plu_status plu_gmres_get(plu_gmres *gmres, const char *key, double *value) {
+    if (!gmres) return PLU_ERR_ARG;
+    const plu_keyed_number numbers[] = {{"iterations", gmres->worst.steps},
+                                        {"residual", gmres->worst.reduction},
+                                        {"device_bytes", (double)gmres->common.gpu.bytes}};
+    return plu_look_up(&gmres->common.context, numbers, sizeof numbers / sizeof *numbers, key, value);
+}
+
+static plu_status call(plu_gmres *gmres, const char *name, callback user, const plu_block *x, const plu_block *y) {
+    plu_dense in = {x->rows, 1, x->values, x->rows, gmres->vectors.type, gmres->vectors.space->memory}, out = in;
+    out.values = y->values;
+    plu_status status = user.function(user.data, &in, &out);
+    return status == PLU_OK
+               ? status
+               : plu_fail(&gmres->common.context, status, "the %s returned %s", name, plu_status_name(status));
+}
+
+static plu_status from_vanka(plu_gmres *gmres, plu_status status) {
+    return status == PLU_OK ? status : plu_fail(&gmres->common.context, status, "%s", plu_vanka_message(gmres->vanka));
+}
+
+static plu_status multiply_vector(void *self, const plu_block *x, const plu_block *y) {
+    plu_gmres *gmres = self;
+    if (!gmres->a) return call(gmres, "operator", gmres->multiply, x, y);
+    return gmres->vectors.kernels->multiply(gmres->vectors.space, &gmres->a->scaled.a, false, 1, x->values, 0,
+                                            y->values);
+}
+
+static plu_status precondition_vector(void *self, const plu_block *r, const plu_block *z) {
+    plu_gmres *gmres = self;
+    if (gmres->vanka) return from_vanka(gmres, plu_vanka_cycle(gmres->vanka, r->values, true, z->values));
+    if (gmres->precondition.function) return call(gmres, "preconditioner", gmres->precondition, r, z);
+    return plu_vectors_copy(&gmres->vectors, r, z);
+}
+
+/* Checks B and X against the Vanka handle, and takes up its stream and memory. */
+static plu_status follow_vanka(plu_gmres *gmres, const plu_dense *b, const plu_dense *x, plu_memory *memory) {
+    const plu_store *k = &gmres->vanka->k.store;
+    PLU_CHECK(from_vanka(gmres, plu_vanka_check_ready(gmres->vanka)));
+    PLU_CHECK(plu_blame(&gmres->common.context, "the Vanka handle does not fit",
+                        plu_check_columns(&gmres->common.context, k->scaled.a.rows, k->scaled.a.type, b, x)));
+    *memory = k->space->memory;
+    return plu_handle_set_stream(&gmres->common, gmres->vanka->common.stream);
+}
+
+static plu_status open_vectors(plu_gmres *gmres, const plu_dense *b, const plu_dense *x, plu_memory data) {
+    plu_vectors *v = &gmres->vectors;
+    plu_memory memory = plu_chosen_memory(gmres->settings.device, data);
+    plu_space *space = NULL;
+    PLU_CHECK(gmres->vanka ? follow_vanka(gmres, b, x, &memory) : plu_handle_set_stream(&gmres->common, gmres->stream));
+    PLU_CHECK(plu_reach(&gmres->common, memory, &space));
+    if (space != v->space || b->type != v->type || b->rows != v->rows) free_vectors(gmres);
+    *v = (plu_vectors){.space = space, .kernels = plu_kernels_in(space, b->type), .type = b->type, .rows = b->rows};
+    return PLU_OK;
+}
+
+static plu_status open_system(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x) {
+    plu_context *context = &gmres->common.context;
+    plu_tiled block;
+    plu_block_shape shape;
+    bool fresh = false;
+    if (a) PLU_CHECK(plu_measure_plain(context, "A", a, &block, &shape));
+    if (a && a->rows != a->cols)
+        return plu_fail(context, PLU_ERR_ARG, "A is %" PRId64 " x %" PRId64 ", not square", a->rows, a->cols);
+    if (!a && !gmres->multiply.function && !gmres->vanka)
+        return plu_fail(context, PLU_ERR_ARG, "A is NULL, and there is neither an operator nor a Vanka handle");
+    PLU_CHECK(plu_check_dense(context, "B", b));
+    PLU_CHECK(plu_check_columns(context, a ? a->rows : b->rows, a ? a->type : b->type, b, x));
+    PLU_CHECK(open_vectors(gmres, b, x, a ? a->memory : b->memory));
+    gmres->a = a ? &gmres->operand.store : gmres->multiply.function ? NULL : &gmres->vanka->k.store;
+    return a ? plu_operand_load(&gmres->common, gmres->vectors.space, "A", &shape, &block, &gmres->operand, &fresh)
+             : PLU_OK;
+}
+
+static plu_status check_column(plu_gmres *gmres, const char *name, const plu_dense *view, int64_t j) {
+    plu_block copy = {NULL, view->rows, 1, view->rows};
+    int base = gmres->a ? gmres->a->signature.view.base : 0;
+    PLU_CHECK(plu_space_new(&gmres->common.host, &copy.values, view->rows, plu_type_size(view->type)));
+    plu_status status = plu_take_column(&gmres->common, view, j, PLU_HOST, copy.values);
+    if (status == PLU_OK) status = plu_check_finite(&gmres->common.context, name, &copy, view->type, base, j + base);
+    plu_free(&gmres->common.context, copy.values);
+    return status;
+}
+
+static plu_status check_matrix(plu_gmres *gmres) {
+    plu_scaled host;
+    const plu_csr *a = &host.a;
+    int base = gmres->a->signature.view.base;
+    plu_status status = plu_store_borrow(gmres->a, &host);
+    if (status != PLU_OK && gmres->a != &gmres->operand.store) status = from_vanka(gmres, status);
+    for (int32_t i = 0; i < a->rows && status == PLU_OK; i++)
+        for (int64_t p = a->start[i]; p < a->start[i + 1] && status == PLU_OK; p++) {
+            const plu_block entry = {(char *)a->values + (size_t)p * plu_type_size(a->type), 1, 1, 1};
+            status = plu_check_finite(&gmres->common.context, "A", &entry, a->type, i + base, a->col[p] + base);
+        }
+    plu_store_give_back(gmres->a, &host);
+    return status;
+}
+
+/* Input that is not finite lets no step gain anything, and is looked for only then. */
+static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, const plu_dense *b, const plu_dense *x,
+                               int64_t j) {
+    const plu_vectors *v = &gmres->vectors;
+    const plu_operator a = {
+        .vectors = v, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
+    plu_block both;
+    plu_fgmres_outcome outcome;
+    PLU_CHECK(plu_room_reserve(v, &gmres->columns, 2, &both));
+    const plu_block own_b = plu_column(v, &both, 0), own_x = plu_column(v, &both, 1);
+    PLU_CHECK(plu_take_column(&gmres->common, b, j, v->space->memory, own_b.values));
+    if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->common, x, j, v->space->memory, own_x.values));
+    PLU_CHECK(plu_fgmres(&a, goal, &gmres->room, &own_b, &own_x, &outcome));
+    if (!(outcome.reduction < 1)) {
+        PLU_CHECK(check_column(gmres, "B", b, j));
+        if (goal->has_guess) PLU_CHECK(check_column(gmres, "X", x, j));
+        if (gmres->a) PLU_CHECK(check_matrix(gmres));
+    }
+    gmres->worst.steps = PLU_MAX(gmres->worst.steps, outcome.steps);
+    gmres->worst.reduction =
+        fmax(gmres->worst.reduction, isnan(outcome.reduction) ? (double)INFINITY : outcome.reduction);
+    return plu_give_column(&gmres->common, v->space->memory, own_x.values, x, j);
+}
+
+plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x) {
+    if (!gmres) return PLU_ERR_ARG;
+    const settings *s = &gmres->settings;
+    gmres->worst = (plu_fgmres_outcome){0};
+    PLU_CHECK(open_system(gmres, a, b, x));
+    const plu_fgmres_goal goal = {.reduction = s->tolerance >= 0        ? s->tolerance
+                                               : plu_is_single(b->type) ? 1e-4
+                                                                        : 1e-8,
+                                  .restart = (int)PLU_MIN(s->restart, b->rows + 1),
+                                  .max_steps = s->max_iterations,
+                                  .has_guess = s->start == START_X};
+    for (int64_t j = 0; j < b->cols; j++) PLU_CHECK(solve_column(gmres, &goal, b, x, j));
+    if (gmres->worst.reduction <= goal.reduction) return PLU_OK;
+    return plu_fail(
+        &gmres->common.context, PLU_INACCURATE,
+        "GMRES did not converge: after %d iterations the relative residual is %.3g, above the tolerance %.3g",
+        gmres->worst.steps, gmres->worst.reduction, goal.reduction);
+}

@@ -1,0 +1,45 @@
+/* host_kernels.c: the host's table of gpu/vanka/jobs.h, in which a team is one thread. */
+#include "base/scalar.h"
+#include "gpu/vanka/macro.h"
+#include "gpu/vanka/rows.h"
+
+#include <omp.h>
+
+static int inverting_threads(const plu_space *space, int32_t count, int32_t largest) {
+    return PLU_MIN(plu_threads_for(space->context, (int64_t)count * largest * largest), count);
+}
+
+/* Threads share no cache line. */
+static int64_t thread_doubles(int32_t largest) { return plu_round_up(plu_macro_doubles(largest), 16); }
+
+static int64_t workspace(const plu_space *space, int32_t count, int32_t largest) {
+    return inverting_threads(space, count, largest) * thread_doubles(largest);
+}
+
+static plu_status invert(plu_space *space, const plu_invert_job *job) {
+#pragma omp parallel num_threads(inverting_threads(space, job->count, job->largest))
+    {
+        const plu_team team = {.size = 1,
+                               .scratch = job->workspace + omp_get_thread_num() * thread_doubles(job->largest)};
+#pragma omp for schedule(guided)
+        for (int32_t m = 0; m < job->count; m++) plu_invert_macro(job, m, &team);
+    }
+    return PLU_OK;
+}
+
+static plu_status assemble(plu_space *space, const plu_assemble_job *given) {
+    const plu_team team = {.size = 1};
+    plu_assemble_job job = *given;
+    job.room = 0;
+#pragma omp parallel for schedule(guided, 64) num_threads(plu_threads_for(space->context, job.count *job.mean_size))
+    for (int64_t v = 0; v < job.count; v++) plu_assemble_row(&job, v, &team);
+    return PLU_OK;
+}
+
+static plu_status project(plu_space *space, const plu_project_job *job) {
+#pragma omp parallel for schedule(guided, 64) num_threads(plu_threads_for(space->context, job->k.nnz))
+    for (int32_t row = 0; row < job->coarse.rows; row++) plu_project_row(job, row);
+    return PLU_OK;
+}
+
+const plu_vanka_kernels PLU_NAME(host_vanka) = {workspace, invert, assemble, project};

@@ -1,0 +1,46 @@
+/* vanka.h: the inside of a Vanka handle. */
+#pragma once
+#include "vanka/coarse.h"
+#include "vanka/inverses.h"
+
+typedef struct {
+    int device, steps, masking, pressures; /* steps and pressures are -1 for "auto" */
+    double damping, scratch;
+} plu_vanka_settings;
+
+/* The vectors of one application, in the space. */
+typedef struct {
+    void *b, *x, *defect, *correction;
+    double *unconstrained; /* ones and zeros; NULL without constraints */
+} plu_cycle_vectors;
+
+struct plu_vanka {
+    plu_common common;
+
+    /* What the caller has set. */
+    plu_vanka_settings settings;
+    int list_count;
+    plu_lists lists[2];
+    plu_lists constraints; /* `count` indices, and no starts */
+    plu_operand prolongation;
+    plu_solver *coarse_solver;
+
+    /* What the last set-up has made. */
+    bool stale, ready; /* the pattern has to be analyzed again; W is that of the present settings */
+    plu_operand k;
+    plu_inverses inverses;
+    plu_coarse coarse;
+    plu_cycle_vectors vectors;
+    plu_mask_tally tally;
+    int64_t analyses;
+};
+
+/* Tests give their own heaps. */
+plu_status plu_vanka_create_on(const plu_heap *heap, plu_vanka **vanka);
+plu_status plu_gmres_create_on(const plu_heap *heap, plu_gmres **gmres);
+
+/* Frees what was made from the pattern. */
+void plu_vanka_forget(plu_vanka *vanka);
+plu_status plu_vanka_check_ready(plu_vanka *vanka);
+/* One application to distinct vectors in the space of a handle that is ready. x is not read if it starts from zero. */
+plu_status plu_vanka_cycle(plu_vanka *vanka, const void *b, bool from_zero, void *x);

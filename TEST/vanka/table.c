@@ -1,0 +1,132 @@
+/* table.c: the lid-driven cavity gives the reference counts, norms and iterations. */
+#include "fixtures.h"
+
+#include <math.h>
+
+typedef struct {
+    int32_t n, unknowns, nonzeros, entries;
+    double centre, norm; /* u at the centre; the 2-norm of W b */
+    int plain, one_step, damped, squares, two_level;
+} reference;
+
+static const reference REFERENCES[] = {
+    {8, 176, 948, 1208, -0.1845863017, 11.3804657198, 70, 40, 16, 23, 8},
+    {16, 736, 4196, 5352, -0.2033823046, 22.7049554063, 163, 91, 36, 54, 11},
+    {32, 3008, 17604, 22472, -0.2059633381, 45.3377877714, 333, 215, 84, 127, 11},
+};
+
+typedef struct {
+    int32_t n;
+    plu_sparse k, p;
+    plu_dense b, x;
+} problem;
+
+static problem make_problem(int32_t n, plu_type type, plu_index_type index_type) {
+    triplets k = cavity_matrix(n), p = cavity_prolongation(n);
+    double *b = cavity_rhs(n);
+    PLU_REQUIRE(k.values && p.values && b);
+    problem made = {n, placed_matrix(&k.view, type, index_type), placed_matrix(&p.view, type, index_type),
+                    placed_vector(b, k.view.rows, type), placed_vector(NULL, k.view.rows, type)};
+    triplets_free(&k), triplets_free(&p), free(b);
+    return made;
+}
+
+/* Solves without restarts, and destroys the Vanka handle if there is one. */
+static int iterations(const problem *s, plu_vanka *vanka) {
+    plu_gmres *gmres = NULL;
+    PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set(gmres, "restart", "600") == PLU_OK);
+    if (s->b.type == PLU_FLOAT) PLU_REQUIRE(plu_gmres_set(gmres, "tolerance", "1e-5") == PLU_OK);
+    if (vanka) VANKA_OK(vanka, plu_vanka_setup(vanka, &s->k));
+    PLU_REQUIRE(plu_gmres_set_vanka(gmres, vanka) == PLU_OK);
+    PLU_EXPECT_THAT(plu_gmres_solve(gmres, vanka ? NULL : &s->k, &s->b, &s->x) == PLU_OK, "%s",
+                    plu_gmres_message(gmres));
+    PLU_EXPECT((gmres_result(gmres, "device_bytes") > 0) == (memory == PLU_DEVICE));
+    int count = (int)gmres_result(gmres, "iterations");
+    plu_vanka_destroy(vanka);
+    plu_gmres_destroy(gmres);
+    return count;
+}
+
+/* Without a preconditioner the count depends on how rounding breaks the cavity's symmetry: at n = 32 it ranges from 333
+ * to 340 with the orthogonalization and the numbering of the unknowns. */
+static void expect_iterations(const problem *s, plu_vanka *vanka, int expected) {
+    int slack = 2 + (vanka ? 0 : expected / 50), count = iterations(s, vanka);
+    PLU_EXPECT_THAT(abs(count - expected) <= slack, "n = %d: %d iterations, not %d", s->n, count, expected);
+}
+
+static plu_vanka *two_level(const problem *s) {
+    plu_vanka *vanka = new_vanka(NULL, NULL);
+    VANKA_OK(vanka, plu_vanka_set_prolongation(vanka, &s->p));
+    return vanka;
+}
+
+static void check_operator(const problem *s, const reference *r, double tolerance) {
+    plu_vanka *vanka = new_vanka("1", NULL);
+    VANKA_OK(vanka, plu_vanka_setup(vanka, &s->k));
+    PLU_EXPECT(s->k.rows == r->unknowns && s->k.nnz == r->nonzeros && vanka_result(vanka, "entries") == r->entries);
+    PLU_EXPECT(vanka_result(vanka, "macros") == r->n * r->n && vanka_result(vanka, "largest_macro") == 5);
+    PLU_EXPECT(vanka_result(vanka, "masked") == 0 &&
+               (vanka_result(vanka, "device_bytes") > 0) == (memory == PLU_DEVICE));
+    VANKA_OK(vanka, plu_vanka_apply(vanka, &s->b, &s->x));
+    const double *x = fetched_vector(&s->x);
+    double squares = 0;
+    for (int32_t i = 0; i < r->unknowns; i++) squares += x[i] * x[i];
+    PLU_EXPECT_THAT(fabs(sqrt(squares) / r->norm - 1) < tolerance, "|W b| = %.10f, not %.10f", sqrt(squares), r->norm);
+    plu_vanka_destroy(vanka);
+}
+
+static void check_centre(const problem *s, const reference *r, double tolerance) {
+    double centre = fetched_vector(&s->x)[cavity_velocity(r->n, 0, r->n / 2, r->n / 2)];
+    PLU_EXPECT_THAT(fabs(centre - r->centre) < tolerance, "u = %.10f, not %.10f", centre, r->centre);
+}
+
+static void test_double(const reference *r) {
+    const problem s = make_problem(r->n, PLU_DOUBLE, r->n == 16 ? PLU_INT64 : PLU_INT32);
+    const plu_macros squares = cavity_squares(r->n, 2);
+    check_operator(&s, r, 1e-11);
+    expect_iterations(&s, NULL, r->plain);
+    expect_iterations(&s, new_vanka("1", NULL), r->one_step);
+    expect_iterations(&s, new_vanka(NULL, "4"), r->damped);
+    plu_vanka *vanka = new_vanka("1", NULL);
+    VANKA_OK(vanka, plu_vanka_set_macros(vanka, 1, &squares));
+    expect_iterations(&s, vanka, r->squares);
+    expect_iterations(&s, two_level(&s), r->two_level);
+    check_centre(&s, r, 1e-8);
+}
+
+static void test_float(const reference *r) {
+    const problem s = make_problem(r->n, PLU_FLOAT, PLU_INT64);
+    check_operator(&s, r, 1e-6);
+    PLU_EXPECT(iterations(&s, two_level(&s)) < r->two_level);
+    check_centre(&s, r, 1e-4);
+}
+
+/* W K has the eigenvalue 2 if nothing damps it, so an even number of steps is a singular preconditioner. GMRES's own
+ * estimate then meets the tolerance, in about 63 iterations, while the true residual stays large. */
+static void test_undamped(void) {
+    const problem s = make_problem(8, PLU_DOUBLE, PLU_INT32);
+    plu_vanka *vanka = new_vanka("1", "4");
+    plu_gmres *gmres = NULL;
+    VANKA_OK(vanka, plu_vanka_setup(vanka, &s.k));
+    PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set_vanka(gmres, vanka) == PLU_OK);
+    PLU_REQUIRE(plu_gmres_set(gmres, "restart", "80") == PLU_OK &&
+                plu_gmres_set(gmres, "max_iterations", "80") == PLU_OK);
+    PLU_EXPECT(plu_gmres_solve(gmres, NULL, &s.b, &s.x) == PLU_INACCURATE);
+    PLU_EXPECT(gmres_result(gmres, "residual") > 1e-4 && gmres_result(gmres, "residual") <= 1);
+    plu_gmres_destroy(gmres);
+    plu_vanka_destroy(vanka);
+}
+
+int main(int argc, char **argv) {
+    begin(argc, argv);
+    for (int k = 0; k < (is_emulated() ? 1 : 3); k++) {
+        test_double(&REFERENCES[k]);
+        test_float(&REFERENCES[k]);
+    }
+    test_undamped();
+    if (!is_emulated()) {
+        const problem s = make_problem(64, PLU_DOUBLE, PLU_INT32);
+        expect_iterations(&s, two_level(&s), 12);
+    }
+    return finish();
+}
