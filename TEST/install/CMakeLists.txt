@@ -1,0 +1,25 @@
+# Tests of what users install. A build with sanitizers or the emulator is not one that they would.
+if(PANELLU_SANITIZE OR PANELLU_CUDA STREQUAL "EMULATED" OR NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+set(environment CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND})
+if(PANELLU_HAVE_FORTRAN)
+    list(APPEND environment FC=${CMAKE_Fortran_COMPILER})
+endif()
+if(PANELLU_HAVE_MPI)
+    list(APPEND environment MPICC=${MPI_C_COMPILER} MPIFC=${MPI_Fortran_COMPILER})
+endif()
+
+set(users headers interface samples with-cmake with-make with-pkg-config)
+foreach(script install-and-move packages ${users})
+    string(REPLACE - _ name ${script})
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS install ENVIRONMENT "${environment}")
+    if(script IN_LIST users)
+        set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED installed)
+    endif()
+endforeach()
+set_tests_properties(install_and_move PROPERTIES FIXTURES_SETUP installed)
+# Both write the build's install manifest.
+set_tests_properties(install_and_move packages PROPERTIES RESOURCE_LOCK manifest)
