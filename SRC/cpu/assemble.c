@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { AHEAD = 48 }; /* a front's entries lie all over A, so each is asked for this many before its turn */
+
 typedef struct {
     const plu_scalar *update;
     int64_t ld;
@@ -62,8 +64,11 @@ void PLU_NAME(cpu_assemble_panels)(const plu_cpu *cpu, const plu_front *front, i
 
 void PLU_NAME(cpu_add_entries)(const plu_cpu *cpu, const plu_front *front) {
     const int64_t *start = cpu->entries.start + (front - cpu->plan->fronts);
+    int64_t last = cpu->entries.start[cpu->plan->front_count] - 1;
     for (int64_t e = start[0]; e < start[1]; e++) {
-        int64_t k = cpu->entries.index[e];
+        int64_t k = cpu->entries.index[e], later = cpu->entries.index[PLU_MIN(e + AHEAD, last)];
+        __builtin_prefetch(cpu->plan->target + later);
+        __builtin_prefetch(cpu->values + later);
         cpu->panels[cpu->plan->target[k]] += cpu->values[k];
     }
 }

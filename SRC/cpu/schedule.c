@@ -1,4 +1,4 @@
-/* schedule.c: see schedule.h. Jobs form a tree of their own: all updates that leave a job go to one front. */
+/* schedule.c: see schedule.h. The count of jobs grows with that of threads, and not with the tree. */
 #include "cpu/schedule.h"
 #include "cpu/placement.h"
 
@@ -44,17 +44,20 @@ static double sum_costs(const builder *b) {
 }
 
 /* The pieces are the largest subtrees that cost at most `limit`, and the single fronts above them. A cheap piece joins
- * the job of its cheap sibling or child, so that chains, stars and forests make few jobs. */
+ * the cheap job before it, unless it would then wait for fronts that it does not need. */
 static int32_t assign_jobs(const builder *b, double limit) {
     const plu_front *fronts = b->plan->fronts;
     int32_t count = 0, begin = 0;
     double job_cost = 0;
+    bool only_subtrees = true;
     for (int32_t f = 0; f < b->plan->front_count; f++) {
         if (fronts[f].parent >= 0 && b->subtree_cost[fronts[f].parent] <= limit) continue;
-        double cost = b->subtree_cost[f] <= limit ? b->subtree_cost[f] : front_cost(b, &fronts[f]);
-        bool related = begin > 0 && (fronts[begin - 1].parent == f || fronts[begin - 1].parent == fronts[f].parent);
-        if (!related || job_cost + cost > limit / 4) count++, job_cost = 0;
-        job_cost += cost;
+        bool subtree = b->subtree_cost[f] <= limit;
+        double cost = subtree ? b->subtree_cost[f] : front_cost(b, &fronts[f]);
+        bool may_join = begin > 0 && (only_subtrees || fronts[begin - 1].parent == f ||
+                                      fronts[begin - 1].parent == fronts[f].parent);
+        if (!may_join || job_cost + cost > limit / 4) count++, job_cost = 0, only_subtrees = true;
+        job_cost += cost, only_subtrees &= subtree;
         while (begin <= f) b->job_of[begin++] = count - 1;
     }
     return count;
@@ -69,9 +72,23 @@ static void describe_jobs(const builder *b) {
     }
 }
 
-static plu_job *parent_job(const builder *b, const plu_job *job) {
-    int32_t parent = b->plan->fronts[job->end - 1].parent;
-    return parent < 0 ? NULL : &b->schedule->jobs[b->job_of[parent]];
+static void delay_parents(const builder *b, const plu_job *job) {
+    for (int32_t f = job->begin; f < job->end; f++) {
+        if (b->plan->fronts[f].parent < job->end) continue;
+        plu_job *parent = &b->schedule->jobs[b->job_of[b->plan->fronts[f].parent]];
+        parent->wave = PLU_MAX(parent->wave, job->wave + 1);
+    }
+}
+
+/* The last wave that reads an update of the job's. A root's is kept for the caller. */
+static int32_t last_reader(const builder *b, const plu_job *job) {
+    int32_t wave = job->wave;
+    for (int32_t f = job->begin; f < job->end; f++) {
+        const plu_front *front = &b->plan->fronts[f];
+        if (front->parent < 0 && front->u > 0) return INT32_MAX;
+        if (front->parent >= job->end) wave = PLU_MAX(wave, b->schedule->jobs[b->job_of[front->parent]].wave);
+    }
+    return wave;
 }
 
 /* Each job takes the first wave after its children's that has room. The leaves all go in the first. */
@@ -80,13 +97,13 @@ static plu_status assign_waves(const builder *b) {
     int64_t *tiles = NULL, room = (int64_t)TILES_PER_THREAD * schedule->threads;
     PLU_CHECK(PLU_NEW_ZERO(b->context, &tiles, schedule->job_count));
     for (int32_t j = 0; j < schedule->job_count; j++) {
-        plu_job *job = &schedule->jobs[j], *parent = parent_job(b, job);
+        plu_job *job = &schedule->jobs[j];
         if (b->purpose == PLU_FOR_FACTORING && job->wave > 0) {
             int64_t side = plu_ceil_div(b->plan->fronts[job->end - 1].ld, PLU_TILE);
             while (tiles[job->wave] >= room) job->wave++;
             tiles[job->wave] += side * side;
         }
-        if (parent) parent->wave = PLU_MAX(parent->wave, job->wave + 1);
+        delay_parents(b, job);
         schedule->wave_count = PLU_MAX(schedule->wave_count, job->wave + 1);
     }
     plu_free(b->context, tiles);
@@ -157,9 +174,9 @@ static plu_status place_updates(const builder *b) {
     PLU_CHECK(PLU_NEW_ZERO(b->context, &panels, 3 * (int64_t)count));
     plu_lease *exports = panels + count, *scratch = exports + count;
     for (int32_t j = 0; j < count; j++) {
-        const plu_job *job = &schedule->jobs[j], *parent = parent_job(b, job);
+        const plu_job *job = &schedule->jobs[j];
         panels[j] = panel_lease(b, job);
-        exports[j] = (plu_lease){line_up_exports(b, job, -1), -1, job->wave, parent ? parent->wave : INT32_MAX};
+        exports[j] = (plu_lease){line_up_exports(b, job, -1), -1, job->wave, last_reader(b, job)};
     }
     sort_jobs(schedule);
     for (int32_t wave = 0; wave < schedule->wave_count; wave++) {

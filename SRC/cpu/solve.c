@@ -77,12 +77,8 @@ static inline void add_children(const sweep *w, int64_t width, const plu_front *
 PLU_INLINE void prefetch_front(const sweep *w, const plu_front *front, bool upper) {
     const plu_scalar *panel = w->cpu->panels + front->panel;
     int64_t s = front->s;
-    if (!upper) {
-        plu_prefetch(panel, s * front->ld);
-        return;
-    }
-    for (int64_t j = 0; j < s && s <= PLU_WINDOW; j++) plu_prefetch(panel + j * front->ld, j + 1);
-    plu_prefetch(w->cpu->panels + PLU_UPPER_PANEL(front), s * front->u);
+    if (!upper || s <= PLU_WINDOW) plu_prefetch(panel, s * front->ld);
+    if (upper) plu_prefetch(w->cpu->panels + PLU_UPPER_PANEL(front), s * front->u);
 }
 
 static void forward_job(void *self, const plu_job *job, int64_t scratch) {
