@@ -35,7 +35,8 @@ static double *defined_w(int32_t n, const double *k, const plu_macros *macros, c
         for (int32_t e = 0; e < size * size; e++) w[list[e / size] * n + list[e % size]] += (double)local[e];
         for (int32_t i = 0; i < size; i++) holders[list[i]]++;
     }
-    for (int32_t e = 0; e < n * n; e++) w[e] = holders[e / n] ? w[e] * 0.7 / holders[e / n] : e / n == e % n;
+    for (int32_t i = 0; i < n; i++)
+        for (int32_t j = 0; j < n; j++) w[i * n + j] = holders[i] ? w[i * n + j] * 0.7 / holders[i] : i == j;
     return w;
 }
 
@@ -187,7 +188,8 @@ static void test_new_values(double poison) {
     expect_mask(vanka, N * N, masked);
     PLU_EXPECT(distance(ALL * ALL, dense_w(vanka, PLU_DOUBLE), defined_w(ALL, k, &cells, masked)) < 1e-14);
     k = dense_cavity(N, 3, 1, 0), masked[0] = masked[1] = 0;
-    for (int analyses = 1; analyses <= 2; analyses++, k[1] = 0) {
+    for (int analyses = 1; analyses <= 2; analyses++) {
+        if (analyses == 2) k[1] = 0;
         const plu_sparse host = compressed(ALL, ALL, k), view = placed_matrix(&host, PLU_DOUBLE, PLU_INT32);
         VANKA_OK(vanka, plu_vanka_setup(vanka, &view));
         expect_mask(vanka, N * N, masked);

@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+#ifdef PLU_HAVE_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 typedef struct {
     int32_t n, unknowns, nonzeros, entries;
     double centre, norm; /* u at the centre; the 2-norm of W b */
@@ -117,6 +121,34 @@ static void test_undamped(void) {
     plu_vanka_destroy(vanka);
 }
 
+/* A cycle applied by a new handle that has so many threads and that stream. */
+static const double *cycled(const problem *s, int threads, void *stream) {
+    plu_vanka *vanka = two_level(s);
+    plu_dense x = {.rows = s->b.rows, .cols = 1, .values = zeros(s->b.rows, sizeof(double))};
+    vanka->common.context.threads = threads;
+    VANKA_OK(vanka, plu_vanka_set_stream(vanka, stream));
+    VANKA_OK(vanka, plu_vanka_setup(vanka, &s->k));
+    VANKA_OK(vanka, plu_vanka_apply(vanka, &s->b, &x));
+    plu_vanka_destroy(vanka);
+    return x.values;
+}
+
+static void test_same_bits(int32_t n) {
+    const problem s = make_problem(n, PLU_DOUBLE, PLU_INT32);
+    const double *x = cycled(&s, 1, NULL);
+    PLU_EXPECT(distance(s.b.rows, cycled(&s, 3, NULL), x) == 0);
+#ifdef PLU_HAVE_CUDA
+    cudaStream_t stream = NULL;
+    if (memory == PLU_HOST) return;
+    PLU_REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+    PLU_EXPECT(distance(s.b.rows, cycled(&s, 1, stream), x) == 0);
+    plu_vanka *vanka = two_level(&s);
+    VANKA_OK(vanka, plu_vanka_set_stream(vanka, stream));
+    PLU_EXPECT(iterations(&s, vanka) <= 14);
+    PLU_EXPECT(cudaStreamDestroy(stream) == cudaSuccess);
+#endif
+}
+
 int main(int argc, char **argv) {
     begin(argc, argv);
     for (int k = 0; k < (is_emulated() ? 1 : 3); k++) {
@@ -124,6 +156,7 @@ int main(int argc, char **argv) {
         test_float(&REFERENCES[k]);
     }
     test_undamped();
+    test_same_bits(is_emulated() ? 8 : 48);
     if (!is_emulated()) {
         const problem s = make_problem(64, PLU_DOUBLE, PLU_INT32);
         expect_iterations(&s, two_level(&s), 12);

@@ -1,6 +1,10 @@
-# The emulator has no batched cuBLAS, and its times would mean nothing.
 if(TARGET CUDA::cublas)
     add_executable(bench_vanka setup.c meshes.c)
-    target_link_libraries(bench_vanka PRIVATE panellu_testing)
-    target_include_directories(bench_vanka PRIVATE ${PROJECT_SOURCE_DIR}/EXAMPLE)
+elseif(PANELLU_HAVE_CUDA)
+    # The emulator has no batched cuBLAS to link, but gives the linter the flags for these files.
+    add_library(bench_vanka OBJECT EXCLUDE_FROM_ALL setup.c meshes.c)
+else()
+    return()
 endif()
+target_link_libraries(bench_vanka PRIVATE panellu_testing)
+target_include_directories(bench_vanka PRIVATE ${PROJECT_SOURCE_DIR}/EXAMPLE)

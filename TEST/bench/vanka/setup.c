@@ -102,7 +102,8 @@ static double disagreement(const mesh *m, plu_type type, const void *inverses, p
     PLU_REQUIRE(plu_vanka_apply(vanka, &x, &x) == PLU_OK);
     for (int64_t e = 0; e < m->macros; e++) {
         const int32_t *list = m->macro_index + m->macro_start[e], count = m->macro_start[e + 1] - m->macro_start[e];
-        for (int32_t j = 0; j < count; holders[list[j++]]++)
+        for (int32_t j = 0; j < count; j++) holders[list[j]]++;
+        for (int32_t j = 0; j < count; j++)
             for (int32_t i = 0; i < count; i++)
                 sums[list[i]] +=
                     (double)plu_value_at(inverses, type, (e * m->size + j) * m->size + i) * rhs_at(list[j]);
