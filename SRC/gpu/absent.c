@@ -8,6 +8,8 @@ plu_status plu_gpu_open(plu_context *context, plu_space *space) {
     return plu_fail(context, PLU_ERR_DEVICE, "no GPU can be used: PanelLU was built without CUDA");
 }
 
+void plu_gpu_claim(int neighbour) { (void)neighbour; }
+
 int64_t plu_gpu_library_bytes(const plu_space *space) {
     (void)space;
     return 0;
@@ -19,6 +21,11 @@ const plu_kernels *plu_gpu_kernels(plu_type type) {
 }
 
 const plu_backend *plu_gpu_backend(plu_type factor_type) {
+    (void)factor_type;
+    return NULL;
+}
+
+const plu_tile_steps *plu_gpu_tile_steps(plu_type factor_type) {
     (void)factor_type;
     return NULL;
 }

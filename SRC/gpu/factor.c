@@ -66,7 +66,7 @@ static plu_status take_over_refused(plu_gpu_state *g) {
     return status;
 }
 
-static plu_pivot_summary summarize(const plu_tally *tally) {
+plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
     plu_pivot_summary summary = {(int64_t)tally->interchanged, (int64_t)tally->replaced, (int64_t)tally->lost, INFINITY,
                                  -1};
     if (tally->smallest == 0) return summary;
@@ -89,7 +89,7 @@ plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule
         PLU_CHECK(plu_gpu_load(g, a));
         PLU_CHECK(run_steps(g));
         PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->tree.tally, PLU_DEVICE, sizeof tally));
-        *summary = summarize(&tally);
+        *summary = plu_gpu_summarize(&tally);
         if (tally.refused == 0) return PLU_OK;
         PLU_CHECK(take_over_refused(g));
     }

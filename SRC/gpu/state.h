@@ -60,6 +60,7 @@ plu_status plu_gpu_issue(const plu_gpu_state *g, const plu_step *step);
 
 /* factor.c */
 plu_status plu_gpu_load(plu_gpu_state *g, const plu_scaled *a);
+plu_pivot_summary plu_gpu_summarize(const plu_tally *tally);
 plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
 
 /* solve.c */

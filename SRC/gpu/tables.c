@@ -17,6 +17,7 @@ static plu_status open_state(plu_space *space, const plu_plan *plan, plu_type ty
 
 #define DEFINE(t, type)                                                                                                \
     extern const plu_kernels plu_##t##gpu_kernels;                                                                     \
+    extern const plu_tile_steps plu_##t##gpu_tile_steps;                                                               \
     static plu_status open_##t(plu_space *space, const plu_plan *plan, void **state) {                                 \
         return open_state(space, plan, type, state);                                                                   \
     }                                                                                                                  \
@@ -36,3 +37,4 @@ DEFINE(c, PLU_COMPLEX_FLOAT)
 
 const plu_kernels *plu_gpu_kernels(plu_type type) { return &PLU_BY_TYPE(type, gpu_kernels); }
 const plu_backend *plu_gpu_backend(plu_type factor_type) { return &PLU_BY_TYPE(factor_type, gpu_backend); }
+const plu_tile_steps *plu_gpu_tile_steps(plu_type factor_type) { return &PLU_BY_TYPE(factor_type, gpu_tile_steps); }

@@ -8,6 +8,7 @@ static const double LEAST_GPU_FLOPS = 1e9;
 
 plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space) {
     if (memory == PLU_DEVICE && !common->gpu.ops) {
+        plu_gpu_claim(common->neighbour);
         plu_status status = plu_gpu_open(&common->context, &common->gpu);
         if (status != PLU_OK) {
             common->gpu = (plu_space){0};

@@ -21,6 +21,7 @@ typedef struct {
     plu_results results;
     plu_space host, gpu; /* gpu.ops is NULL until the GPU is first needed */
     void *stream;
+    int neighbour; /* the rank's number on its machine, which decides its GPU; 0 without MPI */
 } plu_common;
 
 /* The space that can read and write such memory. Opens the GPU if need be. */

@@ -43,6 +43,7 @@ struct plu_engine {
     int64_t n, first_row; /* the order of A; this rank's first row, from 0 */
     int base;             /* from which messages number rows and columns */
     bool has_values;
+    bool on_gpu;                         /* the factors are, though the vectors are on the host; set by `plan` */
     const double *row_scale, *col_scale; /* this rank's, in the space, and not NULL */
 };
 

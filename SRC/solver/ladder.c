@@ -35,7 +35,7 @@ static plu_status make_plan(plu_solver *s, plu_strategy least) {
     ladder->planned = false;
     PLU_CHECK(s->engine->ops->plan(s->engine, least, ladder->single, &ladder->strategy));
     ladder->planned = true, ladder->informed = s->engine->has_values, ladder->uses = 0;
-    results->device = s->engine->vectors.space->memory == PLU_DEVICE ? "gpu" : "cpu";
+    results->device = s->engine->on_gpu || s->engine->vectors.space->memory == PLU_DEVICE ? "gpu" : "cpu";
     results->pivoting = plu_strategy_name(ladder->strategy);
     describe_precision(s);
     plu_lap(&clock, &results->analyze_seconds);

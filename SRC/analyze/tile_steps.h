@@ -1,0 +1,44 @@
+/* tile_steps.h: the dense steps from which a front that is spread over ranks is factored and solved, in a table per
+ * space and type. All arrays are in the space. A step that fails makes the later ones do nothing, until `end`. */
+#pragma once
+#include "analyze/backend.h"
+
+/* A matrix stored by columns. */
+typedef struct {
+    void *at;
+    int64_t ld;
+} plu_dense_tile;
+
+/* Entry (i, j) is the tile's entry (rows[i], cols[j]); a NULL list means 0, 1, 2, ... */
+typedef struct {
+    plu_dense_tile tile;
+    const int32_t *rows, *cols;
+} plu_selection;
+
+/* A diagonal tile, which begins at a window's first pivot. Only the table that factored it can apply it. */
+typedef struct {
+    plu_dense_tile lu;
+    int32_t order;
+    uint8_t *pivot_rows;
+} plu_pivot_tile;
+
+typedef struct {
+    plu_status (*open)(plu_space *space, void **state); /* sets *state even on failure */
+    /* Brackets a run of steps. The rule and the summary are NULL if none of them is `factor`. */
+    void (*begin)(void *state, const plu_pivot_rule *rule);
+    plu_status (*end)(void *state, plu_pivot_summary *summary);
+
+    void (*factor)(void *state, const plu_pivot_tile *d, int32_t position, bool ends_root);
+    /* X = X op(T)^-1 for X with m rows. T is the upper factor, or the lower one with its interchanges. */
+    void (*divide)(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x);
+    /* X = L^-1 X for X with n columns. */
+    void (*divide_left)(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x);
+    /* C = C - A op(B), where C is m x n and A is m x k. */
+    void (*subtract)(void *state, int32_t m, int32_t n, int32_t k, plu_dense_tile a, plu_dense_tile b, bool transposed,
+                     plu_dense_tile c);
+    /* Copies or adds m x n entries. */
+    void (*move)(void *state, bool add, int32_t m, int32_t n, plu_selection from, plu_selection to);
+    /* to[offsets[k]] = values[k] */
+    void (*scatter)(void *state, int64_t count, const int64_t *offsets, const void *values, void *to);
+    void (*close)(void *state); /* accepts NULL */
+} plu_tile_steps;

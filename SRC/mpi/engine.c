@@ -1,0 +1,133 @@
+/* engine.c: the table through which the accuracy ladder runs on ranks. Each operation ends in an agreement. */
+#include "mpi/engine.h"
+
+#include <string.h>
+
+static plu_status finish(plu_engine *engine, plu_status status) {
+    return plu_peers_finish(&plu_mpi_engine_of(engine)->peers, status);
+}
+
+static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh) {
+    return finish(engine, plu_mpi_import(plu_mpi_engine_of(engine), a, anew, fresh));
+}
+
+static plu_status prepare(plu_mpi_engine *e, bool single) {
+    plu_type type = e->engine.vectors.type;
+    PLU_CHECK(plu_spread_prepare(&e->spread, single ? plu_single_of(type) : type));
+    e->engine.on_gpu = e->space->memory == PLU_DEVICE;
+    e->engine.common->results.device_bytes_estimate = e->engine.on_gpu ? (double)plu_spread_bytes(&e->spread) : 0;
+    return PLU_OK;
+}
+
+static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_strategy *chosen) {
+    plu_mpi_engine *e = plu_mpi_engine_of(engine);
+    plu_status status = plu_mpi_plan(e, least, chosen);
+    return finish(engine, status == PLU_OK ? prepare(e, single) : status);
+}
+
+static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    plu_mpi_engine *e = plu_mpi_engine_of(engine);
+    const plu_scaled a = plu_mpi_scaled(e);
+    engine->row_scale = e->row_scale, engine->col_scale = e->col_scale + e->slab.own;
+    plu_status status = prepare(e, single);
+    return finish(engine, status == PLU_OK ? plu_spread_factor(&e->spread, &a, rule, summary) : status);
+}
+
+static plu_scaled with_own_scales(const plu_mpi_engine *e) {
+    return (plu_scaled){e->slab.a, e->row_scale, e->col_scale + e->slab.own};
+}
+
+static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x) {
+    plu_mpi_engine *e = plu_mpi_engine_of(engine);
+    const plu_scaled a = with_own_scales(e);
+    return finish(engine, plu_spread_solve(&e->spread, &a, op, b, x));
+}
+
+static plu_status residual(plu_engine *engine, plu_transpose op, plu_residual_job *job, plu_residual_norms *norms) {
+    return finish(engine, plu_mpi_residual(plu_mpi_engine_of(engine), op, job, norms));
+}
+
+static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block *x, const plu_block *y) {
+    return finish(engine, plu_mpi_multiply(plu_mpi_engine_of(engine), op, x, y));
+}
+
+static plu_status magnitudes(plu_engine *engine, plu_transpose op, const double *x, double *y) {
+    return finish(engine, plu_mpi_magnitudes(plu_mpi_engine_of(engine), op, x, y));
+}
+
+static plu_status column_at(plu_engine *engine, int32_t position, int64_t *column) {
+    plu_mpi_engine *e = plu_mpi_engine_of(engine);
+    *column = 0;
+    for (int32_t j = 0; j < e->slab.a.rows; j++)
+        if (e->spread.ways[PLU_COLS].position[j] == position) *column = e->slab.first + j;
+    plu_combine(&e->peers, column, 1, sizeof *column, plu_fold_sum_counts);
+    return plu_peers_health(&e->peers);
+}
+
+static plu_status read_pivots(plu_engine *engine, double _Complex *pivots, bool *odd) {
+    plu_mpi_engine *e = plu_mpi_engine_of(engine);
+    const plu_scaled a = with_own_scales(e);
+    return finish(engine, plu_spread_pivots(&e->spread, &a, e->slab.first, pivots, odd));
+}
+
+static void close_engine(plu_engine *engine) {
+    plu_mpi_engine *e = plu_mpi_engine_of(engine);
+    plu_mpi_drop_matrix(e);
+    e->peers.network.ops->close(&e->peers.network);
+    plu_free(e->peers.context, e->first_row);
+    plu_free(e->peers.context, e);
+}
+
+static plu_status agree(void *peers, plu_status status) { return plu_peers_finish(peers, status); }
+
+static plu_status reduce(void *peers, plu_reduction how, double *values, int64_t count) {
+    plu_combine(peers, values, count, sizeof *values, how == PLU_SUM ? plu_fold_sum_doubles : plu_fold_max_doubles);
+    return plu_peers_health(peers);
+}
+
+typedef struct {
+    plu_network network;
+    bool agreed, taken; /* the ranks have agreed on the outcome; an engine has the network */
+} creation;
+
+static plu_status make_engine(plu_common *common, void *argument, plu_engine **engine) {
+    static const plu_engine_ops ops = {.import = import,
+                                       .plan = plan,
+                                       .factor = factor,
+                                       .solve = solve,
+                                       .residual = residual,
+                                       .multiply = multiply,
+                                       .magnitudes = magnitudes,
+                                       .column_at = column_at,
+                                       .pivots = read_pivots,
+                                       .close = close_engine};
+    creation *c = argument;
+    plu_peers peers = {&common->context, c->network};
+    plu_mpi_engine *e = NULL;
+    common->context.threads = PLU_MIN(common->context.threads, c->network.cores);
+    common->neighbour = c->network.neighbour;
+    c->agreed = true;
+    if (c->network.size == 1) return plu_local_engine(common, NULL, engine);
+    plu_status status = PLU_NEW_ZERO(peers.context, &e, 1);
+    if (status != PLU_OK) return plu_peers_finish(&peers, status);
+    e->peers = peers, c->taken = true;
+    e->engine = (plu_engine){.ops = &ops, .common = common};
+    e->engine.vectors = (plu_vectors){.space = &common->host, .ranks = {agree, reduce, &e->peers}};
+    *engine = &e->engine;
+    return finish(*engine, PLU_NEW(peers.context, &e->first_row, c->network.size + 1));
+}
+
+plu_status plu_private_create(const char *version, const plu_network *network, const plu_heap *heap,
+                              plu_solver **solver) {
+    if (solver) *solver = NULL;
+    if (strcmp(version, PLU_VERSION) != 0) return PLU_ERR_ARG;
+    creation c = {.network = *network};
+    plu_status status = plu_create_with(heap, make_engine, &c, solver);
+    if (!c.agreed) {
+        plu_context context;
+        plu_context_init(&context, heap);
+        status = plu_peers_finish(&(plu_peers){&context, c.network}, status);
+    }
+    if (!c.taken) c.network.ops->close(&c.network);
+    return status;
+}

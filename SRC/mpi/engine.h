@@ -1,0 +1,57 @@
+/* engine.h: the state of the engine that spreads a matrix and its factors over ranks, and what its files provide.
+ * The matrix and the vectors stay on the host, where MPI can reach them; only the factors go to the GPU.
+ * Each of these functions is collective, and may fail on one rank alone: engine.c adds the last agreement. */
+#pragma once
+#include "matrix/store.h"
+#include "mpi/spread.h"
+#include "mpi/transit.h"
+#include "solver/engine.h"
+
+typedef struct {
+    plu_engine engine;
+    plu_peers peers;
+    int64_t *first_row; /* of each rank, and n */
+
+    bool imported;
+    plu_signature signature;
+    plu_memory memory; /* the device's, if any rank's A was there */
+    plu_store given;
+    bool own_rows; /* every rank gave just its rows, so the slab borrows the store's arrays and there is no transit */
+    plu_transit transit;
+    plu_slab slab;
+    double *row_scale, *col_scale, *col_start; /* the last two by local columns; col_start is NULL without a matching */
+
+    plu_transit transposition;
+    plu_slab transpose; /* made on first use */
+    bool transpose_made, transpose_current;
+    char *extended; /* vectors with a row for each local column */
+    size_t extended_bytes;
+
+    plu_space *space; /* of the factors; chosen by a pattern's first plan */
+    bool blind;       /* the plan was made without values */
+    char ordering[32];
+    plu_spread spread;
+} plu_mpi_engine;
+
+static inline plu_mpi_engine *plu_mpi_engine_of(plu_engine *engine) { return (plu_mpi_engine *)engine; }
+static inline plu_scaled plu_mpi_scaled(const plu_mpi_engine *e) {
+    return (plu_scaled){e->slab.a, e->row_scale, e->col_scale};
+}
+
+/* import.c */
+plu_status plu_mpi_import(plu_mpi_engine *e, const plu_sparse *a, bool anew, bool *fresh);
+void plu_mpi_drop_matrix(plu_mpi_engine *e); /* not collective */
+
+/* scale.c */
+plu_status plu_mpi_scale(plu_mpi_engine *e);
+
+/* analysis.c */
+plu_status plu_mpi_plan(plu_mpi_engine *e, plu_strategy least, plu_strategy *chosen);
+void plu_mpi_drop_plan(plu_mpi_engine *e); /* not collective */
+
+/* products.c */
+plu_status plu_mpi_residual(plu_mpi_engine *e, plu_transpose op, const plu_residual_job *job,
+                            plu_residual_norms *norms);
+plu_status plu_mpi_multiply(plu_mpi_engine *e, plu_transpose op, const plu_block *x, const plu_block *y);
+plu_status plu_mpi_magnitudes(plu_mpi_engine *e, plu_transpose op, const double *x, double *y);
+void plu_mpi_drop_products(plu_mpi_engine *e); /* not collective */

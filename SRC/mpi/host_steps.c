@@ -1,0 +1,130 @@
+/* host_steps.c: analyze/tile_steps.h on the host. The rank's threads share each step in pieces of a fixed shape. */
+#include "analyze/tile_steps.h"
+#include "base/blas_threads.h"
+#include "cpu/dense.h"
+
+#include <string.h>
+
+enum { STRIP = 256, PRODUCT_ROWS = 4096, PRODUCT_COLS = 400 };
+
+typedef struct {
+    plu_context *context;
+    const plu_micro *micro;
+    const plu_pivot_rule *rule;
+    plu_pivot_summary summary;
+} host;
+
+static plu_status open_steps(plu_space *space, void **state) {
+    host *h = *state = plu_allocate(space->context, 1, sizeof(host), true);
+    if (!h) return PLU_ERR_NOMEM;
+    h->context = space->context, h->micro = plu_best_micro();
+    return PLU_OK;
+}
+
+static void close_steps(void *state) {
+    if (state) plu_free(((host *)state)->context, state);
+}
+
+static void begin(void *state, const plu_pivot_rule *rule) {
+    host *h = state;
+    h->rule = rule, h->summary = (plu_pivot_summary){.smallest = INFINITY};
+    plu_serial_blas_begin();
+}
+
+static plu_status end(void *state, plu_pivot_summary *summary) {
+    plu_serial_blas_end();
+    if (summary) *summary = ((host *)state)->summary;
+    return PLU_OK;
+}
+
+static plu_scalar *entry(plu_dense_tile t, int64_t i, int64_t j) { return (plu_scalar *)t.at + i + j * t.ld; }
+static plu_diagonal diagonal_of(const plu_pivot_tile *d) {
+    return (plu_diagonal){d->order, d->lu.at, d->lu.ld, d->pivot_rows};
+}
+static int threads_for(const host *h, int64_t pieces) { return (int)PLU_MAX(1, PLU_MIN(pieces, h->context->threads)); }
+
+static void factor(void *state, const plu_pivot_tile *d, int32_t position, bool ends_root) {
+    host *h = state;
+    plu_diagonal tile = diagonal_of(d);
+    PLU_NAME(dense_factor)(h->micro, &tile, (plu_pivoting){h->rule, &h->summary, position, ends_root});
+}
+
+static void divide(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x) {
+    static const plu_divisor divisors[2][2] = {{PLU_BY_L, PLU_BY_L_TRANSPOSED}, {PLU_BY_U, PLU_BY_U_TRANSPOSED}};
+    const host *h = state;
+    plu_diagonal tile = diagonal_of(d);
+#pragma omp parallel for num_threads(threads_for(h, m / STRIP))
+    for (int32_t i = 0; i < m; i += STRIP)
+        PLU_NAME(dense_divide)
+        (h->micro, &tile, divisors[upper][transposed], PLU_MIN(STRIP, m - i), entry(x, i, 0), x.ld);
+}
+
+static void divide_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x) {
+    const host *h = state;
+    plu_diagonal tile = diagonal_of(d);
+#pragma omp parallel for num_threads(threads_for(h, n / STRIP))
+    for (int32_t j = 0; j < n; j += STRIP)
+        PLU_NAME(dense_divide_left)(h->micro, &tile, PLU_MIN(STRIP, n - j), entry(x, 0, j), x.ld);
+}
+
+static void subtract(void *state, int32_t m, int32_t n, int32_t k, plu_dense_tile a, plu_dense_tile b, bool transposed,
+                     plu_dense_tile c) {
+    const host *h = state;
+    plu_view right = transposed ? plu_transposed(plu_columns(b.at, b.ld)) : plu_columns(b.at, b.ld);
+    int32_t tall = h->context->threads > 1 ? STRIP : PRODUCT_ROWS;
+    int64_t down = plu_ceil_div(m, tall), pieces = down * plu_ceil_div(n, PRODUCT_COLS);
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for(h, PLU_MIN(pieces, (int64_t)m *n *k / 100000)))
+    for (int64_t piece = 0; piece < pieces; piece++) {
+        int32_t i = (int32_t)(piece % down) * tall, j = (int32_t)(piece / down) * PRODUCT_COLS;
+        plu_product p = {.m = PLU_MIN(tall, m - i),
+                         .n = PLU_MIN(PRODUCT_COLS, n - j),
+                         .k = k,
+                         .a = entry(a, i, 0),
+                         .lda = a.ld,
+                         .b = plu_view_from(right, 0, j),
+                         .c = entry(c, i, j),
+                         .ldc = c.ld};
+        PLU_NAME(dense_product)(h->micro, &p);
+    }
+}
+
+static inline void move_column(bool add, int32_t m, const plu_scalar *restrict from, const int32_t *from_rows,
+                               plu_scalar *restrict to, const int32_t *to_rows) {
+    for (int32_t i = 0; i < m; i++) {
+        plu_scalar value = from[from_rows ? from_rows[i] : i], *place = &to[to_rows ? to_rows[i] : i];
+        *place = add ? *place + value : value;
+    }
+}
+
+/* The usual cases are named, so that each gets a loop without tests. */
+static void move(void *state, bool add, int32_t m, int32_t n, plu_selection from, plu_selection to) {
+#pragma omp parallel for num_threads(threads_for(state, (int64_t)m *n / 16384))
+    for (int32_t j = 0; j < n; j++) {
+        const plu_scalar *source = entry(from.tile, 0, from.cols ? from.cols[j] : j);
+        plu_scalar *target = entry(to.tile, 0, to.cols ? to.cols[j] : j);
+        if (!add && !from.rows && !to.rows)
+            memcpy(target, source, (size_t)m * sizeof *target);
+        else if (!add && from.rows && !to.rows)
+            move_column(false, m, source, from.rows, target, NULL);
+        else if (add && !from.rows && to.rows)
+            move_column(true, m, source, NULL, target, to.rows);
+        else
+            move_column(add, m, source, from.rows, target, to.rows);
+    }
+}
+
+static void scatter(void *state, int64_t count, const int64_t *offsets, const void *values, void *to) {
+    (void)state;
+    for (int64_t k = 0; k < count; k++) ((plu_scalar *)to)[offsets[k]] = ((const plu_scalar *)values)[k];
+}
+
+const plu_tile_steps PLU_NAME(host_tile_steps) = {.open = open_steps,
+                                                  .begin = begin,
+                                                  .end = end,
+                                                  .factor = factor,
+                                                  .divide = divide,
+                                                  .divide_left = divide_left,
+                                                  .subtract = subtract,
+                                                  .move = move,
+                                                  .scatter = scatter,
+                                                  .close = close_steps};

@@ -1,0 +1,43 @@
+/* network.h: all that the core library knows of MPI: messages between two ranks. The library panellu_mpi fills the
+ * table, so the core links no MPI. Messages with the same ranks and tag arrive in order, and may have any size. */
+#pragma once
+#include "base/context.h"
+
+typedef enum { PLU_TAG_GENERAL, PLU_TAG_DIAGONAL, PLU_TAG_ROWS, PLU_TAG_COLS } plu_tag;
+
+/* Room for one of MPI's handles, which is an int or a pointer. */
+typedef struct {
+    void *bits;
+} plu_opaque;
+
+/* A message under way. A zeroed one is complete. */
+typedef struct {
+    plu_opaque request;
+    bool pending;
+} plu_transfer;
+
+typedef struct plu_network plu_network;
+
+typedef struct {
+    void (*send)(plu_network *network, int peer, plu_tag tag, const void *data, size_t bytes, plu_transfer *transfer);
+    void (*receive)(plu_network *network, int peer, plu_tag tag, void *data, size_t bytes, plu_transfer *transfer);
+    /* Moves a pending transfer on, or to its end. */
+    void (*advance)(plu_network *network, plu_transfer *transfer, bool to_end);
+    void (*close)(plu_network *network);
+} plu_network_ops;
+
+struct plu_network {
+    const plu_network_ops *ops;
+    plu_opaque communicator;
+    int rank, size;
+    int neighbour; /* this rank's number among those on its machine */
+    int cores;     /* its share of the machine's, at least 1 */
+    /* Empty until MPI returns an error, which it does only if the caller's communicator asks for that. From then on
+     * transfers complete at once and carry nothing. */
+    char failure[128];
+};
+
+/* The core's entry for panellu_mpi, which is not part of the public interface. It takes the network over, and closes it
+ * on failure. `version` must be the core's own. A NULL heap means the system's. */
+PLU_API plu_status plu_private_create(const char *version, const plu_network *network, const plu_heap *heap,
+                                      plu_solver **solver);

@@ -1,0 +1,139 @@
+/* peers.c: see peers.h. Collective steps run on binomial trees, whose fixed shape fixes the rounding of sums. */
+#include "mpi/peers.h"
+
+#include <math.h>
+#include <string.h>
+
+plu_status plu_peers_health(plu_peers *peers) {
+    if (!peers->network.failure[0]) return PLU_OK;
+    return plu_fail(peers->context, PLU_ERR_DEVICE, "MPI has failed: %s", peers->network.failure);
+}
+
+void plu_start_send(plu_peers *peers, int peer, plu_tag tag, const void *data, size_t bytes, plu_transfer *transfer) {
+    *transfer = (plu_transfer){0};
+    if (bytes) peers->network.ops->send(&peers->network, peer, tag, data, bytes, transfer);
+}
+
+void plu_start_receive(plu_peers *peers, int peer, plu_tag tag, void *data, size_t bytes, plu_transfer *transfer) {
+    *transfer = (plu_transfer){0};
+    if (bytes) peers->network.ops->receive(&peers->network, peer, tag, data, bytes, transfer);
+}
+
+void plu_wait(plu_peers *peers, plu_transfer *transfers, int64_t count) {
+    for (int64_t k = 0; k < count; k++)
+        if (transfers[k].pending) peers->network.ops->advance(&peers->network, &transfers[k], true);
+}
+
+void plu_poll(plu_peers *peers, plu_transfer *transfers, int64_t count) {
+    for (int64_t k = 0; k < count; k++)
+        if (transfers[k].pending) peers->network.ops->advance(&peers->network, &transfers[k], false);
+}
+
+void plu_send(plu_peers *peers, int peer, plu_tag tag, const void *data, size_t bytes) {
+    plu_transfer transfer;
+    plu_start_send(peers, peer, tag, data, bytes, &transfer);
+    plu_wait(peers, &transfer, 1);
+}
+
+void plu_receive(plu_peers *peers, int peer, plu_tag tag, void *data, size_t bytes) {
+    plu_transfer transfer;
+    plu_start_receive(peers, peer, tag, data, bytes, &transfer);
+    plu_wait(peers, &transfer, 1);
+}
+
+void plu_broadcast(plu_peers *peers, plu_group group, void *data, size_t bytes) {
+    int me = peers->network.rank - group.first, reach = 1;
+    while (reach < group.size && !(me & reach)) reach *= 2;
+    if (me > 0) plu_receive(peers, group.first + me - reach, PLU_TAG_GENERAL, data, bytes);
+    for (reach /= 2; reach > 0; reach /= 2)
+        if (me + reach < group.size) plu_send(peers, group.first + me + reach, PLU_TAG_GENERAL, data, bytes);
+}
+
+void plu_combine_in(plu_peers *peers, plu_group group, void *data, void *scratch, size_t bytes, plu_fold *fold) {
+    int me = peers->network.rank - group.first, reach = 1;
+    for (; me + reach < group.size && !(me & reach); reach *= 2) {
+        plu_receive(peers, group.first + me + reach, PLU_TAG_GENERAL, scratch, bytes);
+        if (!peers->network.failure[0]) fold(data, scratch, bytes);
+    }
+    if (me > 0) plu_send(peers, group.first + (me & (me - 1)), PLU_TAG_GENERAL, data, bytes);
+    plu_broadcast(peers, group, data, bytes);
+}
+
+void plu_combine(plu_peers *peers, void *items, int64_t count, size_t size, plu_fold *fold) {
+    double scratch[2048];
+    int64_t at_once = (int64_t)(sizeof scratch / size);
+    for (int64_t k = 0; k < count; k += at_once)
+        plu_combine_in(peers, plu_everyone(peers), (char *)items + (size_t)k * size, scratch,
+                       (size_t)PLU_MIN(at_once, count - k) * size, fold);
+}
+
+void plu_fold_sum_doubles(void *own, const void *other, size_t bytes) {
+    for (size_t k = 0; k < bytes / sizeof(double); k++) ((double *)own)[k] += ((const double *)other)[k];
+}
+
+void plu_fold_sum_floats(void *own, const void *other, size_t bytes) {
+    for (size_t k = 0; k < bytes / sizeof(float); k++) ((float *)own)[k] += ((const float *)other)[k];
+}
+
+void plu_fold_sum_counts(void *own, const void *other, size_t bytes) {
+    for (size_t k = 0; k < bytes / sizeof(int64_t); k++) ((int64_t *)own)[k] += ((const int64_t *)other)[k];
+}
+
+void plu_fold_max_doubles(void *own, const void *other, size_t bytes) {
+    double *a = own;
+    const double *b = other;
+    for (size_t k = 0; k < bytes / sizeof(double); k++)
+        if (b[k] > a[k] || isnan(b[k])) a[k] = b[k];
+}
+
+void plu_fold_or(void *own, const void *other, size_t bytes) {
+    for (size_t k = 0; k < bytes; k++) ((uint8_t *)own)[k] |= ((const uint8_t *)other)[k];
+}
+
+/* The purpose of plu_peers_finish, which no other agreement has. */
+static const uint64_t FINISHING = 0;
+
+typedef struct {
+    uint64_t purpose;
+    int status;
+    bool discord;
+    char message[PLU_MESSAGE_MAX];
+} vote;
+
+static void fold_votes(void *own, const void *other, size_t bytes) {
+    (void)bytes;
+    vote *a = own;
+    const vote *b = other;
+    a->discord |= b->discord || a->purpose != b->purpose;
+    if (b->status <= a->status) return;
+    a->status = b->status;
+    memcpy(a->message, b->message, sizeof a->message);
+}
+
+static plu_status take_vote(plu_peers *peers, plu_status status, uint64_t purpose, bool *discord) {
+    vote all;
+    memset(&all, 0, sizeof all); /* the padding travels too */
+    all.purpose = purpose, all.status = (int)status;
+    if (status != PLU_OK) memcpy(all.message, peers->context->message, strlen(peers->context->message));
+    plu_combine(peers, &all, 1, sizeof all, fold_votes);
+    PLU_CHECK(plu_peers_health(peers));
+    *discord = all.discord;
+    if (all.discord && all.status < PLU_ERR_ARG)
+        return plu_fail(peers->context, PLU_ERR_ARG,
+                        "the ranks differ in their calls, options or arguments, where they must be alike");
+    if (all.status != PLU_OK) plu_set_message(peers->context, "%s", all.message);
+    return (plu_status)all.status;
+}
+
+plu_status plu_agree_on(plu_peers *peers, plu_status status, uint64_t purpose) {
+    bool discord = false;
+    return take_vote(peers, status, 2 * purpose + 1, &discord);
+}
+
+plu_status plu_peers_finish(plu_peers *peers, plu_status status) {
+    for (bool discord = true; discord;) {
+        discord = false;
+        status = take_vote(peers, status, FINISHING, &discord);
+    }
+    return status;
+}

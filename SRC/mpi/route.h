@@ -1,0 +1,22 @@
+/* route.h: a fixed pattern by which items travel from every rank to every other, and back.
+ * Items leave ordered by destination and arrive ordered by source; between two ranks they keep their sequence. */
+#pragma once
+#include "mpi/peers.h"
+
+typedef struct {
+    int64_t leaving, arriving;               /* counts of items */
+    int64_t *leaving_start, *arriving_start; /* for each rank, and one more */
+    int64_t *place;                          /* of each item among those that leave */
+    plu_transfer *transfers;
+} plu_route;
+
+/* Collective. Item k goes to destination[k]. The route must be freed after a failure too. */
+plu_status plu_route_build(plu_peers *peers, int64_t count, const int32_t *destination, plu_route *route);
+void plu_route_free(plu_context *context, plu_route *route); /* accepts a zeroed route, and leaves one */
+
+/* These exchange items of `size` bytes that the caller has put in their places. */
+void plu_route_forth(plu_peers *peers, const plu_route *route, size_t size, const void *leaving, void *arriving);
+void plu_route_back(plu_peers *peers, const plu_route *route, size_t size, const void *arriving, void *leaving);
+
+/* Collective. Puts the items in their places, and sets the pointer at `arrived` to a new array of those that came. */
+plu_status plu_route_deliver(plu_peers *peers, const plu_route *route, size_t size, const void *items, void *arrived);

@@ -1,0 +1,46 @@
+/* scale.c: equilibrates the spread matrix, to the scales that one process would find. Each rank scales its own rows;
+ * a column's scale is then the least that any rank proposes. */
+#include "matrix/view.h"
+#include "mpi/engine.h"
+
+#include <math.h>
+
+static plu_status refuse_not_finite(const plu_mpi_engine *e, int64_t k) {
+    const plu_csr *a = &e->slab.a;
+    int32_t row = 0;
+    while (a->start[row + 1] <= k) row++;
+    const plu_block entry = {(char *)a->values + (size_t)k * plu_type_size(a->type), 1, 1, 1};
+    return plu_check_finite(e->peers.context, "A", &entry, a->type, e->slab.first + row + e->engine.base,
+                            e->slab.column[a->col[k]] + e->engine.base);
+}
+
+/* A column in which the rank has only zeros got the scale 1, which must not win. Scales are positive, so their signs
+ * can mark the others. */
+static void abstain_on_zero_columns(const plu_mpi_engine *e) {
+    const plu_csr *a = &e->slab.a;
+    for (int64_t k = 0; k < a->nnz; k++)
+        if (plu_value_at(a->values, a->type, k) != 0) e->col_scale[a->col[k]] = -fabs(e->col_scale[a->col[k]]);
+    for (int32_t j = 0; j < a->cols - 1; j++) e->col_scale[j] = e->col_scale[j] < 0 ? -e->col_scale[j] : HUGE_VAL;
+}
+
+static plu_status refuse_zeros(plu_mpi_engine *e, int64_t zero_row) {
+    const plu_slab *slab = &e->slab;
+    double first[2] = {zero_row < 0 ? -HUGE_VAL : -(double)(slab->first + zero_row), -HUGE_VAL}; /* negated */
+    for (int32_t j = slab->a.rows - 1; j >= 0; j--)
+        if (e->col_scale[slab->own + j] == HUGE_VAL) first[PLU_COLS] = -(double)(slab->first + j);
+    plu_combine(&e->peers, first, 2, sizeof *first, plu_fold_max_doubles);
+    int axis = isfinite(first[PLU_ROWS]) ? PLU_ROWS : PLU_COLS;
+    if (!isfinite(first[axis])) return PLU_OK;
+    return plu_fail(e->peers.context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
+                    axis == PLU_ROWS ? "row" : "column", e->engine.base - (int64_t)first[axis]);
+}
+
+plu_status plu_mpi_scale(plu_mpi_engine *e) {
+    const plu_scaled scaled = plu_mpi_scaled(e);
+    plu_value_faults faults;
+    PLU_CHECK(e->engine.vectors.kernels->equilibrate(&e->engine.common->host, &scaled, e->col_start, true, &faults));
+    if (faults.not_finite >= 0) return refuse_not_finite(e, faults.not_finite);
+    if (faults.zero_col < scaled.a.cols - 1) abstain_on_zero_columns(e);
+    PLU_CHECK(plu_slab_least(&e->peers, &e->slab, e->col_scale));
+    return refuse_zeros(e, faults.zero_row);
+}

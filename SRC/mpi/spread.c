@@ -1,0 +1,153 @@
+/* spread.c: see spread.h. Rank 0 sends the outline of its plan, from which every rank makes the same mapping and cuts
+ * its own share; the outline is dropped before the factors are allocated. */
+#include "mpi/spread.h"
+#include "cpu/cpu.h"
+#include "gpu/gpu.h"
+
+#include <math.h>
+
+#define DECLARE(t) extern const plu_tile_steps plu_##t##host_tile_steps;
+PLU_EACH_TYPE(DECLARE)
+
+const plu_tile_steps *plu_host_tile_steps(plu_type type) { return &PLU_BY_TYPE(type, host_tile_steps); }
+
+static plu_status make_room(plu_context *context, plu_plan *plan) {
+    *plan = (plu_plan){.n = plan->n, .front_count = plan->front_count, .row_count = plan->row_count};
+    PLU_CHECK(PLU_NEW(context, &plan->row_position, plan->n));
+    PLU_CHECK(PLU_NEW(context, &plan->col_position, plan->n));
+    PLU_CHECK(PLU_NEW(context, &plan->fronts, plan->front_count));
+    PLU_CHECK(PLU_NEW(context, &plan->children, plan->front_count));
+    return PLU_NEW(context, &plan->rows, plan->row_count);
+}
+
+/* Rank 0 brings its plan. The others get a copy, which they must free after a failure too. */
+static plu_status broadcast_outline(plu_peers *peers, plu_plan *plan) {
+    plu_group all = plu_everyone(peers);
+    int64_t sizes[] = {plan->n, plan->front_count, plan->row_count};
+    plu_broadcast(peers, all, sizes, sizeof sizes);
+    plan->n = (int32_t)sizes[0], plan->front_count = (int32_t)sizes[1], plan->row_count = sizes[2];
+    PLU_CHECK(PLU_AGREE(peers, peers->network.rank == 0 ? PLU_OK : make_room(peers->context, plan)));
+    plu_broadcast(peers, all, plan->row_position, (size_t)plan->n * sizeof *plan->row_position);
+    plu_broadcast(peers, all, plan->col_position, (size_t)plan->n * sizeof *plan->col_position);
+    plu_broadcast(peers, all, plan->fronts, (size_t)plan->front_count * sizeof *plan->fronts);
+    plu_broadcast(peers, all, plan->children, (size_t)plan->front_count * sizeof *plan->children);
+    plu_broadcast(peers, all, plan->rows, (size_t)plan->row_count * sizeof *plan->rows);
+    return plu_peers_health(peers);
+}
+
+plu_status plu_spread_open(plu_peers *peers, plu_space *space, const plu_plan *whole, const plu_slab *rows,
+                           plu_spread *spread) {
+    plu_status status = PLU_OK;
+    plu_plan outline = whole ? *whole : (plu_plan){0};
+    *spread = (plu_spread){.peers = peers, .space = space, .n = rows->n};
+    PLU_TRY(PLU_AGREE(peers, PLU_OK));
+    PLU_TRY(broadcast_outline(peers, &outline));
+    PLU_TRY(plu_mapping_build(peers->context, &outline, peers->network.size, space->memory, &spread->mapping));
+    PLU_TRY(plu_share_build(peers->context, &outline, &spread->mapping, peers->network.rank, &spread->share));
+    PLU_TRY(plu_intake_open(spread, &outline, rows));
+    PLU_TRY(plu_ways_open(spread, &outline, rows));
+done:
+    if (!whole) plu_plan_free(peers->context, &outline);
+    return status;
+}
+
+static void release(plu_spread *spread) {
+    if (!spread->backend) return;
+    spread->backend->close(spread->state);
+    plu_ways_release(spread);
+    plu_intake_release(spread);
+    plu_upper_free(&spread->upper);
+    spread->backend = NULL, spread->state = NULL, spread->reserved = false;
+}
+
+plu_status plu_spread_prepare(plu_spread *spread, plu_type factor_type) {
+    bool on_gpu = spread->space->memory == PLU_DEVICE;
+    if (spread->backend && spread->upper.type == factor_type) return PLU_OK;
+    release(spread);
+    spread->backend = (on_gpu ? plu_gpu_backend : plu_cpu_backend)(factor_type);
+    spread->upper = (plu_upper){spread->peers, spread->space, &spread->share, factor_type,
+                                .steps = (on_gpu ? plu_gpu_tile_steps : plu_host_tile_steps)(factor_type)};
+    plu_status status =
+        PLU_AGREE(spread->peers, spread->backend->open(spread->space, &spread->share.part.plan, &spread->state));
+    if (status != PLU_OK) release(spread);
+    return status;
+}
+
+void plu_spread_close(plu_spread *spread) {
+    if (!spread->peers) return;
+    release(spread);
+    plu_ways_close(spread);
+    plu_intake_close(spread);
+    plu_share_free(spread->peers->context, &spread->share);
+    plu_mapping_free(spread->peers->context, &spread->mapping);
+    *spread = (plu_spread){0};
+}
+
+int64_t plu_spread_bytes(const plu_spread *spread) {
+    const plu_route *route = &spread->intake.route;
+    int64_t size = (int64_t)plu_type_size(spread->upper.type), index = sizeof(int64_t);
+    int64_t bytes = spread->backend->bytes(spread->state) + route->arriving * (size + index / 2) +
+                    spread->share.part.plan.n * (2 * index + size) +
+                    plu_upper_bytes(&spread->share, spread->upper.type, spread->space->memory);
+    return spread->space->memory == PLU_DEVICE ? bytes
+                                               : bytes + route->leaving * (size + index) + route->arriving * index;
+}
+
+static void fold_summaries(void *own, const void *other, size_t bytes) {
+    (void)bytes;
+    plu_pivot_summary *a = own;
+    const plu_pivot_summary *b = other;
+    a->interchanged += b->interchanged, a->replaced += b->replaced, a->lost += b->lost;
+    if (b->smallest < a->smallest || (b->smallest == a->smallest && b->smallest_position < a->smallest_position))
+        a->smallest = b->smallest, a->smallest_position = b->smallest_position;
+}
+
+static plu_status reserve(plu_spread *spread) {
+    if (spread->reserved) return PLU_OK;
+    PLU_CHECK(plu_upper_reserve(&spread->upper));
+    return plu_intake_reserve(spread);
+}
+
+/* Only the first run ends with an agreement; in later ones a group need not wait for the ranks outside it. */
+static plu_status factor_subtrees(plu_spread *spread, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    const plu_share *share = &spread->share;
+    plu_upper *upper = &spread->upper;
+    *summary = (plu_pivot_summary){.smallest = INFINITY};
+    if (upper->status == PLU_OK && share->part.plan.n > 0)
+        upper->status = spread->backend->factor(spread->state, &spread->intake.matrix, rule, summary);
+    if (!spread->reserved) PLU_CHECK(PLU_AGREE(spread->peers, upper->status));
+    spread->reserved = true;
+    if (upper->status != PLU_OK) return PLU_OK;
+    if (share->part.plan.n > 0) summary->smallest_position = share->part.whole_position[summary->smallest_position];
+    for (int32_t k = 0; k < spread->mapping.count; k++) {
+        int32_t root = share->index_of[k];
+        if (root >= 0 && !plu_is_shared(&spread->mapping.nodes[k]))
+            upper->updates[root] = spread->backend->update(spread->state, share->part.roots[root]);
+    }
+    return PLU_OK;
+}
+
+static void factor_shared_fronts(plu_spread *spread, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    plu_upper *upper = &spread->upper;
+    upper->steps->begin(upper->state, rule);
+    for (int32_t t = 0; t < spread->share.front_count; t++) {
+        plu_intake_fill(spread, t);
+        plu_upper_assemble(upper, &spread->share.fronts[t]);
+        plu_upper_eliminate(upper, &spread->share.fronts[t]);
+    }
+    plu_upper_note(upper, upper->steps->end(upper->state, summary));
+}
+
+plu_status plu_spread_factor(plu_spread *spread, const plu_scaled *a, const plu_pivot_rule *rule,
+                             plu_pivot_summary *summary) {
+    plu_pivot_summary shared = {0};
+    PLU_CHECK(PLU_AGREE(spread->peers, reserve(spread)));
+    spread->upper.status = PLU_OK;
+    plu_intake_send(spread, a);
+    PLU_CHECK(factor_subtrees(spread, rule, summary));
+    factor_shared_fronts(spread, rule, &shared);
+    PLU_CHECK(PLU_AGREE(spread->peers, spread->upper.status));
+    fold_summaries(summary, &shared, sizeof shared);
+    plu_combine(spread->peers, summary, 1, sizeof *summary, fold_summaries);
+    return plu_peers_health(spread->peers);
+}
