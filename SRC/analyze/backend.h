@@ -18,7 +18,8 @@ typedef struct {
     plu_status (*open)(plu_space *space, const plu_plan *plan, void **state);
     /* Bytes of the space that the state will hold once it has factored and solved for one vector. */
     int64_t (*bytes)(const void *state);
-    /* Factors the scaled matrix. The first call allocates; later ones do not. */
+    /* Factors the scaled matrix. The first call allocates. Later ones do not, except that the GPU schedules a large
+     * front anew the first time that it needs interchanges. */
     plu_status (*factor)(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
     /* x = op(A)^-1 b for the matrix last factored: scales, permutes and applies the factors once. x may be b. */
     plu_status (*solve)(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x);

@@ -88,6 +88,7 @@ plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule
         plu_tally tally;
         PLU_CHECK(plu_gpu_load(g, a));
         PLU_CHECK(run_steps(g));
+        PLU_CHECK(plu_gpu_prepare_solves(g));
         PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->tree.tally, PLU_DEVICE, sizeof tally));
         *summary = plu_gpu_summarize(&tally);
         if (tally.refused == 0) return PLU_OK;

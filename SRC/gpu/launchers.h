@@ -34,6 +34,7 @@ typedef struct {
     bool transposed;
     int *counters; /* the tickets; then, for each front, its arrivals, its forward and its backward progress */
     int32_t front_count;
+    const plu_gate *gates;
 } plu_sweep;
 
 /* The way between the caller's vectors and the sweep's. */
@@ -53,6 +54,8 @@ typedef struct {
                          int32_t count, cudaStream_t stream);
     cudaError_t (*blocks)(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                           int32_t count, cudaStream_t stream);
+    /* Fills the tree's inverses, for these tasks of the backward sweep. */
+    cudaError_t (*invert)(const plu_tree *tree, const plu_solve_task *tasks, int32_t count, cudaStream_t stream);
     /* Adds the updates of these roots to the open rows. */
     cudaError_t (*deliver)(const plu_tree *tree, const plu_sweep *sweep, const int32_t *roots, int32_t count,
                            cudaStream_t stream);

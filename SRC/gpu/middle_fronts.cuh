@@ -83,7 +83,10 @@ __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
     const bool busy = rows > 0 && cols > 0, in_update = r.storage == PLU_IN_UPDATE;
     scalar *c = (in_update ? (scalar *)tree.updates : panels) + p.c + top + left * p.ldc;
     product_tile tile = {};
-    if (busy && !in_update) tile.load(c, p.ldc, rows, cols);
+    if (busy && !in_update && phase != PLU_ADVANCE) tile.load(c, p.ldc, rows, cols);
+    for (int i = 0; phase == PLU_ADVANCE && lane_index() < min(cols, WARP_COLS) && i < min(rows, 32);
+         i += 128 / (int)sizeof(scalar))
+        plu_prefetch(c + i + lane_index() * p.ldc);
     if (busy && phase != PLU_ADVANCE) {
         int shift = r.storage != PLU_IN_LOWER ? f.s : r.row < f.s ? 0 : f.s - f.below;
         tile.gather(tree, front, r.row + top + shift, r.col + left + (in_update ? f.s : 0), rows, cols,
@@ -99,6 +102,8 @@ __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
             tile.subtract_product(slab_at(slab) + top + k * SLAB_LD, slab_at(slab) + SLAB_SCALARS + left + k * SLAB_LD,
                                   SLAB_LD);
     }
+    /* Last, or each small product would be rounded to a large pivot's precision. */
+    if (busy && phase == PLU_ADVANCE) tile.add(c, p.ldc, rows, cols);
     tile.store(c, p.ldc, rows, cols);
 
     if (task.index != 0 || (phase != PLU_START && phase != PLU_ADVANCE)) return;

@@ -13,8 +13,9 @@ static plu_status find_room(const plu_gpu_state *g, int64_t *scalars) {
     PLU_CHECK(PLU_CUDA(g->space, cudaMemGetInfo(&unused, &total)));
     int64_t bytes = (int64_t)unused - PLU_MIN(HEADROOM, (int64_t)unused / 8);
     if (space->limit > 0) bytes = PLU_MIN(bytes, space->limit - space->bytes);
-    /* The tasks and getrf's workspace are not known yet; they grow with the factors. */
-    int64_t lists = g->plan->panel_size / 128 + 64 * (int64_t)g->plan->front_count;
+    /* The tasks and getrf's workspace are not known yet. */
+    int64_t lists = g->plan->panel_size / 32 + 64 * (int64_t)g->plan->front_count;
+
     *scalars = (bytes - space->promised - plu_gpu_upload_bytes(g->plan) - lists) / g->scalar_bytes;
     return PLU_OK;
 }
@@ -33,19 +34,29 @@ static plu_status build_stages(plu_gpu_state *g, int64_t room, bool paged) {
     return PLU_OK;
 }
 
+/* The factors, and the inverses that only solves on the device gain from. */
+static int64_t resident_scalars(const plu_gpu_state *g) {
+    int64_t scalars = g->plan->panel_size;
+    for (const plu_front *f = g->plan->fronts; f < g->plan->fronts + g->plan->front_count; f++)
+        if (f->s >= plu_device_of(g->space)->tuning.inverse_pivots)
+            scalars += plu_round_up(f->s, PLU_SOLVE_ROWS) * 2 * PLU_SOLVE_ROWS;
+    return scalars;
+}
+
 /* Pages only if that is needed, and may be a gain. */
 static plu_status place_factors(plu_gpu_state *g) {
     const plu_plan *plan = g->plan;
+    const int64_t factors = resident_scalars(g);
     int64_t room = 0;
     PLU_CHECK(find_room(g, &room));
-    PLU_CHECK(build_stages(g, room - plan->panel_size, false));
-    int64_t resident = plan->panel_size + g->arena_size;
+    PLU_CHECK(build_stages(g, room - factors, false));
+    int64_t resident = factors + g->arena_size;
     if (resident <= room) return PLU_OK;
     int64_t lists = plan->nnz + (8 * plan->nnz + (int64_t)sizeof(plu_piece) * plu_pages_most_pieces(plan) +
                                  (int64_t)sizeof(plu_device_front) * plan->front_count) /
                                     g->scalar_bytes;
     PLU_CHECK(build_stages(g, room - lists, true));
-    if (lists + g->arena_size >= resident) return build_stages(g, room - plan->panel_size, false);
+    if (lists + g->arena_size >= resident) return build_stages(g, room - factors, false);
     return plu_pages_build(g->space->context, plan, &g->stages, &g->pages);
 }
 

@@ -27,6 +27,7 @@ static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_pas
                        .pitch = (int32_t)(b.vectors.cols == 1 ? 1 : plu_round_up(b.vectors.cols, 4)),
                        .transposed = job->transposed,
                        .counters = g->counters,
+                       .gates = tasks->gates,
                        .front_count = g->plan->front_count};
     sweep.updates = plu_scalar_at(g, sweep.x, plu_round_up(g->plan->n, 8) * sweep.pitch);
     PLU_CHECK(LAUNCH(g, enter, &sweep, &b));
@@ -48,6 +49,10 @@ static plu_status run_job(const plu_gpu_state *g, const solve_job *job) {
     for (int64_t first = 0, width = pass_width(g, columns); first < columns; first += width)
         PLU_CHECK(run_pass(g, job, columns_of(job->b, first, width), columns_of(job->x, first, width)));
     return PLU_OK;
+}
+
+plu_status plu_gpu_prepare_solves(const plu_gpu_state *g) {
+    return LAUNCH(g, invert, &g->tree, g->solve.backward, g->solve.inverting);
 }
 
 /* A^H x = b is A^T conj(x) = conj(b). */

@@ -1,19 +1,10 @@
 /* solve_blocks.cuh: sweeps the fronts above the twigs. A block takes PLU_SOLVE_ROWS rows and up to `Width` columns.
  * It streams its rows of the factors through registers into the tensor cores, each tile asked for before the unknowns
- * that it multiplies are awaited; a block of pivots then substitutes in its two windows. */
+ * that it multiplies are awaited; a block of pivots then solves with its triangle. */
 #pragma once
-#include "gpu/substitute.cuh"
+#include "gpu/triangle.cuh"
 
 namespace {
-
-constexpr int ROWS = PLU_SOLVE_ROWS, BLOCK_THREADS = 32 * ROWS / 16, QUARTER = PLU_WINDOW * PLU_WINDOW_LD;
-
-template <int Width>
-struct block_storage {
-    static constexpr int LD = Width + 4;
-    scalar x[ROWS * LD];
-    scalar triangle[3 * QUARTER]; /* the first window, the second, and the square between them; a column per unknown */
-};
 
 /* Equation i and unknown k of a tile are at[i * equation_step + k * unknown_step]. */
 struct factor_tile {
@@ -23,7 +14,8 @@ struct factor_tile {
 
 template <bool Forward, int Width>
 struct block_sweep {
-    using storage = block_storage<Width>;
+    using storage = triangle<Forward, Width>;
+    using sums = warp_tile<wide, 16, Width>;
     const plu_tree &tree;
     const plu_sweep &sweep;
     const plu_solve_task task;
@@ -31,13 +23,14 @@ struct block_sweep {
     storage &shared;
     int pivot_blocks, border_tiles, tile_count, top, rows;
     bool of_pivots;
-    warp_tile<wide, 16, Width> sum = {};
+    plu_gate passed = {-1, 0}; /* the latest progress that the first thread has seen */
+    sums sum = {};
 
     __device__ block_sweep(const plu_tree &whole, const plu_sweep &vectors, plu_solve_task one)
-        : tree(whole), sweep(vectors), task(one), front(whole, vectors, one.front),
+        : tree(whole), sweep(vectors), task(one), front(whole, vectors.transposed, one.front),
           shared(*plu_dynamic_shared<storage>()) {
-        pivot_blocks = plu_pieces(front.shape.s, ROWS), border_tiles = plu_pieces(front.shape.u, ROWS);
-        of_pivots = task.index < pivot_blocks;
+        pivot_blocks = plu_pieces(front.shape.s, ROWS), border_tiles = Forward ? 0 : plu_pieces(front.shape.u, ROWS);
+        of_pivots = !Forward || task.index < pivot_blocks;
         top = (of_pivots ? task.index : task.index - pivot_blocks) * ROWS;
         rows = min((of_pivots ? front.shape.s : front.shape.u) - top, ROWS);
         tile_count = Forward ? min(task.index, pivot_blocks) : border_tiles + pivot_blocks - 1 - task.index;
@@ -46,14 +39,14 @@ struct block_sweep {
     __device__ scalar *x_at(int64_t position) const { return (scalar *)sweep.x + position * sweep.pitch; }
     __device__ scalar *update_at(int64_t row) const { return (scalar *)sweep.updates + row * sweep.pitch; }
 
-    /* Forward: the blocks of pivots in order. Backward: the border, then the blocks of pivots from the last. */
+    /* Tiles are taken in the order that their unknowns become known: backward, the border's and then the pivots'. */
     __device__ bool in_border(int turn) const { return !Forward && turn < border_tiles; }
-    __device__ int first_unknown(int turn) const {
-        return ROWS * (Forward || in_border(turn) ? turn : pivot_blocks - 1 - (turn - border_tiles));
+    __device__ int tile_index(int turn) const {
+        return Forward ? turn : border_tiles - 1 - turn + (in_border(turn) ? 0 : pivot_blocks);
     }
 
     __device__ factor_tile tile_at(int turn) const {
-        int64_t k = first_unknown(turn), i = top;
+        int64_t k = tile_index(turn) * ROWS, i = top;
         int unknowns = min((in_border(turn) ? front.shape.u : front.shape.s) - (int)k, ROWS);
         if (in_border(turn)) return {front.border + k + i * front.border_ld, front.border_ld, 1, unknowns};
         if (!of_pivots) return {front.border + i + k * front.border_ld, 1, front.border_ld, unknowns};
@@ -72,19 +65,14 @@ struct block_sweep {
             plu_prefetch(t.at + run * (by_columns ? t.unknown_step : t.equation_step) + k);
     }
 
-    __device__ void fetch_triangle() const {
-        const scalar *corner = front.pivots + (int64_t)top * (front.shape.ld + 1);
-        for (int quarter = 0; quarter < (rows > PLU_WINDOW ? 3 : 1); quarter++) {
-            int down = quarter == 1 || (quarter == 2 && Forward) ? PLU_WINDOW : 0;
-            int across = quarter == 1 || (quarter == 2 && !Forward) ? PLU_WINDOW : 0;
-            for (int run = warp_index(); run < PLU_WINDOW; run += BLOCK_THREADS / 32) {
-                int i = sweep.transposed ? run : lane_index(), k = sweep.transposed ? lane_index() : run;
-                plu_copy_async(&shared.triangle[quarter * QUARTER + i + k * PLU_WINDOW_LD],
-                               corner + (down + i) * front.equation_step + (across + k) * front.unknown_step,
-                               down + i < rows && across + k < rows);
-            }
-        }
-        plu_copy_commit();
+    /* Returns whether it is the triangle's inverse that is coming. */
+    __device__ bool fetch_triangle() const {
+        const int64_t which = 2 * task.inverse + !front.unit;
+        const bool inverted = task.inverse >= 0 && tree.sound[which];
+        shared.fetch(inverted ? (const scalar *)tree.inverses + which * ROWS * ROWS
+                              : front.pivots + (int64_t)top * (front.shape.ld + 1),
+                     inverted ? ROWS : front.shape.ld, sweep.transposed, rows);
+        return inverted;
     }
 
     /* Adds `from(row)`, or nothing where that is NULL, to each of the warp's rows. */
@@ -101,7 +89,10 @@ struct block_sweep {
     }
 
     __device__ void add_children() {
+        if (task.awaited > 0 && thread_index() == 0) plu_await(arrivals(sweep, task.front), task.awaited);
+        __syncthreads();
         const plu_mask *masks = tree.masks + front.masks;
+#pragma unroll 2
         for (int c = 0; c < front.shape.children; c++, masks += PLU_MASK_WORDS(&front.shape)) {
             int64_t first = tree.links[front.shape.child + c].rows;
             add_rows([&](int row) {
@@ -111,8 +102,28 @@ struct block_sweep {
         }
     }
 
-    /* `finished` is how many blocks of pivots the first thread has seen done. */
-    __device__ void subtract_tile(int turn, int &finished) {
+    __device__ void await_unknowns(int turn) {
+        if (thread_index() != 0) return;
+        plu_gate gate = in_border(turn) ? sweep.gates[task.awaited + tile_index(turn)]
+                                        : plu_gate{task.front, turn + 1 - border_tiles};
+        if (gate.blocks > 0 && (gate.front != passed.front || gate.blocks > passed.blocks))
+            passed = {gate.front, plu_await(progress<Forward>(sweep, gate.front), gate.blocks)};
+    }
+
+    /* Two threads copy each row of x, four columns at a time. */
+    __device__ __forceinline__ void share_unknowns(int position, bool valid) const {
+        scalar *to = shared.x + thread_index() / 2 * storage::LD;
+        lane_row<4> part[Width / 8];
+#pragma unroll
+        for (int k = 0, c = thread_index() % 2 * 4; k < Width / 8; k++, c += 8) {
+            part[k].load(x_at(position) + c, valid && c + 4 <= sweep.pitch);
+            if (Width == 8 && sweep.pitch == 1 && c == 0 && valid) part[k].at[0] = *x_at(position);
+        }
+#pragma unroll
+        for (int k = 0, c = thread_index() % 2 * 4; k < Width / 8; k++, c += 8) part[k].store(to + c, true);
+    }
+
+    __device__ void subtract_tile(int turn) {
         factor_tile t = tile_at(turn);
         const int g = lane_index() / 4, own_k = lane_index() % 4, row = 16 * warp_index() + g;
         scalar a[ROWS / 4][2];
@@ -125,83 +136,58 @@ struct block_sweep {
                                     : scalar(0);
         prefetch(turn + 1);
 
-        int k = thread_index() / 2, first = first_unknown(turn), needed = Forward ? turn + 1 : turn + 1 - border_tiles;
+        int k = thread_index() / 2, first = tile_index(turn) * ROWS;
         int position = k >= t.unknowns   ? 0
                        : in_border(turn) ? tree.rows[front.shape.rows + first + k]
                                          : front.shape.first + first + k;
-        if (thread_index() == 0 && finished < needed)
-            finished = plu_await(progress<Forward>(sweep, task.front), needed);
+        await_unknowns(turn);
         __syncthreads();
-#pragma unroll
-        for (int c = thread_index() % 2; c < Width; c += 2)
-            shared.x[k * storage::LD + c] = k < t.unknowns && c < sweep.pitch ? -x_at(position)[c] : scalar(0);
+        share_unknowns(position, k < t.unknowns);
         __syncthreads();
         if (16 * warp_index() >= rows) return;
+        /* Sums of its own for each tile keep the rounding error of a long row small, and two shorten the wait. */
+        constexpr int CHAINS = Width == 8 ? 2 : 1;
+        sums product[CHAINS] = {};
 #pragma unroll
         for (int step = 0; step < ROWS / 4; step++)
+            product[step % CHAINS].add_product(wide(a[step][0]), wide(a[step][1]),
+                                               shared.x + (4 * step + own_k) * storage::LD + g);
 #pragma unroll
-            for (int j = 0; j < sum.N; j += 2)
-                mma(sum.at[0][j], sum.at[0][j + 1], sum.at[1][j], sum.at[1][j + 1], wide(a[step][0]), wide(a[step][1]),
-                    wide(shared.x[(4 * step + own_k) * storage::LD + 4 * j + g]));
+        for (int chain = 0; chain < CHAINS; chain++) sum.subtract(product[chain]);
     }
 
-    /* A warp for each `Share` columns. */
-    template <int Share>
-    __device__ void substitute(const int (&pivot_row)[2]) const {
-        const int lane = lane_index(), column = warp_index() * Share, windows = rows > PLU_WINDOW ? 2 : 1;
-        if (column >= sweep.pitch) return;
-        scalar *x = shared.x + column;
-        for (int turn = 0; turn < windows; turn++) {
-            int w = Forward ? turn : windows - 1 - turn, first = w * PLU_WINDOW;
-            int size = min(rows - first, (int)PLU_WINDOW);
-            lane_row<Share> own, known;
-            own.load(x + (first + lane) * storage::LD, lane < size);
-#pragma unroll 16
-            for (int k = 0; turn > 0 && k < PLU_WINDOW; k++) {
-                known.load(x + (PLU_WINDOW - first + k) * storage::LD, true);
-                scalar coefficient = shared.triangle[2 * QUARTER + lane + k * PLU_WINDOW_LD];
-#pragma unroll
-                for (int r = 0; r < Share; r++) own.at[r] = minus_product(own.at[r], coefficient, known.at[r]);
-            }
-            int row = first + own.template substitute<Forward>(shared.triangle + w * QUARTER + lane, PLU_WINDOW_LD,
-                                                               size, front.unit, w ? pivot_row[1] : pivot_row[0]);
-            __syncwarp();
-            own.store(x + row * storage::LD, lane < size);
-#pragma unroll
-            for (int r = 0; r < Share; r++)
-                if (lane < size && column + r < sweep.pitch)
-                    x_at(front.shape.first + top + row)[column + r] = own.at[r];
-            __syncwarp();
+    __device__ void store_sums(scalar *to) {
+        const int first = 16 * warp_index();
+        sum.each([&](wide &entry, int i, int j) {
+            if (first + i < rows && j < sweep.pitch) to[(first + i) * sweep.pitch + j] = scalar(entry);
+        });
+    }
+
+    __device__ void solve_triangle(bool inverted, const int (&pivot_row)[2]) {
+        scalar *own = shared.x + 16 * warp_index() * storage::LD;
+        plu_copy_wait<0>();
+        __syncthreads();
+        sum.each([&](wide &entry, int i, int j) { own[i * storage::LD + j] = scalar(entry); });
+        __syncthreads();
+        if (inverted) {
+            sum = shared.times_x();
+            return;
         }
+        shared.substitute(rows, sweep.pitch, front.unit, pivot_row);
+        __syncthreads();
+        sum.each([&](wide &entry, int i, int j) { entry = wide(own[i * storage::LD + j]); });
     }
 
     __device__ void run() {
-        int pivot_row[2], finished = 0;
+        int pivot_row[2];
         prefetch(0);
-        if (of_pivots) fetch_triangle();
+        const bool inverted = of_pivots && fetch_triangle();
+        find_pivot_rows(front, top, of_pivots ? rows : 0, pivot_row);
         if (of_pivots) add_rows([&](int row) { return x_at(front.shape.first + row); });
-#pragma unroll
-        for (int w = 0; w < 2; w++) {
-            int row = w * PLU_WINDOW + lane_index();
-            pivot_row[w] = of_pivots && front.unit && row < rows ? front.pivot_rows[top + row] : lane_index();
-        }
-        if (task.awaited > 0 && thread_index() == 0)
-            plu_await(Forward ? arrivals(sweep, task.front) : progress<false>(sweep, front.shape.parent), task.awaited);
-        __syncthreads();
         if (Forward) add_children();
-        for (int turn = 0; turn < tile_count; turn++) subtract_tile(turn, finished);
-
-        const int first = 16 * warp_index();
-        plu_copy_wait<0>();
-        __syncthreads();
-        sum.each([&](wide &entry, int i, int j) {
-            if (of_pivots)
-                shared.x[(first + i) * storage::LD + j] = scalar(entry);
-            else if (first + i < rows && j < sweep.pitch)
-                update_at(front.shape.rows + top + first + i)[j] = scalar(entry);
-        });
-        __syncthreads();
-        if (of_pivots) substitute<Width / 4>(pivot_row);
+        for (int turn = 0; turn < tile_count; turn++) subtract_tile(turn);
+        if (of_pivots) solve_triangle(inverted, pivot_row);
+        store_sums(of_pivots ? x_at(front.shape.first + top) : update_at(front.shape.rows + top));
         __syncthreads();
         if (thread_index() == 0 && (of_pivots || front.shape.parent >= 0))
             plu_signal(of_pivots ? progress<Forward>(sweep, task.front) : arrivals(sweep, front.shape.parent));

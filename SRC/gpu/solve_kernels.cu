@@ -6,28 +6,51 @@ namespace {
 
 constexpr int THREADS = 256;
 
-/* A thread moves up to four columns of one row, which fill a sector of the sweep's vectors. */
+/* A thread moves up to four columns of one row, and its neighbours the rest of that row. */
+struct passage_share {
+    int64_t row;
+    int column;
+    double scale = 1;
+    scalar *at = nullptr; /* in the sweep's vectors; NULL past the last row */
+
+    __device__ passage_share(const plu_sweep &sweep, const plu_passage &p) {
+        const int shares = plu_pieces(sweep.pitch, 4), rows = THREADS / shares;
+        row = (int64_t)blockIdx.x * rows + thread_index() / shares, column = thread_index() % shares * 4;
+        if (thread_index() >= rows * shares || row >= p.vectors.rows) return;
+        at = (scalar *)sweep.x + (p.position ? p.position[row] : row) * sweep.pitch + column;
+        if (p.position) scale = p.scale[row];
+    }
+};
+
 template <class Source>
 __global__ void enter(plu_sweep sweep, plu_passage b) {
-    int64_t i = grid_index(), counters = PLU_TICKETS + 3 * (int64_t)sweep.front_count;
-    for (int64_t k = i; blockIdx.y == 0 && k < counters; k += (int64_t)gridDim.x * THREADS) sweep.counters[k] = 0;
-    if (i >= b.vectors.rows) return;
-    scalar *row = (scalar *)sweep.x + (b.position ? b.position[i] : i) * sweep.pitch;
-    const double scale = b.position ? b.scale[i] : 1;
-    for (int c = 4 * (int)blockIdx.y; c < min(4 * (int)blockIdx.y + 4, sweep.pitch); c++) {
-        wide value = c < b.vectors.cols ? wide(((const Source *)b.vectors.values)[i + c * b.vectors.ld]) : wide(0);
-        row[c] = scalar(conjugate_if(b.conjugate, value) * scale);
+    const int64_t counters = PLU_TICKETS + 3 * (int64_t)sweep.front_count;
+    for (int64_t k = grid_index(); k < counters; k += (int64_t)gridDim.x * THREADS) sweep.counters[k] = 0;
+    const passage_share own(sweep, b);
+    if (!own.at) return;
+    lane_row<4> part;
+#pragma unroll
+    for (int k = 0, c = own.column; k < 4; k++, c++) {
+        wide value =
+            c < b.vectors.cols ? wide(((const Source *)b.vectors.values)[own.row + c * b.vectors.ld]) : wide(0);
+        part.at[k] = scalar(conjugate_if(b.conjugate, value) * own.scale);
     }
+    part.store(own.at, sweep.pitch > 1);
+    if (sweep.pitch == 1) *own.at = part.at[0];
 }
 
 template <class Source>
 __global__ void leave(plu_sweep sweep, plu_passage x) {
-    int64_t i = grid_index();
-    if (i >= x.vectors.rows) return;
-    const scalar *row = (const scalar *)sweep.x + (x.position ? x.position[i] : i) * sweep.pitch;
-    const double scale = x.position ? x.scale[i] : 1;
-    for (int c = 4 * (int)blockIdx.y; c < min(4 * (int)blockIdx.y + 4, (int)x.vectors.cols); c++)
-        ((Source *)x.vectors.values)[i + c * x.vectors.ld] = Source(conjugate_if(x.conjugate, wide(row[c])) * scale);
+    const passage_share own(sweep, x);
+    if (!own.at) return;
+    lane_row<4> part;
+    part.load(own.at, sweep.pitch > 1);
+    if (sweep.pitch == 1) part.at[0] = *own.at;
+#pragma unroll
+    for (int k = 0, c = own.column; k < 4; k++, c++)
+        if (c < x.vectors.cols)
+            ((Source *)x.vectors.values)[own.row + c * x.vectors.ld] =
+                Source(conjugate_if(x.conjugate, wide(part.at[k])) * own.scale);
 }
 
 /* One block, since roots share rows and must be added in order. */
@@ -42,13 +65,18 @@ __global__ void deliver(plu_tree tree, plu_sweep sweep, const int32_t *roots, in
     }
 }
 
+cudaError_t launch_invert(const plu_tree *tree, const plu_solve_task *tasks, int32_t count, cudaStream_t stream) {
+    return plu_launch(invert, dim3((unsigned)count, 2), BLOCK_THREADS, sizeof(triangle<true, PLU_SOLVE_COLUMNS>),
+                      stream, *tree, tasks);
+}
+
 cudaError_t launch_deliver(const plu_tree *tree, const plu_sweep *sweep, const int32_t *roots, int32_t count,
                            cudaStream_t stream) {
     return plu_launch(deliver, count > 0, 1024, 0, stream, *tree, *sweep, roots, count);
 }
 
-dim3 passage_grid(const plu_passage *p) {
-    return {blocks_for(p->vectors.rows, THREADS), blocks_for(p->vectors.cols, 4)};
+unsigned passage_grid(const plu_passage *p) {
+    return blocks_for(p->vectors.rows, THREADS / plu_pieces((int32_t)p->vectors.cols, 4));
 }
 
 cudaError_t launch_enter(const plu_sweep *sweep, const plu_passage *b, cudaStream_t stream) {
@@ -78,7 +106,7 @@ template <int Width>
 cudaError_t launch_blocks_of(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                              int32_t count, cudaStream_t stream) {
     return plu_launch(forward ? blocks<true, Width> : blocks<false, Width>, (unsigned)count, BLOCK_THREADS,
-                      sizeof(block_storage<Width>), stream, *tree, *sweep, tasks);
+                      sizeof(triangle<true, Width>), stream, *tree, *sweep, tasks);
 }
 
 cudaError_t launch_blocks(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
@@ -89,5 +117,5 @@ cudaError_t launch_blocks(const plu_tree *tree, const plu_sweep *sweep, bool for
 
 } // namespace
 
-const plu_solve_launchers PLU_NAME(solve_launchers) = {launch_enter, launch_leave, launch_twigs, launch_blocks,
-                                                       launch_deliver};
+const plu_solve_launchers PLU_NAME(solve_launchers) = {launch_enter,  launch_leave,  launch_twigs,
+                                                       launch_blocks, launch_invert, launch_deliver};

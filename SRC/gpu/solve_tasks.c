@@ -6,8 +6,9 @@
 
 typedef struct {
     bool twig;
-    int32_t level;    /* a twig's height; another front's depth */
-    int32_t arrivals; /* tasks of its children, other than twigs, that write updates */
+    int32_t level;         /* a twig's height; another front's depth */
+    int32_t arrivals;      /* tasks of its children, other than twigs, that write updates */
+    int32_t gate, inverse; /* the first of each; -1 for no inverses */
 } role;
 
 typedef struct {
@@ -20,12 +21,16 @@ typedef struct {
 static int32_t pivot_blocks(const plu_front *f) { return plu_pieces(f->s, PLU_SOLVE_ROWS); }
 static int32_t border_blocks(const plu_front *f) { return plu_pieces(f->u, PLU_SOLVE_ROWS); }
 
-static void find_roles(const lister *l, int32_t twig_rows, plu_solve_tasks *tasks) {
+static void find_roles(const lister *l, const plu_gpu_tuning *tuning, plu_solve_tasks *tasks) {
     const plu_front *fronts = l->plan->fronts;
     for (int32_t f = 0; f < l->plan->front_count; f++)
-        l->roles[f] = (role){.twig = fronts[f].s <= PLU_WINDOW && fronts[f].u <= twig_rows};
+        l->roles[f] = (role){.twig = fronts[f].s <= PLU_WINDOW && fronts[f].u <= tuning->twig_rows};
     for (int32_t f = 0; f < l->plan->front_count; f++) {
-        const role *own = &l->roles[f];
+        role *own = &l->roles[f];
+        bool inverted = !own->twig && fronts[f].s >= tuning->inverse_pivots;
+        own->gate = tasks->gate_count, own->inverse = inverted ? tasks->inverse_count : -1;
+        tasks->gate_count += own->twig ? 0 : border_blocks(&fronts[f]);
+        tasks->inverse_count += inverted ? pivot_blocks(&fronts[f]) : 0;
         tasks->twig_count += own->twig;
         tasks->backward_count += own->twig ? 0 : pivot_blocks(&fronts[f]);
         tasks->forward_count += own->twig ? 0 : pivot_blocks(&fronts[f]) + border_blocks(&fronts[f]);
@@ -67,9 +72,10 @@ static plu_solve_task *list_pivot_blocks(const lister *l, int32_t level, bool fo
         for (int32_t k = 0; k < count; k++) {
             int32_t f = l->active[k];
             const plu_front *front = &l->plan->fronts[f];
-            int32_t above = front->parent < 0 ? 0 : pivot_blocks(&l->plan->fronts[front->parent]);
-            *next++ = forward ? (plu_solve_task){f, turn, l->roles[f].arrivals}
-                              : (plu_solve_task){f, pivot_blocks(front) - 1 - turn, above};
+            const role *own = &l->roles[f];
+            int32_t index = forward ? turn : pivot_blocks(front) - 1 - turn;
+            *next++ = (plu_solve_task){f, index, forward ? own->arrivals : own->gate,
+                                       own->inverse < 0 ? -1 : own->inverse + index};
             if (turn + 1 < pivot_blocks(front)) l->active[kept++] = f;
         }
     return next;
@@ -79,7 +85,7 @@ static plu_solve_task *list_border_blocks(const lister *l, int32_t level, plu_so
     for (int32_t k = l->start[level]; k < l->start[level + 1]; k++) {
         int32_t f = l->sorted[k];
         for (int32_t block = 0; block < border_blocks(&l->plan->fronts[f]); block++)
-            *next++ = (plu_solve_task){f, pivot_blocks(&l->plan->fronts[f]) + block, l->roles[f].arrivals};
+            *next++ = (plu_solve_task){f, pivot_blocks(&l->plan->fronts[f]) + block, l->roles[f].arrivals, -1};
     }
     return next;
 }
@@ -90,9 +96,23 @@ static void list_blocks(lister *l, plu_solve_tasks *tasks) {
     for (int32_t level = l->levels - 1; level >= 0; level--)
         forward = list_border_blocks(l, level, list_pivot_blocks(l, level, true, forward));
     for (int32_t level = 0; level < l->levels; level++) backward = list_pivot_blocks(l, level, false, backward);
+    for (int32_t k = 0; k < tasks->backward_count; k++)
+        if (tasks->backward[k].inverse >= 0) tasks->inverting = k + 1;
 }
 
-plu_status plu_solve_tasks_build(plu_context *context, const plu_plan *plan, int32_t twig_rows,
+/* The task that solves for a tile's first unknown has waited for all the others. Open unknowns need no gate. */
+static void list_gates(const plu_plan *plan, const plu_front *front, plu_gate *gates) {
+    int32_t above = front->parent;
+    for (int32_t tile = 0; tile < border_blocks(front); tile++) {
+        int32_t position = plan->rows[front->rows + (int64_t)tile * PLU_SOLVE_ROWS];
+        while (above >= 0 && position >= plan->fronts[above].first + plan->fronts[above].s)
+            above = plan->fronts[above].parent;
+        const plu_front *owner = above < 0 ? NULL : &plan->fronts[above];
+        gates[tile] = (plu_gate){above, owner ? pivot_blocks(owner) - (position - owner->first) / PLU_SOLVE_ROWS : 0};
+    }
+}
+
+plu_status plu_solve_tasks_build(plu_context *context, const plu_plan *plan, const plu_gpu_tuning *tuning,
                                  plu_solve_tasks *tasks) {
     plu_status status = PLU_OK;
     lister l = {.plan = plan};
@@ -101,11 +121,14 @@ plu_status plu_solve_tasks_build(plu_context *context, const plu_plan *plan, int
     PLU_TRY(PLU_NEW(context, &l.start, (int64_t)plan->front_count + 1));
     PLU_TRY(PLU_NEW(context, &l.sorted, plan->front_count));
     PLU_TRY(PLU_NEW(context, &l.active, plan->front_count));
-    find_roles(&l, twig_rows, tasks);
+    find_roles(&l, tuning, tasks);
     PLU_TRY(PLU_NEW(context, &tasks->twigs, tasks->twig_count));
     PLU_TRY(PLU_NEW(context, &tasks->forward, tasks->forward_count));
     PLU_TRY(PLU_NEW(context, &tasks->backward, tasks->backward_count));
     PLU_TRY(PLU_NEW(context, &tasks->open_roots, tasks->open_root_count));
+    PLU_TRY(PLU_NEW(context, &tasks->gates, tasks->gate_count));
+    for (int32_t f = 0; f < plan->front_count; f++)
+        if (!l.roles[f].twig) list_gates(plan, &plan->fronts[f], tasks->gates + l.roles[f].gate);
     list_twigs(&l, tasks);
     list_blocks(&l, tasks);
     for (int32_t f = 0, k = 0; f < plan->front_count; f++)
@@ -123,5 +146,6 @@ void plu_solve_tasks_free(plu_context *context, plu_solve_tasks *tasks) {
     plu_free(context, tasks->forward);
     plu_free(context, tasks->backward);
     plu_free(context, tasks->open_roots);
+    plu_free(context, tasks->gates);
     *tasks = (plu_solve_tasks){0};
 }

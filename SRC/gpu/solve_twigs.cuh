@@ -69,14 +69,16 @@ struct twig_sweep {
 
 /* The backward sweep takes the same tasks from the end. */
 template <bool Forward, int Width>
-__global__ void __launch_bounds__(32 * TWIG_WARPS, PLU_COMPLEX ? 4 : 6)
+__global__ void __launch_bounds__(32 * TWIG_WARPS, sizeof(scalar) * Width > 32 ? 4
+                                                   : Width > 1 || PLU_COMPLEX  ? 6
+                                                                               : 8)
     twigs(plu_tree tree, plu_sweep sweep, const plu_task *tasks, int32_t count) {
     int groups = sweep.pitch / Width;
     int64_t job = (int64_t)draw_ticket(&sweep.counters[Forward ? 0 : 1]) * TWIG_WARPS + warp_index();
     if (job >= (int64_t)count * groups) return;
     int turn = (int)(job / groups);
     const plu_task task = tasks[Forward ? turn : count - 1 - turn];
-    twig_sweep<Forward, Width> work{tree, sweep, {tree, sweep, task.front}, (int)(job % groups) * Width};
+    twig_sweep<Forward, Width> work{tree, sweep, {tree, sweep.transposed, task.front}, (int)(job % groups) * Width};
     const plu_front &f = work.front.shape;
     bool under_twig = task.index != 0;
     work.run(Forward ? arrivals(sweep, task.front) : progress<false>(sweep, f.parent),

@@ -64,6 +64,7 @@ plu_pivot_summary plu_gpu_summarize(const plu_tally *tally);
 plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
 
 /* solve.c */
+plu_status plu_gpu_prepare_solves(const plu_gpu_state *g); /* once the factors are in place */
 plu_status plu_gpu_solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x);
 plu_status plu_gpu_sweep(void *state, bool transpose, bool forward, const plu_block *x);
 /* Scalars of the arena that each right-hand side of a solve takes. */

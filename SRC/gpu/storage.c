@@ -4,9 +4,14 @@
 
 static int64_t getrf_scalars(const plu_gpu_state *g) { return g->getrf_work * g->teams; }
 
+static int64_t inverse_scalars(const plu_gpu_state *g) {
+    return (int64_t)g->solve.inverse_count * 2 * PLU_SOLVE_ROWS * PLU_SOLVE_ROWS;
+}
+
 int64_t plu_gpu_bytes(const void *state) {
     const plu_gpu_state *g = state;
-    int64_t scalars = g->arena_size + getrf_scalars(g) + (plu_is_paged(g) ? g->plan->nnz : g->plan->panel_size);
+    int64_t scalars =
+        g->arena_size + getrf_scalars(g) + inverse_scalars(g) + (plu_is_paged(g) ? g->plan->nnz : g->plan->panel_size);
     return g->index_bytes + scalars * g->scalar_bytes;
 }
 
@@ -29,6 +34,7 @@ plu_status plu_gpu_reserve(plu_gpu_state *g) {
     const size_t size = (size_t)g->scalar_bytes;
     const bool paged = plu_is_paged(g);
     if (!g->tree.updates) PLU_CHECK(plu_space_new(space, &g->tree.updates, g->arena_size, size));
+    if (!g->tree.inverses) PLU_CHECK(plu_space_new(space, &g->tree.inverses, inverse_scalars(g), size));
     if (!g->getrf_buffer && g->getrf_work) PLU_CHECK(plu_space_new(space, &g->getrf_buffer, getrf_scalars(g), size));
     if (!g->paged_values && paged) PLU_CHECK(plu_space_new(space, &g->paged_values, g->plan->nnz, size));
     if (!g->tree.panels)
@@ -70,8 +76,9 @@ plu_status plu_gpu_write(void *state, const void *panels, const uint8_t *pivot_r
     PLU_CHECK(g->space->ops->wait(g->space));
     PLU_CHECK(plu_space_copy(g->space, g->tree.panels, panel_memory(g), panels, PLU_HOST,
                              (size_t)(g->plan->panel_size * g->scalar_bytes)));
-    return plu_space_copy(g->space, g->tree.pivot_rows, PLU_DEVICE, pivot_rows, PLU_HOST,
-                          (size_t)(g->plan->n - g->plan->open));
+    PLU_CHECK(plu_space_copy(g->space, g->tree.pivot_rows, PLU_DEVICE, pivot_rows, PLU_HOST,
+                             (size_t)(g->plan->n - g->plan->open)));
+    return plu_gpu_prepare_solves(g);
 }
 
 void plu_gpu_close(void *state) {
@@ -91,6 +98,9 @@ void plu_gpu_close(void *state) {
                       g->solve.forward,
                       g->solve.backward,
                       g->solve.open_roots,
+                      g->solve.gates,
+                      g->tree.inverses,
+                      g->tree.sound,
                       g->counters,
                       g->row_position,
                       g->col_position,

@@ -22,12 +22,12 @@ struct swept_front : plu_device_front {
     int equation_step, unknown_step, border_ld;
     const uint8_t *pivot_rows;
 
-    __device__ swept_front(const plu_tree &tree, const plu_sweep &sweep, int front)
-        : plu_device_front(tree.fronts[front]), unit(Forward != sweep.transposed) {
+    __device__ swept_front(const plu_tree &tree, bool transposed, int front)
+        : plu_device_front(tree.fronts[front]), unit(Forward != transposed) {
         pivots = (const scalar *)tree.panels + shape.panel;
         border = pivots + (unit ? shape.below : (int64_t)shape.ld * shape.s);
         border_ld = unit ? shape.ld : PLU_UPPER_LD(&shape);
-        equation_step = sweep.transposed ? shape.ld : 1, unknown_step = sweep.transposed ? 1 : shape.ld;
+        equation_step = transposed ? shape.ld : 1, unknown_step = transposed ? 1 : shape.ld;
         pivot_rows = tree.pivot_rows + shape.first;
     }
 };
@@ -47,18 +47,16 @@ __device__ inline int draw_ticket(int *counter) {
 }
 
 template <int Width>
-struct lane_row {
+struct alignas(sizeof(scalar) * Width < 16 ? sizeof(scalar) * Width : 16) lane_row {
     scalar at[Width];
 
     __device__ __forceinline__ void load(const scalar *from, bool valid) {
-#pragma unroll
-        for (int r = 0; r < Width; r++) at[r] = valid ? from[r] : scalar(0);
+        *this = {};
+        if (valid) *this = *reinterpret_cast<const lane_row *>(from);
     }
 
     __device__ __forceinline__ void store(scalar *to, bool valid) const {
-#pragma unroll
-        for (int r = 0; r < Width; r++)
-            if (valid) to[r] = at[r];
+        if (valid) *reinterpret_cast<lane_row *>(to) = *this;
     }
 
     /* Subtracts coefficients[k * step] times lane k's x, for k below `count`. */

@@ -47,6 +47,10 @@ struct warp_tile {
         each([&](T &entry, int i, int j) { entry = i < rows && j < cols ? T(from[i + j * ld]) : T(0); });
     }
 
+    __device__ __forceinline__ void add(const scalar *from, int ld, int rows, int cols) {
+        each([&](T &entry, int i, int j) { entry += i < rows && j < cols ? T(from[i + j * ld]) : T(0); });
+    }
+
     __device__ __forceinline__ void store(scalar *to, int ld, int rows, int cols) {
         each([&](T &entry, int i, int j) {
             if (i < rows && j < cols) to[i + j * ld] = scalar(entry);
@@ -88,6 +92,19 @@ struct warp_tile {
                     for (int i = 0; i < M; i++) at[i][first + j] += term[j][i];
             }
         }
+    }
+
+    __device__ __forceinline__ void subtract(const warp_tile &other) {
+#pragma unroll
+        for (int j = 0; j < N; j++)
+#pragma unroll
+            for (int i = 0; i < M; i++) at[i][j] = at[i][j] - other.at[i][j];
+    }
+
+    /* For a tile of 16 rows: adds the lane's two entries of A times B, whose entries for the lane are 8 apart. */
+    __device__ __forceinline__ void add_product(T a0, T a1, const scalar *b) {
+#pragma unroll
+        for (int j = 0; j < N; j += 2) mma(at[0][j], at[0][j + 1], at[1][j], at[1][j + 1], a0, a1, T(b[4 * j]));
     }
 
     /* Subtracts A B^T, for four columns of A and B in shared memory. Single precision has no exact tensor cores. */

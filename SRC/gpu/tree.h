@@ -38,8 +38,15 @@ enum {
 /* A block's task: rows of the pivots, or after those rows of the update, `index` times PLU_SOLVE_ROWS from the top. */
 typedef struct {
     int32_t front, index;
-    int32_t awaited; /* forward: the tasks of the children that write updates; backward: the parent's tasks */
+    int32_t awaited; /* forward: the tasks of the children that write updates; backward: the front's first gate */
+    int32_t inverse; /* which pair of inverses its triangles have, or -1 */
 } plu_solve_task;
+
+/* In a backward sweep, PLU_SOLVE_ROWS of a front's later unknowns are known once this ancestor has done so many tasks.
+ */
+typedef struct __attribute__((aligned(8))) {
+    int32_t front, blocks;
+} plu_gate;
 
 /* A run of scalars to be moved. */
 typedef struct {
@@ -60,6 +67,8 @@ typedef struct {
     plu_mask *masks;
     int32_t *rows;
     void *panels, *updates;
+    void *inverses; /* squares of order PLU_SOLVE_ROWS: of a diagonal block of L, then of the same block of U */
+    uint8_t *sound; /* for each of those, whether it may be used */
     uint8_t *pivot_rows;
     uint8_t *refused; /* for each front */
     plu_tally *tally;

@@ -10,6 +10,7 @@ typedef struct {
     int32_t teams;          /* such fronts in progress at once, at most PLU_TEAMS */
     int32_t gemm_pivots, gemm_rows; /* a smaller front's update is left to cuBLAS from these sizes on */
     int32_t twig_rows;              /* a warp solves with a front of one window and at most this many rows below it */
+    int32_t inverse_pivots;         /* from this many pivots on, solves use the inverses of a front's diagonal blocks */
     /* Updates may take this share of the factors' bytes, or this many bytes if that is more. */
     double update_share;
     int64_t update_bytes;
@@ -24,6 +25,7 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
                             .gemm_pivots = 384,
                             .gemm_rows = 1536,
                             .twig_rows = 128,
+                            .inverse_pivots = 128,
                             .update_share = 0.4,
                             .update_bytes = 384 << 20};
 }

@@ -67,9 +67,14 @@ done:
 static plu_status upload_solve_tasks(plu_gpu_state *g) {
     plu_status status = PLU_OK;
     plu_solve_tasks tasks = {0};
-    PLU_TRY(plu_solve_tasks_build(g->space->context, g->plan, plu_device_of(g->space)->tuning.twig_rows, &tasks));
+    plu_gpu_tuning tuning = plu_device_of(g->space)->tuning;
+    if (plu_is_paged(g)) tuning.inverse_pivots = INT32_MAX;
+    PLU_TRY(plu_solve_tasks_build(g->space->context, g->plan, &tuning, &tasks));
     g->solve = tasks;
-    g->solve.twigs = NULL, g->solve.forward = g->solve.backward = NULL, g->solve.open_roots = NULL;
+    g->solve.twigs = NULL, g->solve.forward = g->solve.backward = NULL, g->solve.open_roots = NULL,
+    g->solve.gates = NULL;
+    PLU_TRY(UPLOAD(g, g->solve.gates, tasks.gates, tasks.gate_count));
+    PLU_TRY(plu_space_new(g->space, &g->tree.sound, tasks.inverse_count, 2));
     PLU_TRY(UPLOAD(g, g->solve.twigs, tasks.twigs, tasks.twig_count));
     PLU_TRY(UPLOAD(g, g->solve.forward, tasks.forward, tasks.forward_count));
     PLU_TRY(UPLOAD(g, g->solve.backward, tasks.backward, tasks.backward_count));

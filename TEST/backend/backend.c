@@ -158,6 +158,10 @@ static void test_tree(const tree *t, model *m, int type, bool gpu) {
         if (kind == WEAK) check_not_finite(&r, m, type % 2 ? INFINITY : NAN);
         model_choose_values(m, kind, plu_is_complex(r.types.factors));
         must(&r, run_factor(&r));
+        if (gpu && kind == SHUFFLED) { /* the first interchanges in a large front are allowed a new schedule */
+            requests = b.counted.requests;
+            must(&r, run_factor(&r));
+        }
         PLU_EXPECT_THAT(kind == DOMINANT || b.counted.requests == requests, "%s: refactoring allocates", name);
         if (gpu) compare_with_cpu(&r);
         check_factors(&r, t->open || kind == SHUFFLED ? COLUMNS[kind][0] : 0);

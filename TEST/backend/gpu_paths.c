@@ -30,7 +30,7 @@ static void factor_and_check(run *r, model *m, flavour kind) {
 static void test_libraries(plu_space *space, model *m, plu_type type) {
     plu_gpu_tuning *tuning = &plu_device_of(space)->tuning;
     tuning->library_pivots = 64, tuning->block_pivots = 32, tuning->update_pivots = 64, tuning->teams = 2;
-    tuning->gemm_pivots = tuning->gemm_rows = 33;
+    tuning->gemm_pivots = tuning->gemm_rows = tuning->inverse_pivots = 33;
     run r;
     PLU_REQUIRE(run_open(&r, "libraries", m, (precision){type, type}, space) == PLU_OK);
     int64_t calls = count_steps(&r, PLU_STEP_GETRF);

@@ -90,6 +90,7 @@ static void apply_tuning(profile *p, const char *text) {
                   {"gemm_pivots=", &t->gemm_pivots},
                   {"gemm_rows=", &t->gemm_rows},
                   {"twig_rows=", &t->twig_rows},
+                  {"inverse_pivots=", &t->inverse_pivots},
                   {"update_percent=", &percent},
                   {"limit_mb=", &limit},
                   {"steps=", &p->by_steps},
