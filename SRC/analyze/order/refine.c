@@ -144,27 +144,3 @@ void plu_cut_refine(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cu
     sweep_until_settled(&s);
     scratch->top = mark;
 }
-
-/* A first cut: one long sweep that starts from the seed alone, and from another whenever a component is used up. */
-void plu_cut_grow(plu_scratch *scratch, const plu_weighted *graph, int32_t seed, plu_cut *cut) {
-    plu_scratch_mark mark = scratch->top;
-    sweeper s;
-    if (!open_sweeper(scratch, graph, cut, &s)) return;
-    memset(cut->side, PLU_RIGHT, (size_t)graph->n);
-    *cut = (plu_cut){cut->side, {0, graph->total_weight, 0}};
-    checkpoint best = begin_sweep(&s, PLU_LEFT);
-    while (cut->weight[PLU_RIGHT] > graph->total_weight / 4) {
-        int32_t v = plu_buckets_pop(&s.queue);
-        if (v < 0) {
-            while (cut->side[seed] != PLU_RIGHT) seed = (seed + 1) % graph->n;
-            pull_in(&s, seed);
-            continue;
-        }
-        move_out(&s, v);
-        double cost = plu_cut_cost(cut->weight);
-        if (cost < best.cost) best = checkpoint_of(&s, cost);
-    }
-    end_sweep(&s, &best);
-    sweep_until_settled(&s);
-    scratch->top = mark;
-}

@@ -1,5 +1,5 @@
 /* separator.h: vertex separators, what they cost, and the ways to find and improve them.
- * A function that runs out of scratch memory leaves its cut as it was. */
+ * Once scratch memory has run out, a cut means nothing. */
 #pragma once
 #include "analyze/order/weighted.h"
 #include "analyze/ordering.h"
@@ -31,9 +31,23 @@ static inline double plu_cut_cost(const int32_t weight[3]) {
     return plu_cut_is_balanced(weight) ? cost : cost * total;
 }
 
+/* Puts each of n vertices on the side of its group. */
+static inline void plu_cut_project(const plu_cut *coarse, const int32_t *restrict group, int32_t n, plu_cut *cut) {
+    const uint8_t *restrict coarse_side = coarse->side;
+    uint8_t *restrict side = cut->side;
+    for (int32_t v = 0; v < n; v++) side[v] = coarse_side[group[v]];
+    for (int k = 0; k < 3; k++) cut->weight[k] = coarse->weight[k];
+}
+
 /* refine.c */
 void plu_cut_refine(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
-void plu_cut_grow(plu_scratch *scratch, const plu_weighted *graph, int32_t seed, plu_cut *cut);
+
+/* bisect.c: cuts without a separator, of a graph with strengths. The first two return a cost of their own. */
+double plu_bisection_refine(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
+double plu_bisection_grow(plu_scratch *scratch, const plu_weighted *graph, int32_t seed, plu_cut *cut);
+/* Uses the bisection up. */
+void plu_bisection_to_separator(const plu_weighted *coarse, plu_cut *bisection, const plu_weighted *fine,
+                                const int32_t *group, plu_cut *cut);
 
 /* band.c */
 void plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
