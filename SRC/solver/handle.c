@@ -5,10 +5,22 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void apply_threads(plu_solver *s) {
     int threads = s->common.settings.threads;
     s->common.context.threads = threads > 0 ? threads : s->auto_threads;
+}
+
+/* Takes the settings unless some rank has failed to make them, or has others. Only the threads may differ. */
+static plu_status adopt_settings(plu_solver *s, plu_status status, const plu_settings *settings) {
+    plu_settings shared;
+    memcpy(&shared, settings, sizeof shared);
+    shared.threads = 0;
+    PLU_CHECK(plu_vectors_agree_alike(&s->engine->vectors, status, &shared, sizeof shared, "their options"));
+    memcpy(&s->common.settings, settings, sizeof *settings);
+    apply_threads(s);
+    return PLU_OK;
 }
 
 plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *argument, plu_solver **solver) {
@@ -29,11 +41,12 @@ plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *a
         return status;
     }
     const char *list = getenv("PANELLU_OPTIONS");
-    if (list && plu_options_parse(&common->context, plu_solver_options, &common->settings, list) != PLU_OK)
+    plu_settings settings;
+    memcpy(&settings, &common->settings, sizeof settings);
+    if (list && plu_options_parse(&common->context, plu_solver_options, &settings, list) != PLU_OK)
         status = plu_fail(&common->context, PLU_ERR_ARG, "PANELLU_OPTIONS: %s", common->context.message);
     s->auto_threads = common->context.threads;
-    apply_threads(s);
-    return plu_vectors_agree(&s->engine->vectors, status);
+    return adopt_settings(s, status, &settings);
 }
 
 plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_local_engine, NULL, solver); }
@@ -64,15 +77,17 @@ const char *plu_message(const plu_solver *solver) {
 
 plu_status plu_set(plu_solver *solver, const char *option, const char *value) {
     if (!solver) return PLU_ERR_ARG;
-    PLU_CHECK(plu_options_set(&solver->common.context, plu_solver_options, &solver->common.settings, option, value));
-    apply_threads(solver);
-    return PLU_OK;
+    plu_settings settings;
+    memcpy(&settings, &solver->common.settings, sizeof settings);
+    plu_status status = plu_options_set(&solver->common.context, plu_solver_options, &settings, option, value);
+    return adopt_settings(solver, status, &settings);
 }
 
 plu_status plu_set_stream(plu_solver *solver, void *stream) {
     if (!solver) return PLU_ERR_ARG;
     plu_space *gpu = &solver->common.gpu;
-    if (gpu->ops && stream != gpu->stream) PLU_CHECK(gpu->ops->wait(gpu));
+    plu_status status = gpu->ops && stream != gpu->stream ? gpu->ops->wait(gpu) : PLU_OK;
+    PLU_CHECK(plu_vectors_agree(&solver->engine->vectors, status));
     solver->common.stream = gpu->stream = stream;
     return PLU_OK;
 }

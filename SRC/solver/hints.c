@@ -109,7 +109,8 @@ plu_status plu_set_null_space(plu_solver *solver, const plu_dense *right, const 
     if (!solver) return PLU_ERR_ARG;
     plu_null_space copy = {0};
     plu_status status = right || left ? copy_null_space(&solver->common, right, left, &copy) : PLU_OK;
-    status = plu_vectors_agree(&solver->engine->vectors, status);
+    status = plu_vectors_agree_alike(&solver->engine->vectors, status, &copy.count, sizeof copy.count,
+                                     "the number of null vectors");
     plu_null_space_free(&solver->common.context, status == PLU_OK ? &solver->null_space : &copy);
     if (status == PLU_OK) solver->null_space = copy;
     return status;

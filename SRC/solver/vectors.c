@@ -1,7 +1,18 @@
 /* vectors.c: see vectors.h. A rank without rows calls no kernel, but takes part in the agreement. */
 #include "solver/vectors.h"
+#include "base/fingerprint.h"
 
 #include <math.h>
+
+plu_status plu_vectors_agree_alike(const plu_vectors *v, plu_status status, const void *values, size_t bytes,
+                                   const char *what) {
+    uint64_t low = 0, high = 0;
+    PLU_CHECK(plu_vectors_agree(v, status));
+    for (size_t k = 0; k < bytes; k++) plu_fingerprint_add(&low, &high, (int64_t)k, ((const uint8_t *)values)[k]);
+    double bounds[] = {(double)(low >> 12), -(double)(low >> 12)};
+    PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, bounds, 2));
+    return bounds[0] == -bounds[1] ? PLU_OK : plu_fail(v->space->context, PLU_ERR_ARG, "the ranks differ in %s", what);
+}
 
 plu_status plu_room_reserve(const plu_vectors *v, plu_room *room, int64_t cols, plu_block *block) {
     if (cols > room->cols) {

@@ -50,6 +50,10 @@ static inline plu_block plu_column(const plu_vectors *v, const plu_block *block,
     return plu_columns(v, block, j, 1);
 }
 
+/* Agrees on a status. If that is PLU_OK, refuses `values` that are not the same on all ranks; `what` names them. */
+plu_status plu_vectors_agree_alike(const plu_vectors *v, plu_status status, const void *values, size_t bytes,
+                                   const char *what);
+
 /* Growing loses the contents. */
 plu_status plu_room_reserve(const plu_vectors *v, plu_room *room, int64_t cols, plu_block *block);
 void plu_room_free(plu_room *room); /* not collective */

@@ -1,0 +1,14 @@
+/* load.h: what a plan predicts for each rank, without MPI and without any factors. */
+#pragma once
+#include "mpi/share.h"
+
+typedef struct {
+    double flops, shared_flops; /* of one factorization; and the part in shared fronts */
+    double entries;             /* of the factors, without padding */
+    double bytes;               /* of the factors, updates and buffers on the CPU */
+    double sent, received;      /* bytes of updates and panels in one factorization */
+} load;
+
+/* The plan of a gallery matrix, with the default ordering. */
+void plan_gallery(plu_context *context, const char *name, plu_plan *plan);
+load predict_load(plu_context *context, const plu_plan *whole, const plu_mapping *mapping, int rank);
