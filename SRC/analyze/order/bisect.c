@@ -5,7 +5,9 @@
 #include "analyze/order/separator.h"
 
 enum { KEYS = 256, MAX_SWEEPS = 10 };
-static const int LEAST_PATIENCE = 10; /* moves without a new best; half the vertices along the cut are added */
+/* A sweep ends after moves without a new best: the least patience and half the vertices along the cut, at most. */
+static const int LEAST_PATIENCE = 10;
+static const int MOST_PATIENCE = 150;
 
 typedef struct {
     const plu_weighted *graph;
@@ -77,7 +79,8 @@ static bool sweep(bisector *b, uint8_t from) {
     plu_buckets_clear(&b->queue);
     for (int32_t v = 0; v < b->graph->n; v++)
         if (b->across[v] > 0 && b->cut->side[v] == from) enqueue(b, v), along++;
-    for (int32_t v; b->move_count - kept < LEAST_PATIENCE + along / 2 && (v = plu_buckets_pop(&b->queue)) >= 0;) {
+    int32_t patience = PLU_MIN(LEAST_PATIENCE + along / 2, MOST_PATIENCE);
+    for (int32_t v; b->move_count - kept < patience && (v = plu_buckets_pop(&b->queue)) >= 0;) {
         flip(b, b->moved[b->move_count++] = v, true);
         double cost = cost_of(b);
         if (cost < least) least = cost, kept = b->move_count;

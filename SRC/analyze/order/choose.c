@@ -13,6 +13,8 @@ static const double NARROW_WIN = 0.98;    /* the thorough cut is not worth polis
 static const double TOP_TOLERANCE = 1.02; /* twice running is enough for a top piece */
 static const double LOW_TOLERANCE = 1.6;  /* and this for the others */
 static const double UNDECIDED = 1.05;     /* what is assumed before the first trial; tolerated with coordinates */
+/* A trusted quick cut that costs more than this times its ancestors' is put to the test again. */
+static const double SLACK = 1.15;
 
 typedef struct {
     plu_scratch *scratch;
@@ -73,8 +75,8 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     plu_record *record = &piece->record;
     if (quick_may_do(&c)) {
         search_quickly(scratch, &c);
-        if (plu_cut_cost(c.quick.weight) < record->cost) {
-            record->cost = plu_cut_cost(c.quick.weight);
+        if (plu_cut_cost(c.quick.weight) < SLACK * record->cost) {
+            record->cost = fmin(record->cost, plu_cut_cost(c.quick.weight));
             return c.quick;
         }
         search_thoroughly(scratch, &c);

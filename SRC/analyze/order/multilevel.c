@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum { MAX_TRIES = 16 };
-static const int COARSEST = 100;     /* vertices */
+static const int COARSEST = 100; /* vertices */
+static const int LEAST_BUDGET = 100000;
 static const int HEAVIEST_GROUP = 3; /* in mean weights of a coarsest vertex */
 
 typedef struct {
@@ -61,16 +62,19 @@ static void rank(lineup *cuts) {
 
 static int32_t heaviest_group(const plu_weighted *graph) { return 2 + graph->total_weight / COARSEST * HEAVIEST_GROUP; }
 
-static bool find_bisections(plu_scratch *scratch, const plu_weighted *graph, int32_t finer_n, int tries, lineup *cuts) {
+/* The tries of a level share a budget of edges: a tangled graph keeps most of its edges as it is coarsened. */
+static bool find_bisections(plu_scratch *scratch, const plu_weighted *graph, int32_t finer_n, int tries, int64_t budget,
+                            lineup *cuts) {
     plu_weighted coarse;
     lineup coarse_cuts;
     int32_t *group = NULL;
     cuts->count = tries;
     if (graph->n > COARSEST && graph->n <= finer_n - finer_n / 8) {
         if (!plu_coarsen(scratch, graph, heaviest_group(graph), &coarse, &group)) return false;
-        if (!find_bisections(scratch, &coarse, graph->n, tries, &coarse_cuts)) return false;
+        if (!find_bisections(scratch, &coarse, graph->n, tries, budget, &coarse_cuts)) return false;
         cuts->count = (coarse_cuts.count + 1) / 2;
     }
+    cuts->count = (int)PLU_MIN(cuts->count, 1 + budget / (graph->edges + graph->n));
     for (int k = 0; k < cuts->count; k++) cuts->entrants[k].cut.side = PLU_TAKE(scratch, uint8_t, graph->n);
     if (plu_scratch_failed(scratch)) return false;
     heat h = {scratch, graph, group, &coarse_cuts, cuts};
@@ -85,8 +89,9 @@ void plu_cut_multilevel(plu_scratch *scratch, const plu_weighted *graph, int tri
     plu_weighted coarse;
     lineup cuts = {0};
     int32_t *group = NULL;
+    int64_t budget = graph->edges + LEAST_BUDGET;
     if (!plu_coarsen(scratch, graph, heaviest_group(graph), &coarse, &group)) return;
-    if (!find_bisections(scratch, &coarse, graph->n, PLU_MAX(1, PLU_MIN(tries, MAX_TRIES)), &cuts)) return;
+    if (!find_bisections(scratch, &coarse, graph->n, PLU_MAX(1, PLU_MIN(tries, MAX_TRIES)), budget, &cuts)) return;
     plu_bisection_to_separator(&coarse, &cuts.entrants[0].cut, graph, group, cut);
     scratch->top = mark;
     plu_cut_refine(scratch, graph, cut);

@@ -22,7 +22,7 @@ typedef struct {
 /* What the cuts of a piece's ancestors have shown. */
 typedef struct {
     double ratio[2]; /* the cost of a quick cut over that of a thorough one, the last two times that both were tried */
-    double cost;     /* of the parent's cut; 0 if there is no parent */
+    double cost;     /* the least of their cuts since then; 0 if there is no parent */
 } plu_record;
 
 typedef struct {
