@@ -18,6 +18,7 @@ typedef struct {
 #include <gpu/hardware.cuh>
 
 #define PLU_KERNEL static __device__ __forceinline__
+// NOLINTNEXTLINE(bugprone-macro-parentheses): i is declared here
 #define PLU_SHARE(team, i, first, end) for (int i = (first) + (team)->lane; i < (end); i += (team)->size)
 
 PLU_KERNEL bool plu_team_leads(const plu_team *team) { return team->lane == 0; }
@@ -67,6 +68,7 @@ PLU_KERNEL void plu_atomic_max(uint64_t *most, uint64_t x) {
 #else
 
 #define PLU_KERNEL static inline __attribute__((always_inline))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): i is declared here
 #define PLU_SHARE(team, i, first, end) for (int i = ((void)(team), (first)); i < (end); i++)
 
 PLU_KERNEL bool plu_team_leads(const plu_team *team) { return (void)team, true; }

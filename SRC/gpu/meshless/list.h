@@ -1,0 +1,24 @@
+/* list.h: names every meshless kernel, for the host's loops and the GPU's launchers to be made from. The number is how
+ * many items are worth a host thread's while. */
+#pragma once
+#include "gpu/meshless/dcpse.h"
+#include "gpu/meshless/equations.h"
+#include "gpu/meshless/fields.h"
+#include "gpu/meshless/patches.h"
+#include "gpu/meshless/rbffd.h"
+#include "gpu/teams.h"
+
+// clang-format off
+#define PLU_EACH_ITEM_KERNEL(X) \
+    X(convert, 16384) X(narrow, 65536) X(widen, 65536) X(wrap, 1) X(scan, 1) X(radix, 1) X(directory, 8192) \
+    X(cell_keys, 8192) X(cell_slots, 16384) X(fill, 65536) X(crowding, 4096) \
+    X(count_within, 512) X(list_within, 512) X(list_nearest, 64) \
+    X(identity, 16384) X(moment, 512) X(spread_stencil, 1) \
+    X(check_boundary, 16384) X(count_equation, 512) X(fill_equation, 512) X(fill_mean, 16384) X(right_side, 1024) \
+    X(place_unknown, 16384) \
+    X(dense_basis, 8192) X(sparse_basis, 128) X(size_patch, 256) X(add_shares, 8192)
+
+#define PLU_EACH_TEAM_KERNEL(X) \
+    X(sort_list, 512) X(dcpse, 32) X(rbffd, 32) X(apply, 1024) X(basis_product, 64) X(solve_patch, 2) \
+    X(apply_patch, 64)
+// clang-format on

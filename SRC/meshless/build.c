@@ -1,0 +1,211 @@
+/* build.c: computes an operator's weights, in passes that each factor one small matrix for every row. */
+#include "meshless/operator.h"
+
+#include <stdio.h>
+
+enum { MOST_MONOMIALS = 2000, MOST_STENCIL = 20000 };
+
+/* The monomials with degrees from `lowest`, 0 or 1, to `highest`, by degree. */
+typedef struct {
+    int count;
+    plu_monomial *recipe;
+    uint8_t (*power)[PLU_MAX_DIMENSION];
+} monomial_list;
+
+static plu_status list_monomials(plu_site *site, int d, int lowest, int highest, monomial_list *list) {
+    int64_t count = 1;
+    for (int a = 1; a <= d; a++) count = count * (highest + a) / a;
+    if (count > MOST_MONOMIALS)
+        return plu_refuse(
+            site, "degree %d in %d dimensions has %" PRId64 " monomials, and at most %d can be used; lower the order",
+            highest, d, count, MOST_MONOMIALS);
+    PLU_CHECK(PLU_BORROW_HOST(site, &list->recipe, count));
+    PLU_CHECK(PLU_BORROW_HOST(site, &list->power, count));
+    memset(list->power, 0, (size_t)count * sizeof *list->power);
+    list->recipe[0] = (plu_monomial){-1, -1};
+    /* Each is an earlier one times an axis no lower than that one's last. */
+    for (int parent = 0, made = 1; made < count; parent++)
+        for (int a = PLU_MAX(list->recipe[parent].axis, 0); a < d; a++, made++) {
+            list->recipe[made] = (plu_monomial){parent - lowest, a};
+            memcpy(list->power[made], list->power[parent], sizeof *list->power);
+            list->power[made][a]++;
+        }
+    list->recipe += lowest, list->power += lowest, list->count = (int)count - lowest;
+    return PLU_OK;
+}
+
+/* Gives the job the summands with orders from `least` to `most`, block by block. */
+static plu_status list_terms(plu_operator *op, int least, int most, const monomial_list *monomials, plu_pass_job *job) {
+    plu_site *site = plu_site_of(op);
+    plu_pass_term *terms = NULL, *uploaded = NULL;
+    PLU_CHECK(PLU_BORROW_HOST(site, &terms, op->summand_count));
+    for (int block = 0; block < op->blocks; block++) {
+        int before = job->term_count;
+        for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++) {
+            if (op->set.block[s->output][s->input] != block || s->order < least || s->order > most) continue;
+            int m = 0;
+            while (m < monomials->count && memcmp(monomials->power[m], s->derivative, sizeof s->derivative) != 0) m++;
+            terms[job->term_count++] = (plu_pass_term){*s, block, job->sides, m};
+        }
+        job->sides += job->term_count > before;
+    }
+    PLU_CHECK(PLU_BORROW(site, &uploaded, job->term_count));
+    job->terms = uploaded;
+    return PLU_UPLOAD(site, uploaded, terms, job->term_count);
+}
+
+static plu_status prepare_pass(plu_operator *op, int least, int most, int lowest_degree, int degree,
+                               plu_pass_job *job) {
+    plu_site *site = plu_site_of(op);
+    monomial_list monomials;
+    plu_monomial *uploaded = NULL;
+    PLU_CHECK(list_monomials(site, op->dimension, lowest_degree, degree, &monomials));
+    PLU_CHECK(list_terms(op, least, most, &monomials, job));
+    PLU_CHECK(PLU_BORROW(site, &uploaded, monomials.count));
+    job->monomials = uploaded, job->monomial_count = monomials.count;
+    return PLU_UPLOAD(site, uploaded, monomials.recipe, monomials.count);
+}
+
+static plu_status identity_pass(plu_operator *op, plu_pass_job job) {
+    PLU_CHECK(prepare_pass(op, 0, 0, 0, 0, &job));
+    return plu_run_identity(plu_site_of(op), &job, plu_rows_in_range(op));
+}
+
+static plu_status dcpse_pass(plu_operator *op, int order, plu_pass_job job, int *needed) {
+    bool classic = op->settings.classic && order % 2 == 1;
+    int64_t longest = op->support->search.longest;
+    PLU_CHECK(prepare_pass(op, order, order, op->set.own && !classic, order + op->settings.order - 1, &job));
+    job.order = order, job.sign = !op->set.own ? 0 : classic ? 1 : -1, job.width = op->settings.width;
+    job.tolerance = op->cloud->type == PLU_FLOAT ? 1e-5 : 1e-8;
+    *needed = job.monomial_count;
+    return plu_run_dcpse(plu_site_of(op), &job, plu_rows_in_range(op), plu_typical_length(op),
+                         plu_dcpse_scratch(longest, op->dimension, job.monomial_count, job.sides));
+}
+
+/* The power of r is the least odd one, from 3 on, that can be differentiated often enough at 0. */
+static plu_status rbffd_pass(plu_operator *op, int highest, plu_pass_job job, int *needed) {
+    int degree = PLU_MAX(op->settings.order + PLU_MAX(highest - 2, 0), highest);
+    PLU_CHECK(prepare_pass(op, op->set.own, highest, 0, degree, &job));
+    job.order = PLU_MAX(3, (highest + 1) | 1), job.sign = op->set.own ? -1 : 0;
+    job.tolerance = op->cloud->type == PLU_FLOAT ? 1e-11 : 1e-14;
+    *needed = job.monomial_count - op->set.own;
+    return plu_run_rbffd(plu_site_of(op), &job, plu_rows_in_range(op), plu_typical_length(op) + job.monomial_count,
+                         plu_rbffd_scratch(op->support->search.longest + 1, op->dimension, job.monomial_count));
+}
+
+static plu_status run_passes(plu_operator *op, const plu_pass_job *job, int *needed) {
+    unsigned orders = 0;
+    for (int s = 0; s < op->summand_count; s++) orders |= 1U << op->summands[s].order;
+    if (op->set.own && orders & 1) {
+        PLU_CHECK(identity_pass(op, *job));
+        orders--;
+    }
+    if (orders && op->settings.method == PLU_RBFFD) return rbffd_pass(op, 31 - __builtin_clz(orders), *job, needed);
+    for (int order = 0; orders >> order; order++)
+        if (orders >> order & 1) PLU_CHECK(dcpse_pass(op, order, *job, needed));
+    return PLU_OK;
+}
+
+static plu_status refuse_row(plu_operator *op, int64_t row, int needed) {
+    plu_site *site = plu_site_of(op);
+    const char *cure = op->support->search.nearest ? "take more neighbours" : "widen the radius";
+    char place[PLU_PLACE_MAX], name[PLU_PLACE_MAX + 40];
+    int64_t start[2];
+    int32_t fault;
+    op->fault_rows = op->set.rows;
+    PLU_CHECK(plu_describe_place(site, &op->set.centers, row, place));
+    PLU_CHECK(PLU_DOWNLOAD(site, start, op->set.start + row, 2));
+    PLU_CHECK(PLU_DOWNLOAD(site, &fault, op->fault + row, 1));
+    (void)snprintf(name, sizeof name, "%s %" PRId64 " at %s", op->set.own ? "point" : "query", row, place);
+    if (fault == PLU_STENCIL_NOT_FINITE)
+        return plu_refuse(site, "the weights of %s overflow; rescale the points or the coefficients", name);
+    if (fault == PLU_STENCIL_TOO_FEW)
+        return plu_fail(&site->context, PLU_SINGULAR,
+                        "%s has %" PRId64 " neighbours, and needs at least %d; %s or lower the order", name,
+                        start[1] - start[0], needed, cure);
+    return plu_fail(&site->context, PLU_SINGULAR,
+                    "the %" PRId64 " neighbours of %s lie on too few lines or planes%s; %s or lower the order",
+                    start[1] - start[0], name, op->settings.method == PLU_RBFFD ? ", or two of them coincide" : "",
+                    cure);
+}
+
+static void number_blocks(plu_operator *op) {
+    plu_stencil_set *set = &op->set;
+    memset(set->block, -1, sizeof set->block);
+    set->outputs = set->inputs = op->blocks = 0;
+    for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++) {
+        if (set->block[s->output][s->input] < 0) set->block[s->output][s->input] = (int16_t)op->blocks++;
+        set->outputs = PLU_MAX(set->outputs, s->output + 1), set->inputs = PLU_MAX(set->inputs, s->input + 1);
+    }
+}
+
+plu_status plu_operator_lay_out(plu_operator *op) {
+    const plu_search *search = &op->support->search;
+    plu_stencil_set *set = &op->set;
+    number_blocks(op);
+    if (op->kind_count > 0) PLU_CHECK(plu_operator_extend_kinds(op, set->outputs));
+    set->own = !search->queries.x, set->points = op->cloud->grid.points,
+    set->centers = set->own ? set->points : search->queries;
+    memcpy(set->period, plu_grid_periods(&op->cloud->grid).period, sizeof set->period);
+    set->rows = search->rows, set->pairs = search->pairs, set->start = search->start, set->neighbor = search->neighbor;
+    set->kind = op->kind_count > 0 ? op->kinds : NULL;
+    PLU_CHECK(PLU_RESERVE(&op->arena, &set->weight, op->blocks * set->pairs));
+    PLU_CHECK(PLU_RESERVE(&op->arena, &set->diagonal, op->blocks * set->rows));
+    PLU_CHECK(PLU_RESERVE(&op->arena, &op->scale, set->rows));
+    return PLU_RESERVE(&op->arena, &op->fault, set->rows);
+}
+
+static plu_status check_definition(plu_operator *op) {
+    plu_site *site = plu_site_of(op);
+    bool has_columns = op->coefficient_count + op->kind_count > 0;
+    if (op->summand_count == 0) return plu_refuse(site, "the operator has no terms; call plu_operator_add");
+    if (op->dimension != op->cloud->grid.points.dimension || (has_columns && op->rows != plu_rows_now(op)))
+        return plu_refuse(
+            site,
+            "the number or dimension of the points has changed; call plu_operator_clear and define the operator anew");
+    op->rows = plu_rows_now(op);
+    PLU_CHECK(plu_support_refresh(op->cloud, op->support));
+    if (op->support->search.longest <= MOST_STENCIL) return PLU_OK;
+    return plu_refuse(site, "a point has %" PRId64 " neighbours, and a stencil can have %d; narrow the search",
+                      op->support->search.longest, MOST_STENCIL);
+}
+
+plu_status plu_operator_build(plu_operator *op) {
+    if (!op) return PLU_ERR_ARG;
+    plu_site *site = plu_cloud_begin(op->cloud);
+    uint64_t words[PLU_TALLY_WORDS];
+    int needed = 0;
+    op->version = op->fault_rows = 0, op->assembled = false, op->factored = NULL;
+    PLU_CHECK(check_definition(op));
+    PLU_CHECK(plu_operator_lay_out(op));
+    PLU_CHECK(PLU_ZERO(site, op->set.weight, op->blocks * op->set.pairs));
+    PLU_CHECK(PLU_ZERO(site, op->set.diagonal, op->blocks * op->rows));
+    PLU_CHECK(PLU_ZERO(site, op->scale, op->rows));
+    PLU_CHECK(PLU_ZERO(site, op->fault, op->rows));
+    plu_pass_job job = {.set = op->set,
+                        .first = plu_first_row(op),
+                        .coefficients = op->coefficients,
+                        .scale = op->scale,
+                        .fault = op->fault};
+    PLU_CHECK(plu_tally_start(site, &job.first_fault));
+    PLU_CHECK(run_passes(op, &job, &needed));
+    PLU_CHECK(plu_tally_read(site, job.first_fault, words));
+    if (words[0]) return refuse_row(op, plu_tallied_first(words[0]), needed);
+    op->version = op->cloud->version;
+    return PLU_OK;
+}
+
+plu_status plu_operator_failures(plu_operator *op, int64_t capacity, int32_t *rows, int64_t *count) {
+    if (!op) return PLU_ERR_ARG;
+    plu_site *site = plu_site_of(op); /* the build's message stays */
+    const int32_t *fault = NULL;
+    int64_t tickets = site->tickets;
+    if (!count || (capacity > 0 && !rows))
+        return plu_refuse(site, "the place for the %s is NULL", count ? "rows" : "count");
+    *count = 0;
+    PLU_CHECK(PLU_ON_HOST(site, &fault, op->fault, op->fault_rows));
+    for (int32_t row = 0; row < op->fault_rows; row++)
+        if (fault[row] != PLU_STENCIL_FOUND && (*count)++ < capacity) rows[*count - 1] = row;
+    plu_return_since(site, tickets);
+    return PLU_OK;
+}

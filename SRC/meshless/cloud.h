@@ -1,0 +1,41 @@
+/* cloud.h: the inside of a cloud, which its operators share. */
+#pragma once
+#include "meshless/grid.h"
+
+typedef struct {
+    plu_site_settings site;
+    int storage, half;
+} plu_cloud_settings;
+
+/* A search that the cloud and any number of operators hold on to. */
+typedef struct {
+    plu_arena arena;
+    plu_search search;
+    int holders;
+    int64_t version; /* of the points that the lists are for; 0 if there are no lists */
+} plu_support;
+
+struct plu_cloud {
+    plu_site site;
+    plu_cloud_settings settings;
+    int holders;     /* the caller and the operators */
+    int64_t version; /* counts the changes of the points and their range */
+    plu_box box;     /* for the next points */
+    plu_type type;
+    plu_grid grid;
+    plu_support *support; /* the last search, or NULL */
+    void *list_mirrors[2], *cell_mirrors[6];
+};
+
+plu_status plu_cloud_create_with(const plu_heap *heap, plu_cloud **cloud);
+static inline plu_site *plu_cloud_begin(plu_cloud *cloud) {
+    plu_site_begin(&cloud->site, &cloud->settings.site);
+    return &cloud->site;
+}
+
+plu_status plu_support_create(plu_cloud *cloud, plu_support **support);
+void plu_support_release(plu_support *support); /* accepts NULL */
+/* Searches again if the points have changed. */
+plu_status plu_support_refresh(plu_cloud *cloud, plu_support *support);
+plu_status plu_expose_lists(plu_arena *arena, void *mirrors[2], const plu_search *search, plu_memory memory,
+                            plu_lists *lists);

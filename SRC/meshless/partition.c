@@ -1,0 +1,112 @@
+/* partition.c: a map that blends small maps, one in each of many overlapping patches (gpu/meshless/patches.h). */
+#include "meshless/map.h"
+
+static plu_status place_patches(plu_map *map) {
+    const plu_map_settings *settings = &map->settings;
+    plu_partition *partition = &map->partition;
+    int d = map->nodes->points.dimension, size = 0;
+    double radius = settings->patch_radius;
+    if (radius > 0) {
+        PLU_CHECK(
+            plu_cover_box(map, radius, settings->patch_spacing > 0 ? settings->patch_spacing : 1.7 * radius / sqrt(d)));
+    } else {
+        size = settings->patch_size > 0 ? settings->patch_size : d == 1 ? 16 : 50;
+        PLU_CHECK(plu_cover_sites(map, size, &radius));
+    }
+    partition->node_search = (plu_search){.queries = partition->set.centers, .radius = radius, .nearest = size};
+    partition->site_search =
+        (plu_search){.queries = partition->set.centers, .radius = radius, .radii = partition->set.radius};
+    return PLU_OK;
+}
+
+static plu_status list_members(plu_map *map) {
+    plu_partition *partition = &map->partition;
+    plu_patch_set *set = &partition->set;
+    PLU_CHECK(plu_grid_search(map->nodes, &map->arena, &partition->node_search));
+    PLU_CHECK(plu_grid_search(map->sites, &map->arena, &partition->site_search));
+    set->nodes = map->nodes->points, set->node_lists = plu_lists_of(&partition->node_search);
+    set->sites = map->sites->points, set->site_lists = plu_lists_of(&partition->site_search);
+    int64_t shares = PLU_MAX(set->node_lists.pairs, set->site_lists.pairs);
+    if (partition->node_search.longest > PLU_MOST_PATCH)
+        return plu_refuse(&map->site, "a patch holds %" PRId64 " points, and can hold %d; lower patch_radius",
+                          partition->node_search.longest, PLU_MOST_PATCH);
+    if (shares > INT32_MAX)
+        return plu_refuse(&map->site, "the patches hold %" PRId64 " points in all, and can hold %d", shares, INT32_MAX);
+    PLU_CHECK(PLU_RESERVE(&map->arena, &set->share, shares));
+    PLU_CHECK(PLU_RESERVE(&map->arena, &set->offset, set->centers.count + 1));
+    PLU_CHECK(plu_run_size_patch(&map->site, set, set->centers.count));
+    PLU_CHECK(plu_lengths_to_starts(&map->site, set->offset, set->centers.count, &partition->weights, NULL));
+    return PLU_RESERVE(&map->arena, &set->weight, partition->weights);
+}
+
+/* For each of so many points, the entries of the lists that name it. */
+static plu_status invert_lists(plu_map *map, const plu_lists *lists, int64_t points, plu_add_shares_job *job) {
+    plu_site *site = &map->site;
+    int64_t *key = NULL;
+    int32_t *start = (int32_t *)job->start, *entry = (int32_t *)job->entry;
+    PLU_CHECK(PLU_BORROW(site, &key, lists->pairs));
+    PLU_CHECK(PLU_RESERVE(&map->arena, &start, points + 1));
+    PLU_CHECK(PLU_RESERVE(&map->arena, &entry, lists->pairs));
+    *job = (plu_add_shares_job){start, entry, map->partition.set.share, NULL, NULL};
+    PLU_CHECK(plu_run_widen(site, &(plu_widen_job){lists->neighbor, key, entry}, lists->pairs));
+    PLU_CHECK(plu_sort_by_key(site, lists->pairs, points, key, entry));
+    return plu_run_directory(site, &(plu_directory_job){key, (int32_t)lists->pairs, 0, start}, points + 1);
+}
+
+static plu_status sum_blends(plu_map *map, const double **sums) {
+    plu_site *site = &map->site;
+    plu_add_shares_job job = map->partition.at_targets;
+    uint64_t words[PLU_TALLY_WORDS];
+    char place[PLU_PLACE_MAX];
+    PLU_CHECK(PLU_BORROW(site, &job.sum, map->sites->points.count));
+    PLU_CHECK(plu_tally_start(site, &job.first_zero));
+    PLU_CHECK(plu_run_add_shares(site, &job, map->sites->points.count));
+    PLU_CHECK(plu_tally_read(site, job.first_zero, words));
+    *sums = job.sum;
+    if (!words[0]) return PLU_OK;
+    PLU_CHECK(plu_describe_place(site, &map->sites->points, plu_tallied_first(words[0]), place));
+    return plu_refuse(site,
+                      "%s point %" PRId64 " at %s is in no patch that holds a %s; widen patch_radius, or leave it out",
+                      plu_site_name(map), plu_tallied_first(words[0]), place, plu_node_name(map));
+}
+
+static plu_status solve_patches(plu_map *map, plu_solve_patch_job *job) {
+    plu_site *site = &map->site;
+    int64_t longest = map->partition.node_search.longest;
+    uint64_t words[PLU_TALLY_WORDS];
+    char place[PLU_PLACE_MAX];
+    PLU_CHECK(plu_tally_start(site, &job->tally));
+    PLU_CHECK(plu_run_solve_patch(site, job, job->set.centers.count, longest,
+                                  plu_patch_scratch(longest, job->set.nodes.dimension)));
+    PLU_CHECK(plu_tally_read(site, job->tally, words));
+    if (!words[0] && !words[1]) return PLU_OK;
+    PLU_CHECK(plu_describe_place(site, &job->set.centers, plu_tallied_first(words[words[0] == 0]), place));
+    return plu_fail(&site->context, words[0] ? PLU_SINGULAR : PLU_NEAR_SINGULAR,
+                    "the system of the patch around %s is singular%s", place, words[0] ? "" : " to working precision");
+}
+
+plu_status plu_partition_factor(plu_map *map) {
+    plu_partition *partition = &map->partition;
+    PLU_CHECK(place_patches(map));
+    PLU_CHECK(list_members(map));
+    plu_solve_patch_job job = {partition->set, map->basis, map->relative_support, map->polynomial, NULL, NULL};
+    PLU_CHECK(invert_lists(map, &partition->set.site_lists, map->sites->points.count, &partition->at_targets));
+    PLU_CHECK(sum_blends(map, &job.blend_sum));
+    if (map->conservative)
+        PLU_CHECK(invert_lists(map, &partition->set.node_lists, map->nodes->points.count, &partition->at_targets));
+    return solve_patches(map, &job);
+}
+
+plu_status plu_partition_apply(plu_map *map, int64_t fields, const double *in, double *out) {
+    const plu_patch_set *set = &map->partition.set;
+    plu_add_shares_job add = map->partition.at_targets;
+    int64_t patches = set->centers.count,
+            length = (map->conservative ? set->node_lists : set->site_lists).pairs / patches;
+    for (int64_t f = 0; f < fields; f++) {
+        plu_apply_patch_job job = {*set, map->conservative, in + f * map->sources.points.count};
+        add.sum = out + f * map->targets.points.count;
+        PLU_CHECK(plu_run_apply_patch(&map->site, &job, patches, length, 0));
+        PLU_CHECK(plu_run_add_shares(&map->site, &add, map->targets.points.count));
+    }
+    return PLU_OK;
+}

@@ -1,0 +1,258 @@
+/* maps.c: radial basis maps, against reference errors and the identities that they must keep. */
+#include "meshless/samples.h"
+
+#include <stdio.h>
+
+#define OK(call) MUST(call, plu_map_message(map))
+#define BAD(call, words) REFUSED(call, PLU_ERR_ARG, plu_map_message(map), words)
+
+static double *mapped(const char *options, const plu_points *sources, const plu_points *targets, int64_t fields,
+                      double *values) {
+    plu_map *map = map_with(options);
+    plu_dense in = field_of(sources->count, fields, values),
+              out = field_of(targets->count, fields, NUMBERS(targets->count * fields));
+    OK(plu_map_factor(map, sources, targets));
+    OK(plu_map_apply(map, &in, &out));
+    plu_map_destroy(map);
+    return out.values;
+}
+
+static void expect_franke_error(const char *options, int n, double expected) {
+    if (!affordable(emulated() ? 3 * n * n : n * n)) return;
+    plu_points sources = lattice(n, 2, JITTERED), targets = halton(1000, 2);
+    double error = largest_difference(1000, mapped(options, &sources, &targets, 1, sampled(&sources, franke)),
+                                      sampled(&targets, franke));
+    PLU_EXPECT_THAT(fabs(error - expected) <= 1e-3 * expected, "%s, n = %d: error %.4e, not %.4e", options, n, error,
+                    expected);
+    release_samples();
+}
+
+static void expect_basis_value(const char *options, double expected) {
+    plu_map *map = map_with(options);
+    plu_points from = points_of(1, 2, (double[]){1, 1}), to = points_of(1, 2, (double[]){1.12, 0.84});
+    double value = 0;
+    OK(plu_map_dense_basis(map, &from, &to, &(plu_dense){1, 1, .values = &value}));
+    CLOSE(value, expected, 1e-11);
+    plu_map_destroy(map);
+}
+
+static const struct {
+    const char *options;
+    double at_a_fifth, errors[3];
+} bases[] = {
+    {"basis=thin_plate", -0.0643775164974, {5.560e-3, 5.764e-3, 4.833e-3}},
+    {"basis=multiquadric shape=0.1", 0.223606797750, {1.111e-3, 1.856e-3, 7.735e-4}},
+    {"basis=inverse_multiquadric shape=0.1", 4.47213595500, {9.522e-3, 1.003e-2, 6.185e-3}},
+    {"basis=volume_spline", 0.2, {1.547e-2, 1.552e-2, 1.549e-2}},
+    {"basis=gaussian shape=12", 0.00315111159844, {6.221e-2, 3.003e-2, 2.676e-2}},
+    {"basis=compact_thin_plate radius=0.5", 0.169116410397, {2.766e-2, 1.402e-2, 1.061e-2}},
+    {"basis=compact_c0 radius=0.5", 0.36, {1.540e-2, 1.633e-2, 1.622e-2}},
+    {"basis=compact_c2 radius=0.5", 0.33696, {1.352e-2, 6.890e-3, 4.615e-3}},
+    {"basis=compact_c4 radius=0.5", 0.7371648, {1.004e-2, 5.255e-3, 3.647e-3}},
+    {"basis=compact_c6 radius=0.5", 0.17212704768, {9.586e-3, 4.996e-3, 3.575e-3}},
+    {"basis=compact_c8 radius=0.5", 1.78464225411, {1.068e-2, 5.491e-3, 4.068e-3}},
+};
+static const char *const polynomials[] = {"off", "separate", "on"};
+
+static void test_reference_figures(void) {
+    static const double partition_errors[] = {3.103e-3, 1.735e-4, 9.883e-6},
+                        narrow_errors[] = {1.607e-2, 1.379e-2, 9.331e-3};
+    char options[160];
+    CLOSE(franke((double[]){0.5, 0.5}, 2), 0.32576209, 1e-7);
+    for (size_t b = 0; b < sizeof bases / sizeof *bases; b++) {
+        expect_basis_value(bases[b].options, bases[b].at_a_fifth);
+        for (int p = 0; p < 3; p++) {
+            (void)snprintf(options, sizeof options, "%s polynomial=%s", bases[b].options, polynomials[p]);
+            expect_franke_error(options, 17, bases[b].errors[p]);
+        }
+    }
+    expect_basis_value("basis=gaussian shape=12 radius=0.25", 0.00302770179436);
+    expect_basis_value("basis=gaussian radius=0.4", pow(1e-9, 0.25));
+    expect_basis_value("basis=gaussian shape=23", 0);
+    expect_franke_error("basis=thin_plate polynomial=on", 33, 5.439e-4);
+    expect_franke_error("basis=thin_plate polynomial=on method=global", 65, 8.103e-5);
+    expect_franke_error("basis=compact_c2 radius=0.5", 33, 1.390e-3);
+    expect_franke_error("basis=compact_c2 radius=0.5 method=global", 65, 1.699e-4);
+    for (int k = 0, cells = 16; k < 3; k++, cells *= 2) {
+        (void)snprintf(options, sizeof options, "basis=compact_c2 radius=%.17g", 5.0 / cells);
+        expect_franke_error(options, cells + 1, narrow_errors[k]);
+        (void)snprintf(options, sizeof options, "basis=compact_c6 radius=0.5 patch_radius=%.17g patch_spacing=%.17g",
+                       4.1 / cells, 4.0 / cells);
+        expect_franke_error(options, cells + 1, partition_errors[k]);
+    }
+}
+
+static double plane(const double *x, int dimension) { return 1 + 2 * x[0] - 3 * x[dimension - 1]; }
+
+static double dot(int64_t n, const double *x, const double *y) {
+    double sum = 0;
+    for (int64_t i = 0; i < n; i++) sum += x[i] * (y ? y[i] : 1);
+    return sum;
+}
+
+/* A consistent map keeps its data and, with a polynomial, linear fields. The conservative one back is its transpose. */
+static void check_identities(const char *basis, const char *polynomial, int d) {
+    enum { N = 40, M = 30, FIELDS = 5 };
+    char options[160];
+    plu_points a = halton(N, d), b = points_of(M, d, point_at(&a, 0));
+    b.coordinates = memcpy(NUMBERS(M * d), point_at(&a, 0), sizeof(double) * (size_t)(M * d));
+    for (int k = 10 * d; k < M * d; k++) ((double *)b.coordinates)[k] = 0.9 * point_at(&b, 0)[k] + 0.03;
+    double *f = NUMBERS(FIELDS * N), *g = sampled(&b, franke);
+    memcpy(f, sampled(&a, wave), sizeof(double[N]));
+    memcpy(f + (FIELDS - 1) * N, sampled(&a, plane), sizeof(double[N]));
+    (void)snprintf(options, sizeof options, "%s polynomial=%s", basis, polynomial);
+    double *forth = mapped(options, &a, &b, FIELDS, f);
+    (void)snprintf(options, sizeof options, "%s polynomial=%s constraint=conservative", basis, polynomial);
+    double *back = mapped(options, &b, &a, 1, g);
+    double kept = largest_difference(10, forth, f), transposed = fabs(dot(M, forth, g) - dot(N, f, back));
+    double linear = largest_difference(M, forth + (FIELDS - 1) * M, sampled(&b, plane)),
+           sum = fabs(dot(N, back, NULL) / dot(M, g, NULL) - 1);
+    PLU_EXPECT_THAT(kept < 1e-9 && transposed < 1e-9, "%s: data off by %g, transpose by %g", options, kept, transposed);
+    PLU_EXPECT_THAT(strcmp(polynomial, "off") == 0 || (linear < 1e-14 && sum < 1e-14),
+                    "%s: linear off by %g, sum by %g", options, linear, sum);
+    release_samples();
+}
+
+static void test_identities(void) {
+    static const char *const kinds[] = {"basis=thin_plate", "basis=compact_c4 radius=0.7", "patch_size=14",
+                                        "basis=multiquadric shape=0.02 patch_radius=1 patch_spacing=0.5"};
+    for (int k = 0; k < 4; k++)
+        for (int p = 0; p < 3; p++)
+            for (int d = 1; d <= 4; d++)
+                if (!emulated() || d == 2 + (k + p) % 2) check_identities(kinds[k], polynomials[p], d);
+}
+
+static const char *method_for(plu_map *map, const plu_points *sources, const plu_points *targets) {
+    const char *text = "";
+    OK(plu_map_factor(map, sources, targets));
+    OK(plu_map_get_text(map, "method", &text));
+    return text;
+}
+
+/* Sources whose spacing varies a thousandfold, and sources on a sphere: patches follow them. */
+static void test_default_method(void) {
+    enum { N = 6000 };
+    if (!affordable(1000)) return;
+    plu_points all = halton(N + 500, 2), ball = points_of(N + 500, 3, NUMBERS(3 * (N + 500)));
+    for (int p = 0; p < all.count; p++) {
+        double *x = (double *)point_at(&all, p), *y = (double *)point_at(&ball, p), angle = 2 * M_PI * x[1],
+               r = pow(1e-3, x[0]);
+        y[2] = 2 * x[0] - 1, y[0] = sqrt(1 - y[2] * y[2]) * cos(angle), y[1] = sqrt(1 - y[2] * y[2]) * sin(angle);
+        x[0] = r * cos(angle), x[1] = r * sin(angle);
+    }
+    for (plu_points *set = &all; set; set = set == &all ? &ball : NULL) {
+        plu_points sources = points_of(N, set->dimension, point_at(set, 0)),
+                   targets = points_of(500, set->dimension, point_at(set, N));
+        double error = largest_difference(500, mapped("", &sources, &targets, 1, sampled(&sources, wave)),
+                                          sampled(&targets, wave));
+        PLU_EXPECT_THAT(error < 1e-2, "error %g in %d dimensions", error, set->dimension);
+        plu_map *map = map_with("basis=thin_plate");
+        double weights = 0;
+        PLU_EXPECT(strcmp(method_for(map, &sources, &targets), "partition") == 0);
+        OK(plu_map_get(map, "nnz", &weights));
+        PLU_EXPECT(weights < 500 * 50 * 6);
+        sources.count = 200;
+        PLU_EXPECT(strcmp(method_for(map, &sources, &targets), "dense") == 0);
+        plu_map_destroy(map);
+    }
+}
+
+static void test_flat_sources(void) {
+    plu_points line = points_of(3, 2, (double[]){1, 4, 2, 4, 3, 4}), between = points_of(1, 2, (double[]){1.5, 4});
+    plu_points one = points_of(1, 2, (double[]){7, 7}), above = points_of(1, 2, (double[]){1.5, 90});
+    double values[] = {2, 5, 8};
+    CLOSE(*mapped("", &line, &between, 1, values), 3.5, 1e-14);
+    CLOSE(*mapped("basis=thin_plate polynomial=on", &line, &between, 1, values), 3.5, 1e-14);
+    CLOSE(*mapped("patch_radius=3", &line, &between, 1, values), 3.5, 1e-14);
+    CLOSE(*mapped("basis=volume_spline", &one, &between, 1, values), 2.0, 1e-14);
+    CLOSE(*mapped("basis=thin_plate patch_radius=9", &one, &between, 1, values), 2.0, 1e-14);
+    values[1] = 0;
+    CLOSE(*mapped("dead_axes=y", &line, &above, 1, values), *mapped("", &line, &between, 1, values), 1e-12);
+
+    /* A tilted plane, far from the origin. */
+    plu_points flat = halton(50, 2), tilted = points_of(50, 3, NUMBERS(150));
+    for (int p = 0; p < 50; p++) {
+        const double *x = point_at(&flat, p);
+        memcpy((double *)point_at(&tilted, p), (double[]){1000 + x[0], 1000 + x[1], 1000 + x[0] - 2 * x[1]},
+               sizeof(double[3]));
+    }
+    plu_points sources = points_of(40, 3, point_at(&tilted, 0)), targets = points_of(10, 3, point_at(&tilted, 40));
+    double *f = sampled(&tilted, plane);
+    PLU_EXPECT(largest_difference(10, mapped("basis=thin_plate polynomial=on", &sources, &targets, 1, f), f + 40) <
+               1e-10);
+    PLU_EXPECT(largest_difference(10, mapped("patch_size=12", &sources, &targets, 1, f), f + 40) < 1e-10);
+}
+
+static void test_matrices(void) {
+    enum { N = 289, M = 5 };
+    plu_points sources = lattice(17, 2, JITTERED), few = halton(M, 2), single = in_float(&few);
+    plu_map *map = map_with("basis=compact_c2 radius=0.5");
+    plu_sparse a;
+    OK(plu_map_sparse_basis(map, &sources, &sources, PLU_HOST, &a));
+    PLU_EXPECT(lround((double)a.nnz / N) == 127);
+
+    double *dense = NUMBERS((M + 1) * (N + 1)), *q = NUMBERS(2 * M);
+    for (int k = 0; k < (M + 1) * (N + 1); k++) dense[k] = -1;
+    OK(plu_map_dense_basis(map, &few, &sources, &(plu_dense){M + 1, N + 1, .values = dense}));
+    OK(plu_map_sparse_basis(map, &single, &sources, PLU_HOST, &a));
+    PLU_REQUIRE(a.rows == M && a.cols == N && a.type == PLU_FLOAT);
+    for (int i = 0; i < M; i++)
+        for (int32_t k = ((const int32_t *)a.row)[i]; k < ((const int32_t *)a.row)[i + 1]; k++)
+            dense[((const int32_t *)a.col)[k] * (M + 1) + i] -= ((const float *)a.values)[k];
+    for (int k = 0; k < (M + 1) * (N + 1); k++)
+        PLU_EXPECT(k % (M + 1) == M || k / (M + 1) == N ? dense[k] == -1 : fabs(dense[k]) < 1e-6);
+
+    OK(plu_map_set(map, "dead_axes", "x"));
+    OK(plu_map_polynomial(map, &few, &(plu_dense){M, 2, .values = q}));
+    for (int i = 0; i < M; i++) PLU_EXPECT(q[i] == 1 && q[M + i] == point_at(&few, i)[1]);
+    plu_map_destroy(map);
+    map = map_with("basis=gaussian shape=12");
+    OK(plu_map_sparse_basis(map, &sources, &sources, device_memory(), &a));
+    PLU_EXPECT(lround((double)a.nnz / N) == 83);
+    plu_map_destroy(map);
+}
+
+static void test_refusals(void) {
+    plu_points twice = points_of(5, 2, (double[]){0, 0, 1, 0, 0, 1, 1, 1, 1, 1}),
+               square = points_of(4, 2, twice.coordinates);
+    plu_points none = points_of(0, 2, NULL), far = points_of(1, 2, (double[]){9, 9}), solid = halton(4, 3);
+    plu_dense in = field_of(4, 1, (double[]){1, 2, NAN, 4}), out = field_of(0, 1, NULL);
+    plu_map *map = map_with("");
+    BAD(plu_map_apply(map, &in, &out), "not factored");
+    BAD(plu_map_factor(map, &twice, &square), "source points 3 and 4 are both at (1, 1)");
+    BAD(plu_map_factor(map, &none, &square), "no source");
+    BAD(plu_map_factor(map, &square, &solid), "dimension");
+    OK(plu_map_factor(map, &square, &none));
+    OK(plu_map_apply(map, &in, &out));
+    OK(plu_map_factor(map, &square, &twice));
+    out = field_of(5, 1, NUMBERS(5));
+    BAD(plu_map_apply(map, &in, &out), "row 2");
+    OK(plu_map_set(map, "patch_radius", "1"));
+    BAD(plu_map_factor(map, &square, &far), "target point 0 at (9, 9) is in no patch");
+    OK(plu_map_set(map, "basis", "multiquadric"));
+    BAD(plu_map_factor(map, &square, &square), "needs a positive shape");
+    OK(plu_map_set(map, "shape", "1e20"));
+    OK(plu_map_set(map, "patch_radius", "3"));
+    REFUSED(plu_map_factor(map, &square, &square), PLU_SINGULAR, plu_map_message(map), "too flat");
+    OK(plu_map_set(map, "patch_radius", NULL));
+    in = field_of(4, 1, (double[]){1, 0, 0, 1});
+    plu_status status = plu_map_factor(map, &square, &twice);
+    if (status == PLU_OK) status = plu_map_apply(map, &in, &out);
+    PLU_EXPECT(status != PLU_OK && strstr(plu_map_message(map), "singular") &&
+               strstr(plu_map_message(map), "too flat"));
+    OK(plu_map_set(map, "dead_axes", "xy"));
+    BAD(plu_map_factor(map, &square, &square), "every axis");
+    plu_map_destroy(map);
+}
+
+int main(int argc, char **argv) {
+    device = plu_test_device(argc, argv);
+    test_reference_figures();
+    test_identities();
+    test_default_method();
+    test_flat_sources();
+    test_matrices();
+    test_refusals();
+    release_samples();
+    return plu_test_finish();
+}

@@ -1,0 +1,225 @@
+/* systems.c: from points to solved equations, against reference errors and manufactured solutions. */
+#include "meshless/samples.h"
+
+#define OK(call) MUST(call, plu_cloud_message(cloud))
+
+static const plu_term LAPLACIAN = {.kind = PLU_LAPLACIAN};
+
+static double *solve(plu_operator *op, int64_t rows, int64_t cols, double *given) {
+    plu_solver *solver = new_solver();
+    plu_dense b = field_of(rows, cols, given), u = field_of(rows, cols, NUMBERS(rows * cols));
+    MUST(plu_operator_build(op), plu_operator_message(op));
+    MUST(plu_operator_factor(op, solver), plu_operator_message(op));
+    MUST(plu_operator_solve(op, solver, &b, &u), plu_operator_message(op));
+    plu_destroy(solver);
+    return u.values;
+}
+
+typedef struct {
+    int dimension, n;
+    const char *options;
+    double support; /* the radius in spacings or, if negative, the nearest points with the centre */
+    plu_boundary_kind sides;
+    double error;
+    int64_t nnz; /* with identity rows; 0 if there is no reference */
+} reference;
+
+static const reference references[] = {
+    {2, 17, "", 3.1, PLU_DIRICHLET, 5.4078e-3, 0},
+    {2, 33, "dirichlet=identity", 3.1, PLU_DIRICHLET, 1.3876e-3, 0},
+    {2, 65, "", 3.1, PLU_DIRICHLET, 3.4857e-4, 121359},
+    {2, 17, "dirichlet=identity", 3.1, PLU_NEUMANN, 5.6748e-3, 0},
+    {2, 33, "", 3.1, PLU_NEUMANN, 1.3642e-3, 0},
+    {2, 65, "", 3.1, PLU_NEUMANN, 3.5979e-4, 123607},
+    {2, 17, "", 3.1, PLU_ROBIN, 5.5936e-3, 0},
+    {2, 33, "", 3.1, PLU_ROBIN, 1.3685e-3, 0},
+    {2, 65, "", 3.1, PLU_ROBIN, 3.5681e-4, 123607},
+    {2, 17, "order=4", 4.6, PLU_DIRICHLET, 1.3873e-4, 0},
+    {2, 33, "order=4", 4.6, PLU_DIRICHLET, 9.7730e-6, 0},
+    {2, 65, "order=4", 4.6, PLU_DIRICHLET, 6.7091e-7, 261033},
+    {2, 17, "order=4", 4.6, PLU_NEUMANN, 2.4376e-4, 0},
+    {2, 33, "order=4", 4.6, PLU_NEUMANN, 1.1316e-5, 0},
+    {2, 65, "order=4", 4.6, PLU_NEUMANN, 7.8670e-7, 265655},
+    {3, 9, "", 3.1, PLU_DIRICHLET, 2.4924e-2, 0},
+    {3, 13, "", 3.1, PLU_DIRICHLET, 1.0795e-2, 0},
+    {3, 17, "", 3.1, PLU_DIRICHLET, 6.1381e-3, 388169},
+    {3, 9, "", 3.1, PLU_NEUMANN, 7.0402e-2, 0},
+    {3, 13, "", 3.1, PLU_NEUMANN, 2.3515e-2, 0},
+    {3, 17, "", 3.1, PLU_NEUMANN, 1.2658e-2, 420183},
+    {3, 9, "order=4", 4.6, PLU_DIRICHLET, 1.1213e-3, 0},
+    {3, 13, "order=4", 4.6, PLU_DIRICHLET, 3.8251e-4, 0},
+    {3, 17, "order=4", 4.6, PLU_DIRICHLET, 1.5523e-4, 1163036},
+    {3, 21, "order=4", 4.6, PLU_DIRICHLET, 6.5278e-5, 0},
+    {3, 9, "order=4", 4.6, PLU_NEUMANN, 3.6118e-3, 0},
+    {3, 13, "order=4", 4.6, PLU_NEUMANN, 9.9447e-4, 0},
+    {3, 17, "order=4", 4.6, PLU_NEUMANN, 3.3247e-4, 1259611},
+    {2, 17, "method=rbffd", -13, PLU_DIRICHLET, 2.493e-3, 0},
+    {2, 33, "method=rbffd", -13, PLU_DIRICHLET, 8.796e-4, 0},
+    {2, 65, "method=rbffd", -13, PLU_DIRICHLET, 1.600e-4, 0},
+    {2, 17, "method=rbffd order=4", -31, PLU_DIRICHLET, 5.125e-5, 0},
+    {2, 33, "method=rbffd order=4", -31, PLU_DIRICHLET, 2.570e-6, 0},
+    {2, 65, "method=rbffd order=4", -31, PLU_DIRICHLET, 1.440e-7, 0},
+};
+
+static void check_reference(const reference *r, plu_type type, double share) {
+    plu_points points = lattice(r->n, r->dimension, JITTERED), given = type == PLU_FLOAT ? in_float(&points) : points;
+    plu_cloud *cloud = cloud_of(&given, NULL);
+    poisson problem;
+    plu_sparse a;
+    pose_poisson(&points, r->sides, &problem);
+    OK(r->support > 0 ? plu_cloud_find_within(cloud, r->support / (r->n - 1), NULL)
+                      : plu_cloud_find_nearest(cloud, (int)-r->support - 1, NULL));
+    plu_operator *op = operator_of(cloud, r->options, -1, LAPLACIAN);
+    OK(plu_operator_set_boundary(op, &problem.boundary));
+    double error = largest_difference(points.count, solve(op, points.count, 1, problem.given), problem.exact);
+    PLU_EXPECT_THAT(fabs(error - r->error) <= share * r->error, "%d^%d points, %s, kind %d: error %.5e, not %.5e", r->n,
+                    r->dimension, r->options, (int)r->sides, error, r->error);
+    if (r->nnz) {
+        OK(plu_operator_set(op, "dirichlet", "identity"));
+        OK(plu_operator_set(op, "order", "1")); /* the pattern is the same, and comes sooner */
+        OK(plu_operator_build(op));
+    }
+    OK(plu_operator_matrix(op, PLU_HOST, &a));
+    PLU_EXPECT_THAT(a.type == type && (!r->nnz || a.nnz == r->nnz), "%ld entries, not %ld", (long)a.nnz, (long)r->nnz);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+    release_samples();
+}
+
+static double ripple(const double *x, int dimension) {
+    return (void)dimension, sin(2 * M_PI * x[0]) * cos(2 * M_PI * x[1]);
+}
+
+static void test_periodic(const char *options, double spacings, const double errors[3]) {
+    plu_box box = periodic_box(2);
+    for (int k = 0, n = 16; k < 3 && affordable(n * n); k++, n *= 2) {
+        plu_points points = lattice(n, 2, PERIODIC);
+        plu_cloud *cloud = cloud_of(&points, &box);
+        plu_solver *solver = new_solver();
+        double *exact = sampled(&points, ripple), *f = NUMBERS(n * n), mean = 0;
+        for (int p = 0; p < n * n; p++) f[p] = 8 * M_PI * M_PI * exact[p], mean += exact[p] / (n * n);
+        for (int p = 0; p < n * n; p++) exact[p] -= mean;
+        OK(plu_cloud_find_within(cloud, spacings / n, NULL));
+        plu_operator *op = operator_of(cloud, options, -1, LAPLACIAN);
+        OK(plu_operator_build(op));
+        REFUSED(plu_operator_factor(op, solver), PLU_SINGULAR, plu_operator_message(op), "fix its mean");
+        OK(plu_operator_fix_mean(op, 0));
+        CLOSE(largest_difference(n * n, solve(op, n * n, 1, f), exact), errors[k], 1e-3);
+        plu_destroy(solver);
+        plu_operator_destroy(op);
+        plu_cloud_destroy(cloud);
+    }
+}
+
+/* For u = s (x^2 + xy) and v = s (y^2 - x), with s = 1 and -2:  -(1 + x) Laplace u + v = f  and  -Laplace v + du/dx =
+ * g. u is given on the boundary. So is v, but on x = 1, where it is 2 v + (1 + y) dv/dn. */
+typedef struct {
+    int32_t *kinds[2];
+    double *stiffness, *normal, *alpha, *beta, *given, *exact;
+} coupled;
+
+static coupled pose_coupled(const plu_points *points) {
+    int64_t n = points->count;
+    coupled c = {{sample_memory(n, 4), sample_memory(n, 4)},
+                 NUMBERS(n),
+                 NUMBERS(2 * n),
+                 NUMBERS(n),
+                 NUMBERS(n),
+                 NUMBERS(4 * n),
+                 NUMBERS(4 * n)};
+    for (int64_t p = 0; p < n; p++) {
+        double x = point_at(points, p)[0], y = point_at(points, p)[1], u = x * x + x * y, v = y * y - x;
+        bool wall = x == 0 || x == 1 || y == 0 || y == 1;
+        c.kinds[0][p] = wall, c.kinds[1][p] = x == 1 ? PLU_ROBIN : wall;
+        c.stiffness[p] = 1 + x, c.normal[p] = 1, c.alpha[p] = 2, c.beta[p] = 1 + y;
+        c.exact[p] = u, c.exact[n + p] = v;
+        c.given[p] = wall ? u : -2 * (1 + x) + v, c.given[n + p] = x == 1 ? 2 * v - (1 + y) : wall ? v : -2 + 2 * x + y;
+    }
+    for (int64_t k = 0; k < 2 * n; k++) c.given[2 * n + k] = -2 * c.given[k], c.exact[2 * n + k] = -2 * c.exact[k];
+    return c;
+}
+
+/* The exported system has rows scaled to 1, ascending columns, and the same solution. */
+static void check_exported_system(plu_operator *op, int64_t n, const coupled *c) {
+    plu_sparse a;
+    plu_dense given = field_of(n, 2, c->given), b = field_of(2 * n, 1, NUMBERS(2 * n));
+    MUST(plu_operator_matrix(op, PLU_HOST, &a), plu_operator_message(op));
+    MUST(plu_operator_right_side(op, &given, &b), plu_operator_message(op));
+    PLU_REQUIRE(a.rows == 2 * n && a.cols == 2 * n && a.index_type == PLU_INT32);
+    const int32_t *start = a.row, *col = a.col;
+    const double *values = a.values;
+    for (int64_t i = 0; i < a.rows; i++) {
+        double residual = ((double *)b.values)[i], largest = 0;
+        for (int32_t k = start[i]; k < start[i + 1]; k++) {
+            residual -= values[k] * c->exact[col[k] % 2 * n + col[k] / 2], largest = fmax(largest, fabs(values[k]));
+            if (k > start[i] && col[k] <= col[k - 1]) largest = INFINITY;
+        }
+        PLU_EXPECT(fabs(residual) < 1e-12 && largest > 0 && largest < 1 + 1e-15);
+    }
+}
+
+static void test_components(const char *options) {
+    plu_points points = lattice(7, 2, JITTERED);
+    int64_t n = points.count;
+    coupled c = pose_coupled(&points);
+    plu_dense stiffness = field_of(n, 1, c.stiffness), normal = field_of(n, 2, c.normal),
+              alpha = field_of(n, 1, c.alpha), beta = field_of(n, 1, c.beta);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    OK(plu_cloud_find_nearest(cloud, 20, NULL));
+    plu_operator *op = operator_of(cloud, options, -1, (plu_term){.kind = PLU_LAPLACIAN, .coefficient = &stiffness});
+    OK(plu_operator_add(op, 1, &(plu_term){.input = 1}));
+    OK(plu_operator_add(op, -1, &(plu_term){.kind = PLU_LAPLACIAN, .output = 1, .input = 1}));
+    OK(plu_operator_add(op, 1, &(plu_term){.derivative = {1}, .output = 1}));
+    OK(plu_operator_set_boundary(
+        op, &(plu_boundary){n, c.kinds[0], .normal = &normal, .component = 1})); /* replaced below */
+    OK(plu_operator_set_boundary(op,
+                                 &(plu_boundary){n, to_device(c.kinds[0], (size_t)n * 4), .memory = device_memory()}));
+    OK(plu_operator_set_boundary(op, &(plu_boundary){n, c.kinds[1], PLU_HOST, &normal, &alpha, &beta, 1}));
+    PLU_EXPECT(largest_difference(4 * n, solve(op, n, 4, c.given), c.exact) < 1e-11);
+    check_exported_system(op, n, &c);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+}
+
+/* u = x^2 less its mean, from its flux alone. The arrays and the solver stay on the device. */
+static void test_pure_neumann(void) {
+    enum { N = 21 };
+    plu_points points = lattice(N, 1, JITTERED);
+    int32_t kinds[N] = {[0] = PLU_NEUMANN, [N - 1] = PLU_NEUMANN};
+    double given[N], exact[N], mean = 0;
+    for (int p = 0; p < N; p++) given[p] = p == 0 ? 0 : 2, mean += (exact[p] = pow(*point_at(&points, p), 2)) / N;
+    for (int p = 0; p < N; p++) exact[p] -= mean;
+    plu_dense normal = field_of(N, 1, (double[N]){[0] = -1, [N - 1] = 1}),
+              u = {N, 1, to_device(given, sizeof given), .memory = device_memory()};
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_solver *solver = new_solver();
+    OK(plu_cloud_find_nearest(cloud, 4, NULL));
+    plu_operator *op = operator_of(cloud, "", 1, LAPLACIAN);
+    OK(plu_operator_set_boundary(op, &(plu_boundary){N, kinds, .normal = &normal}));
+    OK(plu_operator_build(op));
+    REFUSED(plu_operator_factor(op, solver), PLU_SINGULAR, plu_operator_message(op), "fix its mean");
+    OK(plu_operator_fix_mean(op, 0));
+    REFUSED(plu_operator_solve(op, solver, &u, &u), PLU_ERR_ARG, plu_operator_message(op), "plu_operator_factor");
+    OK(plu_set(solver, "device", device));
+    OK(plu_operator_factor(op, solver));
+    OK(plu_operator_solve(op, solver, &u, &u));
+    PLU_EXPECT(largest_difference(N, to_host(u.values, sizeof given), exact) < 1e-12);
+    plu_destroy(solver);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+}
+
+int main(int argc, char **argv) {
+    device = plu_test_device(argc, argv);
+    for (const reference *r = references; r < references + sizeof references / sizeof *r; r++)
+        if (affordable((int64_t)pow(r->n, r->dimension) * (strstr(r->options, "order=4") ? 2 : 1)))
+            check_reference(r, PLU_DOUBLE, 1e-3);
+    check_reference(&references[6], PLU_FLOAT, 1e-2);
+    test_periodic("", 3.1, (double[]){1.418e-1, 3.297e-2, 8.204e-3});
+    test_periodic("order=4", 4.6, (double[]){2.400e-2, 1.588e-3, 1.004e-4});
+    test_components("");
+    test_components("method=rbffd dirichlet=identity");
+    test_pure_neumann();
+    release_samples();
+    return plu_test_finish();
+}
