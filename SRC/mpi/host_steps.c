@@ -54,9 +54,8 @@ static void divide(void *state, const plu_pivot_tile *d, bool upper, bool transp
     const host *h = state;
     plu_diagonal tile = diagonal_of(d);
 #pragma omp parallel for num_threads(threads_for(h, m / STRIP))
-    for (int32_t i = 0; i < m; i += STRIP)
-        PLU_NAME(dense_divide)
-        (h->micro, &tile, divisors[upper][transposed], PLU_MIN(STRIP, m - i), entry(x, i, 0), x.ld);
+    for (int32_t i = 0; i < m; i += STRIP) PLU_NAME(dense_divide)
+    (h->micro, &tile, divisors[upper][transposed], PLU_MIN(STRIP, m - i), entry(x, i, 0), x.ld);
 }
 
 static void divide_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x) {

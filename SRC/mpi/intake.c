@@ -14,7 +14,7 @@ typedef struct {
 static address address_of(const plu_share *share, positions at) {
     const plu_node *node = plu_node_at(share->mapping, PLU_MIN(at.row, at.col));
     if (!plu_is_shared(node))
-        return (address){plu_part_position(&share->part, at.row), plu_part_position(&share->part, at.col)};
+        return (address){plu_subtree_position(share, node, at.row), plu_subtree_position(share, node, at.col)};
     int32_t t = share->index_of[node - share->mapping->nodes];
     plu_seat row = plu_seat_of(node, PLU_ROWS, plu_node_slot(node, at.row));
     plu_seat col = plu_seat_of(node, PLU_COLS, plu_node_slot(node, at.col));

@@ -59,6 +59,13 @@ void plu_share_free(plu_context *context, plu_share *share);
 /* The step of plu_share_build that sets the parcels and their lists. */
 plu_status plu_list_parcels(plu_context *context, plu_share *share);
 
+/* The part's number for a position that is in one of the rank's subtrees, or among the rows of its root. */
+static inline int32_t plu_subtree_position(const plu_share *share, const plu_node *subtree, int32_t position) {
+    if (position >= subtree->first + subtree->s) return plu_part_position(&share->part, position);
+    int32_t root = share->part.roots[share->index_of[subtree - share->mapping->nodes]];
+    return share->part.plan.fronts[root].first + (position - subtree->first);
+}
+
 /* For a position that is a pivot of one of the rank's shared fronts. */
 static inline int32_t plu_upper_position(const plu_share *share, int32_t position) {
     const plu_node *node = plu_node_at(share->mapping, position);

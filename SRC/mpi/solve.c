@@ -5,22 +5,40 @@
 
 #include <string.h>
 
+/* Lists the rows by ascending position, and then those positions. */
+static plu_status sort_rows(const plu_spread *spread, const int32_t *position, int32_t count, int32_t *sorted) {
+    int32_t *row_after = NULL; /* of each position; 0 if the row is another rank's */
+    PLU_CHECK(PLU_NEW_ZERO(spread->peers->context, &row_after, spread->n));
+    for (int32_t i = 0; i < count; i++) row_after[position[i]] = i + 1;
+    for (int32_t p = 0, k = 0; k < count; p++)
+        if (row_after[p]) sorted[k] = row_after[p] - 1, sorted[count + (int64_t)k++] = p;
+    plu_free(spread->peers->context, row_after);
+    return PLU_OK;
+}
+
+static int32_t slot_of(const plu_share *share, int32_t position) {
+    const plu_node *node = plu_node_at(share->mapping, position);
+    return plu_is_shared(node) ? share->part.plan.n + plu_upper_position(share, position)
+                               : plu_subtree_position(share, node, position);
+}
+
+/* The rows travel by ascending position, so that they arrive in long runs. */
 static plu_status open_way(plu_spread *spread, const int32_t *position, int32_t count, plu_way *way) {
     plu_status status = PLU_OK;
-    const plu_share *share = &spread->share;
-    int32_t *owner = NULL;
-    PLU_TRY(PLU_NEW(spread->peers->context, &owner, count));
+    int32_t *rows = NULL;
+    PLU_TRY(PLU_NEW(spread->peers->context, &rows, 3 * (int64_t)count));
     PLU_TRY(PLU_NEW(spread->peers->context, &way->position, count));
+    PLU_TRY(PLU_NEW(spread->peers->context, &way->place, count));
     memcpy(way->position, position, (size_t)count * sizeof *position);
-    for (int32_t i = 0; i < count; i++) owner[i] = plu_owner(&spread->mapping, position[i], position[i]);
+    int32_t *ascending = rows + count, *owner = ascending + count;
+    PLU_TRY(sort_rows(spread, position, count, rows));
+    for (int32_t k = 0; k < count; k++) owner[k] = plu_owner(&spread->mapping, ascending[k], ascending[k]);
     PLU_TRY(plu_route_build(spread->peers, count, owner, &way->route));
-    PLU_TRY(plu_route_deliver(spread->peers, &way->route, sizeof *position, position, &way->slot));
-    for (int32_t *slot = way->slot; slot < way->slot + way->route.arriving; slot++)
-        *slot = plu_is_shared(plu_node_at(&spread->mapping, *slot))
-                    ? share->part.plan.n + plu_upper_position(share, *slot)
-                    : plu_part_position(&share->part, *slot);
+    PLU_TRY(plu_route_deliver(spread->peers, &way->route, sizeof *ascending, ascending, &way->slot));
+    for (int32_t k = 0; k < count; k++) way->place[rows[k]] = (int32_t)way->route.place[k];
+    for (int64_t k = 0; k < way->route.arriving; k++) way->slot[k] = slot_of(&spread->share, way->slot[k]);
 done:
-    plu_free(spread->peers->context, owner);
+    plu_free(spread->peers->context, rows);
     return status;
 }
 
@@ -40,6 +58,7 @@ void plu_ways_close(plu_spread *spread) {
         plu_route_free(spread->peers->context, &spread->ways[axis].route);
         plu_free(spread->peers->context, spread->ways[axis].slot);
         plu_free(spread->peers->context, spread->ways[axis].position);
+        plu_free(spread->peers->context, spread->ways[axis].place);
     }
 }
 
@@ -71,34 +90,45 @@ typedef struct {
     bool conjugate;
 } vectors;
 
-/* The part's vectors are stored by columns, for its back end; all others by rows. */
+/* Vectors travel by rows. They are turned over this many rows at a time, which stay in the first cache. */
+enum { TURNED_ROWS = 64 };
+
+/* The part's vectors are stored by columns, for its back end, and the upper ones by rows. */
 static void move_arrivals(const plu_spread *spread, const vectors *v, bool inward) {
     const plu_type type = spread->upper.type;
-    const int64_t n = spread->share.part.plan.n, width = v->block.cols;
-#pragma omp parallel for num_threads(plu_threads_for(spread->peers->context, v->way->route.arriving *width))
-    for (int64_t k = 0; k < v->way->route.arriving; k++) {
-        int64_t slot = v->way->slot[k], first = slot < n ? slot : (slot - n) * width, step = slot < n ? n : 1;
-        char *x = slot < n ? spread->part_x : spread->upper_x;
+    const int64_t n = spread->share.part.plan.n, width = v->block.cols, count = v->way->route.arriving;
+    const int32_t *slot = v->way->slot;
+    char *inbox = spread->inbox, *part_x = spread->part_x, *upper_x = spread->upper_x;
+#pragma omp parallel for num_threads(plu_threads_for(spread->peers->context, count *width))
+    for (int64_t first = 0; first < count; first += TURNED_ROWS) {
         for (int64_t r = 0; r < width; r++) {
-            if (inward)
-                plu_copy_scalar(x, first + r * step, spread->inbox, k * width + r, type);
-            else
-                plu_copy_scalar(spread->inbox, k * width + r, x, first + r * step, type);
+            for (int64_t k = first; k < PLU_MIN(first + TURNED_ROWS, count); k++) {
+                char *x = slot[k] < n ? part_x : upper_x;
+                int64_t at = slot[k] < n ? slot[k] + r * n : (slot[k] - n) * width + r;
+                if (inward)
+                    plu_copy_scalar(x, at, inbox, k * width + r, type);
+                else
+                    plu_copy_scalar(inbox, k * width + r, x, at, type);
+            }
         }
     }
 }
 
-static void move_departures(const plu_spread *spread, const vectors *v, bool inward) {
+static void move_departures(const plu_spread *spread, const vectors *given, bool inward) {
     const plu_type type = spread->upper.type;
-    const plu_block block = v->block;
-#pragma omp parallel for num_threads(plu_threads_for(spread->peers->context, block.rows *block.cols))
-    for (int64_t i = 0; i < block.rows; i++) {
-        for (int64_t r = 0; r < block.cols; r++) {
-            int64_t ours = v->way->route.place[i] * block.cols + r, theirs = i + r * block.ld;
-            if (inward)
-                plu_convert(spread->outbox, type, ours, block.values, v->type, theirs, v->scale[i], 1, v->conjugate);
-            else
-                plu_convert(block.values, v->type, theirs, spread->outbox, type, ours, v->scale[i], 1, v->conjugate);
+    const vectors v = *given;
+    const int32_t *place = v.way->place;
+    char *outbox = spread->outbox;
+#pragma omp parallel for num_threads(plu_threads_for(spread->peers->context, v.block.rows *v.block.cols))
+    for (int64_t first = 0; first < v.block.rows; first += TURNED_ROWS) {
+        for (int64_t r = 0; r < v.block.cols; r++) {
+            for (int64_t i = first; i < PLU_MIN(first + TURNED_ROWS, v.block.rows); i++) {
+                int64_t ours = place[i] * v.block.cols + r, theirs = i + r * v.block.ld;
+                if (inward)
+                    plu_convert(outbox, type, ours, v.block.values, v.type, theirs, v.scale[i], 1, v.conjugate);
+                else
+                    plu_convert(v.block.values, v.type, theirs, outbox, type, ours, v.scale[i], 1, v.conjugate);
+            }
         }
     }
 }

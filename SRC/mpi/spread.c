@@ -108,14 +108,14 @@ static plu_status reserve(plu_spread *spread) {
     return plu_intake_reserve(spread);
 }
 
-/* Only the first run ends with an agreement; in later ones a group need not wait for the ranks outside it. */
+/* The ranks agree only where the back end may have allocated. Otherwise a group need not wait for those outside it. */
 static plu_status factor_subtrees(plu_spread *spread, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     const plu_share *share = &spread->share;
     plu_upper *upper = &spread->upper;
     *summary = (plu_pivot_summary){.smallest = INFINITY};
     if (upper->status == PLU_OK && share->part.plan.n > 0)
         upper->status = spread->backend->factor(spread->state, &spread->intake.matrix, rule, summary);
-    if (!spread->reserved) PLU_CHECK(PLU_AGREE(spread->peers, upper->status));
+    if (!spread->reserved || spread->space->memory == PLU_DEVICE) PLU_CHECK(PLU_AGREE(spread->peers, upper->status));
     spread->reserved = true;
     if (upper->status != PLU_OK) return PLU_OK;
     if (share->part.plan.n > 0) summary->smallest_position = share->part.whole_position[summary->smallest_position];

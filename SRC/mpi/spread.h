@@ -20,7 +20,7 @@ typedef struct {
 
 /* The way of a vector's rows to the ranks that eliminate them. */
 typedef struct {
-    int32_t *position; /* of each of the rank's rows */
+    int32_t *position, *place; /* of each of the rank's rows: in the plan, and among those that leave */
     plu_route route;
     int32_t *slot; /* of each row that arrives: a position of the part, or the part's n plus an upper position */
 } plu_way;
