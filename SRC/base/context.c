@@ -32,6 +32,7 @@ void plu_context_init(plu_context *context, const plu_heap *heap) {
     context->heap = heap ? *heap : (plu_heap){system_allocate, system_release, NULL};
     context->threads = omp_get_max_threads();
     context->message[0] = '\0';
+    context->progress = NULL, context->progress_user = NULL;
 }
 
 void plu_set_message(plu_context *context, const char *format, ...) {

@@ -20,6 +20,8 @@ typedef struct {
     plu_heap heap;
     int threads; /* at least 1; every parallel region names it */
     char message[PLU_MESSAGE_MAX];
+    plu_progress progress; /* may be NULL */
+    void *progress_user;
 } plu_context;
 
 /* A NULL heap means the system's. The thread count starts as OpenMP's. */
@@ -28,6 +30,13 @@ void plu_context_init(plu_context *context, const plu_heap *heap);
 void plu_set_message(plu_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Writes the message and has the status as its value. A macro, so that static analysis sees the status. */
 #define plu_fail(context, status, ...) (plu_set_message((context), __VA_ARGS__), (status))
+
+/* Tells the caller's callback, if there is one; PLU_CANCELLED if it asks to stop. Only the thread that entered the
+ * library may call this one. */
+static inline plu_status plu_report(plu_context *context, const char *phase, double share) {
+    if (!context->progress || context->progress(context->progress_user, phase, share) == 0) return PLU_OK;
+    return plu_fail(context, PLU_CANCELLED, "cancelled by the progress callback, in the phase %s", phase);
+}
 
 /* Needs a local `status` and a label `done`. */
 #define PLU_TRY(call)                                                                                                  \

@@ -11,6 +11,7 @@ const char *plu_status_name(plu_status status) {
     case PLU_ERR_FILE: return "bad_file";
     case PLU_ERR_NOMEM: return "out_of_memory";
     case PLU_ERR_DEVICE: return "device_failure";
+    case PLU_CANCELLED: return "cancelled";
     }
     return "unknown";
 }

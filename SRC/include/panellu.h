@@ -26,7 +26,8 @@ typedef enum {
     PLU_ERR_ARG = 4,       /* a bad argument, option or order of calls */
     PLU_ERR_FILE = 5,      /* a file is missing, damaged or cannot be written */
     PLU_ERR_NOMEM = 6,     /* out of host or device memory */
-    PLU_ERR_DEVICE = 7     /* the GPU is absent or has failed */
+    PLU_ERR_DEVICE = 7,    /* the GPU is absent or has failed */
+    PLU_CANCELLED = 8      /* the progress callback asked to stop */
 } plu_status;
 
 /* The first value of each enumeration is the usual one, so a view needs only the fields that differ from zero. */
@@ -61,6 +62,18 @@ typedef struct {
     plu_memory memory;
 } plu_dense;
 
+/* (diag(row_scale) A diag(col_scale))(row_order[i], col_order[j]) = (L U)(i, j). All is on the host and counts from 0.
+ * L is CSC with its unit diagonal, and U is CSR; both have ascending 64-bit indices and no stored zeros. */
+typedef struct {
+    plu_sparse l, u;
+    const int64_t *row_order, *col_order;
+    const double *row_scale, *col_scale;
+} plu_factors;
+
+/* Hears that a share, from 0 to 1, of the phase "analyze", "factor" or "solve" is done. It runs on the thread that
+ * called the solver, and must not use the handle. Returning nonzero cancels the call. */
+typedef int (*plu_progress)(void *user, const char *phase, double share);
+
 typedef struct plu_solver plu_solver;
 
 /* The handle. plu_create applies the environment's PANELLU_OPTIONS; if they are wrong it returns PLU_ERR_ARG and
@@ -81,6 +94,11 @@ PLU_API plu_status plu_set_coordinates(plu_solver *solver, const plu_dense *coor
  * onto the range and return the x that is orthogonal to the null space. */
 PLU_API plu_status plu_set_null_space(plu_solver *solver, const plu_dense *right, const plu_dense *left);
 
+/* Keeps these unknowns, listed on the host, out of the factorization; see plu_schur. */
+PLU_API plu_status plu_set_schur(plu_solver *solver, int64_t count, const void *unknowns, plu_index_type type,
+                                 int base);
+PLU_API plu_status plu_set_progress(plu_solver *solver, plu_progress progress, void *user);
+
 /* Orders A and predicts fill, flops and memory, without allocating the factors. */
 PLU_API plu_status plu_analyze(plu_solver *solver, const plu_sparse *a);
 /* Factors a copy of A. Analyzes first, unless the pattern is the last one seen. */
@@ -98,6 +116,19 @@ PLU_API plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64
 
 /* The diagonal of U without the scalings, in the order of elimination, into n x 1 scalars of A's type on the host. */
 PLU_API plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots);
+
+/* The factors as sparse arrays. They are the handle's own, and last until it next analyzes, factors or exports. */
+PLU_API plu_status plu_get_factors(plu_solver *solver, const plu_factors **factors);
+/* After analysis: cuts L + U into size x size cells, and gives the share of each that is stored, row by row. */
+PLU_API plu_status plu_get_density(plu_solver *solver, int size, double *shares);
+
+/* With 2 for the unknowns of plu_set_schur, in the order given, and 1 for the rest: S = A22 - A21 A11^-1 A12. */
+PLU_API plu_status plu_schur(plu_solver *solver, const plu_dense *s);
+/* The halves of a solve with op(A). Forward makes the right-hand sides of op(S) X2 = G from B, which has all n rows.
+ * Backward completes X from B and X2; X may be B. Both are checked as plu_solve is. */
+PLU_API plu_status plu_schur_forward(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *g);
+PLU_API plu_status plu_schur_backward(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x2,
+                                      const plu_dense *x);
 
 /* Results by key: numbers (counts are exact), and words such as "device". */
 PLU_API plu_status plu_get(plu_solver *solver, const char *key, double *value);

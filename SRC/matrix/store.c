@@ -46,7 +46,7 @@ done:
     return status;
 }
 
-static plu_status allocate_numbers(plu_space *space, plu_scaled *s) {
+plu_status plu_scaled_allocate(plu_space *space, plu_scaled *s) {
     PLU_CHECK(plu_space_new(space, &s->a.values, s->a.nnz, plu_type_size(s->a.type)));
     PLU_CHECK(plu_space_new(space, &s->row_scale, s->a.rows, sizeof(double)));
     return plu_space_new(space, &s->col_scale, s->a.cols, sizeof(double));
@@ -63,7 +63,7 @@ plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *v
     *store = (plu_store){.space = host, .kernels = plu_host_kernels(view->type), .signature = *signature};
     PLU_CHECK(import_from(reach, view, store));
     store->terms = store->map.start ? store->map.start[store->map.count] : store->map.count;
-    return allocate_numbers(host, &store->scaled);
+    return plu_scaled_allocate(host, &store->scaled);
 }
 
 static plu_status upload_pattern(plu_space *space, const plu_csr *a, const plu_value_map *map, int64_t terms,
@@ -82,7 +82,7 @@ plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels
     plu_store old = *store;
     *store = (plu_store){.space = device, .kernels = kernels, .signature = old.signature, .terms = old.terms};
     PLU_TRY(upload_pattern(device, &old.scaled.a, &old.map, old.terms, &store->scaled.a, &store->map));
-    PLU_TRY(allocate_numbers(device, &store->scaled));
+    PLU_TRY(plu_scaled_allocate(device, &store->scaled));
 done:
     plu_store_close(&old);
     return status;

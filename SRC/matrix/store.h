@@ -21,6 +21,9 @@ typedef struct {
     bool transpose_current;
 } plu_store;
 
+/* Allocates the values and scales for a pattern. */
+plu_status plu_scaled_allocate(plu_space *space, plu_scaled *s);
+
 /* Below, `reach` is a space that can read the view's arrays. */
 plu_status plu_signature_of(plu_space *reach, const plu_sparse *view, plu_signature *signature);
 bool plu_same_signature(const plu_signature *a, const plu_signature *b);

@@ -24,7 +24,9 @@ plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops,
     bool gpu = common->choices.device == PLU_DEVICE_GPU;
     if (common->choices.device == PLU_DEVICE_AUTO)
         gpu = memory == PLU_DEVICE || (flops >= LEAST_GPU_FLOPS && plu_gpu_available());
-    return plu_reach(common, gpu ? PLU_DEVICE : PLU_HOST, space);
+    PLU_CHECK(plu_reach(common, gpu ? PLU_DEVICE : PLU_HOST, space));
+    if (gpu) (*space)->limit = (int64_t)PLU_MAX(common->choices.device_memory_limit, 0);
+    return PLU_OK;
 }
 
 plu_status plu_copy_dense(plu_common *common, const plu_dense *from, const plu_dense *to) {

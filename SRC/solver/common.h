@@ -8,6 +8,8 @@
 typedef struct {
     int32_t *order; /* a permutation, from 0 */
     int64_t order_length;
+    int32_t *border; /* the unknowns of the Schur complement, from 0 */
+    int64_t border_length;
     double *coordinates; /* by columns */
     int64_t points;
     int dimensions;

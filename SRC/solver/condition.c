@@ -96,56 +96,42 @@ static plu_status largest_of(const plu_vectors *v, const double *x, double *larg
 }
 
 static plu_status condition(plu_solver *s, double *estimate) {
-    plu_status status = PLU_OK;
     const plu_vectors *v = &s->engine->vectors;
     inverse m = {s, v, PLU_NO_TRANSPOSE, NULL, NULL};
     double *ones = NULL, norm = 0;
-    PLU_TRY(plu_vectors_agree(v, PLU_NEW_ZERO(&s->common.context, &ones, 2 * v->rows)));
+    PLU_CHECK(plu_host_reals(s, &ones));
     for (int64_t i = 0; i < v->rows; i++) ones[i] = 1;
-    PLU_TRY(s->engine->ops->magnitudes(s->engine, PLU_TRANSPOSE, ones, ones + v->rows));
-    PLU_TRY(largest_of(v, ones + v->rows, &norm));
-    PLU_TRY(estimate_norm(&m, estimate));
+    PLU_CHECK(s->engine->ops->magnitudes(s->engine, PLU_TRANSPOSE, ones, ones + v->rows));
+    PLU_CHECK(largest_of(v, ones + v->rows, &norm));
+    PLU_CHECK(estimate_norm(&m, estimate));
     *estimate *= norm;
-done:
-    plu_free(&s->common.context, ones);
-    return status;
+    return PLU_OK;
 }
 
 plu_status plu_condition(plu_solver *solver, double *estimate) {
     if (!solver) return PLU_ERR_ARG;
     PLU_CHECK(plu_require_output(solver, "estimate", estimate));
     *estimate = 1;
-    plu_status status = plu_require_factors(solver);
+    plu_status status = plu_require_factors(solver, false);
     if (status == PLU_OK && solver->engine->n > 0) status = condition(solver, estimate);
     if (status != PLU_SINGULAR) return status;
     *estimate = HUGE_VAL;
     return PLU_OK;
 }
 
-/* Adds `share` times the moduli of a vector in the space to `sum`. */
-static plu_status add_moduli(const inverse *m, const plu_block *x, double share, double *sum) {
-    PLU_CHECK(plu_move_vector(m->solver, x, PLU_HOST));
-    for (int64_t i = 0; i < m->v->rows; i++) sum[i] += share * cabs(get(m, i));
-    return PLU_OK;
-}
-
 /* The error is at most |op(A)^-1| f, where f is |r| plus what rounding may have hidden of it. The largest entry of that
- * is the 1-norm of diag(f) op(A)^-H. `f` has room for two vectors. */
+ * is the 1-norm of diag(f) op(A)^-H. */
 static plu_status bound_error(plu_equation *e, plu_iterate *it, double *f, double *bound) {
     plu_solver *s = e->solver;
     const plu_vectors *v = &s->engine->vectors;
     inverse m = {s, v, e->op == PLU_NO_TRANSPOSE ? PLU_CONJUGATE_TRANSPOSE : PLU_NO_TRANSPOSE, f, NULL};
-    double *x = f + v->rows, x_largest = 0, f_largest = 0, hidden = 4 * plu_epsilon(v->type);
-    PLU_CHECK(plu_host_vector(s, &m.x));
+    double *d = NULL, x_largest = 0, f_largest = 0, hidden = 4 * plu_epsilon(v->type);
     PLU_CHECK(plu_room_reserve(v, &s->rooms[PLU_ROOM_RESIDUAL], 1, &it->r));
     PLU_CHECK(e->callbacks.residual(e, &it->b, &it->x, &it->r, it->norms));
-    for (int64_t i = 0; i < v->rows; i++) x[i] = 0;
-    PLU_CHECK(add_moduli(&m, &it->x, 1, x));
-    PLU_CHECK(largest_of(v, x, &x_largest));
-    PLU_CHECK(s->engine->ops->magnitudes(s->engine, e->op, x, f));
-    for (int64_t i = 0; i < v->rows; i++) f[i] *= hidden;
-    PLU_CHECK(add_moduli(&m, &it->b, hidden, f));
-    PLU_CHECK(add_moduli(&m, &it->r, 1, f));
+    PLU_CHECK(plu_denominators(s, e->op, it, &d));
+    PLU_CHECK(largest_of(v, d + v->rows, &x_largest));
+    for (int64_t i = 0; i < v->rows; i++) f[i] = hidden * d[i];
+    PLU_CHECK(plu_add_moduli(s, &it->r, f));
     PLU_CHECK(largest_of(v, f, &f_largest));
     *bound = f_largest == 0 ? 0 : HUGE_VAL;
     if (f_largest == 0 || x_largest == 0 || !isfinite(f_largest)) return PLU_OK;
@@ -173,9 +159,9 @@ plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const plu_den
     plu_status status = PLU_OK;
     const plu_vectors *v = &solver->engine->vectors;
     double *f = NULL;
-    PLU_CHECK(plu_check_system(solver, op, b, x));
+    PLU_CHECK(plu_check_system(solver, false, op, b, x));
     if (b->cols > 0) PLU_CHECK(plu_require_output(solver, "bounds", bounds));
-    PLU_TRY(plu_vectors_agree(v, PLU_NEW_ZERO(&solver->common.context, &f, 2 * v->rows)));
+    PLU_TRY(plu_vectors_agree(v, PLU_NEW_ZERO(&solver->common.context, &f, v->rows)));
     for (int64_t j = 0; j < b->cols; j++) {
         bounds[j] = 0;
         if (solver->engine->n > 0) PLU_TRY(bound_column(solver, op, b, x, j, f, &bounds[j]));

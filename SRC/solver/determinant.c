@@ -22,7 +22,7 @@ plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots) {
     if (!solver) return PLU_ERR_ARG;
     double complex *wide = NULL;
     bool odd = false;
-    PLU_CHECK(plu_require_factors(solver));
+    PLU_CHECK(plu_require_factors(solver, false));
     PLU_CHECK(plu_vectors_agree(&solver->engine->vectors, check_pivot_view(solver, pivots)));
     plu_status status = read_pivots(solver, &wide, &odd);
     for (int64_t k = 0; status == PLU_OK && k < pivots->rows; k++)
@@ -74,18 +74,12 @@ done:
 
 plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *exponent) {
     if (!solver) return PLU_ERR_ARG;
-    const plu_ladder *ladder = &solver->ladder;
+    const plu_pivot_summary *pivots = &solver->ladder.pivots;
     PLU_CHECK(plu_require_output(solver, "mantissa", mantissa));
     PLU_CHECK(plu_require_output(solver, "exponent", exponent));
     mantissa[0] = mantissa[1] = 0, *exponent = 0;
-    plu_status status = plu_require_factors(solver);
+    plu_status status = plu_require_factors(solver, false);
     if (status == PLU_OK) status = plu_make_exact(solver);
     if (status != PLU_OK) return status == PLU_SINGULAR ? PLU_OK : status;
-    if (ladder->pivots.lost > 0 || (ladder->pivots.replaced > 0 && ladder->strategy == PLU_SEARCHED)) return PLU_OK;
-    PLU_CHECK(multiply_pivots(solver, mantissa, exponent));
-    if (ladder->pivots.replaced == 0) return PLU_OK;
-    return plu_fail(&solver->common.context, PLU_INACCURATE,
-                    "the determinant is that of a nearby matrix: the pivoting option forbids mending %" PRId64
-                    " tiny pivots",
-                    ladder->pivots.replaced);
+    return pivots->lost + pivots->replaced > 0 ? PLU_OK : multiply_pivots(solver, mantissa, exponent);
 }

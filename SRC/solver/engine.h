@@ -16,7 +16,7 @@ typedef struct {
     plu_status (*import)(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh);
     /* Analyzes the matrix held as plu_analysis_make does, and opens a back end, in float if `single`. A plan made
      * without values is kept if it suits them. The first plan for a pattern sets vectors.space and vectors.kernels.
-     * Sets the result device_bytes_estimate. */
+     * Sets on_gpu and the result device_bytes_estimate. */
     plu_status (*plan)(plu_engine *engine, plu_strategy least, bool single, plu_strategy *chosen);
     /* Sets row_scale and col_scale. */
     plu_status (*factor)(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary);
@@ -43,7 +43,7 @@ struct plu_engine {
     int64_t n, first_row; /* the order of A; this rank's first row, from 0 */
     int base;             /* from which messages number rows and columns */
     bool has_values;
-    bool on_gpu;                         /* the factors are, though the vectors are on the host; set by `plan` */
+    bool on_gpu;                         /* the factors are, wherever the vectors may be */
     const double *row_scale, *col_scale; /* this rank's, in the space, and not NULL */
 };
 

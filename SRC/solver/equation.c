@@ -59,7 +59,30 @@ plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const pl
                       &s->rooms[PLU_ROOM_TRIAL], it, &e->refinement_steps);
 }
 
-/* Refinement whose corrections come from GMRES. */
+typedef struct {
+    plu_equation *equation;
+    plu_correction *correct;
+    void *self;
+} detour;
+
+static plu_status detour_correct(void *self, const plu_block *r, const plu_block *z) {
+    const detour *d = self;
+    return d->correct(d->self, r, z);
+}
+
+static plu_status detour_residual(void *self, const plu_block *b, const plu_block *x, const plu_block *r,
+                                  plu_residual_norms *norms) {
+    return residual(((detour *)self)->equation, b, x, r, norms);
+}
+
+plu_status plu_refine_with(plu_equation *e, plu_correction *correct, void *self, double tolerance, int max_steps,
+                           const plu_iterate *one, int *steps) {
+    const plu_operator a = {
+        e->callbacks.vectors, &(detour){e, correct, self}, NULL, detour_correct, detour_residual, NULL};
+    PLU_CHECK(residual(e, &one->b, &one->x, &one->r, one->norms));
+    return plu_refine(&a, MARGIN * tolerance, max_steps, &e->solver->rooms[PLU_ROOM_TRIAL], one, steps);
+}
+
 typedef struct {
     plu_equation *equation;
     int steps_left;
@@ -78,22 +101,13 @@ static plu_status correct_by_gmres(void *self, const plu_block *r, const plu_blo
     return PLU_OK;
 }
 
-static plu_status corrector_residual(void *self, const plu_block *b, const plu_block *x, const plu_block *r,
-                                     plu_residual_norms *norms) {
-    return residual(((corrector *)self)->equation, b, x, r, norms);
-}
-
 plu_status plu_improve_by_gmres(plu_equation *e, double tolerance, const plu_iterate *it) {
-    const plu_vectors *v = e->callbacks.vectors;
     int max_steps = e->solver->common.settings.max_gmres_steps, cycles = 0;
     for (int64_t j = 0; j < it->b.cols; j++) {
         if (it->norms[j].relaxed <= tolerance) continue;
-        const plu_iterate one = {plu_column(v, &it->b, j), plu_column(v, &it->x, j), plu_column(v, &it->r, j),
-                                 &it->norms[j]};
-        corrector c = {e, max_steps};
-        const plu_operator outer = {v, &c, NULL, correct_by_gmres, corrector_residual, NULL};
-        PLU_CHECK(residual(e, &one.b, &one.x, &one.r, one.norms));
-        PLU_CHECK(plu_refine(&outer, MARGIN * tolerance, max_steps, &e->solver->rooms[PLU_ROOM_TRIAL], &one, &cycles));
+        const plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
+        PLU_CHECK(
+            plu_refine_with(e, correct_by_gmres, &(corrector){e, max_steps}, tolerance, max_steps, &one, &cycles));
         if (one.norms->relaxed > tolerance && plu_can_climb(e->solver)) break; /* the others will get new factors */
     }
     return PLU_OK;

@@ -54,6 +54,8 @@ plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_lo
 void plu_release_rooms(plu_solver *s) {
     for (int k = 0; k < PLU_ROOMS; k++) plu_room_free(&s->rooms[k]);
     plu_room_free(&s->on_host);
+    plu_room_free(&s->moduli);
+    plu_release_export(s);
     plu_fgmres_room_free(&s->common.context, &s->gmres);
     plu_null_space_forget_bases(&s->null_space);
 }
@@ -65,6 +67,7 @@ void plu_destroy(plu_solver *solver) {
     plu_release_rooms(solver);
     plu_null_space_free(&context, &solver->null_space);
     plu_free(&context, common->hints.order);
+    plu_free(&context, common->hints.border);
     plu_free(&context, common->hints.coordinates);
     if (solver->engine) solver->engine->ops->close(solver->engine);
     if (common->gpu.ops) common->gpu.ops->close(&common->gpu);
@@ -89,6 +92,12 @@ plu_status plu_set_stream(plu_solver *solver, void *stream) {
     plu_status status = gpu->ops && stream != gpu->stream ? gpu->ops->wait(gpu) : PLU_OK;
     PLU_CHECK(plu_vectors_agree(&solver->engine->vectors, status));
     solver->common.stream = gpu->stream = stream;
+    return PLU_OK;
+}
+
+plu_status plu_set_progress(plu_solver *solver, plu_progress progress, void *user) {
+    if (!solver) return PLU_ERR_ARG;
+    solver->common.context.progress = progress, solver->common.context.progress_user = user;
     return PLU_OK;
 }
 

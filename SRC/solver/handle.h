@@ -24,13 +24,28 @@ typedef struct {
     bool informed; /* it was made with values */
     int uses;      /* matrices factored on it, counted up to 2; from the second on it may be stale */
     plu_strategy strategy;
-    bool single; /* mixed precision */
+    bool single;   /* mixed precision */
+    bool bordered; /* the engine stands for A11 and an identity */
     plu_pivot_summary pivots;
     plu_verdict verdict;
+    int64_t left_count; /* null vectors found for these factors and left_op; 0 if none were */
+    plu_transpose left_op;
     char refutation[PLU_MESSAGE_MAX];
 } plu_ladder;
 
-enum { PLU_ROOM_B, PLU_ROOM_X, PLU_ROOM_RESIDUAL, PLU_ROOM_TRIAL, PLU_ROOM_BEST, PLU_ROOM_PROBE, PLU_ROOMS };
+enum {
+    PLU_ROOM_B,
+    PLU_ROOM_X,
+    PLU_ROOM_RESIDUAL,
+    PLU_ROOM_TRIAL,
+    PLU_ROOM_BEST,
+    PLU_ROOM_PROBE,
+    PLU_ROOM_LEFT,
+    PLU_ROOM_SPREAD,
+    PLU_ROOM_SHARES,
+    PLU_ROOM_HALF,
+    PLU_ROOMS
+};
 
 struct plu_solver {
     plu_common common;
@@ -40,6 +55,8 @@ struct plu_solver {
     plu_null_space null_space;
     plu_room rooms[PLU_ROOMS];
     plu_room on_host; /* one vector */
+    plu_room moduli;  /* two real vectors on the host */
+    plu_factors exported;
     plu_fgmres_room gmres;
 };
 
@@ -73,29 +90,45 @@ double plu_default_tolerance(plu_type type);
 plu_status plu_equation_open(plu_solver *s, plu_transpose op, bool project, plu_equation *e);
 /* Applies the factors to it->b, and measures the result. Sets it->r. */
 plu_status plu_attempt(plu_equation *e, plu_iterate *it);
+/* Refines one column with corrections of the caller's making. */
+typedef plu_status plu_correction(void *self, const plu_block *r, const plu_block *z);
+plu_status plu_refine_with(plu_equation *e, plu_correction *correct, void *self, double tolerance, int max_steps,
+                           const plu_iterate *one, int *steps);
 /* These make x better, on the same factors, where it misses the tolerance. */
 plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it);
 plu_status plu_improve_by_gmres(plu_equation *e, double tolerance, const plu_iterate *it);
 
 /* ladder.c */
-plu_status plu_require_factors(plu_solver *s);
+/* Factors of all of A, or of A11 if `bordered`. */
+plu_status plu_require_factors(plu_solver *s, bool bordered);
 /* Whether there is a safer way to factor A, and factors it in that way. */
 bool plu_can_climb(const plu_solver *s);
 plu_status plu_climb(plu_solver *s);
-/* Climbs until the factors alone, without refinement, stand for A. */
+/* Climbs until the factors alone, without refinement, stand for A. PLU_INACCURATE if the ladder ends before. */
 plu_status plu_make_exact(plu_solver *s);
+/* Whether the scales were chosen for these values, so that the condition of the scaled A means something. */
+bool plu_well_scaled(const plu_solver *s);
 
 /* repair.c */
 /* After an attempt, climbs as far as the tolerance needs. A miss is not a failure: x is then the best found. */
 plu_status plu_repair(plu_equation *e, double tolerance, plu_iterate *it);
 double plu_worst_error(const plu_iterate *it);
+/* The first column whose scaled residual is a real share of its b, or -1. */
+int64_t plu_unresolved_column(plu_type type, const plu_iterate *it);
+
+/* spread.c */
+/* Refines the columns that miss the tolerance because A is singular. */
+plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, const plu_iterate *it);
+
+/* export.c */
+void plu_release_export(plu_solver *s);
 
 /* singularity.c */
-/* The one host vector, of A's type, and copies between it and the space. */
-plu_status plu_host_vector(plu_solver *s, void **values);
-plu_status plu_move_vector(plu_solver *s, const plu_block *x, plu_memory to);
 /* Solves for an arbitrary right-hand side, with refinement or without, and returns the backward error. */
 plu_status plu_probe(plu_solver *s, bool refine, double *error);
+/* Solves with the adjoint of op(A) for the index-th arbitrary right-hand side, into the host vector. If A is nearly
+ * singular, that is nearly a left null vector of op(A). */
+plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index);
 /* Whether the smallest pivot hints at a singular matrix. */
 bool plu_pivots_suspect(const plu_solver *s);
 /* Sets the ladder's verdict, or leaves it open if the factors are too poor to tell. */
@@ -103,6 +136,21 @@ plu_status plu_examine(plu_solver *s, plu_transpose op);
 
 /* solve.c */
 /* Checks the arguments that plu_solve takes, and that there are factors. */
-plu_status plu_check_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x);
-/* Fills a block in the space from the caller's columns, from `first` on. */
+plu_status plu_check_system(plu_solver *s, bool bordered, plu_transpose op, const plu_dense *b, const plu_dense *x);
+/* plu_solve, for arguments that passed that check. */
+plu_status plu_solve_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x);
+
+/* transfer.c */
+/* Refuses a NaN or an infinity in these columns of a caller's array, which has at most A's rows. */
+plu_status plu_check_finite_columns(plu_solver *s, const char *name, const plu_dense *b, int64_t first, int64_t count);
+/* Copy between a block in the space and the caller's columns from `first` on. */
 plu_status plu_fetch_columns(plu_solver *s, const plu_dense *view, int64_t first, const plu_block *block);
+plu_status plu_deliver_columns(plu_solver *s, const plu_block *block, const plu_dense *view, int64_t first);
+/* The one host vector, of A's type, and copies between it and the space. */
+plu_status plu_host_vector(plu_solver *s, void **values);
+plu_status plu_move_vector(plu_solver *s, const plu_block *x, plu_memory to);
+/* Adds |x| to a real vector on the host. Spoils the host vector. */
+plu_status plu_add_moduli(plu_solver *s, const plu_block *x, double *sum);
+/* The two real vectors on the host, one after the other: zeroed, or set to |op(A)||x| + |b| and |x|. */
+plu_status plu_host_reals(plu_solver *s, double **pair);
+plu_status plu_denominators(plu_solver *s, plu_transpose op, const plu_iterate *one, double **pair);

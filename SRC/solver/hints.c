@@ -1,49 +1,78 @@
-/* hints.c: checks and copies what a caller knows of the problem: an ordering, coordinates and null vectors.
+/* hints.c: checks and copies what a caller knows of the problem: lists of unknowns, coordinates, null vectors.
  * Invariant: a failure leaves the earlier setting in place. */
 #include "matrix/view.h"
 #include "solver/handle.h"
+#include "solver/local.h"
 
 #include <complex.h>
 #include <math.h>
 
 enum { MOST_DIMENSIONS = 3 };
 
-static plu_status copy_permutation(plu_context *context, int64_t n, const void *order, plu_index_type type, int base,
-                                   int32_t **copy) {
+/* A list of unknowns as the caller gave it. */
+typedef struct {
+    const char *name;
+    int64_t length;
+    const void *array;
+    plu_index_type type;
+    int base;
+} index_list;
+
+static plu_status refuse_entry(plu_context *context, const index_list *list, int64_t k, const char *fault) {
+    return plu_fail(context, PLU_ERR_ARG, "entry %" PRId64 " of %s is %" PRId64 ", which is %s", k + list->base,
+                    list->name, plu_index_at(list->array, list->type, k), fault);
+}
+
+/* The unknowns have to be distinct, and below `bound`. The caller frees the copy on failure too. */
+static plu_status copy_unknowns(plu_context *context, const index_list *list, int64_t bound, int32_t **copy) {
     plu_status status = PLU_OK;
     bool *seen = NULL;
-    if (n < 0 || n >= INT32_MAX || (unsigned)type > PLU_INT64 || base < 0 || base > 1)
-        return plu_fail(context, PLU_ERR_ARG,
-                        "the ordering has a bad length (%" PRId64 "), index type (%d) or base (%d)", n, (int)type,
-                        base);
-    PLU_TRY(PLU_NEW(context, copy, n));
-    PLU_TRY(PLU_NEW_ZERO(context, &seen, n));
-    for (int64_t k = 0; k < n; k++) {
-        int64_t index = plu_index_at(order, type, k);
-        bool inside = index >= base && index < n + base;
-        if (!inside || seen[index - base])
-            PLU_TRY(plu_fail(context, PLU_ERR_ARG, "entry %" PRId64 " of the ordering is %" PRId64 ", which is %s",
-                             k + base, index, inside ? "there twice" : "no unknown"));
-        seen[index - base] = true;
-        (*copy)[k] = (int32_t)(index - base);
+    int32_t largest = 0;
+    if (list->length < 0 || list->length >= INT32_MAX || (unsigned)list->type > PLU_INT64 || (unsigned)list->base > 1)
+        return plu_fail(context, PLU_ERR_ARG, "%s has a bad length (%" PRId64 "), index type (%d) or base (%d)",
+                        list->name, list->length, (int)list->type, list->base);
+    PLU_CHECK(PLU_NEW_ZERO(context, copy, list->length));
+    for (int64_t k = 0; k < list->length; k++) {
+        int64_t index = plu_index_at(list->array, list->type, k);
+        if (index < list->base || index >= bound + list->base) return refuse_entry(context, list, k, "no unknown");
+        (*copy)[k] = (int32_t)(index - list->base);
+        largest = PLU_MAX(largest, (*copy)[k]);
+    }
+    PLU_TRY(PLU_NEW_ZERO(context, &seen, (int64_t)largest + 1));
+    for (int64_t k = 0; k < list->length; k++) {
+        if (seen[(*copy)[k]]) PLU_TRY(refuse_entry(context, list, k, "there twice"));
+        seen[(*copy)[k]] = true;
     }
 done:
     plu_free(context, seen);
     return status;
 }
 
+static plu_status set_unknowns(plu_solver *s, const index_list *list, int64_t bound, int32_t **kept, int64_t *length) {
+    plu_context *context = &s->common.context;
+    int32_t *copy = NULL;
+    plu_status status =
+        plu_vectors_agree(&s->engine->vectors, list->array ? copy_unknowns(context, list, bound, &copy) : PLU_OK);
+    plu_free(context, status == PLU_OK ? *kept : copy);
+    if (status != PLU_OK) return status;
+    *kept = copy, *length = copy ? list->length : 0;
+    s->ladder.outdated = true;
+    return PLU_OK;
+}
+
 plu_status plu_set_ordering(plu_solver *solver, int64_t n, const void *order, plu_index_type type, int base) {
     if (!solver) return PLU_ERR_ARG;
-    plu_context *context = &solver->common.context;
     plu_hints *hints = &solver->common.hints;
-    int32_t *copy = NULL;
-    plu_status status = order ? copy_permutation(context, n, order, type, base, &copy) : PLU_OK;
-    status = plu_vectors_agree(&solver->engine->vectors, status);
-    plu_free(context, status == PLU_OK ? hints->order : copy);
-    if (status != PLU_OK) return status;
-    hints->order = copy, hints->order_length = n;
-    solver->ladder.outdated = true;
-    return PLU_OK;
+    return set_unknowns(solver, &(index_list){"the ordering", n, order, type, base}, n, &hints->order,
+                        &hints->order_length);
+}
+
+plu_status plu_set_schur(plu_solver *solver, int64_t count, const void *unknowns, plu_index_type type, int base) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_hints *hints = &solver->common.hints;
+    PLU_CHECK(plu_require_local(solver->engine, "the Schur complement"));
+    return set_unknowns(solver, &(index_list){"the Schur complement's list", count, unknowns, type, base},
+                        INT32_MAX - 1, &hints->border, &hints->border_length);
 }
 
 /* A packed copy on the host, with finite values in complex double. The caller frees it on failure too. */

@@ -14,11 +14,19 @@ static plu_status stumble(plu_solver *s, plu_status status) {
     return status;
 }
 
-plu_status plu_require_factors(plu_solver *s) {
+plu_status plu_require_factors(plu_solver *s, bool bordered) {
     plu_context *context = &s->common.context;
+    if (s->ladder.stage != PLU_UNFACTORED && bordered != s->ladder.bordered)
+        return plu_fail(context, PLU_ERR_ARG, "%s",
+                        bordered ? "there is no Schur complement: plu_set_schur has to come before plu_factor"
+                                 : "only A11 is factored, since plu_set_schur is in force");
     if (s->ladder.stage == PLU_FACTORED) return PLU_OK;
     if (s->ladder.stage == PLU_REFUTED) return plu_fail(context, PLU_SINGULAR, "%s", s->ladder.refutation);
     return plu_fail(context, PLU_ERR_ARG, "there are no factors: plu_factor has to succeed first");
+}
+
+static plu_status report(plu_solver *s, const char *phase, double share) {
+    return plu_vectors_agree(&s->engine->vectors, plu_report(&s->common.context, phase, share));
 }
 
 static void describe_precision(plu_solver *s) {
@@ -33,9 +41,11 @@ static plu_status make_plan(plu_solver *s, plu_strategy least) {
     plu_results *results = &s->common.results;
     double clock = plu_seconds();
     ladder->planned = false;
+    PLU_CHECK(report(s, "analyze", 0));
     PLU_CHECK(s->engine->ops->plan(s->engine, least, ladder->single, &ladder->strategy));
+    PLU_CHECK(report(s, "analyze", 1));
     ladder->planned = true, ladder->informed = s->engine->has_values, ladder->uses = 0;
-    results->device = s->engine->on_gpu || s->engine->vectors.space->memory == PLU_DEVICE ? "gpu" : "cpu";
+    results->device = s->engine->on_gpu ? "gpu" : "cpu";
     results->pivoting = plu_strategy_name(ladder->strategy);
     describe_precision(s);
     plu_lap(&clock, &results->analyze_seconds);
@@ -45,7 +55,7 @@ static plu_status make_plan(plu_solver *s, plu_strategy least) {
 static void forget_matrix(plu_solver *s) {
     plu_results *results = &s->common.results;
     plu_release_rooms(s);
-    s->ladder = (plu_ladder){0};
+    s->ladder = (plu_ladder){.bordered = s->common.hints.border_length > 0};
     *results = (plu_results){.n = (double)s->engine->n,
                              .nnz = results->nnz,
                              .backward_error = (double)NAN,
@@ -59,7 +69,8 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     plu_ladder *ladder = &s->ladder;
     double clock = plu_seconds();
     bool fresh = false;
-    if (memcmp(&common->choices, &common->settings.choices, sizeof common->choices) != 0) ladder->outdated = true;
+    plu_release_export(s);
+    if (!plu_same_choices(&common->choices, &common->settings.choices)) ladder->outdated = true;
     common->choices = common->settings.choices;
     ladder->stage = PLU_UNFACTORED;
     plu_status status = s->engine->ops->import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
@@ -69,7 +80,8 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     plu_lap(&clock, &common->results.import_seconds);
     common->results.analyze_seconds = common->results.import_seconds;
     common->results.analyses++;
-    ladder->single = common->choices.precision == PLU_PRECISION_MIXED && !plu_is_single(s->engine->vectors.type);
+    ladder->single = common->choices.precision == PLU_PRECISION_MIXED && !plu_is_single(s->engine->vectors.type) &&
+                     !ladder->bordered;
     return make_plan(s, PLU_PLAIN);
 }
 
@@ -90,8 +102,10 @@ static plu_status factor(plu_solver *s) {
     plu_results *results = &s->common.results;
     const plu_pivot_rule rule = pivot_rule(s);
     ladder->pivots = (plu_pivot_summary){.smallest = 1};
+    PLU_CHECK(report(s, "factor", 0));
     if (s->engine->n > 0) PLU_CHECK(s->engine->ops->factor(s->engine, ladder->single, &rule, &ladder->pivots));
-    ladder->stage = PLU_FACTORED, ladder->verdict = PLU_UNEXAMINED;
+    PLU_CHECK(report(s, "factor", 1));
+    ladder->stage = PLU_FACTORED, ladder->verdict = PLU_UNEXAMINED, ladder->left_count = 0;
     results->factorizations++;
     results->interchanged_pivots = (double)ladder->pivots.interchanged;
     results->replaced_pivots = (double)ladder->pivots.replaced;
@@ -165,14 +179,20 @@ plu_status plu_climb(plu_solver *s) {
 }
 
 plu_status plu_make_exact(plu_solver *s) {
-    while (s->engine->n > 0 && plu_can_climb(s)) {
+    const plu_ladder *ladder = &s->ladder;
+    while (s->engine->n > 0 && (ladder->single || ladder->strategy != PLU_SEARCHED || ladder->uses > 1)) {
         double error = HUGE_VAL;
-        if (!s->ladder.single && s->ladder.pivots.replaced == 0) PLU_CHECK(plu_probe(s, false, &error));
+        if (!ladder->single && ladder->pivots.replaced == 0) PLU_CHECK(plu_probe(s, false, &error));
         if (error <= sound_error(s)) break;
+        if (!plu_can_climb(s))
+            return plu_fail(&s->common.context, PLU_INACCURATE,
+                            "the factors are inexact, and the option pivoting forbids better ones");
         PLU_CHECK(plu_climb(s));
     }
     return PLU_OK;
 }
+
+bool plu_well_scaled(const plu_solver *s) { return s->ladder.uses <= 1 && s->ladder.strategy != PLU_POSTPONED; }
 
 static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {
     plu_results *results = &s->common.results;

@@ -6,6 +6,11 @@
 #include "matrix/view.h"
 
 #include <complex.h>
+#include <unistd.h>
+
+/* What a solve with host arrays and refinement needs, and the probe of doubtful factors. */
+enum { PROMISED_VECTORS = 6 };
+static const double SURELY_THERE = 1e8; /* bytes */
 
 static void close_backend(plu_local *l) {
     if (l->backend) l->backend->close(l->factors);
@@ -22,29 +27,35 @@ static void drop_plan(plu_local *l) {
 static void drop_matrix(plu_local *l) {
     drop_plan(l);
     plu_store_close(&l->store);
+    plu_border_close(&l->border);
     l->engine.vectors.space = NULL;
+    l->engine.common->gpu.limit = 0;
 }
 
-static plu_status refuse_not_finite(const plu_local *l, int64_t k) {
+static plu_status refuse_not_finite(const plu_local *l, const plu_store *store, int64_t k) {
     plu_scaled host = {0};
-    plu_status status = plu_store_borrow(&l->store, &host);
+    plu_status status = plu_store_borrow(store, &host);
     if (status == PLU_OK) {
         int32_t row = 0;
         while (host.a.start[row + 1] <= k) row++;
         const plu_block entry = {(char *)host.a.values + (size_t)k * plu_type_size(host.a.type), 1, 1, 1};
-        status = plu_check_finite(l->store.space->context, "A", &entry, host.a.type, row + l->engine.base,
+        status = plu_check_finite(store->space->context, "A", &entry, host.a.type, row + l->engine.base,
                                   host.a.col[k] + l->engine.base);
     }
-    plu_store_give_back(&l->store, &host);
+    plu_store_give_back(store, &host);
     return status;
+}
+
+static plu_status equilibrate(const plu_local *l, plu_store *store, const double *col_start, plu_value_faults *faults) {
+    *faults = (plu_value_faults){-1, -1, -1};
+    if (l->engine.n > 0) PLU_CHECK(store->kernels->equilibrate(store->space, &store->scaled, col_start, true, faults));
+    return faults->not_finite >= 0 ? refuse_not_finite(l, store, faults->not_finite) : PLU_OK;
 }
 
 static plu_status scale_values(plu_local *l) {
     plu_store *store = &l->store;
-    plu_value_faults faults = {-1, -1, -1};
-    if (l->engine.n > 0)
-        PLU_CHECK(store->kernels->equilibrate(store->space, &store->scaled, l->col_start, true, &faults));
-    if (faults.not_finite >= 0) return refuse_not_finite(l, faults.not_finite);
+    plu_value_faults faults;
+    PLU_CHECK(equilibrate(l, store, l->col_start, &faults));
     if (faults.zero_row >= 0 || faults.zero_col >= 0)
         return plu_fail(store->space->context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
                         faults.zero_row >= 0 ? "row" : "column",
@@ -55,7 +66,12 @@ static plu_status scale_values(plu_local *l) {
 static plu_status load_values(plu_local *l) {
     plu_space *reach = NULL;
     PLU_CHECK(plu_reach(l->engine.common, l->view.memory, &reach));
-    PLU_CHECK(plu_store_load(&l->store, reach, &l->view));
+    PLU_CHECK(plu_store_load(l->border.count ? &l->border.whole : &l->store, reach, &l->view));
+    if (l->border.count) {
+        plu_value_faults faults;
+        PLU_CHECK(equilibrate(l, &l->border.whole, NULL, &faults));
+        PLU_CHECK(plu_border_load(&l->border, &l->store));
+    }
     PLU_CHECK(scale_values(l));
     l->scaled = true;
     return PLU_OK;
@@ -65,11 +81,13 @@ static plu_status take_pattern(plu_local *l, plu_space *reach, const plu_sparse 
     plu_engine *engine = &l->engine;
     drop_matrix(l);
     plu_status status = plu_store_open(&engine->common->host, reach, a, signature, &l->store);
-    if (status != PLU_OK) plu_store_close(&l->store);
+    engine->common->results.nnz = (double)l->store.scaled.a.nnz;
+    if (status == PLU_OK && engine->common->hints.border_length > 0)
+        status = plu_border_open(&engine->common->hints, &l->store, &l->border);
+    if (status != PLU_OK) drop_matrix(l);
     engine->n = engine->vectors.rows = a->rows;
     engine->base = a->base;
     engine->vectors.type = a->type;
-    engine->common->results.nnz = (double)l->store.scaled.a.nnz;
     return status;
 }
 
@@ -99,6 +117,7 @@ static plu_status open_backend(plu_local *l, bool single) {
     close_backend(l);
     l->factor_type = type;
     l->backend = space->memory == PLU_DEVICE ? plu_gpu_backend(type) : plu_cpu_backend(type);
+    space->promised = PROMISED_VECTORS * l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type);
     int64_t held = space->bytes + l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); /* one residual */
     plu_status status = l->backend->open(space, &l->analysis.plan, &l->factors);
     if (status != PLU_OK) close_backend(l);
@@ -119,6 +138,8 @@ static plu_status analyze(plu_local *l, plu_strategy least, bool *kept) {
     if (!l->engine.has_values) seen.a.values = NULL;
     drop_plan(l);
     PLU_TRY(plu_analysis_make(l->engine.common, &seen, l->engine.base, least, &l->analysis));
+    if (l->border.count) PLU_TRY(plu_border_plan(&l->border, &l->analysis.plan));
+    if (l->border.count) plu_describe_plan(&l->analysis.plan, host.a.type, &l->engine.common->results);
 done:
     plu_store_give_back(&l->store, &host);
     return status;
@@ -131,8 +152,10 @@ static plu_status settle(plu_local *l) {
     if (space != l->store.space) {
         l->scaled = false;
         PLU_CHECK(plu_store_move(&l->store, space, plu_gpu_kernels(v->type)));
+        if (l->border.count) PLU_CHECK(plu_border_move(&l->border, space, l->store.kernels));
     }
     v->space = space, v->kernels = l->store.kernels;
+    l->engine.on_gpu = space->memory == PLU_DEVICE;
     return PLU_OK;
 }
 
@@ -144,6 +167,7 @@ static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_
     l->blind = !engine->has_values;
     *chosen = l->analysis.strategy;
     if (!engine->vectors.space) PLU_CHECK(settle(l));
+    if (l->border.count) PLU_CHECK(plu_border_prepare(&l->border, &l->analysis.plan));
     if (l->analysis.col_start) {
         PLU_CHECK(plu_space_upload(l->store.space, &l->col_start, l->analysis.col_start, engine->n, sizeof(double)));
         if (l->scaled) PLU_CHECK(scale_values(l));
@@ -153,16 +177,43 @@ static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_
     return PLU_OK;
 }
 
+/* The host's memory may be promised freely, and the process killed when it is touched. So it is counted first. */
+static plu_status check_memory(const plu_local *l) {
+    const plu_space *space = l->store.space;
+    double bytes = (double)l->backend->bytes(l->factors), needed = l->engine.common->results.device_bytes_estimate;
+    double panels = (double)l->analysis.plan.panel_size * (double)plu_type_size(l->factor_type);
+    double on_host = l->engine.on_gpu ? panels - bytes : bytes;
+    if (space->limit > 0 && needed > (double)space->limit)
+        return plu_fail(space->context, PLU_ERR_NOMEM,
+                        "the factorization needs %.0f bytes of GPU memory even with its factors on the host, and "
+                        "device_memory_limit is %" PRId64,
+                        needed, space->limit);
+    if (on_host < SURELY_THERE) return PLU_OK;
+    double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (physical <= 0 || on_host <= physical) return PLU_OK;
+    return plu_fail(space->context, PLU_ERR_NOMEM,
+                    "the factorization needs %.0f bytes of host memory, and the machine has %.0f", on_host, physical);
+}
+
+static plu_scaled factored_matrix(const plu_local *l) {
+    plu_scaled scaled = l->store.scaled;
+    if (l->border.count) scaled.a = l->border.whole.scaled.a;
+    return scaled;
+}
+
 static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_local *l = plu_local_of(engine);
     if (!l->scaled) PLU_CHECK(load_values(l)); /* the store has moved since the import, within the same call */
     engine->row_scale = l->store.scaled.row_scale, engine->col_scale = l->store.scaled.col_scale;
     PLU_CHECK(open_backend(l, single));
-    return l->backend->factor(l->factors, &l->store.scaled, rule, summary);
+    PLU_CHECK(check_memory(l));
+    const plu_scaled scaled = factored_matrix(l);
+    return l->backend->factor(l->factors, &scaled, rule, summary);
 }
 
 static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x) {
     plu_local *l = plu_local_of(engine);
+    if (l->border.count) return plu_border_solve(&l->border, &l->store.scaled, l->backend, l->factors, op, b, x);
     return l->backend->solve(l->factors, &l->store.scaled, op, b, x);
 }
 
@@ -209,6 +260,12 @@ static plu_status magnitudes(plu_engine *engine, plu_transpose op, const double 
 static void close_engine(plu_engine *engine) {
     drop_matrix(plu_local_of(engine));
     plu_free(&engine->common->context, engine);
+}
+
+plu_status plu_require_local(plu_engine *engine, const char *what) {
+    if (engine->ops->close == close_engine) return PLU_OK;
+    return plu_fail(&engine->common->context, PLU_ERR_ARG, "%s is not available on a solver that spans several ranks",
+                    what);
 }
 
 plu_status plu_local_engine(plu_common *common, void *argument, plu_engine **engine) {

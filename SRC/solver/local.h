@@ -1,11 +1,12 @@
 /* local.h: the state of the engine that holds a matrix and its factors in one process. */
 #pragma once
-#include "matrix/store.h"
+#include "solver/border.h"
 #include "solver/engine.h"
 
 typedef struct {
     plu_engine engine;
-    plu_store store;
+    plu_store store;   /* A, or with a border the matrix that stands in for it */
+    plu_border border; /* zeroed if there is none */
     plu_analysis analysis;
     bool blind;        /* the plan was made without values */
     bool scaled;       /* the store's values and scales are those of the last view */
@@ -17,6 +18,9 @@ typedef struct {
 } plu_local;
 
 static inline plu_local *plu_local_of(plu_engine *engine) { return (plu_local *)engine; }
+
+/* Refuses `what` on any other engine. */
+plu_status plu_require_local(plu_engine *engine, const char *what);
 
 /* For each position, the row of A that was its pivot row. Also reads the scaled pivots, or the panels, unless NULL. */
 plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, int32_t *row_at);

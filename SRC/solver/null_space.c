@@ -30,18 +30,24 @@ done:
     return status;
 }
 
+plu_status plu_orthonormalize_last(const plu_vectors *v, const plu_block *basis, plu_number *coefficients,
+                                   double norms[2]) {
+    const plu_block known = plu_columns(v, basis, 0, basis->cols - 1), x = plu_column(v, basis, basis->cols - 1);
+    PLU_CHECK(plu_vectors_norm(v, &x, &norms[0]));
+    PLU_CHECK(plu_project(v, &known, coefficients, &x));
+    PLU_CHECK(plu_vectors_norm(v, &x, &norms[1]));
+    return norms[1] > 0 ? plu_vectors_add(v, 1 / norms[1], &x, 0, &x) : PLU_OK;
+}
+
 static plu_status orthonormalize(const plu_null_space *null, const plu_vectors *v, const plu_block *basis) {
-    for (int64_t j = 0; j < basis->cols; j++) {
-        const plu_block known = plu_columns(v, basis, 0, j), x = plu_column(v, basis, j);
-        double before = 0, after = 0;
-        PLU_CHECK(plu_vectors_norm(v, &x, &before));
-        for (int pass = 0; pass < 2; pass++) PLU_CHECK(plu_vectors_deflate(v, &known, &x, null->coefficients));
-        PLU_CHECK(plu_vectors_norm(v, &x, &after));
-        if (!(after > 100 * plu_epsilon(v->type) * before))
+    for (int64_t count = 1; count <= basis->cols; count++) {
+        const plu_block some = plu_columns(v, basis, 0, count);
+        double norms[2] = {0};
+        PLU_CHECK(plu_orthonormalize_last(v, &some, null->coefficients, norms));
+        if (!(norms[1] > 100 * plu_epsilon(v->type) * norms[0]))
             return plu_fail(v->space->context, PLU_ERR_ARG,
-                            "null vector %" PRId64 " of %" PRId64 " is zero or depends on the ones before it", j + 1,
+                            "null vector %" PRId64 " of %" PRId64 " is zero or depends on the ones before it", count,
                             basis->cols);
-        PLU_CHECK(plu_vectors_add(v, 1 / after, &x, 0, &x));
     }
     return PLU_OK;
 }

@@ -22,6 +22,10 @@ typedef struct {
 plu_status plu_null_space_for(plu_null_space *null, const plu_vectors *v, plu_transpose op, plu_projection *projection);
 /* Takes from each column of x its components along the basis. */
 plu_status plu_project(const plu_vectors *v, const plu_block *basis, plu_number *coefficients, const plu_block *x);
+/* Makes the last column a unit vector orthogonal to the others, which are orthonormal. Gives its norm before and after
+ * they were taken from it; it is not normalized if the latter is zero. */
+plu_status plu_orthonormalize_last(const plu_vectors *v, const plu_block *basis, plu_number *coefficients,
+                                   double norms[2]);
 /* Frees the bases, which belong to one kind of vector; the second frees everything. */
 void plu_null_space_forget_bases(plu_null_space *null);
 void plu_null_space_free(plu_context *context, plu_null_space *null);

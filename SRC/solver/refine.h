@@ -10,6 +10,10 @@ typedef struct {
     plu_residual_norms *norms;
 } plu_iterate;
 
+static inline plu_iterate plu_iterate_column(const plu_vectors *v, const plu_iterate *it, int64_t j) {
+    return (plu_iterate){plu_column(v, &it->b, j), plu_column(v, &it->x, j), plu_column(v, &it->r, j), &it->norms[j]};
+}
+
 /* Refines each column until its strict error is at most `target` or no longer halves. x and the norms only ever
  * improve; r is spoiled. `room` is touched only if a step is needed. Adds the steps taken to *steps. */
 plu_status plu_refine(const plu_operator *a, double target, int max_steps, plu_room *room, const plu_iterate *it,

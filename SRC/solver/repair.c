@@ -9,6 +9,27 @@ double plu_worst_error(const plu_iterate *it) {
     return worst;
 }
 
+int64_t plu_unresolved_column(plu_type type, const plu_iterate *it) {
+    for (int64_t j = 0; j < it->b.cols; j++) {
+        const plu_residual_norms *norms = &it->norms[j];
+        if (!isfinite(norms->residual) || norms->residual > sqrt(plu_epsilon(type)) * norms->rhs) return j;
+    }
+    return -1;
+}
+
+/* Refinement stalls on a singular A too. With a b in its range there is a cure; with any other, no effort helps. */
+static plu_status allow_for_singularity(plu_equation *e, double tolerance, const plu_iterate *it, bool *hopeless) {
+    plu_solver *s = e->solver;
+    if (plu_worst_error(it) <= tolerance ||
+        (e->projection.of_b.cols == 0 && (s->ladder.single || !plu_pivots_suspect(s))))
+        return PLU_OK;
+    if (plu_unresolved_column(s->engine->vectors.type, it) < 0) return plu_improve_by_spreading(e, tolerance, it);
+    if (e->projection.of_b.cols > 0) return PLU_OK;
+    PLU_CHECK(plu_examine(s, e->op));
+    *hopeless = s->ladder.verdict == PLU_DEFICIENT && plu_well_scaled(s);
+    return PLU_OK;
+}
+
 /* Copies the columns of `from` that are better than those of `to`, or all of them. */
 static plu_status keep_better(const plu_vectors *v, const plu_iterate *from, const plu_iterate *to, bool all) {
     for (int64_t j = 0; j < from->x.cols; j++) {
@@ -27,8 +48,10 @@ plu_status plu_repair(plu_equation *e, double tolerance, plu_iterate *it) {
     plu_iterate best = {.norms = best_norms};
     for (bool first = true;; first = false) {
         PLU_CHECK(plu_improve_by_refinement(e, tolerance, it));
-        PLU_CHECK(plu_improve_by_gmres(e, tolerance, it));
-        if (plu_worst_error(it) <= tolerance) return PLU_OK;
+        bool hopeless = false;
+        PLU_CHECK(allow_for_singularity(e, tolerance, it, &hopeless));
+        if (!hopeless) PLU_CHECK(plu_improve_by_gmres(e, tolerance, it));
+        if (hopeless || plu_worst_error(it) <= tolerance) return PLU_OK;
         if (!plu_can_climb(s)) return first ? PLU_OK : keep_better(v, &best, it, false);
         PLU_CHECK(plu_room_reserve(v, &s->rooms[PLU_ROOM_BEST], it->x.cols, &best.x));
         PLU_CHECK(keep_better(v, it, &best, first));

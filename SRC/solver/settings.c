@@ -6,6 +6,8 @@
 const plu_option plu_solver_options[] = {
     {"device", PLU_OPTION_WORD, AT(choices.device), "auto|cpu|gpu", 0, 0, "auto",
      "auto, cpu or gpu. auto takes the GPU if there is one and A is on it or is large enough to gain from it"},
+    {"device_memory_limit", PLU_OPTION_REAL, AT(choices.device_memory_limit), "auto", 1, 1e18, "auto",
+     "bytes of GPU memory, such as 6e9, beyond which factors are kept on the host. auto is what is free"},
     {"threads", PLU_OPTION_INTEGER, AT(threads), "auto", 1, 1024, "auto",
      "host threads, from 1 to 1024. auto is OpenMP's number when the handle was created"},
     {"ordering", PLU_OPTION_WORD, AT(choices.ordering), "auto|metis|dissection|natural", 0, 0, "auto",
@@ -30,6 +32,12 @@ const plu_option plu_solver_options[] = {
      "from 0 to 10000: steps of GMRES that follow where refinement stalls"},
     {0},
 };
+
+bool plu_same_choices(const plu_choices *a, const plu_choices *b) {
+    return a->device == b->device && a->ordering == b->ordering && a->matching == b->matching &&
+           a->pivoting == b->pivoting && a->precision == b->precision &&
+           a->device_memory_limit == b->device_memory_limit;
+}
 
 const char *plu_option_at(int index, const char **default_value, const char **help) {
     return plu_options_at(plu_solver_options, index, default_value, help);

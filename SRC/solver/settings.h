@@ -9,9 +9,10 @@ enum { PLU_PIVOTING_AUTO, PLU_PIVOTING_STATIC, PLU_PIVOTING_SYMMETRIC, PLU_PIVOT
 enum { PLU_PRECISION_FULL, PLU_PRECISION_MIXED };
 enum { PLU_CHECK_ON, PLU_CHECK_REPORT, PLU_CHECK_OFF };
 
-/* The options that an analysis depends on. All are ints, so that two sets can be compared as bytes. */
+/* The options that an analysis depends on. */
 typedef struct {
     int device, ordering, matching, pivoting, precision;
+    double device_memory_limit;
 } plu_choices;
 
 /* A negative number means "auto". */
@@ -22,3 +23,5 @@ typedef struct {
 } plu_settings;
 
 extern const plu_option plu_solver_options[];
+
+bool plu_same_choices(const plu_choices *a, const plu_choices *b);

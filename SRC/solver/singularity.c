@@ -9,27 +9,10 @@
 /* In a large matrix in float, n eps is no longer small. */
 static const double NEVER_SUSPECT = 1e-2;
 
-plu_status plu_host_vector(plu_solver *s, void **values) {
-    plu_vectors on_host = s->engine->vectors;
-    plu_block block = {0};
-    on_host.space = &s->common.host;
-    PLU_CHECK(plu_room_reserve(&on_host, &s->on_host, 1, &block));
-    *values = block.values;
-    return PLU_OK;
-}
-
-plu_status plu_move_vector(plu_solver *s, const plu_block *x, plu_memory to) {
-    const plu_vectors *v = &s->engine->vectors;
-    const plu_dense host = {v->rows, 1, s->on_host.values, 0, v->type, PLU_HOST};
-    const plu_dense there = {v->rows, 1, x->values, 0, v->type, v->space->memory};
-    return plu_vectors_agree(v, to == PLU_HOST ? plu_copy_dense(&s->common, &there, &host)
-                                               : plu_copy_dense(&s->common, &host, &there));
-}
-
-/* In [-1, 1), by the row alone, so that it does not depend on how the rows are spread. */
-static double arbitrary(int64_t row) {
+/* In [-1, 1), by the global row, so that it does not depend on how the rows are spread. */
+static double arbitrary(int64_t row, int index) {
     uint64_t low = 0, high = 0;
-    plu_fingerprint_add(&low, &high, row, 0);
+    plu_fingerprint_add(&low, &high, row, (uint32_t)index);
     return (double)(low >> 11) * 0x1p-52 - 1;
 }
 
@@ -43,12 +26,12 @@ static plu_status pose(plu_equation *e, plu_iterate *it) {
     return plu_vectors_scale(v, e->callbacks.weight, true, &it->b, &it->b);
 }
 
-static plu_status pose_arbitrary(plu_equation *e, plu_iterate *it) {
+static plu_status pose_arbitrary(plu_equation *e, int index, plu_iterate *it) {
     const plu_engine *engine = e->solver->engine;
     void *host = NULL;
     PLU_CHECK(plu_host_vector(e->solver, &host));
     for (int64_t i = 0; i < engine->vectors.rows; i++)
-        plu_value_put(host, engine->vectors.type, i, arbitrary(engine->first_row + i));
+        plu_value_put(host, engine->vectors.type, i, arbitrary(engine->first_row + i, index));
     return pose(e, it);
 }
 
@@ -57,7 +40,7 @@ plu_status plu_probe(plu_solver *s, bool refine, double *error) {
     plu_iterate it = {.norms = &norms};
     plu_equation e;
     PLU_CHECK(plu_equation_open(s, PLU_NO_TRANSPOSE, false, &e));
-    PLU_CHECK(pose_arbitrary(&e, &it));
+    PLU_CHECK(pose_arbitrary(&e, 0, &it));
     PLU_CHECK(plu_attempt(&e, &it));
     if (refine) PLU_CHECK(plu_improve_by_refinement(&e, plu_default_tolerance(s->engine->vectors.type), &it));
     *error = norms.relaxed;
@@ -69,21 +52,31 @@ bool plu_pivots_suspect(const plu_solver *s) {
     return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, 16) * epsilon, NEVER_SUSPECT);
 }
 
-/* The right-hand side of ones and minus ones that op(A)^-1 magnifies most has the signs of the left null vector. If A
- * is nearly singular, one solve with the adjoint finds that vector. */
+plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index) {
+    const plu_vectors *v = &s->engine->vectors;
+    plu_equation transposed;
+    plu_iterate it = {0};
+    PLU_CHECK(plu_equation_open(s, op == PLU_NO_TRANSPOSE ? PLU_TRANSPOSE : PLU_NO_TRANSPOSE, false, &transposed));
+    PLU_CHECK(pose_arbitrary(&transposed, index, &it));
+    PLU_CHECK(transposed.callbacks.precondition(&transposed, &it.b, &it.x));
+    PLU_CHECK(plu_move_vector(s, &it.x, PLU_HOST));
+    for (int64_t i = 0; op != PLU_CONJUGATE_TRANSPOSE && i < v->rows; i++)
+        plu_value_put(s->on_host.values, v->type, i, conj(plu_value_at(s->on_host.values, v->type, i)));
+    return PLU_OK;
+}
+
+/* Of the right-hand sides with entries of modulus 1, the inverse magnifies most the signs of the left null vector. */
 static plu_status pose_hardest(plu_equation *e, plu_iterate *it) {
     plu_solver *s = e->solver;
     const plu_vectors *v = e->callbacks.vectors;
-    plu_equation transposed;
-    PLU_CHECK(plu_equation_open(s, e->op == PLU_NO_TRANSPOSE ? PLU_TRANSPOSE : PLU_NO_TRANSPOSE, false, &transposed));
-    PLU_CHECK(pose_arbitrary(&transposed, it));
-    PLU_CHECK(transposed.callbacks.precondition(&transposed, &it->b, &it->x));
-    PLU_CHECK(plu_move_vector(s, &it->x, PLU_HOST));
-    for (int64_t i = 0; i < v->rows; i++) {
-        double complex sign = plu_sign(plu_value_at(s->on_host.values, v->type, i));
-        plu_value_put(s->on_host.values, v->type, i, e->op == PLU_CONJUGATE_TRANSPOSE ? sign : conj(sign));
-    }
+    PLU_CHECK(plu_seek_left_vector(s, e->op, 0));
+    for (int64_t i = 0; i < v->rows; i++)
+        plu_value_put(s->on_host.values, v->type, i, plu_sign(plu_value_at(s->on_host.values, v->type, i)));
     return pose(e, it);
+}
+
+static bool stable_in_norm(const plu_residual_norms *norms, double tolerance) {
+    return isfinite(norms->residual) && norms->residual <= tolerance * (norms->product + norms->rhs);
 }
 
 /* With the hardest b, |A||x| over |b| estimates the condition number of the scaled A. If A is singular, no x leaves a
@@ -99,12 +92,10 @@ plu_status plu_examine(plu_solver *s, plu_transpose op) {
     PLU_CHECK(pose_hardest(&e, &it));
     PLU_CHECK(plu_attempt(&e, &it));
     PLU_CHECK(plu_improve_by_refinement(&e, plu_epsilon(type), &it));
-    PLU_CHECK(plu_improve_by_gmres(&e, tolerance, &it));
-    bool finite = isfinite(norms.residual),
-         stable = finite && norms.residual <= tolerance * (norms.product + norms.rhs);
-    if (finite && norms.residual < norms.rhs / 2 && norms.product * plu_epsilon(type) < norms.rhs)
+    if (!stable_in_norm(&norms, tolerance)) PLU_CHECK(plu_improve_by_gmres(&e, tolerance, &it));
+    if (norms.residual < norms.rhs / 2 && norms.product * plu_epsilon(type) < norms.rhs)
         s->ladder.verdict = PLU_REGULAR;
-    else if (stable || (s->ladder.strategy == PLU_SEARCHED && !plu_can_climb(s)))
+    else if (stable_in_norm(&norms, tolerance) || (s->ladder.strategy == PLU_SEARCHED && !plu_can_climb(s)))
         s->ladder.verdict = PLU_DEFICIENT;
     return PLU_OK;
 }

@@ -28,9 +28,9 @@ static plu_status check_views(plu_solver *s, plu_transpose op, const plu_dense *
     return PLU_OK;
 }
 
-plu_status plu_check_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
+plu_status plu_check_system(plu_solver *s, bool bordered, plu_transpose op, const plu_dense *b, const plu_dense *x) {
     const plu_vectors *v = &s->engine->vectors;
-    PLU_CHECK(plu_require_factors(s));
+    PLU_CHECK(plu_require_factors(s, bordered));
     PLU_CHECK(plu_vectors_agree(v, check_views(s, op, b, x)));
     double bounds[] = {(double)b->cols, -(double)b->cols, (double)op, -(double)op};
     PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, bounds, 4));
@@ -39,60 +39,19 @@ plu_status plu_check_system(plu_solver *s, plu_transpose op, const plu_dense *b,
                     bounds[0] == -bounds[1] ? "whether to transpose" : "the number of right-hand sides");
 }
 
-static plu_dense columns_of(const plu_vectors *v, const plu_dense *view, int64_t first, int64_t count) {
-    const plu_block all = plu_block_of(view), some = plu_columns(v, &all, first, count);
-    return (plu_dense){some.rows, count, some.values, some.ld, view->type, view->memory};
-}
-
-static plu_dense view_of(const plu_vectors *v, const plu_block *block) {
-    return (plu_dense){block->rows, block->cols, block->values, block->ld, v->type, v->space->memory};
-}
-
-static plu_status copy(plu_solver *s, const plu_dense *from, const plu_dense *to) {
-    return plu_vectors_agree(&s->engine->vectors, plu_copy_dense(&s->common, from, to));
-}
-
-plu_status plu_fetch_columns(plu_solver *s, const plu_dense *view, int64_t first, const plu_block *block) {
-    const plu_vectors *v = &s->engine->vectors;
-    const plu_dense from = columns_of(v, view, first, block->cols), to = view_of(v, block);
-    return copy(s, &from, &to);
-}
-
-static plu_status check_finite(const request *q, int64_t first, int64_t count) {
-    const plu_engine *engine = q->solver->engine;
-    plu_dense host = {q->v->rows, 1, NULL, 0, q->v->type, PLU_HOST};
-    PLU_CHECK(plu_host_vector(q->solver, &host.values));
-    for (int64_t j = first; j < first + count; j++) {
-        const plu_dense column = columns_of(q->v, q->b, j, 1);
-        const plu_block block = plu_block_of(&host);
-        PLU_CHECK(copy(q->solver, &column, &host));
-        PLU_CHECK(plu_vectors_agree(q->v, plu_check_finite(&q->solver->common.context, "B", &block, q->v->type,
-                                                           engine->first_row + engine->base, j + engine->base)));
-    }
-    return PLU_OK;
-}
-
-/* The first column whose scaled residual is a real share of its b, or -1. */
-static int64_t unresolved_column(const request *q, const plu_iterate *it) {
-    for (int64_t j = 0; j < it->b.cols; j++) {
-        const plu_residual_norms *norms = &it->norms[j];
-        if (!isfinite(norms->residual) || norms->residual > sqrt(plu_epsilon(q->v->type)) * norms->rhs) return j;
-    }
-    return -1;
-}
-
 /* Null vectors are the caller's word that A is singular, so then only a large residual raises the question. */
 static bool needs_verdict(const request *q, const plu_iterate *it) {
     const plu_solver *s = q->solver;
-    return unresolved_column(q, it) >= 0 || (s->null_space.count == 0 && !s->ladder.single && plu_pivots_suspect(s));
+    return plu_unresolved_column(q->v->type, it) >= 0 ||
+           (s->null_space.count == 0 && !s->ladder.single && plu_pivots_suspect(s));
 }
 
 /* Before A is called singular, it gets factors in full precision, on scales that were chosen for these values. */
 static bool needs_new_factors(const request *q, const plu_iterate *it) {
     const plu_ladder *ladder = &q->solver->ladder;
     if (ladder->verdict != PLU_DEFICIENT) return ladder->verdict == PLU_UNEXAMINED;
-    bool well_scaled = ladder->uses <= 1 && ladder->strategy != PLU_POSTPONED;
-    return ladder->single || (unresolved_column(q, it) >= 0 && !well_scaled);
+
+    return ladder->single || (plu_unresolved_column(q->v->type, it) >= 0 && !plu_well_scaled(q->solver));
 }
 
 static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) {
@@ -100,7 +59,7 @@ static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) 
     bool repair = s->common.settings.check == PLU_CHECK_ON;
     for (;;) {
         PLU_CHECK(plu_attempt(&q->equation, it));
-        if (!isfinite(plu_worst_error(it))) PLU_CHECK(check_finite(q, first, it->b.cols));
+        if (!isfinite(plu_worst_error(it))) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, first, it->b.cols));
         if (repair) PLU_CHECK(plu_repair(&q->equation, q->tolerance, it));
         if (!needs_verdict(q, it)) return PLU_OK;
         PLU_CHECK(plu_examine(s, q->equation.op));
@@ -127,7 +86,7 @@ static plu_status name_deficiency(const request *q, int64_t unresolved) {
 
 static plu_status judge(const request *q, int64_t first, const plu_iterate *it) {
     plu_solver *s = q->solver;
-    int64_t unresolved = unresolved_column(q, it);
+    int64_t unresolved = plu_unresolved_column(q->v->type, it);
     double error = plu_worst_error(it);
     bool deficient = needs_verdict(q, it) && s->ladder.verdict == PLU_DEFICIENT;
     if (deficient && unresolved >= 0) return name_deficiency(q, first + unresolved);
@@ -169,8 +128,8 @@ static plu_status choose_staging(const request *q, bool *stage_b, bool *stage_x)
 static plu_status solve_batch(request *q, int64_t first, int64_t count, bool stage_b, bool stage_x) {
     plu_solver *s = q->solver;
     const plu_projection *p = &q->equation.projection;
-    const plu_dense given = columns_of(q->v, q->b, first, count), wanted = columns_of(q->v, q->x, first, count);
-    plu_block b = plu_block_of(&given), x = plu_block_of(&wanted);
+    const plu_block given = plu_block_of(q->b), wanted = plu_block_of(q->x);
+    plu_block b = plu_columns(q->v, &given, first, count), x = plu_columns(q->v, &wanted, first, count);
     if (stage_b) PLU_CHECK(plu_room_reserve(q->v, &s->rooms[PLU_ROOM_B], count, &b));
     if (stage_x) PLU_CHECK(plu_room_reserve(q->v, &s->rooms[PLU_ROOM_X], count, &x));
     if (stage_b) PLU_CHECK(plu_fetch_columns(s, q->b, first, &b));
@@ -180,8 +139,7 @@ static plu_status solve_batch(request *q, int64_t first, int64_t count, bool sta
         PLU_CHECK(plu_project(q->v, &p->of_b, p->coefficients, &b));
         PLU_CHECK(solve_checked(q, first, &b, &x));
     }
-    const plu_dense staged_x = view_of(q->v, &x);
-    return stage_x ? copy(s, &staged_x, &wanted) : PLU_OK;
+    return stage_x ? plu_deliver_columns(s, &x, q->x, first) : PLU_OK;
 }
 
 static plu_status solve_all(request *q, plu_transpose op) {
@@ -193,26 +151,32 @@ static plu_status solve_all(request *q, plu_transpose op) {
     PLU_CHECK(choose_staging(q, &stage_b, &stage_x));
     int64_t batch = checked || stage_b || stage_x ? PLU_BATCH : cols;
     /* X may be B, and a refusal must not come after some of it has been overwritten. */
-    if (checked && stage_x && cols > batch) PLU_CHECK(check_finite(q, 0, cols));
-    for (int64_t first = 0; first < cols; first += batch)
+    if (checked && stage_x && cols > batch) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, 0, cols));
+    for (int64_t first = 0; first < cols; first += batch) {
+        PLU_CHECK(plu_vectors_agree(q->v, plu_report(&s->common.context, "solve", (double)first / (double)cols)));
         PLU_CHECK(solve_batch(q, first, PLU_MIN(batch, cols - first), stage_b, stage_x));
+    }
     return q->outcome == PLU_OK ? PLU_OK : plu_fail(&s->common.context, q->outcome, "%s", q->message);
 }
 
-plu_status plu_solve(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x) {
-    if (!solver) return PLU_ERR_ARG;
-    const plu_settings *settings = &solver->common.settings;
-    plu_results *results = &solver->common.results;
+plu_status plu_solve_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
+    const plu_settings *settings = &s->common.settings;
+    plu_results *results = &s->common.results;
     double start = plu_seconds();
-    results->backward_error = (double)NAN;
-    PLU_CHECK(plu_check_system(solver, op, b, x));
-    request q = {.solver = solver, .v = &solver->engine->vectors, .b = b, .x = x};
+    request q = {.solver = s, .v = &s->engine->vectors, .b = b, .x = x};
     results->tolerance = q.tolerance = settings->tolerance < 0 ? plu_default_tolerance(b->type) : settings->tolerance;
-    if (settings->check != PLU_CHECK_OFF) results->backward_error = 0;
+    results->backward_error = 0;
     plu_status status = solve_all(&q, op);
-    if (status != q.outcome) results->backward_error = (double)NAN;
+    if (status != q.outcome || settings->check == PLU_CHECK_OFF) results->backward_error = (double)NAN;
     results->refinement_steps = q.equation.refinement_steps;
     results->gmres_steps = q.equation.gmres_steps;
     results->solve_seconds = plu_seconds() - start;
     return status;
+}
+
+plu_status plu_solve(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x) {
+    if (!solver) return PLU_ERR_ARG;
+    solver->common.results.backward_error = (double)NAN;
+    PLU_CHECK(plu_check_system(solver, false, op, b, x));
+    return plu_solve_system(solver, op, b, x);
 }

@@ -167,7 +167,7 @@ static plu_status search(analyst *w, plu_plan *plan) {
     return make_plan(w, plan);
 }
 
-static void describe(const plu_plan *plan, plu_type type, plu_results *results) {
+void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results) {
     int32_t largest = 0;
     for (int32_t f = 0; f < plan->front_count; f++) largest = PLU_MAX(largest, plan->fronts[f].s + plan->fronts[f].u);
     results->largest_front = largest;
@@ -189,13 +189,15 @@ plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, 
     PLU_TRY(choose(&w, least, &analysis->strategy));
     if (analysis->strategy >= PLU_MATCHED && common->choices.matching != PLU_MATCHING_OFF) PLU_TRY(match(&w, analysis));
     PLU_TRY(build_graph(&w));
+    PLU_TRY(plu_report(w.context, "analyze", 0.1));
     PLU_TRY(order_graph(&w, &results->ordering));
+    PLU_TRY(plu_report(w.context, "analyze", 0.8));
     plu_lap(&w.clock, &results->ordering_seconds);
     if (analysis->strategy == PLU_POSTPONED) PLU_TRY(plu_postpone(w.context, a, w.weak, w.order));
     plu_lap(&w.clock, &results->matching_seconds);
     PLU_TRY(make_plan(&w, &analysis->plan));
     if (analysis->strategy == PLU_SEARCHED) PLU_TRY(search(&w, &analysis->plan));
-    describe(&analysis->plan, a->a.type, results);
+    plu_describe_plan(&analysis->plan, a->a.type, results);
 done:
     plu_free(w.context, w.weak);
     plu_free(w.context, w.row_of_col);

@@ -27,5 +27,7 @@ plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, 
                              plu_analysis *analysis);
 void plu_analysis_free(plu_context *context, plu_analysis *analysis);
 
+void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results);
+
 /* Whether the plain strategy suits an equilibrated A on the host. */
 plu_status plu_plain_suits(plu_common *common, const plu_scaled *a, bool *suits);

@@ -54,6 +54,10 @@ static inline plu_block plu_column(const plu_vectors *v, const plu_block *block,
 plu_status plu_vectors_agree_alike(const plu_vectors *v, plu_status status, const void *values, size_t bytes,
                                    const char *what);
 
+static inline plu_dense plu_view_of(const plu_vectors *v, const plu_block *block) {
+    return (plu_dense){block->rows, block->cols, block->values, block->ld, v->type, v->space->memory};
+}
+
 /* Growing loses the contents. */
 plu_status plu_room_reserve(const plu_vectors *v, plu_room *room, int64_t cols, plu_block *block);
 void plu_room_free(plu_room *room); /* not collective */

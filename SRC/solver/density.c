@@ -1,0 +1,56 @@
+/* density.c: a coarse picture of the factors' pattern, in time that follows the plan and not the factors. */
+#include "solver/handle.h"
+#include "solver/local.h"
+
+enum { LARGEST_SIZE = 1 << 14 };
+
+typedef struct {
+    int64_t n, size;
+    double *cells;
+} picture;
+
+static int64_t cell_of(const picture *p, int64_t position) { return position * p->size / p->n; }
+static int64_t cell_start(const picture *p, int64_t cell) { return plu_ceil_div(cell * p->n, p->size); }
+
+/* Adds `count` rows of one band of cells under the front's pivots, and if `mirror` their image in U too. */
+static void add_rows(const picture *p, const plu_front *front, int64_t band, int64_t count, bool mirror) {
+    for (int64_t k = front->first, end = k + front->s, next = 0; k < end; k = next) {
+        int64_t cell = cell_of(p, k);
+        next = PLU_MIN(end, cell_start(p, cell + 1));
+        p->cells[band * p->size + cell] += (double)(count * (next - k));
+        if (mirror) p->cells[cell * p->size + band] += (double)(count * (next - k));
+    }
+}
+
+static void add_front(const picture *p, const plu_front *front, const int32_t *rows) {
+    for (int64_t k = front->first, end = k + front->s, next = 0; k < end; k = next) {
+        next = PLU_MIN(end, cell_start(p, cell_of(p, k) + 1));
+        add_rows(p, front, cell_of(p, k), next - k, false);
+    }
+    for (int32_t k = 0, next = 0; k < front->u; k = next) {
+        int64_t band = cell_of(p, rows[k]), end = cell_start(p, band + 1);
+        while (next < front->u && rows[next] < end) next++;
+        add_rows(p, front, band, next - k, true);
+    }
+}
+
+plu_status plu_get_density(plu_solver *solver, int size, double *shares) {
+    if (!solver) return PLU_ERR_ARG;
+    plu_context *context = &solver->common.context;
+    PLU_CHECK(plu_require_local(solver->engine, "the picture of the factors"));
+    PLU_CHECK(plu_require_output(solver, "shares", shares));
+    if (!solver->ladder.planned)
+        return plu_fail(context, PLU_ERR_ARG, "there is no analysis: plu_analyze has to succeed first");
+    const plu_plan *plan = &plu_local_of(solver->engine)->analysis.plan;
+    const picture p = {plan->n, size, shares};
+    if (size < 1 || size > PLU_MIN(plan->n, LARGEST_SIZE))
+        return plu_fail(context, PLU_ERR_ARG, "the picture's size is %d, outside 1 to %d", size,
+                        PLU_MIN(plan->n, LARGEST_SIZE));
+    for (int64_t k = 0; k < p.size * p.size; k++) shares[k] = 0;
+    for (int32_t f = 0; f < plan->front_count; f++) add_front(&p, &plan->fronts[f], plan->rows + plan->fronts[f].rows);
+    for (int64_t i = 0; i < size; i++)
+        for (int64_t j = 0; j < size; j++)
+            shares[i * size + j] /=
+                (double)((cell_start(&p, i + 1) - cell_start(&p, i)) * (cell_start(&p, j + 1) - cell_start(&p, j)));
+    return PLU_OK;
+}

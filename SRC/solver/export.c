@@ -1,0 +1,159 @@
+/* export.c: turns the panels into a sparse L and U. */
+#include "matrix/view.h"
+#include "solver/handle.h"
+#include "solver/local.h"
+
+/* A row of a front: where it ends up in the factors, and where it is in the panel. */
+typedef struct {
+    int32_t position, local;
+} front_row;
+
+typedef struct {
+    plu_context *context;
+    const plu_plan *plan;
+    plu_type type;
+    void *panels;
+    int32_t *row_at; /* by final position */
+    int32_t *moved;  /* from a row's planned position to its final one */
+    front_row *rows; /* of the front at hand, by final position */
+} exporter;
+
+/* L by columns or U by rows. Without arrays, entries are only counted. */
+typedef struct {
+    int64_t *start, *index, count;
+    void *values;
+} triangle;
+
+static void emit(const exporter *x, triangle *t, int32_t index, double complex value) {
+    if (value == 0) return;
+    if (t->index) t->index[t->count] = index, plu_value_put(t->values, x->type, t->count, value);
+    t->count++;
+}
+
+static double complex panel_at(const exporter *x, int64_t offset) { return plu_value_at(x->panels, x->type, offset); }
+
+/* Interchanges move a row only within its window, so the rows are nearly in order already. */
+static void sort_rows(const exporter *x, const plu_front *front) {
+    for (int32_t k = 0; k < front->s + front->u; k++) {
+        bool pivot = k < front->s;
+        front_row row = {x->moved[pivot ? front->first + k : x->plan->rows[front->rows + k - front->s]],
+                         pivot ? k : front->below + k - front->s};
+        int32_t at = k;
+        for (; at > 0 && x->rows[at - 1].position > row.position; at--) x->rows[at] = x->rows[at - 1];
+        x->rows[at] = row;
+    }
+}
+
+/* Within the pivot's own window the rows have been interchanged; below it they are where the plan put them. */
+static void emit_column(const exporter *x, const plu_front *front, int32_t k, triangle *l) {
+    int64_t column = front->panel + (int64_t)k * front->ld;
+    int32_t window_end = PLU_MIN((k / PLU_WINDOW + 1) * PLU_WINDOW, front->s);
+    emit(x, l, front->first + k, 1);
+    for (int32_t i = k + 1; i < window_end; i++) emit(x, l, front->first + i, panel_at(x, column + i));
+    for (int32_t i = window_end; i < front->s + front->u; i++)
+        emit(x, l, x->rows[i].position, panel_at(x, column + x->rows[i].local));
+    l->start[front->first + k + 1] = l->count;
+}
+
+static void emit_row(const exporter *x, const plu_front *front, int32_t k, triangle *u) {
+    int64_t row = PLU_UPPER_PANEL(front) + (int64_t)k * PLU_UPPER_LD(front);
+    for (int32_t j = k; j < front->s; j++)
+        emit(x, u, front->first + j, panel_at(x, front->panel + (int64_t)j * front->ld + k));
+    for (int32_t j = 0; j < front->u; j++) emit(x, u, x->plan->rows[front->rows + j], panel_at(x, row + j));
+    u->start[front->first + k + 1] = u->count;
+}
+
+static void emit_all(const exporter *x, plu_format format, triangle *t) {
+    t->count = 0;
+    for (const plu_front *front = x->plan->fronts; front < x->plan->fronts + x->plan->front_count; front++) {
+        if (format == PLU_CSC) sort_rows(x, front);
+        for (int32_t k = 0; k < front->s; k++) (format == PLU_CSC ? emit_column : emit_row)(x, front, k, t);
+    }
+}
+
+static plu_status export_triangle(const exporter *x, plu_format format, plu_sparse *view) {
+    plu_status status = PLU_OK;
+    plu_space host = plu_host_space(x->context);
+    triangle t = {0};
+    PLU_TRY(PLU_NEW_ZERO(x->context, &t.start, (int64_t)x->plan->n + 1));
+    emit_all(x, format, &t);
+    PLU_TRY(PLU_NEW(x->context, &t.index, t.count));
+    PLU_TRY(plu_space_new(&host, &t.values, t.count, plu_type_size(x->type)));
+    emit_all(x, format, &t);
+done:
+    *view = (plu_sparse){x->plan->n,
+                         x->plan->n,
+                         t.count,
+                         format == PLU_CSR ? t.start : t.index,
+                         format == PLU_CSR ? t.index : t.start,
+                         t.values,
+                         format,
+                         x->type,
+                         .index_type = PLU_INT64};
+    return status;
+}
+
+static plu_status export_orders(const exporter *x, plu_factors *factors) {
+    int64_t *orders = NULL, n = x->plan->n;
+    PLU_CHECK(PLU_NEW(x->context, &orders, 2 * n));
+    for (int32_t k = 0; k < n; k++) {
+        orders[k] = x->row_at[k];
+        orders[n + x->plan->col_position[k]] = k;
+        x->moved[x->plan->row_position[x->row_at[k]]] = k;
+    }
+    factors->row_order = orders, factors->col_order = orders + n;
+    return PLU_OK;
+}
+
+static plu_status export_scales(const plu_store *store, plu_factors *factors) {
+    plu_space *space = store->space;
+    double *scales = NULL;
+    size_t n = (size_t)store->scaled.a.rows;
+    PLU_CHECK(PLU_NEW(space->context, &scales, 2 * (int64_t)n));
+    factors->row_scale = scales, factors->col_scale = scales + n;
+    PLU_CHECK(plu_space_copy(space, scales, PLU_HOST, store->scaled.row_scale, space->memory, n * sizeof *scales));
+    return plu_space_copy(space, scales + n, PLU_HOST, store->scaled.col_scale, space->memory, n * sizeof *scales);
+}
+
+static plu_status export_factors(plu_local *local, plu_factors *factors) {
+    plu_status status = PLU_OK;
+    plu_common *common = local->engine.common;
+    exporter x = {.context = &common->context, .plan = &local->analysis.plan, .type = local->engine.vectors.type};
+    PLU_TRY(plu_space_new(&common->host, &x.panels, x.plan->panel_size, plu_type_size(x.type)));
+    PLU_TRY(PLU_NEW_ZERO(x.context, &x.row_at, x.plan->n));
+    PLU_TRY(PLU_NEW_ZERO(x.context, &x.moved, x.plan->n));
+    PLU_TRY(PLU_NEW_ZERO(x.context, &x.rows, x.plan->n));
+    if (x.plan->n > 0) PLU_TRY(plu_local_read(local, x.panels, NULL, x.row_at));
+    PLU_TRY(export_orders(&x, factors));
+    PLU_TRY(export_scales(&local->store, factors));
+    PLU_TRY(export_triangle(&x, PLU_CSC, &factors->l));
+    PLU_TRY(export_triangle(&x, PLU_CSR, &factors->u));
+done:
+    plu_free(x.context, x.panels);
+    plu_free(x.context, x.row_at);
+    plu_free(x.context, x.moved);
+    plu_free(x.context, x.rows);
+    return status;
+}
+
+void plu_release_export(plu_solver *s) {
+    const plu_factors *f = &s->exported;
+    const void *arrays[] = {f->l.row, f->l.col,    f->l.values,  f->u.row,
+                            f->u.col, f->u.values, f->row_order, f->row_scale};
+    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) plu_free(&s->common.context, (void *)arrays[k]);
+    s->exported = (plu_factors){0};
+}
+
+plu_status plu_get_factors(plu_solver *solver, const plu_factors **factors) {
+    if (!solver) return PLU_ERR_ARG;
+    PLU_CHECK(plu_require_local(solver->engine, "the export of the factors"));
+    PLU_CHECK(plu_require_output(solver, "factors", (const void *)factors));
+    *factors = NULL;
+    PLU_CHECK(plu_require_factors(solver, false));
+    PLU_CHECK(plu_make_exact(solver));
+    plu_release_export(solver);
+    plu_status status = export_factors(plu_local_of(solver->engine), &solver->exported);
+    if (status != PLU_OK) plu_release_export(solver);
+    if (status == PLU_OK) *factors = &solver->exported;
+    return status;
+}
