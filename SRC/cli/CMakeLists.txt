@@ -1,6 +1,6 @@
 # What panellu and panellu-mpi share. It sees the public headers only.
-add_library(panellu_cli STATIC arguments.c bench.c convert.c dispatch.c info.c interrupt.c job.c options.c
-    problem.c report.c resident.c results.c solve.c statistics.c)
+add_library(panellu_cli STATIC arguments.c bench.c convert.c dispatch.c factor.c info.c interrupt.c job.c options.c
+    plot.c problem.c progress.c report.c resident.c results.c solve.c statistics.c)
 target_include_directories(panellu_cli PUBLIC .)
 target_link_libraries(panellu_cli PUBLIC panellu m)
 if(PANELLU_HAVE_CUDA)

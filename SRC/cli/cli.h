@@ -36,6 +36,7 @@ typedef struct {
     const cli_team *team;
     cli_argument *arguments; /* in the order given */
     int count;
+    double started; /* by cli_seconds */
     bool json;
     bool reported; /* the outcome is printed, so that a failure needs no report of its own */
     char message[CLI_MESSAGE_MAX];

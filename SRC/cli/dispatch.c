@@ -67,7 +67,7 @@ static plu_status dispatch(cli_job *job, const char *program, const cli_command 
 }
 
 int cli_main(const char *program, const cli_command *const *commands, const cli_team *team, int argc, char **argv) {
-    cli_job job = {team, .json = cli_mentions(argc, argv, "--json")};
+    cli_job job = {team, .started = cli_seconds(), .json = cli_mentions(argc, argv, "--json")};
     cli_handle_interrupts();
     plu_status status = dispatch(&job, program, commands, argc - 1, argv + 1);
     if (status != PLU_OK && !job.reported) cli_report_failure(&job, NULL, status);

@@ -1,9 +1,19 @@
 /* info.c: the command that describes a matrix. */
-#include "problem.h"
+#include "plot.h"
+#include "progress.h"
 #include "report.h"
 #include "statistics.h"
 
-static void print_report(const cli_problem *problem, const cli_statistics *s) {
+static void put_prediction(cli_report *report, plu_solver *solver) {
+    static const char *const keys[] = {"factor_nnz", "factor_bytes", "flops", "device_bytes_estimate"};
+    cli_results results;
+    cli_results_take(solver, &results);
+    cli_put_text(report, "device", cli_result_text(&results, "device"));
+    for (size_t k = 0; k < sizeof keys / sizeof *keys; k++)
+        cli_put_number(report, keys[k], cli_result_value(&results, keys[k]));
+}
+
+static void print_report(const cli_problem *problem, const cli_statistics *s, bool analyzed) {
     static const char *const facts[] = {"title", "format", "storage", "field", "symmetry"};
     const plu_sparse *a = problem->whole;
     cli_report report = cli_report_begin(problem->job, problem->name, PLU_OK);
@@ -22,21 +32,45 @@ static void print_report(const cli_problem *problem, const cli_statistics *s) {
     cli_put_number(&report, "bandwidth", (double)s->bandwidth);
     cli_put_number(&report, "pattern_symmetry", s->pattern_symmetry);
     cli_put_number(&report, "frobenius_norm", s->frobenius_norm);
+    if (analyzed) put_prediction(&report, problem->solver);
     cli_report_end(&report);
+}
+
+/* A matrix that has no LU factors is still described. */
+static plu_status analyze(cli_problem *problem, bool *analyzed) {
+    cli_job *job = problem->job;
+    CLI_CHECK(cli_create_solver(job, &problem->solver));
+    if (problem->whole->rows != problem->whole->cols || problem->whole->rows == 0) return PLU_OK;
+    CLI_CHECK(cli_take_own_rows(problem));
+    cli_show_progress(job, problem->solver);
+    plu_status status = cli_from_solver(problem, plu_analyze(problem->solver, &problem->a));
+    *analyzed = status == PLU_OK;
+    if (status != PLU_SINGULAR) return status;
+    cli_warn(job, "warning: %s", job->message);
+    return PLU_OK;
 }
 
 static plu_status run(cli_job *job) {
     plu_status status = PLU_OK;
     cli_problem problem;
     cli_statistics statistics;
+    const char *plot = cli_value(job, "plot");
+    bool analyzed = false;
     CLI_TRY(cli_problem_load(job, cli_operand(job, 0), &problem));
     CLI_TRY(cli_describe(job, problem.whole, &statistics));
-    print_report(&problem, &statistics);
+    if (plot || cli_value(job, "analyze")) CLI_TRY(analyze(&problem, &analyzed));
+    if (plot) CLI_TRY(cli_plot(&problem, analyzed, plot));
+    print_report(&problem, &statistics, analyzed);
 done:
     cli_problem_close(&problem);
     return status;
 }
 
-static const cli_flag flags[] = {CLI_FLAG_JSON, {0}};
+static const cli_flag flags[] = {{"analyze", NULL, "also predict the factors' entries, memory and flops"},
+                                 {"plot", "OUT.svg", "analyze, and draw the patterns of A and of its factors"},
+                                 CLI_FLAG_DEVICE,
+                                 CLI_FLAG_SET,
+                                 CLI_FLAG_JSON,
+                                 {0}};
 
 const cli_command cli_info = {"info", "MATRIX", "Describe a matrix", 1, 1, flags, run};

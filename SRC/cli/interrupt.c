@@ -1,5 +1,6 @@
 /* interrupt.c: see interrupt.h. The handler may run on any thread, so a path is complete before it is counted. */
 #include "interrupt.h"
+#include "progress.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_HELD = 8 };
@@ -23,6 +25,7 @@ void cli_remove_outputs(void) {
 }
 
 static void on_signal(int number) {
+    cli_clear_progress();
     if (has_temporary) (void)unlink(temporary);
     cli_remove_outputs();
     (void)signal(number, SIG_DFL);
@@ -51,7 +54,9 @@ void cli_expect_output(const char *path) {
 }
 
 void cli_hold_output(const char *path) {
-    if (held_count == MOST_HELD || strlen(path) >= PATH_MAX) return;
+    struct stat file;
+    if (held_count == MOST_HELD || strlen(path) >= PATH_MAX || lstat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return;
     memcpy(held[held_count], path, strlen(path) + 1);
     held_count++;
 }

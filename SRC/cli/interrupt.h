@@ -5,7 +5,7 @@
 void cli_handle_interrupts(void);
 /* Names a file that is about to be written, so that its temporary file can be removed. */
 void cli_expect_output(const char *path);
-/* Names a finished file that is of no use without those still to come. */
+/* Names a finished file that is of no use without those still to come. Links and pipes are left alone. */
 void cli_hold_output(const char *path);
 /* Ends the set of held files, by keeping or by removing them. */
 void cli_keep_outputs(void);

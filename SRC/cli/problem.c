@@ -1,6 +1,7 @@
 /* problem.c: see problem.h. */
 #include "problem.h"
 #include "interrupt.h"
+#include "progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ plu_status cli_from_system(const cli_problem *problem, plu_status status) {
 }
 
 plu_status cli_from_solver(const cli_problem *problem, plu_status status) {
+    cli_clear_progress();
     if (status == PLU_OK) return PLU_OK;
     return cli_fail(problem->job, status, "%s: %s", problem->name, plu_message(problem->solver));
 }
@@ -96,7 +98,7 @@ static plu_status require_solvable(const cli_problem *problem) {
     return PLU_OK;
 }
 
-static plu_status take_own_rows(cli_problem *problem) {
+plu_status cli_take_own_rows(cli_problem *problem) {
     const cli_team *team = problem->job->team;
     plu_sparse *a = &problem->a;
     *a = *problem->whole;
@@ -109,7 +111,7 @@ static plu_status take_own_rows(cli_problem *problem) {
     for (int64_t i = 0; i <= a->rows; i++) problem->start[i] = start[i] - start[0] + 1;
     for (int64_t k = 0; k < a->nnz; k++) problem->col[k] = col[k] + 1;
     a->row = problem->start, a->col = problem->col, a->base = 1;
-    a->values = (const char *)a->values + (size_t)start[0] * cli_scalar_size(a->type);
+    if (a->values) a->values = (const char *)a->values + (size_t)start[0] * cli_scalar_size(a->type);
     return PLU_OK;
 }
 
@@ -117,7 +119,7 @@ static plu_status prepare(cli_problem *problem) {
     CLI_CHECK(load(problem));
     CLI_CHECK(require_solvable(problem));
     CLI_CHECK(read_rhs(problem));
-    return take_own_rows(problem);
+    return cli_take_own_rows(problem);
 }
 
 static plu_status give_coordinates(const cli_problem *problem) {

@@ -26,9 +26,12 @@ plu_status cli_create_solver(cli_job *job, plu_solver **solver);
 plu_status cli_problem_load(cli_job *job, const char *name, cli_problem *problem);
 /* Also refuses what cannot be factored, makes the solver and applies --coordinates. */
 plu_status cli_problem_open(cli_job *job, const char *name, cli_problem *problem);
+/* The step of cli_problem_open that fills in `a`. */
+plu_status cli_take_own_rows(cli_problem *problem);
 void cli_problem_close(cli_problem *problem);
 
-/* Each passes a status through, and takes the handle's message if it is not PLU_OK. */
+/* Each passes a status through, and takes the handle's message if it is not PLU_OK. The end of a
+ * solver's call also ends its progress bar. */
 plu_status cli_from_system(const cli_problem *problem, plu_status status);
 plu_status cli_from_solver(const cli_problem *problem, plu_status status);
 

@@ -1,5 +1,6 @@
 /* solve.c: the command that solves one system. */
 #include "problem.h"
+#include "progress.h"
 #include "report.h"
 
 #include <math.h>
@@ -146,6 +147,7 @@ static plu_status run(cli_job *job) {
     CLI_TRY(cli_problem_open(job, cli_operand(job, 0), &s.problem));
     CLI_TRY(cli_agree(job, make_vectors(&s)));
     CLI_TRY(give_null_space(&s.problem));
+    cli_show_progress(job, s.problem.solver);
     plu_status outcome = run_phases(&s);
     if (outcome > PLU_SINGULAR) CLI_TRY(outcome);
     if (outcome != PLU_SINGULAR) CLI_TRY(use_solution(&s));

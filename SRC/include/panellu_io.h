@@ -50,6 +50,8 @@ PLU_API plu_status plu_system_write(plu_system *system, const char *path);
 /* These write the caller's host arrays, and use the handle for the message alone. */
 PLU_API plu_status plu_write_sparse(plu_system *system, const char *path, const plu_sparse *a);
 PLU_API plu_status plu_write_dense(plu_system *system, const char *path, const plu_dense *x);
+/* Any other file, whole or not at all. */
+PLU_API plu_status plu_write_bytes(plu_system *system, const char *path, const void *bytes, int64_t count);
 
 #ifdef __cplusplus
 }

@@ -90,6 +90,16 @@ plu_status plu_write_dense(plu_system *system, const char *path, const plu_dense
     return finish(&system->context, path, &what, plu_entries_of_dense(&system->context, x, &what.entries));
 }
 
+plu_status plu_write_bytes(plu_system *system, const char *path, const void *bytes, int64_t count) {
+    plu_output output;
+    PLU_CHECK(require(system, path, system));
+    if (count < 0 || (count > 0 && !bytes))
+        return plu_fail(&system->context, PLU_ERR_ARG, "the bytes are NULL or their count is negative");
+    PLU_CHECK(plu_output_open(&system->context, path, &output));
+    plu_output_write(&output, bytes, (size_t)count);
+    return plu_output_finish(&output, PLU_OK);
+}
+
 static plu_status keep_lower_triangle(plu_context *context, plu_entries *entries) {
     int64_t count = entries->count;
     entries->count = 0;

@@ -29,6 +29,25 @@ endforeach()
 refuse(2 "3 rows and 4 columns" solve wide.rb)
 refuse(2 "pattern without values" solve pattern.rb)
 
+# In its own order this matrix fills in at (3, 2). What has no factors is drawn alone.
+run(0 info ${DATA}/m3.mtx --plot m3.svg --set ordering=natural --json)
+expect_json(factor_nnz GREATER_EQUAL 7)
+file(READ ${WORK}/m3.svg svg)
+expect_match("${svg}" "^<svg .*\nM0 0h2v1H0z\nM1 1h2v1H1z\nM0 2h1v1H0z\nM2 2h1v1H2z\".*L \\+ U.*\nM0 2h3v1H0z\".*</svg>\n$")
+run(0 info wide.mtx --plot -)
+expect_match("${out}" "A: 3 by 4, 4 entries.*</svg>\n$")
+run(0 info pattern.mtx --plot -)
+expect_match("${out}" "L \\+ U")
+run(0 info cd2d_70 --plot large.svg)
+file(SIZE ${WORK}/large.svg bytes)
+expect_match(${bytes} "^[1-9][0-9][0-9][0-9][0-9]$")
+
+# If one of the factors cannot be written, none is.
+file(MAKE_DIRECTORY ${WORK}/f.Q.mtx)
+refuse(2 "f.Q.mtx: cannot write" factor cd2d_3 --output f)
+expect_absent(f.L.mtx)
+refuse(2 "needs --output" factor cd2d_3)
+
 # Right-hand sides are kept, moved to a file of their own, or missed aloud.
 run(0 convert ${DATA}/demo.rua a.mtx)
 expect_match("${err}" "warning: .*right-hand sides")
