@@ -25,7 +25,7 @@ void cli_remove_outputs(void) {
 }
 
 static void on_signal(int number) {
-    cli_clear_progress();
+    cli_clear_progress(); /* NOLINT(bugprone-signal-handler): it only calls write */
     if (has_temporary) (void)unlink(temporary);
     cli_remove_outputs();
     (void)signal(number, SIG_DFL);
