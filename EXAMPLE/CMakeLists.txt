@@ -1,3 +1,13 @@
 add_executable(example_stokes_vanka stokes_vanka.c)
 target_link_libraries(example_stokes_vanka PRIVATE PanelLU::panellu)
 plu_strict_warnings(example_stokes_vanka)
+
+if(PANELLU_HAVE_MPI)
+    foreach(name mpi_heat mpi_meshless)
+        add_executable(example_${name} ${name}.c)
+        target_link_libraries(example_${name} PRIVATE PanelLU::mpi m)
+        plu_strict_warnings(example_${name})
+    endforeach()
+    plu_mpi_test(example_mpi_heat 3 $<TARGET_FILE:example_mpi_heat> 12)
+    plu_mpi_test(example_mpi_meshless 3 $<TARGET_FILE:example_mpi_meshless> 30)
+endif()

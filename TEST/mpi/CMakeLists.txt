@@ -46,3 +46,9 @@ plu_mpi_runs(long_message cpu 2)
 plu_mpi_runs(factors gpu 3 4)
 plu_mpi_runs(calls gpu 2)
 plu_mpi_runs(memory gpu 2)
+
+string(JOIN "," launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS})
+add_test(NAME mpi_command COMMAND ${CMAKE_COMMAND} -DLAUNCHER=${launcher} -DPANELLU=$<TARGET_FILE:panellu-mpi_command>
+    -DSERIAL=$<TARGET_FILE:panellu_command> -DDATA=${PROJECT_SOURCE_DIR}/TEST/data
+    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/command -P ${CMAKE_CURRENT_SOURCE_DIR}/command.cmake)
+plu_mpi_test_properties(mpi_command 3)
