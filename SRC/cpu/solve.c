@@ -8,7 +8,8 @@
 
 enum {
     TASK_ENTRIES = 1 << 16, /* of the factors, that one task reads at least */
-    PREFETCH_FRONTS = 2
+    PREFETCH_FRONTS = 2,
+    COPY_ROWS = 64
 };
 
 typedef struct {
@@ -137,37 +138,37 @@ static void run_sweep(sweep *w, bool forward) {
 
 /* How the caller's vectors map to ours. A^H x = b is solved as A^T conj(x) = conj(b). */
 typedef struct {
-    const plu_block *block;
-    const int32_t *position;
+    plu_block block;
+    const int32_t *position; /* NULL if the rows are ours already, and then there is no scale */
     const double *scale;
     bool wide, conjugate;
 } vector_map;
 
-static int copying_threads(const sweep *w) {
-    return plu_threads_for(w->cpu->context, (int64_t)w->cpu->plan->n * w->width);
+PLU_INLINE void copy_entry(vector_map map, bool inward, int32_t i, int64_t r, plu_scalar *x) {
+    int64_t k = i + r * map.block.ld;
+    plu_scalar *ours = x + (map.position ? map.position[i] : i) * map.block.cols + r;
+    plu_wide value = inward ? plu_entry(map.block.values, map.wide, k) : *ours;
+    if (map.position) value *= map.scale[i];
+    if (map.conjugate) value = plu_conj(value);
+    if (inward)
+        *ours = (plu_scalar)value;
+    else if (map.wide)
+        ((plu_wide *)map.block.values)[k] = value;
+    else
+        ((plu_scalar *)map.block.values)[k] = (plu_scalar)value;
 }
 
-static void take_in(const sweep *w, vector_map b) {
-#pragma omp parallel for num_threads(copying_threads(w))
-    for (int32_t i = 0; i < w->cpu->plan->n; i++) {
-        for (int r = 0; r < w->width; r++) {
-            plu_wide value = b.scale[i] * plu_entry(b.block->values, b.wide, i + r * b.block->ld);
-            w->x[(int64_t)b.position[i] * w->width + r] = (plu_scalar)(b.conjugate ? plu_conj(value) : value);
-        }
-    }
-}
-
-static void hand_out(const sweep *w, vector_map x) {
-#pragma omp parallel for num_threads(copying_threads(w))
-    for (int32_t i = 0; i < w->cpu->plan->n; i++) {
-        for (int r = 0; r < w->width; r++) {
-            plu_wide value = x.scale[i] * (plu_wide)w->x[(int64_t)x.position[i] * w->width + r];
-            if (x.conjugate) value = plu_conj(value);
-            if (x.wide)
-                ((plu_wide *)x.block->values)[i + r * x.block->ld] = value;
-            else
-                ((plu_scalar *)x.block->values)[i + r * x.block->ld] = (plu_scalar)value;
-        }
+/* Takes the rows in pieces, whose scattered places in X stay in the cache while each vector is gone through. */
+static void copy_vectors(const sweep *w, vector_map map, bool inward) {
+    int32_t n = w->cpu->plan->n;
+    plu_scalar *x = w->x;
+#pragma omp parallel for firstprivate(map) num_threads(plu_threads_for(w->cpu->context, n *map.block.cols))
+    for (int32_t piece = 0; piece < plu_ceil_div(n, COPY_ROWS); piece++) {
+        int32_t begin = piece * COPY_ROWS, end = begin + PLU_MIN(COPY_ROWS, n - begin);
+        for (int32_t i = begin; i < end && map.position && map.block.cols > 1; i++)
+            plu_prefetch(x + map.position[i] * map.block.cols, map.block.cols);
+        for (int64_t r = 0; r < map.block.cols; r++)
+            for (int32_t i = begin; i < end; i++) copy_entry(map, inward, i, r, x);
     }
 }
 
@@ -176,28 +177,18 @@ void PLU_NAME(cpu_solve)(const plu_cpu *cpu, const plu_scaled *a, plu_transpose 
     const plu_plan *plan = cpu->plan;
     bool transposed = op != PLU_NO_TRANSPOSE, wide = a->a.type != PLU_TYPE, conjugate = op == PLU_CONJUGATE_TRANSPOSE;
     sweep w = {cpu, (int)b->cols, transposed, cpu->work, cpu->work + plan->n * b->cols};
-    vector_map by_rows = {transposed ? x : b, plan->row_position, a->row_scale, wide, conjugate};
-    vector_map by_columns = {transposed ? b : x, plan->col_position, a->col_scale, wide, conjugate};
-    take_in(&w, transposed ? by_columns : by_rows);
+    vector_map by_rows = {transposed ? *x : *b, plan->row_position, a->row_scale, wide, conjugate};
+    vector_map by_columns = {transposed ? *b : *x, plan->col_position, a->col_scale, wide, conjugate};
+    copy_vectors(&w, transposed ? by_columns : by_rows, true);
     run_sweep(&w, true);
     run_sweep(&w, false);
-    hand_out(&w, transposed ? by_rows : by_columns);
-}
-
-static void copy_vectors(const sweep *w, const plu_block *x, bool inward) {
-#pragma omp parallel for num_threads(copying_threads(w))
-    for (int32_t i = 0; i < w->cpu->plan->n; i++) {
-        for (int r = 0; r < w->width; r++) {
-            plu_scalar *ours = &w->x[(int64_t)i * w->width + r], *theirs = (plu_scalar *)x->values + i + r * x->ld;
-            *(inward ? ours : theirs) = *(inward ? theirs : ours);
-        }
-    }
+    copy_vectors(&w, transposed ? by_rows : by_columns, false);
 }
 
 void PLU_NAME(cpu_sweep)(const plu_cpu *cpu, bool transposed, bool forward, const plu_block *x) {
     bool in_place = x->cols == 1;
     sweep w = {cpu, (int)x->cols, transposed, in_place ? x->values : cpu->work, cpu->work + cpu->plan->n * x->cols};
-    if (!in_place) copy_vectors(&w, x, true);
+    if (!in_place) copy_vectors(&w, (vector_map){.block = *x}, true);
     run_sweep(&w, forward);
-    if (!in_place) copy_vectors(&w, x, false);
+    if (!in_place) copy_vectors(&w, (vector_map){.block = *x}, false);
 }
