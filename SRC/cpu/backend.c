@@ -68,8 +68,7 @@ static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule 
     if (!cpu->values) PLU_CHECK(PLU_NEW(cpu->context, &cpu->values, cpu->plan->nnz));
     if (!cpu->entries.start) PLU_CHECK(plu_front_entries_build(cpu->context, cpu->plan, &a->a, &cpu->entries));
     scale_values(cpu, a);
-    PLU_NAME(cpu_factor)(cpu, rule, summary);
-    return PLU_OK;
+    return PLU_NAME(cpu_factor)(cpu, rule, summary);
 }
 
 static plu_block columns_from(const plu_block *block, int64_t first, plu_type type) {

@@ -1,17 +1,20 @@
 /* factor.c: factors the fronts of a schedule. A large front becomes a graph of tasks on tiles, whose shapes depend on
  * the front alone; a task waits only for the tiles that it reads, which gives the look-ahead. */
 #include "base/blas_threads.h"
+#include "cpu/progress.h"
 #include "cpu/state.h"
 
 enum {
     ASSEMBLY_WIDTH = 64, /* columns that one task assembles */
-    STRIP_MOST = 512     /* rows in a strip of L21 or of the U panel; a tile of the update is a strip by a strip */
+    BATCH_FLOPS = 1 << 20,
+    STRIP_MOST = 512 /* rows in a strip of L21 or of the U panel; a tile of the update is a strip by a strip */
 };
 
 typedef struct {
     const plu_cpu *cpu;
     const plu_pivot_rule *rule;
     plu_pivot_summary *summary;
+    plu_meter meter;
 } factorization;
 
 /* One front on its way. Its diagonal tiles are factored one after another, so they can share the summary. */
@@ -21,6 +24,7 @@ typedef struct {
     int64_t scratch;
     plu_diagonal f11;
     plu_pivoting pivoting;
+    plu_meter *meter; /* NULL in a small front, which its job counts */
 } front_work;
 
 static plu_scalar *tile_at(const front_work *w, int i, int j) { return w->f11.lu + i + j * w->f11.ld; }
@@ -32,8 +36,13 @@ static plu_scalar *upper_strip(const front_work *w, int row) {
     return w->cpu->panels + PLU_UPPER_PANEL(w->front) + row;
 }
 
+static bool proceed(const front_work *w, double m, double n, double k) {
+    return !w->meter || plu_proceed(w->meter, m * n * k);
+}
+
 static void factor_tile(const front_work *w, int k) {
     plu_diagonal d = diagonal_tile(w, k);
+    if (!proceed(w, d.order, d.order, 2.0 / 3 * d.order)) return;
     plu_pivoting pivoting = w->pivoting;
     pivoting.position += k;
     pivoting.ends_root &= k + d.order == w->front->s;
@@ -42,11 +51,13 @@ static void factor_tile(const front_work *w, int k) {
 
 static void divide_tile_below(const front_work *w, int i, int k) {
     plu_diagonal d = diagonal_tile(w, k);
+    if (!proceed(w, tile_side(w, i), d.order, d.order)) return;
     PLU_NAME(dense_divide)(w->cpu->micro, &d, PLU_BY_U, tile_side(w, i), tile_at(w, i, k), d.ld);
 }
 
 static void divide_tile_beside(const front_work *w, int k, int j) {
     plu_diagonal d = diagonal_tile(w, k);
+    if (!proceed(w, tile_side(w, j), d.order, d.order)) return;
     PLU_NAME(dense_divide_left)(w->cpu->micro, &d, tile_side(w, j), tile_at(w, k, j), d.ld);
 }
 
@@ -61,7 +72,7 @@ static void update_tile(const front_work *w, int i, int j, int k) {
                      tile_at(w, i, j),
                      ld,
                      false};
-    PLU_NAME(dense_product)(w->cpu->micro, &p);
+    if (proceed(w, p.m, p.n, 2 * p.k)) PLU_NAME(dense_product)(w->cpu->micro, &p);
 }
 
 /* Finishes the columns of a strip that lie under the k-th diagonal tile, given those before. */
@@ -70,6 +81,7 @@ static void divide_strip(const front_work *w, plu_divisor by, plu_span rows, int
     plu_scalar *x = by == PLU_BY_U ? lower_strip(w, rows.begin) : upper_strip(w, rows.begin);
     int64_t ld = by == PLU_BY_U ? w->front->ld : PLU_UPPER_LD(w->front);
     int m = rows.end - rows.begin;
+    if (!proceed(w, m, d.order, 2.0 * k + d.order)) return;
     if (k > 0) {
         plu_view above = plu_view_from(plu_divisor_view(&w->f11, by), 0, k);
         PLU_NAME(dense_product)(w->cpu->micro, &(plu_product){m, d.order, k, x, ld, above, x + k * ld, ld, false});
@@ -90,6 +102,7 @@ static void form_update(const front_work *w, plu_span rows, plu_span columns) {
                      .c = plu_update_of(w->cpu, front, w->scratch) + rows.begin + columns.begin * ld,
                      .ldc = ld,
                      .fresh = true};
+    if (!proceed(w, p.m, p.n, 2.0 * p.k)) return;
     PLU_NAME(dense_product)(w->cpu->micro, &p);
     PLU_NAME(cpu_assemble_update)(w->cpu, front, w->scratch, rows, columns);
 }
@@ -166,16 +179,19 @@ static void factor_large_front(const front_work *w) {
 }
 
 static void factor_job(void *self, const plu_job *job, int64_t scratch) {
-    const factorization *all = self;
+    factorization *all = self;
     plu_pivot_summary summary = {.smallest = INFINITY};
-    for (int32_t f = job->begin; f < job->end; f++) {
+    double uncounted = 0; /* small fronts are counted in batches, since all threads share the meter */
+    for (int32_t f = job->begin; f < job->end && !all->meter.cancelled; f++) {
         const plu_front *front = &all->cpu->plan->fronts[f];
+        bool small = front->s <= PLU_TILE && front->u <= PLU_TILE;
         plu_pivoting pivoting = {all->rule, &summary, front->first, front->u == 0};
-        front_work w = {all->cpu, front, scratch, plu_front_diagonal(all->cpu, front), pivoting};
-        if (front->s <= PLU_TILE && front->u <= PLU_TILE)
-            factor_small_front(&w);
-        else
-            factor_large_front(&w);
+        front_work w = {
+            all->cpu, front, scratch, plu_front_diagonal(all->cpu, front), pivoting, small ? NULL : &all->meter};
+        (small ? factor_small_front : factor_large_front)(&w);
+        double s = front->s, u = front->u;
+        if (small) uncounted += 2 * s * (s * s / 3 + s * u + u * u);
+        if (uncounted >= BATCH_FLOPS || f == job->end - 1) (void)plu_proceed(&all->meter, uncounted), uncounted = 0;
     }
 #pragma omp critical(plu_pivot_summary)
     {
@@ -197,10 +213,12 @@ static void clear_gaps(const plu_cpu *cpu) {
     }
 }
 
-void PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+plu_status PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     *summary = (plu_pivot_summary){.smallest = INFINITY};
+    factorization all = {cpu, rule, summary, {.context = cpu->context, .total = cpu->plan->flops + 1}};
     plu_serial_blas_begin();
-    plu_schedule_run(&cpu->factoring, cpu->context->threads, true, factor_job, &(factorization){cpu, rule, summary});
+    plu_schedule_run(&cpu->factoring, cpu->context->threads, true, factor_job, &all);
     plu_serial_blas_end();
     clear_gaps(cpu);
+    return all.meter.cancelled ? PLU_CANCELLED : PLU_OK;
 }

@@ -34,7 +34,8 @@ void PLU_NAME(cpu_add_entries)(const plu_cpu *cpu, const plu_front *front);
 void PLU_NAME(cpu_assemble_update)(const plu_cpu *cpu, const plu_front *front, int64_t scratch, plu_span rows,
                                    plu_span columns);
 
-void PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pivot_summary *summary);
+/* Fails only by being cancelled. */
+plu_status PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pivot_summary *summary);
 /* For at most work_width vectors. */
 void PLU_NAME(cpu_solve)(const plu_cpu *cpu, const plu_scaled *a, plu_transpose op, const plu_block *b,
                          const plu_block *x);

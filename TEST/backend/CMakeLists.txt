@@ -6,6 +6,7 @@ if(PANELLU_HAVE_CUDA)
     plu_test(gpu_paths gpu_paths.c checks.c model.c run.c DEVICES gpu)
 endif()
 
+plu_test(cpu_progress progress.c checks.c model.c run.c)
 plu_test(cpu_schedule schedule.c model.c)
 plu_test(cpu_dense dense_main.c model.c)
 foreach(type S D C Z)
