@@ -6,6 +6,8 @@
 static const int TOP_SHARE = 24; /* a top piece has more than this part of the vertices */
 static const int TOP_TRIES = 16;
 static const int LOW_TRIES = 3;
+static const int POLISH_ROUNDS = 3;
+static const double POLISHED = 0.95; /* a round that leaves this much of the cost is the last */
 
 /* Bounds on the cost of a quick cut over that of a thorough one. */
 static const double CLEAR_WIN = 0.92;     /* once is enough to trust the quick search */
@@ -13,7 +15,7 @@ static const double NARROW_WIN = 0.98;    /* the thorough cut is not worth polis
 static const double TOP_TOLERANCE = 1.02; /* twice running is enough for a top piece */
 static const double LOW_TOLERANCE = 1.6;  /* and this for the others */
 static const double UNDECIDED = 1.05;     /* what is assumed before the first trial; tolerated with coordinates */
-/* A trusted quick cut that costs more than this times its ancestors' is put to the test again. */
+/* A trusted quick cut is put to the test again if it costs more than its ancestors'; below the top, this much more. */
 static const double SLACK = 1.15;
 
 typedef struct {
@@ -57,8 +59,12 @@ static void polish(contest *c) {
     plu_piece *piece = c->piece;
     if (!c->top || !plu_cut_is_balanced(c->thorough.weight)) return;
     if (quick_over_thorough(c) < NARROW_WIN && !c->d->report->tangled) return;
-    plu_cut_tighten(c->scratch, &piece->graph, &c->thorough);
-    plu_cut_refine(c->scratch, &piece->graph, &c->thorough);
+    for (int round = 0; round < POLISH_ROUNDS; round++) {
+        double before = plu_cut_cost(c->thorough.weight);
+        plu_cut_tighten(c->scratch, &piece->graph, &c->thorough);
+        plu_cut_refine(c->scratch, &piece->graph, &c->thorough);
+        if (plu_cut_cost(c->thorough.weight) > POLISHED * before) break;
+    }
 }
 
 static bool quick_may_do(const contest *c) {
@@ -75,7 +81,7 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     plu_record *record = &piece->record;
     if (quick_may_do(&c)) {
         search_quickly(scratch, &c);
-        if (plu_cut_cost(c.quick.weight) < SLACK * record->cost) {
+        if (plu_cut_cost(c.quick.weight) < (c.top ? 1 : SLACK) * record->cost) {
             record->cost = fmin(record->cost, plu_cut_cost(c.quick.weight));
             return c.quick;
         }

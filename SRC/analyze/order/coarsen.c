@@ -5,10 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_PARTNERS = 15 };
-static const int FINE_PARTNERS = 3;
-static const int COARSE_PARTNERS = 3;
-static const int EDGES_PER_PARTNER = 3;
+enum { USUAL_PARTNERS = 3, MAX_PARTNERS = 15, EDGES_PER_PARTNER = 3 };
 static const double WEAKEST_TIE = 0.5; /* that is invited, relative to the strongest */
 
 typedef struct {
@@ -148,8 +145,8 @@ static void contract_chunk(void *job, plu_chunk chunk) {
 /* Pairs would barely thin out the edges of a graph with long rows. */
 static int partners_for(const plu_weighted *graph) {
     int64_t degree = graph->edges / graph->n;
-    if (graph->strength) return COARSE_PARTNERS;
-    return (int)PLU_MAX(FINE_PARTNERS, PLU_MIN(degree / EDGES_PER_PARTNER, MAX_PARTNERS));
+    if (graph->strength) return USUAL_PARTNERS;
+    return (int)PLU_MAX(USUAL_PARTNERS, PLU_MIN(degree / EDGES_PER_PARTNER, MAX_PARTNERS));
 }
 
 bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_weight, plu_weighted *coarse,

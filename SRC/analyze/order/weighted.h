@@ -52,7 +52,7 @@ static inline void plu_for_chunks(int32_t n, int chunks, void (*body)(void *job,
         return;
     }
 #pragma omp taskloop grainsize(1)
-    for (int index = 0; index < chunks; index++) body(job, plu_chunk_of(n, chunks, index));
+    for (size_t index = 0; index < (size_t)chunks; index++) body(job, plu_chunk_of(n, chunks, (int)index));
 }
 
 /* Scrambles a number, wherever an arbitrary but repeatable choice is wanted. */
