@@ -17,12 +17,6 @@ plu_status plu_list_children(plu_context *context, plu_plan *plan) {
     return PLU_OK;
 }
 
-/* A pivot with m rows below it costs m divisions and 2 m^2 flops; this is the sum for m = u .. u + s - 1. */
-static double front_flops(double s, double u) {
-    double sum = s * u + s * (s - 1) / 2, squares = s * u * (u + s - 1) + s * (s - 1) * (2 * s - 1) / 6;
-    return sum + 2 * squares;
-}
-
 static void lay_out_panels(plu_plan *plan) {
     for (int32_t f = 0; f < plan->front_count; f++) {
         plu_front *front = &plan->fronts[f];
@@ -33,7 +27,7 @@ static void lay_out_panels(plu_plan *plan) {
             front->panel = plu_round_up(front->panel, ALIGNMENT);
         }
         plan->panel_size = PLU_UPPER_PANEL(front) + (int64_t)PLU_UPPER_LD(front) * front->s;
-        plan->flops += front_flops(front->s, front->u);
+        plan->flops += plu_front_flops(front->s, front->u);
     }
 }
 

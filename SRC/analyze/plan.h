@@ -26,6 +26,12 @@ typedef struct {
     double flops;       /* of one factorization in a real type */
 } plu_plan;
 
+/* A pivot with m rows below it costs m divisions and 2 m^2 flops; this is the sum for m = u .. u + s - 1. */
+static inline double plu_front_flops(double s, double u) {
+    double sum = s * u + s * (s - 1) / 2, squares = s * u * (u + s - 1) + s * (s - 1) * (2 * s - 1) / 6;
+    return sum + 2 * squares;
+}
+
 /* Plans the factorization of the host's A, whose graph under row_of_col is `graph` (see plu_graph_build). Column
  * order[k] is eliminated k-th, up to a reordering that keeps the elimination tree. Frees what it made on failure. */
 plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const plu_graph *graph,

@@ -1,5 +1,5 @@
 /* factor.c: runs the steps of a factorization. The first run issues them one by one, and captures them in a graph
- * while the device is busy; later runs replay the graph. */
+ * while the device is busy; later runs replay the graph, unless they have to stop for a progress callback. */
 #include "gpu/state.h"
 
 #include <math.h>
@@ -27,6 +27,28 @@ static plu_status issue_all(const plu_gpu_state *g) {
     return PLU_OK;
 }
 
+static bool reports_progress(const plu_gpu_state *g) {
+    return g->space->context->progress && g->plan->flops > 2 * plu_device_of(g->space)->tuning.report_flops;
+}
+
+static plu_status issue_and_report(const plu_gpu_state *g) {
+    const plu_step *step = g->steps.at, *end = step + g->steps.count;
+    double done = 0, reported = 0;
+    for (int32_t stage = 0; stage < g->stages.count; stage++) {
+        if (done - reported >= plu_device_of(g->space)->tuning.report_flops) {
+            PLU_CHECK(PLU_CUDA(g->space, cudaStreamSynchronize(first_lane(g))));
+            PLU_CHECK(plu_report(g->space->context, "factor", done / g->plan->flops));
+            reported = done;
+        }
+        for (; step < end && step->stage == stage; step++) PLU_CHECK(plu_gpu_issue(g, step));
+        for (int32_t k = g->stages.start[stage]; k < g->stages.start[stage + 1]; k++) {
+            const plu_front *f = &g->plan->fronts[g->stages.fronts[k]];
+            done += plu_front_flops(f->s, f->u);
+        }
+    }
+    return PLU_OK;
+}
+
 /* A graph only saves time, so one that cannot be made is no failure. */
 static void capture(plu_gpu_state *g) {
     cudaGraph_t graph = NULL;
@@ -43,15 +65,16 @@ static void capture(plu_gpu_state *g) {
 
 static plu_status run_steps(plu_gpu_state *g) {
     plu_space *space = g->space;
-    if (g->graph) return PLU_CUDA(space, cudaGraphLaunch(g->graph, plu_stream_of(space)));
+    const bool reporting = reports_progress(g);
+    if (g->graph && !reporting) return PLU_CUDA(space, cudaGraphLaunch(g->graph, plu_stream_of(space)));
     PLU_CHECK(plu_libraries_wait(space, first_lane(g), plu_stream_of(space)));
-    plu_status status = issue_all(g);
+    plu_status status = reporting ? issue_and_report(g) : issue_all(g);
     if (status != PLU_OK) { /* the lanes are not joined, and must not outlast the call */
         (void)cudaDeviceSynchronize();
         return status;
     }
     PLU_CHECK(plu_libraries_wait(space, plu_stream_of(space), first_lane(g)));
-    capture(g);
+    if (!reporting) capture(g);
     return PLU_OK;
 }
 

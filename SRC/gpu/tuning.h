@@ -14,6 +14,7 @@ typedef struct {
     /* Updates may take this share of the factors' bytes, or this many bytes if that is more. */
     double update_share;
     int64_t update_bytes;
+    double report_flops; /* the least work between two calls of a progress callback, each of which drains the device */
 } plu_gpu_tuning;
 
 static inline plu_gpu_tuning plu_default_tuning(void) {
@@ -27,5 +28,6 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
                             .twig_rows = 128,
                             .inverse_pivots = 128,
                             .update_share = 0.4,
-                            .update_bytes = 384 << 20};
+                            .update_bytes = 384 << 20,
+                            .report_flops = 2e12};
 }

@@ -68,6 +68,32 @@ static void test_tight_arena(plu_space *space, model *m, plu_type type) {
     PLU_EXPECT(sizes[1] < sizes[0]);
 }
 
+typedef struct {
+    int calls, cancel_at;
+    double share;
+} watcher;
+
+static int watch(void *user, const char *phase, double share) {
+    watcher *w = user;
+    PLU_EXPECT_THAT(share > w->share && share < 1, "%s: %g after %g", phase, share, w->share);
+    w->share = share;
+    return ++w->calls == w->cancel_at;
+}
+
+static void test_progress(plu_space *space, model *m, plu_type type) {
+    run r;
+    watcher w = {.cancel_at = 2};
+    plu_device_of(space)->tuning.report_flops = m->plan.flops / 20;
+    PLU_REQUIRE(run_open(&r, "progress", m, (precision){type, type}, space) == PLU_OK);
+    space->context->progress = watch, space->context->progress_user = &w;
+    PLU_EXPECT(run_factor(&r) == PLU_CANCELLED && w.calls == 2);
+    w = (watcher){0};
+    PLU_EXPECT(run_factor(&r) == PLU_OK && w.calls > 2);
+    space->context->progress = NULL;
+    check_factors(&r, 1);
+    run_close(&r);
+}
+
 int main(int argc, char **argv) {
     (void)plu_test_device(argc, argv);
     for (int k = 0; k < 4; k++) {
@@ -78,7 +104,7 @@ int main(int argc, char **argv) {
         PLU_REQUIRE(plu_gpu_open(&context, &space) == PLU_OK);
         model m = type == PLU_COMPLEX_DOUBLE ? model_build(OPEN_TREE, 60) : model_build(TREE, 0);
         test_libraries(&space, &m, type);
-        if (type == PLU_DOUBLE) test_tight_arena(&space, &m, type);
+        if (type == PLU_DOUBLE) test_tight_arena(&space, &m, type), test_progress(&space, &m, type);
         if (type != PLU_FLOAT) test_paging(&space, &m, type); /* so dense an A outweighs its float factors */
         model_free(&m);
         space.ops->close(&space);

@@ -179,7 +179,7 @@ static void describe_stage(const profile *p, int32_t t, double time) {
     int32_t s = 0, u = 0;
     for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
         const plu_front *f = &p->plan.fronts[stages->fronts[k]];
-        flops += 2.0 * f->s * (f->s / 3.0 * f->s + (double)f->u * (f->s + f->u));
+        flops += plu_front_flops(f->s, f->u);
         updates += (double)f->u * f->u;
         s = PLU_MAX(s, f->s), u = PLU_MAX(u, f->u);
     }
