@@ -51,8 +51,11 @@ static inline void plu_for_chunks(int32_t n, int chunks, void (*body)(void *job,
         body(job, (plu_chunk){0, 0, n});
         return;
     }
-#pragma omp taskloop grainsize(1)
-    for (size_t index = 0; index < (size_t)chunks; index++) body(job, plu_chunk_of(n, chunks, (int)index));
+#pragma omp taskgroup
+    for (int index = 0; index < chunks; index++) {
+#pragma omp task firstprivate(index)
+        body(job, plu_chunk_of(n, chunks, index));
+    }
 }
 
 /* Scrambles a number, wherever an arbitrary but repeatable choice is wanted. */
