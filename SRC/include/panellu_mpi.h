@@ -8,8 +8,9 @@
  *     B, X, coordinates and null spaces    the rank's rows.
  *     An ordering    all n unknowns; rank 0's is used.
  *
- * Every rank must make the same calls in the same order, and gets the same status, message and results. Only
- * plu_message, plu_get and plu_get_text may be called by some ranks alone. Destroy the handle before MPI_Finalize. */
+ * Every rank must make the same calls in the same order, with the same options, and gets the same status and message.
+ * Only plu_message, plu_get, plu_get_text and plu_set_progress may be called by some ranks alone. Results are the
+ * whole system's, except for times, threads and device memory. */
 #ifndef PANELLU_MPI_H
 #define PANELLU_MPI_H
 
@@ -21,7 +22,8 @@
 extern "C" {
 #endif
 
-/* As plu_create, on a duplicate of `comm`. MPI is called only by the thread that calls the library. */
+/* As plu_create, on a duplicate of `comm`. MPI is called only by the thread that calls the library. PLU_ERR_ARG without
+ * a handle means that MPI is not running, or that `comm` is null or joins two groups. */
 PLU_API plu_status plu_create_mpi(MPI_Comm comm, plu_solver **solver);
 /* The same for a communicator's Fortran handle. */
 PLU_API plu_status plu_create_mpi_fortran(MPI_Fint comm, plu_solver **solver);

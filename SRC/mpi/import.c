@@ -10,6 +10,7 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e) {
     plu_context *context = e->peers.context;
     plu_mpi_drop_plan(e);
     plu_mpi_drop_products(e);
+    e->engine.common->gpu.limit = 0;
     if (e->own_rows) e->slab.a = (plu_csr){0};
     plu_slab_free(context, &e->slab);
     plu_transit_free(context, &e->transit);

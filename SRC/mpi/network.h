@@ -30,8 +30,9 @@ struct plu_network {
     const plu_network_ops *ops;
     plu_opaque communicator;
     int rank, size;
-    int neighbour; /* this rank's number among those on its machine */
-    int cores;     /* its share of the machine's, at least 1 */
+    int neighbour;  /* this rank's number among those on its machine */
+    int neighbours; /* how many of the network's ranks are there, itself included */
+    int cores;      /* its share of the machine's, at least 1 */
     /* Empty until MPI returns an error, which it does only if the caller's communicator asks for that. From then on
      * transfers complete at once and carry nothing. */
     char failure[128];

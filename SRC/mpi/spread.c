@@ -5,6 +5,7 @@
 #include "gpu/gpu.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #define DECLARE(t) extern const plu_tile_steps plu_##t##host_tile_steps;
 PLU_EACH_TYPE(DECLARE)
@@ -60,6 +61,15 @@ static void release(plu_spread *spread) {
     spread->backend = NULL, spread->state = NULL, spread->reserved = false;
 }
 
+/* What the space holds beside the back end: the shared fronts, the entries, and one vector. */
+static int64_t own_bytes(const plu_spread *spread) {
+    const plu_route *route = &spread->intake.route;
+    int64_t size = (int64_t)plu_type_size(spread->upper.type), index = sizeof(int64_t);
+    int64_t bytes = plu_upper_bytes(&spread->share, spread->upper.type, spread->space->memory) +
+                    route->arriving * (size + index) + spread->share.part.plan.n * (2 * index + size);
+    return spread->space->memory == PLU_DEVICE ? bytes : bytes + (route->leaving + route->arriving) * (size + index);
+}
+
 plu_status plu_spread_prepare(plu_spread *spread, plu_type factor_type) {
     bool on_gpu = spread->space->memory == PLU_DEVICE;
     if (spread->backend && spread->upper.type == factor_type) return PLU_OK;
@@ -67,6 +77,7 @@ plu_status plu_spread_prepare(plu_spread *spread, plu_type factor_type) {
     spread->backend = (on_gpu ? plu_gpu_backend : plu_cpu_backend)(factor_type);
     spread->upper = (plu_upper){spread->peers, spread->space, &spread->share, factor_type,
                                 .steps = (on_gpu ? plu_gpu_tile_steps : plu_host_tile_steps)(factor_type)};
+    spread->space->promised = own_bytes(spread);
     plu_status status =
         PLU_AGREE(spread->peers, spread->backend->open(spread->space, &spread->share.part.plan, &spread->state));
     if (status != PLU_OK) release(spread);
@@ -83,15 +94,7 @@ void plu_spread_close(plu_spread *spread) {
     *spread = (plu_spread){0};
 }
 
-int64_t plu_spread_bytes(const plu_spread *spread) {
-    const plu_route *route = &spread->intake.route;
-    int64_t size = (int64_t)plu_type_size(spread->upper.type), index = sizeof(int64_t);
-    int64_t bytes = spread->backend->bytes(spread->state) + route->arriving * (size + index / 2) +
-                    spread->share.part.plan.n * (2 * index + size) +
-                    plu_upper_bytes(&spread->share, spread->upper.type, spread->space->memory);
-    return spread->space->memory == PLU_DEVICE ? bytes
-                                               : bytes + route->leaving * (size + index) + route->arriving * index;
-}
+int64_t plu_spread_bytes(const plu_spread *spread) { return spread->backend->bytes(spread->state) + own_bytes(spread); }
 
 static void fold_summaries(void *own, const void *other, size_t bytes) {
     (void)bytes;
@@ -102,8 +105,24 @@ static void fold_summaries(void *own, const void *other, size_t bytes) {
         a->smallest = b->smallest, a->smallest_position = b->smallest_position;
 }
 
+/* The host's memory may be promised freely, and the process killed when it is touched. So it is counted first, with
+ * each other rank of the machine at the least that any rank needs. */
+static plu_status check_host_memory(const plu_spread *spread) {
+    const plu_network *network = &spread->peers->network;
+    double own = (double)plu_spread_bytes(spread), least_negated = -own;
+    double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    plu_combine(spread->peers, &least_negated, 1, sizeof least_negated, plu_fold_max_doubles);
+    double needed = own - (network->neighbours - 1) * least_negated;
+    if (physical <= 0 || needed <= physical) return PLU_OK;
+    return plu_fail(
+        spread->peers->context, PLU_ERR_NOMEM,
+        "the factorization needs at least %.0f bytes of host memory on the machine of rank %d, which has %.0f", needed,
+        network->rank, physical);
+}
+
 static plu_status reserve(plu_spread *spread) {
     if (spread->reserved) return PLU_OK;
+    if (spread->space->memory == PLU_HOST) PLU_CHECK(check_host_memory(spread));
     PLU_CHECK(plu_upper_reserve(&spread->upper));
     return plu_intake_reserve(spread);
 }

@@ -122,6 +122,7 @@ static int find_neighbours(MPI_Comm comm, plu_network *network) {
     if (error != MPI_SUCCESS) return error;
     network->neighbour = from_launcher(numbers);
     if (network->neighbour < 0) MPI_Comm_rank(machine, &network->neighbour);
+    MPI_Comm_size(machine, &network->neighbours);
     error = count_cores(machine, &network->cores);
     MPI_Comm_free(&machine);
     return error;

@@ -124,6 +124,33 @@ static void test_bad_patterns(plu_solver *s, const partition *p, matrix *a) {
     EXPECT_FAILURE(s, factor_rows(s, p, a), PLU_SINGULAR, "column 31 has no");
 }
 
+static int cancel(void *phase, const char *now, double share) { return strcmp(phase, now) == 0 && share < 1; }
+
+static void test_cancelling(plu_solver *s, const partition *p, const matrix *a, int culprit) {
+    static char phases[][8] = {"analyze", "factor"};
+    for (int k = 0; k < 2; k++) {
+        EXPECT_OK(s, plu_set_coordinates(s, NULL)); /* which calls for a new analysis */
+        if (p->rank == culprit) EXPECT_OK(s, plu_set_progress(s, cancel, phases[k]));
+        EXPECT_FAILURE(s, factor_rows(s, p, a), PLU_CANCELLED, phases[k]);
+        EXPECT_OK(s, plu_set_progress(s, NULL, NULL));
+        expect_solves(s, p, a);
+    }
+}
+
+/* In its natural order an arrow fills in completely: this one has 2 TB of factors. */
+static void test_too_large(void) {
+    matrix a = matrix_new(500000, PLU_DOUBLE);
+    partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN);
+    for (int32_t i = p.first[p.rank]; i < p.first[p.rank + 1]; i++) {
+        matrix_add(&a, i, i, 4);
+        if (i > 0) matrix_add(&a, i, 0, 1);
+    }
+    plu_solver *s = solver_on(p.comm, "ordering=natural");
+    EXPECT_FAILURE(s, factor_rows(s, &p, &a), PLU_ERR_NOMEM, "host memory on the machine of rank");
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 static void test_faults(void) {
     matrix a = matrix_of_gallery("cd2d_8", PLU_DOUBLE);
     partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN);
@@ -131,7 +158,11 @@ static void test_faults(void) {
     for (int culprit = 0; culprit < p.size; culprit += p.size - 1) {
         test_bad_matrices(s, &p, &a, culprit);
         test_bad_calls(s, &p, &a, culprit);
+        test_cancelling(s, &p, &a, culprit);
     }
+    const plu_factors *factors = NULL;
+    EXPECT_FAILURE(s, plu_get_factors(s, &factors), PLU_ERR_ARG, "several ranks");
+    EXPECT_FAILURE(s, plu_set_schur(s, 1, (int32_t[]){0}, PLU_INT32, 0), PLU_ERR_ARG, "several ranks");
     test_bad_patterns(s, &p, &a);
     PLU_EXPECT(plu_create_mpi(MPI_COMM_NULL, &refused) == PLU_ERR_ARG && !refused);
     PLU_EXPECT(plu_create_mpi(p.comm, p.rank == 1 ? NULL : &refused) == PLU_ERR_ARG && !refused);
@@ -189,6 +220,7 @@ int main(int argc, char **argv) {
     PLU_REQUIRE(world_size() >= 2);
     test_few_rows();
     test_faults();
+    test_too_large();
     test_many_solvers();
     test_share_of_cores();
     PLU_EXPECT(communicators == 0);
