@@ -29,9 +29,10 @@ static plu_status on_this_rank(const plu_mpi_engine *e, plu_status status) {
 
 static plu_status check_view(plu_mpi_engine *e, const plu_sparse *a, plu_space **reach, plu_signature *signature) {
     plu_common *common = e->engine.common;
-    plu_sparse square = a ? *a : (plu_sparse){0};
-    if (a && a->rows >= 0 && a->rows < a->cols) square.rows = a->cols; /* as a triangle has to be */
-    PLU_CHECK(plu_check_sparse(&common->context, "A", a ? &square : NULL));
+    if (!a) return plu_fail(&common->context, PLU_ERR_ARG, "A is NULL");
+    plu_sparse square = *a;
+    if (a->rows >= 0 && a->rows < a->cols) square.rows = a->cols; /* as a triangle has to be */
+    PLU_CHECK(plu_check_sparse(&common->context, "A", &square));
     if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(common, PLU_DEVICE, reach));
     PLU_CHECK(plu_reach(common, a->memory, reach));
     return plu_signature_of(*reach, a, signature);

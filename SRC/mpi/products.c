@@ -47,7 +47,7 @@ static plu_status extend(plu_mpi_engine *e, plu_slab *slab, size_t size, const p
         if (!e->extended) return PLU_ERR_NOMEM;
     }
     *extended = (plu_block){e->extended, slab->a.cols, x->cols, slab->a.cols};
-    for (int64_t j = 0; j < x->cols && x->rows > 0; j++)
+    for (int64_t j = 0; j < x->cols && x->values; j++)
         memcpy(e->extended + (size_t)j * pitch + (size_t)slab->own * size,
                (char *)x->values + (size_t)(j * x->ld) * size, (size_t)x->rows * size);
     return plu_slab_fetch(&e->peers, slab, size, extended);

@@ -62,7 +62,7 @@ void plu_spread_close(plu_spread *spread);          /* accepts zeroed factors, a
 /* The parts of the above that have files of their own. Releasing frees what depends on the type. */
 plu_status plu_intake_open(plu_spread *spread, const plu_plan *whole, const plu_slab *rows);
 plu_status plu_intake_reserve(plu_spread *spread);
-void plu_intake_send(plu_spread *spread, const plu_scaled *a);
+void plu_intake_send(plu_spread *spread, const plu_scaled *scaled);
 void plu_intake_fill(plu_spread *spread, int32_t front); /* zeroes the front's blocks, and puts its entries in */
 void plu_intake_release(plu_spread *spread);
 void plu_intake_close(plu_spread *spread);

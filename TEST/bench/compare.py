@@ -25,6 +25,17 @@ GPU_SUITE = [
     *("helm3d_64", "stokes2d_400", "cloud2d_700", "cloud3d_50"),
 ]
 GPU_WARM_UP = ["cd3d_44", "helm3d_44"]  # those of `panellu bench`
+# Starts MPI around a serial peer, and lets only its first rank print.
+MPI_START = """#include <mpi.h>
+#include <stdio.h>
+__attribute__((constructor)) static void start(void) {
+    int rank;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank > 0 && !freopen("/dev/null", "w", stdout)) MPI_Abort(MPI_COMM_WORLD, 1);
+}
+__attribute__((destructor)) static void stop(void) { MPI_Finalize(); }
+"""
 GPU_RATIOS, MEAN = "cuDSS over PanelLU", "geometric mean"
 
 Figures = dict[str, float]  # by column; times in ms
@@ -56,9 +67,9 @@ def system_files(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Pa
     return files
 
 
-def build_peer(args: argparse.Namespace, name: str, source: str, flags: Sequence[object]) -> Path:
+def build_peer(args: argparse.Namespace, name: str, source: str, flags: Sequence[object], compiler: str = "cc") -> Path:
     program: Path = args.work / name
-    output_of(["cc", "-O2", args.peers / source, *flags, "-lm", "-o", program])
+    output_of([compiler, "-O2", args.peers / source, *flags, "-lm", "-o", program])
     if failures:
         sys.exit(failures[-1])
     return program
@@ -66,7 +77,7 @@ def build_peer(args: argparse.Namespace, name: str, source: str, flags: Sequence
 
 def panellu_command(args: argparse.Namespace, verb: str, device: str, names: Sequence[str]) -> list[str]:
     settings = [word for setting in args.set for word in ("--set", setting)]
-    return [str(args.panellu.resolve()), verb, *names, "--device", device, "--json", *settings]
+    return [*args.launcher, str(args.panellu.resolve()), verb, *names, "--device", device, "--json", *settings]
 
 
 def figures_of(report: dict[str, Any]) -> Figures:
@@ -91,9 +102,9 @@ def run_panellu(args: argparse.Namespace, device: str, names: Sequence[str], **e
     return {report["name"]: figures_of(report) for report in reports if report["status"] in ("ok", "near_singular")}
 
 
-def run_cpu_peer(program: Path, file: Path) -> Figures | None:
+def run_cpu_peer(program: Path, file: Path, launcher: Sequence[str] = ()) -> Figures | None:
     pattern = r"analyze +(\S+) factor +(\S+) refactor +(\S+) solve +(\S+) ms, berr (\S+)"
-    found = re.search(pattern, output_of([program, file]))
+    found = re.search(pattern, output_of([*launcher, program, file]))
     columns = ("analysis", "first factorization", "refactor", "solve", "backward error")
     return dict(zip(columns, map(float, found.groups()), strict=True)) if found else None
 
@@ -182,6 +193,34 @@ def compare_cpu(args: argparse.Namespace) -> None:
     print_ratios("best peer over PanelLU", ours, list(peers.values()), phases)
 
 
+def compare_mpi(args: argparse.Namespace) -> None:
+    """The CPU suite on ranks of one thread, beside one such rank, SuperLU_DIST and MUMPS. A peer counts on the systems
+    that it solves, to a backward error of 1e-8 without refinement."""
+    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    start = args.work / "mpi_start.c"
+    start.write_text(MPI_START, encoding="utf-8")
+    superlu = [f"-I{args.superlu}", "-lsuperlu_dist"]
+    programs = {
+        "SuperLU_DIST": build_peer(args, "superlu_dist", "peer_superlu.c", superlu, "mpicc"),
+        "MUMPS": build_peer(args, "mumps_mpi", "peer_cpu.c", ["-DMUMPS", start, "-ldmumps", "-lmetis"], "mpicc"),
+    }
+    names = args.names or CPU_SUITE
+    files = system_files(args, names)
+    ours: Results = {}
+    others: dict[str, Results] = {other: {} for other in ("one rank", *programs)}
+    for name in names * args.rounds:
+        for results, ranks in (others["one rank"], 1), (ours, args.ranks):
+            args.launcher = ["mpiexec", "-n", str(ranks)]
+            keep_best(results, name, run_panellu(args, "cpu", [name]).get(name))
+        for peer, program in programs.items():
+            figures = run_cpu_peer(program, files[name], args.launcher)
+            keep_best(others[peer], name, figures if figures and figures["backward error"] <= 1e-8 else None)
+    phases = ["analysis", "first factorization", "refactor", "solve"]
+    print_figures(names, {"PanelLU": ours, **others}, [*phases, "backward error"])
+    for other, results in others.items():
+        print_ratios(f"{other} over PanelLU on {args.ranks} ranks", ours, [results], phases)
+
+
 def compare_gpu(args: argparse.Namespace) -> None:
     """The GPU suite beside cuDSS. PanelLU's first solution is checked and refined; cuDSS's is neither."""
     names = args.names or GPU_SUITE
@@ -264,19 +303,24 @@ def parse_arguments() -> argparse.Namespace:
 
     def add(name: str, action: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=action.__doc__, description=action.__doc__)
-        command.set_defaults(action=action)
+        command.set_defaults(action=action, launcher=[])
         return command
 
     cpu, gpu, threads = add("cpu", compare_cpu), add("gpu", compare_gpu), add("threads", compare_threads)
-    for command in cpu, gpu, threads:
-        command.add_argument("--panellu", type=Path, default=build / "bin/panellu", help="default: %(default)s")
+    mpi = add("mpi", compare_mpi)
+    for command in cpu, gpu, threads, mpi:
+        program = build / "bin" / ("panellu-mpi" if command is mpi else "panellu")
+        command.add_argument("--panellu", type=Path, default=program, help="default: %(default)s")
         command.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="an option of PanelLU")
-    for command in cpu, gpu:
+    for command in cpu, gpu, mpi:
         command.add_argument("peers", type=Path, metavar="PEERS")
         command.add_argument("names", nargs="*", metavar="NAME", help="systems to run instead of the suite")
         command.add_argument("--work", type=Path, default=build / "bench", help="keeps the peers and their files")
     cpu.add_argument("--mkl", type=Path, default=Path(sys.prefix), help="the prefix of MKL; default: Python's")
-    cpu.add_argument("--rounds", type=int, default=1)
+    for command in cpu, mpi:
+        command.add_argument("--rounds", type=int, default=1)
+    mpi.add_argument("--ranks", type=int, default=2)
+    mpi.add_argument("--superlu", type=Path, default=Path("/usr/include/superlu-dist"), help="its headers")
     gpu.add_argument("--cudss", type=Path, help="peer_cudss, if it is already built")
     threads.add_argument("name", metavar="NAME")
     threads.add_argument("threads", nargs="+", metavar="COUNT")
