@@ -1,3 +1,9 @@
+add_executable(example_first first.c)
+target_link_libraries(example_first PRIVATE PanelLU::panellu)
+plu_strict_warnings(example_first)
+add_test(NAME example_first COMMAND example_first)
+set_tests_properties(example_first PROPERTIES PASS_REGULAR_EXPRESSION "u.1/2. = 0[.]125000" LABELS cpu)
+
 add_executable(example_stokes_vanka stokes_vanka.c)
 target_link_libraries(example_stokes_vanka PRIVATE PanelLU::panellu)
 plu_strict_warnings(example_stokes_vanka)

@@ -28,6 +28,7 @@ typedef struct {
     bool bordered; /* the engine stands for A11 and an identity */
     plu_pivot_summary pivots;
     plu_verdict verdict;
+    bool mild_scales;   /* see plu_survey_scales */
     int64_t left_count; /* null vectors found for these factors and left_op; 0 if none were */
     plu_transpose left_op;
     char refutation[PLU_MESSAGE_MAX];
@@ -106,7 +107,7 @@ bool plu_can_climb(const plu_solver *s);
 plu_status plu_climb(plu_solver *s);
 /* Climbs until the factors alone, without refinement, stand for A. PLU_INACCURATE if the ladder ends before. */
 plu_status plu_make_exact(plu_solver *s);
-/* Whether the scales were chosen for these values, so that the condition of the scaled A means something. */
+/* After a deficient verdict: whether the scales are mild, or are a matching's for these values. */
 bool plu_well_scaled(const plu_solver *s);
 
 /* repair.c */
@@ -131,6 +132,8 @@ plu_status plu_probe(plu_solver *s, bool refine, double *error);
 plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index);
 /* Whether the smallest pivot hints at a singular matrix. */
 bool plu_pivots_suspect(const plu_solver *s);
+/* Notes whether the scales are so alike that they can neither cause nor hide ill-conditioning. */
+plu_status plu_survey_scales(plu_solver *s);
 /* Sets the ladder's verdict, or leaves it open if the factors are too poor to tell. */
 plu_status plu_examine(plu_solver *s, plu_transpose op);
 

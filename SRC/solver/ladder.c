@@ -9,6 +9,9 @@
 static plu_status stumble(plu_solver *s, plu_status status) {
     plu_ladder *ladder = &s->ladder;
     if (status == PLU_OK) return status;
+    if (status == PLU_SINGULAR && ladder->bordered)
+        plu_set_message(&s->common.context, "without the unknowns of the Schur complement, %s",
+                        s->common.context.message);
     ladder->stage = status == PLU_SINGULAR ? PLU_REFUTED : PLU_UNFACTORED;
     memcpy(ladder->refutation, s->common.context.message, sizeof ladder->refutation);
     return status;
@@ -147,6 +150,18 @@ static plu_status climb_one_step(plu_solver *s) {
 /* The backward error below which factors need no refinement to stand for A. */
 static double sound_error(const plu_solver *s) { return pow(plu_epsilon(s->engine->vectors.type), 2.0 / 3); }
 
+/* One pass over rows and columns can leave a regular matrix looking singular. A matching's scales do not. */
+static plu_status blame_scales(plu_solver *s, bool *blamed) {
+    const plu_ladder *ladder = &s->ladder;
+    if (ladder->single || ladder->strategy >= PLU_MATCHED || s->null_space.count > 0 ||
+        !plu_strategy_allowed(&s->common.choices, PLU_MATCHED) || !plu_pivots_suspect(s) ||
+        ladder->pivots.smallest >= sqrt(plu_epsilon(s->engine->vectors.type)))
+        return PLU_OK;
+    PLU_CHECK(plu_survey_scales(s));
+    *blamed = !ladder->mild_scales;
+    return PLU_OK;
+}
+
 /* Factors that differ from A by more than rounding can hide that it is singular, and the check of a solve would not
  * notice. They will do if refinement converges for any right-hand side. Where solves are not going to be refined, small
  * pivots are doubted too, and the factors have to be good by themselves. */
@@ -165,8 +180,9 @@ static plu_status vet_factors(plu_solver *s, bool *sound) {
 
 static plu_status climb_while_unsound(plu_solver *s) {
     while (plu_can_climb(s)) {
-        bool sound = false;
-        PLU_CHECK(vet_factors(s, &sound));
+        bool sound = false, blamed = false;
+        PLU_CHECK(blame_scales(s, &blamed));
+        if (!blamed) PLU_CHECK(vet_factors(s, &sound));
         if (sound) break;
         PLU_CHECK(climb_one_step(s));
     }
@@ -192,7 +208,9 @@ plu_status plu_make_exact(plu_solver *s) {
     return PLU_OK;
 }
 
-bool plu_well_scaled(const plu_solver *s) { return s->ladder.uses <= 1 && s->ladder.strategy != PLU_POSTPONED; }
+bool plu_well_scaled(const plu_solver *s) {
+    return s->ladder.mild_scales || (s->ladder.strategy >= PLU_MATCHED && s->ladder.uses <= 1);
+}
 
 static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {
     plu_results *results = &s->common.results;

@@ -12,7 +12,8 @@ double plu_worst_error(const plu_iterate *it) {
 int64_t plu_unresolved_column(plu_type type, const plu_iterate *it) {
     for (int64_t j = 0; j < it->b.cols; j++) {
         const plu_residual_norms *norms = &it->norms[j];
-        if (!isfinite(norms->residual) || norms->residual > sqrt(plu_epsilon(type)) * norms->rhs) return j;
+        double residual = fmax(norms->residual, plu_epsilon(type) / 2 * norms->product); /* less than that is luck */
+        if (!isfinite(residual) || residual > sqrt(plu_epsilon(type)) * norms->rhs) return j;
     }
     return -1;
 }

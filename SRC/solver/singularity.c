@@ -52,6 +52,25 @@ bool plu_pivots_suspect(const plu_solver *s) {
     return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, 16) * epsilon, NEVER_SUSPECT);
 }
 
+plu_status plu_survey_scales(plu_solver *s) {
+    const plu_vectors *v = &s->engine->vectors;
+    const double *scales[] = {s->engine->row_scale, s->engine->col_scale};
+    double *host = NULL, extremes[4] = {0}; /* the largest scale and the largest inverse, of rows and of columns */
+    PLU_CHECK(plu_host_reals(s, &host));
+    for (int k = 0; k < 2; k++) {
+        size_t bytes = (size_t)v->rows * sizeof *host;
+        PLU_CHECK(plu_vectors_agree(v, plu_space_copy(v->space, host, PLU_HOST, scales[k], v->space->memory, bytes)));
+        for (int64_t i = 0; i < v->rows; i++) {
+            extremes[2 * k] = fmax(extremes[2 * k], host[i]);
+            extremes[2 * k + 1] = fmax(extremes[2 * k + 1], 1 / host[i]);
+        }
+    }
+    PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, extremes, 4));
+    s->ladder.mild_scales =
+        (extremes[0] * extremes[1]) * (extremes[2] * extremes[3]) <= pow(plu_epsilon(v->type), -0.25);
+    return PLU_OK;
+}
+
 plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index) {
     const plu_vectors *v = &s->engine->vectors;
     plu_equation transposed;
@@ -97,5 +116,5 @@ plu_status plu_examine(plu_solver *s, plu_transpose op) {
         s->ladder.verdict = PLU_REGULAR;
     else if (stable_in_norm(&norms, tolerance) || (s->ladder.strategy == PLU_SEARCHED && !plu_can_climb(s)))
         s->ladder.verdict = PLU_DEFICIENT;
-    return PLU_OK;
+    return s->ladder.verdict == PLU_DEFICIENT ? plu_survey_scales(s) : PLU_OK;
 }

@@ -46,7 +46,7 @@ static bool needs_verdict(const request *q, const plu_iterate *it) {
            (s->null_space.count == 0 && !s->ladder.single && plu_pivots_suspect(s));
 }
 
-/* Before A is called singular, it gets factors in full precision, on scales that were chosen for these values. */
+/* Before A is called singular, it gets factors in full precision, on scales that cannot be the cause. */
 static bool needs_new_factors(const request *q, const plu_iterate *it) {
     const plu_ladder *ladder = &q->solver->ladder;
     if (ladder->verdict != PLU_DEFICIENT) return ladder->verdict == PLU_UNEXAMINED;

@@ -1,0 +1,153 @@
+/* device.c: arrays in device memory, the caller's stream, and the limit on device memory. */
+#include "solver/problem.h"
+
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+
+static void *upload(const void *host, size_t bytes) {
+    void *device = NULL;
+    PLU_REQUIRE(cudaMalloc(&device, bytes) == cudaSuccess);
+    PLU_REQUIRE(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice) == cudaSuccess);
+    PLU_REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    return device;
+}
+
+static size_t bytes_of(const plu_dense *x) { return (size_t)(x->rows * x->cols) * plu_type_size(x->type); }
+
+static plu_dense vectors_upload(const plu_dense *x) {
+    return (plu_dense){x->rows, x->cols, upload(x->values, bytes_of(x)), 0, x->type, PLU_DEVICE};
+}
+
+static plu_sparse matrix_upload(const matrix *a) {
+    plu_sparse view = matrix_view(a);
+    view.row = upload(a->row, (size_t)a->nnz * sizeof *a->row),
+    view.col = upload(a->col, (size_t)a->nnz * sizeof *a->col);
+    view.values = upload(a->values, (size_t)a->nnz * plu_type_size(a->type));
+    view.memory = PLU_DEVICE;
+    return view;
+}
+
+static void release(const void *device) { PLU_EXPECT(cudaFree((void *)device) == cudaSuccess); }
+
+static void queue_copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream) {
+    PLU_REQUIRE(cudaMemcpyAsync(to, from, bytes, kind, stream) == cudaSuccess);
+}
+
+/* B is filled, and X is read, by work on the same stream, with no wait around the solve. */
+static void test_arrays_on_a_stream(const char *options, const char *device, plu_type type) {
+    uint64_t seed = 1;
+    cudaStream_t stream = NULL;
+    matrix a = matrix_of_gallery(test_small ? "cd2d_6" : "cd2d_60", type);
+    plu_dense b = vectors_random(a.n, 3, type, &seed), x = vectors_new(a.n, 3, type);
+    const plu_dense source = vectors_upload(&b), there = vectors_upload(&x);
+    const plu_sparse view = matrix_upload(&a);
+    plu_solver *s = solver_new(options);
+    PLU_REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+    for (int op = PLU_NO_TRANSPOSE; op <= PLU_CONJUGATE_TRANSPOSE; op++) {
+        cudaStream_t now = op == PLU_TRANSPOSE ? NULL : stream;
+        EXPECT_OK(s, plu_set_stream(s, now));
+        EXPECT_OK(s, plu_factor(s, &view));
+        queue_copy(there.values, source.values, bytes_of(&b), cudaMemcpyDeviceToDevice, now);
+        EXPECT_OK(s, plu_solve(s, (plu_transpose)op, &there, &there));
+        queue_copy(x.values, there.values, bytes_of(&x), cudaMemcpyDeviceToHost, now);
+        PLU_REQUIRE(cudaStreamSynchronize(now) == cudaSuccess);
+        PLU_EXPECT(backward_error(&a, (plu_transpose)op, &b, &x) <= tolerance_of(type));
+    }
+    PLU_EXPECT(result_is(s, "device", device));
+    expect_solved(s, &a, PLU_OK); /* the same pattern from the host */
+    PLU_EXPECT(result(s, "analyses") == 1);
+    plu_destroy(s);
+    PLU_EXPECT(cudaStreamDestroy(stream) == cudaSuccess);
+    release(source.values), release(there.values), release(view.row), release(view.col), release(view.values);
+    free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
+static void test_faults_on_the_device(void) {
+    matrix a = matrix_of_rows(3, (double[]){4, 1, 0, 0, 5, 2, 3, 0, 6}, PLU_DOUBLE);
+    const plu_sparse view = matrix_upload(&a);
+    const plu_dense b = vectors_upload(&(plu_dense){.rows = 3, .cols = 1, .values = (double[]){1, 1, HUGE_VAL}});
+    plu_solver *s = solver_new("");
+    EXPECT_OK(s, plu_factor(s, &view));
+    EXPECT_FAILURE(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &b), PLU_ERR_ARG, "B in row 2, column 0");
+    queue_copy((void *)view.values, b.values, 3 * sizeof(double), cudaMemcpyDeviceToDevice, NULL);
+    EXPECT_FAILURE(s, plu_factor(s, &view), PLU_ERR_ARG, "A in row 1, column 1");
+    queue_copy((void *)view.col, &(int32_t){7}, sizeof(int32_t), cudaMemcpyHostToDevice, NULL);
+    EXPECT_FAILURE(s, plu_factor(s, &view), PLU_ERR_ARG, "column index 7");
+    expect_solved(s, &a, PLU_OK);
+    plu_destroy(s);
+    release(b.values), release(view.row), release(view.col), release(view.values);
+    matrix_free(&a);
+}
+
+static void test_schur_on_the_device(void) {
+    matrix a = matrix_of_rows(3, (double[]){4, 1, 0, 0, 5, 2, 3, 0, 6}, PLU_DOUBLE);
+    double corner = 0;
+    const plu_dense there = vectors_upload(&(plu_dense){.rows = 1, .cols = 1, .values = &corner});
+    plu_solver *s = solver_new("");
+    EXPECT_OK(s, plu_set_schur(s, 1, (int32_t[]){2}, PLU_INT32, 0));
+    EXPECT_OK(s, solver_factor(s, &a));
+    EXPECT_OK(s, plu_schur(s, &there));
+    PLU_EXPECT(cudaMemcpy(&corner, there.values, sizeof corner, cudaMemcpyDeviceToHost) == cudaSuccess);
+    PLU_EXPECT(fabs(corner - 6.3) < 1e-14);
+    plu_destroy(s);
+    release(there.values);
+    matrix_free(&a);
+}
+
+static plu_solver *solver_with_limit(double bytes) {
+    char option[64];
+    (void)snprintf(option, sizeof option, "device_memory_limit=%.0f", bytes);
+    return solver_new(option);
+}
+
+/* The refusal under a low limit names a figure that is enough. */
+static void test_memory_limit(void) {
+    matrix a = matrix_of_gallery(test_small ? "cd3d_12" : "cd3d_40", PLU_DOUBLE);
+    const plu_sparse view = matrix_view(&a);
+    plu_solver *s = solver_new("");
+    EXPECT_OK(s, plu_analyze(s, &view));
+    double estimate = result(s, "device_bytes_estimate"), analyzed = result(s, "device_bytes");
+    PLU_EXPECT(analyzed + result(s, "factor_bytes") <= estimate);
+    plu_destroy(s);
+
+    s = solver_with_limit(analyzed + 1000);
+    EXPECT_OK(s, plu_analyze(s, &view));
+    EXPECT_FAILURE(s, plu_factor(s, &view), PLU_ERR_NOMEM, "device_memory_limit");
+    const char *figure = strstr(plu_message(s), "needs ");
+    double least = figure ? strtod(figure + strlen("needs "), NULL) : 0;
+    PLU_EXPECT(least > analyzed && result(s, "device_bytes") <= analyzed + 1000);
+    plu_destroy(s);
+
+    s = solver_with_limit(least);
+    expect_solved(s, &a, PLU_OK);
+    PLU_EXPECT(result(s, "device_bytes") <= least && (test_small || least < 0.8 * estimate));
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
+static void test_estimate_and_flat_memory(void) {
+    matrix a = matrix_of_gallery(test_small ? "cd3d_6" : "cd3d_30", PLU_DOUBLE);
+    size_t unused[2] = {0}, total = 0;
+    for (int k = 0; k < (test_small ? 2 : 12); k++) {
+        plu_solver *s = solver_new("");
+        expect_solved(s, &a, PLU_OK);
+        PLU_EXPECT(fabs(result(s, "device_bytes_estimate") / result(s, "device_bytes") - 1) < 0.1);
+        plu_destroy(s);
+        PLU_REQUIRE(cudaMemGetInfo(&unused[k > 0], &total) == cudaSuccess);
+    }
+    PLU_EXPECT(unused[1] + (4 << 20) >= unused[0]);
+    matrix_free(&a);
+}
+
+int main(int argc, char **argv) {
+    test_start(argc, argv);
+    test_arrays_on_a_stream("device=auto", "gpu", PLU_DOUBLE);
+    test_arrays_on_a_stream("check=off", "gpu", PLU_COMPLEX_FLOAT);
+    test_arrays_on_a_stream("device=cpu", "cpu", PLU_COMPLEX_DOUBLE);
+    test_faults_on_the_device();
+    test_schur_on_the_device();
+    test_memory_limit();
+    test_estimate_and_flat_memory();
+    return plu_test_finish();
+}
