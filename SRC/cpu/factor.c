@@ -188,7 +188,12 @@ static void factor_job(void *self, const plu_job *job, int64_t scratch) {
         plu_pivoting pivoting = {all->rule, &summary, front->first, front->u == 0};
         front_work w = {
             all->cpu, front, scratch, plu_front_diagonal(all->cpu, front), pivoting, small ? NULL : &all->meter};
-        (small ? factor_small_front : factor_large_front)(&w);
+        if (small) {
+            factor_small_front(&w);
+        } else { /* in a task of its own, since libgomp can leak the dependence table of a thread's implicit task */
+#pragma omp task if (0) shared(w)
+            factor_large_front(&w);
+        }
         double s = front->s, u = front->u;
         if (small) uncounted += 2 * s * (s * s / 3 + s * u + u * u);
         if (uncounted >= BATCH_FLOPS || f == job->end - 1) (void)plu_proceed(&all->meter, uncounted), uncounted = 0;

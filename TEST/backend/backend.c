@@ -21,7 +21,7 @@ static const precision PRECISIONS[] = {{PLU_DOUBLE, PLU_DOUBLE},
 
 typedef struct {
     const char *name;
-    const char *types, *emulated_types; /* the emulator is slow */
+    const char *types, *few_types; /* the emulator and the sanitizers are slow */
     int32_t open;
     outline lines[16];
 } tree;
@@ -214,7 +214,10 @@ int main(int argc, char **argv) {
     for (const tree *t = TREES; t < TREES + sizeof TREES / sizeof *TREES; t++) {
         const char *types = t->types;
 #ifdef PLU_TEST_EMULATED
-        if (gpu && all) types = t->emulated_types;
+        if (gpu && all) types = t->few_types;
+#endif
+#ifdef __SANITIZE_ADDRESS__
+        if (all) types = t->few_types;
 #endif
         if (argc > 3) types = argv[3];
         if (!*types || (!all && strcmp(argv[2], t->name) != 0)) continue;
