@@ -5,8 +5,13 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__ /* instrumenting every copy of every loop would take minutes */
+#define PLU_INLINE static inline
+#define PLU_UNROLL
+#else
 #define PLU_INLINE static inline __attribute__((always_inline))
 #define PLU_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 #if defined(__AVX512F__)
 #include <immintrin.h>
