@@ -26,7 +26,7 @@ static plu_status reserve_pair(plu_solver *s, plu_iterate *it) {
     return plu_room_reserve(&s->engine->vectors, &s->rooms[PLU_ROOM_X], 1, &it->x);
 }
 
-/* x = M x or M^H x. An estimate needs few digits, so the solve is repaired only if it is unstable in norm. */
+/* x = M x or M^H x. An estimate needs few digits, so only a solve unstable in norm gets a full repair. */
 static plu_status apply(const inverse *m, bool adjoint) {
     plu_transpose other = m->op == PLU_NO_TRANSPOSE ? PLU_CONJUGATE_TRANSPOSE : PLU_NO_TRANSPOSE;
     double tolerance = plu_default_tolerance(m->v->type);
@@ -38,6 +38,7 @@ static plu_status apply(const inverse *m, bool adjoint) {
     PLU_CHECK(reserve_pair(m->solver, &it));
     PLU_CHECK(plu_move_vector(m->solver, &it.b, PLU_DEVICE));
     PLU_CHECK(plu_attempt(&e, &it));
+    PLU_CHECK(plu_improve_by_refinement(&e, sqrt(tolerance), &it));
     if (!(norms.residual < tolerance * (norms.product + norms.rhs))) PLU_CHECK(plu_repair(&e, tolerance, &it));
     PLU_CHECK(plu_move_vector(m->solver, &it.x, PLU_HOST));
     if (!adjoint) weigh(m);

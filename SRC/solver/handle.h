@@ -107,8 +107,6 @@ bool plu_can_climb(const plu_solver *s);
 plu_status plu_climb(plu_solver *s);
 /* Climbs until the factors alone, without refinement, stand for A. PLU_INACCURATE if the ladder ends before. */
 plu_status plu_make_exact(plu_solver *s);
-/* After a deficient verdict: whether the scales are mild, or are a matching's for these values. */
-bool plu_well_scaled(const plu_solver *s);
 
 /* repair.c */
 /* After an attempt, climbs as far as the tolerance needs. A miss is not a failure: x is then the best found. */
@@ -116,6 +114,9 @@ plu_status plu_repair(plu_equation *e, double tolerance, plu_iterate *it);
 double plu_worst_error(const plu_iterate *it);
 /* The first column whose scaled residual is a real share of its b, or -1. */
 int64_t plu_unresolved_column(plu_type type, const plu_iterate *it);
+
+/* After a deficient verdict: whether the first unresolved column would stay so on any other factors. */
+plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, bool *hopeless);
 
 /* spread.c */
 /* Refines the columns that miss the tolerance because A is singular. */
@@ -132,6 +133,8 @@ plu_status plu_probe(plu_solver *s, bool refine, double *error);
 plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index);
 /* Whether the smallest pivot hints at a singular matrix. */
 bool plu_pivots_suspect(const plu_solver *s);
+/* Whether one b has a real share along a left null vector of a singular op(A). */
+plu_status plu_outside_range(plu_equation *e, const plu_block *b, bool *outside);
 /* Notes whether the scales are so alike that they can neither cause nor hide ill-conditioning. */
 plu_status plu_survey_scales(plu_solver *s);
 /* Sets the ladder's verdict, or leaves it open if the factors are too poor to tell. */

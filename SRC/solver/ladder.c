@@ -208,10 +208,6 @@ plu_status plu_make_exact(plu_solver *s) {
     return PLU_OK;
 }
 
-bool plu_well_scaled(const plu_solver *s) {
-    return s->ladder.mild_scales || (s->ladder.strategy >= PLU_MATCHED && s->ladder.uses <= 1);
-}
-
 static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {
     plu_results *results = &s->common.results;
     double start = plu_seconds(), analyses = results->analyses, analyze_seconds = results->analyze_seconds;

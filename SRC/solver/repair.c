@@ -18,6 +18,16 @@ int64_t plu_unresolved_column(plu_type type, const plu_iterate *it) {
     return -1;
 }
 
+/* Poor scales can make A look singular, and several tiny pivots can magnify the rounding of a b in its range. */
+plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, bool *hopeless) {
+    const plu_ladder *ladder = &e->solver->ladder;
+    const plu_vectors *v = e->callbacks.vectors;
+    *hopeless = false;
+    if (!ladder->mild_scales && (ladder->strategy < PLU_MATCHED || ladder->uses > 1)) return PLU_OK;
+    const plu_block b = plu_column(v, &it->b, plu_unresolved_column(v->type, it));
+    return plu_outside_range(e, &b, hopeless);
+}
+
 /* Refinement stalls on a singular A too. With a b in its range there is a cure; with any other, no effort helps. */
 static plu_status allow_for_singularity(plu_equation *e, double tolerance, const plu_iterate *it, bool *hopeless) {
     plu_solver *s = e->solver;
@@ -27,8 +37,7 @@ static plu_status allow_for_singularity(plu_equation *e, double tolerance, const
     if (plu_unresolved_column(s->engine->vectors.type, it) < 0) return plu_improve_by_spreading(e, tolerance, it);
     if (e->projection.of_b.cols > 0) return PLU_OK;
     PLU_CHECK(plu_examine(s, e->op));
-    *hopeless = s->ladder.verdict == PLU_DEFICIENT && plu_well_scaled(s);
-    return PLU_OK;
+    return s->ladder.verdict == PLU_DEFICIENT ? plu_is_hopeless(e, it, hopeless) : PLU_OK;
 }
 
 /* Copies the columns of `from` that are better than those of `to`, or all of them. */

@@ -94,6 +94,25 @@ static plu_status pose_hardest(plu_equation *e, plu_iterate *it) {
     return pose(e, it);
 }
 
+plu_status plu_outside_range(plu_equation *e, const plu_block *b, bool *outside) {
+    plu_solver *s = e->solver;
+    const plu_vectors *v = e->callbacks.vectors;
+    plu_block pair = {0};
+    plu_number share = {0, 0};
+    double norms[2] = {0};
+    PLU_CHECK(plu_seek_left_vector(s, e->op, 0));
+    PLU_CHECK(plu_room_reserve(v, &s->rooms[PLU_ROOM_PROBE], 2, &pair));
+    const plu_block w = plu_column(v, &pair, 0), scaled_b = plu_column(v, &pair, 1);
+    PLU_CHECK(plu_move_vector(s, &w, PLU_DEVICE));
+    PLU_CHECK(plu_vectors_scale(v, e->callbacks.weight, true, &w, &w));
+    PLU_CHECK(plu_orthonormalize_last(v, &w, &share, norms));
+    PLU_CHECK(plu_vectors_scale(v, e->callbacks.weight, false, b, &scaled_b));
+    PLU_CHECK(plu_vectors_norm(v, &scaled_b, &norms[0]));
+    PLU_CHECK(plu_vectors_deflate(v, &w, &scaled_b, &share));
+    *outside = hypot(share.re, share.im) > sqrt(plu_epsilon(v->type) / (double)s->engine->n) * norms[0];
+    return PLU_OK;
+}
+
 static bool stable_in_norm(const plu_residual_norms *norms, double tolerance) {
     return isfinite(norms->residual) && norms->residual <= tolerance * (norms->product + norms->rhs);
 }

@@ -46,12 +46,12 @@ static bool needs_verdict(const request *q, const plu_iterate *it) {
            (s->null_space.count == 0 && !s->ladder.single && plu_pivots_suspect(s));
 }
 
-/* Before A is called singular, it gets factors in full precision, on scales that cannot be the cause. */
-static bool needs_new_factors(const request *q, const plu_iterate *it) {
+/* A verdict of singularity stands only on factors in full precision, and a failure only if it is hopeless. */
+static plu_status is_settled(request *q, const plu_iterate *it, bool *settled) {
     const plu_ladder *ladder = &q->solver->ladder;
-    if (ladder->verdict != PLU_DEFICIENT) return ladder->verdict == PLU_UNEXAMINED;
-
-    return ladder->single || (plu_unresolved_column(q->v->type, it) >= 0 && !plu_well_scaled(q->solver));
+    *settled = ladder->verdict == PLU_REGULAR || (ladder->verdict == PLU_DEFICIENT && !ladder->single);
+    if (!*settled || ladder->verdict == PLU_REGULAR || plu_unresolved_column(q->v->type, it) < 0) return PLU_OK;
+    return plu_is_hopeless(&q->equation, it, settled);
 }
 
 static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) {
@@ -63,7 +63,9 @@ static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) 
         if (repair) PLU_CHECK(plu_repair(&q->equation, q->tolerance, it));
         if (!needs_verdict(q, it)) return PLU_OK;
         PLU_CHECK(plu_examine(s, q->equation.op));
-        if (!repair || !plu_can_climb(s) || !needs_new_factors(q, it)) return PLU_OK;
+        bool settled = !repair || !plu_can_climb(s);
+        if (!settled) PLU_CHECK(is_settled(q, it, &settled));
+        if (settled) return PLU_OK;
         PLU_CHECK(plu_climb(s));
     }
 }

@@ -36,6 +36,7 @@ static void check_singular(const matrix *a, int32_t first, const char *options) 
     EXPECT_OK(s, plu_set_null_space(s, NULL, NULL));
     EXPECT_FAILURE(s, plu_solve(s, PLU_NO_TRANSPOSE, &null, &x), PLU_SINGULAR, "not in its range");
     EXPECT_STATUS(s, plu_solve(s, PLU_TRANSPOSE, &shifted, &x), PLU_SINGULAR);
+    PLU_EXPECT(result(s, "refactorizations") <= (*options != '\0'));
     plu_destroy(s);
     free(x.values), free(b.values), free(null.values), free(shifted.values);
 }
@@ -179,7 +180,8 @@ static void test_random_dependent_rows(int trials) {
         if (status == PLU_OK) status = plu_solve(s, PLU_NO_TRANSPOSE, &b, &x);
         bool solved =
             status <= PLU_NEAR_SINGULAR && backward_error(&a, PLU_NO_TRANSPOSE, &b, &x) <= tolerance_of(a.type);
-        PLU_EXPECT_THAT(solved || status == PLU_SINGULAR, "trial %d: %s", k, plu_message(s));
+        PLU_EXPECT_THAT(solved || (status == PLU_SINGULAR && !strstr(plu_message(s), "range")), "trial %d: %s", k,
+                        plu_message(s));
         vectors_put(&b, row, 0, vectors_at(&b, row, 0) + 20);
         status = plu_solve(s, PLU_NO_TRANSPOSE, &b, &x);
         PLU_EXPECT_THAT(status == PLU_SINGULAR, "trial %d: %s", k, plu_status_name(status));
