@@ -8,6 +8,15 @@ add_executable(example_stokes_vanka stokes_vanka.c)
 target_link_libraries(example_stokes_vanka PRIVATE PanelLU::panellu)
 plu_strict_warnings(example_stokes_vanka)
 
+# Each of these fails if it misses its known solution.
+foreach(name poisson_flower heat_disk map_sphere)
+    add_executable(example_${name} ${name}.c)
+    target_link_libraries(example_${name} PRIVATE PanelLU::panellu m)
+    plu_strict_warnings(example_${name})
+    add_test(NAME example_${name} COMMAND example_${name})
+    set_tests_properties(example_${name} PROPERTIES LABELS cpu)
+endforeach()
+
 if(PANELLU_HAVE_MPI)
     foreach(name mpi_heat mpi_meshless)
         add_executable(example_${name} ${name}.c)

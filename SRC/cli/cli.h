@@ -50,6 +50,7 @@ typedef struct {
 } cli_command;
 
 extern const cli_command cli_solve, cli_bench, cli_factor, cli_info, cli_convert, cli_gallery, cli_options;
+extern const cli_command cli_poisson, cli_map;
 
 /* Runs the command that argv names, from a list that ends with NULL. Returns the exit status. */
 int cli_main(const char *program, const cli_command *const *commands, const cli_team *team, int argc, char **argv);

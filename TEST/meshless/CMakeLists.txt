@@ -1,9 +1,15 @@
 add_library(meshless_samples STATIC samples.c)
 target_link_libraries(meshless_samples PUBLIC panellu_testing)
-target_compile_definitions(meshless_samples PRIVATE
-    PLU_TEST_EMULATED=$<STREQUAL:${PANELLU_CUDA},EMULATED> PLU_TEST_SANITIZED=$<BOOL:${PANELLU_SANITIZE}>)
+string(COMPARE EQUAL "${PANELLU_CUDA}" EMULATED emulated)
+string(COMPARE NOTEQUAL "${PANELLU_SANITIZE}" "" sanitized)
+target_compile_definitions(meshless_samples PRIVATE PLU_TEST_EMULATED=${emulated} PLU_TEST_SANITIZED=${sanitized})
 
 foreach(name cells stencils systems maps)
     plu_test(meshless_${name} ${name}.c DEVICES cpu gpu)
+endforeach()
+plu_test(meshless_storage storage.c $<TARGET_OBJECTS:io_testing> DEVICES cpu gpu)
+plu_test(meshless_tables tables.c $<TARGET_OBJECTS:io_testing>)
+foreach(name cells stencils systems maps storage tables)
     target_link_libraries(test_meshless_${name} PRIVATE meshless_samples)
 endforeach()
+target_compile_definitions(test_meshless_storage PRIVATE DATA="${PROJECT_SOURCE_DIR}/TEST/data")

@@ -1,0 +1,209 @@
+/* poisson.c: the command that solves Poisson's equation on a point cloud. */
+#include "poisson.h"
+#include "problem.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NEIGHBORS, WEIGHTS, ASSEMBLE, FACTOR, SOLVE, PHASES };
+
+typedef struct {
+    cli_job *job;
+    cli_poisson_problem problem;
+    plu_cloud *cloud;
+    plu_operator *op;
+    plu_solver *solver;
+    const char *method;
+    double order, radius, neighbors; /* one of the last two is 0 */
+    double *u, seconds[PHASES];
+} solving;
+
+static plu_status from_cloud(const solving *s, plu_status status) {
+    return cli_relay(s->job, status, plu_cloud_message(s->cloud));
+}
+
+/* DC-PSE is stable with 3.1 spacings at order 2 and 4.6 at order 4. RBF-FD wants twice as many points as monomials. */
+static plu_status choose_stencils(solving *s) {
+    static const double ball_volume[] = {2, 3.14, 4};
+    int d = s->problem.points.dimension;
+    s->method = cli_value(s->job, "method") ? cli_value(s->job, "method") : "dcpse", s->order = 2;
+    bool dcpse = strcmp(s->method, "dcpse") == 0;
+    if (!dcpse && strcmp(s->method, "rbffd") != 0)
+        return cli_fail(s->job, PLU_ERR_ARG, "--method takes dcpse or rbffd, not '%.60s'", s->method);
+    CLI_CHECK(cli_number_flag(s->job, "order", dcpse ? 1 : 2, 12, true, &s->order));
+    CLI_CHECK(cli_number_flag(s->job, "radius", 1e-150, 1e150, false, &s->radius));
+    CLI_CHECK(cli_number_flag(s->job, "neighbors", 1, 20000, true, &s->neighbors));
+    if (s->radius > 0 && s->neighbors > 0)
+        return cli_fail(s->job, PLU_ERR_ARG, "give --radius or --neighbors, not both");
+    if (s->radius > 0 || s->neighbors > 0) return PLU_OK;
+    double spacings = 1.6 + 0.75 * s->order, monomials = 1;
+    for (int a = 1; a <= d; a++) monomials = monomials * (s->order + a) / a;
+    if (dcpse && s->problem.spacing > 0)
+        s->radius = spacings * s->problem.spacing;
+    else
+        s->neighbors = fmin(dcpse ? round(ball_volume[d - 1] * pow(spacings, d)) : 2 * monomials,
+                            (double)s->problem.points.count - 1);
+    return PLU_OK;
+}
+
+static plu_status open_handles(solving *s) {
+    const char *device = cli_value(s->job, "device");
+    CLI_CHECK(cli_create_solver(s->job, &s->solver));
+    if (plu_cloud_create(&s->cloud) != PLU_OK) return cli_fail(s->job, PLU_ERR_NOMEM, "out of host memory");
+    if (device) CLI_CHECK(from_cloud(s, plu_cloud_set(s->cloud, "device", device)));
+    CLI_CHECK(CLI_NEW(s->job, &s->u, s->problem.points.count));
+    return from_cloud(s, plu_cloud_set_points(s->cloud, &s->problem.points));
+}
+
+/* Two equal points would have equal equations. */
+static plu_status check_distinct(const solving *s) {
+    const cli_poisson_problem *p = &s->problem;
+    int d = p->points.dimension;
+    plu_lists nearest;
+    CLI_CHECK(from_cloud(s, plu_cloud_find_nearest(s->cloud, 1, NULL)));
+    CLI_CHECK(from_cloud(s, plu_cloud_lists(s->cloud, PLU_HOST, &nearest)));
+    for (int64_t k = 0; k < nearest.rows; k++) {
+        int a = 0;
+        while (a < d && p->coordinates[k * d + a] == p->coordinates[nearest.neighbor[k] * d + a]) a++;
+        if (a == d)
+            return cli_fail(s->job, PLU_ERR_FILE,
+                            "%s:%" PRId64 ": the point is the same as on line %" PRId64 "; remove one of them", p->path,
+                            plu_table_line(p->table, nearest.neighbor[k]), plu_table_line(p->table, k));
+    }
+    return PLU_OK;
+}
+
+static plu_status find_neighbors(solving *s) {
+    if (s->problem.table) CLI_CHECK(check_distinct(s));
+    return from_cloud(s, s->radius > 0 ? plu_cloud_find_within(s->cloud, s->radius, NULL)
+                                       : plu_cloud_find_nearest(s->cloud, (int)s->neighbors, NULL));
+}
+
+static plu_status define_operator(solving *s) {
+    const cli_poisson_problem *p = &s->problem;
+    int64_t n = p->points.count;
+    plu_dense normal = {n, p->points.dimension, .values = p->normal}, alpha = {n, 1, .values = p->alpha},
+              beta = {n, 1, .values = p->beta};
+    bool anchored = false;
+    char order[16];
+    (void)snprintf(order, sizeof order, "%d", (int)s->order);
+    CLI_CHECK(plu_operator_create(s->cloud, &s->op));
+    CLI_CHECK(plu_operator_set(s->op, "method", s->method));
+    CLI_CHECK(plu_operator_set(s->op, "order", order));
+    CLI_CHECK(plu_operator_add(s->op, -1, &(plu_term){.kind = PLU_LAPLACIAN}));
+    CLI_CHECK(plu_operator_set_boundary(s->op, &(plu_boundary){n, p->kind, PLU_HOST, &normal, &alpha, &beta, 0}));
+    for (int64_t k = 0; k < n; k++)
+        anchored |= p->kind[k] == PLU_DIRICHLET || (p->kind[k] == PLU_ROBIN && p->alpha[k] != 0);
+    if (anchored) return PLU_OK;
+    cli_warn(
+        s->job,
+        "warning: only fluxes are given, so u gets the mean 0, and f is shifted by the constant that balances them");
+    return plu_operator_fix_mean(s->op, 0);
+}
+
+static plu_status find_weights(solving *s) {
+    int32_t row = 0;
+    int64_t failures = 0;
+    CLI_CHECK(from_cloud(s, define_operator(s)));
+    plu_status status = from_cloud(s, plu_operator_build(s->op));
+    if (status == PLU_OK || !s->problem.table || plu_operator_failures(s->op, 1, &row, &failures) != PLU_OK ||
+        failures == 0)
+        return status;
+    return cli_fail(s->job, status,
+                    "%s:%" PRId64 ": %s (%" PRId64 " in all have no stencil; see --neighbors and --order)",
+                    s->problem.path, plu_table_line(s->problem.table, row), s->job->message, failures);
+}
+
+static plu_status assemble(solving *s) {
+    double on_gpu = 0;
+    plu_sparse a;
+    CLI_CHECK(from_cloud(s, plu_cloud_get(s->cloud, "on_gpu", &on_gpu)));
+    return from_cloud(s, plu_operator_matrix(s->op, on_gpu > 0 ? PLU_DEVICE : PLU_HOST, &a));
+}
+
+static plu_status factor(solving *s) { return from_cloud(s, plu_operator_factor(s->op, s->solver)); }
+
+static plu_status solve(solving *s) {
+    int64_t n = s->problem.points.count;
+    return from_cloud(s, plu_operator_solve(s->op, s->solver, &(plu_dense){n, 1, .values = s->problem.given},
+                                            &(plu_dense){n, 1, .values = s->u}));
+}
+
+static plu_status run_phases(solving *s) {
+    static plu_status (*const phases[PHASES])(solving *) = {find_neighbors, find_weights, assemble, factor, solve};
+    plu_status status = PLU_OK;
+    for (int phase = 0; phase < PHASES && status <= PLU_NEAR_SINGULAR; phase++) {
+        double start = cli_seconds();
+        status = phases[phase](s);
+        s->seconds[phase] = cli_seconds() - start;
+    }
+    return status;
+}
+
+static void print_report(const solving *s, plu_status status) {
+    static const char *const phase_names[PHASES] = {"neighbors", "weights", "assemble", "factor", "solve"};
+    const cli_poisson_problem *p = &s->problem;
+    double error = p->exact ? 0 : NAN, total = 0;
+    cli_results results;
+    for (int64_t k = 0; k < p->points.count && p->exact; k++) error = fmax(error, fabs(s->u[k] - p->exact[k]));
+    cli_results_take(s->solver, &results);
+    cli_report report = cli_report_begin(s->job, p->path ? p->path : "lattice", status);
+    cli_put_number(&report, "points", (double)p->points.count);
+    cli_put_number(&report, "dim", p->points.dimension);
+    cli_put_text(&report, "method", s->method);
+    cli_put_number(&report, "order", s->order);
+    cli_put_number(&report, "radius", s->radius > 0 ? s->radius : NAN);
+    cli_put_number(&report, "neighbors", s->neighbors > 0 ? s->neighbors : NAN);
+    cli_put_number(&report, "max_error", error);
+    cli_put_results(&report, &results);
+    cli_begin_group(&report, "seconds");
+    for (int phase = 0; phase < PHASES; total += s->seconds[phase++])
+        cli_put_number(&report, phase_names[phase], s->seconds[phase]);
+    cli_put_number(&report, "total", total);
+    cli_end_group(&report);
+    cli_report_end(&report);
+}
+
+static plu_status run(cli_job *job) {
+    plu_status status = PLU_OK;
+    solving s = {.job = job};
+    const char *output = cli_value(job, "output");
+    CLI_TRY(cli_pose_poisson(job, &s.problem));
+    CLI_TRY(choose_stencils(&s));
+    CLI_TRY(open_handles(&s));
+    plu_status outcome = run_phases(&s);
+    if (outcome > PLU_INACCURATE) CLI_TRY(outcome);
+    const plu_points *points = s.problem.table ? plu_table_points(s.problem.table) : &s.problem.points;
+    if (output)
+        CLI_TRY(
+            cli_write_table(job, output, points, (const char *[]){"u"}, &(plu_dense){points->count, 1, .values = s.u}));
+    print_report(&s, outcome);
+    status = outcome;
+done:
+    free(s.u);
+    plu_operator_destroy(s.op);
+    plu_cloud_destroy(s.cloud);
+    plu_destroy(s.solver);
+    cli_free_poisson(&s.problem);
+    return status;
+}
+
+static const cli_flag flags[] = {
+    CLI_FLAG_TABLE,
+    {"lattice", "N", "instead of a table, solve a test problem on N jittered points a side"},
+    {"dim", "D", "the lattice's dimension, from 1 to 3; 2 is the default"},
+    {"boundary", "KIND", "the lattice's boundary: dirichlet (the default), mixed or robin"},
+    {"method", "dcpse|rbffd", "how the stencils are found; dcpse is the default"},
+    {"order", "R", "the order of accuracy; 2 is the default"},
+    {"radius", "R", "make each stencil of the points within this distance"},
+    {"neighbors", "K", "or of this many nearest points; by default the order decides"},
+    CLI_FLAG_DEVICE,
+    CLI_FLAG_SET,
+    CLI_FLAG_JSON,
+    {0}};
+
+const cli_command cli_poisson = {
+    "poisson", "[POINTS]", "Solve -Laplace u = f on a table with columns x, y, z, f, boundary, value, nx, ny, nz", 0, 1,
+    flags,     run};

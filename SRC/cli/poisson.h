@@ -1,0 +1,18 @@
+/* poisson.h: a problem for the command poisson: -Laplace u = f at interior points, and a condition at the others. */
+#pragma once
+#include "points.h"
+
+typedef struct {
+    const char *path;
+    plu_table *table;  /* NULL for the test problem */
+    plu_points points; /* without the axes along which a table's points are flat */
+    int32_t *kind;
+    double *coordinates, *normal, *alpha, *beta;
+    double *given;  /* f, or the boundary's value */
+    double *exact;  /* NULL if it is not known */
+    double spacing; /* of a lattice; otherwise 0 */
+} cli_poisson_problem;
+
+/* From the command's table, or its flags. Free the problem even if this fails. */
+plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem);
+void cli_free_poisson(cli_poisson_problem *problem);

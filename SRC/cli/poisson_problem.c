@@ -1,0 +1,203 @@
+/* poisson_problem.c: poses the test problem on a jittered lattice, or reads the user's own from a table. */
+#include "poisson.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static plu_status allocate(cli_job *job, int64_t n, int d, cli_poisson_problem *p) {
+    CLI_CHECK(CLI_NEW(job, &p->coordinates, n * d));
+    CLI_CHECK(CLI_NEW(job, &p->normal, n * d));
+    CLI_CHECK(CLI_NEW(job, &p->kind, n));
+    CLI_CHECK(CLI_NEW(job, &p->alpha, n));
+    CLI_CHECK(CLI_NEW(job, &p->beta, n));
+    p->points = (plu_points){.count = n, .dimension = d, .coordinates = p->coordinates};
+    for (int64_t k = 0; k < n; k++) p->alpha[k] = p->beta[k] = 1;
+    return CLI_NEW(job, &p->given, n);
+}
+
+void cli_free_poisson(cli_poisson_problem *p) {
+    void *arrays[] = {p->coordinates, p->normal, p->kind, p->alpha, p->beta, p->given, p->exact};
+    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) free(arrays[k]);
+    plu_table_destroy(p->table);
+}
+
+/* ---- u = sin(2x + 1) cos(3y) exp(z) in the unit box ---- */
+
+static double radical_inverse(int64_t k, int base) {
+    double value = 0, scale = 1;
+    for (; k > 0; k /= base) scale /= base, value += scale * (double)(k % base);
+    return value;
+}
+
+static void pose_lattice_point(cli_poisson_problem *p, int64_t k, int64_t n, plu_boundary_kind sides) {
+    static const int bases[] = {2, 3, 5}, eigenvalue[] = {4, 13, 12};
+    int d = p->points.dimension;
+    int64_t index[3] = {k % n, k / n % n, k / n / n};
+    double x[3] = {0, 0, 0};
+    for (int a = 0; a < d && a < 3; a++)
+        if (index[a] == 0 || index[a] == n - 1) p->kind[k] = a == 0 ? (int32_t)sides : PLU_DIRICHLET;
+    for (int a = 0; a < d && a < 3; a++) {
+        double jitter = p->kind[k] == PLU_INTERIOR ? 0.2 * (2 * radical_inverse(k + 1, bases[a]) - 1) : 0;
+        x[a] = p->coordinates[k * d + a] = ((double)index[a] + jitter) / (double)(n - 1);
+    }
+    p->normal[k] = index[0] == 0 ? -1 : 1;
+    double across = cos(3 * x[1]) * exp(x[2]), u = sin(2 * x[0] + 1) * across,
+           flux = p->normal[k] * 2 * cos(2 * x[0] + 1) * across;
+    const double by_kind[] = {eigenvalue[d - 1] * u, u, flux, flux + u};
+    p->exact[k] = u, p->given[k] = by_kind[p->kind[k]];
+}
+
+static plu_status pose_lattice(cli_job *job, cli_poisson_problem *p) {
+    const char *boundary = cli_value(job, "boundary") ? cli_value(job, "boundary") : "dirichlet";
+    plu_boundary_kind sides = !strcmp(boundary, "mixed")   ? PLU_NEUMANN
+                              : !strcmp(boundary, "robin") ? PLU_ROBIN
+                                                           : PLU_DIRICHLET;
+    double n = 0, d = 2;
+    if (sides == PLU_DIRICHLET && strcmp(boundary, "dirichlet") != 0)
+        return cli_fail(job, PLU_ERR_ARG, "--boundary takes dirichlet, mixed or robin, not '%.60s'", boundary);
+    CLI_CHECK(cli_number_flag(job, "dim", 1, 3, true, &d));
+    CLI_CHECK(cli_number_flag(job, "lattice", 3, floor(pow(1e9 + 1, 1 / d)), true, &n));
+    if (d == 1 && sides == PLU_NEUMANN)
+        return cli_fail(job, PLU_ERR_ARG,
+                        "in one dimension a mixed boundary has no Dirichlet point; take dirichlet or robin");
+    CLI_CHECK(allocate(job, (int64_t)pow(n, d), (int)d, p));
+    CLI_CHECK(CLI_NEW(job, &p->exact, p->points.count));
+    for (int64_t k = 0; k < p->points.count; k++) pose_lattice_point(p, k, (int64_t)n, sides);
+    p->spacing = 1 / (n - 1);
+    return PLU_OK;
+}
+
+/* ---- A table ---- */
+
+enum { SOURCE, KIND, VALUE, NORMAL, ALPHA = NORMAL + 3, BETA, EXACT, ROLES };
+static const char *const ROLE_NAMES[ROLES][3] = {{"f", "source", "rhs"},
+                                                 {"boundary", "kind", "bc"},
+                                                 {"value", "g"},
+                                                 {"nx", "normal_x"},
+                                                 {"ny", "normal_y"},
+                                                 {"nz", "normal_z"},
+                                                 {"alpha"},
+                                                 {"beta"},
+                                                 {"exact"}};
+
+typedef struct {
+    cli_job *job;
+    cli_poisson_problem *problem;
+    int column[ROLES]; /* -1 if absent */
+    int axis[3];       /* the table's axis for each of the problem's */
+} reader;
+
+#define fail_at(r, row, format, ...)                                                                                   \
+    cli_fail((r)->job, PLU_ERR_FILE, "%s:%" PRId64 ": " format, (r)->problem->path,                                    \
+             plu_table_line((r)->problem->table, (row)), __VA_ARGS__)
+
+static plu_status find_roles(reader *r) {
+    const plu_table *table = r->problem->table;
+    for (int role = 0; role < ROLES; role++) {
+        r->column[role] = -1;
+        for (int k = 0; k < 3 && r->column[role] < 0; k++) r->column[role] = plu_table_find(table, ROLE_NAMES[role][k]);
+        if (role <= VALUE && r->column[role] < 0)
+            return cli_fail(
+                r->job, PLU_ERR_FILE,
+                "%s: there is no column \"%s\"; a problem needs f, boundary and value beside the coordinates",
+                r->problem->path, ROLE_NAMES[role][0]);
+    }
+    for (int column = 0; plu_table_name(table, column); column++) {
+        bool used = cli_is_coordinate(table, column) || !*plu_table_name(table, column);
+        for (int role = 0; role < ROLES; role++) used |= r->column[role] == column;
+        if (!used)
+            cli_warn(r->job, "warning: %s: column \"%.60s\" is not used", r->problem->path,
+                     plu_table_name(table, column));
+    }
+    return PLU_OK;
+}
+
+/* A plane problem often comes with a column of equal z. */
+static int find_axes(const plu_points *points, int axis[3]) {
+    const double *x = points->coordinates;
+    int d = 0;
+    for (int a = 0; a < points->dimension; a++) {
+        int64_t k = 0;
+        while (k < points->count && x[k * points->dimension + a] == x[a]) k++;
+        if (k < points->count) axis[d++] = a;
+    }
+    return d;
+}
+
+static plu_status read_number(const reader *r, int64_t row, int role, double *value) {
+    plu_table *table = r->problem->table;
+    if (r->column[role] < 0) return fail_at(r, row, "this point needs a column \"%s\"", ROLE_NAMES[role][0]);
+    return cli_relay(r->job, plu_table_number(table, row, r->column[role], value), plu_table_message(table));
+}
+
+static plu_status read_kind(const reader *r, int64_t row, int32_t *kind) {
+    static const char *const words[] = {"interior", "dirichlet", "neumann", "robin"};
+    const char *text = plu_table_text(r->problem->table, row, r->column[KIND]);
+    double number = -1;
+    if (*text >= '0' && *text <= '3') CLI_CHECK(read_number(r, row, KIND, &number));
+    for (*kind = PLU_INTERIOR; *kind <= PLU_ROBIN; ++*kind)
+        if (!*text || strcasecmp(text, words[*kind]) == 0 || number == *kind) return PLU_OK;
+    return fail_at(r, row, "\"%.40s\" is no kind of boundary; take interior, dirichlet, neumann or robin, or 0 to 3",
+                   text);
+}
+
+static plu_status read_normal(const reader *r, int64_t row) {
+    const cli_poisson_problem *p = r->problem;
+    double length = 0;
+    for (int a = 0; a < p->points.dimension; a++) {
+        CLI_CHECK(read_number(r, row, NORMAL + r->axis[a], &p->normal[a * p->points.count + row]));
+        length = hypot(length, p->normal[a * p->points.count + row]);
+    }
+    if (length == 0) return fail_at(r, row, "%s", "a Neumann or Robin point needs a normal that is not zero");
+    for (int a = 0; a < p->points.dimension; a++) p->normal[a * p->points.count + row] /= length;
+    return PLU_OK;
+}
+
+static plu_status read_row(const reader *r, int64_t row) {
+    cli_poisson_problem *p = r->problem;
+    const plu_points *all = plu_table_points(p->table);
+    for (int a = 0; a < p->points.dimension; a++)
+        p->coordinates[row * p->points.dimension + a] =
+            ((const double *)all->coordinates)[row * all->dimension + r->axis[a]];
+    CLI_CHECK(read_kind(r, row, &p->kind[row]));
+    CLI_CHECK(read_number(r, row, p->kind[row] == PLU_INTERIOR ? SOURCE : VALUE, &p->given[row]));
+    if (p->kind[row] >= PLU_NEUMANN) CLI_CHECK(read_normal(r, row));
+    if (p->kind[row] == PLU_ROBIN && r->column[ALPHA] >= 0) CLI_CHECK(read_number(r, row, ALPHA, &p->alpha[row]));
+    if (p->kind[row] == PLU_ROBIN && r->column[BETA] >= 0) CLI_CHECK(read_number(r, row, BETA, &p->beta[row]));
+    return p->exact ? read_number(r, row, EXACT, &p->exact[row]) : PLU_OK;
+}
+
+static plu_status read_problem(cli_job *job, cli_poisson_problem *p) {
+    reader r = {.job = job, .problem = p};
+    bool bounded = false;
+    CLI_CHECK(cli_read_table(job, p->path, &p->table));
+    CLI_CHECK(find_roles(&r));
+    int64_t n = plu_table_points(p->table)->count;
+    int d = find_axes(plu_table_points(p->table), r.axis);
+    if (d == 0) return cli_fail(job, PLU_ERR_FILE, "%s: there are fewer than two different points", p->path);
+    CLI_CHECK(allocate(job, n, d, p));
+    if (r.column[EXACT] >= 0) CLI_CHECK(CLI_NEW(job, &p->exact, n));
+    for (int64_t row = 0; row < n; row++) {
+        CLI_CHECK(read_row(&r, row));
+        bounded |= p->kind[row] != PLU_INTERIOR;
+    }
+    return bounded
+               ? PLU_OK
+               : cli_fail(
+                     job, PLU_SINGULAR,
+                     "%s: every point is interior, so the problem has no unique solution; mark the boundary's points",
+                     p->path);
+}
+
+plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem) {
+    bool lattice = cli_value(job, "lattice");
+    *problem = (cli_poisson_problem){.path = cli_operand(job, 0)};
+    if (lattice == (problem->path != NULL))
+        return cli_fail(job, PLU_ERR_ARG, "poisson needs either a table of points or --lattice N");
+    if (lattice) return pose_lattice(job, problem);
+    if (cli_value(job, "dim") || cli_value(job, "boundary"))
+        return cli_fail(job, PLU_ERR_ARG, "--dim and --boundary go with --lattice; a table has its own");
+    return read_problem(job, problem);
+}

@@ -1,0 +1,193 @@
+/* table.c: the table's handle, and the meaning of its cells: names, numbers and points. */
+#include "io/table.h"
+
+#include <string.h>
+
+static const char *const AXES[] = {"x", "y", "z"};
+
+static bool spells(plu_span text, const char *name) {
+    for (; text.begin < text.end && *name; text.begin++, name++)
+        if (plu_lower(*text.begin) != plu_lower(*name)) return false;
+    return plu_span_empty(text) && !*name;
+}
+
+bool plu_names_column(plu_span cell, const char *name) {
+    plu_span bare = {cell.begin, cell.begin};
+    while (bare.end < cell.end && *bare.end != '(' && *bare.end != '[') bare.end++;
+    const char *close = bare.end;
+    while (close < cell.end && *close != ')' && *close != ']') close++;
+    if (spells(cell, name) || (close + 1 == cell.end && spells(plu_span_trim(bare), name))) return true;
+    for (int a = 0; a < 3; a++)
+        if (strcmp(name, AXES[a]) == 0 && cell.end - cell.begin == 8 && cell.begin[7] == '0' + a)
+            return spells((plu_span){cell.begin, cell.end - 1}, "points:") ||
+                   spells((plu_span){cell.begin, cell.end - 1}, "points_");
+    return false;
+}
+
+/* Fortran's exponent without a letter is not taken: in a table, 2024-03 is no number. */
+bool plu_parse_cell(plu_span cell, char decimal_mark, double *value) {
+    char plain[400];
+    int64_t length = cell.end - cell.begin;
+    if (length == 0 || length > (int64_t)sizeof plain) return false;
+    for (int64_t k = 0; k < length; k++) {
+        char c = cell.begin[k];
+        if ((c == '.' || c == ',') && c != decimal_mark) return false;
+        if ((c == '-' || c == '+') && k > 0 && !strchr("eEdD", cell.begin[k - 1])) return false;
+        plain[k] = (char)(c == ',' ? '.' : c);
+    }
+    return plu_parse_real((plu_span){plain, plain + length}, value);
+}
+
+/* As 1,234 is, whose mark could also group thousands. */
+static bool could_be_grouped(const char *text) {
+    text += *text == '-' || *text == '+';
+    size_t whole = strspn(text, "0123456789");
+    return *text != '0' && whole >= 1 && whole <= 3 && text[whole] && strspn(text + whole + 1, "0123456789") == 3 &&
+           !text[whole + 4];
+}
+
+/* The first number that can only have a decimal mark settles it for the file. */
+static char find_decimal_mark(const plu_table_contents *table) {
+    bool commas = false, points = false;
+    for (int64_t k = table->columns; k < table->lines * table->columns; k++) {
+        const char *cell = table->cells[k], *mark = strpbrk(cell, ".,");
+        double value;
+        if (!mark || !plu_parse_cell(plu_span_of(cell), *mark, &value)) continue;
+        if (!could_be_grouped(cell)) return *mark;
+        commas |= *mark == ',', points |= *mark == '.';
+    }
+    return (char)(!commas ? '.' : table->separator == ';' && !points ? ',' : 0);
+}
+
+static plu_status read_number(plu_context *context, const plu_table_contents *table, int64_t row, int column,
+                              double *value) {
+    const char *name = table->cells[column], *mark = table->decimal_mark == ',' ? "commas" : "points";
+    plu_span cell = plu_span_of(table->cells[(row + 1) * table->columns + column]);
+    int64_t line = table->rows[row + 1].number;
+    if (plu_parse_cell(cell, table->decimal_mark == ',' ? ',' : '.', value)) return PLU_OK;
+    if (plu_span_empty(cell)) return plu_table_fail(context, table, line, "column \"%.60s\" is empty", name);
+    if (!plu_parse_cell(cell, ',', value) && !plu_parse_cell(cell, '.', value))
+        return plu_table_fail(context, table, line, "\"%.*s\" in column \"%.60s\" is not a plain finite number",
+                              PLU_SHOW(cell), name);
+    if (!table->decimal_mark)
+        return plu_table_fail(
+            context, table, line,
+            "the comma of \"%.*s\" may mark decimals or thousands; write numbers with a decimal point alone",
+            PLU_SHOW(cell));
+    return plu_table_fail(
+        context, table, line,
+        "\"%.*s\" in column \"%.60s\" does not go with the file's decimal %s; use one mark, and do not group thousands",
+        PLU_SHOW(cell), name, mark);
+}
+
+static int find_column(const plu_table_contents *table, const char *name, int first) {
+    for (int k = first; k < table->columns; k++)
+        if (plu_names_column(plu_span_of(table->cells[k]), name)) return k;
+    return -1;
+}
+
+/* Takes off the mark that kept a name from being a formula in a spreadsheet, and refuses a name that comes twice. */
+static plu_status check_names(plu_context *context, plu_table_contents *table) {
+    const char **names = table->cells;
+    for (int k = 0; k < table->columns; k++) {
+        if (names[k][0] == '\'' && names[k][1] && strchr("=+-@", names[k][1])) names[k]++;
+        for (int other = 0; other < k && *names[k]; other++)
+            if (strcmp(names[k], names[other]) == 0)
+                return plu_table_fail(context, table, table->rows[0].number, "two columns are named \"%.60s\"",
+                                      names[k]);
+    }
+    return PLU_OK;
+}
+
+static plu_status read_points(plu_context *context, plu_table_contents *table) {
+    int column[3], d = 0;
+    int64_t n = table->lines - 1;
+    for (int a = 0; a < 3; a++) {
+        column[a] = find_column(table, AXES[a], 0);
+        if (column[a] < 0) continue;
+        if (d++ < a)
+            return plu_table_fail(context, table, table->rows[0].number, "there is a column %s, and none named %s",
+                                  AXES[a], AXES[a - 1]);
+        if (find_column(table, AXES[a], column[a] + 1) >= 0)
+            return plu_table_fail(context, table, table->rows[0].number, "two columns stand for %s", AXES[a]);
+    }
+    PLU_CHECK(PLU_NEW(context, &table->coordinates, n * d));
+    table->points = (plu_points){.count = n, .dimension = d, .coordinates = table->coordinates};
+    for (int64_t row = 0; row < n; row++)
+        for (int a = 0; a < d; a++)
+            PLU_CHECK(read_number(context, table, row, column[a], &table->coordinates[row * d + a]));
+    return PLU_OK;
+}
+
+static void free_contents(plu_context *context, plu_table_contents *contents) {
+    plu_free(context, contents->path);
+    plu_free(context, contents->text);
+    plu_free(context, contents->rows);
+    plu_free(context, (void *)contents->cells);
+    plu_free(context, contents->coordinates);
+}
+
+plu_status plu_table_read(plu_table *table, const char *path) {
+    if (!table) return PLU_ERR_ARG;
+    if (!path) return plu_fail(&table->context, PLU_ERR_ARG, "the path is NULL");
+    plu_status status = PLU_OK;
+    plu_table_contents read = {0};
+    PLU_TRY(plu_table_read_cells(&table->context, path, &read));
+    PLU_TRY(check_names(&table->context, &read));
+    read.decimal_mark = find_decimal_mark(&read);
+    PLU_TRY(read_points(&table->context, &read));
+done:
+    free_contents(&table->context, status == PLU_OK ? &table->contents : &read);
+    if (status == PLU_OK) table->contents = read;
+    return status;
+}
+
+plu_status plu_table_create_with(const plu_heap *heap, plu_table **table) {
+    plu_context context;
+    if (!table) return PLU_ERR_ARG;
+    plu_context_init(&context, heap);
+    PLU_CHECK(PLU_NEW(&context, table, 1));
+    **table = (plu_table){context, {.points.dimension = 1}};
+    return PLU_OK;
+}
+
+plu_status plu_table_create(plu_table **table) { return plu_table_create_with(NULL, table); }
+
+void plu_table_destroy(plu_table *table) {
+    if (!table) return;
+    plu_context context = table->context;
+    free_contents(&context, &table->contents);
+    plu_free(&context, table);
+}
+
+const char *plu_table_message(const plu_table *table) { return table ? table->context.message : "there is no table"; }
+
+const plu_points *plu_table_points(const plu_table *table) { return table ? &table->contents.points : NULL; }
+
+static bool has_cell(const plu_table *table, int64_t row, int column) {
+    return table && row >= 0 && row < table->contents.points.count && column >= 0 && column < table->contents.columns;
+}
+
+const char *plu_table_name(const plu_table *table, int column) {
+    return table && column >= 0 && column < table->contents.columns ? table->contents.cells[column] : NULL;
+}
+
+int plu_table_find(const plu_table *table, const char *name) {
+    return table && name ? find_column(&table->contents, name, 0) : -1;
+}
+
+const char *plu_table_text(const plu_table *table, int64_t row, int column) {
+    return has_cell(table, row, column) ? table->contents.cells[(row + 1) * table->contents.columns + column] : "";
+}
+
+plu_status plu_table_number(plu_table *table, int64_t row, int column, double *value) {
+    if (!table) return PLU_ERR_ARG;
+    if (value && has_cell(table, row, column))
+        return read_number(&table->context, &table->contents, row, column, value);
+    return plu_fail(&table->context, PLU_ERR_ARG,
+                    "there is no cell in row %" PRId64 " and column %d, or no place for its value", row, column);
+}
+
+int64_t plu_table_line(const plu_table *table, int64_t row) {
+    return has_cell(table, row, 0) ? table->contents.rows[row + 1].number : 0;
+}

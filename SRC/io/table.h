@@ -1,0 +1,40 @@
+/* table.h: the inside of a table of points. */
+#pragma once
+#include "io/lines.h"
+#include "panellu_table.h"
+
+/* A line of the file: where its text starts, and its number. */
+typedef struct {
+    int64_t at, number;
+} plu_table_row;
+
+typedef struct {
+    char *path, *text;   /* all lines, and later all cells, each ended by a zero */
+    plu_table_row *rows; /* all lines; later the header, then the rows of data */
+    int64_t lines;
+    const char **cells; /* row by row, from the header on */
+    int columns;
+    char separator;    /* a blank stands for any run of them */
+    char decimal_mark; /* 0 if the file leaves open whether its commas are decimal */
+    double *coordinates;
+    plu_points points;
+} plu_table_contents;
+
+struct plu_table {
+    plu_context context;
+    plu_table_contents contents;
+};
+
+plu_status plu_table_create_with(const plu_heap *heap, plu_table **table);
+/* Reads as far as the cells. The caller frees the contents, even after a failure. */
+plu_status plu_table_read_cells(plu_context *context, const char *path, plu_table_contents *contents);
+
+/* Whether a column's name is this one, letter case and a unit in brackets aside. "Points:0" to "Points:2", which
+ * ParaView writes, are x, y and z. */
+bool plu_names_column(plu_span cell, const char *name);
+/* Reads a number that has this decimal mark, if any. */
+bool plu_parse_cell(plu_span cell, char decimal_mark, double *value);
+
+static inline plu_span plu_span_of(const char *text) { return (plu_span){text, text + __builtin_strlen(text)}; }
+#define plu_table_fail(context, contents, line, format, ...)                                                           \
+    plu_fail((context), PLU_ERR_FILE, "%s:%" PRId64 ": " format, (contents)->path, (line), __VA_ARGS__)

@@ -1,0 +1,221 @@
+/* storage.c: saved operators, whole and damaged, and handles whose memory is refused. */
+#include "io/scratch.h"
+#include "meshless/archive.h"
+#include "meshless/cloud.h"
+#include "meshless/map.h"
+#include "meshless/samples.h"
+#include "support/heap.h"
+
+#define OK(call) MUST(call, plu_cloud_message(cloud))
+
+enum { N = 16 };
+
+/* The points of TEST/data/operator_v1.pluop. They are exact in binary. */
+static plu_points sample_points(void) {
+    double *x = NUMBERS(2 * N);
+    for (int p = 0; p < N; p++) x[2 * p] = (p & 3) + (p * p % 5) / 16.0, x[2 * p + 1] = (p >> 2) + (p * p % 7) / 32.0;
+    return points_of(N, 2, x);
+}
+
+/* Its operator: -(1 + p) Laplace u at the four inner points p, du/dy at point 13, and u at the others. */
+static const int32_t kinds[N] = {1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, PLU_NEUMANN, 1, 1};
+
+static plu_operator *sample_operator(plu_cloud *cloud) {
+
+    plu_dense coefficient = field_of(N, 1, NUMBERS(N)), normal = field_of(N, 2, (double[2 * N]){[N + 13] = 1});
+    for (int p = 0; p < N; p++) ((double *)coefficient.values)[p] = 1 + p;
+    OK(plu_cloud_find_nearest(cloud, 12, NULL));
+    plu_operator *op = operator_of(cloud, "", -1, (plu_term){.kind = PLU_LAPLACIAN, .coefficient = &coefficient});
+    OK(plu_operator_set_boundary(op, &(plu_boundary){N, kinds, .normal = &normal}));
+    OK(plu_operator_build(op));
+    return op;
+}
+
+/* With u = x^2 + 3 y^2. */
+static void check_sample(plu_operator *op, const plu_points *points) {
+    double u[N], expected[N], result[N];
+    plu_solver *solver = new_solver();
+    plu_dense field = field_of(N, 1, result);
+    for (int p = 0; p < N; p++) {
+        const double *x = point_at(points, p);
+        result[p] = u[p] = x[0] * x[0] + 3 * x[1] * x[1], expected[p] = kinds[p] == PLU_INTERIOR ? -8 * (1 + p)
+                                                                        : p == 13                ? 6 * x[1]
+                                                                                                 : u[p];
+    }
+    MUST(plu_operator_apply(op, &field, &field), plu_operator_message(op));
+    PLU_EXPECT(largest_difference(N, result, expected) < 1e-9);
+    MUST(plu_operator_factor(op, solver), plu_operator_message(op));
+    MUST(plu_operator_solve(op, solver, &field, &field), plu_operator_message(op));
+    PLU_EXPECT(largest_difference(N, result, u) < 1e-11);
+    plu_destroy(solver);
+}
+
+static void test_loading(const char *path) {
+    plu_points points = sample_points(), moved = sample_points();
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_operator *op = NULL, *other = NULL;
+    OK(plu_operator_load(cloud, path, &op));
+    check_sample(op, &points);
+    ((double *)moved.coordinates)[9] += 0.1;
+    OK(plu_cloud_set_points(cloud, &moved));
+    REFUSED(plu_operator_load(cloud, path, &other), PLU_ERR_ARG, plu_cloud_message(cloud), "other points");
+    OK(plu_operator_build(op));
+    check_sample(op, &moved);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+}
+
+static void test_round_trip_at_queries(void) {
+    plu_points points = sample_points(), queries = halton(5, 2);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    OK(plu_cloud_find_within(cloud, 3, &queries));
+    plu_operator *ops[2] = {operator_of(cloud, "method=rbffd", 1, (plu_term){.kind = PLU_GRADIENT}), NULL};
+    plu_dense in = field_of(N, 1, sampled(&points, wave));
+    double out[3][10];
+    OK(plu_operator_build(ops[0]));
+    OK(plu_operator_save(ops[0], "gradient"));
+    OK(plu_operator_load(cloud, "gradient", &ops[1]));
+    for (int k = 0; k < 3; k++) {
+        if (k == 2) OK(plu_operator_build(ops[1]));
+        OK(plu_operator_apply(ops[k > 0], &in, &(plu_dense){5, 2, .values = out[k]}));
+        PLU_EXPECT(out[k][9] != 0 && largest_difference(10, out[k], out[0]) == 0);
+    }
+    plu_operator_destroy(ops[0]);
+    plu_operator_destroy(ops[1]);
+    plu_cloud_destroy(cloud);
+}
+
+static void seal(char *bytes, size_t at) {
+    plu_crc crc;
+    plu_crc_start(&crc);
+    plu_crc_add(&crc, bytes, at);
+    memcpy(bytes + at, &crc.value, sizeof crc.value);
+}
+
+static plu_status load_and_use(plu_cloud *cloud, const char *bytes, size_t count) {
+    plu_operator *op = NULL;
+    plu_sparse a;
+    scratch_put("changed", bytes, count);
+    plu_status status = plu_operator_load(cloud, "changed", &op);
+    PLU_EXPECT((status == PLU_OK) == (op != NULL));
+    if (op) PLU_EXPECT(plu_operator_matrix(op, PLU_HOST, &a) == PLU_OK || *plu_operator_message(op));
+    plu_operator_destroy(op);
+    return status;
+}
+
+/* Every change is noticed; and one that comes with fresh checksums is refused or harmless. */
+static void test_damage(plu_cloud *cloud, const char *path) {
+    enum { HEADER_SEAL = 168, SUMMANDS_END = 500 };
+    size_t count = 0;
+    const char *whole = scratch_get(path, &count);
+    char *bytes = sample_memory((int64_t)count + 1, 1);
+    for (size_t at = 0; at < count; at += at < SUMMANDS_END && !emulated() ? 1 : 29) {
+        memcpy(bytes, whole, count);
+        PLU_EXPECT(load_and_use(cloud, bytes, at) == PLU_ERR_FILE);
+        bytes[at] = (char)(bytes[at] ^ 1 << at % 7);
+        PLU_EXPECT(load_and_use(cloud, bytes, count) == PLU_ERR_FILE);
+        seal(bytes, HEADER_SEAL), seal(bytes, count - 8);
+        PLU_EXPECT(load_and_use(cloud, bytes, count) != PLU_ERR_NOMEM);
+    }
+    memcpy(bytes, whole, count);
+    REFUSED(load_and_use(cloud, bytes, count + 1), PLU_ERR_FILE, plu_cloud_message(cloud), "after its end");
+    bytes[8] = 2;
+    REFUSED(load_and_use(cloud, bytes, count), PLU_ERR_FILE, plu_cloud_message(cloud), "format version 2");
+}
+
+static plu_status use_operator(const plu_heap *heap, const plu_points *points) {
+    plu_status status = PLU_OK;
+    plu_cloud *cloud = NULL;
+    plu_operator *op = NULL;
+    plu_sparse a;
+    double f[N] = {1};
+    plu_dense field = field_of(N, 1, f);
+    PLU_TRY(plu_cloud_create_with(heap, &cloud));
+    PLU_TRY(plu_cloud_set(cloud, "device", device));
+    PLU_TRY(plu_cloud_set_points(cloud, points));
+    PLU_TRY(plu_operator_load(cloud, "sample", &op));
+    PLU_TRY(plu_cloud_find_within(cloud, 2, points));
+    PLU_TRY(plu_operator_add(op, 1, &(plu_term){.coefficient = &field}));
+    PLU_TRY(plu_cloud_set_points(cloud, points));
+    PLU_TRY(plu_operator_build(op));
+    PLU_TRY(plu_operator_apply(op, &field, &field));
+    PLU_TRY(plu_operator_matrix(op, PLU_HOST, &a));
+    PLU_TRY(plu_operator_save(op, "again"));
+done:
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+    return status;
+}
+
+static plu_status use_map(const plu_heap *heap, const plu_points *points, const char *option, const char *value) {
+    plu_status status = PLU_OK;
+    plu_map *map = NULL;
+    double f[N] = {1};
+    plu_dense field = field_of(N, 1, f);
+    PLU_TRY(plu_map_create_with(heap, &map));
+    PLU_TRY(plu_map_set(map, "device", device));
+    PLU_TRY(plu_map_set(map, "polynomial", "on"));
+    PLU_TRY(plu_map_set(map, option, value));
+    PLU_TRY(plu_map_factor(map, points, points));
+    PLU_TRY(plu_map_apply(map, &field, &field));
+done:
+    plu_map_destroy(map);
+    return status;
+}
+
+/* The solver within a global map may get by without a block that it is refused. */
+static void test_allocation_failures(const plu_points *points) {
+    for (int use = 0; use < 3; use++)
+        for (long k = 0;; k += emulated() ? 3 : 1) {
+            plu_test_heap counts = {.fail_at = k};
+            plu_heap heap = plu_test_heap_of(&counts);
+            plu_status status = use == 0 ? use_operator(&heap, points)
+                                         : use_map(&heap, points, use == 1 ? "patch_size" : "radius", "8");
+            PLU_EXPECT_THAT(counts.live == 0 &&
+                                (status == (counts.failed ? PLU_ERR_NOMEM : PLU_OK) || (use == 2 && status == PLU_OK)),
+                            "use %d, request %ld: %s, %ld blocks left", use, k, plu_status_name(status),
+                            (long)counts.live);
+            if (!counts.failed) break;
+        }
+}
+
+static void test_rebuilding_allocates_nothing(const plu_points *points) {
+    plu_test_heap counts = {.fail_at = -1};
+    plu_heap heap = plu_test_heap_of(&counts);
+    plu_cloud *cloud = NULL;
+    plu_sparse a;
+    long before = 0;
+    PLU_REQUIRE(plu_cloud_create_with(&heap, &cloud) == PLU_OK);
+    OK(plu_cloud_set(cloud, "device", device));
+    OK(plu_cloud_set_points(cloud, points));
+    plu_operator *op = sample_operator(cloud);
+    for (int step = 0; step < 4; step++) {
+        if (step == 2) before = counts.requests;
+        OK(plu_cloud_set_points(cloud, points));
+        OK(plu_operator_build(op));
+        OK(plu_operator_matrix(op, PLU_HOST, &a));
+    }
+    PLU_EXPECT(counts.requests == before);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+}
+
+int main(int argc, char **argv) {
+    device = plu_test_device(argc, argv);
+    scratch_enter();
+    plu_points points = sample_points();
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_operator *op = sample_operator(cloud);
+    OK(plu_operator_save(op, "sample"));
+    REFUSED(plu_operator_save(op, "no/such/folder"), PLU_ERR_FILE, plu_cloud_message(cloud), "no/such/folder");
+    plu_operator_destroy(op);
+    test_loading("sample");
+    test_loading(DATA "/operator_v1.pluop");
+    test_round_trip_at_queries();
+    test_damage(cloud, "sample");
+    test_allocation_failures(&points);
+    test_rebuilding_allocates_nothing(&points);
+    plu_cloud_destroy(cloud);
+    release_samples();
+    return plu_test_finish();
+}
