@@ -18,6 +18,7 @@ typedef struct {
 #include <gpu/hardware.cuh>
 
 #define PLU_KERNEL static __device__ __forceinline__
+#define PLU_SIMD_SUM(sum)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): i is declared here
 #define PLU_SHARE(team, i, first, end) for (int i = (first) + (team)->lane; i < (end); i += (team)->size)
 
@@ -68,6 +69,9 @@ PLU_KERNEL void plu_atomic_max(uint64_t *most, uint64_t x) {
 #else
 
 #define PLU_KERNEL static inline __attribute__((always_inline))
+/* Before a loop that does nothing but add to an integer. */
+#define PLU_SIMD_SUM(sum) PLU_PRAGMA(omp simd reduction(+ : sum))
+#define PLU_PRAGMA(text) _Pragma(#text)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): i is declared here
 #define PLU_SHARE(team, i, first, end) for (int i = ((void)(team), (first)); i < (end); i++)
 
@@ -77,22 +81,25 @@ PLU_KERNEL double plu_team_sum(const plu_team *team, double x) { return (void)te
 PLU_KERNEL double plu_team_max(const plu_team *team, double x) { return (void)team, x; }
 PLU_KERNEL int plu_team_argmax(const plu_team *team, double value, int index) { return (void)team, (void)value, index; }
 
-/* Four partial sums, which the compiler may hold in vector registers without changing the result. */
+/* The sums are split the same way whatever the width of the processor's vectors, and so give the same result. */
+typedef double plu_four __attribute__((vector_size(32), aligned(8), may_alias));
+#define PLU_FOUR(x, i) (*(plu_four *)((x) + (i)))
+
 PLU_KERNEL double plu_team_dot(const plu_team *team, int n, const double *x, const double *y) {
-    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
-    pair low = {0, 0}, high = {0, 0};
+    plu_four low = {0}, high = {0};
     int i = 0;
-    for (; i + 4 <= n; i += 4) {
-        low += *(const pair *)(x + i) * *(const pair *)(y + i);
-        high += *(const pair *)(x + i + 2) * *(const pair *)(y + i + 2);
-    }
-    double sum = (low[0] + high[0]) + (low[1] + high[1]);
-    PLU_SHARE(team, k, i, n) sum += x[k] * y[k];
-    return sum;
+    for (; i + 8 <= n; i += 8) low += PLU_FOUR(x, i) * PLU_FOUR(y, i), high += PLU_FOUR(x, i + 4) * PLU_FOUR(y, i + 4);
+    if (i + 4 <= n) low += PLU_FOUR(x, i) * PLU_FOUR(y, i), i += 4;
+    double rest = 0;
+    PLU_SHARE(team, k, 0, n & 3) rest += x[i + k] * y[i + k];
+    low += high;
+    return (low[0] + low[2]) + (low[1] + low[3]) + rest;
 }
 
 PLU_KERNEL void plu_team_axpy(const plu_team *team, int n, double alpha, const double *restrict x, double *restrict y) {
-    PLU_SHARE(team, i, 0, n) y[i] += alpha * x[i];
+    int i = 0;
+    for (; i + 4 <= n; i += 4) PLU_FOUR(y, i) += alpha * PLU_FOUR(x, i);
+    PLU_SHARE(team, k, 0, n & 3) y[i + k] += alpha * x[i + k];
 }
 
 PLU_KERNEL void plu_atomic_add(uint64_t *sum, uint64_t x) { __atomic_fetch_add(sum, x, __ATOMIC_RELAXED); }

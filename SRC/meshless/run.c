@@ -12,6 +12,14 @@
 #define LAUNCH(site, name, job, extent) PLU_ERR_DEVICE
 #endif
 
+/* Where the loader can choose, the loops also come in a version for wider vectors, which gives the same bits. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) &&              \
+    !defined(__SANITIZE_THREAD__)
+#define WIDE_IF_POSSIBLE __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE_IF_POSSIBLE
+#endif
+
 typedef void range_loop(const void *job, int64_t first, int64_t end, double *scratch);
 
 static plu_status run_on_host(plu_site *site, range_loop *loop, const void *job, int64_t count, int64_t grain,
@@ -38,7 +46,7 @@ static plu_status lay_out_teams(plu_site *site, int64_t count, int64_t length, i
 
 /* The loops work on a copy of the job, which the compiler knows that no store can change. */
 #define DEFINE_ITEMS(name, grain)                                                                                      \
-    static void loop_##name(const void *shared, int64_t first, int64_t end, double *scratch) {                         \
+    WIDE_IF_POSSIBLE static void loop_##name(const void *shared, int64_t first, int64_t end, double *scratch) {        \
         const plu_##name##_job job = *(const plu_##name##_job *)shared;                                                \
         (void)scratch;                                                                                                 \
         for (int64_t item = first; item < end; item++) plu_##name(&job, item);                                         \
@@ -49,7 +57,7 @@ static plu_status lay_out_teams(plu_site *site, int64_t count, int64_t length, i
     }
 
 #define DEFINE_TEAMS(name, grain)                                                                                      \
-    static void loop_##name(const void *shared, int64_t first, int64_t end, double *scratch) {                         \
+    WIDE_IF_POSSIBLE static void loop_##name(const void *shared, int64_t first, int64_t end, double *scratch) {        \
         const plu_##name##_job job = *(const plu_##name##_job *)shared;                                                \
         const plu_team team = {0, 1, 1, scratch};                                                                      \
         for (int64_t item = first; item < end; item++) plu_##name(&job, item, &team);                                  \

@@ -201,7 +201,7 @@ PLU_KERNEL void plu_sort_long_list(const plu_team *team, int n, int32_t *list) {
 
 PLU_KERNEL void plu_sort_list(const plu_sort_list_job *job, int64_t row, const plu_team *team) {
     int32_t *list = job->entry + job->start[row], *copy = (int32_t *)team->scratch;
-    int n = (int)(job->start[row + 1] - job->start[row]), padded = (n + 3) & ~3;
+    int n = (int)(job->start[row + 1] - job->start[row]), padded = (n + 7) & ~7;
     if (n > PLU_SHORT_LIST) {
         plu_sort_long_list(team, n, list);
         return;
@@ -210,6 +210,7 @@ PLU_KERNEL void plu_sort_list(const plu_sort_list_job *job, int64_t row, const p
     plu_team_sync(team);
     PLU_SHARE(team, i, 0, n) {
         int32_t mine = copy[i], below = 0;
+        PLU_SIMD_SUM(below)
         for (int k = 0; k < padded; k++) below += copy[k] < mine;
         list[below] = mine;
     }

@@ -57,6 +57,20 @@ PLU_KERNEL double plu_squared_distance(const plu_cells *cells, const plu_query *
     return sum;
 }
 
+PLU_KERNEL int32_t plu_is_neighbor(const plu_cells *cells, const plu_query *query, int32_t slot, double limit,
+                                   bool plain) {
+    int32_t q = cells->point[slot];
+    return (plu_squared_distance(cells, query, slot, plain) < limit) & (q != query->self) & (q >= query->least);
+}
+
+PLU_KERNEL int32_t plu_count_run(const plu_cells *cells, const plu_query *query, int32_t begin, int32_t end,
+                                 double limit, bool plain) {
+    int32_t found = 0;
+    PLU_SIMD_SUM(found)
+    for (int32_t slot = begin; slot < end; slot++) found += plu_is_neighbor(cells, query, slot, limit, plain);
+    return found;
+}
+
 /* Counts the neighbours, and writes them if there is a list, which has room for exactly `room`. */
 PLU_KERNEL int32_t plu_visit_within(const plu_search_job *job, const plu_query *query, bool plain, int32_t *list,
                                     int32_t room) {
@@ -64,18 +78,18 @@ PLU_KERNEL int32_t plu_visit_within(const plu_search_job *job, const plu_query *
     double radius = job->radii ? job->radii[query->row] : job->radius, limit = plu_square(radius);
     plu_walk walk = plu_walk_around(cells, query->place, radius);
     int32_t found = 0, begin, end;
-    while (plu_walk_next(cells, &walk, &begin, &end))
-        for (int32_t slot = begin; slot < end; slot++) {
-            int32_t q = cells->point[slot];
-            int hit =
-                (plu_squared_distance(cells, query, slot, plain) < limit) & (q != query->self) & (q >= query->least);
+    while (plu_walk_next(cells, &walk, &begin, &end)) {
+        if (!list) found += plu_count_run(cells, query, begin, end, limit, plain);
+        for (int32_t slot = begin; list && slot < end; slot++) {
+            int32_t hit = plu_is_neighbor(cells, query, slot, limit, plain);
 #ifdef __cplusplus
-            if (hit && found < room) list[found] = q;
+            if (hit && found < room) list[found] = cells->point[slot];
 #else /* a store that the next one overwrites costs the host less than a branch that it cannot predict */
-            if (found < room) list[found] = q;
+            if (found < room) list[found] = cells->point[slot];
 #endif
             found += hit;
         }
+    }
     return found;
 }
 
