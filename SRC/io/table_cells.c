@@ -126,6 +126,7 @@ static int header_likeness(const plu_table_contents *table, int64_t line, char s
     int x = 0;
     for (; !plu_names_column(cut(&c), "x"); x++)
         if (!c.next) return 0;
+    if (c.broken) return 0;
     while (++line < table->lines && !holds_data(line_at(table, line), separator)) continue;
     if (line == table->lines) return 2;
     plu_span cell = {NULL, NULL};
@@ -159,12 +160,16 @@ static const char *detach(plu_span cell, bool quoted) {
     return cell.begin;
 }
 
-/* Fills a row of cells. Those that the line lacks are empty, and any further ones must be. */
+/* Fills a row of cells. Those that the line lacks are empty, and any further ones must be. Between blanks there is no
+ * telling which cell is lacking. */
 static plu_status cut_line(plu_context *context, plu_table_contents *table, const char *line, int64_t number,
                            const char **cells) {
     cutter c = {line, table->separator, false, false};
     for (int64_t k = 0; k < table->columns || c.next; k++) {
         bool present = c.next;
+        if (!present && table->separator == ' ')
+            return plu_table_fail(context, table, number, "there are %" PRId64 " cells, and the header has %d names", k,
+                                  table->columns);
         plu_span cell = present ? cut(&c) : plu_span_of("");
         if (c.broken)
             return plu_table_fail(context, table, number, "the quotes of cell %" PRId64 " do not close at its end",

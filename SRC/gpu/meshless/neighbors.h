@@ -93,8 +93,24 @@ PLU_KERNEL int32_t plu_visit_within(const plu_search_job *job, const plu_query *
     return found;
 }
 
+/* Slots that follow each other have rows all over the memory, so the host asks ahead for those to come. */
+PLU_KERNEL void plu_fetch_ahead(const plu_search_job *job, int64_t item) {
+#ifndef __cplusplus
+    const plu_cells *cells = &job->cells;
+    if (job->queries.x || item + 4 >= cells->owned_count) return;
+    __builtin_prefetch(job->start + cells->point[cells->owned[item + 4]]);
+    if (!job->neighbor) return;
+    const int64_t *start = job->start + cells->point[cells->owned[item + 2]];
+    for (int64_t k = start[0]; k < start[1] + 15 && k < start[0] + 64; k += 16)
+        __builtin_prefetch(job->neighbor + (k < start[1] ? k : start[1]), 1);
+#else
+    (void)job, (void)item;
+#endif
+}
+
 PLU_KERNEL void plu_count_within(const plu_search_job *job, int64_t item) {
     plu_query query = plu_query_of(job, item);
+    plu_fetch_ahead(job, item);
     job->start[query.row] = job->nearest ? job->nearest
                             : job->plain ? plu_visit_within(job, &query, true, NULL, 0)
                                          : plu_visit_within(job, &query, false, NULL, 0);
@@ -102,6 +118,7 @@ PLU_KERNEL void plu_count_within(const plu_search_job *job, int64_t item) {
 
 PLU_KERNEL void plu_list_within(const plu_search_job *job, int64_t item) {
     plu_query query = plu_query_of(job, item);
+    plu_fetch_ahead(job, item);
     int32_t *list = job->neighbor + job->start[query.row];
     int32_t room = (int32_t)(job->start[query.row + 1] - job->start[query.row]);
     if (job->plain)
