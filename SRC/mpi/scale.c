@@ -19,8 +19,8 @@ static plu_status refuse_not_finite(const plu_mpi_engine *e, int64_t k) {
 static void abstain_on_zero_columns(const plu_mpi_engine *e) {
     const plu_csr *a = &e->slab.a;
     for (int64_t k = 0; k < a->nnz; k++)
-        if (plu_value_at(a->values, a->type, k) != 0) e->col_scale[a->col[k]] = -fabs(e->col_scale[a->col[k]]);
-    for (int32_t j = 0; j < a->cols - 1; j++) e->col_scale[j] = e->col_scale[j] < 0 ? -e->col_scale[j] : HUGE_VAL;
+        if (e->col_scale[a->col[k]] == 1 && plu_value_at(a->values, a->type, k) != 0) e->col_scale[a->col[k]] = -1;
+    for (int32_t j = 0; j < a->cols - 1; j++) e->col_scale[j] = e->col_scale[j] == 1 ? HUGE_VAL : fabs(e->col_scale[j]);
 }
 
 static plu_status refuse_zeros(plu_mpi_engine *e, int64_t zero_row) {
