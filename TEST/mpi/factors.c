@@ -126,13 +126,10 @@ int main(int argc, char **argv) {
     test_refactoring(test_small ? "cd2d_10" : "cd2d_60");
     test_matrix(pairs(test_small ? 41 : 401, false), EVEN, "");
     test_matrix(pairs(test_small ? 41 : 401, true), RAGGED, "ordering=natural");
-    if (!test_small) {
-        test_matrix(random_values("cd2d_20", PLU_DOUBLE), EVEN, "ordering=natural");
-        /* Tiles of several windows, and updates that take several messages. */
-        test_matrix(needing_interchanges(world_size() <= 2 ? 500 : 300, PLU_DOUBLE), EVEN,
-                    "ordering=natural threads=2");
-        if (world_size() % 2 == 0 && world_size() <= 4)
-            test_matrix(random_values("cd3d_24", PLU_DOUBLE), EVEN, "threads=2");
-    }
+    /* Tiles of several windows, and updates that take several messages. */
+    test_matrix(needing_interchanges(world_size() <= 3 ? 420 : 300, PLU_DOUBLE), EVEN, "ordering=natural threads=2");
+    if (test_small) return ranks_finish();
+    test_matrix(random_values("cd2d_20", PLU_DOUBLE), EVEN, "ordering=natural");
+    if (world_size() == 2 || world_size() == 4) test_matrix(random_values("cd3d_24", PLU_DOUBLE), EVEN, "threads=2");
     return ranks_finish();
 }

@@ -14,6 +14,16 @@ int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Com
 }
 int MPI_Comm_free(MPI_Comm *comm) { return communicators--, PMPI_Comm_free(comm); }
 
+/* And stands for an MPI whose error handler returns. */
+static bool broken;
+
+int MPI_Isend(const void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *request) {
+    return broken ? MPI_ERR_INTERN : PMPI_Isend(data, count, type, peer, tag, comm, request);
+}
+int MPI_Irecv(void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *request) {
+    return broken ? MPI_ERR_INTERN : PMPI_Irecv(data, count, type, peer, tag, comm, request);
+}
+
 static void expect_solves(plu_solver *s, const partition *p, const matrix *a) {
     EXPECT_OK(s, factor_rows(s, p, a));
     PLU_EXPECT(solve_error(s, p, a, PLU_NO_TRANSPOSE, 1) <= 1e-14);
@@ -170,6 +180,9 @@ static void test_faults(void) {
     PLU_EXPECT(plu_create_mpi(p.comm, &refused) == PLU_ERR_ARG && strstr(plu_message(refused), "differ"));
     PLU_REQUIRE(unsetenv("PANELLU_OPTIONS") == 0);
     plu_destroy(refused);
+    broken = true;
+    EXPECT_FAILURE(s, factor_rows(s, &p, &a), PLU_ERR_DEVICE, "MPI has failed");
+    broken = false;
     plu_destroy(s);
     matrix_free(&a);
 }
