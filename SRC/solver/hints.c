@@ -124,6 +124,7 @@ plu_status plu_set_coordinates(plu_solver *solver, const plu_dense *coordinates)
 
 static plu_status copy_null_space(plu_common *common, const plu_dense *right, const plu_dense *left,
                                   plu_null_space *null) {
+    if (!right) return plu_fail(&common->context, PLU_ERR_ARG, "a left null space needs a right one");
     PLU_CHECK(copy_wide(common, "the right null space", right, &null->given[PLU_RIGHT]));
     if (left) PLU_CHECK(copy_wide(common, "the left null space", left, &null->given[PLU_LEFT]));
     if (left && (left->rows != right->rows || left->cols != right->cols))

@@ -173,6 +173,8 @@ static plu_status vet_factors(plu_solver *s, bool *sound) {
                    (ladder->single && plu_pivots_suspect(s)) ||
                    (!refine && ladder->pivots.smallest < sqrt(plu_epsilon(type)));
     double error = 0;
+    *sound = false;
+    if (ladder->single && ladder->pivots.lost > 0) return PLU_OK;
     if (doubted) PLU_CHECK(plu_probe(s, refine, &error));
     *sound = error <= (refine ? plu_default_tolerance(type) : sound_error(s));
     return PLU_OK;

@@ -101,7 +101,7 @@ static plu_solver *solver_with_limit(double bytes) {
     return solver_new(option);
 }
 
-/* The refusal under a low limit names a figure that is enough. */
+/* Under a limit that holds A and its plan but no more, the refusal names a figure that is enough. */
 static void test_memory_limit(void) {
     matrix a = matrix_of_gallery(test_small ? "cd3d_12" : "cd3d_40", PLU_DOUBLE);
     const plu_sparse view = matrix_view(&a);
@@ -111,12 +111,17 @@ static void test_memory_limit(void) {
     PLU_EXPECT(analyzed + result(s, "factor_bytes") <= estimate);
     plu_destroy(s);
 
-    s = solver_with_limit(analyzed + 1000);
+    s = solver_with_limit(analyzed / 4);
+    EXPECT_FAILURE(s, plu_analyze(s, &view), PLU_ERR_NOMEM, "the limit is");
+    plu_destroy(s);
+
+    double low = 1.25 * analyzed;
+    s = solver_with_limit(low);
     EXPECT_OK(s, plu_analyze(s, &view));
     EXPECT_FAILURE(s, plu_factor(s, &view), PLU_ERR_NOMEM, "device_memory_limit");
     const char *figure = strstr(plu_message(s), "needs ");
     double least = figure ? strtod(figure + strlen("needs "), NULL) : 0;
-    PLU_EXPECT(least > analyzed && result(s, "device_bytes") <= analyzed + 1000);
+    PLU_EXPECT(least > low && result(s, "device_bytes") <= low);
     plu_destroy(s);
 
     s = solver_with_limit(least);
