@@ -101,6 +101,11 @@ plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *
     return store->kernels->gather_values(space, &store->map, store->staged, values);
 }
 
+int64_t plu_store_load_bytes(const plu_store *store, const plu_sparse *view) {
+    bool stages = store->map.term && view->memory != store->space->memory && !store->staged;
+    return stages ? view->nnz * (int64_t)plu_type_size(view->type) : 0;
+}
+
 static plu_status make_transpose(plu_store *store) {
     plu_status status = PLU_OK;
     plu_space *space = store->space, host = plu_host_space(space->context);

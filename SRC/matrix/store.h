@@ -35,6 +35,8 @@ plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *v
 plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels *kernels);
 /* Takes the values of a view that has the store's signature. */
 plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *view);
+/* The bytes that loading such a view has yet to allocate. */
+int64_t plu_store_load_bytes(const plu_store *store, const plu_sparse *view);
 /* A^T, which is made on first use. */
 plu_status plu_store_transpose(plu_store *store, const plu_csr **transpose);
 void plu_store_close(plu_store *store);

@@ -110,6 +110,8 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     return engine->has_values ? load_values(l) : PLU_OK;
 }
 
+static int64_t vector_bytes(const plu_local *l) { return l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); }
+
 static plu_status open_backend(plu_local *l, bool single) {
     plu_type type = single ? plu_single_of(l->engine.vectors.type) : l->engine.vectors.type;
     plu_space *space = l->store.space;
@@ -117,8 +119,9 @@ static plu_status open_backend(plu_local *l, bool single) {
     close_backend(l);
     l->factor_type = type;
     l->backend = space->memory == PLU_DEVICE ? plu_gpu_backend(type) : plu_cpu_backend(type);
-    space->promised = PROMISED_VECTORS * l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type);
-    int64_t held = space->bytes + l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); /* one residual */
+    int64_t staging = plu_store_load_bytes(l->border.count ? &l->border.whole : &l->store, &l->view);
+    int64_t held = space->bytes + staging + vector_bytes(l); /* one residual */
+    space->promised = staging + PROMISED_VECTORS * vector_bytes(l);
     plu_status status = l->backend->open(space, &l->analysis.plan, &l->factors);
     if (status != PLU_OK) close_backend(l);
     if (status == PLU_OK)
@@ -180,7 +183,8 @@ static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_
 /* The host's memory may be promised freely, and the process killed when it is touched. So it is counted first. */
 static plu_status check_memory(const plu_local *l) {
     const plu_space *space = l->store.space;
-    double bytes = (double)l->backend->bytes(l->factors), needed = l->engine.common->results.device_bytes_estimate;
+    double bytes = (double)l->backend->bytes(l->factors);
+    double needed = l->engine.common->results.device_bytes_estimate + (PROMISED_VECTORS - 1) * (double)vector_bytes(l);
     double panels = (double)l->analysis.plan.panel_size * (double)plu_type_size(l->factor_type);
     double on_host = l->engine.on_gpu ? panels - bytes : bytes;
     if (space->limit > 0 && needed > (double)space->limit)
