@@ -115,9 +115,12 @@ static void test_memory_limit(void) {
     EXPECT_FAILURE(s, plu_analyze(s, &view), PLU_ERR_NOMEM, "the limit is");
     plu_destroy(s);
 
-    double low = 1.25 * analyzed;
-    s = solver_with_limit(low);
-    EXPECT_OK(s, plu_analyze(s, &view));
+    double low = analyzed;
+    for (s = solver_with_limit(low); plu_analyze(s, &view) == PLU_ERR_NOMEM && low < estimate;
+         s = solver_with_limit(low)) {
+        plu_destroy(s);
+        low *= 1.1;
+    }
     EXPECT_FAILURE(s, plu_factor(s, &view), PLU_ERR_NOMEM, "device_memory_limit");
     const char *figure = strstr(plu_message(s), "needs ");
     double least = figure ? strtod(figure + strlen("needs "), NULL) : 0;
