@@ -63,8 +63,30 @@ static plu_status scale_values(plu_local *l) {
     return PLU_OK;
 }
 
+static int64_t vector_bytes(const plu_local *l) { return l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); }
+
+/* The host's memory may be promised freely, and the process killed when it is touched. So it is counted first. */
+static plu_status check_memory(const plu_local *l) {
+    const plu_space *space = l->store.space;
+    double bytes = (double)l->backend->bytes(l->factors);
+    double needed = l->engine.common->results.device_bytes_estimate + (PROMISED_VECTORS - 1) * (double)vector_bytes(l);
+    double panels = (double)l->analysis.plan.panel_size * (double)plu_type_size(l->factor_type);
+    double on_host = l->engine.on_gpu ? panels - bytes : bytes;
+    if (space->limit > 0 && needed > (double)space->limit)
+        return plu_fail(space->context, PLU_ERR_NOMEM,
+                        "the factorization needs %.0f bytes of GPU memory even with its factors on the host, and "
+                        "device_memory_limit is %" PRId64,
+                        needed, space->limit);
+    if (on_host < SURELY_THERE) return PLU_OK;
+    double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (physical <= 0 || on_host <= physical) return PLU_OK;
+    return plu_fail(space->context, PLU_ERR_NOMEM,
+                    "the factorization needs %.0f bytes of host memory, and the machine has %.0f", on_host, physical);
+}
+
 static plu_status load_values(plu_local *l) {
     plu_space *reach = NULL;
+    if (l->backend) PLU_CHECK(check_memory(l)); /* before the values take their share */
     PLU_CHECK(plu_reach(l->engine.common, l->view.memory, &reach));
     PLU_CHECK(plu_store_load(l->border.count ? &l->border.whole : &l->store, reach, &l->view));
     if (l->border.count) {
@@ -109,8 +131,6 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     engine->has_values = a->values || a->nnz == 0;
     return engine->has_values ? load_values(l) : PLU_OK;
 }
-
-static int64_t vector_bytes(const plu_local *l) { return l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); }
 
 static plu_status open_backend(plu_local *l, bool single) {
     plu_type type = single ? plu_single_of(l->engine.vectors.type) : l->engine.vectors.type;
@@ -178,25 +198,6 @@ static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_
     PLU_CHECK(open_backend(l, single));
     plu_lap(&clock, &engine->common->results.schedule_seconds);
     return PLU_OK;
-}
-
-/* The host's memory may be promised freely, and the process killed when it is touched. So it is counted first. */
-static plu_status check_memory(const plu_local *l) {
-    const plu_space *space = l->store.space;
-    double bytes = (double)l->backend->bytes(l->factors);
-    double needed = l->engine.common->results.device_bytes_estimate + (PROMISED_VECTORS - 1) * (double)vector_bytes(l);
-    double panels = (double)l->analysis.plan.panel_size * (double)plu_type_size(l->factor_type);
-    double on_host = l->engine.on_gpu ? panels - bytes : bytes;
-    if (space->limit > 0 && needed > (double)space->limit)
-        return plu_fail(space->context, PLU_ERR_NOMEM,
-                        "the factorization needs %.0f bytes of GPU memory even with its factors on the host, and "
-                        "device_memory_limit is %" PRId64,
-                        needed, space->limit);
-    if (on_host < SURELY_THERE) return PLU_OK;
-    double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (physical <= 0 || on_host <= physical) return PLU_OK;
-    return plu_fail(space->context, PLU_ERR_NOMEM,
-                    "the factorization needs %.0f bytes of host memory, and the machine has %.0f", on_host, physical);
 }
 
 static plu_scaled factored_matrix(const plu_local *l) {
