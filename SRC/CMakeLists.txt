@@ -7,3 +7,4 @@ list(FILTER headers EXCLUDE REGEX "_mpi\\.h$")
 plu_core_library(${headers})
 
 add_subdirectory(cli)
+add_subdirectory(petsc)
