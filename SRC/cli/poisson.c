@@ -159,8 +159,10 @@ static void print_report(const solving *s, plu_status status) {
     cli_put_number(&report, "max_error", error);
     cli_put_results(&report, &results);
     cli_begin_group(&report, "seconds");
-    for (int phase = 0; phase < PHASES; total += s->seconds[phase++])
+    for (int phase = 0; phase < PHASES; phase++) {
         cli_put_number(&report, phase_names[phase], s->seconds[phase]);
+        total += s->seconds[phase];
+    }
     cli_put_number(&report, "total", total);
     cli_end_group(&report);
     cli_report_end(&report);

@@ -10,7 +10,7 @@ typedef struct {
     double *a; /* by columns, without gaps; the chosen columns become orthonormal where they stand */
     int carried_rows;
     double *carried; /* likewise */
-    double *left;    /* work: what is left of each column's squared length, or -1 once it is chosen */
+    double *left;    /* work: what is left of each column's squared length, by its place in the order */
     int32_t *order;  /* the columns, as chosen */
 } plu_small_qr;
 
@@ -35,23 +35,28 @@ PLU_KERNEL void plu_qr_normalize(const plu_team *team, const plu_small_qr *qr) {
     }
 }
 
-PLU_KERNEL int plu_qr_longest(const plu_team *team, const plu_small_qr *qr) {
+/* Brings the longest of the remaining columns to place `rank` of the order, and returns it. */
+PLU_KERNEL int plu_qr_choose(const plu_team *team, const plu_small_qr *qr, int rank) {
     double most = -1;
-    int longest = 0;
-    PLU_SHARE(team, j, 0, qr->cols) if (qr->left[j] > most) most = qr->left[j], longest = j;
-    return plu_team_argmax(team, most, longest);
+    int place = rank;
+    plu_team_sync(team);
+    PLU_SHARE(team, j, rank, qr->cols) if (qr->left[j] > most) most = qr->left[j], place = j;
+    place = plu_team_argmax(team, most, place);
+    int k = qr->order[place];
+    plu_team_sync(team);
+    if (plu_team_leads(team)) qr->order[place] = qr->order[rank], qr->order[rank] = k, qr->left[place] = qr->left[rank];
+    plu_team_sync(team);
+    return k;
 }
 
-/* Takes the unit column k out of those not yet chosen. */
-PLU_KERNEL void plu_qr_eliminate(const plu_team *team, const plu_small_qr *qr, int k) {
-    for (int j = 0; j < qr->cols; j++) {
-        double left = qr->left[j];
-        if (left < 0) continue;
+/* Takes the unit column k out of the later ones. Teams that share a warp run this in step, whatever they chose. */
+PLU_KERNEL void plu_qr_eliminate(const plu_team *team, const plu_small_qr *qr, int rank, int k) {
+    for (int place = rank + 1; place < qr->cols; place++) {
+        int j = qr->order[place];
         double u = plu_team_dot(team, qr->rows, plu_qr_column(qr, k), plu_qr_column(qr, j));
         plu_team_axpy(team, qr->rows, -u, plu_qr_column(qr, k), plu_qr_column(qr, j));
         plu_team_axpy(team, qr->carried_rows, -u, plu_qr_carried(qr, k), plu_qr_carried(qr, j));
-        plu_team_sync(team);
-        if (plu_team_leads(team)) qr->left[j] = left > u * u ? left - u * u : 0;
+        if (plu_team_leads(team)) qr->left[place] -= u * u;
     }
 }
 
@@ -59,23 +64,21 @@ PLU_KERNEL void plu_qr_eliminate(const plu_team *team, const plu_small_qr *qr, i
  * The running lengths only choose the column; its entry of U is computed afresh. */
 PLU_KERNEL int plu_qr_factor(const plu_team *team, const plu_small_qr *qr, double tolerance) {
     double first = 0;
+    int rank = 0;
     for (int j = 0; j < qr->cols; j++) {
         double squared = plu_qr_squared_length(team, qr, j);
-        if (plu_team_leads(team)) qr->left[j] = squared >= 0 ? squared : 0;
+        if (plu_team_leads(team)) qr->left[j] = squared, qr->order[j] = j;
     }
-    for (int rank = 0;; rank++) {
-        plu_team_sync(team);
-        if (rank == qr->cols) return rank;
-        int k = plu_qr_longest(team, qr);
+    for (; rank < qr->cols; rank++) {
+        int k = plu_qr_choose(team, qr, rank);
         double length = sqrt(plu_qr_squared_length(team, qr, k));
         if (rank == 0) first = length;
-        plu_team_sync(team);
-        if (!(length > 0 && length >= tolerance * first)) return rank;
-        if (plu_team_leads(team)) qr->order[rank] = k, qr->left[k] = -1;
+        if (!(length > 0 && length >= tolerance * first)) break;
         plu_qr_scale(team, qr, k, 1 / length);
-        plu_team_sync(team);
-        plu_qr_eliminate(team, qr, k);
+        plu_qr_eliminate(team, qr, rank, k);
     }
+    plu_team_sync(team);
+    return rank;
 }
 
 /* The shortest y with A^T y = (carried row c)^T, for A of full rank. Going backwards and removing what y already has

@@ -70,7 +70,7 @@ PLU_KERNEL void plu_atomic_max(uint64_t *most, uint64_t x) {
 
 #define PLU_KERNEL static inline __attribute__((always_inline))
 /* Before a loop that does nothing but add to an integer. */
-#define PLU_SIMD_SUM(sum) PLU_PRAGMA(omp simd reduction(+ : sum))
+#define PLU_SIMD_SUM(sum) PLU_PRAGMA(omp simd reduction(+ : sum)) // NOLINT(bugprone-macro-parentheses)
 #define PLU_PRAGMA(text) _Pragma(#text)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): i is declared here
 #define PLU_SHARE(team, i, first, end) for (int i = ((void)(team), (first)); i < (end); i++)

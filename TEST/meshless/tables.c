@@ -19,8 +19,7 @@ static void test_spellings(plu_table *table) {
         "Values of x and y\n\n  x   y   t\n 0.5  -1  1.25\n # a remark\n 2  3.0D+02  4\n",
         "# x y t\n5.0e-01 -1.0e+00 1.25e+00\n2 300 4\n",
         "# x is along the wall, y across\n# x,y,t\n0.5,-1,1.25\n2,300,4\n",
-        "sep=;\nRun 7;;\nx [m];y (m);T [K]\n0.5;\xe2\x88\x92"
-        "1;1.25\nx [m];y (m);T [K]\n2;300;4\n",
+        "sep=;\nRun 7;;\nx [m];y (m);T [K]\n0.5;\u22121;1.25\nx [m];y (m);T [K]\n2;300;4\n",
         "\"t\",\"Points:0\",\"Points:1\"\n\"1,25\",\"0,5\",-1\n4,2,300\n",
         ",x, y ,note,t\n0, 0.5 ,-1,\"a, \"\"b\"\"\",1.25\n#1,2,300,,4\n",
         "\"x\";\"y\";\"t\"\n\"0.5\";\"-1\";\"1.25\"\n\"2\";\"300\";\"4\"\n",
