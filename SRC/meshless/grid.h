@@ -36,6 +36,7 @@ typedef struct {
     int nearest;           /* 0 for a search by radius */
     bool half;
     bool want_reach;
+    bool close_only; /* for one nearest point: a row with none close by gets an infinite reach, and no valid entry */
 
     int64_t rows, pairs, longest;
     int64_t *start;

@@ -162,7 +162,7 @@ plu_status plu_map_read_points(plu_map *map, const char *const names[2], const p
 static plu_status check_distinct(plu_map *map, plu_arena *work) {
     plu_node_pair *pair = &map->closest;
     plu_site *site = &map->site;
-    plu_search search = {.nearest = 1, .want_reach = true};
+    plu_search search = {.nearest = 1, .want_reach = true, .close_only = true};
     const double *reach = NULL;
     char place[PLU_PLACE_MAX];
     *pair = (plu_node_pair){0, 0, INFINITY};
@@ -171,7 +171,7 @@ static plu_status check_distinct(plu_map *map, plu_arena *work) {
     PLU_CHECK(PLU_ON_HOST(site, &reach, search.reach, search.rows));
     for (int32_t p = 0; p < search.rows; p++)
         if (reach[p] < pair->distance) pair->first = p, pair->distance = reach[p];
-    PLU_CHECK(PLU_DOWNLOAD(site, &pair->second, search.neighbor + pair->first, 1));
+    if (pair->distance < INFINITY) PLU_CHECK(PLU_DOWNLOAD(site, &pair->second, search.neighbor + pair->first, 1));
     if (pair->distance > 0) return PLU_OK;
     PLU_CHECK(plu_describe_place(site, &map->nodes->points, pair->first, place));
     return plu_refuse(site, "%s points %d and %d are both at %s%s; remove one of them", plu_node_name(map), pair->first,
@@ -210,8 +210,7 @@ static double half_diagonal(const plu_box *box) {
     return squared > 0 ? sqrt(squared) / 2 : 1;
 }
 
-/* Adds the likely causes to the message of a numerical failure. */
-static plu_status explained(plu_map *map, plu_status status) {
+plu_status plu_map_explain(plu_map *map, plu_status status) {
     if (status == PLU_OK || status > PLU_SINGULAR) return status;
     return plu_fail(
         &map->site.context, status, "%.300s; the basis may be too flat, or %s points %d and %d, %.3g apart, too close",
@@ -223,7 +222,7 @@ static plu_status factor_nodes(plu_map *map, plu_arena *work) {
     PLU_CHECK(choose_method(map, work));
     map->relative_support = map->basis.support == 0 ? RELATIVE_SUPPORT : 0;
     if (map->relative_support > 0) map->basis.support = RELATIVE_SUPPORT * half_diagonal(&map->nodes->box);
-    return explained(map, map->method == PLU_MAP_GLOBAL ? plu_global_factor(map) : plu_partition_factor(map));
+    return map->method == PLU_MAP_GLOBAL ? plu_map_explain(map, plu_global_factor(map)) : plu_partition_factor(map);
 }
 
 plu_status plu_map_factor(plu_map *map, const plu_points *sources, const plu_points *targets) {
@@ -261,5 +260,5 @@ plu_status plu_map_apply(plu_map *map, const plu_dense *in, const plu_dense *out
     plu_status status = map->method == PLU_MAP_GLOBAL ? plu_global_apply(map, in->cols, from, to)
                                                       : plu_partition_apply(map, in->cols, from, to);
     if (status <= PLU_INACCURATE) PLU_CHECK(plu_field_write(site, plu_by_columns(to, out->rows), out));
-    return explained(map, status);
+    return plu_map_explain(map, status);
 }

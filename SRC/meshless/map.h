@@ -78,6 +78,9 @@ unsigned plu_dead_axes(const plu_map *map);
 plu_status plu_map_read_points(plu_map *map, const char *const names[2], const plu_points *const points[2],
                                plu_grid *const grids[2]);
 
+/* Passes a status on, and adds the likely causes to the message of a numerical failure. */
+plu_status plu_map_explain(plu_map *map, plu_status status);
+
 /* These leave `out`, like `in`, as columns of doubles without gaps. */
 plu_status plu_global_factor(plu_map *map);
 plu_status plu_global_apply(plu_map *map, int64_t fields, double *in, double *out);

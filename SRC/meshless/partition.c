@@ -70,6 +70,16 @@ static plu_status sum_blends(plu_map *map, const double **sums) {
                       plu_site_name(map), plu_tallied_first(words[0]), place, plu_node_name(map));
 }
 
+static plu_status warn_of_flat_patch(plu_map *map, int64_t point) {
+    char place[PLU_PLACE_MAX];
+    PLU_CHECK(plu_describe_place(&map->site, &map->sites->points, point, place));
+    return plu_fail(&map->site.context, PLU_NEAR_SINGULAR,
+                    "the %ss around %s point %" PRId64
+                    " at %s lie on a line or plane that misses it, so the map is crude "
+                    "there; raise patch_size, or name dead_axes",
+                    plu_node_name(map), plu_site_name(map), point, place);
+}
+
 static plu_status solve_patches(plu_map *map, plu_solve_patch_job *job) {
     plu_site *site = &map->site;
     int64_t longest = map->partition.node_search.longest;
@@ -79,10 +89,11 @@ static plu_status solve_patches(plu_map *map, plu_solve_patch_job *job) {
     PLU_CHECK(plu_run_solve_patch(site, job, job->set.centers.count, longest,
                                   plu_patch_scratch(longest, job->set.nodes.dimension)));
     PLU_CHECK(plu_tally_read(site, job->tally, words));
-    if (!words[0] && !words[1]) return PLU_OK;
+    if (!words[0] && !words[1]) return words[2] ? warn_of_flat_patch(map, plu_tallied_first(words[2])) : PLU_OK;
     PLU_CHECK(plu_describe_place(site, &job->set.centers, plu_tallied_first(words[words[0] == 0]), place));
-    return plu_fail(&site->context, words[0] ? PLU_SINGULAR : PLU_NEAR_SINGULAR,
-                    "the system of the patch around %s is singular%s", place, words[0] ? "" : " to working precision");
+    plu_set_message(&site->context, "the system of the patch around %s is singular%s", place,
+                    words[0] ? "" : " to working precision");
+    return plu_map_explain(map, words[0] ? PLU_SINGULAR : PLU_NEAR_SINGULAR);
 }
 
 plu_status plu_partition_factor(plu_map *map) {

@@ -70,6 +70,7 @@ static plu_search_job job_of(const plu_grid *grid, const plu_search *search) {
                           .queries = search->queries,
                           .plain = grid->points.dimension <= 3,
                           .half = search->half,
+                          .close_only = search->close_only,
                           .radius = search->nearest ? grid->nearest_radius : search->radius,
                           .radii = search->radii,
                           .nearest = search->nearest,

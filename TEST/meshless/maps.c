@@ -165,7 +165,7 @@ static void test_flat_sources(void) {
     CLOSE(*mapped("basis=thin_plate polynomial=on", &line, &between, 1, values), 3.5, 1e-14);
     CLOSE(*mapped("patch_radius=3", &line, &between, 1, values), 3.5, 1e-14);
     CLOSE(*mapped("basis=volume_spline", &one, &between, 1, values), 2.0, 1e-14);
-    CLOSE(*mapped("basis=thin_plate patch_radius=9", &one, &between, 1, values), 2.0, 1e-14);
+    CLOSE(*mapped("basis=thin_plate patch_radius=9", &one, &one, 1, values), 2.0, 1e-14);
     values[1] = 0;
     CLOSE(*mapped("dead_axes=y", &line, &above, 1, values), *mapped("", &line, &between, 1, values), 1e-12);
 
@@ -181,6 +181,19 @@ static void test_flat_sources(void) {
     PLU_EXPECT(largest_difference(10, mapped("basis=thin_plate polynomial=on", &sources, &targets, 1, f), f + 40) <
                1e-10);
     PLU_EXPECT(largest_difference(10, mapped("patch_size=12", &sources, &targets, 1, f), f + 40) < 1e-10);
+}
+
+/* Patches that see one of two lines cannot tell what lies between them, and say so. Far outside, a plane goes on. */
+static void test_distant_targets(void) {
+    enum { N = 120 };
+    plu_points lines = points_of(N, 2, NUMBERS(2 * N)), square = halton(N, 2);
+    plu_points between = points_of(1, 2, (double[]){0.3, 0.05}), far = points_of(1, 2, (double[]){1e4, 1e4});
+    for (int p = 0; p < N; p++) memcpy((double *)point_at(&lines, p), (double[]){p % 2, p / 1000.0}, sizeof(double[2]));
+    plu_map *map = map_with("");
+    REFUSED(plu_map_factor(map, &lines, &between), PLU_NEAR_SINGULAR, plu_map_message(map), "raise patch_size");
+    plu_map_destroy(map);
+    CLOSE(*mapped("patch_size=80", &lines, &between, 1, sampled(&lines, plane)), 1.45, 1e-12);
+    CLOSE(*mapped("", &square, &far, 1, sampled(&square, plane)), -9999.0, 1e-12);
 }
 
 static void test_matrices(void) {
@@ -251,6 +264,7 @@ int main(int argc, char **argv) {
     test_identities();
     test_default_method();
     test_flat_sources();
+    test_distant_targets();
     test_matrices();
     test_refusals();
     release_samples();

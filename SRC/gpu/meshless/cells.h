@@ -81,7 +81,7 @@ typedef struct {
     plu_stretch x, y, z;
     int64_t j, k;
     bool wrapped;    /* the next run is the part of a line that continues from cell 0 */
-    bool everything; /* there are more lines of cells than points, so one run takes them all */
+    bool everything; /* the lines of cells would cost more than one run of all points */
 } plu_walk;
 
 PLU_KERNEL plu_walk plu_walk_around(const plu_cells *cells, const double place[3], double radius) {
@@ -92,7 +92,7 @@ PLU_KERNEL plu_walk plu_walk_around(const plu_cells *cells, const double place[3
                      0,
                      false,
                      false};
-    walk.everything = walk.y.count * walk.z.count > cells->count;
+    walk.everything = walk.y.count * walk.z.count > 32 + cells->count / 8;
     return walk;
 }
 

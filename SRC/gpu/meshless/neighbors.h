@@ -11,6 +11,7 @@ typedef struct {
     double radius;         /* for the nearest points, the first to try */
     const double *radii;   /* if not NULL, one for each query */
     int nearest;
+    bool close_only;   /* try no second radius */
     int64_t *start;    /* receives the counts while `neighbor` is NULL */
     int32_t *neighbor; /* in no order */
     double *squared;   /* work for the nearest points, as long as `neighbor` */
@@ -178,6 +179,7 @@ PLU_KERNEL void plu_list_nearest(const plu_search_job *job, int64_t item) {
     int64_t start = job->start[query.row];
     plu_nearest_heap heap = {job->nearest, job->squared + start, job->neighbor + start};
     double radius = job->radius;
-    while (!plu_visit_nearest(job, &query, radius, &heap)) radius *= 1.5;
-    if (job->reach) job->reach[query.row] = sqrt(heap.squared[0]);
+    bool found;
+    while (!(found = plu_visit_nearest(job, &query, radius, &heap)) && !job->close_only) radius *= 1.5;
+    if (job->reach) job->reach[query.row] = found ? sqrt(heap.squared[0]) : INFINITY;
 }

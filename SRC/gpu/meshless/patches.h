@@ -50,7 +50,8 @@ PLU_KERNEL void plu_add_shares(const plu_add_shares_job *job, int64_t i) {
     if (job->first_zero && sum == 0) plu_atomic_max(job->first_zero, plu_tally_first(i));
 }
 
-/* Item: a patch, whose weights a team finds. Tallies the first patch that is singular, then the first nearly so. */
+/* Item: a patch, whose weights a team finds. Tallies the first patch that is singular, the first nearly so,
+ * and the first site that lies well off the line or plane of its patch's nodes. */
 typedef struct {
     plu_patch_set set;
     plu_basis basis;
@@ -112,14 +113,29 @@ PLU_KERNEL void plu_patch_weights(const plu_team *team, const plu_patch_set *set
     }
 }
 
+/* How far from a site its weights put the mean of the nodes. That is 0 unless the nodes are flat. */
+PLU_KERNEL double plu_patch_miss(const plu_team *team, const plu_patch_set *set, const plu_patch *patch, int32_t site) {
+    double squared = 0;
+    for (int a = 0; a < set->nodes.dimension; a++) {
+        double sum = 0, x = set->sites.x[a * set->sites.count + site];
+        PLU_SHARE(team, i, 0, patch->n)
+        sum += patch->side[i] * (set->nodes.x[a * set->nodes.count + patch->node[i]] - x);
+        squared += plu_square(plu_team_sum(team, sum));
+    }
+    return sqrt(squared);
+}
+
 PLU_KERNEL void plu_solve_patch(const plu_solve_patch_job *job, int64_t p, const plu_team *team) {
     const plu_patch_set *set = &job->set;
     if (set->offset[p + 1] == set->offset[p]) return;
     plu_patch patch;
     patch.basis = job->basis, patch.node = set->node_lists.neighbor + set->node_lists.start[p];
     patch.n = plu_list_length(&set->node_lists, p);
-    if (job->relative_support > 0) patch.basis.support = job->relative_support * set->radius[p];
+
     patch.fit = plu_fit_linear(team, &set->nodes, patch.n, patch.node, team->scratch);
+    /* A patch far outside the nodes is much wider than those that it holds. */
+    if (job->relative_support > 0)
+        patch.basis.support = job->relative_support * fmin(set->radius[p], 1 / patch.fit.shrink);
     if (job->polynomial == PLU_POLYNOMIAL_OFF) patch.fit.rank = 0;
     /* If the polynomial alone fits the nodes, "separate" is the same as "on", whose matrix is then never singular. */
     patch.size = patch.n + (job->polynomial == PLU_POLYNOMIAL_ON || patch.fit.rank == patch.n ? patch.fit.rank : 0);
@@ -135,6 +151,9 @@ PLU_KERNEL void plu_solve_patch(const plu_solve_patch_job *job, int64_t p, const
         double blend = plu_blend(set, p, site) / job->blend_sum[site];
         plu_patch_weights(team, set, &patch, site);
         PLU_SHARE(team, i, 0, patch.n) weight[i] = blend * patch.side[i];
+        bool flat = patch.fit.rank > 0 && patch.fit.rank <= set->nodes.dimension;
+        if (flat && blend * plu_patch_miss(team, set, &patch, site) > set->radius[p] / 4)
+            plu_atomic_max(job->tally + 2, plu_tally_first(site));
     }
 }
 
