@@ -28,6 +28,8 @@ static inline cudaStream_t plu_stream_of(const plu_space *space) { return (cudaS
 /* PLU_OK for cudaSuccess; otherwise a status, with a message that names `what` was being done. */
 plu_status plu_cuda_status(plu_space *space, cudaError_t error, const char *what);
 #define PLU_CUDA(space, call) plu_cuda_status((space), (call), __func__)
+/* Fails unless the space's device is the thread's current one: a launch on another would wreck that one's context. */
+plu_status plu_check_current(plu_space *space);
 
 /* Adds the fingerprint of `count` words, numbered from `position`, to the device's two sums. */
 cudaError_t plu_launch_fingerprint(const uint32_t *words, int64_t count, int64_t position, uint64_t *sums,

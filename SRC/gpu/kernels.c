@@ -15,6 +15,7 @@ static plu_block columns_of(plu_block block, int64_t first, int64_t most) {
 }
 
 static plu_status gather_values(plu_space *space, const plu_value_map *map, const void *source, void *values) {
+    PLU_CHECK(plu_check_current(space));
     return LAUNCH(space, gather_values, map, source, values);
 }
 

@@ -46,6 +46,7 @@ static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_pas
 static plu_status run_job(const plu_gpu_state *g, const solve_job *job) {
     const int64_t columns = job->b.vectors.cols;
     if (columns == 0 || g->plan->n == 0) return PLU_OK;
+    PLU_CHECK(plu_check_current(g->space));
     for (int64_t first = 0, width = pass_width(g, columns); first < columns; first += width)
         PLU_CHECK(run_pass(g, job, columns_of(job->b, first, width), columns_of(job->x, first, width)));
     return PLU_OK;

@@ -22,6 +22,14 @@ plu_status plu_cuda_status(plu_space *space, cudaError_t error, const char *what
                     "the GPU failed in %s: %s", what, cudaGetErrorString(error));
 }
 
+plu_status plu_check_current(plu_space *space) {
+    int own = plu_device_of(space)->ordinal, current = own;
+    PLU_CHECK(PLU_CUDA(space, cudaGetDevice(&current)));
+    if (current == own) return PLU_OK;
+    return plu_fail(space->context, PLU_ERR_ARG, "the handle works on CUDA device %d, but device %d is current", own,
+                    current);
+}
+
 static plu_status allocate(plu_space *space, size_t bytes, void **address) {
     plu_device *device = plu_device_of(space);
     plu_device_block *block = NULL;
@@ -29,6 +37,7 @@ static plu_status allocate(plu_space *space, size_t bytes, void **address) {
         return plu_fail(space->context, PLU_ERR_NOMEM,
                         "out of GPU memory: %" PRId64 " bytes are needed, and the limit is %" PRId64,
                         space->bytes + (int64_t)bytes, space->limit);
+    PLU_CHECK(plu_check_current(space));
     PLU_CHECK(PLU_NEW(space->context, &block, 1));
     plu_status status = PLU_CUDA(space, cudaMalloc(address, bytes ? bytes : 1));
     if (status == PLU_ERR_NOMEM) {
@@ -113,6 +122,7 @@ static plu_status copy(plu_space *space, void *to, size_t to_pitch, plu_memory t
     static const enum cudaMemcpyKind kinds[2][2] = {{cudaMemcpyHostToHost, cudaMemcpyHostToDevice},
                                                     {cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice}};
     enum cudaMemcpyKind kind = kinds[from_memory][to_memory];
+    PLU_CHECK(plu_check_current(space));
     if (bytes == 0 || count == 0 || (to == from && to_pitch == from_pitch)) return PLU_OK;
     if (kind == cudaMemcpyHostToHost) {
         plu_space host = plu_host_space(space->context);
@@ -133,6 +143,7 @@ static plu_status copy(plu_space *space, void *to, size_t to_pitch, plu_memory t
 }
 
 static plu_status zero(plu_space *space, void *block, size_t bytes) {
+    PLU_CHECK(plu_check_current(space));
     return bytes ? PLU_CUDA(space, cudaMemsetAsync(block, 0, bytes, space->stream)) : PLU_OK;
 }
 

@@ -1,6 +1,11 @@
 /* faults.c: bad input gets a message that names its place, and a refused allocation loses nothing. */
 #include "fixtures.h"
+#include "solver/handle.h"
 #include "support/heap.h"
+
+#ifdef PLU_HAVE_CUDA
+#include "gpu/device.h"
+#endif
 
 #include <string.h>
 
@@ -117,6 +122,29 @@ static void test_settings(void) {
     refused(plu_vanka_smooth(vanka, &b, &x), "not been set up");
 }
 
+/* The handles are made to believe that they were opened on the next device, so that one GPU is enough. */
+static void test_other_device(void) {
+#ifdef PLU_HAVE_CUDA
+    if (memory == PLU_HOST) return;
+    plu_solver *solver = NULL;
+    PLU_REQUIRE(plu_create(&solver) == PLU_OK && plu_set(solver, "check", "off") == PLU_OK);
+    const plu_sparse *a = &blocks[0].tiles;
+    const plu_dense v = placed_vector(NULL, VELOCITIES, PLU_DOUBLE);
+    PLU_REQUIRE(plu_factor(solver, a) == PLU_OK);
+    VANKA_OK(vanka, plu_vanka_setup(vanka, &k));
+    plu_device *devices[] = {plu_device_of(&vanka->common.gpu), plu_device_of(&solver->common.gpu)};
+    devices[0]->ordinal++, devices[1]->ordinal++;
+    refused(plu_vanka_apply(vanka, &b, &x), "is current");
+    refused(plu_vanka_setup(vanka, &k), "is current");
+    PLU_EXPECT(plu_solve(solver, PLU_NO_TRANSPOSE, &v, &v) == PLU_ERR_ARG && strstr(plu_message(solver), "is current"));
+    PLU_EXPECT(plu_factor(solver, a) == PLU_ERR_ARG && strstr(plu_message(solver), "is current"));
+    devices[0]->ordinal--, devices[1]->ordinal--;
+    VANKA_OK(vanka, plu_vanka_setup(vanka, &k));
+    PLU_EXPECT(plu_factor(solver, a) == PLU_OK && plu_solve(solver, PLU_NO_TRANSPOSE, &v, &v) == PLU_OK);
+    plu_destroy(solver);
+#endif
+}
+
 static plu_status solve_on(const plu_heap *heap, const plu_macros *cells, bool two_level, plu_gmres **gmres) {
     if (!vanka) PLU_CHECK(plu_vanka_create_on(heap, &vanka));
     if (!*gmres) PLU_CHECK(plu_gmres_create_on(heap, gmres));
@@ -160,6 +188,7 @@ int main(int argc, char **argv) {
     test_macros();
     test_matrices();
     test_settings();
+    test_other_device();
     plu_vanka_destroy(vanka);
     test_allocations(false);
     test_allocations(true);
