@@ -177,6 +177,33 @@ static void test_scaled(plu_type type, double viscosity, double divergence, doub
     plu_vanka_destroy(vanka);
 }
 
+/* Rows of the identity for some unknowns, whose columns stay. */
+static double *pinned(double *k, int32_t order, int32_t first, int32_t end, int32_t step) {
+    for (int32_t i = first; i < end; i += step)
+        for (int32_t j = 0; j < order; j++) k[i * order + j] = i == j;
+    return k;
+}
+
+/* Diagonals in other units than the rest of their row or column mask nothing either. */
+static void test_odd_diagonals(plu_type type, int32_t side, double tolerance) {
+    enum { N = 5, ALL = 2 * N * (N - 1) + N * N, FIRST = ALL - N * N };
+    const double *matrices[] = {dense_cavity(N, 1, 1e-18, 1e-20), dense_cavity(N, 1, 1e12, 1e10),
+                                pinned(dense_cavity(N, 1e21, 1, 0), ALL, 0, FIRST, 7),
+                                pinned(dense_cavity(N, 1e-18, 1, 0), ALL, FIRST + N + 1, ALL, ALL)};
+    const plu_macros squares = cavity_squares(N, side);
+    for (size_t m = 0; m < sizeof matrices / sizeof *matrices; m++) {
+        const plu_sparse host = compressed(ALL, ALL, matrices[m]), view = placed_matrix(&host, type, PLU_INT32);
+        plu_vanka *vanka = new_vanka(NULL, NULL);
+        VANKA_OK(vanka, plu_vanka_set(vanka, "pressures", "25"));
+        VANKA_OK(vanka, plu_vanka_set_macros(vanka, 1, &squares));
+        VANKA_OK(vanka, plu_vanka_setup(vanka, &view));
+        expect_mask(vanka, squares.count, zeros(squares.count, 1));
+        const double *exact = defined_w(ALL, matrices[m], &squares, zeros(squares.count, 1));
+        PLU_EXPECT_THAT(distance(ALL * ALL, dense_w(vanka, type), exact) < tolerance, "matrix %zu", m);
+        plu_vanka_destroy(vanka);
+    }
+}
+
 /* A value that is not finite masks the macros that have it. New values bring them back without a new analysis. */
 static void test_new_values(double poison) {
     enum { N = 4, ALL = 2 * N * (N - 1) + N * N };
@@ -209,6 +236,7 @@ int main(int argc, char **argv) {
         test_scaled(type, 1e9, 1, 0, tolerance);
         test_scaled(type, 1e-9, 1e7, 0, tolerance);
         test_scaled(type, 1, 1, 1e-24, tolerance);
+        for (int32_t side = 1; side <= 2; side++) test_odd_diagonals(type, side, tolerance);
     }
     test_long_row();
     test_new_values(NAN);

@@ -38,23 +38,61 @@ PLU_KERNEL double plu_inverse_root(double square) {
 #endif
 }
 
-/* An unknown without a diagonal counts as a pressure wherever it is. */
+/* Whether the row has nothing but its diagonal, as that of a Dirichlet condition has. */
+PLU_KERNEL bool plu_is_pinned(const plu_local *local, int j) {
+    for (int i = local->n - 1; i >= 0; i--)
+        if (i != j && local->a[j * local->row_step + i * local->col_step] != 0) return false;
+    return true;
+}
+
+/* A diagonal that is zero or pins its unknown says nothing of units, so that unknown is scaled as a pressure. */
 PLU_KERNEL double plu_velocity_scale(const plu_invert_job *job, const plu_local *local, int32_t unknown, int j) {
     double diagonal = fabs(local->a[j * (local->row_step + local->col_step)]);
-    return unknown >= job->first_pressure || diagonal == 0 ? 0 : plu_inverse_root(diagonal);
+    return unknown >= job->first_pressure || diagonal == 0 || plu_is_pinned(local, j) ? 0 : plu_inverse_root(diagonal);
+}
+
+/* Adds a diagonal to the squared lengths of its row and column, in shares that follow the units of each. */
+PLU_KERNEL plu_scale_pair plu_with_diagonal(plu_scale_pair squares, double diagonal) {
+    double row = squares.row, col = squares.col;
+    double balance = row > 0 && col > 0 ? sqrt(row) / sqrt(col)
+                     : row > 0          ? row / diagonal
+                     : col > 0          ? diagonal / col
+                                        : 1;
+    squares.row += diagonal * balance, squares.col += diagonal / balance;
+    return squares;
+}
+
+/* The squared lengths of row and column j, over the scaled velocities. */
+PLU_KERNEL plu_scale_pair plu_squares_of(const plu_local *local, int j) {
+    plu_scale_pair squares = {0, 0};
+    for (int i = 0; i < local->n; i++) {
+        double across = local->a[j * local->row_step + i * local->col_step] * local->velocity[i];
+        double down = local->a[i * local->row_step + j * local->col_step] * local->velocity[i];
+        squares.row += across * across, squares.col += down * down;
+    }
+    return squares;
+}
+
+/* The squared length of column j over the scaled pressures, for an unknown that no velocity is tied to. */
+PLU_KERNEL double plu_square_in_pressures(const plu_local *local, int j) {
+    double square = 0;
+    for (int i = 0; i < local->n; i++) {
+        double entry = local->a[i * local->row_step + j * local->col_step];
+        double length = entry == 0 ? 0 : plu_squares_of(local, i).row;
+        if (length > 0) square += entry * entry / length;
+    }
+    return square;
 }
 
 /* A pressure's row and column get unit length, against the scaled velocities and its own diagonal. */
 PLU_KERNEL plu_scale_pair plu_scales_of(const plu_local *local, int j) {
     plu_scale_pair scales = {local->velocity[j], local->velocity[j]};
     if (scales.row != 0) return scales;
-    double row = fabs(local->a[j * (local->row_step + local->col_step)]), col = row;
-    for (int i = 0; i < local->n; i++) {
-        double across = local->a[j * local->row_step + i * local->col_step] * local->velocity[i];
-        double down = local->a[i * local->row_step + j * local->col_step] * local->velocity[i];
-        row += across * across, col += down * down;
-    }
-    scales.row = plu_inverse_root(row), scales.col = plu_inverse_root(col);
+    plu_scale_pair squares = plu_squares_of(local, j);
+    double diagonal = fabs(local->a[j * (local->row_step + local->col_step)]);
+    if (squares.row == 0 && squares.col == 0) squares.col = plu_square_in_pressures(local, j);
+    if (diagonal > 0) squares = plu_with_diagonal(squares, diagonal);
+    scales.row = plu_inverse_root(squares.row), scales.col = plu_inverse_root(squares.col);
     return scales;
 }
 
@@ -99,10 +137,9 @@ PLU_KERNEL void plu_load_macro(const plu_invert_job *job, const plu_macro *macro
     int n = local->n;
     PLU_SHARE(team, i, 0, n) local->row_start[i] = job->k.start[unknowns[i]];
     plu_team_sync(team);
-    PLU_SHARE(team, j, 0, n) {
-        plu_gather_column(job, macro, local, j);
-        local->velocity[j] = plu_velocity_scale(job, local, unknowns[j], j);
-    }
+    PLU_SHARE(team, j, 0, n) plu_gather_column(job, macro, local, j);
+    plu_team_sync(team);
+    PLU_SHARE(team, j, 0, n) local->velocity[j] = plu_velocity_scale(job, local, unknowns[j], j);
     plu_team_sync(team);
     PLU_SHARE(team, j, 0, n) {
         plu_scale_pair scales = plu_scales_of(local, j);

@@ -68,10 +68,9 @@ struct register_inverter {
         int32_t unknown = j < n ? job.unknowns[macro.first + j] : 0;
         if (j < n) shared.row_start[j] = job.k.start[unknown];
         team.sync();
-        if (j < n) {
-            plu_gather_column(&job, &macro, &local, j);
-            local.velocity[j] = plu_velocity_scale(&job, &local, unknown, j);
-        }
+        if (j < n) plu_gather_column(&job, &macro, &local, j);
+        team.sync();
+        if (j < n) local.velocity[j] = plu_velocity_scale(&job, &local, unknown, j);
         team.sync();
         if (j < n) {
             plu_scale_pair scales = plu_scales_of(&local, j);
