@@ -71,8 +71,8 @@ PLU_API const char *plu_vanka_option_at(int index, const char **default_value, c
 /* Restarted flexible GMRES, preconditioned from the right, in any of the four types. */
 typedef struct plu_gmres plu_gmres;
 
-/* Computes y from the one vector x. On a device its work must be ordered on the handle's stream. Any status but PLU_OK
- * ends the solve, which returns it. */
+/* Computes y from the one vector x. On a device its work must be ordered on the handle's stream. PLU_NEAR_SINGULAR and
+ * PLU_INACCURATE count as PLU_OK, as y is then written; any other status ends the solve, which returns it. */
 typedef plu_status plu_callback(void *data, const plu_dense *x, const plu_dense *y);
 
 PLU_API plu_status plu_gmres_create(plu_gmres **gmres);

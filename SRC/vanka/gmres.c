@@ -115,9 +115,8 @@ static plu_status call(plu_gmres *gmres, const char *name, callback user, const 
     plu_dense in = {x->rows, 1, x->values, x->rows, gmres->vectors.type, gmres->vectors.space->memory}, out = in;
     out.values = y->values;
     plu_status status = user.function(user.data, &in, &out);
-    return status == PLU_OK
-               ? status
-               : plu_fail(&gmres->common.context, status, "the %s returned %s", name, plu_status_name(status));
+    if ((unsigned)status <= PLU_INACCURATE) return PLU_OK;
+    return plu_fail(&gmres->common.context, status, "the %s returned %s", name, plu_status_name(status));
 }
 
 static plu_status from_vanka(plu_gmres *gmres, plu_status status) {
@@ -202,19 +201,46 @@ static plu_status check_matrix(plu_gmres *gmres) {
     return status;
 }
 
+/* On a singular system rounding can ruin the end of a cycle, which is then discarded. Shorter ones save its gain. */
+static plu_status iterate(plu_gmres *gmres, plu_fgmres_goal goal, const plu_block *b, const plu_block *x,
+                          plu_fgmres_outcome *outcome) {
+    const plu_operator a = {
+        .vectors = &gmres->vectors, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
+    *outcome = (plu_fgmres_outcome){0};
+    do {
+        plu_fgmres_outcome run;
+        PLU_CHECK(plu_fgmres(&a, &goal, &gmres->room, b, x, &run));
+        outcome->steps += run.steps, outcome->reduction = run.reduction;
+        goal.max_steps -= run.steps, goal.restart = PLU_MIN(goal.restart, run.steps) / 2, goal.has_guess = true;
+    } while (outcome->reduction > goal.reduction && goal.max_steps > 0 && goal.restart > 0);
+    return PLU_OK;
+}
+
+/* Norms are sums of squares, so a very large or small b is solved for in other units, which is exact. */
+static plu_status iterate_in_range(plu_gmres *gmres, const plu_fgmres_goal *goal, const plu_block *b,
+                                   const plu_block *x, plu_fgmres_outcome *outcome) {
+    const plu_vectors *v = &gmres->vectors;
+    double norm = 0;
+    PLU_CHECK(plu_vectors_norm(v, b, &norm));
+    const double unit = norm < 0x1p-300 ? 0x1p-600 : norm > 0x1p300 ? 0x1p600 : 1;
+    if (unit == 1) return iterate(gmres, *goal, b, x, outcome);
+    PLU_CHECK(plu_vectors_add(v, 1 / unit, b, 0, b));
+    if (goal->has_guess) PLU_CHECK(plu_vectors_add(v, 1 / unit, x, 0, x));
+    PLU_CHECK(iterate(gmres, *goal, b, x, outcome));
+    return plu_vectors_add(v, unit, x, 0, x);
+}
+
 /* Input that is not finite lets no step gain anything, and is looked for only then. */
 static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, const plu_dense *b, const plu_dense *x,
                                int64_t j) {
     const plu_vectors *v = &gmres->vectors;
-    const plu_operator a = {
-        .vectors = v, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
     plu_block both;
     plu_fgmres_outcome outcome;
     PLU_CHECK(plu_room_reserve(v, &gmres->columns, 2, &both));
     const plu_block own_b = plu_column(v, &both, 0), own_x = plu_column(v, &both, 1);
     PLU_CHECK(plu_take_column(&gmres->common, b, j, v->space->memory, own_b.values));
     if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->common, x, j, v->space->memory, own_x.values));
-    PLU_CHECK(plu_fgmres(&a, goal, &gmres->room, &own_b, &own_x, &outcome));
+    PLU_CHECK(iterate_in_range(gmres, goal, &own_b, &own_x, &outcome));
     if (!(outcome.reduction < 1)) {
         PLU_CHECK(check_column(gmres, "B", b, j));
         if (goal->has_guess) PLU_CHECK(check_column(gmres, "X", x, j));

@@ -80,6 +80,11 @@ static plu_status give_up(void *data, const plu_dense *x, const plu_dense *y) {
     return PLU_ERR_FILE;
 }
 
+static plu_status solve_with_warning(void *solver, const plu_dense *x, const plu_dense *y) {
+    PLU_CHECK(solve_directly(solver, x, y));
+    return PLU_NEAR_SINGULAR;
+}
+
 static void test_callbacks(plu_type type) {
     const problem s = make_problem(type);
     plu_common *mover = plu_handle_new(NULL, sizeof *mover);
@@ -89,6 +94,7 @@ static void test_callbacks(plu_type type) {
     PLU_EXPECT(abs(solve(&s, NULL) - plain) <= 1);
     PLU_REQUIRE(plu_create(&solver) == PLU_OK && plu_factor(solver, &s.a) == PLU_OK);
     PLU_EXPECT(plu_gmres_set_preconditioner(s.gmres, solve_directly, solver) == PLU_OK && solve(&s, &s.a) == 1);
+    PLU_EXPECT(plu_gmres_set_preconditioner(s.gmres, solve_with_warning, solver) == PLU_OK && solve(&s, &s.a) == 1);
     PLU_EXPECT(plu_gmres_set_preconditioner(s.gmres, give_up, NULL) == PLU_OK);
     PLU_EXPECT(plu_gmres_solve(s.gmres, &s.a, &s.b, &s.x) == PLU_ERR_FILE &&
                strstr(plu_gmres_message(s.gmres), "preconditioner"));
@@ -108,6 +114,45 @@ static void test_no_convergence(void) {
     PLU_EXPECT(strstr(plu_gmres_message(s.gmres), "did not converge: after 5 iterations"));
     PLU_EXPECT(residual_of(&s) < 0.1 && fabs(gmres_result(s.gmres, "residual") / residual_of(&s) - 1) < 1e-10);
     plu_gmres_destroy(s.gmres);
+}
+
+/* The squares of such a b are not doubles. */
+static void test_range(double size) {
+    const problem s = make_problem(PLU_DOUBLE);
+    double *values = fetched_vector(&s.b), expected[ORDER];
+    for (int32_t i = 0; i < ORDER; i++) values[i] *= size, expected[i] = creal(exact[i]) * size;
+    const plu_dense b = placed_vector(values, ORDER, PLU_DOUBLE);
+    for (int again = 0; again < 2; again++) {
+        PLU_EXPECT(plu_gmres_set(s.gmres, "start", again ? "x" : "zero") == PLU_OK);
+        PLU_EXPECT(plu_gmres_solve(s.gmres, &s.a, &b, &s.x) == PLU_OK);
+        PLU_EXPECT((gmres_result(s.gmres, "iterations") == 0) == again);
+        PLU_EXPECT(distance(ORDER, fetched_vector(&s.x), expected) < 1e-7);
+    }
+    plu_gmres_destroy(s.gmres);
+}
+
+/* A source in one cell of the closed cavity has no solution. Rounding then ruins a long cycle, but not its gain. */
+static void test_inconsistent(void) {
+    enum { N = 8 };
+    triplets k = cavity_matrix(N), p = cavity_prolongation(N);
+    double *rhs = cavity_rhs(N), residual[2];
+    PLU_REQUIRE(k.values && p.values && rhs);
+    rhs[k.view.rows - 1] = 1;
+    const plu_sparse matrix = placed_matrix(&k.view, PLU_DOUBLE, PLU_INT32);
+    const plu_dense b = placed_vector(rhs, k.view.rows, PLU_DOUBLE), x = placed_vector(NULL, b.rows, PLU_DOUBLE);
+    plu_vanka *vanka = new_vanka(NULL, NULL);
+    plu_gmres *gmres = NULL;
+    VANKA_OK(vanka, plu_vanka_set_prolongation(vanka, &p.view));
+    VANKA_OK(vanka, plu_vanka_setup(vanka, &matrix));
+    PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set_vanka(gmres, vanka) == PLU_OK);
+    for (int longer = 0; longer < 2; longer++) {
+        PLU_REQUIRE(plu_gmres_set(gmres, "max_iterations", longer ? "70" : "8") == PLU_OK);
+        PLU_EXPECT(plu_gmres_solve(gmres, NULL, &b, &x) == PLU_INACCURATE);
+        residual[longer] = gmres_result(gmres, "residual");
+    }
+    PLU_EXPECT_THAT(residual[1] <= residual[0] && residual[0] < 1, "%g, then %g", residual[0], residual[1]);
+    plu_gmres_destroy(gmres), plu_vanka_destroy(vanka);
+    triplets_free(&k), triplets_free(&p), free(rhs);
 }
 
 static void expect_refusal(const problem *s, const plu_sparse *matrix, const plu_dense *b, const char *words) {
@@ -143,6 +188,9 @@ int main(int argc, char **argv) {
     begin(argc, argv);
     for (int type = 0; type < 4; type++) test_callbacks((plu_type)type);
     test_no_convergence();
+    test_range(1e-200);
+    test_range(1e200);
+    test_inconsistent();
     test_refusals();
     return finish();
 }

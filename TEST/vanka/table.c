@@ -16,7 +16,7 @@ typedef struct {
 static const reference REFERENCES[] = {
     {8, 176, 948, 1208, -0.1845863017, 11.3804657198, 70, 40, 16, 23, 8},
     {16, 736, 4196, 5352, -0.2033823046, 22.7049554063, 163, 91, 36, 54, 11},
-    {32, 3008, 17604, 22472, -0.2059633381, 45.3377877714, 333, 215, 84, 127, 11},
+    {32, 3008, 17604, 22472, -0.2059633381, 45.3377877714, 0, 215, 84, 127, 11},
 };
 
 typedef struct {
@@ -51,11 +51,20 @@ static int iterations(const problem *s, plu_vanka *vanka) {
     return count;
 }
 
-/* Without a preconditioner the count depends on how rounding breaks the cavity's symmetry: at n = 32 it ranges from 333
- * to 340 with the orthogonalization and the numbering of the unknowns. */
 static void expect_iterations(const problem *s, plu_vanka *vanka, int expected) {
-    int slack = 2 + (vanka ? 0 : expected / 50), count = iterations(s, vanka);
-    PLU_EXPECT_THAT(abs(count - expected) <= slack, "n = %d: %d iterations, not %d", s->n, count, expected);
+    int count = iterations(s, vanka);
+    PLU_EXPECT_THAT(abs(count - expected) <= 2, "n = %d: %d iterations, not %d", s->n, count, expected);
+}
+
+/* At n = 32 rounding decides the count without a preconditioner: 333 to 340 with the numbering of the unknowns, and
+ * 313 in 80-bit arithmetic. All of those agree to ten digits on the residual after 150 iterations. */
+static void expect_plain_residual(const problem *s) {
+    plu_gmres *gmres = NULL;
+    PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set(gmres, "restart", "150") == PLU_OK);
+    PLU_REQUIRE(plu_gmres_set(gmres, "max_iterations", "150") == PLU_OK);
+    PLU_EXPECT(plu_gmres_solve(gmres, &s->k, &s->b, &s->x) == PLU_INACCURATE);
+    PLU_EXPECT(fabs(gmres_result(gmres, "residual") / 8.5145462405e-5 - 1) < 1e-8);
+    plu_gmres_destroy(gmres);
 }
 
 static plu_vanka *two_level(const problem *s) {
@@ -88,7 +97,10 @@ static void test_double(const reference *r) {
     const problem s = make_problem(r->n, PLU_DOUBLE, r->n == 16 ? PLU_INT64 : PLU_INT32);
     const plu_macros squares = cavity_squares(r->n, 2);
     check_operator(&s, r, 1e-11);
-    expect_iterations(&s, NULL, r->plain);
+    if (r->n == 32)
+        expect_plain_residual(&s);
+    else
+        expect_iterations(&s, NULL, r->plain);
     expect_iterations(&s, new_vanka("1", NULL), r->one_step);
     expect_iterations(&s, new_vanka(NULL, "4"), r->damped);
     plu_vanka *vanka = new_vanka("1", NULL);
@@ -105,8 +117,8 @@ static void test_float(const reference *r) {
     check_centre(&s, r, 1e-4);
 }
 
-/* W K has the eigenvalue 2 if nothing damps it, so an even number of steps is a singular preconditioner. GMRES's own
- * estimate then meets the tolerance, in about 63 iterations, while the true residual stays large. */
+/* W K has the eigenvalue 2 if nothing damps it, so an even number of steps is a singular preconditioner. No x in its
+ * range leaves less than 9.9e-4 of b, though GMRES's own estimate meets the tolerance in about 63 iterations. */
 static void test_undamped(void) {
     const problem s = make_problem(8, PLU_DOUBLE, PLU_INT32);
     plu_vanka *vanka = new_vanka("1", "4");
