@@ -1,5 +1,5 @@
 /* ordering.c: times the dissection, phase by phase, and compares its flops and fill with those of METIS.
- * Usage: bench_ordering [--no-metis] [--auto] [--threads=N] SYSTEM...
+ * Usage: bench_ordering [--no-metis] [--auto] [--coordinates] [--threads=N] SYSTEM...
  * A system is a gallery name or a file. An option holds for the systems after it. */
 #include "analyze/cost.h"
 #include "analyze/order/dissection.h"
@@ -13,7 +13,7 @@
 
 typedef struct {
     plu_context context;
-    bool metis, automatic;
+    bool metis, automatic, coordinates;
     int compared;
     double log_sum, worst; /* of our flops over those of METIS */
 } bench;
@@ -24,10 +24,8 @@ static void require(plu_status status, const char *message) {
     exit(EXIT_FAILURE);
 }
 
-static plu_graph load_graph(plu_context *context, const char *name) {
-    plu_system *system = NULL;
+static plu_graph load_graph(plu_context *context, plu_system *system, const char *name) {
     plu_graph graph;
-    require(plu_system_create(&system), "out of memory");
     plu_status status = strchr(name, '.') ? plu_system_read(system, name) : plu_system_generate(system, name);
     require(status, plu_system_message(system));
     const plu_sparse *view = plu_system_matrix(system);
@@ -38,18 +36,17 @@ static plu_graph load_graph(plu_context *context, const char *name) {
     for (int64_t i = 0; i <= view->rows; i++) a.start[i] = ((const int32_t *)view->row)[i];
     require(plu_graph_build(context, &a, NULL, &graph), context->message);
     plu_free(context, a.start);
-    plu_system_destroy(system);
     return graph;
 }
 
-static void time_ours(bench *b, const plu_graph *graph, int32_t *order) {
+static void time_ours(bench *b, const plu_graph *graph, const plu_coordinates *at, int32_t *order) {
     plu_context *context = &b->context;
     plu_dissection_report report = {0};
     const char *method = NULL;
     clock_t ticks = clock();
     double began = plu_seconds();
-    require(b->automatic ? plu_order_auto(context, graph, NULL, order, &method)
-                         : plu_dissect(context, graph, NULL, order, &report),
+    require(b->automatic ? plu_order_auto(context, graph, at, order, &method)
+                         : plu_dissect(context, graph, at, order, &report),
             context->message);
     printf(" %8.1f %8.1f", 1e3 * (plu_seconds() - began), 1e3 * (double)(clock() - ticks) / CLOCKS_PER_SEC);
     if (method)
@@ -74,12 +71,16 @@ static void compare_with_metis(bench *b, const plu_graph *graph, int32_t *order,
 
 static void run(bench *b, const char *name) {
     plu_context *context = &b->context;
-    plu_graph graph = load_graph(context, name);
+    plu_system *system = NULL;
+    require(plu_system_create(&system), "out of memory");
+    plu_graph graph = load_graph(context, system, name);
+    plu_dense points = {0};
+    if (b->coordinates) require(plu_system_coordinates(system, &points), plu_system_message(system));
     int32_t *order = NULL;
     plu_cost cost;
     require(PLU_NEW(context, &order, graph.n), context->message);
     printf("%-16.16s %8" PRId32 " %3d", strrchr(name, '/') ? strrchr(name, '/') + 1 : name, graph.n, context->threads);
-    time_ours(b, &graph, order);
+    time_ours(b, &graph, &(plu_coordinates){(int)points.cols, points.values}, order);
     require(plu_order_cost(context, &graph, order, &cost), context->message);
     printf(" %9.3e %9.3e", cost.flops, (double)cost.entries);
     if (b->metis) compare_with_metis(b, &graph, order, cost);
@@ -87,12 +88,14 @@ static void run(bench *b, const char *name) {
     (void)fflush(stdout);
     plu_free(context, order);
     plu_graph_free(context, &graph);
+    plu_system_destroy(system);
 }
 
 int main(int argc, char **argv) {
     bench b = {.metis = true};
     plu_context_init(&b.context, NULL);
-    require(argc > 1 ? PLU_OK : PLU_ERR_ARG, "give [--no-metis] [--auto] [--threads=N] and gallery names or files");
+    require(argc > 1 ? PLU_OK : PLU_ERR_ARG,
+            "give [--no-metis] [--auto] [--coordinates] [--threads=N] and gallery names or files");
     printf("%-16s %8s %3s %8s %8s %7s %7s %7s %7s %9s %9s %8s %6s %6s\n", "system", "n", "thr", "ms", "cpu ms",
            "reduce", "copy", "top cut", "rest", "flops", "nnz(LU)", "metis ms", "flops/", "fill/");
     for (int k = 1; k < argc; k++) {
@@ -100,6 +103,8 @@ int main(int argc, char **argv) {
             b.metis = false;
         else if (strcmp(argv[k], "--auto") == 0)
             b.automatic = true;
+        else if (strcmp(argv[k], "--coordinates") == 0)
+            b.coordinates = true;
         else if (strncmp(argv[k], "--threads=", strlen("--threads=")) == 0)
             b.context.threads = (int)PLU_MAX(1, strtol(argv[k] + strlen("--threads="), NULL, 10));
         else

@@ -2,6 +2,7 @@
 #include "analyze/ordering.h"
 #include "analyze/cost.h"
 #include "graphs.h"
+#include "panellu_io.h"
 #include "support/check.h"
 #include "support/heap.h"
 
@@ -147,6 +148,9 @@ static void test_quality(void) {
     expect_flops("random points", finish_graph(&list), NULL, 1.15);
     add_hubs(&list, 3000, 2, &seed);
     expect_flops("hubs", finish_graph(&list), NULL, 1.15);
+    add_grid(&list, 120, 120, 1);
+    for (int32_t v = 0; v < list.n; v++) add_edge(&list, v, 144 * (int32_t)plu_test_below(&seed, 100));
+    expect_flops("a grid with hubs", finish_graph(&list), NULL, 1);
     for (int k = 0; k < 3; k++) add_grid(&list, 30 + 10 * k, 40, 1);
     add_isolated(&list, 1);
     for (int32_t v = 0; v < list.n; v++) add_edge(&list, v, list.n - 1);
@@ -183,6 +187,20 @@ static void test_coordinates(void) {
         add_path(&list, 300);
         expect_flops("useless coordinates", finish_graph(&list), &(plu_coordinates){kinds % 5, x}, 1.1);
     }
+}
+
+/* Planes cut a staggered grid worse than distances do. */
+static void test_planes_do_no_harm(const char *name) {
+    plu_system *system = NULL;
+    plu_dense points;
+    plu_graph graph = gallery_graph(name);
+    PLU_REQUIRE(plu_system_create(&system) == PLU_OK && plu_system_generate(system, name) == PLU_OK);
+    PLU_REQUIRE(plu_system_coordinates(system, &points) == PLU_OK);
+    double with = cost_with(plu_order_dissection, &graph, &(plu_coordinates){(int)points.cols, points.values}).flops;
+    double ratio = with / cost_with(plu_order_dissection, &graph, NULL).flops;
+    PLU_EXPECT_THAT(ratio <= 1.02, "coordinates multiply the flops of %s by %.3f", name, ratio);
+    plu_system_destroy(system);
+    free_graph(&graph);
 }
 
 static const char *choice_for(const plu_graph *graph) {
@@ -243,6 +261,7 @@ int main(void) {
     test_random_mixtures();
     test_quality();
     test_coordinates();
+    test_planes_do_no_harm("stokes2d_100");
     test_automatic_choice();
     refuse_each_allocation(plu_order_dissection, gallery_graph("cloud2d_80"), 1);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cd2d_170"), 3);

@@ -14,7 +14,7 @@ static const double CLEAR_WIN = 0.92;     /* once is enough to trust the quick s
 static const double NARROW_WIN = 0.98;    /* the thorough cut is not worth polishing */
 static const double TOP_TOLERANCE = 1.02; /* twice running is enough for a top piece */
 static const double LOW_TOLERANCE = 1.6;  /* and this for the others */
-static const double UNDECIDED = 1.05;     /* what is assumed before the first trial; tolerated with coordinates */
+static const double UNDECIDED = 1.05;     /* what is assumed before the first trial; tolerated with planes */
 /* A trusted quick cut is put to the test again if it costs more than its ancestors'; below the top, this much more. */
 static const double SLACK = 1.15;
 
@@ -28,10 +28,7 @@ typedef struct {
 
 static void search_quickly(plu_scratch *scratch, contest *c) {
     plu_piece *piece = c->piece;
-    if (piece->levels.count == 0 && c->d->coordinates)
-        plu_levels_project(&piece->graph, piece->name[0], c->d->reduced, c->d->coordinates, &piece->levels);
-    else if (piece->levels.count == 0)
-        plu_levels_measure(scratch, &piece->graph, piece->name[0], &piece->levels);
+    if (piece->levels.count == 0) plu_levels_measure(scratch, &piece->graph, piece->name[0], &piece->levels);
     if (plu_scratch_failed(scratch)) return;
     plu_cut_at_level(scratch, &piece->graph, piece->name, &piece->levels, &c->quick);
     if (c->quick.weight[PLU_LEFT] > 0) plu_cut_refine(scratch, &piece->graph, &c->quick);
@@ -55,6 +52,22 @@ static double quick_over_thorough(const contest *c) {
     return isfinite(quick) ? quick / plu_cut_cost(c->thorough.weight) : INFINITY;
 }
 
+/* Distances follow the stencil, and leave pieces of a better shape than planes do, even when their cut costs a little
+ * more. So planes join them only if they are clearly cheaper. */
+static void try_coordinates(contest *c) {
+    plu_piece *piece = c->piece;
+    if (plu_scratch_failed(c->scratch) || quick_over_thorough(c) < NARROW_WIN) return;
+    const plu_levels distances = piece->levels;
+    const plu_cut by_distance = c->quick;
+    uint8_t *side = PLU_TAKE(c->scratch, uint8_t, piece->graph.n);
+    if (!side) return;
+    c->quick = (plu_cut){.side = side};
+    plu_levels_project(&piece->graph, piece->name[0], c->d->reduced, c->d->coordinates, &piece->levels);
+    search_quickly(c->scratch, c);
+    if (plu_cut_cost(c->quick.weight) < CLEAR_WIN * plu_cut_cost(by_distance.weight)) return;
+    piece->levels = distances, c->quick = by_distance;
+}
+
 static void polish(contest *c) {
     plu_piece *piece = c->piece;
     if (!c->top || !plu_cut_is_balanced(c->thorough.weight)) return;
@@ -69,7 +82,9 @@ static void polish(contest *c) {
 
 static bool quick_may_do(const contest *c) {
     const plu_record *record = &c->piece->record;
-    double tolerance = !c->top ? LOW_TOLERANCE : c->d->coordinates ? UNDECIDED : TOP_TOLERANCE;
+    const plu_levels *levels = &c->piece->levels;
+    bool has_planes = levels->count > 0 && levels->field[levels->count - 1].reach;
+    double tolerance = !c->top ? LOW_TOLERANCE : has_planes ? UNDECIDED : TOP_TOLERANCE;
     return record->cost > 0 && (record->ratio[0] < CLEAR_WIN || fmax(record->ratio[0], record->ratio[1]) <= tolerance);
 }
 
@@ -89,6 +104,7 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     } else {
         plu_for_chunks(2, piece->graph.edges > 10000 ? 2 : 1, search_both_ways, &c);
     }
+    if (d->coordinates && record->cost == 0) try_coordinates(&c);
     polish(&c);
     double ratio = quick_over_thorough(&c);
     plu_cut chosen = ratio <= 1 ? c.quick : c.thorough;

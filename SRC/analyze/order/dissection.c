@@ -1,5 +1,6 @@
 /* dissection.c: nested dissection. A separator is ordered after the two pieces that it parts, and these become tasks.
  * A piece's result depends on nothing but the piece, so the order is the same however the tasks are run. */
+#include "analyze/order/dense.h"
 #include "analyze/order/min_degree.h"
 #include "analyze/order/piece.h"
 
@@ -90,6 +91,30 @@ static bool is_tangled(const plu_reduced *reduced) {
     return widest > 4.5 * pow(reduced->n, 2.0 / 3);
 }
 
+/* The least of 5, 10, 20, ... times the mean degree that so few vertices exceed that their dense block costs less than
+ * a plane mesh does. */
+static int64_t hub_degree(const plu_graph *graph, int32_t *hubs) {
+    for (int64_t degree = 5 * PLU_MAX(graph->start[graph->n] / graph->n, 1);; degree *= 2) {
+        *hubs = 0;
+        for (int32_t v = 0; v < graph->n; v++) *hubs += graph->start[v + 1] - graph->start[v] > degree;
+        if (*hubs <= 2 * sqrt(graph->n)) return degree;
+    }
+}
+
+/* A few hubs that tie distant parts of a mesh together hide its separators, and belong in the first one anyway. So they
+ * count as dense rows if the graph is no longer tangled without them. */
+static void set_hubs_aside(plu_scratch *scratch, const plu_graph *graph, plu_reduced *reduced) {
+    plu_scratch_mark mark = scratch->top;
+    plu_reduced rest;
+    int32_t hubs = 0;
+    int64_t degree = hub_degree(graph, &hubs);
+    if (hubs <= reduced->dense_count || !plu_reduce(scratch, graph, degree, &rest)) return;
+    if (is_tangled(&rest))
+        scratch->top = mark;
+    else
+        *reduced = rest;
+}
+
 static void take_store(plu_scratch *scratch, const plu_reduced *reduced, plu_store *store) {
     store->name = PLU_TAKE(scratch, int32_t, reduced->n);
     store->graph.start = PLU_TAKE(scratch, int64_t, reduced->n);
@@ -102,14 +127,15 @@ static void order_graph(plu_scratch *scratch, const plu_graph *graph, const plu_
                         int32_t *order, plu_dissection_report *report) {
     plu_reduced reduced;
     double began = plu_seconds();
-    if (!plu_reduce(scratch, graph, &reduced)) return;
+    if (!plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced)) return;
     report->tangled = is_tangled(&reduced);
+    if (report->tangled) set_hubs_aside(scratch, graph, &reduced);
     report->reduce = plu_seconds() - began;
     plu_dissection d = {.reduced = &reduced, .coordinates = coordinates, .pool = scratch->pool, .report = report};
     plu_levels levels = {.field[0].level = reduced.depth};
-    for (int k = 1; k < PLU_MAX_FIELDS; k++) {
+    for (int k = 1; k < (coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
         levels.field[k].level = PLU_TAKE(scratch, int32_t, reduced.n);
-        if (coordinates) levels.field[k].reach = PLU_TAKE(scratch, int32_t, reduced.n);
+        if (k >= PLU_MAX_LANDMARKS) levels.field[k].reach = PLU_TAKE(scratch, int32_t, reduced.n);
     }
     for (int k = 0; k < 2; k++) take_store(scratch, &reduced, &d.store[k]);
     d.order = PLU_TAKE(scratch, int32_t, reduced.n);

@@ -52,7 +52,7 @@ static int32_t search(const plu_weighted *graph, int32_t source, int32_t *restri
 typedef struct {
     plu_scratch_pool *pool;
     const plu_weighted *graph;
-    int32_t first_name, landmark[PLU_MAX_FIELDS + 1];
+    int32_t first_name, landmark[PLU_MAX_LANDMARKS + 1];
     plu_levels *levels;
 } survey;
 
@@ -72,7 +72,7 @@ void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t
     survey s = {.pool = scratch->pool, .graph = graph, .first_name = first_name, .levels = levels};
     int64_t depth = levels->field[0].high;
     bool flat = depth * depth > graph->n; /* then it has fewer corners */
-    levels->count = choose_landmarks(graph, flat ? PLU_MAX_FIELDS / 2 : PLU_MAX_FIELDS, s.landmark);
+    levels->count = choose_landmarks(graph, flat ? PLU_MAX_LANDMARKS / 2 : PLU_MAX_LANDMARKS, s.landmark);
     int others = levels->count - 1;
     plu_for_chunks(others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks, &s);
 }

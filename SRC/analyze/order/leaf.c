@@ -1,4 +1,5 @@
 /* leaf.c: gathers a leaf of the dissection with its halo, the separator vertices next to it, for minimum degree. */
+#include "analyze/order/dense.h"
 #include "analyze/order/dissection.h"
 #include "analyze/order/min_degree.h"
 
@@ -78,7 +79,7 @@ void plu_order_leaf(plu_scratch *scratch, const plu_reduced *reduced, int32_t *n
 static void order_whole(plu_scratch *scratch, const plu_graph *graph, int32_t *order) {
     plu_reduced reduced;
     int32_t *names = PLU_TAKE(scratch, int32_t, graph->n);
-    if (!names || !plu_reduce(scratch, graph, &reduced)) return;
+    if (!names || !plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced)) return;
     for (int32_t v = 0; v < reduced.n; v++) names[v] = v;
     plu_order_leaf(scratch, &reduced, names, reduced.n);
     plu_reduced_expand(&reduced, names, order);

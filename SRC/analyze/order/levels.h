@@ -4,7 +4,7 @@
 #include "analyze/order/reduce.h"
 #include "analyze/order/separator.h"
 
-enum { PLU_MAX_FIELDS = 8 };
+enum { PLU_MAX_LANDMARKS = 8, PLU_MAX_PROJECTIONS = 7, PLU_MAX_FIELDS = PLU_MAX_LANDMARKS + PLU_MAX_PROJECTIONS };
 
 /* The separator at t holds the vertices with level <= t < reach. The arrays go by the vertex's name. */
 typedef struct {
@@ -23,7 +23,8 @@ typedef struct {
 /* landmarks.c: distances from a few corners. On 5- and 7-point grids they give the diagonal cuts, which are the best
  * and which local moves miss. */
 void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t first_name, plu_levels *levels);
-/* projection.c: positions along the axes and the diagonals. The fields after the first need their `reach`. */
+/* projection.c: positions along the axes and the diagonals. They follow the distances, in the arrays of the last
+ * PLU_MAX_PROJECTIONS fields, which need their `reach`. */
 void plu_levels_project(const plu_weighted *graph, int32_t first_name, const plu_reduced *reduced,
                         const plu_coordinates *coordinates, plu_levels *levels);
 

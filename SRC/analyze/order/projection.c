@@ -75,7 +75,8 @@ void plu_levels_project(const plu_weighted *graph, int32_t first_name, const plu
     projection p = {.graph = graph, .first_name = first_name, .row = reduced->row + first_name};
     p.axes = PLU_MIN(coordinates->dimensions, AXES);
     p.count = directions[p.axes];
-    p.field = levels->field + 1;
+    p.field = levels->field + levels->count;
+    for (int k = 0; k < p.count; k++) p.field[k] = levels->field[PLU_MAX_LANDMARKS + k];
     p.farthest = PLU_MIN(graph->n, 1 << 20);
     for (int axis = 0; axis < p.axes; axis++) {
         p.x[axis] = coordinates->x + (int64_t)axis * reduced->original->n;
@@ -92,5 +93,5 @@ void plu_levels_project(const plu_weighted *graph, int32_t first_name, const plu
             p.field[k].high = PLU_MAX(p.field[k].high, p.high[c][k]);
         }
     }
-    levels->count = 1 + p.count;
+    levels->count += p.count;
 }

@@ -1,6 +1,5 @@
 /* reduce.c: see reduce.h. Rows are identical, or twins, if they are neighbours and share all their other neighbours. */
 #include "analyze/order/reduce.h"
-#include "analyze/order/dense.h"
 
 #include <string.h>
 
@@ -99,10 +98,10 @@ static void name_component(plu_reduced *reduced, int32_t source) {
     reduced->n = tail;
 }
 
-bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, plu_reduced *reduced) {
+bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced) {
     int32_t n = graph->n, corner = -1;
     int chunks = plu_chunk_count(n, graph->start[n]);
-    reduction r = {.reduced = reduced, .dense_degree = plu_dense_degree(graph)};
+    reduction r = {.reduced = reduced, .dense_degree = dense_degree};
     *reduced = (plu_reduced){.original = graph};
     reduced->row = PLU_TAKE(scratch, int32_t, n);
     reduced->depth = PLU_TAKE(scratch, int32_t, n);

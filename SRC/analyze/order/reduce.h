@@ -17,8 +17,8 @@ typedef struct {
     int64_t edges; /* the summed lengths of the named rows */
 } plu_reduced;
 
-/* The arrays stay on the stack. */
-bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, plu_reduced *reduced);
+/* Rows with more than `dense_degree` neighbours are dense. The arrays stay on the stack. */
+bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced);
 /* Fills a graph that has room for reduced->n vertices and reduced->edges edges. */
 void plu_reduced_copy(const plu_reduced *reduced, plu_weighted *graph);
 /* Turns an order of the names into one of all rows. */
