@@ -72,14 +72,17 @@ static PetscErrorCode probe(Mat factor, plu_status *status) {
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode refuse_if_singular(Mat factor) {
+static PetscErrorCode refuse_if_singular(Mat factor, PetscReal zero_pivot) {
     plu_petsc *p = factor->data;
     plu_status status = PLU_OK;
-    double smallest = 0;
+    double smallest = 0, error = 0;
     PetscFunctionBegin;
     plu_get(p->solver, "smallest_pivot", &smallest);
     if (smallest >= PETSC_SQRT_MACHINE_EPSILON) PetscFunctionReturn(0);
     PetscCall(probe(factor, &status));
+    /* With check=off a solve gives no verdict, which leaves PETSc's own test of the pivot. */
+    plu_get(p->solver, "backward_error", &error);
+    if (status == PLU_OK && isnan(error) && smallest <= zero_pivot) status = PLU_SINGULAR;
     if (status == PLU_SINGULAR) {
         factor->factorerror_zeropivot_value = (PetscReal)smallest;
         PetscCall(plu_petsc_note(factor, status,
@@ -105,16 +108,19 @@ static MatFactorError reason_for(plu_status status) {
 PetscErrorCode plu_petsc_factor(Mat factor, Mat a, const MatFactorInfo *info) {
     plu_petsc *p = factor->data;
     plu_status status = PLU_OK;
+    MatFactorInfo defaults = {.zeropivot = 100 * PETSC_MACHINE_EPSILON};
     PetscFunctionBegin;
+    if (!info) info = &defaults;
     p->raises = a->erroriffailure;
-    p->shifted = info && (MatFactorShiftType)info->shifttype != MAT_SHIFT_NONE ? PETSC_TRUE : PETSC_FALSE;
+    p->shifted = (MatFactorShiftType)info->shifttype != MAT_SHIFT_NONE ? PETSC_TRUE : PETSC_FALSE;
     factor->factorerror_zeropivot_value = 0, factor->factorerror_zeropivot_row = -1;
     /* PanelLU computes with infinities and NaN on purpose. */
     PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
     PetscCall(factor_rows(p->solver, a, &status));
     if (status == PLU_OK) PetscCall(plu_petsc_set_null_space(factor, a, &status));
     PetscCall(plu_petsc_note(factor, status, plu_message(p->solver)));
-    if (status == PLU_OK && !p->shifted && !a->nullsp && !a->transnullsp) PetscCall(refuse_if_singular(factor));
+    if (status == PLU_OK && !p->shifted && !a->nullsp && !a->transnullsp)
+        PetscCall(refuse_if_singular(factor, info->zeropivot));
     PetscCall(PetscFPTrapPop());
     factor->factorerrortype = reason_for(p->status);
     if (p->status != PLU_OK) PetscCall(plu_petsc_raise(factor));

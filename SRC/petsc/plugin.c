@@ -47,8 +47,7 @@ static PetscErrorCode read_options(Mat factor, Mat a, IS rows, IS cols, const Ma
     p->settings[0] = '\0';
     /* A PC may have made the factor before it had its prefix. */
     if (!((PetscObject)factor)->prefix) PetscCall(MatSetOptionsPrefix(factor, a->factorprefix));
-    PetscObjectOptionsBegin((PetscObject)factor);
-    PetscOptionsHeadBegin(PetscOptionsObject, "PanelLU options");
+    PetscOptionsBegin(PetscObjectComm((PetscObject)factor), ((PetscObject)factor)->prefix, "PanelLU options", "Mat");
     for (int k = 0; plu_option_at(k, NULL, NULL); k++) PetscCall(read_option(PetscOptionsObject, factor, k));
     PetscOptionsEnd();
     PetscFunctionReturn(0);

@@ -290,6 +290,11 @@ static void test_options(void) {
     EXPECT(error_of_solve(&p) == PETSC_ERR_ARG_WRONG);
     close_problem(&p);
     DO(PetscOptionsClearValue(NULL, "-inner_mat_panellu_ordering"));
+    p = open_with_option("-inner_mat_panellu_check", "off");
+    EXPECT(solves(&p));
+    fill(p.a, 0.3, 0);
+    EXPECT(fails_with(&p, PC_FACTOR_NUMERIC_ZEROPIVOT));
+    close_problem(&p);
 }
 
 static void test_own_solvers_remain(void) {
