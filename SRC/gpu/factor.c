@@ -31,14 +31,15 @@ static bool reports_progress(const plu_gpu_state *g) {
     return g->space->context->progress && g->plan->flops > 2 * plu_device_of(g->space)->tuning.report_flops;
 }
 
-static plu_status issue_and_report(const plu_gpu_state *g) {
+/* A run that repeats an earlier one is silent until it has passed the flops that were `reported`. */
+static plu_status issue_and_report(const plu_gpu_state *g, double *reported) {
     const plu_step *step = g->steps.at, *end = step + g->steps.count;
-    double done = 0, reported = 0;
+    double done = 0;
     for (int32_t stage = 0; stage < g->stages.count; stage++) {
-        if (done - reported >= plu_device_of(g->space)->tuning.report_flops) {
+        if (done - *reported >= plu_device_of(g->space)->tuning.report_flops) {
             PLU_CHECK(PLU_CUDA(g->space, cudaStreamSynchronize(first_lane(g))));
             PLU_CHECK(plu_report(g->space->context, "factor", done / g->plan->flops));
-            reported = done;
+            *reported = done;
         }
         for (; step < end && step->stage == stage; step++) PLU_CHECK(plu_gpu_issue(g, step));
         for (int32_t k = g->stages.start[stage]; k < g->stages.start[stage + 1]; k++) {
@@ -63,12 +64,12 @@ static void capture(plu_gpu_state *g) {
     if (!g->graph) (void)cudaGetLastError();
 }
 
-static plu_status run_steps(plu_gpu_state *g) {
+static plu_status run_steps(plu_gpu_state *g, double *reported) {
     plu_space *space = g->space;
     const bool reporting = reports_progress(g);
     if (g->graph && !reporting) return PLU_CUDA(space, cudaGraphLaunch(g->graph, plu_stream_of(space)));
     PLU_CHECK(plu_libraries_wait(space, first_lane(g), plu_stream_of(space)));
-    plu_status status = reporting ? issue_and_report(g) : issue_all(g);
+    plu_status status = reporting ? issue_and_report(g, reported) : issue_all(g);
     if (status != PLU_OK) { /* the lanes are not joined, and must not outlast the call */
         (void)cudaDeviceSynchronize();
         return status;
@@ -107,10 +108,10 @@ plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule
         drop_graph(g);
     g->tree.rule = *rule;
     PLU_CHECK(plu_gpu_reserve(g));
-    for (;;) {
+    for (double reported = 0;;) {
         plu_tally tally;
         PLU_CHECK(plu_gpu_load(g, a));
-        PLU_CHECK(run_steps(g));
+        PLU_CHECK(run_steps(g, &reported));
         PLU_CHECK(plu_gpu_prepare_solves(g));
         PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->tree.tally, PLU_DEVICE, sizeof tally));
         *summary = plu_gpu_summarize(&tally);
