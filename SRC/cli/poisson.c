@@ -48,11 +48,18 @@ static plu_status choose_stencils(solving *s) {
     return PLU_OK;
 }
 
+/* The cloud works where the solver was told to. */
+static plu_status share_setting(plu_cloud *cloud, const cli_argument *given) {
+    const char *flag = given->flag ? given->flag->name : "", *setting = strcmp(flag, "set") == 0 ? given->text : "";
+    if (strcmp(flag, "device") == 0) return plu_cloud_set(cloud, "device", given->text);
+    if (strncmp(setting, "device=", 7) == 0) return plu_cloud_set(cloud, "device", setting + 7);
+    return strncmp(setting, "threads=", 8) == 0 ? plu_cloud_set(cloud, "threads", setting + 8) : PLU_OK;
+}
+
 static plu_status open_handles(solving *s) {
-    const char *device = cli_value(s->job, "device");
     CLI_CHECK(cli_create_solver(s->job, &s->solver));
     if (plu_cloud_create(&s->cloud) != PLU_OK) return cli_fail(s->job, PLU_ERR_NOMEM, "out of host memory");
-    if (device) CLI_CHECK(from_cloud(s, plu_cloud_set(s->cloud, "device", device)));
+    for (int k = 0; k < s->job->count; k++) CLI_CHECK(from_cloud(s, share_setting(s->cloud, &s->job->arguments[k])));
     CLI_CHECK(CLI_NEW(s->job, &s->u, s->problem.points.count));
     return from_cloud(s, plu_cloud_set_points(s->cloud, &s->problem.points));
 }

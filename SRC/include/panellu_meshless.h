@@ -47,7 +47,7 @@ typedef struct {
     double lower[PLU_MAX_DIMENSION], upper[PLU_MAX_DIMENSION];
     int periodic[PLU_MAX_DIMENSION];
     int64_t divisions[3]; /* cells from lower to upper; 0 leaves them to the search */
-    int padding;          /* further cells at both ends of each axis that is not periodic */
+    int padding;          /* further cells at both ends of each axis that has divisions and no period */
 } plu_box;
 
 /* The neighbours of row r are neighbor[start[r]] .. neighbor[start[r + 1] - 1], ascending. */
@@ -101,7 +101,8 @@ PLU_API plu_status plu_cloud_find_nearest(plu_cloud *cloud, int count, const plu
 /* The lists of the last search, which is repeated if the points have changed since. */
 PLU_API plu_status plu_cloud_lists(plu_cloud *cloud, plu_memory memory, plu_lists *lists);
 
-/* Sorts the points into cells at least `width` wide, unless that has been done already. */
+/* Sorts the points into cells at least `width` wide, or as the box divides them, unless that has been done already.
+ * A later search makes cells of its own, and changes the stamp. */
 PLU_API plu_status plu_cloud_cells(plu_cloud *cloud, double width, plu_memory memory, plu_cells *cells);
 /* Copies a field between the order of the points and that of the latest cells' slots. `to` may be `from`. */
 PLU_API plu_status plu_cloud_reorder(plu_cloud *cloud, plu_direction direction, const plu_dense *from,
@@ -165,7 +166,7 @@ typedef struct {
     int64_t count;                 /* the operator's rows */
     const int32_t *kind;           /* a plu_boundary_kind for each */
     plu_memory memory;             /* of `kind` */
-    const plu_dense *normal;       /* outward, d columns; NULL if no row needs one */
+    const plu_dense *normal;       /* outward and of length 1, d columns; NULL if no row needs one */
     const plu_dense *alpha, *beta; /* NULL for ones */
     int component;
 } plu_boundary;
@@ -204,7 +205,7 @@ PLU_API plu_status plu_operator_apply(plu_operator *op, const plu_dense *in, con
 /* The same at one row, into the host's `values`. */
 PLU_API plu_status plu_operator_apply_at(plu_operator *op, int64_t row, const plu_dense *in, double *values);
 
-/* Assembles the system, and hands it and the coordinates to the solver. */
+/* Assembles the system, and hands it, the coordinates and the cloud's stream to the solver. */
 PLU_API plu_status plu_operator_factor(plu_operator *op, plu_solver *solver);
 /* `given` holds the source term at interior points and the boundary value at the others. `u` may be `given`. */
 PLU_API plu_status plu_operator_solve(plu_operator *op, plu_solver *solver, const plu_dense *given, const plu_dense *u);

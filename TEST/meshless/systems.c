@@ -215,6 +215,8 @@ int main(int argc, char **argv) {
         if (affordable((int64_t)pow(r->n, r->dimension) * (strstr(r->options, "order=4") ? 2 : 1)))
             check_reference(r, PLU_DOUBLE, 1e-3);
     check_reference(&references[6], PLU_FLOAT, 1e-2);
+    if (affordable(13 * 13 * 13))
+        check_reference(&(reference){3, 13, "form=classic", 3.1, PLU_NEUMANN, 0.36, 0}, PLU_DOUBLE, 0.005 / 0.36);
     test_periodic("", 3.1, (double[]){1.418e-1, 3.297e-2, 8.204e-3});
     test_periodic("order=4", 4.6, (double[]){2.400e-2, 1.588e-3, 1.004e-4});
     test_components("");
