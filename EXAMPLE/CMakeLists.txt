@@ -38,3 +38,7 @@ if(PANELLU_HAVE_FORTRAN)
         plu_mpi_test(example_fortran_mpi_poisson 3 $<TARGET_FILE:example_fortran_mpi_poisson>)
     endif()
 endif()
+
+if(PANELLU_HAVE_MPI)
+    add_subdirectory(superlu)
+endif()

@@ -8,3 +8,4 @@ plu_core_library(${headers})
 
 add_subdirectory(cli)
 add_subdirectory(petsc)
+add_subdirectory(superlu)

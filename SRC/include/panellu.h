@@ -116,6 +116,8 @@ PLU_API plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64
 
 /* The diagonal of U without the scalings, in the order of elimination, into n x 1 scalars of A's type on the host. */
 PLU_API plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots);
+/* The row and the column of A, counted from 0, in which each of those n pivots stands. */
+PLU_API plu_status plu_get_orders(plu_solver *solver, int64_t *row_order, int64_t *col_order);
 
 /* The factors as sparse arrays. They are the handle's own, and last until it next analyzes, factors or exports. */
 PLU_API plu_status plu_get_factors(plu_solver *solver, const plu_factors **factors);

@@ -70,7 +70,7 @@ static bool is_odd(int32_t n, record *records, int axis) {
 }
 
 plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, double _Complex *pivots,
-                             bool *odd) {
+                             bool *odd, int64_t *const orders[2]) {
     plu_status status = PLU_OK;
     record *records = NULL;
     PLU_TRY(PLU_NEW_ZERO(spread->peers->context, &records, spread->n));
@@ -85,6 +85,8 @@ plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t fi
     PLU_TRY(plu_peers_health(spread->peers));
     for (int32_t k = 0; k < spread->n; k++)
         pivots[k] = records[k].pivot / records[records[k].source].scale[PLU_ROWS] / records[k].scale[PLU_COLS];
+    for (int32_t k = 0; orders && k < spread->n; k++)
+        orders[0][k] = records[records[k].source].index[PLU_ROWS], orders[1][k] = records[k].index[PLU_COLS];
     *odd = is_odd(spread->n, records, PLU_ROWS);
     *odd ^= is_odd(spread->n, records, PLU_COLS);
 done:

@@ -3,10 +3,10 @@
 #include "solver/handle.h"
 
 /* The caller frees the pivots on failure too. */
-static plu_status read_pivots(plu_solver *s, double complex **pivots, bool *odd) {
+static plu_status read_pivots(plu_solver *s, double complex **pivots, bool *odd, int64_t *const orders[2]) {
     plu_engine *engine = s->engine;
     PLU_CHECK(plu_vectors_agree(&engine->vectors, PLU_NEW_ZERO(&s->common.context, pivots, engine->n)));
-    return engine->n > 0 ? engine->ops->pivots(engine, *pivots, odd) : PLU_OK;
+    return engine->n > 0 ? engine->ops->pivots(engine, *pivots, odd, orders) : PLU_OK;
 }
 
 static plu_status check_pivot_view(plu_solver *s, const plu_dense *view) {
@@ -24,10 +24,23 @@ plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots) {
     bool odd = false;
     PLU_CHECK(plu_require_factors(solver, false));
     PLU_CHECK(plu_vectors_agree(&solver->engine->vectors, check_pivot_view(solver, pivots)));
-    plu_status status = read_pivots(solver, &wide, &odd);
+    plu_status status = read_pivots(solver, &wide, &odd, NULL);
     for (int64_t k = 0; status == PLU_OK && k < pivots->rows; k++)
         plu_value_put(pivots->values, pivots->type, k, wide[k]);
     plu_free(&solver->common.context, wide);
+    return status;
+}
+
+plu_status plu_get_orders(plu_solver *solver, int64_t *row_order, int64_t *col_order) {
+    if (!solver) return PLU_ERR_ARG;
+    double complex *pivots = NULL;
+    bool odd = false;
+    PLU_CHECK(plu_require_factors(solver, false));
+    if (solver->engine->n == 0) return PLU_OK;
+    PLU_CHECK(plu_require_output(solver, "row_order", row_order));
+    PLU_CHECK(plu_require_output(solver, "col_order", col_order));
+    plu_status status = read_pivots(solver, &pivots, &odd, (int64_t *const[]){row_order, col_order});
+    plu_free(&solver->common.context, pivots);
     return status;
 }
 
@@ -59,7 +72,7 @@ static plu_status multiply_pivots(plu_solver *s, double mantissa[2], int64_t *ex
     double complex *pivots = NULL, product = 1;
     int64_t twos = 0;
     bool odd = false;
-    PLU_TRY(read_pivots(s, &pivots, &odd));
+    PLU_TRY(read_pivots(s, &pivots, &odd, NULL));
     for (int64_t k = 0; k < s->engine->n; k++) {
         double complex factor = normalize(pivots[k], &twos);
         product = normalize(product * factor, &twos);

@@ -30,8 +30,9 @@ typedef struct {
     plu_status (*magnitudes)(plu_engine *engine, plu_transpose op, const double *x, double *y);
     /* The column of A, from 0, at a summary's smallest_position. */
     plu_status (*column_at)(plu_engine *engine, int32_t position, int64_t *column);
-    /* All n pivots of the unscaled A in the order of elimination, and whether det(A) is minus their product. */
-    plu_status (*pivots)(plu_engine *engine, double _Complex *pivots, bool *odd);
+    /* All n pivots of the unscaled A in the order of elimination, and whether det(A) is minus their product.
+     * `orders`, unless NULL, gets the row and the column of A that each stands in. */
+    plu_status (*pivots)(plu_engine *engine, double _Complex *pivots, bool *odd, int64_t *const orders[2]);
     void (*close)(plu_engine *engine); /* frees it too */
 } plu_engine_ops;
 

@@ -35,7 +35,7 @@ static bool is_odd(const plu_plan *plan, int32_t *row_at) {
     return odd;
 }
 
-plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, bool *odd) {
+plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, bool *odd, int64_t *const orders[2]) {
     plu_status status = PLU_OK;
     plu_local *local = plu_local_of(engine);
     plu_context *context = &engine->common->context;
@@ -50,6 +50,7 @@ plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, bool *o
     for (int32_t j = 0; j < plan->n; j++) {
         int32_t k = plan->col_position[j];
         pivots[k] = plu_value_at(diagonal, local->factor_type, k) / host.row_scale[row_at[k]] / host.col_scale[j];
+        if (orders) orders[0][k] = row_at[k], orders[1][k] = j;
     }
     *odd = is_odd(plan, row_at);
 done:

@@ -1,0 +1,94 @@
+/* helpers.c: products, norms, readers, and the drivers that take a whole matrix. */
+#include "system.h"
+
+static void products(test_system *s) {
+    int first = (int)s->rows->fst_row, count = (int)s->rows->m_loc;
+    element x[N], y[N];
+    product_struct comm;
+    SuperMatrix twin;
+    SLU_NAME(Clone_CompRowLoc_Matrix_dist)(&s->a, &twin);
+    SLU_NAME(Copy_CompRowLoc_Matrix_dist)(&s->a, &twin);
+    scalars(x)[0] = 2;
+    SLU_NAME(ScaleAdd_CompRowLoc_Matrix_dist)(&twin, &s->a, x[0]);
+    SLU_NAME(ScaleAddId_CompRowLoc_Matrix_dist)(&twin, x[0]);
+    pose(s, first, count);
+    for (int i = 0; i < count; i++) scalars(x)[i] = exact(first + i, 0);
+    SLU_PNAME(gsmv_init)(&twin, NULL, s->grid, &comm);
+    SLU_PNAME(gsmv)(0, &twin, s->grid, &comm, x, y);
+    SLU_PNAME(gsmv_finalize)(&comm);
+    for (int i = 0; i < count; i++) PLU_EXPECT(scalars(y)[i] == 6 * scalars(s->b)[i] + scalars(x)[i]);
+    SLU_NAME(Zero_CompRowLoc_Matrix_dist)(&twin);
+    PLU_EXPECT(SLU_PNAME(langs)("F", &twin, s->grid) == 0);
+    Destroy_CompRowLoc_Matrix_dist(&twin);
+
+    double one = 0, infinity = 0, squares = 0;
+    for (int i = 0; i < N; i++) {
+        double row = 0, column = 0;
+        for (int j = 0; j < N; j++)
+            row += SLU_ABS(s->dense[i][j]), column += SLU_ABS(s->dense[j][i]),
+                squares += pow(SLU_ABS(s->dense[i][j]), 2);
+        one = fmax(one, column), infinity = fmax(infinity, row);
+    }
+    PLU_EXPECT(fabs(SLU_PNAME(langs)("1", &s->a, s->grid) / one - 1) < 1e-6);
+    PLU_EXPECT(fabs(SLU_PNAME(langs)("I", &s->a, s->grid) / infinity - 1) < 1e-6);
+    PLU_EXPECT(fabs(SLU_PNAME(langs)("F", &s->a, s->grid) / sqrt(squares) - 1) < 1e-6);
+}
+
+typedef void reader(FILE *, int_t *, int_t *, int_t *, element **, int_t **, int_t **);
+
+/* Writes all N x N entries after a header, and reads them back. */
+static SuperMatrix through_file(const test_system *s, const char *header, int base, reader *read) {
+    int_t m = 0, n = 0, nnz = 0, *rowind = NULL, *colptr = NULL;
+    element *values = NULL;
+    SuperMatrix a;
+    FILE *file = tmpfile();
+    PLU_REQUIRE(file != NULL);
+    (void)fputs(header, file);
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++) {
+            (void)fprintf(file, "%d %d %.17g", i + base, j + base, creal(s->dense[i][j]));
+            if (SLU_DTYPE == SLU_Z) (void)fprintf(file, " %.17g", cimag(s->dense[i][j]));
+            (void)fputs("\r\n", file);
+        }
+    rewind(file);
+    read(file, &m, &n, &nnz, &values, &rowind, &colptr);
+    (void)fclose(file);
+    for (int_t j = 0; j < n; j++)
+        for (int_t k = colptr[j]; k < colptr[j + 1]; k++) PLU_EXPECT(scalars(values)[k] == s->dense[rowind[k]][j]);
+    SLU_NAME(Create_CompCol_Matrix_dist)(&a, m, n, nnz, values, rowind, colptr, SLU_NC, SLU_DTYPE, SLU_GE);
+    return a;
+}
+
+static void whole_matrices(test_system *s) {
+    const char *market = SLU_DTYPE == SLU_Z ? "%%MatrixMarket matrix coordinate complex general\n25 25 625\n"
+                                            : "%%MatrixMarket matrix coordinate real general\n25 25 625\n";
+    SuperMatrix all[] = {through_file(s, market, 1, SLU_NAME(readMM_dist)),
+                         through_file(s, "25 25 625\n", 1, SLU_NAME(readtriple_dist)),
+                         through_file(s, "", 0, SLU_NAME(readtriple_noheader)),
+                         through_file(s, "25 25 626\n", 0, SLU_NAME(readtriple_dist))};
+    int info = -1, ld = LD;
+    for (int k = 0; k < 4; k++) {
+        s->options.Trans = (trans_t)(k % 3);
+        pose(s, 0, N);
+        SLU_PNAME(gssvx_ABglobal)(&s->options, &all[k], &s->sp, s->b, LD, 2, s->grid, &s->lu, s->berr, &s->stat, &info);
+        PLU_EXPECT(k < 3 ? info == 0 && is_solved(s, 0, N, 2) : info == -2);
+    }
+    element given[MOST_COLUMNS * LD], *b = given, *x = s->b;
+    handle_t handle = (handle_t)(intptr_t)&all[0];
+    real *berr = s->berr;
+    SLU_NAME(Copy_Dense_Matrix_dist)(N, 2, s->b, LD, given, LD);
+    memset(s->b, 0, sizeof s->b);
+    SLU_PNAME(gssvx3d_csc_batch)
+    (&s->options, 1, N, N, N * N, 2, &handle, &b, &ld, &s->sp.R, &s->sp.C, &s->sp.perm_r, &s->sp.perm_c,
+     &s->sp.DiagScale, NULL, &x, &ld, &berr, NULL, &s->stat, &info);
+    PLU_EXPECT(info == 0 && is_solved(s, 0, N, 2));
+    for (int k = 0; k < 4; k++) Destroy_CompCol_Matrix_dist(&all[k]);
+}
+
+void test_helpers(gridinfo_t *grid) {
+    test_system s;
+    open_system(&s, grid);
+    products(&s);
+    whole_matrices(&s);
+    close_system(&s);
+}

@@ -1,0 +1,126 @@
+/* traps.c: what PETSc, hypre, SUNDIALS and MFEM count on, and input that has to be refused. */
+#include "system.h"
+
+static int fails(test_system *s, int nrhs) {
+    unsigned char before[sizeof s->b], after[sizeof s->b];
+    memcpy(before, s->b, sizeof before);
+    int info = drive(s, nrhs), largest = info;
+    memcpy(after, s->b, sizeof after);
+    MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_INT, MPI_MAX, s->grid->comm);
+    PLU_EXPECT(info == largest && *s->stat.panellu.message && memcmp(before, after, sizeof after) == 0);
+    return info;
+}
+
+static void bad_arguments(test_system *s) {
+    bool last = s->rows->m_loc > 0 && s->rows->fst_row + s->rows->m_loc == N;
+    int info = 0;
+    pose(s, (int)s->rows->fst_row, (int)s->rows->m_loc);
+    s->options.Fact = FACTORED;
+    PLU_EXPECT(fails(s, 1) == -1);
+    s->options.Fact = DOFACT, s->options.IterRefine = last ? SLU_EXTRA : SLU_DOUBLE;
+    PLU_EXPECT(fails(s, 1) == -1);
+    s->options.IterRefine = SLU_DOUBLE, s->a.ncol += last;
+    PLU_EXPECT(fails(s, 1) == -2);
+    s->a.ncol = N, s->rows->fst_row -= last;
+    PLU_EXPECT(fails(s, 1) == -2);
+    s->rows->fst_row += last;
+    PLU_EXPECT(fails(s, -1) == -6);
+    SLU_PNAME(gssvx)
+    (&s->options, &s->a, &s->sp, s->b, last ? 1 : LD, 1, s->grid, &s->lu, &s->sv, s->berr, &s->stat, &info);
+    PLU_EXPECT(info == -5);
+    s->options.ColPerm = MY_PERMC;
+    PLU_EXPECT(fails(s, 1) == -3);
+    s->options.ColPerm = NATURAL;
+    if (last) scalars(s->b)[0] = NAN;
+    PLU_EXPECT(fails(s, 1) == -4);
+    if (last) scalars(s->rows->nzval)[0] = NAN;
+    PLU_EXPECT(fails(s, 1) == -2);
+    fill(s, 1);
+    PLU_EXPECT(solves(s, 1));
+}
+
+static void laplacian(test_system *s, bool neumann, real shift) {
+    fill(s, 1);
+    for (int i = 0; i < N; i++) {
+        int degree = -1;
+        for (int j = 0; j < N; j++)
+            if (s->dense[i][j] != 0) s->dense[i][j] = -1, degree++;
+        s->dense[i][i] = (real)(neumann ? degree : 4) - shift;
+    }
+    distribute(s);
+}
+
+static void singular(test_system *s) {
+    laplacian(s, true, 0);
+    for (int refine = 0; refine < 2; refine++) {
+        s->options.IterRefine = refine ? SLU_DOUBLE : NOREFINE;
+        for (int i = 0; i < LD; i++) scalars(s->b)[i] = 1;
+        int info = fails(s, 1);
+        PLU_EXPECT(info >= 1 && info <= N);
+    }
+    pose(s, (int)s->rows->fst_row, (int)s->rows->m_loc);
+    PLU_EXPECT(drive(s, 1) == 0 && *s->stat.panellu.message);
+    memset(s->dense[3], 0, sizeof s->dense[3]);
+    distribute(s);
+    PLU_EXPECT(fails(s, 0) == N);
+}
+
+static void inertia(test_system *s) {
+    s->options.RowPerm = NOROWPERM, s->options.SymPattern = YES, s->options.IterRefine = NOREFINE;
+    for (int step = 0; step < 4; step++) {
+        double shift = 0.9 + 1.45 * step;
+        int below = 0, negative = 0;
+        element pivots[N];
+        laplacian(s, false, (real)shift);
+        PLU_EXPECT(drive(s, 0) == 0);
+        SLU_PNAME(GetDiagU)(N, &s->lu, s->grid, pivots);
+        for (int k = 0; k < N; k++) {
+            int p = k / SIDE + 1, q = k % SIDE + 1;
+            below += 4 - 2 * cos(M_PI * p / (SIDE + 1)) - 2 * cos(M_PI * q / (SIDE + 1)) < shift;
+            negative += creal(scalars(pivots)[k]) < 0;
+            PLU_EXPECT(s->sp.perm_r[k] == k);
+        }
+        PLU_EXPECT_THAT(negative == below, "%d negative pivots for %d negative eigenvalues", negative, below);
+    }
+}
+
+static void scaled_by_the_caller(test_system *s) {
+    real r[N], c[N], rowcnd = 0, colcnd = 0, amax = 0;
+    int info = -1;
+    char equed = 0;
+    SLU_PNAME(gsequ)(&s->a, r, c, &rowcnd, &colcnd, &amax, &info, s->grid);
+    PLU_EXPECT(info == 0 && fabs(rowcnd * 3.0 - 1) < 1e-6 && amax == SLU_PNAME(langs)("M", &s->a, s->grid));
+    for (int j = 0; j < N; j++) c[j] *= (real)(1 + j % 2);
+    SLU_PNAME(laqgs)(&s->a, r, c, 0, 0, amax, &equed);
+    s->sp.DiagScale = BOTH, s->sp.R = r, s->sp.C = c, s->options.Equil = NO;
+    PLU_EXPECT(equed == 'B' && drive(s, 0) == 0);
+    s->options.Fact = FACTORED;
+    for (int op = NOTRANS; op <= CONJ; op++) {
+        s->options.Trans = (trans_t)op;
+        PLU_EXPECT(solves(s, 2));
+    }
+    s->sp.DiagScale = NOEQUIL;
+}
+
+static void duplicates_and_no_rows(test_system *s) {
+    NRformat_loc *a = s->rows;
+    if (a->m_loc > 0) {
+        a->colind[a->nnz_loc] = a->colind[a->nnz_loc - 1];
+        scalars(a->nzval)[a->nnz_loc] = scalars(a->nzval)[a->nnz_loc - 1] /= 2;
+        a->rowptr[a->m_loc] = ++a->nnz_loc;
+    }
+    PLU_EXPECT(solves(s, 1));
+    s->a.nrow = s->a.ncol = a->m_loc = a->nnz_loc = a->fst_row = 0;
+    PLU_EXPECT(drive(s, 1) == 0);
+}
+
+void test_traps(gridinfo_t *grid) {
+    void (*const tests[])(test_system *) = {bad_arguments, singular, inertia, scaled_by_the_caller,
+                                            duplicates_and_no_rows};
+    for (size_t k = 0; k < sizeof tests / sizeof *tests; k++) {
+        test_system s;
+        open_system(&s, grid);
+        tests[k](&s);
+        close_system(&s);
+    }
+}
