@@ -228,6 +228,12 @@ int_t *intMalloc_dist(int_t count);
 int_t *intCalloc_dist(int_t count);
 int *int32Malloc_dist(int count);
 int *int32Calloc_dist(int count);
+float *floatMalloc_dist(int_t count);
+float *floatCalloc_dist(int_t count);
+double *doubleMalloc_dist(int_t count);
+double *doubleCalloc_dist(int_t count);
+doublecomplex *doublecomplexMalloc_dist(int_t count);
+doublecomplex *doublecomplexCalloc_dist(int_t count);
 
 double SuperLU_timer_(void);
 /* Machine parameters, named as LAPACK's dlamch names them. */
