@@ -129,6 +129,11 @@ module panellu_binding
       type(c_ptr), value :: s
       type(plu_dense), intent(in) :: pivots
     end function
+    integer(c_int) function c_get_orders(s, row_order, col_order) bind(c, name='plu_get_orders')
+      import
+      type(c_ptr), value :: s
+      integer(c_int64_t), intent(inout) :: row_order(*), col_order(*)
+    end function
     integer(c_int) function c_get_factors(s, factors) bind(c, name='plu_get_factors')
       import
       type(c_ptr), value :: s

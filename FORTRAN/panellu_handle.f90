@@ -5,7 +5,7 @@ module panellu_handle
 
   ! Faults that only Fortran can see. Each is handed to the library as a size, which it refuses on all ranks and quotes
   ! in its message; plu_message then puts the cause in its place.
-  integer(c_int64_t), parameter :: MISFIT = -987654321, WRONG_TYPE = -987654322
+  integer(c_int64_t), parameter :: MISFIT = -987654321, WRONG_TYPE = -987654322, SHORT_ORDERS = -987654323
 
   abstract interface
     ! Hears that a share of the phase is done. Returning true cancels the call.
@@ -66,6 +66,7 @@ contains
     call copy_text(c_message(solver%handle), message)
     if (quotes(message, MISFIT)) message = 'the lengths of row, col and values do not fit each other, n and rows'
     if (quotes(message, WRONG_TYPE)) message = 'l and u have to be of the scalar type of A'
+    if (quotes(message, SHORT_ORDERS)) message = 'row_order and col_order need an entry for each row of A'
   end function
 
   pure logical function quotes(message, fault)
@@ -145,6 +146,19 @@ contains
     exponent = 0
     status = c_determinant(solver%handle, parts, exponent)
     mantissa = cmplx(parts(1), parts(2), c_double_complex)
+  end function
+
+  integer(c_int) function plu_get_orders(solver, row_order, col_order) result(status)
+    type(plu_solver), intent(in) :: solver
+    integer(c_int64_t), intent(inout), contiguous :: row_order(:), col_order(:)
+    real(c_double) :: n
+    status = plu_get(solver, 'n', n)
+    if (status /= PLU_OK) return
+    if (min(size(row_order), size(col_order)) < n) status = refuse(solver, SHORT_ORDERS)
+    if (status == PLU_OK) status = c_get_orders(solver%handle, row_order, col_order)
+    if (status /= PLU_OK) return
+    row_order(:int(n)) = row_order(:int(n)) + 1
+    col_order(:int(n)) = col_order(:int(n)) + 1
   end function
 
   integer(c_int) function plu_get_density(solver, cells, shares) result(status)

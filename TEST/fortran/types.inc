@@ -92,7 +92,7 @@ contains
     SCALAR, allocatable :: l_values(:), u_values(:)
     SCALAR :: l(n, n), u(n, n), scaled(n, n), pivots(n)
     complex(real64) :: mantissa
-    integer(int64) :: power
+    integer(int64) :: power, rows(n), cols(n)
     call ok(s, plu_get_factors(s, f, l_values, u_values))
     l = 0
     u = 0
@@ -102,6 +102,9 @@ contains
       scaled(i, :) = f%row_scale(i)*a(i, :)*f%col_scale
     end do
     call near(matmul(l, u), scaled(f%row_order, f%col_order), 'L U')
+    call ok(s, plu_get_orders(s, rows, cols))
+    call expect(all(rows == f%row_order .and. cols == f%col_order), 'the orders')
+    call expect(plu_get_orders(s, rows(2:), cols) == PLU_ERR_ARG, 'an order that is too short')
     call ok(s, plu_get_pivots(s, pivots))
     call ok(s, plu_determinant(s, mantissa, power))
     call expect(abs(product(pivots)/(mantissa*10.0_real64**power) - 1) < tolerance, 'pivots and determinant')
