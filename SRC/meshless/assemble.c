@@ -1,6 +1,7 @@
 /* assemble.c: a built operator as a linear system, and its way to the solver and back. */
 #include "base/type.h"
 #include "meshless/operator.h"
+#include "solver/common.h"
 
 static plu_status describe_system(plu_operator *op) {
     plu_site *site = plu_site_of(op);
@@ -130,7 +131,7 @@ plu_status plu_operator_factor(plu_operator *op, plu_solver *solver) {
     if (plu_on_gpu(site)) PLU_CHECK(plu_relay(site, solver, plu_set_stream(solver, site->stream)));
     PLU_CHECK(hand_over_coordinates(op, solver));
     plu_status status = plu_relay(site, solver, plu_factor(solver, &a));
-    if (status <= PLU_NEAR_SINGULAR) op->factored = solver;
+    if (status <= PLU_NEAR_SINGULAR) op->factored = solver, *plu_author_of(solver) = op;
     return status;
 }
 
@@ -155,7 +156,7 @@ plu_status plu_operator_solve(plu_operator *op, plu_solver *solver, const plu_de
     plu_dense x;
     PLU_CHECK(plu_operator_begin_use(op));
     plu_site *site = plu_site_of(op);
-    if (!solver || solver != op->factored)
+    if (!solver || solver != op->factored || *plu_author_of(solver) != op)
         return plu_refuse(site, "the solver does not hold this system; call plu_operator_factor");
     PLU_CHECK(form_right_side(op, given, &x));
     PLU_CHECK(plu_check_field(site, "the solution", u, given->rows, given->cols));

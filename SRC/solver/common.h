@@ -23,8 +23,12 @@ typedef struct {
     plu_results results;
     plu_space host, gpu; /* gpu.ops is NULL until the GPU is first needed */
     void *stream;
-    int neighbour; /* the rank's number on its machine, which decides its GPU; 0 without MPI */
+    const void *author; /* see plu_author_of */
+    int neighbour;      /* the rank's number on its machine, which decides its GPU; 0 without MPI */
 } plu_common;
+
+/* A place where the maker of the present matrix can leave its mark. The next matrix clears it. */
+const void **plu_author_of(plu_solver *solver);
 
 /* The space that can read and write such memory. Opens the GPU if need be. */
 plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space);

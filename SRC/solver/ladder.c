@@ -75,7 +75,7 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     plu_release_export(s);
     if (!plu_same_choices(&common->choices, &common->settings.choices)) ladder->outdated = true;
     common->choices = common->settings.choices;
-    ladder->stage = PLU_UNFACTORED;
+    ladder->stage = PLU_UNFACTORED, common->author = NULL;
     plu_status status = s->engine->ops->import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
     if (fresh) forget_matrix(s);
     if (status != PLU_OK) return status;

@@ -209,6 +209,27 @@ static void test_pure_neumann(void) {
     plu_cloud_destroy(cloud);
 }
 
+/* The second operator's factors must not pass for the first one's. */
+static void test_shared_solver(void) {
+    plu_points points = lattice(5, 1, PLAIN);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_solver *solver = new_solver();
+    plu_dense given = field_of(5, 1, sampled(&points, wave)), u = field_of(5, 1, NUMBERS(5));
+    OK(plu_cloud_find_nearest(cloud, 4, NULL));
+    plu_operator *ops[2];
+    for (int k = 0; k < 2; k++) {
+        ops[k] = operator_of(cloud, "", 1, (plu_term){.kind = PLU_DERIVATIVE});
+        OK(plu_operator_add(ops[k], -1 - k, &LAPLACIAN));
+        OK(plu_operator_build(ops[k]));
+        OK(plu_operator_factor(ops[k], solver));
+    }
+    REFUSED(plu_operator_solve(ops[0], solver, &given, &u), PLU_ERR_ARG, plu_cloud_message(cloud), "does not hold");
+    OK(plu_operator_solve(ops[1], solver, &given, &u));
+    for (int k = 0; k < 2; k++) plu_operator_destroy(ops[k]);
+    plu_destroy(solver);
+    plu_cloud_destroy(cloud);
+}
+
 int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     for (const reference *r = references; r < references + sizeof references / sizeof *r; r++)
@@ -222,6 +243,7 @@ int main(int argc, char **argv) {
     test_components("");
     test_components("method=rbffd dirichlet=identity");
     test_pure_neumann();
+    test_shared_solver();
     release_samples();
     return plu_test_finish();
 }
