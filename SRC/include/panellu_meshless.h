@@ -104,7 +104,8 @@ PLU_API plu_status plu_cloud_lists(plu_cloud *cloud, plu_memory memory, plu_list
 /* Sorts the points into cells at least `width` wide, or as the box divides them, unless that has been done already.
  * A later search makes cells of its own, and changes the stamp. */
 PLU_API plu_status plu_cloud_cells(plu_cloud *cloud, double width, plu_memory memory, plu_cells *cells);
-/* Copies a field between the order of the points and that of the latest cells' slots. `to` may be `from`. */
+/* Copies a field between the order of the points and the slots of the last plu_cloud_cells, whatever searches have
+ * come since. `to` may be `from`. */
 PLU_API plu_status plu_cloud_reorder(plu_cloud *cloud, plu_direction direction, const plu_dense *from,
                                      const plu_dense *to);
 /* The steps from a cell to those within `rings` rings of it or, for rings = 0, to those that can hold a point within
@@ -189,7 +190,7 @@ PLU_API const char *plu_operator_option_at(int index, const char **default_value
 
 PLU_API plu_status plu_operator_add(plu_operator *op, double factor, const plu_term *term);
 PLU_API plu_status plu_operator_set_boundary(plu_operator *op, const plu_boundary *boundary);
-/* Borders the system with a row and a column of ones, so that the mean of this component is 0. */
+/* Sets the mean of this component to 0, by one more row, and a multiplier that is added to its interior equations. */
 PLU_API plu_status plu_operator_fix_mean(plu_operator *op, int component);
 /* Drops the terms, boundaries and means, and keeps the memory. */
 PLU_API void plu_operator_clear(plu_operator *op);
@@ -207,7 +208,8 @@ PLU_API plu_status plu_operator_apply_at(plu_operator *op, int64_t row, const pl
 
 /* Assembles the system, and hands it, the coordinates and the cloud's stream to the solver. */
 PLU_API plu_status plu_operator_factor(plu_operator *op, plu_solver *solver);
-/* `given` holds the source term at interior points and the boundary value at the others. `u` may be `given`. */
+/* `given` holds the source term at interior points and the boundary value at the others. `u` may be `given`.
+ * A solver holds one system: once it has taken another matrix, this call is refused. */
 PLU_API plu_status plu_operator_solve(plu_operator *op, plu_solver *solver, const plu_dense *given, const plu_dense *u);
 /* The same system for another use: CSR in the points' precision, each row scaled to a largest entry of 1. With c
  * components, component i of point p is unknown c p + i; the multipliers of the means come last. */

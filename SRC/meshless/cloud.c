@@ -92,7 +92,7 @@ plu_status plu_cloud_set_box(plu_cloud *cloud, const plu_box *box) {
 
 static void note_change(plu_cloud *cloud) {
     cloud->version++, cloud->grid.cells.stamp++;
-    cloud->grid.sorted = false;
+    cloud->grid.sorted = false, cloud->slot_width = 0;
 }
 
 static plu_status take_points(plu_cloud *cloud, const plu_points *points, const plu_box *box) {

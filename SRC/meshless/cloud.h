@@ -23,6 +23,7 @@ struct plu_cloud {
     plu_box box;     /* for the next points */
     plu_type type;
     plu_grid grid;
+    double slot_width;    /* what plu_cloud_cells was last given for these points, or 0 */
     plu_support *support; /* the last search, or NULL */
     void *list_mirrors[2], *cell_mirrors[6];
 };

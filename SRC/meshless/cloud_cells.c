@@ -9,7 +9,7 @@ plu_status plu_cloud_cells(plu_cloud *cloud, double width, plu_memory memory, pl
     if (!(width > 0 && width < INFINITY))
         return plu_refuse(site, "the cells' width is %g, and must be positive and finite", width);
     PLU_CHECK(plu_grid_sort(&cloud->grid, width, 1));
-    *cells = cloud->grid.cells;
+    *cells = cloud->grid.cells, cloud->slot_width = width;
     void **mirror = cloud->cell_mirrors;
 #define EXPOSE(array, count)                                                                                           \
     plu_expose(site, &cloud->grid.arena, mirror++, memory, &cells->array, cells->array, (count), sizeof *cells->array)
@@ -26,9 +26,10 @@ plu_status plu_cloud_reorder(plu_cloud *cloud, plu_direction direction, const pl
     plu_site *site = plu_cloud_begin(cloud);
     const plu_cells *cells = &cloud->grid.cells;
     bool forward = direction == PLU_TO_SLOTS;
-    int64_t points = cloud->grid.points.count, rows = forward ? cells->count : points;
     if (!forward && direction != PLU_FROM_SLOTS) return plu_refuse(site, "%d is no direction", (int)direction);
-    if (!cloud->grid.sorted) return plu_refuse(site, "these points have no cells yet; call plu_cloud_cells");
+    if (cloud->slot_width == 0) return plu_refuse(site, "these points have no cells yet; call plu_cloud_cells");
+    PLU_CHECK(plu_grid_sort(&cloud->grid, cloud->slot_width, 1)); /* a search may have made other cells since */
+    int64_t points = cloud->grid.points.count, rows = forward ? cells->count : points;
     PLU_CHECK(plu_check_field(site, "the field to read", from, forward ? points : cells->count, PLU_ANY));
     PLU_CHECK(plu_check_field(site, "the field to write", to, rows, from->cols));
 

@@ -241,6 +241,19 @@ static void test_slots_and_reordering(void) {
     plu_cloud_destroy(cloud);
 }
 
+static void test_reordering_across_a_search(void) {
+    plu_points points = halton(100, 2);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_dense field = field_of(100, 1, sampled(&points, wave));
+    plu_cells cells;
+    OK(plu_cloud_cells(cloud, 0.3, PLU_HOST, &cells));
+    OK(plu_cloud_reorder(cloud, PLU_TO_SLOTS, &field, &field));
+    OK(plu_cloud_find_within(cloud, 0.1, NULL));
+    OK(plu_cloud_reorder(cloud, PLU_FROM_SLOTS, &field, &field));
+    PLU_EXPECT(largest_difference(100, field.values, sampled(&points, wave)) == 0);
+    plu_cloud_destroy(cloud);
+}
+
 static void test_layouts_motion_and_copies(void) {
     enum { N = 1000, LD = 1003 };
     plu_points points = halton(N, 2), none = points_of(0, 2, NULL), single = in_float(&points);
@@ -297,6 +310,7 @@ int main(int argc, char **argv) {
     test_hard_searches();
     test_cell_views();
     test_slots_and_reordering();
+    test_reordering_across_a_search();
     test_layouts_motion_and_copies();
     test_refusals();
     release_samples();
