@@ -99,7 +99,7 @@ plu_status plu_map_get_text(plu_map *map, const char *key, const char **text) {
     if (strcmp(key, "basis") == 0)
         *text = basis_names[map->basis.kind];
     else if (strcmp(key, "method") == 0)
-        *text = map->method == PLU_MAP_PARTITION ? "partition" : plu_is_compact(&map->basis) ? "sparse" : "dense";
+        *text = map->method == PLU_MAP_PARTITION ? "partition" : "global";
     else
         return plu_refuse(&map->site, "there is no text \"%.60s\"; the texts are basis, method", key);
     return PLU_OK;

@@ -152,7 +152,7 @@ static void test_default_method(void) {
         OK(plu_map_get(map, "nnz", &weights));
         PLU_EXPECT(weights < 500 * 50 * 6);
         sources.count = 200;
-        PLU_EXPECT(strcmp(method_for(map, &sources, &targets), "dense") == 0);
+        PLU_EXPECT(strcmp(method_for(map, &sources, &targets), "global") == 0);
         plu_map_destroy(map);
     }
 }
