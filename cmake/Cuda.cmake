@@ -28,8 +28,10 @@ if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cusolver)
 endif()
 
 add_library(panellu_cuda INTERFACE)
-target_link_libraries(panellu_cuda INTERFACE CUDA::cudart CUDA::cublas CUDA::cusolver)
-list(APPEND PANELLU_SYSTEM_LIBRARIES ${CUDA_cusolver_LIBRARY} ${CUDA_cublas_LIBRARY} ${CUDA_cudart_LIBRARY}
-    -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} -lstdc++)
+target_link_libraries(panellu_cuda INTERFACE CUDA::cudart ${CMAKE_DL_LIBS})
+# cuBLAS and cuSOLVER are loaded at run time (SRC/gpu/routines.h).
+cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cuda_library_folder)
+target_compile_definitions(panellu_cuda INTERFACE PLU_CUDA_LIBRARY_FOLDER="${cuda_library_folder}")
+list(APPEND PANELLU_SYSTEM_LIBRARIES ${CUDA_cudart_LIBRARY} -ldl -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} -lstdc++)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 set(PANELLU_HAVE_CUDA ON)

@@ -20,9 +20,9 @@ typedef struct {
     ((s)->status =                                                                                                     \
          (s)->status != PLU_OK                                                                                         \
              ? (s)->status                                                                                             \
-             : plu_blas_status((s)->space, PLU_NAME(library_calls).routine(blas_of(s), __VA_ARGS__), #routine))
+             : plu_blas_status((s)->space, PLU_NAME(library_calls).routine(libraries_of(s), __VA_ARGS__), #routine))
 
-static cublasHandle_t blas_of(const steps *s) { return plu_device_of(s->space)->libraries->blas; }
+static const plu_libraries *libraries_of(const steps *s) { return plu_device_of(s->space)->libraries; }
 
 static plu_status open_steps(plu_space *space, void **state) {
     steps *s = *state = plu_allocate(space->context, 1, sizeof(steps), true);
@@ -40,7 +40,8 @@ static void close_steps(void *state) {
 }
 
 static plu_status start(steps *s, const plu_pivot_rule *rule) {
-    PLU_CHECK(plu_blas_status(s->space, cublasSetStream(blas_of(s), plu_stream_of(s->space)), "cublasSetStream"));
+    const plu_libraries *l = libraries_of(s);
+    PLU_CHECK(plu_blas_status(s->space, l->call.cublasSetStream(l->blas, plu_stream_of(s->space)), "cublasSetStream"));
     if (!rule) return PLU_OK;
     s->tree.rule = *rule;
     return s->space->ops->zero(s->space, s->tree.tally, sizeof(plu_tally));

@@ -17,8 +17,8 @@ static plu_status issue_getrf(const plu_gpu_state *g, const plu_step *step) {
     void *work = plu_scalar_at(g, g->getrf_buffer, g->getrf_work * plu_team_of(step->lane));
     cusolverStatus_t error =
         PLU_BY_TYPE(g->type, library_calls)
-            .getrf(plu_device_of(g->space)->libraries->solvers[step->lane], step->depth,
-                   diagonal_block(g, &f, step->pivot), f.ld, work, plu_scalar_at(g, work, g->getrf_work - 1));
+            .getrf(plu_device_of(g->space)->libraries, step->lane, step->depth, diagonal_block(g, &f, step->pivot),
+                   f.ld, work, plu_scalar_at(g, work, g->getrf_work - 1));
     return plu_solver_status(g->space, error, "getrf");
 }
 
@@ -31,8 +31,7 @@ static plu_status issue_trsm(const plu_gpu_state *g, const plu_step *step) {
     PLU_CHECK(plu_libraries_use_blas(g->space, step->lane));
     cublasStatus_t error =
         PLU_BY_TYPE(g->type, library_calls)
-            .trsm(plu_device_of(g->space)->libraries->blas,
-                  of_lower || transposed ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
+            .trsm(plu_device_of(g->space)->libraries, of_lower || transposed ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
                   of_lower ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER, transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
                   r.rows, r.cols, diagonal_block(g, &front.shape, step->pivot), front.shape.ld,
                   plu_scalar_at(g, g->working.panels, p.c), p.ldc);
@@ -48,7 +47,7 @@ static plu_status issue_gemm(const plu_gpu_state *g, const plu_step *step) {
     PLU_CHECK(plu_libraries_use_blas(g->space, step->lane));
     cublasStatus_t error =
         PLU_BY_TYPE(g->type, library_calls)
-            .gemm(plu_device_of(g->space)->libraries->blas, p.b_by_rows ? CUBLAS_OP_N : CUBLAS_OP_T, r.rows, r.cols,
+            .gemm(plu_device_of(g->space)->libraries, p.b_by_rows ? CUBLAS_OP_N : CUBLAS_OP_T, r.rows, r.cols,
                   step->depth, plu_scalar_at(g, panels, p.a), p.lda, plu_scalar_at(g, panels, p.b), p.ldb, c, p.ldc);
     return plu_blas_status(g->space, error, "gemm");
 }

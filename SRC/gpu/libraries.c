@@ -9,7 +9,8 @@ plu_status plu_blas_status(plu_space *space, cublasStatus_t error, const char *w
     if (error == CUBLAS_STATUS_SUCCESS) return PLU_OK;
     (void)cudaGetLastError();
     return plu_fail(space->context, error == CUBLAS_STATUS_ALLOC_FAILED ? PLU_ERR_NOMEM : PLU_ERR_DEVICE,
-                    "cuBLAS failed in %s: %s", what, cublasGetStatusString(error));
+                    "cuBLAS failed in %s: %s", what,
+                    plu_device_of(space)->libraries->call.cublasGetStatusString(error));
 }
 
 plu_status plu_solver_status(plu_space *space, cusolverStatus_t error, const char *what) {
@@ -27,14 +28,14 @@ static plu_status open_lane(plu_space *space, plu_libraries *l, int lane) {
 }
 
 static plu_status open_handles(plu_space *space, plu_libraries *l, uint32_t blas_lanes, uint32_t getrf_lanes) {
-    if (blas_lanes && !l->blas) PLU_CHECK(plu_blas_status(space, cublasCreate(&l->blas), "cublasCreate"));
+    if (blas_lanes && !l->blas) PLU_CHECK(plu_blas_status(space, l->call.cublasCreate(&l->blas), "cublasCreate"));
     for (int lane = 0; lane < PLU_LANES; lane++) {
         if (blas_lanes & 1U << lane && !l->blas_work[lane])
             PLU_CHECK(PLU_CUDA(space, cudaMalloc(&l->blas_work[lane], BLAS_WORK_BYTES)));
         if (!(getrf_lanes & 1U << lane) || l->solvers[lane]) continue;
-        PLU_CHECK(plu_solver_status(space, cusolverDnCreate(&l->solvers[lane]), "cusolverDnCreate"));
-        PLU_CHECK(
-            plu_solver_status(space, cusolverDnSetStream(l->solvers[lane], l->lanes[lane]), "cusolverDnSetStream"));
+        PLU_CHECK(plu_solver_status(space, l->call.cusolverDnCreate(&l->solvers[lane]), "cusolverDnCreate"));
+        PLU_CHECK(plu_solver_status(space, l->call.cusolverDnSetStream(l->solvers[lane], l->lanes[lane]),
+                                    "cusolverDnSetStream"));
     }
     return PLU_OK;
 }
@@ -47,6 +48,8 @@ plu_status plu_libraries_open(plu_space *space, uint32_t lanes, uint32_t blas_la
     for (int lane = 0; lane < PLU_LANES; lane++)
         if (lanes & 1U << lane && !l->lanes[lane]) PLU_CHECK(open_lane(space, l, lane));
     if (!blas_lanes && !getrf_lanes) return PLU_OK;
+    if (blas_lanes) PLU_CHECK(plu_load_cublas(space->context, &l->call));
+    if (getrf_lanes) PLU_CHECK(plu_load_cusolver(space->context, &l->call));
 
     /* The libraries do not say what they hold. */
     size_t before = 0, after = 0, total = 0;
@@ -59,8 +62,8 @@ plu_status plu_libraries_open(plu_space *space, uint32_t lanes, uint32_t blas_la
 
 plu_status plu_libraries_use_blas(plu_space *space, int lane) {
     const plu_libraries *l = plu_device_of(space)->libraries;
-    PLU_CHECK(plu_blas_status(space, cublasSetStream(l->blas, l->lanes[lane]), "cublasSetStream"));
-    return plu_blas_status(space, cublasSetWorkspace(l->blas, l->blas_work[lane], BLAS_WORK_BYTES),
+    PLU_CHECK(plu_blas_status(space, l->call.cublasSetStream(l->blas, l->lanes[lane]), "cublasSetStream"));
+    return plu_blas_status(space, l->call.cublasSetWorkspace(l->blas, l->blas_work[lane], BLAS_WORK_BYTES),
                            "cublasSetWorkspace");
 }
 
@@ -73,9 +76,9 @@ plu_status plu_libraries_wait(plu_space *space, cudaStream_t stream, cudaStream_
 void plu_libraries_close(plu_space *space) {
     plu_libraries *l = plu_device_of(space)->libraries;
     if (!l) return;
-    if (l->blas) (void)cublasDestroy(l->blas);
+    if (l->blas) (void)l->call.cublasDestroy(l->blas);
     for (int lane = 0; lane < PLU_LANES; lane++) {
-        if (l->solvers[lane]) (void)cusolverDnDestroy(l->solvers[lane]);
+        if (l->solvers[lane]) (void)l->call.cusolverDnDestroy(l->solvers[lane]);
         if (l->blas_work[lane]) (void)cudaFree(l->blas_work[lane]);
         if (l->lanes[lane]) (void)cudaStreamDestroy(l->lanes[lane]);
     }

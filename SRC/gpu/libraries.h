@@ -2,11 +2,11 @@
  * Each is made when first asked for, and lasts as long as the space. */
 #pragma once
 #include "gpu/device.h"
+#include "gpu/routines.h"
 #include "gpu/steps.h"
 
-#include <cusolverDn.h>
-
 struct plu_libraries {
+    plu_routines call;
     cudaStream_t lanes[PLU_LANES];
     cudaEvent_t event;
     cublasHandle_t blas;

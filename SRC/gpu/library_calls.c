@@ -15,24 +15,25 @@
 
 static _Alignas(16) const plu_scalar ONE = 1, MINUS_ONE = -1;
 
-static cusolverStatus_t getrf_work(cusolverDnHandle_t handle, int order, void *a, int ld, int *scalars) {
-    return CUDA_NAME(cusolverDn, getrf_bufferSize)(handle, order, order, a, ld, scalars);
+static cusolverStatus_t getrf_work(const plu_libraries *l, int lane, int order, void *a, int ld, int *scalars) {
+    return l->call.CUDA_NAME(cusolverDn, getrf_bufferSize)(l->solvers[lane], order, order, a, ld, scalars);
 }
 
-static cusolverStatus_t getrf(cusolverDnHandle_t handle, int order, void *a, int ld, void *work, int *info) {
-    return CUDA_NAME(cusolverDn, getrf)(handle, order, order, a, ld, work, NULL, info);
+static cusolverStatus_t getrf(const plu_libraries *l, int lane, int order, void *a, int ld, void *work, int *info) {
+    return l->call.CUDA_NAME(cusolverDn, getrf)(l->solvers[lane], order, order, a, ld, work, NULL, info);
 }
 
-static cublasStatus_t trsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
+static cublasStatus_t trsm(const plu_libraries *l, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
                            int rows, int cols, const void *a, int lda, void *b, int ldb) {
     cublasDiagType_t diagonal = fill == CUBLAS_FILL_MODE_LOWER ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
-    return CUDA_NAME(cublas, trsm)(handle, side, fill, op, diagonal, rows, cols, (const void *)&ONE, a, lda, b, ldb);
+    return l->call.CUDA_NAME(cublas, trsm)(l->blas, side, fill, op, diagonal, rows, cols, (const void *)&ONE, a, lda, b,
+                                           ldb);
 }
 
-static cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t op, int rows, int cols, int depth, const void *a,
+static cublasStatus_t gemm(const plu_libraries *l, cublasOperation_t op, int rows, int cols, int depth, const void *a,
                            int lda, const void *b, int ldb, void *c, int ldc) {
-    return CUDA_NAME(cublas, gemm)(handle, CUBLAS_OP_N, op, rows, cols, depth, (const void *)&MINUS_ONE, a, lda, b, ldb,
-                                   (const void *)&ONE, c, ldc);
+    return l->call.CUDA_NAME(cublas, gemm)(l->blas, CUBLAS_OP_N, op, rows, cols, depth, (const void *)&MINUS_ONE, a,
+                                           lda, b, ldb, (const void *)&ONE, c, ldc);
 }
 
 const plu_library_calls PLU_NAME(library_calls) = {getrf_work, getrf, trsm, gemm};

@@ -1,18 +1,17 @@
 /* library_calls.h: the cuBLAS and cuSOLVER routines that we use, for arrays of a type known at run time. */
 #pragma once
 #include "base/type.h"
-
-#include <cusolverDn.h>
+#include "gpu/libraries.h"
 
 typedef struct {
-    cusolverStatus_t (*getrf_work)(cusolverDnHandle_t handle, int order, void *a, int ld, int *scalars);
+    cusolverStatus_t (*getrf_work)(const plu_libraries *l, int lane, int order, void *a, int ld, int *scalars);
     /* Without interchanges. */
-    cusolverStatus_t (*getrf)(cusolverDnHandle_t handle, int order, void *a, int ld, void *work, int *info);
+    cusolverStatus_t (*getrf)(const plu_libraries *l, int lane, int order, void *a, int ld, void *work, int *info);
     /* A lower triangle has a unit diagonal. */
-    cublasStatus_t (*trsm)(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
+    cublasStatus_t (*trsm)(const plu_libraries *l, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
                            int rows, int cols, const void *a, int lda, void *b, int ldb);
     /* C -= A op(B) */
-    cublasStatus_t (*gemm)(cublasHandle_t handle, cublasOperation_t op, int rows, int cols, int depth, const void *a,
+    cublasStatus_t (*gemm)(const plu_libraries *l, cublasOperation_t op, int rows, int cols, int depth, const void *a,
                            int lda, const void *b, int ldb, void *c, int ldc);
 } plu_library_calls;
 

@@ -65,12 +65,12 @@ static plu_status measure_getrf_work(plu_gpu_state *g) {
     for (const plu_step *step = g->steps.at; step < g->steps.at + g->steps.count; step++) {
         int scalars = 0;
         if (step->kind != PLU_STEP_GETRF) continue;
-        PLU_CHECK(plu_solver_status(g->space,
-                                    PLU_BY_TYPE(g->type, library_calls)
-                                        .getrf_work(libraries->solvers[step->lane], step->depth,
-                                                    plu_device_of(g->space)->scratch, g->plan->fronts[step->front].ld,
-                                                    &scalars),
-                                    "getrf_bufferSize"));
+        PLU_CHECK(
+            plu_solver_status(g->space,
+                              PLU_BY_TYPE(g->type, library_calls)
+                                  .getrf_work(libraries, step->lane, step->depth, plu_device_of(g->space)->scratch,
+                                              g->plan->fronts[step->front].ld, &scalars),
+                              "getrf_bufferSize"));
         g->teams = PLU_MAX(g->teams, plu_team_of(step->lane) + 1);
         g->getrf_work = PLU_MAX(g->getrf_work, plu_round_up(scalars + 1, 64));
     }

@@ -1,5 +1,6 @@
 if(TARGET CUDA::cublas)
     add_executable(bench_vanka setup.c meshes.c)
+    target_link_libraries(bench_vanka PRIVATE CUDA::cublas)
 elseif(PANELLU_HAVE_CUDA)
     # The emulator has no batched cuBLAS to link, but gives the linter the flags for these files.
     add_library(bench_vanka OBJECT EXCLUDE_FROM_ALL setup.c meshes.c)
