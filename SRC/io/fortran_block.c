@@ -105,6 +105,7 @@ static plu_status read_line(plu_fortran_block *block) {
     int found = split_by_words(block, fields, count, texts) ? count : split_by_columns(block, fields, count, texts);
     if (found < count && !ends_with_run(block, fields, found)) return refuse_field(block, &fields[found], texts[found]);
     for (int k = 0; k < found; k++) PLU_CHECK(check_implied_point(block, &fields[k], texts[k], block->number[k]));
+    for (int k = 0; k < found && !block->whole; k++) plu_reading_note_value(block->reading, texts[k]);
     block->next = 0, block->held = found;
     return PLU_OK;
 }

@@ -21,6 +21,10 @@ typedef struct {
 plu_status plu_lines_open(plu_context *context, const char *path, plu_lines *lines);
 /* Moves to the next line that is not blank, or sets `ended`. */
 plu_status plu_lines_next(plu_lines *lines);
+/* Whether the file has no byte from this place in the current line on, not even a line end. */
+static inline bool plu_lines_end_at(const plu_lines *lines, const char *at) {
+    return lines->drained && at == lines->buffer + lines->filled;
+}
 void plu_lines_close(plu_lines *lines); /* accepts a zeroed reader */
 
 void plu_lines_message(const plu_lines *lines, int64_t number, const char *format, ...)

@@ -126,14 +126,15 @@ static plu_status read_index(const plu_reading *reading, plu_span *rest, int32_t
     return plu_lines_fail(&reading->lines, "the %s index '%.*s' is not a whole number", what, PLU_SHOW(word));
 }
 
-static plu_status read_value(const plu_reading *reading, plu_span rest, double value[2]) {
+static plu_status read_value(plu_reading *reading, plu_span rest, double value[2]) {
     const plu_lines *lines = &reading->lines;
     for (int part = 0; part < 2 && part < reading->contents->matrix.width; part++) {
         plu_span word = plu_span_word(&rest);
-        if (plu_parse_real(word, &value[part])) continue;
         if (plu_span_empty(word))
             return plu_lines_fail(lines, "the line ends before the %s", part == 0 ? "value" : "imaginary part");
-        return plu_lines_fail(lines, "the value '%.*s' %s", PLU_SHOW(word), plu_real_fault(word));
+        if (!plu_parse_real(word, &value[part]))
+            return plu_lines_fail(lines, "the value '%.*s' %s", PLU_SHOW(word), plu_real_fault(word));
+        plu_reading_note_value(reading, word);
     }
     if (at_line_end(rest)) return PLU_OK;
     return plu_lines_fail(lines, "'%.*s' follows the entry; a line holds one entry, and the banner says they are %s",

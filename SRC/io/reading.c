@@ -66,6 +66,18 @@ plu_status plu_reading_check_entry(plu_reading *reading, int32_t row, int32_t co
     return PLU_OK;
 }
 
+/* A cut leaves a valid number. But a program that prints several values at full length prints the last one so too. */
+void plu_reading_note_value(plu_reading *reading, plu_span text) {
+    enum { SEVERAL = 3, FULL_LENGTH = 8 };
+    int64_t length = text.end - text.begin - (*text.begin == '-' || *text.begin == '+');
+    if (reading->values++ > 0 && length >= reading->shortest_value) return;
+    if (reading->values > SEVERAL && reading->shortest_value >= FULL_LENGTH &&
+        plu_lines_end_at(&reading->lines, text.end))
+        plu_reading_warn(reading,
+                         "the last value is shorter than all others and has no line end; the file may be truncated");
+    reading->shortest_value = length;
+}
+
 void plu_reading_title(plu_reading *reading, plu_span text) {
     char *title = reading->contents->facts.title;
     text.end = text.begin + PLU_MIN(text.end - text.begin, PLU_TITLE_MAX);

@@ -12,6 +12,7 @@ typedef struct {
     plu_contents *contents;
     int64_t required_rows;          /* or -1 */
     int64_t line_below, line_above; /* of the first entry on each side of a symmetric matrix's diagonal, or 0 */
+    int64_t values, shortest_value; /* how many have been read, and the least length of one without its sign */
 } plu_reading;
 
 /* Each starts with the file's first line as the current one. */
@@ -28,6 +29,8 @@ plu_status plu_reading_index(const plu_reading *reading, int64_t given, int32_t 
                              int32_t *index);
 /* Checks a stored entry against the symmetry. */
 plu_status plu_reading_check_entry(plu_reading *reading, int32_t row, int32_t col, const double value[2]);
+/* Sees the text of each value, and warns if the file seems to be cut within it. */
+void plu_reading_note_value(plu_reading *reading, plu_span text);
 void plu_reading_title(plu_reading *reading, plu_span text);
 /* Notes, about the current line, something that was read in one of several ways. Only the first is kept. */
 void plu_reading_warn(plu_reading *reading, const char *text);

@@ -73,6 +73,19 @@ static void test_truncation(plu_system *system, const sample *s) {
     }
 }
 
+/* Where the other values show how long the last one should be, every cut within it is refused or warned of. */
+static void test_cut_value(plu_system *system, const char *name) {
+    size_t count = 0;
+    PLU_REQUIRE(plu_system_generate(system, "cloud2d_5") == PLU_OK && plu_system_write(system, name) == PLU_OK);
+    const char *text = scratch_get(name, &count);
+    for (size_t cut = 0; cut < 20; cut++) {
+        scratch_put("cut", text, count - cut);
+        bool noticed =
+            plu_system_read(system, "cut") != PLU_OK || strstr(plu_system_fact(system, "warning"), "truncated");
+        PLU_EXPECT_THAT(noticed == (cut > 1), "%s without its last %zu bytes", name, cut);
+    }
+}
+
 static void test_damage(const damaged_sample *d) {
     scratch_budget budget = {0, SMALL_MEMORY};
     plu_heap heap = scratch_heap(&budget);
@@ -148,6 +161,8 @@ int main(int argc, char **argv) {
     PLU_REQUIRE(plu_system_create(&system) == PLU_OK);
     for (const sample *s = samples; s->text; s++) test_sample(system, s), test_truncation(system, s);
     for (const damaged_sample *d = damaged_samples; d->text; d++) test_damage(d);
+    test_cut_value(system, "whole.mtx");
+    test_cut_value(system, "whole.rua");
     test_separate_rhs(system);
     test_unreadable(system);
     test_gzip(system);
