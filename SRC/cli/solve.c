@@ -107,7 +107,8 @@ static plu_status write_solution(const solving *s, const char *name) {
 static plu_status use_solution(solving *s) {
     const cli_problem *problem = &s->problem;
     const char *output = cli_value(problem->job, "output");
-    if (output) CLI_CHECK(write_solution(s, output));
+    bool overflowed = isinf(cli_result_value(&s->results, "backward_error"));
+    if (output && !overflowed) CLI_CHECK(write_solution(s, output));
     if (cli_value(problem->job, "condition")) CLI_CHECK(estimate_errors(s));
     if (!cli_value(problem->job, "determinant")) return PLU_OK;
     return unless_warning(problem, plu_determinant(problem->solver, s->mantissa, &s->exponent));

@@ -79,6 +79,11 @@ expect_array(x.mtx 1 -1)
 run(1 solve ${DATA}/demo.rua ${on} --transpose --set tolerance=1e-40 --output best.mtx --json)
 expect_json(status STREQUAL inaccurate)
 run(0 info best.mtx)
+write_market(tiny.mtx "coordinate real general" "2 2 2" "1 1 1e-300" "2 2 1")
+write_market(b.mtx "array real general" "2 1" 1e300 1)
+run(1 solve tiny.mtx ${on} --rhs b.mtx --output never.mtx --json)
+expect_json(message MATCHES overflows)
+expect_absent(never.mtx)
 
 # bench goes on after a failure, and ends with the worst outcome.
 run(2 bench cd2d_6 missing.mtx helm3d_3 ${on} --set ordering=natural --json)
