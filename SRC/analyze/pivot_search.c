@@ -22,6 +22,7 @@ typedef struct {
     entry *entries;
     plu_dense_front *fronts; /* those whose parents are still to come */
     int32_t recorded;
+    bool rook;
     plu_pivot_sequence *sequence;
 } searcher;
 
@@ -94,6 +95,7 @@ static plu_status assemble(const searcher *s, int32_t f) {
     plu_dense_front *front = &s->fronts[f];
     int32_t delayed = 0;
     for (int32_t c = 0; c < planned->children; c++) delayed += delayed_by(&s->fronts[children[c]]);
+    front->rook = s->rook;
     front->candidates = delayed + planned->s, front->order = front->candidates + planned->u;
     PLU_CHECK(PLU_NEW(s->context, &front->rows, front->candidates));
     PLU_CHECK(PLU_NEW(s->context, &front->cols, front->candidates));
@@ -125,11 +127,27 @@ static void record_pivots(searcher *s, const plu_dense_front *front, bool root) 
     if (!root) sequence->delayed += delayed_by(front);
 }
 
-static plu_status factor_fronts(searcher *s, double tiny) {
+/* The scaled entries start at 1 or less. Beyond this size, their rounding leaves too little to refine with. */
+static bool has_grown(const plu_dense_front *front, double tiny) {
+    double limit = pow(tiny, -0.75);
+    for (int64_t k = 0; k < (int64_t)front->order * front->order; k++)
+        if (!(plu_abs1(front->values[k]) <= limit)) return true;
+    return false;
+}
+
+static void free_fronts(const searcher *s) {
+    for (int32_t f = 0; s->fronts && f < s->plan->front_count; f++) free_front(s->context, &s->fronts[f]);
+}
+
+/* Stops and sets *grown if partial pivoting lets the entries grow. */
+static plu_status factor_fronts(searcher *s, double tiny, bool *grown) {
+    s->sequence->delayed = s->sequence->lost = s->recorded = 0;
     for (int32_t f = 0; f < s->plan->front_count; f++) {
         bool root = s->plan->fronts[f].parent < 0;
         PLU_CHECK(assemble(s, f));
         PLU_NAME(threshold_lu)(s->context, tiny, &s->fronts[f]);
+        *grown = !s->rook && has_grown(&s->fronts[f], tiny);
+        if (*grown) return PLU_OK;
         record_pivots(s, &s->fronts[f], root);
         if (root) free_front(s->context, &s->fronts[f]);
     }
@@ -140,11 +158,19 @@ static plu_status factor_fronts(searcher *s, double tiny) {
     return PLU_OK;
 }
 
+static plu_status find_pivots(searcher *s, double tiny) {
+    bool grown = false;
+    PLU_CHECK(factor_fronts(s, tiny, &grown));
+    if (!grown) return PLU_OK;
+    free_fronts(s);
+    s->rook = true;
+    return factor_fronts(s, tiny, &grown);
+}
+
 plu_status PLU_NAME(pivot_search)(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
                                   plu_pivot_sequence *sequence) {
     plu_status status = PLU_OK;
     searcher s = {.context = context, .plan = plan, .sequence = sequence};
-    sequence->delayed = sequence->lost = 0;
     PLU_TRY(PLU_NEW(context, &s.row_at, plan->n));
     PLU_TRY(PLU_NEW(context, &s.col_at, plan->n));
     PLU_TRY(PLU_NEW(context, &s.front_at, plan->n));
@@ -154,10 +180,10 @@ plu_status PLU_NAME(pivot_search)(plu_context *context, const plu_scaled *a, con
     invert_positions(&s);
     sort_entries(&s, a);
     plu_serial_blas_begin();
-    status = factor_fronts(&s, tiny);
+    status = find_pivots(&s, tiny);
     plu_serial_blas_end();
 done:
-    for (int32_t f = 0; s.fronts && f < plan->front_count; f++) free_front(context, &s.fronts[f]);
+    free_fronts(&s);
     plu_free(context, s.row_at);
     plu_free(context, s.col_at);
     plu_free(context, s.front_at);

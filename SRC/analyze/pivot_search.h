@@ -18,7 +18,8 @@ plu_status plu_zpivot_search(plu_context *context, const plu_scaled *a, const pl
 
 /* Factors the host's scaled A along `plan`, which was made for its pattern, in double precision. A pivot exceeds an
  * eighth of the largest entry of its column, by plu_abs1; a column with no entry above `tiny` is lost. Open rows and
- * columns stay as they are, at the end. */
+ * columns stay as they are, at the end. If entries grow beyond tiny^(-3/4), the search starts again with pivots that
+ * are large in their rows too. */
 static inline plu_status plu_pivot_search(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
                                           plu_pivot_sequence *sequence) {
     return (plu_is_complex(a->a.type) ? plu_zpivot_search : plu_dpivot_search)(context, a, plan, tiny, sequence);

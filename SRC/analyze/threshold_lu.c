@@ -5,6 +5,8 @@
 /* A pivot's least share of its column. The row that came with the column is kept on easier terms than another is
  * taken, since each exchange makes the pattern less symmetric. */
 static const double THRESHOLD = 0.25, OWN_ROW_THRESHOLD = 0.125;
+/* With rook pivoting, its least share of its row. */
+static const double ROOK_THRESHOLD = 1.0 / 32;
 
 enum { PANEL = 32, TILE = 128 };
 
@@ -26,6 +28,12 @@ static void swap_columns(const plu_dense_front *front, int32_t a, int32_t b) {
     swap_names(front->cols, a, b);
 }
 
+static bool suits_row(const plu_dense_front *front, int32_t k, int32_t i, int32_t j) {
+    for (int32_t c = k; front->rook && c < front->order; c++)
+        if (plu_abs1(column(front, j)[i]) < ROOK_THRESHOLD * plu_abs1(column(front, c)[i])) return false;
+    return true;
+}
+
 /* The row from k on in which column j has an acceptable pivot, or -1. */
 static int32_t choose_row(const plu_dense_front *front, int32_t k, int32_t j, double tiny) {
     const plu_scalar *x = column(front, j);
@@ -36,8 +44,9 @@ static int32_t choose_row(const plu_dense_front *front, int32_t k, int32_t j, do
     }
     double largest = plu_abs1(x[best]);
     for (int32_t i = front->candidates; i < front->order; i++) largest = PLU_MAX(largest, plu_abs1(x[i]));
-    if (own >= 0 && plu_abs1(x[own]) > PLU_MAX(OWN_ROW_THRESHOLD * largest, tiny)) return own;
-    return plu_abs1(x[best]) > PLU_MAX(THRESHOLD * largest, tiny) ? best : -1;
+    if (own >= 0 && plu_abs1(x[own]) > PLU_MAX(OWN_ROW_THRESHOLD * largest, tiny) && suits_row(front, k, own, j))
+        return own;
+    return plu_abs1(x[best]) > PLU_MAX(THRESHOLD * largest, tiny) && suits_row(front, k, best, j) ? best : -1;
 }
 
 /* Eliminates the pivot in row i of column k, within the panel that ends at column `end`. */
@@ -90,7 +99,7 @@ void PLU_NAME(threshold_lu)(const plu_context *context, double tiny, plu_dense_f
     for (int32_t before = -1; before < front->eliminated;) {
         before = front->eliminated;
         for (int32_t untried_end = front->candidates; front->eliminated < untried_end;) {
-            int32_t end = PLU_MIN(front->eliminated + PANEL, untried_end);
+            int32_t end = PLU_MIN(front->eliminated + (front->rook ? 1 : PANEL), untried_end);
             eliminate_panel(context, tiny, front, end);
             while (end > front->eliminated) swap_columns(front, --end, --untried_end);
         }

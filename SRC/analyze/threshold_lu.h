@@ -9,6 +9,7 @@ typedef struct {
     int32_t eliminated;   /* the leading ones of those, which have been pivots */
     int32_t *rows, *cols; /* the names of the candidates, which move with them */
     plu_scalar *values;   /* by columns */
+    bool rook;            /* a pivot has to be large in its row too, which bounds growth but rules out panels */
 } plu_dense_front;
 
 /* Leaves the Schur complement behind the eliminated rows and columns, and nothing of use in them. */

@@ -28,6 +28,7 @@ typedef struct {
     bool bordered; /* the engine stands for A11 and an identity */
     plu_pivot_summary pivots;
     plu_verdict verdict;
+    bool was_deficient; /* the verdict on the values that the plan was made for */
     bool mild_scales;   /* see plu_survey_scales */
     int64_t left_count; /* null vectors found for these factors and left_op; 0 if none were */
     plu_transpose left_op;
@@ -115,8 +116,10 @@ double plu_worst_error(const plu_iterate *it);
 /* The first column whose scaled residual is a real share of its b, or -1. */
 int64_t plu_unresolved_column(plu_type type, const plu_iterate *it);
 
-/* After a deficient verdict: whether the first unresolved column would stay so on any other factors. */
-plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, bool *hopeless);
+/* After a deficient verdict: the first unresolved column that the size of a true solution does not explain, or -1. */
+plu_status plu_failed_column(plu_equation *e, const plu_iterate *it, int64_t *column);
+/* Whether that column would fail on any other factors. */
+plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, int64_t column, bool *hopeless);
 
 /* spread.c */
 /* Refines the columns that miss the tolerance because A is singular. */
@@ -133,8 +136,9 @@ plu_status plu_probe(plu_solver *s, bool refine, double *error);
 plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index);
 /* Whether the smallest pivot hints at a singular matrix. */
 bool plu_pivots_suspect(const plu_solver *s);
-/* Whether one b has a real share along a left null vector of a singular op(A). */
-plu_status plu_outside_range(plu_equation *e, const plu_block *b, bool *outside);
+/* The share of one scaled b, in the 2-norm, that lies along a left null vector of a singular op(A). One step of inverse
+ * iteration finds a mixture of all such vectors; the `sharp` second step rids it of the smooth modes. */
+plu_status plu_share_outside_range(plu_equation *e, const plu_block *b, bool sharp, double *share);
 /* Notes whether the scales are so alike that they can neither cause nor hide ill-conditioning. */
 plu_status plu_survey_scales(plu_solver *s);
 /* Sets the ladder's verdict, or leaves it open if the factors are too poor to tell. */

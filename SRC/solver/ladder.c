@@ -47,7 +47,7 @@ static plu_status make_plan(plu_solver *s, plu_strategy least) {
     PLU_CHECK(report(s, "analyze", 0));
     PLU_CHECK(s->engine->ops->plan(s->engine, least, ladder->single, &ladder->strategy));
     PLU_CHECK(report(s, "analyze", 1));
-    ladder->planned = true, ladder->informed = s->engine->has_values, ladder->uses = 0;
+    ladder->planned = true, ladder->informed = s->engine->has_values, ladder->uses = 0, ladder->was_deficient = false;
     results->device = s->engine->on_gpu ? "gpu" : "cpu";
     results->pivoting = plu_strategy_name(ladder->strategy);
     describe_precision(s);

@@ -81,6 +81,20 @@ plu_status plu_project(const plu_vectors *v, const plu_block *basis, plu_number 
     return PLU_OK;
 }
 
+plu_status plu_project_rhs(const plu_vectors *v, const plu_projection *projection, const plu_block *b) {
+    for (int64_t j = 0; projection->of_b.cols > 0 && j < b->cols; j++) {
+        const plu_block column = plu_column(v, b, j);
+        double before = 0, after = 0;
+        PLU_CHECK(plu_vectors_norm(v, &column, &before));
+        PLU_CHECK(plu_project(v, &projection->of_b, projection->coefficients, &column));
+        PLU_CHECK(plu_vectors_norm(v, &column, &after));
+        if (isnormal(before * before * plu_epsilon(v->type) * plu_epsilon(v->type)) && /* the squares were in range */
+            after < plu_epsilon(v->type) / 4 * before)
+            PLU_CHECK(plu_vectors_zero(v, &column));
+    }
+    return PLU_OK;
+}
+
 void plu_null_space_forget_bases(plu_null_space *null) {
     for (int k = 0; k < 4; k++) {
         plu_room_free(&null->rooms[k / 2][k % 2]);

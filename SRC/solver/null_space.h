@@ -22,6 +22,8 @@ typedef struct {
 plu_status plu_null_space_for(plu_null_space *null, const plu_vectors *v, plu_transpose op, plu_projection *projection);
 /* Takes from each column of x its components along the basis. */
 plu_status plu_project(const plu_vectors *v, const plu_block *basis, plu_number *coefficients, const plu_block *x);
+/* Projects onto the range. A column of which less than its own rounding is left becomes zero. */
+plu_status plu_project_rhs(const plu_vectors *v, const plu_projection *projection, const plu_block *b);
 /* Makes the last column a unit vector orthogonal to the others, which are orthonormal. Gives its norm before and after
  * they were taken from it; it is not normalized if the latter is zero. */
 plu_status plu_orthonormalize_last(const plu_vectors *v, const plu_block *basis, plu_number *coefficients,

@@ -9,23 +9,44 @@ double plu_worst_error(const plu_iterate *it) {
     return worst;
 }
 
+/* Whether the scaled residual is at most eps^power of b. */
+static bool residual_within(plu_type type, const plu_residual_norms *norms, double power) {
+    double residual = fmax(norms->residual, plu_epsilon(type) / 2 * norms->product); /* less than that is luck */
+    return isfinite(residual) && residual <= pow(plu_epsilon(type), power) * norms->rhs;
+}
+
 int64_t plu_unresolved_column(plu_type type, const plu_iterate *it) {
-    for (int64_t j = 0; j < it->b.cols; j++) {
-        const plu_residual_norms *norms = &it->norms[j];
-        double residual = fmax(norms->residual, plu_epsilon(type) / 2 * norms->product); /* less than that is luck */
-        if (!isfinite(residual) || residual > sqrt(plu_epsilon(type)) * norms->rhs) return j;
-    }
+    for (int64_t j = 0; j < it->b.cols; j++)
+        if (!residual_within(type, &it->norms[j], 0.5)) return j;
     return -1;
 }
 
+/* On a fine grid a smooth b has so large an x that rounding alone leaves more than sqrt(eps) of b as residual. */
+plu_status plu_failed_column(plu_equation *e, const plu_iterate *it, int64_t *column) {
+    const plu_vectors *v = e->callbacks.vectors;
+    for (*column = 0; *column < it->b.cols; ++*column) {
+        const plu_block b = plu_column(v, &it->b, *column);
+        double share = 1;
+        if (residual_within(v->type, &it->norms[*column], 0.5)) continue;
+        if (residual_within(v->type, &it->norms[*column], 0.25))
+            PLU_CHECK(plu_share_outside_range(e, &b, true, &share));
+        if (!(share <= sqrt(plu_epsilon(v->type)) / 4)) return PLU_OK;
+    }
+    *column = -1;
+    return PLU_OK;
+}
+
 /* Poor scales can make A look singular, and several tiny pivots can magnify the rounding of a b in its range. */
-plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, bool *hopeless) {
+plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, int64_t column, bool *hopeless) {
     const plu_ladder *ladder = &e->solver->ladder;
     const plu_vectors *v = e->callbacks.vectors;
     *hopeless = false;
     if (!ladder->mild_scales && (ladder->strategy < PLU_MATCHED || ladder->uses > 1)) return PLU_OK;
-    const plu_block b = plu_column(v, &it->b, plu_unresolved_column(v->type, it));
-    return plu_outside_range(e, &b, hopeless);
+    const plu_block b = plu_column(v, &it->b, column);
+    double share = 0;
+    PLU_CHECK(plu_share_outside_range(e, &b, false, &share));
+    *hopeless = share > sqrt(plu_epsilon(v->type) / (double)e->solver->engine->n);
+    return PLU_OK;
 }
 
 /* Refinement stalls on a singular A too. With a b in its range there is a cure; with any other, no effort helps. */
@@ -34,10 +55,13 @@ static plu_status allow_for_singularity(plu_equation *e, double tolerance, const
     if (plu_worst_error(it) <= tolerance ||
         (e->projection.of_b.cols == 0 && (s->ladder.single || !plu_pivots_suspect(s))))
         return PLU_OK;
-    if (plu_unresolved_column(s->engine->vectors.type, it) < 0) return plu_improve_by_spreading(e, tolerance, it);
-    if (e->projection.of_b.cols > 0) return PLU_OK;
-    PLU_CHECK(plu_examine(s, e->op));
-    return s->ladder.verdict == PLU_DEFICIENT ? plu_is_hopeless(e, it, hopeless) : PLU_OK;
+    int64_t failed = -1;
+    if (e->projection.of_b.cols == 0 && plu_unresolved_column(s->engine->vectors.type, it) >= 0) {
+        PLU_CHECK(plu_examine(s, e->op));
+        if (s->ladder.verdict != PLU_DEFICIENT) return PLU_OK;
+        PLU_CHECK(plu_failed_column(e, it, &failed));
+    }
+    return failed < 0 ? plu_improve_by_spreading(e, tolerance, it) : plu_is_hopeless(e, it, failed, hopeless);
 }
 
 /* Copies the columns of `from` that are better than those of `to`, or all of them. */

@@ -8,6 +8,8 @@
 
 /* In a large matrix in float, n eps is no longer small. */
 static const double NEVER_SUSPECT = 1e-2;
+/* In a small one, growth can leave a pivot of this many eps where there should be a zero. */
+enum { ALWAYS_SUSPECT = 2048 };
 
 /* In [-1, 1), by the global row, so that it does not depend on how the rows are spread. */
 static double arbitrary(int64_t row, int index) {
@@ -49,7 +51,7 @@ plu_status plu_probe(plu_solver *s, bool refine, double *error) {
 
 bool plu_pivots_suspect(const plu_solver *s) {
     double epsilon = plu_epsilon(s->ladder.single ? PLU_FLOAT : s->engine->vectors.type);
-    return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, 16) * epsilon, NEVER_SUSPECT);
+    return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, ALWAYS_SUSPECT) * epsilon, NEVER_SUSPECT);
 }
 
 plu_status plu_survey_scales(plu_solver *s) {
@@ -71,17 +73,41 @@ plu_status plu_survey_scales(plu_solver *s) {
     return PLU_OK;
 }
 
-plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index) {
+static plu_status open_adjoint(plu_solver *s, plu_transpose op, plu_equation *e) {
+    return plu_equation_open(s, op == PLU_NO_TRANSPOSE ? PLU_CONJUGATE_TRANSPOSE : PLU_NO_TRANSPOSE, false, e);
+}
+
+/* The adjoint of A^T is the conjugate of A, which is solved with by conjugating the vectors. */
+static plu_status fetch_for_adjoint(plu_solver *s, plu_transpose op, const plu_block *x) {
     const plu_vectors *v = &s->engine->vectors;
-    plu_equation transposed;
-    plu_iterate it = {0};
-    PLU_CHECK(plu_equation_open(s, op == PLU_NO_TRANSPOSE ? PLU_TRANSPOSE : PLU_NO_TRANSPOSE, false, &transposed));
-    PLU_CHECK(pose_arbitrary(&transposed, index, &it));
-    PLU_CHECK(transposed.callbacks.precondition(&transposed, &it.b, &it.x));
-    PLU_CHECK(plu_move_vector(s, &it.x, PLU_HOST));
-    for (int64_t i = 0; op != PLU_CONJUGATE_TRANSPOSE && i < v->rows; i++)
+    PLU_CHECK(plu_move_vector(s, x, PLU_HOST));
+    for (int64_t i = 0; op == PLU_TRANSPOSE && i < v->rows; i++)
         plu_value_put(s->on_host.values, v->type, i, conj(plu_value_at(s->on_host.values, v->type, i)));
     return PLU_OK;
+}
+
+plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index) {
+    plu_equation adjoint;
+    plu_iterate it = {0};
+    PLU_CHECK(open_adjoint(s, op, &adjoint));
+    PLU_CHECK(pose_arbitrary(&adjoint, index, &it));
+    PLU_CHECK(adjoint.callbacks.precondition(&adjoint, &it.b, &it.x));
+    return fetch_for_adjoint(s, op, &it.x);
+}
+
+/* The same from a right null vector, which the adjoint's inverse magnifies more than it does an arbitrary one. */
+static plu_status seek_sharp_left_vector(plu_solver *s, plu_transpose op) {
+    plu_equation plain, adjoint;
+    plu_iterate it = {0};
+    PLU_CHECK(plu_equation_open(s, op, false, &plain));
+    PLU_CHECK(open_adjoint(s, op, &adjoint));
+    PLU_CHECK(pose_arbitrary(&plain, 0, &it));
+    PLU_CHECK(plain.callbacks.precondition(&plain, &it.b, &it.x));
+    PLU_CHECK(plu_vectors_scale(&s->engine->vectors, adjoint.callbacks.weight, true, &it.x, &it.x));
+    PLU_CHECK(fetch_for_adjoint(s, op, &it.x));
+    PLU_CHECK(pose(&adjoint, &it));
+    PLU_CHECK(adjoint.callbacks.precondition(&adjoint, &it.b, &it.x));
+    return fetch_for_adjoint(s, op, &it.x);
 }
 
 /* Of the right-hand sides with entries of modulus 1, the inverse magnifies most the signs of the left null vector. */
@@ -94,22 +120,22 @@ static plu_status pose_hardest(plu_equation *e, plu_iterate *it) {
     return pose(e, it);
 }
 
-plu_status plu_outside_range(plu_equation *e, const plu_block *b, bool *outside) {
+plu_status plu_share_outside_range(plu_equation *e, const plu_block *b, bool sharp, double *share) {
     plu_solver *s = e->solver;
     const plu_vectors *v = e->callbacks.vectors;
     plu_block pair = {0};
-    plu_number share = {0, 0};
+    plu_number along = {0, 0};
     double norms[2] = {0};
-    PLU_CHECK(plu_seek_left_vector(s, e->op, 0));
+    PLU_CHECK(sharp ? seek_sharp_left_vector(s, e->op) : plu_seek_left_vector(s, e->op, 0));
     PLU_CHECK(plu_room_reserve(v, &s->rooms[PLU_ROOM_PROBE], 2, &pair));
     const plu_block w = plu_column(v, &pair, 0), scaled_b = plu_column(v, &pair, 1);
     PLU_CHECK(plu_move_vector(s, &w, PLU_DEVICE));
     PLU_CHECK(plu_vectors_scale(v, e->callbacks.weight, true, &w, &w));
-    PLU_CHECK(plu_orthonormalize_last(v, &w, &share, norms));
+    PLU_CHECK(plu_orthonormalize_last(v, &w, &along, norms));
     PLU_CHECK(plu_vectors_scale(v, e->callbacks.weight, false, b, &scaled_b));
     PLU_CHECK(plu_vectors_norm(v, &scaled_b, &norms[0]));
-    PLU_CHECK(plu_vectors_deflate(v, &w, &scaled_b, &share));
-    *outside = hypot(share.re, share.im) > sqrt(plu_epsilon(v->type) / (double)s->engine->n) * norms[0];
+    PLU_CHECK(plu_vectors_deflate(v, &w, &scaled_b, &along));
+    *share = isfinite(norms[0]) ? hypot(along.re, along.im) / norms[0] : (double)NAN;
     return PLU_OK;
 }
 
@@ -135,5 +161,6 @@ plu_status plu_examine(plu_solver *s, plu_transpose op) {
         s->ladder.verdict = PLU_REGULAR;
     else if (stable_in_norm(&norms, tolerance) || (s->ladder.strategy == PLU_SEARCHED && !plu_can_climb(s)))
         s->ladder.verdict = PLU_DEFICIENT;
+    if (s->ladder.uses <= 1) s->ladder.was_deficient = s->ladder.verdict == PLU_DEFICIENT;
     return s->ladder.verdict == PLU_DEFICIENT ? plu_survey_scales(s) : PLU_OK;
 }

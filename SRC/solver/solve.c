@@ -11,6 +11,7 @@ typedef struct {
     const plu_dense *b, *x;
     double tolerance;
     plu_equation equation;
+    int64_t failed;     /* after a deficient verdict: see plu_failed_column */
     plu_status outcome; /* the worst so far */
     char message[PLU_MESSAGE_MAX];
 } request;
@@ -46,12 +47,17 @@ static bool needs_verdict(const request *q, const plu_iterate *it) {
            (s->null_space.count == 0 && !s->ladder.single && plu_pivots_suspect(s));
 }
 
-/* A verdict of singularity stands only on factors in full precision, and a failure only if it is hopeless. */
+/* A verdict of singularity stands only on factors in full precision, and a failure only if it is hopeless.
+ * A matching's scales can make other values look singular, and several tiny pivots can make x needlessly large. */
 static plu_status is_settled(request *q, const plu_iterate *it, bool *settled) {
     const plu_ladder *ladder = &q->solver->ladder;
     *settled = ladder->verdict == PLU_REGULAR || (ladder->verdict == PLU_DEFICIENT && !ladder->single);
-    if (!*settled || ladder->verdict == PLU_REGULAR || plu_unresolved_column(q->v->type, it) < 0) return PLU_OK;
-    return plu_is_hopeless(&q->equation, it, settled);
+    if (!*settled || ladder->verdict == PLU_REGULAR) return PLU_OK;
+    if (q->failed >= 0) return plu_is_hopeless(&q->equation, it, q->failed, settled);
+    bool stale_scales = ladder->strategy >= PLU_MATCHED && ladder->uses > 1 && !ladder->mild_scales;
+    *settled = (!stale_scales || ladder->was_deficient) &&
+               (plu_unresolved_column(q->v->type, it) < 0 || ladder->pivots.replaced + ladder->pivots.lost <= 1);
+    return PLU_OK;
 }
 
 static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) {
@@ -63,6 +69,7 @@ static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) 
         if (repair) PLU_CHECK(plu_repair(&q->equation, q->tolerance, it));
         if (!needs_verdict(q, it)) return PLU_OK;
         PLU_CHECK(plu_examine(s, q->equation.op));
+        if (s->ladder.verdict == PLU_DEFICIENT) PLU_CHECK(plu_failed_column(&q->equation, it, &q->failed));
         bool settled = !repair || !plu_can_climb(s);
         if (!settled) PLU_CHECK(is_settled(q, it, &settled));
         if (settled) return PLU_OK;
@@ -80,19 +87,20 @@ static plu_status name_deficiency(const request *q, int64_t unresolved) {
                     "A is singular to working precision (its smallest scaled pivot, %.1e, is in column %" PRId64 ")",
                     pivots->smallest, column + s->engine->base);
     if (unresolved < 0) return plu_fail(context, PLU_NEAR_SINGULAR, "%s; x is one of many solutions", context->message);
-    return plu_fail(context, PLU_SINGULAR,
-                    "%s, and column %" PRId64 " of B is not in its range; a pure Neumann problem needs its null vector "
-                    "set, a Dirichlet point or a constraint on the mean",
-                    context->message, unresolved + s->engine->base);
+    const char *hint =
+        s->null_space.count > 0
+            ? "do the null vectors span the whole null space?"
+            : "a pure Neumann problem needs its null vector set, a Dirichlet point or a constraint on the mean";
+    return plu_fail(context, PLU_SINGULAR, "%s, and column %" PRId64 " of B is not in its range; %s", context->message,
+                    unresolved + s->engine->base, hint);
 }
 
 static plu_status judge(const request *q, int64_t first, const plu_iterate *it) {
     plu_solver *s = q->solver;
-    int64_t unresolved = plu_unresolved_column(q->v->type, it);
     double error = plu_worst_error(it);
     bool deficient = needs_verdict(q, it) && s->ladder.verdict == PLU_DEFICIENT;
-    if (deficient && unresolved >= 0) return name_deficiency(q, first + unresolved);
-    if (error <= q->tolerance) return deficient ? name_deficiency(q, -1) : PLU_OK;
+    if (deficient && q->failed >= 0) return name_deficiency(q, first + q->failed);
+    if (error <= q->tolerance) return deficient && s->null_space.count == 0 ? name_deficiency(q, -1) : PLU_OK;
     const char *hint = s->common.settings.check == PLU_CHECK_REPORT ? "; check=on would try to repair it"
                        : s->null_space.count > 0                    ? "; are the null vectors right?"
                        : !isfinite(error)                           ? "; the solution overflows"
@@ -138,7 +146,7 @@ static plu_status solve_batch(request *q, int64_t first, int64_t count, bool sta
     if (s->common.settings.check == PLU_CHECK_OFF)
         PLU_CHECK(q->equation.callbacks.precondition(&q->equation, &b, &x));
     else {
-        PLU_CHECK(plu_project(q->v, &p->of_b, p->coefficients, &b));
+        PLU_CHECK(plu_project_rhs(q->v, p, &b));
         PLU_CHECK(solve_checked(q, first, &b, &x));
     }
     return stage_x ? plu_deliver_columns(s, &x, q->x, first) : PLU_OK;

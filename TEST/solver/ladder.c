@@ -59,6 +59,35 @@ static void test_changing_values(void) {
     plu_destroy(s);
 }
 
+/* The scales that match the first values grow along the chain, and make the second values look singular. */
+static void test_stale_scales(void) {
+    static const double bands[2][3] = {{0, 1, 1000}, {1, 4, 1}};
+    plu_solver *s = solver_new("matching=on");
+    for (int k = 0; k < 2; k++) {
+        matrix a = matrix_new(12, PLU_DOUBLE);
+        for (int32_t i = 0; i < a.n; i++)
+            for (int32_t j = PLU_MAX(i - 1, 0); j < PLU_MIN(i + 2, a.n); j++) matrix_add(&a, i, j, bands[k][j - i + 1]);
+        expect_solved(s, &a, PLU_OK);
+        matrix_free(&a);
+    }
+    plu_destroy(s);
+}
+
+/* Wilkinson's matrix is well conditioned, but partial pivoting doubles its last column at every step. */
+static void test_growth(plu_type type) {
+    matrix a = matrix_new(plu_is_single(type) ? 70 : 130, type);
+    for (int32_t i = 0; i < a.n; i++) {
+        for (int32_t j = 0; j < i; j++) matrix_add(&a, i, j, -1);
+        matrix_add(&a, i, i, 1);
+        if (i < a.n - 1) matrix_add(&a, i, a.n - 1, 1);
+    }
+    plu_solver *s = solver_new("ordering=natural");
+    expect_solved(s, &a, PLU_OK);
+    PLU_EXPECT(result_is(s, "pivoting", "searched"));
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 static void test_restricted_ladders(void) {
     uint64_t seed = 4;
     matrix a = cycle(150, 1);
@@ -226,6 +255,9 @@ int main(int argc, char **argv) {
     test_well_behaved();
     test_saddle_point();
     test_changing_values();
+    test_stale_scales();
+    test_growth(PLU_COMPLEX_FLOAT);
+    if (!test_small) test_growth(PLU_DOUBLE);
     test_restricted_ladders();
     test_repair_steps();
     test_unreachable_tolerance();

@@ -33,6 +33,9 @@ static void check_singular(const matrix *a, int32_t first, const char *options) 
     for (int32_t i = 0; i < a->n; i++) largest = fmax(largest, cabs(vectors_at(&x, i, 0)));
     PLU_EXPECT(cabs(mean_of(&x, first)) < 20 * plu_epsilon(a->type) * largest);
 
+    EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &null, &x)); /* nothing of this b is in the range */
+    for (int32_t i = 0; i < a->n; i++) PLU_EXPECT(vectors_at(&x, i, 0) == 0);
+
     EXPECT_OK(s, plu_set_null_space(s, NULL, NULL));
     EXPECT_FAILURE(s, plu_solve(s, PLU_NO_TRANSPOSE, &null, &x), PLU_SINGULAR, "not in its range");
     EXPECT_STATUS(s, plu_solve(s, PLU_TRANSPOSE, &shifted, &x), PLU_SINGULAR);
@@ -52,6 +55,48 @@ static void test_neumann(void) {
             if (type == PLU_DOUBLE) check_singular(&a, 0, "precision=mixed");
             matrix_free(&a);
         }
+}
+
+/* The smoothest b has an x so large that its rounding leaves a residual above sqrt(eps) of b. */
+static void test_smooth_source(int dimensions, int32_t side, plu_type type) {
+    uint64_t seed = 13;
+    matrix a = matrix_neumann(dimensions, side, type, &seed);
+    plu_dense b = vectors_new(a.n, 1, type), x = vectors_new(a.n, 1, type), null = vectors_constant(a.n, 1, type);
+    for (int32_t i = 0; i < a.n; i++) vectors_put(&b, i, 0, cos(acos(-1) * (i % side + 0.5) / side));
+    plu_solver *s = solver_new("");
+    EXPECT_OK(s, solver_factor(s, &a));
+    for (int op = PLU_NO_TRANSPOSE; op <= PLU_CONJUGATE_TRANSPOSE; op++) {
+        EXPECT_STATUS(s, plu_solve(s, (plu_transpose)op, &b, &x), PLU_NEAR_SINGULAR);
+        PLU_EXPECT(backward_error(&a, (plu_transpose)op, &b, &x) <= tolerance_of(type));
+    }
+    PLU_EXPECT(result(s, "refactorizations") == 0);
+    for (int32_t i = 0; i < a.n; i++) vectors_put(&b, i, 0, vectors_at(&b, i, 0) + 10 * sqrt(plu_epsilon(type)));
+    EXPECT_STATUS(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x), PLU_SINGULAR);
+    EXPECT_OK(s, plu_set_null_space(s, &null, NULL));
+    EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x));
+    plu_destroy(s);
+    free(b.values), free(x.values), free(null.values);
+    matrix_free(&a);
+}
+
+/* A skew-symmetric matrix of odd order is singular, but rounding often leaves its last pivot above n eps. */
+static void test_odd_skew(int trials) {
+    for (int k = 0; k < trials; k++) {
+        uint64_t seed = (uint64_t)k << 32;
+        matrix a = matrix_new(13, PLU_DOUBLE);
+        for (int32_t i = 0; i < a.n; i++)
+            for (int32_t j = 0; j < i; j++) {
+                double value = plu_test_uniform(&seed);
+                matrix_add(&a, i, j, value), matrix_add(&a, j, i, -value);
+            }
+        plu_dense x = vectors_random(a.n, 1, a.type, &seed), b = vectors_product(&a, PLU_NO_TRANSPOSE, &x);
+        plu_solver *s = solver_new("");
+        EXPECT_OK(s, solver_factor(s, &a));
+        EXPECT_STATUS(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x), PLU_NEAR_SINGULAR);
+        plu_destroy(s);
+        free(b.values), free(x.values);
+        matrix_free(&a);
+    }
 }
 
 /* The gallery pins the last pressure. Its row and column are minus the sums of the other pressures'. */
@@ -194,6 +239,10 @@ static void test_random_dependent_rows(int trials) {
 int main(int argc, char **argv) {
     test_start(argc, argv);
     test_neumann();
+    test_smooth_source(1, 200, PLU_COMPLEX_FLOAT);
+    if (!test_small) test_smooth_source(2, 120, PLU_FLOAT);
+    if (!test_small) test_smooth_source(1, 40000, PLU_DOUBLE);
+    test_odd_skew(test_small ? 2 : 40);
     test_enclosed_stokes();
     test_two_sided_null_space();
     test_wrong_null_vectors();
