@@ -9,8 +9,10 @@ __global__ void __launch_bounds__(PLU_ITEM_THREADS) plu_item_kernel(const Job jo
     if (item < count) work(&job, item);
 }
 
-template <class Job, void (*work)(const Job *, int64_t, const plu_team *)>
+/* Whole warps with their scratch in shared memory get a kernel of their own, whose strides and masks are constants. */
+template <class Job, void (*work)(const Job *, int64_t, const plu_team *), bool WholeWarps>
 __global__ void __launch_bounds__(PLU_ITEM_THREADS) plu_team_kernel(const Job job, plu_team_grid grid) {
+    if (WholeWarps) grid.lanes = 32, grid.global = nullptr;
     int thread = static_cast<int>(threadIdx.x), lane = thread % grid.lanes, member = thread / grid.lanes;
     int64_t teams = grid.threads / grid.lanes, first = blockIdx.x * teams + member;
     unsigned mask = 0xffffffffU >> (32 - grid.lanes) << (thread % 32 - lane);
@@ -33,6 +35,8 @@ cudaError_t plu_launch_items(const Job &job, int64_t count, cudaStream_t stream)
 template <class Job, void (*work)(const Job *, int64_t, const plu_team *)>
 cudaError_t plu_launch_teams(const Job &job, const plu_team_grid &grid, cudaStream_t stream) {
     size_t shared = grid.global ? 0 : static_cast<size_t>(grid.threads / grid.lanes * grid.doubles) * sizeof(double);
-    return plu_launch(plu_team_kernel<Job, work>, dim3(static_cast<unsigned>(grid.blocks)),
-                      dim3(static_cast<unsigned>(grid.threads)), shared, stream, job, grid);
+    bool whole_warps = grid.lanes == 32 && !grid.global;
+    return plu_launch(whole_warps ? plu_team_kernel<Job, work, true> : plu_team_kernel<Job, work, false>,
+                      dim3(static_cast<unsigned>(grid.blocks)), dim3(static_cast<unsigned>(grid.threads)), shared,
+                      stream, job, grid);
 }

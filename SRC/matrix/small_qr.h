@@ -51,12 +51,17 @@ PLU_KERNEL int plu_qr_choose(const plu_team *team, const plu_small_qr *qr, int r
 
 /* Takes the unit column k out of the later ones. Teams that share a warp run this in step, whatever they chose. */
 PLU_KERNEL void plu_qr_eliminate(const plu_team *team, const plu_small_qr *qr, int rank, int k) {
-    for (int place = rank + 1; place < qr->cols; place++) {
-        int j = qr->order[place];
-        double u = plu_team_dot(team, qr->rows, plu_qr_column(qr, k), plu_qr_column(qr, j));
-        plu_team_axpy(team, qr->rows, -u, plu_qr_column(qr, k), plu_qr_column(qr, j));
-        plu_team_axpy(team, qr->carried_rows, -u, plu_qr_carried(qr, k), plu_qr_carried(qr, j));
-        if (plu_team_leads(team)) qr->left[place] -= u * u;
+    for (int place = rank + 1; place < qr->cols; place += PLU_TEAM_BUNDLE) {
+        int count = qr->cols - place < PLU_TEAM_BUNDLE ? qr->cols - place : PLU_TEAM_BUNDLE, j[PLU_TEAM_BUNDLE];
+        double *columns[PLU_TEAM_BUNDLE], u[PLU_TEAM_BUNDLE] = {0};
+        for (int t = 0; t < PLU_TEAM_BUNDLE; t++)
+            j[t] = qr->order[t < count ? place + t : place], columns[t] = plu_qr_column(qr, j[t]);
+        plu_team_project(team, qr->rows, plu_qr_column(qr, k), count, columns, u);
+        for (int t = 0; t < PLU_TEAM_BUNDLE; t++) {
+            if (t >= count) continue;
+            plu_team_axpy(team, qr->carried_rows, -u[t], plu_qr_carried(qr, k), plu_qr_carried(qr, j[t]));
+            if (plu_team_leads(team)) qr->left[place + t] -= u[t] * u[t];
+        }
     }
 }
 

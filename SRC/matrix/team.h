@@ -14,6 +14,8 @@ typedef struct {
     double *scratch;
 } plu_team;
 
+enum { PLU_TEAM_BUNDLE = 4 }; /* vectors that plu_team_project takes at once */
+
 #ifdef __cplusplus
 #include <gpu/hardware.cuh>
 
@@ -55,6 +57,25 @@ PLU_KERNEL double plu_team_dot(const plu_team *team, int n, const double *x, con
 PLU_KERNEL void plu_team_axpy(const plu_team *team, int n, double alpha, const double *x, double *y) {
 #pragma unroll 2
     PLU_SHARE(team, i, 0, n) y[i] += alpha * x[i];
+}
+
+/* u[t] = x . y[t] and y[t] -= u[t] x for t < count; the other y repeat one of these. Side by side, the sums hide each
+ * other's latency. */
+PLU_KERNEL void plu_team_project(const plu_team *team, int n, const double *x, int count, double *const *y, double *u) {
+    for (int t = 0; t < PLU_TEAM_BUNDLE; t++) u[t] = 0;
+#pragma unroll 1
+    PLU_SHARE(team, i, 0, n) {
+        for (int t = 0; t < PLU_TEAM_BUNDLE; t++) u[t] += x[i] * y[t][i];
+    }
+    for (int step = team->size / 2; step > 0; step /= 2)
+        for (int t = 0; t < PLU_TEAM_BUNDLE; t++) u[t] += __shfl_xor_sync(team->mask, u[t], step);
+#pragma unroll 1
+    PLU_SHARE(team, i, 0, n) {
+        double rest[PLU_TEAM_BUNDLE];
+        for (int t = 0; t < PLU_TEAM_BUNDLE; t++) rest[t] = y[t][i] - u[t] * x[i];
+        for (int t = 0; t < PLU_TEAM_BUNDLE; t++)
+            if (t < count) y[t][i] = rest[t];
+    }
 }
 
 PLU_KERNEL void plu_atomic_add(uint64_t *sum, uint64_t x) {
@@ -100,6 +121,13 @@ PLU_KERNEL void plu_team_axpy(const plu_team *team, int n, double alpha, const d
     int i = 0;
     for (; i + 4 <= n; i += 4) PLU_FOUR(y, i) += alpha * PLU_FOUR(x, i);
     PLU_SHARE(team, k, 0, n & 3) y[i + k] += alpha * x[i + k];
+}
+
+PLU_KERNEL void plu_team_project(const plu_team *team, int n, const double *x, int count, double *const *y, double *u) {
+    for (int t = 0; t < count; t++) {
+        u[t] = plu_team_dot(team, n, x, y[t]);
+        plu_team_axpy(team, n, -u[t], x, y[t]);
+    }
 }
 
 PLU_KERNEL void plu_atomic_add(uint64_t *sum, uint64_t x) { __atomic_fetch_add(sum, x, __ATOMIC_RELAXED); }

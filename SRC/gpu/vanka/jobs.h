@@ -12,7 +12,7 @@ typedef struct {
 /* One launch takes macros of one class: those of at most so many unknowns. Larger ones form a further class. */
 enum { PLU_LARGEST_CLASS = 96 };
 #define PLU_MACRO_CLASSES(each)                                                                                        \
-    each(6) each(8) each(12) each(16) each(24) each(32) each(48) each(64) each(PLU_LARGEST_CLASS)
+    each(5) each(6) each(8) each(12) each(16) each(24) each(32) each(48) each(64) each(PLU_LARGEST_CLASS)
 
 typedef struct {
     uint64_t masked;

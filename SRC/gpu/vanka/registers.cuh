@@ -12,8 +12,10 @@ namespace {
 
 template <int N>
 struct macro_team {
-    static constexpr int LANES = N <= 8 ? 8 : N <= 16 ? 16 : (N + 31) / 32 * 32, WARPS = (LANES + 31) / 32;
-    static constexpr int THREADS = WARPS > 1 ? LANES : 128, PER_BLOCK = THREADS / LANES;
+    static constexpr int LANES = N <= 8 ? N : N <= 16 ? 16 : (N + 31) / 32 * 32, WARPS = (LANES + 31) / 32;
+    static constexpr int THREADS = WARPS > 1 ? LANES : 128, PER_WARP = WARPS > 1 ? 1 : 32 / LANES;
+    static constexpr int PER_BLOCK = THREADS / 32 / WARPS * PER_WARP;
+    static constexpr bool UNEVEN = 32 * WARPS % LANES != 0; /* then a warp's last team has some idle lanes more */
 
     struct alignas(16) memory {
         double line[N]; /* what one lane tells the others, or each lane all */
@@ -24,18 +26,27 @@ struct macro_team {
         unsigned votes[WARPS];
     };
     /* Neighbouring teams use different banks. */
-    static constexpr size_t BYTES = (sizeof(memory) + 63) / 128 * 128 + 64;
+    static constexpr size_t SHIFT = UNEVEN ? 48 : 64, BYTES = (sizeof(memory) + 127 - SHIFT) / 128 * 128 + SHIFT;
 
-    int lane = thread_index() % LANES, member = thread_index() / LANES;
+    int in_warp = min(thread_index() % (32 * WARPS) / LANES, PER_WARP - 1), leader = in_warp * LANES;
+    int lane = thread_index() % (32 * WARPS) - leader, member = thread_index() / (32 * WARPS) * PER_WARP + in_warp;
     memory &shared = *reinterpret_cast<memory *>(plu_dynamic_shared<char>() + static_cast<size_t>(member) * BYTES);
 
     __device__ void sync() const { WARPS > 1 ? __syncthreads() : __syncwarp(); }
 
+    /* Over the team's lanes in this warp. */
+    template <class T, class Combine>
+    __device__ T reduce(T x, Combine combine) const {
+        T all = UNEVEN ? __shfl_sync(ALL_LANES, x, leader) : x;
+        for (int k = 1; k < LANES && UNEVEN; k++) all = combine(all, __shfl_sync(ALL_LANES, x, leader + k));
+        for (int step = LANES < 32 ? LANES / 2 : 16; step > 0 && !UNEVEN; step /= 2)
+            all = combine(all, __shfl_xor_sync(ALL_LANES, all, step));
+        return all;
+    }
+
     /* Both end with the team in step, and need a sync before the next. */
     __device__ unsigned greatest(unsigned x) const {
-        if (LANES >= 32) x = __reduce_max_sync(ALL_LANES, x);
-        for (int step = LANES < 32 ? LANES / 2 : 0; step > 0; step /= 2)
-            x = max(x, __shfl_xor_sync(ALL_LANES, x, step));
+        x = LANES >= 32 ? __reduce_max_sync(ALL_LANES, x) : reduce(x, [](unsigned a, unsigned b) { return max(a, b); });
         if (WARPS > 1 && lane % 32 == 0) shared.votes[lane / 32] = x;
         sync();
         for (int w = 0; w < WARPS && WARPS > 1; w++) x = max(x, shared.votes[w]);
@@ -43,7 +54,7 @@ struct macro_team {
     }
 
     __device__ float sum(float x) const {
-        for (int step = LANES < 32 ? LANES / 2 : 16; step > 0; step /= 2) x += __shfl_xor_sync(ALL_LANES, x, step);
+        x = reduce(x, [](float a, float b) { return a + b; });
         if (WARPS > 1 && lane % 32 == 0) shared.votes[lane / 32] = __float_as_uint(x);
         sync();
         for (int w = 0; w < WARPS && WARPS > 1; w++) x = (w > 0 ? x : 0) + __uint_as_float(shared.votes[w]);
@@ -127,7 +138,7 @@ struct register_inverter {
             team.sync();
             double even = row == step ? -1 : 0, odd = 0;
 #pragma unroll
-            for (int i = 0; i < N; i += 2) even += shared.line[i] * x[i], odd += shared.line[i + 1] * x[i + 1];
+            for (int i = 0; i < N; i++) (i % 2 ? odd : even) += shared.line[i] * x[i];
             residual += (even + odd) * (even + odd);
         }
 #pragma unroll
@@ -151,7 +162,7 @@ struct register_inverter {
 
 template <int N>
 __global__ void __launch_bounds__(macro_team<N>::THREADS) invert_in_registers(const plu_invert_job job) {
-    int64_t item = grid_index() / macro_team<N>::LANES;
+    int64_t item = static_cast<int64_t>(blockIdx.x) * macro_team<N>::PER_BLOCK + macro_team<N>().member;
     const plu_macro macro = item < job.count ? job.macros[item] : plu_macro{0, job.first_entry, 0, -1};
     register_inverter<N> inverter(macro.size, job.largest);
     inverter.load(job, macro);

@@ -73,6 +73,12 @@ static int32_t list_row(const grid *g, int32_t row, int32_t *list) {
 
 static int32_t power(int32_t base, int dimension) { return base * base * (dimension == 3 ? base : 1); }
 
+/* Random, but symmetric as in a flow problem: the pressures' Schur complements are then well conditioned. */
+static double coupling(int32_t i, int32_t j) {
+    uint64_t seed = (uint64_t)PLU_MAX(i, j) << 32 | (uint64_t)PLU_MIN(i, j);
+    return plu_test_uniform(&seed);
+}
+
 mesh taylor_hood_mesh(int dimension, int32_t side) {
     const grid g = {dimension, side, dimension * power(2 * side + 1, dimension)};
     mesh m = {.n = g.velocities + power(side + 1, dimension),
@@ -83,10 +89,9 @@ mesh taylor_hood_mesh(int dimension, int32_t side) {
     m.col = allocate(m.start[m.n], sizeof *m.col), m.values = allocate(m.start[m.n], sizeof *m.values);
 #pragma omp parallel for schedule(static)
     for (int32_t i = 0; i < m.n; i++) {
-        uint64_t seed = (uint64_t)i + 1;
         list_row(&g, i, m.col + m.start[i]);
         for (int32_t p = m.start[i]; p < m.start[i + 1]; p++)
-            m.values[p] = m.col[p] == i ? m.size : plu_test_uniform(&seed);
+            m.values[p] = m.col[p] == i ? m.size : coupling(i, m.col[p]);
     }
     m.macro_start = allocate(m.macros + 1, sizeof *m.macro_start),
     m.macro_index = allocate(m.macros * m.size, sizeof *m.macro_index);
