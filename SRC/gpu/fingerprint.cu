@@ -5,25 +5,38 @@
 
 namespace {
 
-__global__ void fingerprint(const uint32_t *words, int64_t count, int64_t position, unsigned long long *sums) {
-    uint64_t low = 0, high = 0;
-    int64_t stride = (int64_t)gridDim.x * blockDim.x;
-#pragma unroll 4
-    for (int64_t k = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; k < count; k += stride)
-        plu_fingerprint_add(&low, &high, position + k, words[k]);
+constexpr int THREADS = 256, WARPS = THREADS / 32, AT_ONCE = 8; /* loads in flight */
+constexpr int64_t PIECE = int64_t{THREADS} * AT_ONCE, MOST_BLOCKS = 4096;
+
+/* A block adds to the sums once, because atomic additions to one address take turns. */
+__global__ void __launch_bounds__(THREADS)
+    fingerprint(const uint32_t *words, int64_t count, int64_t position, unsigned long long *sums) {
+    uint64_t low = 0, high = 0, *of_warps = plu_dynamic_shared<uint64_t>();
+    for (int64_t first = blockIdx.x * PIECE + threadIdx.x; first < count; first += gridDim.x * PIECE) {
+        uint32_t word[AT_ONCE];
+#pragma unroll
+        for (int64_t t = 0; t < AT_ONCE; t++) word[t] = first + t * THREADS < count ? words[first + t * THREADS] : 0;
+#pragma unroll
+        for (int64_t t = 0; t < AT_ONCE; t++)
+            if (first + t * THREADS < count) plu_fingerprint_add(&low, &high, position + first + t * THREADS, word[t]);
+    }
     for (int distance = 16; distance > 0; distance /= 2) {
         low += __shfl_xor_sync(0xffffffffU, low, distance);
         high += __shfl_xor_sync(0xffffffffU, high, distance);
     }
-    if (threadIdx.x % 32 == 0)
-        atomicAdd(&sums[0], (unsigned long long)low), atomicAdd(&sums[1], (unsigned long long)high);
+    if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = low, of_warps[WARPS + threadIdx.x / 32] = high;
+    __syncthreads();
+    if (threadIdx.x >= 2) return;
+    unsigned long long sum = 0;
+    for (unsigned w = 0; w < WARPS; w++) sum += of_warps[threadIdx.x * WARPS + w];
+    atomicAdd(&sums[threadIdx.x], sum);
 }
 
 } // namespace
 
 extern "C" cudaError_t plu_launch_fingerprint(const uint32_t *words, int64_t count, int64_t position, uint64_t *sums,
                                               cudaStream_t stream) {
-    int64_t blocks = (count + 1023) / 1024;
-    return plu_launch(fingerprint, (unsigned)(blocks < 1024 ? blocks : 1024), 256, 0, stream, words, count, position,
-                      (unsigned long long *)sums);
+    int64_t blocks = (count + PIECE - 1) / PIECE;
+    return plu_launch(fingerprint, (unsigned)(blocks < MOST_BLOCKS ? blocks : MOST_BLOCKS), THREADS,
+                      sizeof(uint64_t) * 2 * WARPS, stream, words, count, position, (unsigned long long *)sums);
 }

@@ -101,18 +101,31 @@ struct register_inverter {
         return step >= 0 || team.lane >= steps ? 0 : leading - static_cast<unsigned>(team.lane);
     }
 
+    /* The registers of the lane with that bid. Few lanes pass them faster by shuffles than through shared memory. */
+    __device__ __forceinline__ const double *pivot_line(unsigned best, bool chosen, double *own) const {
+        if (N <= 8) {
+            int source = team.leader + static_cast<int>(~best & 0x7fU);
+#pragma unroll
+            for (int i = 0; i < N; i++) own[i] = __shfl_sync(ALL_LANES, x[i], source);
+            return own;
+        }
+        if (chosen) {
+#pragma unroll
+            for (int i = 0; i < N; i++) team.shared.line[i] = x[i];
+        }
+        team.sync();
+        return team.shared.line;
+    }
+
     /* A lane divides by its own pivot only at the end. */
     __device__ __forceinline__ void eliminate() {
-        double *line = team.shared.line, own_reciprocal = 0;
+        double own_reciprocal = 0;
 #pragma unroll 1
         for (int k = 0; k < steps; k++) {
-            unsigned mine = bid();
-            bool chosen = team.greatest(mine) == mine;
-            if (chosen) {
-#pragma unroll
-                for (int i = 0; i < N; i++) line[i] = x[i];
-            }
-            team.sync();
+            double copy[N];
+            unsigned mine = bid(), best = team.greatest(mine);
+            bool chosen = best == mine;
+            const double *line = pivot_line(best, chosen, copy);
             double inverse = __drcp_rn(line[0]), multiplier = chosen ? 0 : -x[0] * inverse;
 #pragma unroll
             for (int i = 1; i < N; i++) x[i - 1] = x[i] + multiplier * line[i];
