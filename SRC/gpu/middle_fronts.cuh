@@ -65,7 +65,8 @@ __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
     const plu_device_front front = tree.fronts[task.front];
     const plu_front &f = front.shape;
     const plu_region r = find_tile(f, phase, pivot, task.index);
-    const int depth = phase == PLU_FINISH ? f.s : phase != PLU_ADVANCE ? 0 : pivot % PLU_GROUP ? PLU_WINDOW : PLU_GROUP;
+    const int advanced = pivot % PLU_GROUP ? int{PLU_WINDOW} : int{PLU_GROUP};
+    const int depth = phase == PLU_FINISH ? f.s : phase == PLU_ADVANCE ? advanced : 0;
     const plu_product p = plu_product_of(&front, r, phase == PLU_ADVANCE ? pivot - depth : 0);
 
     scalar *panels = (scalar *)tree.panels, *shared = plu_dynamic_shared<scalar>();

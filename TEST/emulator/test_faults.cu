@@ -25,7 +25,7 @@ __global__ void overrun_shared(int *) { plu_dynamic_shared<int>()[threadIdx.x] =
 #endif
 
 struct Fault {
-    const char *name, *message; /* no message for a segmentation fault */
+    const char *name, *message; /* none for a segmentation fault, which the sanitizer names by where it lies */
     void (*commit)(int *device);
 };
 const Fault faults[] = {
@@ -78,7 +78,7 @@ void test_faults(const char *program) {
     PLU_EXPECT(run_child(program, "none", &status).empty() && status == 0);
     for (const Fault &fault : faults) {
         const std::string output = run_child(program, fault.name, &status);
-        const bool said = output.find(fault.message ? fault.message : "SEGV") != std::string::npos;
+        const bool said = output.find(fault.message ? fault.message : "DEADLYSIGNAL") != std::string::npos;
         const bool crashed = !fault.message && WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV;
         PLU_EXPECT_THAT(status != 0 && (said || crashed), "%s: status %d after \"%s\"", fault.name, status,
                         output.c_str());
