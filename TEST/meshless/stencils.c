@@ -1,6 +1,8 @@
 /* stencils.c: operators' weights against reference values, and their action against calculus. */
 #include "meshless/samples.h"
 
+#include <stdio.h>
+
 #define OK(call) MUST(call, plu_cloud_message(cloud))
 #define BAD(call, status, words) REFUSED(call, status, plu_cloud_message(cloud), words)
 
@@ -78,6 +80,47 @@ static void test_bad_stencils(void) {
     expect_failures(lonely, 0.9, "", "point 17 at (50, ", 1, 17);
     plu_points half = integer_points(-1);
     expect_failures(in_float(&half), 3.1, "order=4", "22 neighbours", 1, 0);
+}
+
+/* A point needs a neighbour for each monomial. */
+static void test_basis_sizes(void) {
+    static const int sizes[2][2][2] = {{{5, 14}, {9, 20}}, {{9, 34}, {19, 55}}}; /* by dimension, derivative, order */
+    for (int k = 0; k < 8; k++) {
+        int d = 2 + k / 4, size = sizes[d - 2][k / 2 % 2][k % 2];
+        char words[32];
+        plu_points points = halton(60, d);
+        points.ghosts = points.count - 1;
+        plu_cloud *cloud = cloud_of(&points, NULL);
+        OK(plu_cloud_find_nearest(cloud, size - 1, NULL));
+        plu_operator *op = operator_of(cloud, k % 2 ? "order=4" : "", 1, (plu_term){.derivative = {1 + k / 2 % 2}});
+        (void)snprintf(words, sizeof words, "needs at least %d;", size);
+        BAD(plu_operator_build(op), PLU_SINGULAR, words);
+        plu_operator_destroy(op);
+        plu_cloud_destroy(cloud);
+    }
+}
+
+static double *first_stencil(const plu_points *points, const char *options, plu_term term, int nearest) {
+    plu_cloud *cloud = cloud_of(points, NULL);
+    OK(plu_cloud_find_nearest(cloud, nearest, NULL));
+    plu_operator *op = operator_of(cloud, options, 1, term);
+    plu_dense field = field_of(points->count, 1, NUMBERS(points->count));
+    OK(plu_operator_build(op));
+    OK(plu_operator_stencil_field(op, 0, 0, 0, &field));
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+    return field.values;
+}
+
+/* Normal equations in float would leave the first weights 1% off. The classic form has no weight at the centre. */
+static void test_float_and_classic_weights(void) {
+    plu_points points = halton(400, 3);
+    points.ghosts = points.count - 1;
+    plu_points single = in_float(&points);
+    const double *w = first_stencil(&points, "order=4", LAPLACIAN, 330);
+    PLU_EXPECT(largest_difference(400, first_stencil(&single, "order=4", LAPLACIAN, 330), w) < 6e-5 * fabs(w[0]));
+    PLU_EXPECT(fabs(*first_stencil(&points, "form=classic", (plu_term){.derivative = {1}}, 30)) < 1e-13);
+    PLU_EXPECT(fabs(*first_stencil(&points, "", (plu_term){.derivative = {1}}, 30)) > 1e-2);
 }
 
 /* Three quadratics, which every stencil of order 2 differentiates exactly: c + g.x + x.Hx/2. */
@@ -276,6 +319,8 @@ int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     test_reference_weights();
     test_bad_stencils();
+    test_basis_sizes();
+    test_float_and_classic_weights();
     test_terms();
     test_moments("order=4");
     test_moments("order=4 method=rbffd");

@@ -86,6 +86,51 @@ static void check_reference(const reference *r, plu_type type, double share) {
     release_samples();
 }
 
+/* The share of the entries off the diagonal that have a transposed partner. */
+static double symmetry_of(plu_operator *op) {
+    plu_sparse a;
+    MUST(plu_operator_build(op), plu_operator_message(op));
+    MUST(plu_operator_matrix(op, PLU_HOST, &a), plu_operator_message(op));
+    const int32_t *start = a.row, *col = a.col;
+    int64_t paired = 0;
+    for (int32_t i = 0; i < a.rows; i++)
+        for (int32_t k = start[i]; k < start[i + 1]; k++)
+            for (int32_t m = start[col[k]]; m < start[col[k] + 1]; m++) paired += col[k] != i && col[m] == i;
+    return (double)paired / (double)(a.nnz - a.rows);
+}
+
+/* Float factors of the difference form need no more than refinement to reach double precision. */
+static void check_mixed_precision(plu_operator *op, const plu_dense *given) {
+    static const char *const unneeded[] = {"refactorizations", "gmres_steps", "replaced_pivots"};
+    plu_solver *solver = new_solver();
+    double value = 0;
+    MUST(plu_set(solver, "precision", "mixed"), plu_message(solver));
+    MUST(plu_set(solver, "tolerance", "1e-15"), plu_message(solver));
+    MUST(plu_operator_factor(op, solver), plu_operator_message(op));
+    MUST(plu_operator_solve(op, solver, given, given), plu_operator_message(op));
+    for (int k = 0; k < 3; k++) PLU_EXPECT(plu_get(solver, unneeded[k], &value) == PLU_OK && value == 0);
+    PLU_EXPECT_THAT(plu_get(solver, "refinement_steps", &value) == PLU_OK && value >= 1 && value <= 2, "%g", value);
+    plu_destroy(solver);
+}
+
+static void test_matrix_quality(int d, int n, double least_symmetry, double most_symmetry) {
+    if (!affordable((int64_t)pow(n, d))) return;
+    plu_points points = lattice(n, d, JITTERED);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    poisson problem;
+    pose_poisson(&points, PLU_NEUMANN, &problem);
+    OK(plu_cloud_find_within(cloud, 3.1 / (n - 1), NULL));
+    plu_operator *op = operator_of(cloud, "dirichlet=identity", -1, LAPLACIAN);
+    OK(plu_operator_set_boundary(op, &problem.boundary));
+    double share = symmetry_of(op);
+    PLU_EXPECT_THAT(share >= least_symmetry && share <= most_symmetry, "%g of the entries have a partner", share);
+    OK(plu_operator_set(op, "dirichlet", "eliminate"));
+    PLU_EXPECT(symmetry_of(op) == 1);
+    check_mixed_precision(op, &(plu_dense){points.count, 1, .values = problem.given});
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+}
+
 static double ripple(const double *x, int dimension) {
     return (void)dimension, sin(2 * M_PI * x[0]) * cos(2 * M_PI * x[1]);
 }
@@ -238,6 +283,8 @@ int main(int argc, char **argv) {
     check_reference(&references[6], PLU_FLOAT, 1e-2);
     if (affordable(13 * 13 * 13))
         check_reference(&(reference){3, 13, "form=classic", 3.1, PLU_NEUMANN, 0.36, 0}, PLU_DOUBLE, 0.005 / 0.36);
+    test_matrix_quality(2, 17, 0.88, 0.99);
+    test_matrix_quality(3, 9, 0.63, 0.90);
     test_periodic("", 3.1, (double[]){1.418e-1, 3.297e-2, 8.204e-3});
     test_periodic("order=4", 4.6, (double[]){2.400e-2, 1.588e-3, 1.004e-4});
     test_components("");
