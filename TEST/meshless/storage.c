@@ -21,7 +21,6 @@ static plu_points sample_points(void) {
 static const int32_t kinds[N] = {1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, PLU_NEUMANN, 1, 1};
 
 static plu_operator *sample_operator(plu_cloud *cloud) {
-
     plu_dense coefficient = field_of(N, 1, NUMBERS(N)), normal = field_of(N, 2, (double[2 * N]){[N + 13] = 1});
     for (int p = 0; p < N; p++) ((double *)coefficient.values)[p] = 1 + p;
     OK(plu_cloud_find_nearest(cloud, 12, NULL));
@@ -65,23 +64,55 @@ static void test_loading(const char *path) {
     plu_cloud_destroy(cloud);
 }
 
-static void test_round_trip_at_queries(void) {
-    plu_points points = sample_points(), queries = halton(5, 2);
-    plu_cloud *cloud = cloud_of(&points, NULL);
+/* Between them, this operator and the next use the parts of the format that the sample leaves at their defaults. */
+static plu_operator *gradient_at_queries(plu_cloud *cloud) {
+    plu_points queries = halton(5, 2);
     OK(plu_cloud_find_within(cloud, 3, &queries));
-    plu_operator *ops[2] = {operator_of(cloud, "method=rbffd", 1, (plu_term){.kind = PLU_GRADIENT}), NULL};
-    plu_dense in = field_of(N, 1, sampled(&points, wave));
-    double out[3][10];
-    OK(plu_operator_build(ops[0]));
-    OK(plu_operator_save(ops[0], "gradient"));
-    OK(plu_operator_load(cloud, "gradient", &ops[1]));
-    for (int k = 0; k < 3; k++) {
-        if (k == 2) OK(plu_operator_build(ops[1]));
-        OK(plu_operator_apply(ops[k > 0], &in, &(plu_dense){5, 2, .values = out[k]}));
-        PLU_EXPECT(out[k][9] != 0 && largest_difference(10, out[k], out[0]) == 0);
+    return operator_of(cloud, "method=rbffd", 1, (plu_term){.kind = PLU_GRADIENT});
+}
+
+static plu_operator *coupled_system(plu_cloud *cloud) {
+    static const int32_t walls[N] = {PLU_DIRICHLET, [13] = PLU_ROBIN};
+    plu_dense normal = field_of(N, 2, (double[2 * N]){[N + 13] = 1}), beta = field_of(N, 1, (double[N]){[13] = 3});
+    OK(plu_cloud_find_nearest(cloud, 12, NULL));
+    plu_operator *op =
+        operator_of(cloud, "order=1 form=classic width=2 dirichlet=identity", 2, (plu_term){.kind = PLU_LAPLACIAN});
+    OK(plu_operator_add(op, 1, &(plu_term){.kind = PLU_DIVERGENCE, .output = 1}));
+    OK(plu_operator_set_boundary(op, &(plu_boundary){N, walls, .normal = &normal, .beta = &beta}));
+    OK(plu_operator_fix_mean(op, 1));
+    return op;
+}
+
+static void expect_same(plu_operator *op, plu_operator *model, const plu_points *points) {
+    double results[2][2 * N] = {{0}}, rows, inputs;
+    plu_sparse a[2] = {{0}};
+    PLU_REQUIRE(plu_operator_get(model, "rows", &rows) == PLU_OK &&
+                plu_operator_get(model, "inputs", &inputs) == PLU_OK);
+    plu_dense in = field_of(N, (int)inputs, memcpy(NUMBERS(2 * N), points->coordinates, sizeof(double[2 * N])));
+    for (int k = 0; k < 2; k++, op = model) {
+        MUST(plu_operator_apply(op, &in, &(plu_dense){(int)rows, 2, .values = results[k]}), plu_operator_message(op));
+        if (rows == N) MUST(plu_operator_matrix(op, PLU_HOST, &a[k]), plu_operator_message(op));
     }
-    plu_operator_destroy(ops[0]);
-    plu_operator_destroy(ops[1]);
+    PLU_EXPECT(results[0][9] != 0 && largest_difference(2 * N, results[0], results[1]) < 1e-11);
+    PLU_REQUIRE(a[0].rows == a[1].rows && a[0].nnz == a[1].nnz);
+    PLU_EXPECT(largest_difference(a[0].nnz, a[0].values, a[1].values) < 1e-11);
+}
+
+/* An operator that is saved now, and one that version 1 saved, act like a new one, also when they are built again. */
+static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box *box, const char *stored) {
+    plu_points points = sample_points();
+    plu_cloud *cloud = cloud_of(&points, box);
+    plu_operator *model = define(cloud), *op = NULL;
+    OK(plu_operator_build(model));
+    OK(plu_operator_save(model, "fresh"));
+    for (int k = 0; k < 2; k++) {
+        OK(plu_operator_load(cloud, k ? stored : "fresh", &op));
+        expect_same(op, model, &points);
+        OK(plu_operator_build(op));
+        expect_same(op, model, &points);
+        plu_operator_destroy(op);
+    }
+    plu_operator_destroy(model);
     plu_cloud_destroy(cloud);
 }
 
@@ -211,7 +242,8 @@ int main(int argc, char **argv) {
     plu_operator_destroy(op);
     test_loading("sample");
     test_loading(DATA "/operator_v1.pluop");
-    test_round_trip_at_queries();
+    test_round_trip(gradient_at_queries, NULL, DATA "/operator_v1_queries.pluop");
+    test_round_trip(coupled_system, &(plu_box){.upper = {4}, .periodic = {1}}, DATA "/operator_v1_system.pluop");
     test_damage(cloud, "sample");
     test_allocation_failures(&points);
     test_rebuilding_allocates_nothing(&points);
