@@ -24,7 +24,7 @@ static const plu_option options[] = {
     {"method", PLU_OPTION_WORD, FIELD(method), "auto|global|partition", 0, 0, "auto",
      "one system for all points, or a partition of unity"},
     {"patch_size", PLU_OPTION_INTEGER, FIELD(patch_size), "auto", 2, PLU_MOST_PATCH, "auto",
-     "the points in each patch; auto is 50, and 16 in one dimension"},
+     "the points in each patch; auto is 50, 16 in one dimension, and up to 400 where the points come in slices"},
     {"patch_radius", PLU_OPTION_REAL, FIELD(patch_radius), "auto", 1e-150, 1e150, "auto",
      "one radius for all patches, which then lie on a lattice; auto fits them to the points"},
     {"patch_spacing", PLU_OPTION_REAL, FIELD(patch_spacing), "auto", 1e-150, 1e150, "auto",

@@ -34,6 +34,7 @@ typedef struct {
     plu_search node_search, site_search;
     plu_add_shares_job at_targets;
     int64_t weights;
+    bool too_flat; /* the nodes of some patch lie on a line or plane that misses a site */
 } plu_partition;
 
 typedef struct {

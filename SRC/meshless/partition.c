@@ -1,16 +1,17 @@
 /* partition.c: a map that blends small maps, one in each of many overlapping patches (gpu/meshless/patches.h). */
 #include "meshless/map.h"
 
-static plu_status place_patches(plu_map *map) {
+enum { LARGEST_AUTO_PATCH = 400, MOST_WEIGHTS_TO_GROW = 1 << 25 };
+
+static plu_status place_patches(plu_map *map, int size) {
     const plu_map_settings *settings = &map->settings;
     plu_partition *partition = &map->partition;
-    int d = map->nodes->points.dimension, size = 0;
+    int d = map->nodes->points.dimension;
     double radius = settings->patch_radius;
     if (radius > 0) {
         PLU_CHECK(
             plu_cover_box(map, radius, settings->patch_spacing > 0 ? settings->patch_spacing : 1.7 * radius / sqrt(d)));
     } else {
-        size = settings->patch_size > 0 ? settings->patch_size : d == 1 ? 16 : 50;
         PLU_CHECK(plu_cover_sites(map, size, &radius));
     }
     partition->node_search = (plu_search){.queries = partition->set.centers, .radius = radius, .nearest = size};
@@ -89,6 +90,7 @@ static plu_status solve_patches(plu_map *map, plu_solve_patch_job *job) {
     PLU_CHECK(plu_run_solve_patch(site, job, job->set.centers.count, longest,
                                   plu_patch_scratch(longest, job->set.nodes.dimension)));
     PLU_CHECK(plu_tally_read(site, job->tally, words));
+    map->partition.too_flat = !words[0] && !words[1] && words[2];
     if (!words[0] && !words[1]) return words[2] ? warn_of_flat_patch(map, plu_tallied_first(words[2])) : PLU_OK;
     PLU_CHECK(plu_describe_place(site, &job->set.centers, plu_tallied_first(words[words[0] == 0]), place));
     plu_set_message(&site->context, "the system of the patch around %s is singular%s", place,
@@ -96,9 +98,10 @@ static plu_status solve_patches(plu_map *map, plu_solve_patch_job *job) {
     return plu_map_explain(map, words[0] ? PLU_SINGULAR : PLU_NEAR_SINGULAR);
 }
 
-plu_status plu_partition_factor(plu_map *map) {
+/* `size` is 0 for patches of a given radius. */
+static plu_status factor_patches(plu_map *map, int size) {
     plu_partition *partition = &map->partition;
-    PLU_CHECK(place_patches(map));
+    PLU_CHECK(place_patches(map, size));
     PLU_CHECK(list_members(map));
     plu_solve_patch_job job = {partition->set, map->basis, map->relative_support, map->polynomial, NULL, NULL};
     PLU_CHECK(invert_lists(map, &partition->set.site_lists, map->sites->points.count, &partition->at_targets));
@@ -106,6 +109,36 @@ plu_status plu_partition_factor(plu_map *map) {
     if (map->conservative)
         PLU_CHECK(invert_lists(map, &partition->set.node_lists, map->nodes->points.count, &partition->at_targets));
     return solve_patches(map, &job);
+}
+
+/* If all the nodes lie in one plane, no patch sees beyond it. */
+static plu_status nodes_fill_space(plu_map *map, bool *fill) {
+    plu_positions nodes = map->nodes->points;
+    double *scratch = NULL;
+    PLU_CHECK(PLU_ON_HOST(&map->site, &nodes.x, map->nodes->points.x, nodes.count * nodes.dimension));
+    PLU_CHECK(PLU_BORROW_HOST(&map->site, &scratch, plu_linear_fit_scratch(nodes.count, nodes.dimension)));
+    int live = nodes.dimension - __builtin_popcount(plu_dead_axes(map) & ((1U << nodes.dimension) - 1));
+    *fill = plu_fit_linear(&(plu_team){0, 1, 1, NULL}, &nodes, (int)nodes.count, NULL, scratch).rank > live;
+    return PLU_OK;
+}
+
+/* Where nodes come in lines or slices, a small patch sees only one of them. Patches whose size was left to the map
+ * then grow, while that is affordable. */
+plu_status plu_partition_factor(plu_map *map) {
+    const plu_map_settings *settings = &map->settings;
+    if (settings->patch_radius > 0) return factor_patches(map, 0);
+    if (settings->patch_size > 0) return factor_patches(map, settings->patch_size);
+    for (int size = map->nodes->points.dimension == 1 ? 16 : 50;; size *= 2) {
+        plu_status status = factor_patches(map, size);
+        bool fill = false;
+        if (!map->partition.too_flat || 2 * size > PLU_MIN(LARGEST_AUTO_PATCH, map->nodes->points.count) ||
+            map->partition.weights > MOST_WEIGHTS_TO_GROW)
+            return status;
+        PLU_CHECK(nodes_fill_space(map, &fill));
+        if (!fill) return status;
+        plu_arena_free(&map->arena);
+        map->partition = (plu_partition){0};
+    }
 }
 
 plu_status plu_partition_apply(plu_map *map, int64_t fields, const double *in, double *out) {

@@ -122,6 +122,15 @@ static void test_identities(void) {
                 if (!emulated() || d == 2 + (k + p) % 2) check_identities(kinds[k], polynomials[p], d);
 }
 
+/* Cutting the Gaussian gives its matrix the eigenvalue -0.17, and the map still keeps its data. */
+static void test_indefinite_gaussian(void) {
+    if (!affordable(emulated() ? 3 * 289 : 289)) return;
+    plu_points points = lattice(17, 2, JITTERED);
+    double *f = sampled(&points, franke);
+    PLU_EXPECT(largest_difference(289, mapped("basis=gaussian shape=6 radius=0.25", &points, &points, 1, f), f) <
+               1e-11);
+}
+
 static const char *method_for(plu_map *map, const plu_points *sources, const plu_points *targets) {
     const char *text = "";
     OK(plu_map_factor(map, sources, targets));
@@ -183,15 +192,23 @@ static void test_flat_sources(void) {
     PLU_EXPECT(largest_difference(10, mapped("patch_size=12", &sources, &targets, 1, f), f + 40) < 1e-10);
 }
 
-/* Patches that see one of two lines cannot tell what lies between them, and say so. Far outside, a plane goes on. */
+/* Patches that see one of two lines cannot tell what lies between them. They say so or, if their size is free, grow;
+ * but not along a single line, where that gains nothing. Far outside, a plane goes on. */
 static void test_distant_targets(void) {
     enum { N = 120 };
     plu_points lines = points_of(N, 2, NUMBERS(2 * N)), square = halton(N, 2);
     plu_points between = points_of(1, 2, (double[]){0.3, 0.05}), far = points_of(1, 2, (double[]){1e4, 1e4});
     for (int p = 0; p < N; p++) memcpy((double *)point_at(&lines, p), (double[]){p % 2, p / 1000.0}, sizeof(double[2]));
-    plu_map *map = map_with("");
+    plu_map *map = map_with("patch_size=50");
     REFUSED(plu_map_factor(map, &lines, &between), PLU_NEAR_SINGULAR, plu_map_message(map), "raise patch_size");
+    OK(plu_map_set(map, "patch_size", NULL));
+    plu_points line = points_of(N, 2, NUMBERS(2 * N));
+    double weights = 0;
+    for (int p = 0; p < N; p++) ((double *)line.coordinates)[2 * p + 1] = p / 1000.0;
+    REFUSED(plu_map_factor(map, &line, &between), PLU_NEAR_SINGULAR, plu_map_message(map), "name dead_axes");
+    PLU_EXPECT(plu_map_get(map, "nnz", &weights) == PLU_OK && weights == 50);
     plu_map_destroy(map);
+    CLOSE(*mapped("", &lines, &between, 1, sampled(&lines, plane)), 1.45, 1e-12);
     CLOSE(*mapped("patch_size=80", &lines, &between, 1, sampled(&lines, plane)), 1.45, 1e-12);
     CLOSE(*mapped("", &square, &far, 1, sampled(&square, plane)), -9999.0, 1e-12);
 }
@@ -262,6 +279,7 @@ int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     test_reference_figures();
     test_identities();
+    test_indefinite_gaussian();
     test_default_method();
     test_flat_sources();
     test_distant_targets();
