@@ -72,6 +72,31 @@ done:
 
 static char *line_at(const plu_table_contents *table, int64_t line) { return table->text + table->rows[line].at; }
 
+/* The quote that closes a cell, or `end`. It may be on a later line. */
+static char *closing_quote(char *at, char *end) {
+    while (at < end && (*at != '"' || at[1] == '"')) at += *at == '"' ? 2 : 1;
+    return at;
+}
+
+/* A spreadsheet's cell may hold line breaks, and is then in quotes. They become blanks. The separator is not known yet,
+ * so any but a blank may stand before and after such a cell. */
+static void join_quoted_lines(plu_table_contents *table) {
+    if (table->lines == 0) return;
+    char *end = strchr(line_at(table, table->lines - 1), '\0');
+    for (char *at = table->text; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+        if (at > table->text && !strchr("\t;,|", at[-1])) continue;
+        char *close = closing_quote(at + 1, end);
+        if (close == end) break;
+        if (!strchr("\t;,|", close[1])) continue;
+        for (; at < close; at++)
+            if (!*at) *at = ' ';
+    }
+    int64_t kept = 1;
+    for (int64_t line = 1; line < table->lines; line++)
+        if (!line_at(table, line)[-1]) table->rows[kept++] = table->rows[line];
+    table->lines = kept;
+}
+
 /* ---- Cells ---- */
 
 typedef struct {
@@ -217,6 +242,7 @@ plu_status plu_table_read_cells(plu_context *context, const char *path, plu_tabl
     PLU_CHECK(PLU_NEW(context, &contents->path, (int64_t)strlen(path) + 1));
     memcpy(contents->path, path, strlen(path) + 1);
     PLU_CHECK(read_lines(context, contents));
+    join_quoted_lines(contents);
     PLU_CHECK(find_header(context, contents, &header));
     return cut_rows(context, contents, header);
 }

@@ -23,6 +23,7 @@ static void test_spellings(plu_table *table) {
         "\"t\",\"Points:0\",\"Points:1\"\n\"1,25\",\"0,5\",-1\n4,2,300\n",
         ",x, y ,note,t\n0, 0.5 ,-1,\"a, \"\"b\"\"\",1.25\n#1,2,300,,4\n",
         "\"x\";\"y\";\"t\"\n\"0.5\";\"-1\";\"1.25\"\n\"2\";\"300\";\"4\"\n",
+        "\"Run 7\n\"x\n[m]\",y,\"t\r\n(K)\",note\n0.5,-1,1.25,\"a \"\"b\"\"\n\n1,2,3,\n\"\n2,300,4,12\" pipe\n",
         "x;y;t\n0,500;-1,000;1,250\n2,000;300,000;4,000\n",
     };
     for (size_t k = 0; k < sizeof texts / sizeof *texts; k++) {
@@ -55,6 +56,7 @@ static void test_refusals(plu_table *table) {
         {"x\ty\n1,234\t2\n", "t.csv:2: the comma of \"1,234\" may mark"},
         {"x;y\n0,5;1.234\n", "t.csv:2: \"1.234\" in column \"y\" does not go with"},
         {"x,y\n1,\"2\n", "t.csv:2: the quotes of cell 2"},
+        {"x,n\n1,\"a\nb\"\nc,\n", "t.csv:4: \"c\" in column"},
         {"x [m] y [mm] t\n1 2 3\n", "t.csv:2: there are 3 cells, and the header has 5"},
         {"x,z\n1,2\n", "t.csv:1: there is a column z, and none named y"},
         {"x,X\n1,2\n", "two columns stand for x"},
