@@ -107,6 +107,7 @@ static plu_status run(cli_job *job) {
     CLI_TRY(open_map(&m));
     CLI_TRY(cli_read_table(job, cli_operand(job, 0), &m.source));
     CLI_TRY(cli_read_table(job, cli_operand(job, 1), &m.target));
+    cli_compare_units(job, m.source, m.target);
     CLI_TRY(read_fields(&m));
     plu_dense out = {plu_table_points(m.target)->count, m.fields, .values = m.out};
     plu_status outcome = map_fields(&m, &out);

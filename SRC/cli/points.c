@@ -3,6 +3,7 @@
 #include "problem.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 plu_status cli_read_table(cli_job *job, const char *path, plu_table **table) {
     if (plu_table_create(table) != PLU_OK) return cli_fail(job, PLU_ERR_NOMEM, "out of host memory");
@@ -22,6 +23,21 @@ plu_status cli_write_table(cli_job *job, const char *name, const plu_points *poi
 bool cli_is_coordinate(const plu_table *table, int column) {
     return column == plu_table_find(table, "x") || column == plu_table_find(table, "y") ||
            column == plu_table_find(table, "z");
+}
+
+void cli_compare_units(cli_job *job, const plu_table *table, const plu_table *other) {
+    const char *first_name = NULL, *first_unit = NULL;
+    for (int k = 0; k < (other ? 6 : 3); k++) {
+        const plu_table *in = k < 3 ? table : other;
+        const char *name = plu_table_name(in, plu_table_find(in, (const char *[]){"x", "y", "z"}[k % 3]));
+        const char *unit = name ? strpbrk(name, "([") : NULL;
+        if (!unit) continue;
+        if (!first_name) first_name = name, first_unit = unit;
+        if (strlen(unit) == strlen(first_unit) && strncmp(unit + 1, first_unit + 1, strlen(unit) - 2) == 0) continue;
+        cli_warn(job, "warning: the columns \"%.60s\" and \"%.60s\" have different units, which are not converted",
+                 first_name, name);
+        return;
+    }
 }
 
 plu_status cli_number_flag(cli_job *job, const char *flag, double least, double most, bool whole, double *value) {

@@ -13,6 +13,8 @@ plu_status cli_read_table(cli_job *job, const char *path, plu_table **table);
 plu_status cli_write_table(cli_job *job, const char *name, const plu_points *points, const char *const *names,
                            const plu_dense *fields);
 bool cli_is_coordinate(const plu_table *table, int column);
+/* Warns if the coordinates of the table, and of another that may be NULL, name more than one unit. */
+void cli_compare_units(cli_job *job, const plu_table *table, const plu_table *other);
 
 /* Leaves the value as it is if the flag is absent. */
 plu_status cli_number_flag(cli_job *job, const char *flag, double least, double most, bool whole, double *value);

@@ -88,44 +88,63 @@ static plu_status find_neighbors(solving *s) {
                                        : plu_cloud_find_nearest(s->cloud, (int)s->neighbors, NULL));
 }
 
-static plu_status define_operator(solving *s) {
+static plu_status build_operator(solving *s) {
     const cli_poisson_problem *p = &s->problem;
     int64_t n = p->points.count;
     plu_dense normal = {n, p->points.dimension, .values = p->normal}, alpha = {n, 1, .values = p->alpha},
               beta = {n, 1, .values = p->beta};
-    bool anchored = false;
     char order[16];
     (void)snprintf(order, sizeof order, "%d", (int)s->order);
+    plu_operator_destroy(s->op);
     CLI_CHECK(plu_operator_create(s->cloud, &s->op));
     CLI_CHECK(plu_operator_set(s->op, "method", s->method));
     CLI_CHECK(plu_operator_set(s->op, "order", order));
-    CLI_CHECK(plu_operator_add(s->op, -1, &(plu_term){.kind = PLU_LAPLACIAN}));
+    for (int a = 0; a < p->points.dimension; a++) {
+        plu_term second = {.kind = PLU_DERIVATIVE};
+        second.derivative[a] = 2;
+        CLI_CHECK(plu_operator_add(s->op, -p->stretch[a] * p->stretch[a], &second));
+    }
     CLI_CHECK(plu_operator_set_boundary(s->op, &(plu_boundary){n, p->kind, PLU_HOST, &normal, &alpha, &beta, 0}));
-    for (int64_t k = 0; k < n; k++)
-        anchored |= p->kind[k] == PLU_DIRICHLET || (p->kind[k] == PLU_ROBIN && p->alpha[k] != 0);
-    if (anchored) return PLU_OK;
-    cli_warn(
-        s->job,
-        "warning: only fluxes are given, so u gets the mean 0, and f is shifted by the constant that balances them");
-    return plu_operator_fix_mean(s->op, 0);
+    return plu_operator_build(s->op);
+}
+
+/* In a grid of long cells a point's nearest neighbours lie on too few lines, and merely taking more of them is
+ * unstable. Leaves the job's message alone if stretching does not help either. */
+static plu_status build_stretched(solving *s) {
+    bool stretched = false;
+    if (s->radius == 0) CLI_CHECK(cli_square_cells(s->job, &s->problem, &stretched));
+    if (!stretched) return PLU_SINGULAR;
+    CLI_CHECK(from_cloud(s, plu_cloud_set_points(s->cloud, &s->problem.points)));
+    plu_status status = build_operator(s);
+    return status == PLU_SINGULAR ? status : from_cloud(s, status);
 }
 
 static plu_status find_weights(solving *s) {
     int32_t row = 0;
     int64_t failures = 0;
-    CLI_CHECK(from_cloud(s, define_operator(s)));
-    plu_status status = from_cloud(s, plu_operator_build(s->op));
+    plu_status status = from_cloud(s, build_operator(s));
     if (status == PLU_OK || !s->problem.table || plu_operator_failures(s->op, 1, &row, &failures) != PLU_OK ||
         failures == 0)
         return status;
-    return cli_fail(s->job, status,
-                    "%s:%" PRId64 ": %s (%" PRId64 " in all have no stencil; see --neighbors and --order)",
+    cli_set_message(s->job, "%s:%" PRId64 ": %s (%" PRId64 " in all have no stencil; see --neighbors and --order)",
                     s->problem.path, plu_table_line(s->problem.table, row), s->job->message, failures);
+    return status == PLU_SINGULAR ? build_stretched(s) : status;
+}
+
+static plu_status anchor(solving *s) {
+    const cli_poisson_problem *p = &s->problem;
+    for (int64_t k = 0; k < p->points.count; k++)
+        if (p->kind[k] == PLU_DIRICHLET || (p->kind[k] == PLU_ROBIN && p->alpha[k] != 0)) return PLU_OK;
+    cli_warn(
+        s->job,
+        "warning: only fluxes are given, so u gets the mean 0, and f is shifted by the constant that balances them");
+    return from_cloud(s, plu_operator_fix_mean(s->op, 0));
 }
 
 static plu_status assemble(solving *s) {
     double on_gpu = 0;
     plu_sparse a;
+    CLI_CHECK(anchor(s));
     CLI_CHECK(from_cloud(s, plu_cloud_get(s->cloud, "on_gpu", &on_gpu)));
     return from_cloud(s, plu_operator_matrix(s->op, on_gpu > 0 ? PLU_DEVICE : PLU_HOST, &a));
 }

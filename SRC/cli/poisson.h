@@ -8,11 +8,14 @@ typedef struct {
     plu_points points; /* without the axes along which a table's points are flat */
     int32_t *kind;
     double *coordinates, *normal, *alpha, *beta;
-    double *given;  /* f, or the boundary's value */
-    double *exact;  /* NULL if it is not known */
-    double spacing; /* of a lattice; otherwise 0 */
+    double *given;     /* f, or the boundary's value */
+    double *exact;     /* NULL if it is not known */
+    double spacing;    /* of a lattice; otherwise 0 */
+    double stretch[3]; /* the coordinates and normals are the user's times these */
 } cli_poisson_problem;
 
 /* From the command's table, or its flags. Free the problem even if this fails. */
 plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem);
+/* If the points lie on a grid of long cells, stretches the axes until the cells are square. */
+plu_status cli_square_cells(cli_job *job, cli_poisson_problem *problem, bool *stretched);
 void cli_free_poisson(cli_poisson_problem *problem);

@@ -13,6 +13,7 @@ static plu_status allocate(cli_job *job, int64_t n, int d, cli_poisson_problem *
     CLI_CHECK(CLI_NEW(job, &p->alpha, n));
     CLI_CHECK(CLI_NEW(job, &p->beta, n));
     p->points = (plu_points){.count = n, .dimension = d, .coordinates = p->coordinates};
+    p->stretch[0] = p->stretch[1] = p->stretch[2] = 1;
     for (int64_t k = 0; k < n; k++) p->alpha[k] = p->beta[k] = 1;
     return CLI_NEW(job, &p->given, n);
 }
@@ -174,6 +175,7 @@ static plu_status read_problem(cli_job *job, cli_poisson_problem *p) {
     bool bounded = false;
     CLI_CHECK(cli_read_table(job, p->path, &p->table));
     CLI_CHECK(find_roles(&r));
+    cli_compare_units(job, p->table, NULL);
     int64_t n = plu_table_points(p->table)->count;
     int d = find_axes(plu_table_points(p->table), r.axis);
     if (d == 0) return cli_fail(job, PLU_ERR_FILE, "%s: there are fewer than two different points", p->path);
@@ -183,12 +185,11 @@ static plu_status read_problem(cli_job *job, cli_poisson_problem *p) {
         CLI_CHECK(read_row(&r, row));
         bounded |= p->kind[row] != PLU_INTERIOR;
     }
-    return bounded
-               ? PLU_OK
-               : cli_fail(
-                     job, PLU_SINGULAR,
-                     "%s: every point is interior, so the problem has no unique solution; mark the boundary's points",
-                     p->path);
+    if (!bounded)
+        return cli_fail(
+            job, PLU_SINGULAR,
+            "%s: every point is interior, so the problem has no unique solution; mark the boundary's points", p->path);
+    return PLU_OK;
 }
 
 plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem) {
@@ -200,4 +201,40 @@ plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem) {
     if (cli_value(job, "dim") || cli_value(job, "boundary"))
         return cli_fail(job, PLU_ERR_ARG, "--dim and --boundary go with --lattice; a table has its own");
     return read_problem(job, problem);
+}
+
+/* ---- Grids of long cells ---- */
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Counts the different coordinates along an axis, rounding errors aside, and finds their mean spacing. */
+static double count_grid_lines(const cli_poisson_problem *p, int axis, double *sorted, double *spacing) {
+    int64_t n = p->points.count, lines = 1;
+    for (int64_t k = 0; k < n; k++) sorted[k] = p->coordinates[k * p->points.dimension + axis];
+    qsort(sorted, (size_t)n, sizeof *sorted, ascending);
+    double length = sorted[n - 1] - sorted[0];
+    for (int64_t k = 1; k < n; k++) lines += sorted[k] - sorted[k - 1] > 1e-12 * length;
+    *spacing = length / (double)(lines - 1);
+    return (double)lines;
+}
+
+plu_status cli_square_cells(cli_job *job, cli_poisson_problem *p, bool *stretched) {
+    int64_t n = p->points.count;
+    int d = p->points.dimension;
+    double *sorted = NULL, spacing[3] = {0}, nodes = 1, least = INFINITY, most = 0;
+    CLI_CHECK(CLI_NEW(job, &sorted, n));
+    for (int a = 0; a < d; a++) {
+        nodes *= count_grid_lines(p, a, sorted, &spacing[a]);
+        least = fmin(least, spacing[a]), most = fmax(most, spacing[a]);
+    }
+    free(sorted);
+    *stretched = nodes <= 4 * (double)n && most > 1.1 * least; /* the points may fill only a part of the grid */
+    for (int a = 0; a < d && *stretched; a++) {
+        p->stretch[a] = most / spacing[a];
+        for (int64_t k = 0; k < n; k++)
+            p->coordinates[k * d + a] *= p->stretch[a], p->normal[a * n + k] *= p->stretch[a];
+    }
+    return PLU_OK;
 }
