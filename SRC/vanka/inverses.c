@@ -2,7 +2,7 @@
 #include "vanka/inverses.h"
 #include "base/type.h"
 
-plu_status plu_inverses_open(plu_space *space, const plu_csr *k, const plu_lists *macros, int32_t first_pressure,
+plu_status plu_inverses_open(plu_space *space, const plu_csr *k, const plu_index_lists *macros, int32_t first_pressure,
                              int64_t scratch_bytes, plu_inverses *inverses) {
     const plu_vanka_kernels *kernels = plu_vanka_kernels_in(space, k->type);
     plu_vanka_layout *layout = &inverses->layout;

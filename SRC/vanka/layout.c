@@ -11,7 +11,7 @@ enum { CLASSES = sizeof CLASS_LIMITS / sizeof *CLASS_LIMITS };
 typedef struct {
     plu_context *context;
     const plu_csr *k;
-    const plu_lists *lists;
+    const plu_index_lists *lists;
     int64_t *entry;    /* per macro, its first local entry */
     int32_t *batch_of; /* per macro */
     plu_vanka_layout *layout;
@@ -78,7 +78,7 @@ static plu_status group_macros(const builder *b) {
 
 static plu_status list_holders(const builder *b) {
     plu_vanka_layout *layout = b->layout;
-    const plu_lists *lists = b->lists;
+    const plu_index_lists *lists = b->lists;
     int64_t listed = lists->start[lists->count];
     PLU_CHECK(PLU_NEW_ZERO(b->context, &layout->holder_start, (int64_t)b->k->rows + 1));
     PLU_CHECK(PLU_NEW(b->context, &layout->holders, listed));
@@ -213,7 +213,7 @@ static plu_status upload(plu_space *space, plu_vanka_layout *host, plu_vanka_lay
     return UPLOAD(visits, end.visit);
 }
 
-plu_status plu_vanka_lay_out(plu_space *space, const plu_csr *k, const plu_lists *macros, int64_t batch_entries,
+plu_status plu_vanka_lay_out(plu_space *space, const plu_csr *k, const plu_index_lists *macros, int64_t batch_entries,
                              plu_vanka_layout *layout) {
     plu_status status = PLU_OK;
     plu_space host = plu_host_space(space->context);

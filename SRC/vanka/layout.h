@@ -29,6 +29,6 @@ typedef struct {
 
 /* From the host's K, with arrays in `space`. A batch has at most `batch_entries` local entries, or one macro.
  * The layout must be freed after a failure too. */
-plu_status plu_vanka_lay_out(plu_space *space, const plu_csr *k, const plu_lists *macros, int64_t batch_entries,
+plu_status plu_vanka_lay_out(plu_space *space, const plu_csr *k, const plu_index_lists *macros, int64_t batch_entries,
                              plu_vanka_layout *layout);
 void plu_vanka_layout_free(plu_space *space, plu_vanka_layout *layout);

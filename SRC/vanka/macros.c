@@ -42,7 +42,8 @@ static plu_status read_starts(plu_context *context, const plu_macros *view, cons
     return PLU_OK;
 }
 
-static plu_status read_indices(plu_context *context, const plu_macros *view, const void *given, plu_lists *lists) {
+static plu_status read_indices(plu_context *context, const plu_macros *view, const void *given,
+                               plu_index_lists *lists) {
     for (int32_t m = 0; m < lists->count; m++)
         for (int64_t p = lists->start[m]; p < lists->start[m + 1]; p++) {
             int64_t index = plu_index_at(given, view->index_type, p);
@@ -55,7 +56,7 @@ static plu_status read_indices(plu_context *context, const plu_macros *view, con
     return PLU_OK;
 }
 
-plu_status plu_copy_macros(plu_common *common, const plu_macros *view, plu_lists *lists) {
+plu_status plu_copy_macros(plu_common *common, const plu_macros *view, plu_index_lists *lists) {
     plu_status status = PLU_OK;
     plu_context *context = &common->context;
     void *start = NULL, *index = NULL;
@@ -77,13 +78,14 @@ done:
 
 /* A given list, and the unknowns that its indices name. */
 typedef struct {
-    const plu_lists *lists;
+    const plu_index_lists *lists;
     const char *where;
     int32_t first, tile, tiles;
 } source;
 
 /* Appends the source's share of macro m. `holder` has the latest macro of each unknown, plus one. */
-static plu_status append_share(plu_context *context, const source *s, int32_t m, int32_t *holder, plu_lists *macros) {
+static plu_status append_share(plu_context *context, const source *s, int32_t m, int32_t *holder,
+                               plu_index_lists *macros) {
     int base = s->lists->base;
     for (int64_t p = s->lists->start[m]; p < s->lists->start[m + 1]; p++) {
         int32_t index = s->lists->index[p];
@@ -100,14 +102,14 @@ static plu_status append_share(plu_context *context, const source *s, int32_t m,
     return PLU_OK;
 }
 
-static plu_status check_size(plu_context *context, const plu_lists *macros, int32_t m) {
+static plu_status check_size(plu_context *context, const plu_index_lists *macros, int32_t m) {
     if (plu_list_size(macros, m) <= PLU_LARGEST_MACRO) return PLU_OK;
     return plu_fail(context, PLU_ERR_ARG, "macro %d has %d unknowns; the most is %d", m + macros->base,
                     plu_list_size(macros, m), PLU_LARGEST_MACRO);
 }
 
-plu_status plu_join_macros(plu_context *context, int list_count, const plu_lists *given, const plu_block_shape *shape,
-                           plu_lists *macros) {
+plu_status plu_join_macros(plu_context *context, int list_count, const plu_index_lists *given,
+                           const plu_block_shape *shape, plu_index_lists *macros) {
     plu_status status = PLU_OK;
     int32_t n = (int32_t)(shape->rows[0] + shape->rows[1]), *holder = NULL;
     source sources[2] = {{given, "", 0, 1, n}};
@@ -140,7 +142,7 @@ static bool lacks_diagonal(const plu_csr *k, int32_t i) {
     return p == k->start[i + 1] || k->col[p] != i || plu_magnitude(k, p) == 0;
 }
 
-plu_status plu_deduce_macros(plu_context *context, const plu_csr *k, int32_t first_pressure, plu_lists *macros) {
+plu_status plu_deduce_macros(plu_context *context, const plu_csr *k, int32_t first_pressure, plu_index_lists *macros) {
     plu_status status = PLU_OK;
     bool *pressure = NULL;
     int64_t room = 0;

@@ -30,7 +30,7 @@ static plu_status check_settings(plu_vanka *vanka, const plu_block_shape *shape)
 
 static plu_status mark_constraints(plu_vanka *vanka, plu_space *space, int32_t n) {
     plu_status status = PLU_OK;
-    const plu_lists *given = &vanka->constraints;
+    const plu_index_lists *given = &vanka->constraints;
     double *marks = NULL;
     PLU_TRY(PLU_NEW(space->context, &marks, n));
     for (int32_t i = 0; i < n; i++) marks[i] = 1;
@@ -63,7 +63,7 @@ static plu_status analyze(plu_vanka *vanka, plu_space *space) {
     int64_t pressures = vanka->settings.pressures > 0 ? vanka->settings.pressures : shape->rows[1];
     int32_t first_pressure = (int32_t)(shape->rows[0] + shape->rows[1] - pressures);
     plu_scaled k = {0};
-    plu_lists macros = {0};
+    plu_index_lists macros = {0};
     plu_vanka_forget(vanka);
     PLU_TRY(plu_store_borrow(&vanka->k.store, &k));
     PLU_TRY(vanka->list_count > 0 ? plu_join_macros(space->context, vanka->list_count, vanka->lists, shape, &macros)
@@ -76,7 +76,7 @@ static plu_status analyze(plu_vanka *vanka, plu_space *space) {
     vanka->stale = false, vanka->analyses++;
 done:
     plu_store_give_back(&vanka->k.store, &k);
-    plu_lists_free(space->context, &macros);
+    plu_index_lists_free(space->context, &macros);
     return status;
 }
 

@@ -39,9 +39,9 @@ void plu_vanka_destroy(plu_vanka *vanka) {
     plu_vanka_forget(vanka);
     plu_operand_free(&vanka->k);
     plu_operand_free(&vanka->prolongation);
-    plu_lists_free(context, &vanka->lists[0]);
-    plu_lists_free(context, &vanka->lists[1]);
-    plu_lists_free(context, &vanka->constraints);
+    plu_index_lists_free(context, &vanka->lists[0]);
+    plu_index_lists_free(context, &vanka->lists[1]);
+    plu_index_lists_free(context, &vanka->constraints);
     plu_handle_delete(&vanka->common);
 }
 
@@ -70,8 +70,8 @@ plu_status plu_vanka_set(plu_vanka *vanka, const char *option, const char *value
     return now->pressures != old.pressures || now->scratch != old.scratch ? outdate(vanka) : PLU_OK;
 }
 
-static void exchange(plu_lists *a, plu_lists *b) {
-    plu_lists kept = *a;
+static void exchange(plu_index_lists *a, plu_index_lists *b) {
+    plu_index_lists kept = *a;
     *a = *b, *b = kept;
 }
 
@@ -79,7 +79,7 @@ plu_status plu_vanka_set_macros(plu_vanka *vanka, int lists, const plu_macros *m
     if (!vanka) return PLU_ERR_ARG;
     plu_status status = PLU_OK;
     plu_context *context = &vanka->common.context;
-    plu_lists copies[2] = {{0}};
+    plu_index_lists copies[2] = {{0}};
     if (!macros) lists = 0;
     if (lists < 0 || lists > 2)
         return plu_fail(context, PLU_ERR_ARG, "there can be 0 to 2 lists of macros, not %d", lists);
@@ -95,8 +95,8 @@ plu_status plu_vanka_set_macros(plu_vanka *vanka, int lists, const plu_macros *m
     vanka->list_count = lists;
     status = outdate(vanka);
 done:
-    plu_lists_free(context, &copies[0]);
-    plu_lists_free(context, &copies[1]);
+    plu_index_lists_free(context, &copies[0]);
+    plu_index_lists_free(context, &copies[1]);
     return status;
 }
 
@@ -110,7 +110,7 @@ plu_status plu_vanka_set_constraints(plu_vanka *vanka, int64_t count, const void
         return plu_fail(context, PLU_ERR_ARG,
                         "the constraints cannot have count = %" PRId64 ", index type %d and base %d", count, (int)type,
                         base);
-    plu_lists copy = {.count = (int32_t)count, .base = base};
+    plu_index_lists copy = {.count = (int32_t)count, .base = base};
     PLU_TRY(PLU_NEW(context, &copy.index, count));
     for (int64_t k = 0; k < count; k++) {
         int64_t index = plu_index_at(unknowns, type, k);
@@ -123,7 +123,7 @@ plu_status plu_vanka_set_constraints(plu_vanka *vanka, int64_t count, const void
     exchange(&vanka->constraints, &copy);
     status = outdate(vanka);
 done:
-    plu_lists_free(context, &copy);
+    plu_index_lists_free(context, &copy);
     return status;
 }
 

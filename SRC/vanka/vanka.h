@@ -20,8 +20,8 @@ struct plu_vanka {
     /* What the caller has set. */
     plu_vanka_settings settings;
     int list_count;
-    plu_lists lists[2];
-    plu_lists constraints; /* `count` indices, and no starts */
+    plu_index_lists lists[2];
+    plu_index_lists constraints; /* `count` indices, and no starts */
     plu_operand prolongation;
     plu_solver *coarse_solver;
 
