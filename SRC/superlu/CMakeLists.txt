@@ -11,11 +11,13 @@ function(plu_superlu_headers folder bits)
     set(templates ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include)
     if(bits EQUAL 64)
         set(XSDK_INDEX_SIZE 64)
+        set(fortran_width "#define XSDK_INDEX_SIZE 64")
     endif()
+    configure_file(${templates}/machines.h ${folder}/machines.h COPYONLY)
     configure_file(${templates}/superlu_defs.h ${folder}/superlu_defs.h COPYONLY)
     configure_file(${templates}/superlu_dist_config.h.in ${folder}/superlu_dist_config.h @ONLY)
     configure_file(${templates}/superlu_dist_config.fh.in ${folder}/superlu_dist_config.fh @ONLY)
-    set(headers superlu_defs.h superlu_dist_config.h superlu_dist_config.fh)
+    set(headers machines.h superlu_defs.h superlu_dist_config.h superlu_dist_config.fh)
     foreach(type "s;S;float;float" "d;D;double;double" "z;Z;doublecomplex;double")
         list(POP_FRONT type x X scalar real)
         set(only_this_type "")
@@ -32,8 +34,8 @@ endfunction()
 plu_superlu_headers(${CMAKE_CURRENT_BINARY_DIR}/include ${PANELLU_SUPERLU_INDEX_SIZE})
 plu_library(superlu MPI DESCRIPTION "PanelLU behind the pdgssvx interface of SuperLU_DIST"
     REQUIRES panellu_mpi HEADERS ${headers} HEADER_FOLDER panellu/superlu EXPORTS "?*" LINK m
-    SOURCES arguments.c configure.c driver.c exchange.c factor.c grid.c job.c memory.c options.c read.c read_triplets.c
-        solve.c statistics.c whole.c
+    SOURCES arguments.c configure.c driver.c exchange.c factor.c grid.c job.c memory.c options.c parameters.c read.c
+        read_triplets.c solve.c statistics.c whole.c
     TYPED_SOURCES drivers.c matrix.c norms.c problems.c product.c readers.c structures.c TYPES S D Z)
 
 # Programs written for SuperLU_DIST call the BLAS that it brings along.

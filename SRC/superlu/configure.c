@@ -2,6 +2,7 @@
  * Invariant: an option that PANELLU_OPTIONS names keeps that value. */
 #include "job.h"
 #include "panellu_mpi.h"
+#include "parameters.h"
 
 typedef enum { DEVICE, ORDERING, MATCHING, PIVOTING, CHECK, TOLERANCE, OPTIONS } option;
 static const char *const names[OPTIONS] = {"device", "ordering", "matching", "pivoting", "check", "tolerance"};

@@ -15,7 +15,6 @@ enum {
     PLU_SLU_BAD_LU = -8,
     PLU_SLU_BAD_SOLVE = -9
 };
-enum { PLU_SLU_OFFLOAD = 10 }; /* the parameter of sp_ienv_dist */
 
 #define PLU_SLU_CHECK(call)                                                                                            \
     do {                                                                                                               \

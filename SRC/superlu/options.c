@@ -1,10 +1,8 @@
-/* options.c: the defaults of the options, and the parameters that callers can ask for. */
+/* options.c: the defaults of the options, and what callers can ask or print about them and the machine. */
 #include "panellu.h"
-#include "superlu_defs.h"
+#include "parameters.h"
 
 #include <float.h>
-
-enum { RELAXATION = 2, WIDEST = 3, FILL = 6, GEMM = 7, BUFFER = 8, STREAMS = 9, OFFLOAD = 10 };
 
 void set_default_options_dist(superlu_dist_options_t *options) {
     *options = (superlu_dist_options_t){.Fact = DOFACT,
@@ -27,27 +25,9 @@ void set_default_options_dist(superlu_dist_options_t *options) {
                                         .superlu_lbs = "GD"};
 }
 
-static int_t from_environment(const char *name, int otherwise) {
-    const char *text = getenv(name);
-    char *end = NULL;
-    long value = text ? strtol(text, &end, 10) : 0;
-    return end != text && value >= 0 && value <= INT_MAX ? (int_t)value : otherwise;
+int get_acc_offload(superlu_dist_options_t *options) {
+    return sp_ienv_dist(PLU_SLU_OFFLOAD, options) && plu_gpu_available();
 }
-
-int_t sp_ienv_dist(int which, superlu_dist_options_t *options) {
-    switch (which) {
-    case RELAXATION: return from_environment("SUPERLU_RELAX", options->superlu_relax);
-    case WIDEST: return from_environment("SUPERLU_MAXSUP", options->superlu_maxsup);
-    case FILL: return from_environment("SUPERLU_FILL", 5);
-    case GEMM: return from_environment("SUPERLU_N_GEMM", options->superlu_n_gemm);
-    case BUFFER: return options->superlu_max_buffer_size;
-    case STREAMS: return options->superlu_num_gpu_streams;
-    case OFFLOAD: return from_environment("SUPERLU_ACC_OFFLOAD", options->superlu_acc_offload);
-    default: return SLU_EMPTY;
-    }
-}
-
-int get_acc_offload(superlu_dist_options_t *options) { return sp_ienv_dist(OFFLOAD, options) && plu_gpu_available(); }
 
 void print_options_dist(superlu_dist_options_t *options) {
     if (options->PrintStat == NO) return;
@@ -61,14 +41,20 @@ void print_sp_ienv_dist(superlu_dist_options_t *options) {
     if (options->PrintStat == NO) return;
     printf("PanelLU parameters: offload " IFMT "; without effect: relax " IFMT ", maxsup " IFMT ", fill " IFMT
            ", n_gemm " IFMT "\n",
-           sp_ienv_dist(OFFLOAD, options), sp_ienv_dist(RELAXATION, options), sp_ienv_dist(WIDEST, options),
-           sp_ienv_dist(FILL, options), sp_ienv_dist(GEMM, options));
+           sp_ienv_dist(PLU_SLU_OFFLOAD, options), sp_ienv_dist(PLU_SLU_RELAXATION, options),
+           sp_ienv_dist(PLU_SLU_WIDEST, options), sp_ienv_dist(PLU_SLU_FILL, options),
+           sp_ienv_dist(PLU_SLU_GEMM, options));
 }
 
 int superlu_dist_GetVersionNumber(int *major, int *minor, int *patch) {
     if (major) *major = SUPERLU_DIST_MAJOR_VERSION;
     if (minor) *minor = SUPERLU_DIST_MINOR_VERSION;
     if (patch) *patch = SUPERLU_DIST_PATCH_VERSION;
+    return 0;
+}
+
+int xerr_dist(char *routine, int *position) {
+    (void)fprintf(stderr, "%s: argument %d is invalid\n", routine, *position);
     return 0;
 }
 

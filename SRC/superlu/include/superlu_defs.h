@@ -15,11 +15,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Callers wrap this header in extern "C", which MPI's C++ classes would not survive. */
+/* Callers wrap this header in extern "C", which the C++ parts of these two would not survive. */
 #ifdef __cplusplus
 extern "C++" {
 #endif
 #include <mpi.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 #ifdef __cplusplus
 }
 extern "C" {
@@ -50,6 +53,7 @@ typedef struct {
 
 #define SuperLU_MPI_DOUBLE_COMPLEX MPI_C_DOUBLE_COMPLEX
 #define SLU_EMPTY (-1)
+#define MAX_SUPER_SIZE 512 /* for a program's own sp_ienv_dist; PanelLU has no such limit */
 #define SUPERLU_MALLOC(bytes) superlu_malloc_dist(bytes)
 #define SUPERLU_FREE(pointer) free(pointer)
 #define SUPERLU_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -211,6 +215,8 @@ void print_sp_ienv_dist(superlu_dist_options_t *options);
 int_t sp_ienv_dist(int which, superlu_dist_options_t *options); /* -1 if there is no such parameter */
 int get_acc_offload(superlu_dist_options_t *options);           /* 1 if a GPU is there and allowed */
 int superlu_dist_GetVersionNumber(int *major, int *minor, int *patch);
+/* For callers: says on stderr that the argument at `position` of a routine is invalid. Returns 0. */
+int xerr_dist(char *routine, int *position);
 
 /* None of these communicates. */
 void PStatInit(SuperLUStat_t *stat);
