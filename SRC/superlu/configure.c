@@ -85,13 +85,12 @@ int plu_slu_configure_factoring(plu_slu_job *job) {
     PLU_SLU_CHECK(set(job, DEVICE, offload ? "auto" : "cpu"));
     PLU_SLU_CHECK(set(job, ORDERING, o->ColPerm == NATURAL ? "natural" : "auto"));
     PLU_SLU_CHECK(set(job, MATCHING, o->RowPerm == NOROWPERM || o->RowPerm == MY_PERMR ? "off" : "auto"));
-    PLU_SLU_CHECK(set(job, PIVOTING, o->RowPerm == NOROWPERM && o->SymPattern != NO ? "symmetric" : "auto"));
+    PLU_SLU_CHECK(set(job, PIVOTING, plu_slu_is_symmetric(job) ? "symmetric" : "auto"));
     return set_ordering(job, o->ColPerm == MY_PERMC ? job->scale_perm->perm_c : NULL);
 }
 
 /* Sound factors often miss the usual tolerance without refinement, and a caller who declines it has accepted that. */
-int plu_slu_configure_checking(plu_slu_job *job) {
-    bool refine = job->options->IterRefine != NOREFINE;
+int plu_slu_configure_checking(plu_slu_job *job, bool refine) {
     PLU_SLU_CHECK(set(job, CHECK, refine ? "on" : "report"));
     return set(job, TOLERANCE, refine ? "auto" : job->type == PLU_FLOAT ? "3e-4" : "1e-8");
 }

@@ -44,7 +44,7 @@ static int update_tables(plu_slu_job *job) {
 static int run(plu_slu_job *job) {
     PLU_SLU_CHECK(plu_slu_check(job));
     PLU_SLU_CHECK(plu_slu_open_solver(job));
-    PLU_SLU_CHECK(plu_slu_configure_checking(job));
+    PLU_SLU_CHECK(plu_slu_configure_checking(job, job->options->IterRefine != NOREFINE));
     if (job->options->Fact != FACTORED) PLU_SLU_CHECK(plu_slu_factor(job));
     PLU_SLU_CHECK(update_tables(job));
     return job->nrhs > 0 ? plu_slu_solve(job) : 0;

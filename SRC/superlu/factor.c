@@ -139,6 +139,17 @@ static void record(const plu_slu_job *job, bool analyzed) {
     stat->gpu_buffer = (float)plu_slu_result(job, "device_bytes");
 }
 
+/* A solve can tell whether the factors serve. Without one, the pivots are all there is to go by. */
+static int judge(plu_slu_job *job, bool sound) {
+    bool final = job->nrhs == 0 && job->options->ReplaceTinyPivot == NO;
+    double lost = plu_slu_result(job, "lost_pivots");
+    if (final && lost > 0)
+        return plu_slu_fail(job, plu_slu_weakest_pivot(job), "A is singular: %.0f of its pivots are zero", lost);
+    if (sound) return 0;
+    return plu_slu_fail(job, final ? plu_slu_weakest_pivot(job) : 0,
+                        "a pivot is too small for symmetric elimination, so the pivots' signs may not be the inertia");
+}
+
 int plu_slu_factor(plu_slu_job *job) {
     plu_slu_factors *f = job->factors;
     plu_slu_scale_perm *sp = job->scale_perm;
@@ -146,14 +157,11 @@ int plu_slu_factor(plu_slu_job *job) {
     f->factored = false;
     PLU_SLU_CHECK(plu_slu_configure_factoring(job));
     PLU_SLU_CHECK(job->whole ? factor_whole(job) : factor_rows(job, job->a->Store));
+    bool sound = false;
+    PLU_SLU_CHECK(plu_slu_check_inertia(job, &sound));
     record(job, plu_slu_result(job, "analyses") != analyses);
     PLU_SLU_CHECK(plu_slu_allocated(job, publish_scale(job, ROW, &sp->R) && publish_scale(job, COL, &sp->C)));
     PLU_SLU_CHECK(plu_slu_publish_orders(job, true));
     f->factored = true, f->n = job->n, f->rows = job->rows;
-
-    /* A solve can tell whether a singular system has a solution. Without one, the zero pivot is all there is to go by.
-     */
-    double lost = plu_slu_result(job, "lost_pivots");
-    if (job->nrhs > 0 || lost == 0 || job->options->ReplaceTinyPivot != NO) return 0;
-    return plu_slu_fail(job, plu_slu_weakest_pivot(job), "A is singular: %.0f of its pivots are zero", lost);
+    return judge(job, sound);
 }

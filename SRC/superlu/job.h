@@ -97,7 +97,11 @@ int plu_slu_check(plu_slu_job *job);
 int plu_slu_open_solver(plu_slu_job *job);
 void plu_slu_close_solver(plu_slu_factors *factors); /* not collective */
 int plu_slu_configure_factoring(plu_slu_job *job);
-int plu_slu_configure_checking(plu_slu_job *job);
+int plu_slu_configure_checking(plu_slu_job *job, bool refine);
+/* Whether the caller counts on the pivots' signs. Not collective. */
+static inline bool plu_slu_is_symmetric(const plu_slu_job *job) {
+    return job->options->RowPerm == NOROWPERM && job->options->SymPattern != NO;
+}
 
 /* whole.c: this rank's rows of an SLU_NC matrix, whose arrays the caller frees; and the blocks of X for all ranks. */
 int plu_slu_own_rows(plu_slu_job *job, NRformat_loc *rows);
@@ -107,6 +111,9 @@ void plu_slu_share_solution(const plu_slu_job *job);
 int plu_slu_factor(plu_slu_job *job);
 /* Brings perm_r and perm_c up to date with the factors. */
 int plu_slu_publish_orders(plu_slu_job *job, bool refactored);
+
+/* inertia.c: `sound` is false if the caller counts on the signs of the new pivots, and they may be wrong. */
+int plu_slu_check_inertia(plu_slu_job *job, bool *sound);
 
 /* solve.c */
 int plu_slu_solve(plu_slu_job *job);

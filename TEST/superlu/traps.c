@@ -65,23 +65,58 @@ static void singular(test_system *s) {
     PLU_EXPECT(fails(s, 0) == N);
 }
 
+/* Whether there are as many negative pivots as the Laplacian has eigenvalues below the shift. */
+static bool has_inertia(test_system *s, double shift) {
+    int below = 0, negative = 0;
+    element pivots[N];
+    SLU_PNAME(GetDiagU)(N, &s->lu, s->grid, pivots);
+    for (int k = 0; k < N; k++) {
+        int p = k / SIDE + 1, q = k % SIDE + 1;
+        below += 4 - 2 * cos(M_PI * p / (SIDE + 1)) - 2 * cos(M_PI * q / (SIDE + 1)) < shift;
+        negative += creal(scalars(pivots)[k]) < 0;
+        PLU_EXPECT(s->sp.perm_r[k] == k);
+    }
+    return negative == below;
+}
+
 static void inertia(test_system *s) {
     s->options.RowPerm = NOROWPERM, s->options.SymPattern = YES, s->options.IterRefine = NOREFINE;
     for (int step = 0; step < 4; step++) {
         double shift = 0.9 + 1.45 * step;
-        int below = 0, negative = 0;
-        element pivots[N];
         laplacian(s, false, (real)shift);
-        PLU_EXPECT(drive(s, 0) == 0);
-        SLU_PNAME(GetDiagU)(N, &s->lu, s->grid, pivots);
-        for (int k = 0; k < N; k++) {
-            int p = k / SIDE + 1, q = k % SIDE + 1;
-            below += 4 - 2 * cos(M_PI * p / (SIDE + 1)) - 2 * cos(M_PI * q / (SIDE + 1)) < shift;
-            negative += creal(scalars(pivots)[k]) < 0;
-            PLU_EXPECT(s->sp.perm_r[k] == k);
-        }
-        PLU_EXPECT_THAT(negative == below, "%d negative pivots for %d negative eigenvalues", negative, below);
+        PLU_EXPECT_THAT(drive(s, 0) == 0 && has_inertia(s, shift), "shift %g", shift);
     }
+
+    /* The whole diagonal is tiny. The signs are right, or else the call says that they may not be. */
+    double shift = 4 + sqrt(SLU_EPSILON) / 8;
+    laplacian(s, false, (real)shift);
+    int info = drive(s, 0);
+    PLU_EXPECT(info == 0 ? has_inertia(s, shift) : info >= 1 && info <= N);
+    s->options.ReplaceTinyPivot = YES;
+    PLU_EXPECT(drive(s, 0) == 0 && (has_inertia(s, shift) || strstr(s->stat.panellu.message, "inertia")));
+}
+
+/* Without interchanges, a second pivot that nearly cancels leaves an error that only refinement can remove. */
+static void refinement_declined(test_system *s) {
+    s->options.RowPerm = NOROWPERM, s->options.SymPattern = YES, s->options.ColPerm = NATURAL;
+    s->options.ReplaceTinyPivot = YES, s->options.IterRefine = NOREFINE;
+    fill(s, 1);
+    s->dense[1][1] = s->dense[1][0] * s->dense[0][1] / s->dense[0][0] * (real)(1 + pow(SLU_EPSILON, 0.75));
+    distribute(s);
+    pose(s, (int)s->rows->fst_row, (int)s->rows->m_loc);
+    int info = fails(s, 1);
+    PLU_EXPECT(info >= 1 && info <= N && s->stat.RefineSteps == 0);
+    s->options.Fact = FACTORED, s->options.IterRefine = SLU_DOUBLE;
+    PLU_EXPECT(solves(s, 1) && s->stat.RefineSteps > 0);
+}
+
+/* Fact promises the old pattern, but A has a new entry. */
+static void changed_pattern(test_system *s) {
+    PLU_EXPECT(solves(s, 1));
+    s->dense[0][N - 1] = 1;
+    distribute(s);
+    s->options.Fact = SamePattern_SameRowPerm;
+    PLU_EXPECT(solves(s, 1) && s->stat.panellu.analyses == 2);
 }
 
 static void scaled_by_the_caller(test_system *s) {
@@ -115,7 +150,8 @@ static void duplicates_and_no_rows(test_system *s) {
 }
 
 void test_traps(gridinfo_t *grid) {
-    void (*const tests[])(test_system *) = {bad_arguments, singular, inertia, scaled_by_the_caller,
+    void (*const tests[])(test_system *) = {bad_arguments,         singular,        inertia,
+                                            refinement_declined,   changed_pattern, scaled_by_the_caller,
                                             duplicates_and_no_rows};
     for (size_t k = 0; k < sizeof tests / sizeof *tests; k++) {
         test_system s;
