@@ -1,26 +1,34 @@
-/* complex.c: solves with A + iI, where the file holds A and stores its diagonal, as in a damped wave problem. */
+/* complex.c: solves with pzgssvx. The file's matrix may be complex or real. */
 #include "problem.h"
 #include "superlu_zdefs.h"
 
-/* Makes A complex, and returns this rank's part of its product with a vector of 1 + i. */
-static doublecomplex *damp(SuperMatrix *A) {
-    NRformat_loc *a = A->Store;
-    doublecomplex *values = doublecomplexMalloc_dist(a->nnz_loc), *b = doublecomplexCalloc_dist(a->m_loc);
-    if (!values || !b) ABORT("out of memory");
+static void read_complex_rows(const char *path, const gridinfo_t *grid, SuperMatrix *A) {
+    int_t m, n, nnz, *rowind, *colptr;
+    doublecomplex *values;
+    FILE *file = open_matrix(path);
+    zreadhb_dist(grid->iam, file, &m, &n, &nnz, &values, &rowind, &colptr);
+    (void)fclose(file);
+    NRformat_loc a = keep_rows(m, n, (NCformat){nnz, values, rowind, colptr}, sizeof *values, grid);
+    zCreate_CompRowLoc_Matrix_dist(A, m, n, a.nnz_loc, a.m_loc, a.fst_row, a.nzval, a.colind, a.rowptr, SLU_NR_loc,
+                                   SLU_Z, SLU_GE);
+}
+
+/* This rank's part of A times a vector of 1 + i. */
+static doublecomplex *right_hand_side(const SuperMatrix *A) {
+    const NRformat_loc *a = A->Store;
+    const doublecomplex *values = a->nzval;
+    doublecomplex *b = doublecomplexCalloc_dist(a->m_loc);
+    if (!b) ABORT("out of memory");
     for (int_t i = 0; i < a->m_loc; i++)
-        for (int_t k = a->rowptr[i]; k < a->rowptr[i + 1]; k++) {
-            values[k] = (doublecomplex){((double *)a->nzval)[k], a->colind[k] == a->fst_row + i};
+        for (int_t k = a->rowptr[i]; k < a->rowptr[i + 1]; k++)
             b[i].r += values[k].r - values[k].i, b[i].i += values[k].r + values[k].i;
-        }
-    SUPERLU_FREE(a->nzval);
-    a->nzval = values, A->Dtype = SLU_Z;
     return b;
 }
 
 static int run(const char *path, gridinfo_t *grid) {
     SuperMatrix A;
-    read_rows(path, grid, &A);
-    doublecomplex *b = damp(&A);
+    read_complex_rows(path, grid, &A);
+    doublecomplex *b = right_hand_side(&A);
     superlu_dist_options_t options;
     zScalePermstruct_t scale_perm;
     zLUstruct_t lu;

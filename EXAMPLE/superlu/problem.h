@@ -2,31 +2,43 @@
 #pragma once
 #include "superlu_ddefs.h"
 
-static inline void read_rows(const char *path, const gridinfo_t *grid, SuperMatrix *A) {
-    int_t m, n, nnz, *rowind, *colptr, count = 0, ranks = grid->nprow * grid->npcol;
-    double *values;
+static inline FILE *open_matrix(const char *path) {
     FILE *file = path ? fopen(path, "r") : NULL;
     if (!file) ABORT("the argument has to name a Harwell-Boeing file");
+    return file;
+}
+
+/* Takes this rank's rows from the columns that a reader gave, and frees those. A value has `size` bytes. */
+static inline NRformat_loc keep_rows(int_t m, int_t n, NCformat whole, size_t size, const gridinfo_t *grid) {
+    if (m < 0) ABORT("the file cannot be read");
+    int_t ranks = grid->nprow * grid->npcol, *rowind = whole.rowind;
+    int_t first = (int_t)((int64_t)m * grid->iam / ranks), end = (int_t)((int64_t)m * (grid->iam + 1) / ranks);
+    NRformat_loc a = {.m_loc = end - first, .fst_row = first, .nzval = SUPERLU_MALLOC((size_t)whole.nnz * size)};
+    a.rowptr = intCalloc_dist(a.m_loc + 2), a.colind = intMalloc_dist(whole.nnz);
+    if (!a.rowptr || !a.colind || !a.nzval) ABORT("out of memory");
+    for (int_t k = 0; k < whole.nnz; k++)
+        if (rowind[k] >= first && rowind[k] < end) a.rowptr[rowind[k] - first + 2]++, a.nnz_loc++;
+    for (int_t i = 0; i < a.m_loc; i++) a.rowptr[i + 2] += a.rowptr[i + 1];
+    for (int_t j = 0; j < n; j++)
+        for (int_t k = whole.colptr[j]; k < whole.colptr[j + 1]; k++) {
+            if (rowind[k] < first || rowind[k] >= end) continue;
+            int_t at = a.rowptr[rowind[k] - first + 1]++;
+            a.colind[at] = j;
+            memcpy((char *)a.nzval + (size_t)at * size, (char *)whole.nzval + (size_t)k * size, size);
+        }
+    SUPERLU_FREE(whole.nzval), SUPERLU_FREE(whole.rowind), SUPERLU_FREE(whole.colptr);
+    return a;
+}
+
+static inline void read_rows(const char *path, const gridinfo_t *grid, SuperMatrix *A) {
+    int_t m, n, nnz, *rowind, *colptr;
+    double *values;
+    FILE *file = open_matrix(path);
     dreadhb_dist(grid->iam, file, &m, &n, &nnz, &values, &rowind, &colptr);
     (void)fclose(file);
-    if (m < 0) ABORT("the file cannot be read");
-
-    int_t first = (int_t)((int64_t)m * grid->iam / ranks), end = (int_t)((int64_t)m * (grid->iam + 1) / ranks);
-    int_t *rowptr = intCalloc_dist(end - first + 2), *colind = intMalloc_dist(nnz);
-    double *nzval = doubleMalloc_dist(nnz);
-    if (!rowptr || !colind || !nzval) ABORT("out of memory");
-    for (int_t k = 0; k < nnz; k++)
-        if (rowind[k] >= first && rowind[k] < end) rowptr[rowind[k] - first + 2]++, count++;
-    for (int_t i = 0; i < end - first; i++) rowptr[i + 2] += rowptr[i + 1];
-    for (int_t j = 0; j < n; j++)
-        for (int_t k = colptr[j]; k < colptr[j + 1]; k++) {
-            if (rowind[k] < first || rowind[k] >= end) continue;
-            int_t at = rowptr[rowind[k] - first + 1]++;
-            colind[at] = j, nzval[at] = values[k];
-        }
-    dCreate_CompRowLoc_Matrix_dist(A, m, n, count, end - first, first, nzval, colind, rowptr, SLU_NR_loc, SLU_D,
-                                   SLU_GE);
-    SUPERLU_FREE(values), SUPERLU_FREE(rowind), SUPERLU_FREE(colptr);
+    NRformat_loc a = keep_rows(m, n, (NCformat){nnz, values, rowind, colptr}, sizeof *values, grid);
+    dCreate_CompRowLoc_Matrix_dist(A, m, n, a.nnz_loc, a.m_loc, a.fst_row, a.nzval, a.colind, a.rowptr, SLU_NR_loc,
+                                   SLU_D, SLU_GE);
 }
 
 /* This rank's part of A times ones, nrhs times over. */

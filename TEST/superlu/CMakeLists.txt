@@ -38,3 +38,7 @@ if(PANELLU_HAVE_FORTRAN AND MPI_Fortran_HAVE_F90_MODULE)
     set_target_properties(test_superlu_fortran PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     plu_mpi_test(superlu_fortran 2 $<TARGET_FILE:test_superlu_fortran> ${PROJECT_SOURCE_DIR}/TEST/data/demo.rua)
 endif()
+
+# The tests of the installation build this program. The linter takes its flags from here.
+add_library(superlu_consumer OBJECT EXCLUDE_FROM_ALL ../install/consumer/solve_superlu.c)
+target_link_libraries(superlu_consumer PRIVATE PanelLU::superlu)
