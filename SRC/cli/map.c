@@ -69,14 +69,35 @@ static plu_status read_fields(mapping *m) {
     return CLI_NEW(m->job, &m->out, plu_table_points(m->target)->count * m->fields);
 }
 
+/* An axis that only one table has is left out if it is dead, or if all points agree along it, as ParaView's z does. */
+static plu_status keep_shared_axes(const mapping *m, plu_points points[2]) {
+    int wide = points[1].dimension > points[0].dimension, d = points[wide].dimension;
+    const double *x = points[wide].coordinates;
+    const char *dead = cli_value(m->job, "dead-axes");
+    for (int a = points[!wide].dimension; a < d; a++) {
+        int64_t k = 0;
+        while (k < points[wide].count && x[k * d + a] == x[a]) k++;
+        if (k < points[wide].count && !(dead && strchr(dead, 'x' + a)))
+            return cli_fail(m->job, PLU_ERR_FILE,
+                            "%s has a column %c that varies, and %s has none; add one, or give --dead-axes %s",
+                            cli_operand(m->job, wide), 'x' + a, cli_operand(m->job, !wide),
+                            a == 2   ? "z"
+                            : d == 2 ? "y"
+                                     : "yz");
+    }
+    points[wide].ld = d, points[wide].dimension = points[!wide].dimension;
+    return PLU_OK;
+}
+
 static plu_status map_fields(mapping *m, const plu_dense *out) {
-    const plu_points *sources = plu_table_points(m->source);
+    plu_points points[] = {*plu_table_points(m->source), *plu_table_points(m->target)};
+    CLI_CHECK(keep_shared_axes(m, points));
     double start = cli_seconds();
-    plu_status factored = from_map(m, plu_map_factor(m->map, sources, plu_table_points(m->target)));
+    plu_status factored = from_map(m, plu_map_factor(m->map, &points[0], &points[1]));
     m->seconds[FACTOR] = cli_seconds() - start;
     if (factored > PLU_NEAR_SINGULAR) return factored;
     plu_status applied =
-        from_map(m, plu_map_apply(m->map, &(plu_dense){sources->count, m->fields, .values = m->in}, out));
+        from_map(m, plu_map_apply(m->map, &(plu_dense){points[0].count, m->fields, .values = m->in}, out));
     m->seconds[APPLY] = cli_seconds() - start - m->seconds[FACTOR];
     return applied != PLU_OK ? applied : factored;
 }
