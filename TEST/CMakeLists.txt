@@ -1,5 +1,5 @@
 # Tests link the library's objects, so that they reach its private functions too. Each folder lists its own.
-add_library(panellu_testing STATIC ${PANELLU_OBJECTS} support/check.c support/heap.c)
+add_library(panellu_testing STATIC ${PANELLU_OBJECTS} support/check.c support/heap.c support/manifest.c)
 target_include_directories(panellu_testing PUBLIC . ${PROJECT_SOURCE_DIR}/SRC ${PROJECT_SOURCE_DIR}/SRC/include)
 target_link_libraries(panellu_testing PUBLIC panellu_dependencies)
 target_compile_definitions(panellu_testing PRIVATE PLU_DEFAULT_MATRICES="${PROJECT_SOURCE_DIR}/../shared/matrices")

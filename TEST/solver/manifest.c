@@ -1,10 +1,10 @@
 /* manifest.c: every public matrix has the outcome that its manifest gives, with default options, for A and for A^T. */
-#include "panellu_io.h"
+#include "support/manifest.h"
 #include "solver/problem.h"
 
 #include <stdio.h>
 
-enum { NAME, EXPECTED = 9, CONDITION = 11, COLUMNS, MOST_EMULATED_ENTRIES = 3200 };
+enum { MOST_EMULATED_ENTRIES = 3200 };
 
 static void print_steps(plu_solver *s, const char *name, plu_status status) {
     const char *pivoting = "";
@@ -32,9 +32,9 @@ static plu_status solve(plu_solver *s, const matrix *a, plu_transpose op, bool r
     return status;
 }
 
-static void check_outcomes(const plu_sparse *view, plu_transpose op, char *const cell[COLUMNS]) {
-    const char *name = cell[NAME];
-    bool singular = strcmp(cell[EXPECTED], "singular") == 0, solves = strcmp(cell[EXPECTED], "solves") == 0;
+static void check_outcomes(const plu_sparse *view, plu_transpose op, const plu_test_listing *listed) {
+    const char *name = listed->name;
+    bool singular = strcmp(listed->expected, "singular") == 0, solves = strcmp(listed->expected, "solves") == 0;
     matrix a = matrix_of_csr(view, view->type);
     plu_solver *s = solver_new("");
     plu_status status = plu_factor(s, view);
@@ -45,7 +45,7 @@ static void check_outcomes(const plu_sparse *view, plu_transpose op, char *const
         PLU_EXPECT_THAT(right, "%s, op %d, random %d: %s: %s", name, op, random, plu_status_name(status),
                         plu_message(s));
     }
-    double estimate = 0, known = strtod(cell[CONDITION], NULL);
+    double estimate = 0, known = listed->condition;
     if (solves && op == PLU_NO_TRANSPOSE && known < 1e15) {
         EXPECT_OK(s, plu_condition(s, &estimate));
         PLU_EXPECT_THAT(estimate > known / 3 && estimate < 3 * known, "%s: condition %g, not %g", name, estimate,
@@ -55,39 +55,22 @@ static void check_outcomes(const plu_sparse *view, plu_transpose op, char *const
     matrix_free(&a);
 }
 
-static void check_matrix(const plu_sparse *view, char *const cell[COLUMNS]) {
+static void check_matrix(const plu_test_listing *listed, plu_system *system) {
+    const plu_sparse *view = plu_system_matrix(system);
+    if (test_small && view->nnz > MOST_EMULATED_ENTRIES) return;
     if (view->values && view->rows == view->cols) {
-        check_outcomes(view, PLU_NO_TRANSPOSE, cell);
-        check_outcomes(view, PLU_TRANSPOSE, cell);
+        check_outcomes(view, PLU_NO_TRANSPOSE, listed);
+        check_outcomes(view, PLU_TRANSPOSE, listed);
         return;
     }
     plu_solver *s = solver_new("");
     EXPECT_FAILURE(s, plu_factor(s, view), PLU_ERR_ARG,
-                   strcmp(cell[EXPECTED], "not-square") == 0 ? "not square" : "no values");
+                   strcmp(listed->expected, "not-square") == 0 ? "not square" : "no values");
     plu_destroy(s);
 }
 
 int main(int argc, char **argv) {
     test_start(argc, argv);
-    const char *folder = plu_test_matrices();
-    char path[1024], line[1024];
-    plu_system *system = NULL;
-    (void)snprintf(path, sizeof path, "%s/MANIFEST.tsv", folder);
-    FILE *manifest = fopen(path, "r");
-    PLU_REQUIRE(manifest && fgets(line, sizeof line, manifest) && plu_system_create(&system) == PLU_OK);
-    while (fgets(line, sizeof line, manifest)) {
-        char *cell[COLUMNS], *rest = line;
-        for (int k = 0; k < COLUMNS; k++) cell[k] = strsep(&rest, "\t");
-        PLU_REQUIRE(rest != NULL);
-        (void)snprintf(path, sizeof path, "%s/%s", folder, cell[NAME]);
-#ifndef PLU_HAVE_ZLIB
-        if (strstr(cell[NAME], ".gz")) continue;
-#endif
-        PLU_REQUIRE(plu_system_read(system, path) == PLU_OK);
-        const plu_sparse *view = plu_system_matrix(system);
-        if (!test_small || view->nnz <= MOST_EMULATED_ENTRIES) check_matrix(view, cell);
-    }
-    (void)fclose(manifest);
-    plu_system_destroy(system);
+    plu_test_each_matrix(check_matrix);
     return plu_test_finish();
 }
