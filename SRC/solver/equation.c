@@ -25,6 +25,13 @@ static plu_status apply_factors(void *self, const plu_block *r, const plu_block 
     return plu_project(&engine->vectors, &p->of_x, p->coefficients, z);
 }
 
+/* One huge unknown, as other units make it, lets every denominator pass for vanishing. So the relaxed error is not
+ * allowed below the normwise one of the scaled rows, which the units of the unknowns do not change. */
+static void limit_relaxation(plu_residual_norms *norms) {
+    double normwise = norms->residual / (norms->product + norms->rhs);
+    if (normwise > norms->relaxed) norms->relaxed = fmin(normwise, norms->strict);
+}
+
 static plu_status residual(void *self, const plu_block *b, const plu_block *x, const plu_block *r,
                            plu_residual_norms *norms) {
     const plu_equation *e = self;
@@ -32,7 +39,9 @@ static plu_status residual(void *self, const plu_block *b, const plu_block *x, c
     double epsilon = plu_epsilon(engine->vectors.type);
     plu_residual_job job = {.b = *b, .x = *x, .r = *r, .weight = e->callbacks.weight};
     job.vanishing = fmin(1000 * (double)engine->n * epsilon, sqrt(epsilon));
-    return engine->ops->residual(engine, e->op, &job, norms);
+    PLU_CHECK(engine->ops->residual(engine, e->op, &job, norms));
+    for (int64_t j = 0; j < b->cols; j++) limit_relaxation(&norms[j]);
+    return PLU_OK;
 }
 
 static void follow_scales(plu_equation *e) {

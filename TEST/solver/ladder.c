@@ -107,13 +107,18 @@ static void test_restricted_ladders(void) {
 }
 
 /* Blocks (0 1; 1 d) without interchanges: each has a replaced pivot, so the factors are a few digits off. */
-static void test_repair_steps(void) {
-    uint64_t seed = 6;
+static matrix weak_blocks(void) {
     matrix a = matrix_new(6, PLU_DOUBLE);
     for (int32_t i = 0; i < a.n; i += 2) {
         matrix_add(&a, i, i + 1, 1), matrix_add(&a, i + 1, i, 1), matrix_add(&a, i + 1, i + 1, 1e-4 * (i + 1));
         if (i > 0) matrix_add(&a, i - 1, i + 1, 1e-3);
     }
+    return a;
+}
+
+static void test_repair_steps(void) {
+    uint64_t seed = 6;
+    matrix a = weak_blocks();
     plu_dense b = vectors_random(a.n, 1, a.type, &seed), x = vectors_new(a.n, 1, a.type);
     plu_solver *s = solver_new("ordering=natural pivoting=symmetric check=report");
     EXPECT_OK(s, solver_factor(s, &a));
@@ -126,6 +131,24 @@ static void test_repair_steps(void) {
     solver_set(s, "max_refinement_steps=0");
     expect_solved(s, &a, PLU_OK);
     PLU_EXPECT(result(s, "refinement_steps") == 0 && result(s, "gmres_steps") > 0);
+    plu_destroy(s);
+    free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
+/* One more unknown, in units that make it 1e30, must not excuse the errors of the others. */
+static void test_huge_unknown(void) {
+    uint64_t seed = 6;
+    matrix a = weak_blocks();
+    int32_t last = a.n++;
+    matrix_add(&a, last, 0, 1), matrix_add(&a, last, last, 1e-30);
+    plu_dense b = vectors_random(a.n, 1, a.type, &seed), x = vectors_new(a.n, 1, a.type);
+    plu_solver *s = solver_new("ordering=natural pivoting=symmetric check=report");
+    EXPECT_OK(s, solver_factor(s, &a));
+    EXPECT_STATUS(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x), PLU_INACCURATE);
+    solver_set(s, "check=on max_refinement_steps=0");
+    EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x));
+    PLU_EXPECT(cabs(vectors_at(&x, 1, 0) / vectors_at(&b, 0, 0) - 1) < 1e-13);
     plu_destroy(s);
     free(b.values), free(x.values);
     matrix_free(&a);
@@ -260,6 +283,7 @@ int main(int argc, char **argv) {
     if (!test_small) test_growth(PLU_DOUBLE);
     test_restricted_ladders();
     test_repair_steps();
+    test_huge_unknown();
     test_unreachable_tolerance();
     test_mixed_precision();
     test_inertia();

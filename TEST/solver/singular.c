@@ -196,6 +196,20 @@ static void test_absorbed_residual(void) {
     matrix_free(&a);
 }
 
+/* Each unknown and each equation is there twice, so half the pivots are lost. Among the others they would blow x up. */
+static void test_large_null_space(void) {
+    matrix once = matrix_of_gallery(test_small ? "cd2d_6" : "cd2d_12", PLU_DOUBLE);
+    matrix a = matrix_new(2 * once.n, once.type);
+    for (int64_t k = 0; k < 4 * once.nnz; k++)
+        matrix_add(&a, 2 * once.row[k / 4] + (int32_t)(k % 2), 2 * once.col[k / 4] + (int32_t)(k / 2 % 2),
+                   matrix_value(&once, k / 4));
+    plu_solver *s = solver_new("");
+    expect_solved(s, &a, PLU_NEAR_SINGULAR);
+    plu_destroy(s);
+    matrix_free(&once);
+    matrix_free(&a);
+}
+
 /* Small integers, with rows that are sums of two others, so that A is exactly singular. Returns one such row. */
 static int32_t make_dependent(matrix *a, uint64_t *seed) {
     int32_t n = a->n, row = 0, shift = (int32_t)plu_test_below(seed, 2) * 2;
@@ -248,6 +262,7 @@ int main(int argc, char **argv) {
     test_wrong_null_vectors();
     test_nearly_singular();
     test_absorbed_residual();
+    test_large_null_space();
     test_random_dependent_rows(argc > 2 ? (int)strtol(argv[2], NULL, 10) : test_small ? 8 : 300);
     return plu_test_finish();
 }
