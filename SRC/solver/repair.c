@@ -36,16 +36,25 @@ plu_status plu_failed_column(plu_equation *e, const plu_iterate *it, int64_t *co
     return PLU_OK;
 }
 
+/* Sound factors of a singular A answer a b outside the range with a huge x, beside which the residual is small. */
+static bool blames_factors(const plu_equation *e, const plu_residual_norms *norms) {
+    double limit = sqrt(plu_epsilon(e->callbacks.vectors->type)) * (norms->product + norms->rhs);
+    return e->projection.of_b.cols == 0 && norms->residual > limit;
+}
+
 /* Poor scales can make A look singular, and several tiny pivots can magnify the rounding of a b in its range. */
 plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, int64_t column, bool *hopeless) {
     const plu_ladder *ladder = &e->solver->ladder;
     const plu_vectors *v = e->callbacks.vectors;
     *hopeless = false;
     if (!ladder->mild_scales && (ladder->strategy < PLU_MATCHED || ladder->uses > 1)) return PLU_OK;
+    if (blames_factors(e, &it->norms[column])) return PLU_OK;
     const plu_block b = plu_column(v, &it->b, column);
     double share = 0;
     PLU_CHECK(plu_share_outside_range(e, &b, false, &share));
-    *hopeless = share > sqrt(plu_epsilon(v->type) / (double)e->solver->engine->n);
+    /* Under a matching, a pivot that is only noise can come early, and its growth blurs the null vector. */
+    double epsilon = plu_epsilon(v->type), n = (double)e->solver->engine->n;
+    *hopeless = share > (ladder->strategy == PLU_MATCHED ? pow(epsilon, 0.25) : sqrt(epsilon / n));
     return PLU_OK;
 }
 

@@ -8,8 +8,9 @@
 
 /* In a large matrix in float, n eps is no longer small. */
 static const double NEVER_SUSPECT = 1e-2;
-/* In a small one, growth can leave a pivot of this many eps where there should be a zero. */
-enum { ALWAYS_SUSPECT = 2048 };
+/* In a small one, growth can leave a pivot of this many eps where there should be a zero. Where the diagonal was too
+ * weak to be kept it can leave more, and a closer look is worth its few solves. */
+enum { ALWAYS_SUSPECT = 2048, ALWAYS_SUSPECT_IF_MATCHED = 65536 };
 
 /* In [-1, 1), by the global row, so that it does not depend on how the rows are spread. */
 static double arbitrary(int64_t row, int index) {
@@ -51,7 +52,8 @@ plu_status plu_probe(plu_solver *s, bool refine, double *error) {
 
 bool plu_pivots_suspect(const plu_solver *s) {
     double epsilon = plu_epsilon(s->ladder.single ? PLU_FLOAT : s->engine->vectors.type);
-    return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, ALWAYS_SUSPECT) * epsilon, NEVER_SUSPECT);
+    int64_t least = s->ladder.strategy >= PLU_MATCHED ? ALWAYS_SUSPECT_IF_MATCHED : ALWAYS_SUSPECT;
+    return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, least) * epsilon, NEVER_SUSPECT);
 }
 
 plu_status plu_survey_scales(plu_solver *s) {
