@@ -5,7 +5,9 @@
 #include "report.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static plu_status write_part(const cli_problem *problem, char letter, const plu_sparse *part) {
     char path[PATH_MAX];
@@ -45,11 +47,24 @@ done:
     return status;
 }
 
+/* A times a vector of no special kind. Times ones, a Neumann matrix leaves only rounding, which is not in its range. */
+static void make_rhs(const plu_sparse *a, const plu_dense *b) {
+    const int32_t *start = a->row, *col = a->col;
+    const double *values = a->values;
+    double *sum = b->values;
+    int64_t width = a->type == PLU_DOUBLE ? 1 : 2;
+    for (int64_t i = 0; i < a->rows; i++)
+        for (int64_t k = start[i] * width; k < start[i + 1] * width; k++) {
+            int64_t j = col[k / width];
+            sum[i * width + k % width] += values[k] * (0.75 + 0.25 * cos((double)(j * j)));
+        }
+}
+
 /* Only a solve shows whether the factors are good, and has them repaired if they are not. */
 static plu_status factor_and_check(const cli_problem *problem) {
     plu_dense x;
     CLI_CHECK(cli_new_columns(problem, 1, &x));
-    cli_sum_rows(problem->whole, PLU_NO_TRANSPOSE, &x);
+    make_rhs(problem->whole, &x);
     plu_status status = plu_factor(problem->solver, &problem->a);
     if (status <= PLU_NEAR_SINGULAR) status = plu_solve(problem->solver, PLU_NO_TRANSPOSE, &x, &x);
     free(x.values);
@@ -74,6 +89,8 @@ static plu_status run(cli_job *job) {
     plu_status status = PLU_OK;
     cli_problem problem;
     if (!cli_value(job, "output")) return cli_fail(job, PLU_ERR_ARG, "factor needs --output PREFIX");
+    if (strcmp(cli_value(job, "output"), "-") == 0)
+        return cli_fail(job, PLU_ERR_ARG, "factor writes six files, and cannot use standard output");
     CLI_TRY(cli_problem_open(job, cli_operand(job, 0), &problem));
     cli_show_progress(job, problem.solver);
     plu_status outcome = factor_and_check(&problem);

@@ -47,6 +47,13 @@ file(MAKE_DIRECTORY ${WORK}/f.Q.mtx)
 refuse(2 "f.Q.mtx: cannot write" factor cd2d_3 --output f)
 expect_absent(f.L.mtx)
 refuse(2 "needs --output" factor cd2d_3)
+refuse(2 "standard output" factor cd2d_3 --output -)
+
+# The rows of this Neumann matrix sum to zero but for rounding. Its factors are written, with a warning.
+write_market(neumann.mtx "coordinate real symmetric" "3 3 5" "1 1 0.1" "2 1 -0.1" "2 2 0.3" "3 2 -0.2" "3 3 0.2")
+run(0 factor neumann.mtx --output n --json)
+expect_json(status STREQUAL near_singular)
+run(0 info n.U.mtx)
 
 # Right-hand sides are kept, moved to a file of their own, or missed aloud.
 run(0 convert ${DATA}/demo.rua a.mtx)
