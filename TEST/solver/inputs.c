@@ -272,13 +272,24 @@ static void run_tests(void) {
     plu_destroy(s);
 }
 
-/* All runs with standard output in a file, which stays empty unless the library prints or an expectation fails. */
+/* A sanitizer or the emulator needs standard error for its last words. */
+static bool may_capture_errors(void) {
+#ifdef __SANITIZE_ADDRESS__
+    return false;
+#else
+    return !test_small;
+#endif
+}
+
+/* All runs with both outputs in a file, which stays empty unless the library prints or an expectation fails. */
 int main(int argc, char **argv) {
     test_start(argc, argv);
     FILE *capture = tmpfile();
-    int saved = dup(STDOUT_FILENO);
+    int saved = dup(STDOUT_FILENO), saved_errors = dup(STDERR_FILENO);
     PLU_REQUIRE(capture && saved >= 0 && dup2(fileno(capture), STDOUT_FILENO) >= 0);
+    PLU_REQUIRE(saved_errors >= 0 && (!may_capture_errors() || dup2(fileno(capture), STDERR_FILENO) >= 0));
     run_tests();
+    PLU_REQUIRE(dup2(saved_errors, STDERR_FILENO) >= 0 && close(saved_errors) == 0);
     PLU_REQUIRE(fflush(stdout) == 0 && dup2(saved, STDOUT_FILENO) >= 0 && fseek(capture, 0, SEEK_SET) == 0);
     int printed = 0;
     for (int c = fgetc(capture); c != EOF; c = fgetc(capture), printed++) (void)putchar(c);
