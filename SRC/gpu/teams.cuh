@@ -1,5 +1,7 @@
 /* teams.cuh: runs a function of matrix/team.h for each of many items, with a team of lanes for each. */
 #pragma once
+#include <gpu/hardware.cuh>
+
 #include "gpu/teams.h"
 #include "matrix/team.h"
 

@@ -16,9 +16,7 @@ typedef struct {
 
 enum { PLU_TEAM_BUNDLE = 4 }; /* vectors that plu_team_project takes at once */
 
-#ifdef __cplusplus
-#include <gpu/hardware.cuh>
-
+#ifdef __cplusplus /* the .cu file has included the device's definitions */
 #define PLU_KERNEL static __device__ __forceinline__
 #define PLU_SIMD_SUM(sum)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): i is declared here
