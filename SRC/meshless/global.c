@@ -1,14 +1,11 @@
 /* global.c: a map with one system for all nodes, which the solver factors: sparse for a compact basis, and otherwise
  * as a single dense front. Q is orthonormal, so a least-squares fit is a product with Q^T. */
-#include "gpu/gpu.h"
 #include "meshless/map.h"
 #include "solver/engine.h"
 
 #include <stdio.h>
 
-static const plu_kernels *kernels_of(const plu_site *site) {
-    return plu_on_gpu(site) ? plu_gpu_kernels(PLU_DOUBLE) : plu_host_kernels(PLU_DOUBLE);
-}
+static const plu_kernels *kernels_of(const plu_site *site) { return plu_kernels_in(&site->space, PLU_DOUBLE); }
 
 static plu_status positions_on_host(plu_site *site, const plu_positions *points, plu_positions *host) {
     *host = *points;

@@ -38,3 +38,7 @@ plu_status plu_copy_dense(plu_common *common, const plu_dense *from, const plu_d
                             (size_t)plu_block_of(from).ld * size, from->memory, (size_t)from->rows * size,
                             (size_t)from->cols);
 }
+
+const plu_kernels *plu_kernels_in(const plu_space *space, plu_type type) {
+    return space->memory == PLU_HOST ? plu_host_kernels(type) : plu_gpu_kernels(type);
+}

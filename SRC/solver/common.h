@@ -1,6 +1,6 @@
 /* common.h: what the handle shares with its engine: settings, the caller's hints, results and the two spaces. */
 #pragma once
-#include "base/space.h"
+#include "matrix/kernels.h"
 #include "solver/results.h"
 #include "solver/settings.h"
 
@@ -34,5 +34,6 @@ const void **plu_author_of(plu_solver *solver);
 plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space);
 /* The space in which to factor, by the device option, where A lies, and the real flops of one factorization. */
 plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops, plu_space **space);
+const plu_kernels *plu_kernels_in(const plu_space *space, plu_type type);
 /* Copies one dense view to another of its size and type, wherever each of them is. */
 plu_status plu_copy_dense(plu_common *common, const plu_dense *from, const plu_dense *to);

@@ -86,7 +86,7 @@ static plu_status detour_residual(void *self, const plu_block *b, const plu_bloc
 
 plu_status plu_refine_with(plu_equation *e, plu_correction *correct, void *self, double tolerance, int max_steps,
                            const plu_iterate *one, int *steps) {
-    const plu_operator a = {
+    const plu_linear_map a = {
         e->callbacks.vectors, &(detour){e, correct, self}, NULL, detour_correct, detour_residual, NULL};
     PLU_CHECK(residual(e, &one->b, &one->x, &one->r, one->norms));
     return plu_refine(&a, MARGIN * tolerance, max_steps, &e->solver->rooms[PLU_ROOM_TRIAL], one, steps);

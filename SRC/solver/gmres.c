@@ -6,7 +6,7 @@
 #include <math.h>
 
 typedef struct {
-    const plu_operator *a;
+    const plu_linear_map *a;
     const plu_vectors *v;
     int restart;
     plu_block basis, directions;
@@ -45,7 +45,7 @@ static plu_status start(const cycle *c, const plu_block *b, const plu_block *x, 
 
 /* Makes direction j from basis vector j, whose norm is given, and from it the next one, which is not yet normalized. */
 static plu_status extend(const cycle *c, int j, double *norm) {
-    const plu_operator *a = c->a;
+    const plu_linear_map *a = c->a;
     const plu_block last = plu_column(c->v, &c->basis, j), next = plu_column(c->v, &c->basis, j + 1);
     const plu_block direction = plu_column(c->v, &c->directions, j), known = plu_columns(c->v, &c->basis, 0, j + 1);
     plu_number *h = triangle_column(c, j);
@@ -102,7 +102,7 @@ static plu_status run_cycle(const cycle *c, double norm, double target, int max_
     return count ? plu_vectors_combine(c->v, &directions, c->rhs, trial) : PLU_OK;
 }
 
-plu_status plu_fgmres(const plu_operator *a, const plu_fgmres_goal *goal, plu_fgmres_room *room, const plu_block *b,
+plu_status plu_fgmres(const plu_linear_map *a, const plu_fgmres_goal *goal, plu_fgmres_room *room, const plu_block *b,
                       const plu_block *x, plu_fgmres_outcome *outcome) {
     cycle c = {.a = a, .v = a->vectors, .restart = PLU_MAX(1, PLU_MIN(goal->restart, goal->max_steps))};
     double rhs_norm = 0;

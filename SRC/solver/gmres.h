@@ -21,6 +21,6 @@ typedef struct {
 } plu_fgmres_outcome;
 
 /* Missing the goal is not a failure: x is then the best iterate, and the outcome says how good it is. */
-plu_status plu_fgmres(const plu_operator *a, const plu_fgmres_goal *goal, plu_fgmres_room *room, const plu_block *b,
+plu_status plu_fgmres(const plu_linear_map *a, const plu_fgmres_goal *goal, plu_fgmres_room *room, const plu_block *b,
                       const plu_block *x, plu_fgmres_outcome *outcome);
 void plu_fgmres_room_free(plu_context *context, plu_fgmres_room *room);

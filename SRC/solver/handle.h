@@ -64,7 +64,7 @@ struct plu_solver {
 
 /* op(A) x = b on the present factors. `callbacks.self` points at the struct, so it must not be moved. */
 typedef struct {
-    plu_operator callbacks;
+    plu_linear_map callbacks;
     plu_solver *solver;
     plu_transpose op;
     plu_projection projection;

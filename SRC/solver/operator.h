@@ -13,4 +13,4 @@ typedef struct {
     plu_status (*residual)(void *self, const plu_block *b, const plu_block *x, const plu_block *r,
                            plu_residual_norms *norms);
     const double *weight; /* per row, in the space: GMRES minimizes the weighted residual. NULL for ones. */
-} plu_operator;
+} plu_linear_map;

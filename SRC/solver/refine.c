@@ -10,7 +10,7 @@ static bool improves(const plu_residual_norms *now, const plu_residual_norms *be
 }
 
 /* One step for the columns first .. first + count - 1, of which only the active ones are changed. */
-static plu_status step(const plu_operator *a, double target, const plu_block *room, const plu_iterate *it,
+static plu_status step(const plu_linear_map *a, double target, const plu_block *room, const plu_iterate *it,
                        int64_t first, int64_t count, bool *active) {
     const plu_vectors *v = a->vectors;
     const plu_block b = plu_columns(v, &it->b, first, count), r = plu_columns(v, &it->r, first, count);
@@ -33,7 +33,7 @@ static plu_status step(const plu_operator *a, double target, const plu_block *ro
     return PLU_OK;
 }
 
-plu_status plu_refine(const plu_operator *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
+plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
                       int *steps) {
     bool active[PLU_BATCH] = {0};
     int64_t first = 0, end = it->b.cols;

@@ -16,5 +16,5 @@ static inline plu_iterate plu_iterate_column(const plu_vectors *v, const plu_ite
 
 /* Refines each column until its strict error is at most `target` or no longer halves. x and the norms only ever
  * improve; r is spoiled. `room` is touched only if a step is needed. Adds the steps taken to *steps. */
-plu_status plu_refine(const plu_operator *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
+plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
                       int *steps);

@@ -73,7 +73,7 @@ static plu_status make_basis(spreader *p) {
 
 static plu_status correct(void *self, const plu_block *r, const plu_block *z) {
     const spreader *p = self;
-    const plu_operator *a = &p->equation->callbacks;
+    const plu_linear_map *a = &p->equation->callbacks;
     PLU_CHECK(plu_vectors_scale(a->vectors, p->shares, true, r, &p->rhs));
     PLU_CHECK(plu_project(a->vectors, &p->basis, p->coefficients, &p->rhs));
     PLU_CHECK(plu_vectors_scale(a->vectors, p->shares, false, &p->rhs, &p->rhs));

@@ -204,7 +204,7 @@ static plu_status check_matrix(plu_gmres *gmres) {
 /* On a singular system rounding can ruin the end of a cycle, which is then discarded. Shorter ones save its gain. */
 static plu_status iterate(plu_gmres *gmres, plu_fgmres_goal goal, const plu_block *b, const plu_block *x,
                           plu_fgmres_outcome *outcome) {
-    const plu_operator a = {
+    const plu_linear_map a = {
         .vectors = &gmres->vectors, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
     *outcome = (plu_fgmres_outcome){0};
     do {

@@ -1,6 +1,5 @@
 /* handles.c: see handles.h. */
 #include "vanka/handles.h"
-#include "gpu/gpu.h"
 #include "matrix/view.h"
 
 #include <string.h>
@@ -25,10 +24,6 @@ plu_status plu_handle_set_stream(plu_common *common, void *stream) {
     if (common->gpu.ops && stream != common->stream) PLU_CHECK(common->gpu.ops->wait(&common->gpu));
     common->gpu.stream = common->stream = stream;
     return PLU_OK;
-}
-
-const plu_kernels *plu_kernels_in(const plu_space *space, plu_type type) {
-    return space->memory == PLU_HOST ? plu_host_kernels(type) : plu_gpu_kernels(type);
 }
 
 plu_status plu_copy_bytes(plu_common *common, void *to, plu_memory to_memory, const void *from, plu_memory from_memory,

@@ -1,6 +1,5 @@
 /* handles.h: what the Vanka and GMRES handles share. Each begins with a plu_common, for its context and its spaces. */
 #pragma once
-#include "matrix/kernels.h"
 #include "solver/common.h"
 
 /* The option "device", whose "auto" follows the data. */
@@ -13,7 +12,6 @@ static inline plu_memory plu_chosen_memory(int option, plu_memory data) {
 void *plu_handle_new(const plu_heap *heap, size_t size);
 void plu_handle_delete(plu_common *common);
 plu_status plu_handle_set_stream(plu_common *common, void *stream);
-const plu_kernels *plu_kernels_in(const plu_space *space, plu_type type);
 
 /* Copies between any two memories. */
 plu_status plu_copy_bytes(plu_common *common, void *to, plu_memory to_memory, const void *from, plu_memory from_memory,

@@ -36,7 +36,7 @@ static plu_fgmres_outcome run(plu_type type, const plu_fgmres_goal *goal, const 
     const plu_vectors vectors = {.space = &host, .kernels = plu_host_kernels(type), .type = type, .rows = N};
     double weight[N], squares[2] = {0};
     for (int i = 0; i < N; i++) weight[i] = ldexp(1, i % 5);
-    const plu_operator a = {&vectors, &(diagonal){type, 0}, multiply, precondition, NULL, weight};
+    const plu_linear_map a = {&vectors, &(diagonal){type, 0}, multiply, precondition, NULL, weight};
     const plu_block b_block = plu_block_of(b), x_block = plu_block_of(x);
     plu_fgmres_room room = {0};
     plu_fgmres_outcome outcome = {0};
