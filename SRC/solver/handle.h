@@ -118,6 +118,8 @@ int64_t plu_unresolved_column(plu_type type, const plu_iterate *it);
 
 /* After a deficient verdict: the first unresolved column that the size of a true solution does not explain, or -1. */
 plu_status plu_failed_column(plu_equation *e, const plu_iterate *it, int64_t *column);
+/* Tries for a shorter x where that column, and any later one, fails. Leaves the first that still does, or -1. */
+plu_status plu_rescue_columns(plu_equation *e, double tolerance, const plu_iterate *it, int64_t *column);
 /* Whether that column would fail on any other factors. */
 plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, int64_t column, bool *hopeless);
 
@@ -134,6 +136,8 @@ plu_status plu_probe(plu_solver *s, bool refine, double *error);
 /* Solves with the adjoint of op(A) for the index-th arbitrary right-hand side, into the host vector. If A is nearly
  * singular, that is nearly a left null vector of op(A). */
 plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index);
+/* Makes x orthogonal to what is nearly a right null vector, if op(A) is nearly singular. */
+plu_status plu_remove_null_part(plu_equation *e, const plu_block *x);
 /* Whether the smallest pivot hints at a singular matrix. */
 bool plu_pivots_suspect(const plu_solver *s);
 /* The share of one scaled b, in the 2-norm, that lies along a left null vector of a singular op(A). One step of inverse

@@ -36,6 +36,27 @@ plu_status plu_failed_column(plu_equation *e, const plu_iterate *it, int64_t *co
     return PLU_OK;
 }
 
+/* A last pivot that rounding left very small adds a large multiple of the null vector to x, and so to the residual. */
+plu_status plu_rescue_columns(plu_equation *e, double tolerance, const plu_iterate *it, int64_t *column) {
+    const plu_vectors *v = e->callbacks.vectors;
+    for (int64_t tried = -1; *column > tried && e->projection.of_b.cols == 0;) {
+        const plu_iterate one = plu_iterate_column(v, it, tried = *column);
+        plu_block pair = {0};
+        plu_residual_norms norms = {.relaxed = INFINITY};
+        PLU_CHECK(plu_room_reserve(v, &e->solver->rooms[PLU_ROOM_BEST], 2, &pair));
+        const plu_iterate shorter = {
+            .b = one.b, .x = plu_column(v, &pair, 0), .r = plu_column(v, &pair, 1), .norms = &norms};
+        PLU_CHECK(plu_vectors_copy(v, &one.x, &shorter.x));
+        PLU_CHECK(plu_remove_null_part(e, &shorter.x));
+        PLU_CHECK(plu_improve_by_spreading(e, plu_epsilon(v->type), &shorter));
+        if (!(norms.relaxed <= tolerance && norms.residual < one.norms->residual)) break;
+        PLU_CHECK(plu_vectors_copy(v, &shorter.x, &one.x));
+        *one.norms = norms;
+        PLU_CHECK(plu_failed_column(e, it, column));
+    }
+    return PLU_OK;
+}
+
 /* Sound factors of a singular A answer a b outside the range with a huge x, beside which the residual is small. */
 static bool blames_factors(const plu_equation *e, const plu_residual_norms *norms) {
     double limit = sqrt(plu_epsilon(e->callbacks.vectors->type)) * (norms->product + norms->rhs);

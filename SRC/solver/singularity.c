@@ -112,6 +112,16 @@ static plu_status seek_sharp_left_vector(plu_solver *s, plu_transpose op) {
     return fetch_for_adjoint(s, op, &it.x);
 }
 
+plu_status plu_remove_null_part(plu_equation *e, const plu_block *x) {
+    plu_iterate null = {0};
+    plu_number along = {0, 0};
+    double norms[2] = {0};
+    PLU_CHECK(pose_arbitrary(e, 0, &null));
+    PLU_CHECK(e->callbacks.precondition(e, &null.b, &null.x));
+    PLU_CHECK(plu_orthonormalize_last(e->callbacks.vectors, &null.x, &along, norms));
+    return plu_vectors_deflate(e->callbacks.vectors, &null.x, x, &along);
+}
+
 /* Of the right-hand sides with entries of modulus 1, the inverse magnifies most the signs of the left null vector. */
 static plu_status pose_hardest(plu_equation *e, plu_iterate *it) {
     plu_solver *s = e->solver;

@@ -69,7 +69,10 @@ static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) 
         if (repair) PLU_CHECK(plu_repair(&q->equation, q->tolerance, it));
         if (!needs_verdict(q, it)) return PLU_OK;
         PLU_CHECK(plu_examine(s, q->equation.op));
-        if (s->ladder.verdict == PLU_DEFICIENT) PLU_CHECK(plu_failed_column(&q->equation, it, &q->failed));
+        if (s->ladder.verdict == PLU_DEFICIENT) {
+            PLU_CHECK(plu_failed_column(&q->equation, it, &q->failed));
+            if (repair) PLU_CHECK(plu_rescue_columns(&q->equation, q->tolerance, it, &q->failed));
+        }
         bool settled = !repair || !plu_can_climb(s);
         if (!settled) PLU_CHECK(is_settled(q, it, &settled));
         if (settled) return PLU_OK;
