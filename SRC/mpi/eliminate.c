@@ -136,7 +136,7 @@ static void await_panels(plu_upper *upper, const plu_shared_front *front, turn *
 static void update(const plu_upper *upper, const plu_shared_front *front, const turn *t, plu_stretch rows,
                    plu_stretch cols) {
     plu_patch patches[4];
-    int count = plu_upper_patches(upper, front, rows, cols, patches);
+    int count = upper->status == PLU_OK ? plu_upper_patches(upper, front, rows, cols, patches) : 0;
     for (const plu_patch *p = patches; p < patches + count; p++)
         upper->steps->subtract(upper->state, p->count[PLU_ROWS], p->count[PLU_COLS], t->order,
                                panel_from(upper, t, PLU_ROWS, p->first[PLU_ROWS]),
@@ -157,7 +157,20 @@ static void update_rest(plu_upper *upper, const plu_shared_front *front, turn *t
     solve_panels(upper, front, next);
 }
 
+static void report(plu_upper *upper, const plu_node *node, int32_t k) {
+    double done = upper->done + (plu_flops_from(node, 0) - plu_flops_from(node, k));
+    if (upper->status == PLU_OK) upper->status = plu_report(upper->peers->context, "factor", done / upper->flops);
+}
+
+static bool any_has_stopped(const plu_upper *upper, plu_group group) {
+    uint8_t stopped = upper->status != PLU_OK, scratch = 0;
+    plu_combine_in(upper->peers, group, &stopped, &scratch, 1, plu_fold_or);
+    return stopped;
+}
+
 void plu_upper_eliminate(plu_upper *upper, const plu_shared_front *front) {
+    report(upper, front->node, 0);
+    if (any_has_stopped(upper, front->node->group)) return;
     turn t = open_turn(upper, front, 0);
     factor_diagonal(upper, front, &t);
     for (int32_t k = 1; k < plu_tile_count(front->node); k++) {
@@ -169,6 +182,7 @@ void plu_upper_eliminate(plu_upper *upper, const plu_shared_front *front) {
         update(upper, front, &t, next.own[PLU_ROWS], next.rest[PLU_COLS]);
         update_rest(upper, front, &t, &next);
         plu_wait(upper->peers, t.transfers, t.transfer_count);
+        report(upper, front->node, k);
         t = next;
     }
     await_panels(upper, front, &t);

@@ -127,13 +127,35 @@ static plu_status reserve(plu_spread *spread) {
     return plu_intake_reserve(spread);
 }
 
+/* The caller's callback, and the share of the rank's work that its subtrees are. */
+typedef struct {
+    plu_progress progress;
+    void *user;
+    double share;
+} listener;
+
+static int relay(void *self, const char *phase, double share) {
+    const listener *l = self;
+    return l->progress(l->user, phase, l->share * share);
+}
+
+static plu_status run_backend(plu_spread *spread, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    plu_context *context = spread->peers->context;
+    listener l = {context->progress, context->progress_user, spread->upper.done / spread->upper.flops};
+    if (l.progress) context->progress = relay, context->progress_user = &l;
+    plu_status status = spread->backend->factor(spread->state, &spread->intake.matrix, rule, summary);
+    context->progress = l.progress, context->progress_user = l.user;
+    return status;
+}
+
 /* The ranks agree only where the back end may have allocated. Otherwise a group need not wait for those outside it. */
 static plu_status factor_subtrees(plu_spread *spread, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     const plu_share *share = &spread->share;
     plu_upper *upper = &spread->upper;
     *summary = (plu_pivot_summary){.smallest = INFINITY};
-    if (upper->status == PLU_OK && share->part.plan.n > 0)
-        upper->status = spread->backend->factor(spread->state, &spread->intake.matrix, rule, summary);
+    upper->done = share->part.plan.flops, upper->flops = upper->done + 1;
+    for (int32_t t = 0; t < share->front_count; t++) upper->flops += plu_flops_from(share->fronts[t].node, 0);
+    if (upper->status == PLU_OK && share->part.plan.n > 0) upper->status = run_backend(spread, rule, summary);
     if (!spread->reserved || spread->space->memory == PLU_DEVICE) PLU_CHECK(PLU_AGREE(spread->peers, upper->status));
     spread->reserved = true;
     if (upper->status != PLU_OK) return PLU_OK;
@@ -153,6 +175,7 @@ static void factor_shared_fronts(plu_spread *spread, const plu_pivot_rule *rule,
         plu_intake_fill(spread, t);
         plu_upper_assemble(upper, &spread->share.fronts[t]);
         plu_upper_eliminate(upper, &spread->share.fronts[t]);
+        upper->done += plu_flops_from(spread->share.fronts[t].node, 0);
     }
     plu_upper_note(upper, upper->steps->end(upper->state, summary));
 }

@@ -52,16 +52,21 @@ void plu_upper_note(plu_upper *upper, plu_status status) {
     if (upper->status == PLU_OK) upper->status = status;
 }
 
+/* A cancelled rank goes on copying, since the other ranks use its pivot rows as indices. */
+static bool mirrors(const plu_upper *upper) {
+    return upper->mirror != upper->stage && (upper->status == PLU_OK || upper->status == PLU_CANCELLED);
+}
+
 void plu_upper_download(plu_upper *upper, int64_t at, int64_t scalars) {
-    if (upper->mirror == upper->stage || upper->status != PLU_OK) return;
-    upper->status = plu_space_copy(upper->space, plu_mirrored(upper, at), PLU_HOST, plu_staged(upper, at, 1).at,
-                                   PLU_DEVICE, plu_upper_size(upper, scalars));
+    if (!mirrors(upper)) return;
+    plu_upper_note(upper, plu_space_copy(upper->space, plu_mirrored(upper, at), PLU_HOST, plu_staged(upper, at, 1).at,
+                                         PLU_DEVICE, plu_upper_size(upper, scalars)));
 }
 
 void plu_upper_upload(plu_upper *upper, int64_t at, int64_t scalars) {
-    if (upper->mirror == upper->stage || upper->status != PLU_OK) return;
-    upper->status = plu_space_copy(upper->space, plu_staged(upper, at, 1).at, PLU_DEVICE, plu_mirrored(upper, at),
-                                   PLU_HOST, plu_upper_size(upper, scalars));
+    if (!mirrors(upper)) return;
+    plu_upper_note(upper, plu_space_copy(upper->space, plu_staged(upper, at, 1).at, PLU_DEVICE, plu_mirrored(upper, at),
+                                         PLU_HOST, plu_upper_size(upper, scalars)));
 }
 
 plu_dense_tile plu_upper_block(const plu_upper *upper, const plu_shared_front *front, int row_part, int col_part) {

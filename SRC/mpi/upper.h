@@ -13,6 +13,7 @@ typedef struct {
     const plu_tile_steps *steps;
     void *state; /* of the steps */
     plu_status status;
+    double flops, done; /* the rank's part of a factorization, and how much of it came before the present front */
 
     plu_block *updates; /* of the part's roots */
     /* In the space. */
@@ -35,6 +36,7 @@ typedef struct {
 void plu_upper_assemble(plu_upper *upper, const plu_shared_front *front);
 plu_needs plu_assembly_needs(const plu_shared_front *front, plu_memory memory);
 
+/* Reports its progress. Skips the front if one of its ranks has failed or been cancelled. */
 void plu_upper_eliminate(plu_upper *upper, const plu_shared_front *front);
 plu_needs plu_elimination_needs(const plu_shared_front *front);
 
@@ -80,6 +82,11 @@ typedef struct {
 /* Cuts a rectangle at the blocks' edges, and returns the number of patches. */
 int plu_upper_patches(const plu_upper *upper, const plu_shared_front *front, plu_stretch rows, plu_stretch cols,
                       plu_patch patches[4]);
+
+/* What each of a front's ranks has to do, on average, from its k-th tile on. */
+static inline double plu_flops_from(const plu_node *node, int32_t k) {
+    return plu_front_flops(node->s - k * node->tile[PLU_PIVOTS], node->u) / node->group.size;
+}
 
 /* The pivots are eliminated a tile at a time. */
 static inline int32_t plu_tile_count(const plu_node *node) {

@@ -147,6 +147,39 @@ static void test_cancelling(plu_solver *s, const partition *p, const matrix *a, 
     }
 }
 
+typedef struct {
+    double last, widest_step, limit;
+} watcher;
+
+static int watch(void *self, const char *phase, double share) {
+    watcher *w = self;
+    if (strcmp(phase, "factor") != 0) return 0;
+    PLU_EXPECT(share >= w->last && share <= 1 && w->last <= w->limit);
+    w->widest_step = fmax(w->widest_step, share - w->last), w->last = share;
+    return share > w->limit;
+}
+
+/* An arrow in its natural order is one dense front, which all ranks share. */
+static void test_progress_in_a_shared_front(void) {
+    matrix a = matrix_new(400, PLU_DOUBLE);
+    partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN);
+    for (int32_t i = 0; i < a.n; i++) {
+        if (i > 0) matrix_add(&a, i, 0, 1);
+        matrix_add(&a, i, i, 4);
+    }
+    plu_solver *s = solver_on(p.comm, "ordering=natural");
+    watcher w = {.limit = p.rank == 1 ? 0.5 : 1};
+    EXPECT_OK(s, plu_set_progress(s, watch, &w));
+    EXPECT_FAILURE(s, factor_rows(s, &p, &a), PLU_CANCELLED, "factor");
+    PLU_EXPECT(w.last > 0.5 && w.last < 1);
+    w = (watcher){.limit = 1};
+    EXPECT_OK(s, factor_rows(s, &p, &a));
+    PLU_EXPECT(w.last == 1 && w.widest_step < 0.5);
+    PLU_EXPECT(solve_error(s, &p, &a, PLU_NO_TRANSPOSE, 1) <= 1e-14);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 /* In its natural order an arrow fills in completely: this one has 2 TB of factors. */
 static void test_too_large(void) {
     matrix a = matrix_new(500000, PLU_DOUBLE);
@@ -233,6 +266,7 @@ int main(int argc, char **argv) {
     PLU_REQUIRE(world_size() >= 2);
     test_few_rows();
     test_faults();
+    test_progress_in_a_shared_front();
     test_too_large();
     test_many_solvers();
     test_share_of_cores();
