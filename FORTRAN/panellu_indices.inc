@@ -58,6 +58,8 @@ contains
     select case (a%format)
     case (PLU_CSR)
       a%nnz = compressed_count(row, a%rows, a%base, min(col_length, room))
+      ! Read as starts, the row indices of triplets count fewer entries than rows, and A would be called singular.
+      if (.not. present(format) .and. row_length == col_length .and. a%nnz >= 0 .and. a%nnz < a%rows) a%nnz = NO_FORMAT
     case (PLU_CSC)
       a%nnz = compressed_count(col, a%cols, a%base, min(row_length, room))
     case default

@@ -111,6 +111,8 @@ contains
     call refused(s, plu_factor(s, 2, cols, starts(:2), values, PLU_CSC), 'lengths')
     call refused(s, plu_factor(s, 2, cols, cols(:2), values, PLU_TRIPLETS), 'lengths')
     call refused(s, plu_factor(s, 2, cols(:2), cols(:2), values, PLU_TRIPLETS), 'lengths')
+    call refused(s, plu_factor(s, 2, [1, 1, 2], cols, values), 'PLU_TRIPLETS')
+    call expect(plu_factor(s, 2, [1, 1, 2], cols, values, PLU_CSR) == PLU_SINGULAR, 'CSR with an empty row')
     call refused(s, plu_factor(s, 2, starts, [1, 2, 9], values), '9')
   end subroutine
 
