@@ -13,6 +13,14 @@ typedef struct {
     int32_t smallest_position;
 } plu_pivot_summary;
 
+/* Of equal least pivots the first is kept, so the order of merging does not matter. */
+static inline void plu_merge_summaries(plu_pivot_summary *all, const plu_pivot_summary *some) {
+    all->interchanged += some->interchanged, all->replaced += some->replaced, all->lost += some->lost;
+    if (some->smallest < all->smallest ||
+        (some->smallest == all->smallest && some->smallest_position < all->smallest_position))
+        all->smallest = some->smallest, all->smallest_position = some->smallest_position;
+}
+
 typedef struct {
     /* Schedules the plan, and allocates nothing of the size of the factors. Sets *state even on failure. */
     plu_status (*open)(plu_space *space, const plu_plan *plan, void **state);

@@ -32,6 +32,12 @@ static inline double plu_front_flops(double s, double u) {
     return sum + 2 * squares;
 }
 
+/* A front's time on a core, in flops. The lesser terms stand for the passes over memory and the calls. */
+static inline double plu_front_cost(const plu_front *front) {
+    double s = front->s, u = front->u;
+    return 2 * s * (s * s / 3 + s * u + u * u) + 30 * (s + u) * (s + u) + 4000;
+}
+
 /* Plans the factorization of the host's A, whose graph under row_of_col is `graph` (see plu_graph_build). Column
  * order[k] is eliminated k-th, up to a reordering that keeps the elimination tree. Frees what it made on failure. */
 plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const plu_graph *graph,

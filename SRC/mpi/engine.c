@@ -64,10 +64,10 @@ static plu_status column_at(plu_engine *engine, int32_t position, int64_t *colum
     return plu_peers_health(&e->peers);
 }
 
-static plu_status read_pivots(plu_engine *engine, double _Complex *pivots, bool *odd, int64_t *const orders[2]) {
+static plu_status read_pivots(plu_engine *engine, double _Complex *pivots, int64_t *const orders[2]) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     const plu_scaled a = with_own_scales(e);
-    return finish(engine, plu_spread_pivots(&e->spread, &a, e->slab.first, pivots, odd, orders));
+    return finish(engine, plu_spread_pivots(&e->spread, &a, e->slab.first, pivots, orders));
 }
 
 static void close_engine(plu_engine *engine) {

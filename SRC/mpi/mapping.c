@@ -24,12 +24,6 @@ typedef struct {
     plu_group *group; /* of each front; empty inside a subtree */
 } mapper;
 
-/* The lesser terms stand for the passes over memory and the calls. */
-static double front_cost(const plu_front *front) {
-    double s = front->s, u = front->u;
-    return 2 * s * (s * s / 3 + s * u + u * u) + 30 * (s + u) * (s + u) + 4000;
-}
-
 static int by_cost(const void *left, const void *right) {
     const subtree *a = left, *b = right;
     return a->cost != b->cost ? (a->cost < b->cost ? -1 : 1) : b->front - a->front;
@@ -75,7 +69,7 @@ static int32_t best_splits(const mapper *m, subtree *list, int32_t count, plu_gr
         if (count == 0) break;
         const plu_front *front = &m->plan->fronts[list[count - 1].front];
         double order = front->s + front->u;
-        price += (SHARING_LOSS * front_cost(front) + ENTRY_COST * order * order) / group.size + m->wait;
+        price += (SHARING_LOSS * plu_front_cost(front) + ENTRY_COST * order * order) / group.size + m->wait;
         count = split_costliest(m, list, count);
     }
     return best;
@@ -109,7 +103,7 @@ static plu_status assign_groups(mapper *m, int ranks) {
     double total = 0;
     PLU_CHECK(PLU_NEW(m->context, &list, 2 * (int64_t)plan->front_count));
     for (int32_t f = 0; f < plan->front_count; f++) {
-        m->cost[f] += front_cost(&plan->fronts[f]);
+        m->cost[f] += plu_front_cost(&plan->fronts[f]);
         *(plan->fronts[f].parent < 0 ? &total : &m->cost[plan->fronts[f].parent]) += m->cost[f];
         if (plan->fronts[f].parent < 0) list[roots++] = (subtree){m->cost[f], f}, m->group[f] = (plu_group){0, 1};
     }

@@ -8,7 +8,6 @@ typedef struct {
     double scale[2];
     int32_t index[2]; /* the row and the column of A that the plan put here */
     int32_t source;   /* the position of the row that was interchanged into this one */
-    int32_t visited;
 } record;
 
 /* Records `count` pivots that begin at a window's first. */
@@ -57,20 +56,8 @@ static plu_status read_own(const plu_spread *spread, record *records) {
     return status;
 }
 
-static bool is_odd(int32_t n, record *records, int axis) {
-    bool odd = false;
-    for (int32_t first = 0; first < n; first++) {
-        for (int32_t k = first; records[k].visited == axis;) {
-            odd ^= k != first;
-            records[k].visited++;
-            k = records[axis == PLU_ROWS ? records[k].source : k].index[axis];
-        }
-    }
-    return odd;
-}
-
 plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, double _Complex *pivots,
-                             bool *odd, int64_t *const orders[2]) {
+                             int64_t *const orders[2]) {
     plu_status status = PLU_OK;
     record *records = NULL;
     PLU_TRY(PLU_NEW_ZERO(spread->peers->context, &records, spread->n));
@@ -87,8 +74,6 @@ plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t fi
         pivots[k] = records[k].pivot / records[records[k].source].scale[PLU_ROWS] / records[k].scale[PLU_COLS];
     for (int32_t k = 0; orders && k < spread->n; k++)
         orders[0][k] = records[records[k].source].index[PLU_ROWS], orders[1][k] = records[k].index[PLU_COLS];
-    *odd = is_odd(spread->n, records, PLU_ROWS);
-    *odd ^= is_odd(spread->n, records, PLU_COLS);
 done:
     plu_free(spread->peers->context, records);
     return status;

@@ -107,10 +107,6 @@ plu_status plu_mpi_magnitudes(plu_mpi_engine *e, plu_transpose op, const double 
     PLU_CHECK(slab_for(e, op, &slab));
     const plu_csr *a = &slab->a;
     PLU_CHECK(extend(e, slab, sizeof *x, &(plu_block){(double *)x, a->rows, 1, a->rows}, &extended));
-    for (int32_t i = 0; i < a->rows; i++) {
-        y[i] = 0;
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            y[i] += cabs(plu_value_at(a->values, a->type, k)) * ((const double *)extended.values)[a->col[k]];
-    }
+    plu_multiply_magnitudes(a, false, extended.values, y);
     return PLU_OK;
 }

@@ -5,15 +5,6 @@
 
 #include <math.h>
 
-static plu_status refuse_not_finite(const plu_mpi_engine *e, int64_t k) {
-    const plu_csr *a = &e->slab.a;
-    int32_t row = 0;
-    while (a->start[row + 1] <= k) row++;
-    const plu_block entry = {(char *)a->values + (size_t)k * plu_type_size(a->type), 1, 1, 1};
-    return plu_check_finite(e->peers.context, "A", &entry, a->type, e->slab.first + row + e->engine.base,
-                            e->slab.column[a->col[k]] + e->engine.base);
-}
-
 /* A column in which the rank has only zeros got the scale 1, which must not win. Scales are positive, so their signs
  * can mark the others. */
 static void abstain_on_zero_columns(const plu_mpi_engine *e) {
@@ -29,17 +20,16 @@ static plu_status refuse_zeros(plu_mpi_engine *e, int64_t zero_row) {
     for (int32_t j = slab->a.rows - 1; j >= 0; j--)
         if (e->col_scale[slab->own + j] == HUGE_VAL) first[PLU_COLS] = -(double)(slab->first + j);
     plu_combine(&e->peers, first, 2, sizeof *first, plu_fold_max_doubles);
-    int axis = isfinite(first[PLU_ROWS]) ? PLU_ROWS : PLU_COLS;
-    if (!isfinite(first[axis])) return PLU_OK;
-    return plu_fail(e->peers.context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
-                    axis == PLU_ROWS ? "row" : "column", e->engine.base - (int64_t)first[axis]);
+    return plu_refuse_zeros(&e->engine, isfinite(first[PLU_ROWS]) ? -(int64_t)first[PLU_ROWS] : -1,
+                            isfinite(first[PLU_COLS]) ? -(int64_t)first[PLU_COLS] : -1);
 }
 
 plu_status plu_mpi_scale(plu_mpi_engine *e) {
     const plu_scaled scaled = plu_mpi_scaled(e);
     plu_value_faults faults;
     PLU_CHECK(e->engine.vectors.kernels->equilibrate(&e->engine.common->host, &scaled, e->col_start, true, &faults));
-    if (faults.not_finite >= 0) return refuse_not_finite(e, faults.not_finite);
+    int64_t k = faults.not_finite;
+    if (k >= 0) return plu_refuse_entry(&e->engine, &scaled.a, k, e->slab.column[scaled.a.col[k]]);
     if (faults.zero_col < scaled.a.cols - 1) abstain_on_zero_columns(e);
     PLU_CHECK(plu_slab_least(&e->peers, &e->slab, e->col_scale));
     return refuse_zeros(e, faults.zero_row);

@@ -3,9 +3,9 @@
 #include "mpi/spread.h"
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
+#include "solver/engine.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #define DECLARE(t) extern const plu_tile_steps plu_##t##host_tile_steps;
 PLU_EACH_TYPE(DECLARE)
@@ -98,11 +98,7 @@ int64_t plu_spread_bytes(const plu_spread *spread) { return spread->backend->byt
 
 static void fold_summaries(void *own, const void *other, size_t bytes) {
     (void)bytes;
-    plu_pivot_summary *a = own;
-    const plu_pivot_summary *b = other;
-    a->interchanged += b->interchanged, a->replaced += b->replaced, a->lost += b->lost;
-    if (b->smallest < a->smallest || (b->smallest == a->smallest && b->smallest_position < a->smallest_position))
-        a->smallest = b->smallest, a->smallest_position = b->smallest_position;
+    plu_merge_summaries(own, other);
 }
 
 /* The host's memory may be promised freely, and the process killed when it is touched. So it is counted first, with
@@ -110,10 +106,10 @@ static void fold_summaries(void *own, const void *other, size_t bytes) {
 static plu_status check_host_memory(const plu_spread *spread) {
     const plu_network *network = &spread->peers->network;
     double own = (double)plu_spread_bytes(spread), least_negated = -own;
-    double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double physical = plu_physical_bytes();
     plu_combine(spread->peers, &least_negated, 1, sizeof least_negated, plu_fold_max_doubles);
     double needed = own - (network->neighbours - 1) * least_negated;
-    if (physical <= 0 || needed <= physical) return PLU_OK;
+    if (needed <= physical) return PLU_OK;
     return plu_fail(
         spread->peers->context, PLU_ERR_NOMEM,
         "the factorization needs at least %.0f bytes of host memory on the machine of rank %d, which has %.0f", needed,
@@ -189,7 +185,7 @@ plu_status plu_spread_factor(plu_spread *spread, const plu_scaled *a, const plu_
     PLU_CHECK(factor_subtrees(spread, rule, summary));
     factor_shared_fronts(spread, rule, &shared);
     PLU_CHECK(PLU_AGREE(spread->peers, spread->upper.status));
-    fold_summaries(summary, &shared, sizeof shared);
+    plu_merge_summaries(summary, &shared);
     plu_combine(spread->peers, summary, 1, sizeof *summary, fold_summaries);
     return plu_peers_health(spread->peers);
 }

@@ -55,7 +55,7 @@ plu_status plu_spread_solve(plu_spread *spread, const plu_scaled *a, plu_transpo
                             const plu_block *x);
 /* As an engine's pivots, with `a` as in a solve. */
 plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, double _Complex *pivots,
-                             bool *odd, int64_t *const orders[2]);
+                             int64_t *const orders[2]);
 int64_t plu_spread_bytes(const plu_spread *spread); /* of this rank's space, once it has factored */
 void plu_spread_close(plu_spread *spread);          /* accepts zeroed factors, and leaves them so */
 

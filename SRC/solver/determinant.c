@@ -3,10 +3,10 @@
 #include "solver/handle.h"
 
 /* The caller frees the pivots on failure too. */
-static plu_status read_pivots(plu_solver *s, double complex **pivots, bool *odd, int64_t *const orders[2]) {
+static plu_status read_pivots(plu_solver *s, double complex **pivots, int64_t *const orders[2]) {
     plu_engine *engine = s->engine;
     PLU_CHECK(plu_vectors_agree(&engine->vectors, PLU_NEW_ZERO(&s->common.context, pivots, engine->n)));
-    return engine->n > 0 ? engine->ops->pivots(engine, *pivots, odd, orders) : PLU_OK;
+    return engine->n > 0 ? engine->ops->pivots(engine, *pivots, orders) : PLU_OK;
 }
 
 static plu_status check_pivot_view(plu_solver *s, const plu_dense *view) {
@@ -21,10 +21,9 @@ static plu_status check_pivot_view(plu_solver *s, const plu_dense *view) {
 plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots) {
     if (!solver) return PLU_ERR_ARG;
     double complex *wide = NULL;
-    bool odd = false;
     PLU_CHECK(plu_require_factors(solver, false));
     PLU_CHECK(plu_vectors_agree(&solver->engine->vectors, check_pivot_view(solver, pivots)));
-    plu_status status = read_pivots(solver, &wide, &odd, NULL);
+    plu_status status = read_pivots(solver, &wide, NULL);
     for (int64_t k = 0; status == PLU_OK && k < pivots->rows; k++)
         plu_value_put(pivots->values, pivots->type, k, wide[k]);
     plu_free(&solver->common.context, wide);
@@ -34,12 +33,11 @@ plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots) {
 plu_status plu_get_orders(plu_solver *solver, int64_t *row_order, int64_t *col_order) {
     if (!solver) return PLU_ERR_ARG;
     double complex *pivots = NULL;
-    bool odd = false;
     PLU_CHECK(plu_require_factors(solver, false));
     if (solver->engine->n == 0) return PLU_OK;
     PLU_CHECK(plu_require_output(solver, "row_order", row_order));
     PLU_CHECK(plu_require_output(solver, "col_order", col_order));
-    plu_status status = read_pivots(solver, &pivots, &odd, (int64_t *const[]){row_order, col_order});
+    plu_status status = read_pivots(solver, &pivots, (int64_t *const[]){row_order, col_order});
     plu_free(&solver->common.context, pivots);
     return status;
 }
@@ -67,20 +65,29 @@ static void to_decimal(double complex x, int64_t twos, double mantissa[2], int64
     mantissa[0] = creal(x), mantissa[1] = cimag(x);
 }
 
+/* Sorts the permutation, by interchanges that it counts. */
+static bool is_odd(int64_t n, int64_t *order) {
+    bool odd = false;
+    for (int64_t k = 0; k < n; k++)
+        for (int64_t to; (to = order[k]) != k; odd = !odd) order[k] = order[to], order[to] = to;
+    return odd;
+}
+
 static plu_status multiply_pivots(plu_solver *s, double mantissa[2], int64_t *exponent) {
     plu_status status = PLU_OK;
     double complex *pivots = NULL, product = 1;
-    int64_t twos = 0;
-    bool odd = false;
-    PLU_TRY(read_pivots(s, &pivots, &odd, NULL));
-    for (int64_t k = 0; k < s->engine->n; k++) {
+    int64_t twos = 0, n = s->engine->n, *orders = NULL;
+    PLU_TRY(plu_vectors_agree(&s->engine->vectors, PLU_NEW_ZERO(&s->common.context, &orders, 2 * n)));
+    PLU_TRY(read_pivots(s, &pivots, (int64_t *const[]){orders, orders + n}));
+    for (int64_t k = 0; k < n; k++) {
         double complex factor = normalize(pivots[k], &twos);
         product = normalize(product * factor, &twos);
     }
     if (!(cabs(product) > 0) || !isfinite(cabs(product)))
         PLU_TRY(plu_fail(&s->common.context, PLU_INACCURATE, "a pivot overflows or underflows"));
-    to_decimal(odd ? -product : product, twos, mantissa, exponent);
+    to_decimal(is_odd(n, orders) != is_odd(n, orders + n) ? -product : product, twos, mantissa, exponent);
 done:
+    plu_free(&s->common.context, orders);
     plu_free(&s->common.context, pivots);
     return status;
 }

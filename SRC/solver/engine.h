@@ -30,9 +30,9 @@ typedef struct {
     plu_status (*magnitudes)(plu_engine *engine, plu_transpose op, const double *x, double *y);
     /* The column of A, from 0, at a summary's smallest_position. */
     plu_status (*column_at)(plu_engine *engine, int32_t position, int64_t *column);
-    /* All n pivots of the unscaled A in the order of elimination, and whether det(A) is minus their product.
-     * `orders`, unless NULL, gets the row and the column of A that each stands in. */
-    plu_status (*pivots)(plu_engine *engine, double _Complex *pivots, bool *odd, int64_t *const orders[2]);
+    /* All n pivots of the unscaled A in the order of elimination. `orders`, unless NULL, gets the row and the column
+     * of A that each stands in. */
+    plu_status (*pivots)(plu_engine *engine, double _Complex *pivots, int64_t *const orders[2]);
     void (*close)(plu_engine *engine); /* frees it too */
 } plu_engine_ops;
 
@@ -47,6 +47,12 @@ struct plu_engine {
     bool on_gpu;                         /* the factors are, wherever the vectors may be */
     const double *row_scale, *col_scale; /* this rank's, in the space, and not NULL */
 };
+
+/* For engines. `a` has the rank's rows, on the host; rows and columns are those of all of A, from 0. */
+plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column); /* not finite */
+plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column); /* PLU_OK if both are negative */
+void plu_multiply_magnitudes(const plu_csr *a, bool transposed, const double *x, double *y);
+double plu_physical_bytes(void); /* the machine's memory; infinite if it is not known */
 
 /* Makes an engine; sets *engine as soon as there is something to close. */
 typedef plu_status plu_engine_maker(plu_common *common, void *argument, plu_engine **engine);

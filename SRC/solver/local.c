@@ -5,9 +5,6 @@
 #include "gpu/gpu.h"
 #include "matrix/view.h"
 
-#include <complex.h>
-#include <unistd.h>
-
 /* What a solve with host arrays and refinement needs, and the probe of doubtful factors. */
 enum { PROMISED_VECTORS = 6 };
 static const double SURELY_THERE = 1e8; /* bytes */
@@ -35,13 +32,7 @@ static void drop_matrix(plu_local *l) {
 static plu_status refuse_not_finite(const plu_local *l, const plu_store *store, int64_t k) {
     plu_scaled host = {0};
     plu_status status = plu_store_borrow(store, &host);
-    if (status == PLU_OK) {
-        int32_t row = 0;
-        while (host.a.start[row + 1] <= k) row++;
-        const plu_block entry = {(char *)host.a.values + (size_t)k * plu_type_size(host.a.type), 1, 1, 1};
-        status = plu_check_finite(store->space->context, "A", &entry, host.a.type, row + l->engine.base,
-                                  host.a.col[k] + l->engine.base);
-    }
+    if (status == PLU_OK) status = plu_refuse_entry(&l->engine, &host.a, k, host.a.col[k]);
     plu_store_give_back(store, &host);
     return status;
 }
@@ -56,11 +47,7 @@ static plu_status scale_values(plu_local *l) {
     plu_store *store = &l->store;
     plu_value_faults faults;
     PLU_CHECK(equilibrate(l, store, l->col_start, &faults));
-    if (faults.zero_row >= 0 || faults.zero_col >= 0)
-        return plu_fail(store->space->context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
-                        faults.zero_row >= 0 ? "row" : "column",
-                        (faults.zero_row >= 0 ? faults.zero_row : faults.zero_col) + l->engine.base);
-    return PLU_OK;
+    return plu_refuse_zeros(&l->engine, faults.zero_row, faults.zero_col);
 }
 
 static int64_t vector_bytes(const plu_local *l) { return l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); }
@@ -78,8 +65,8 @@ static plu_status check_memory(const plu_local *l) {
                         "device_memory_limit is %" PRId64,
                         needed, space->limit);
     if (on_host < SURELY_THERE) return PLU_OK;
-    double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (physical <= 0 || on_host <= physical) return PLU_OK;
+    double physical = plu_physical_bytes();
+    if (on_host <= physical) return PLU_OK;
     return plu_fail(space->context, PLU_ERR_NOMEM,
                     "the factorization needs %.0f bytes of host memory, and the machine has %.0f", on_host, physical);
 }
@@ -251,13 +238,7 @@ static plu_status magnitudes(plu_engine *engine, plu_transpose op, const double 
     const plu_store *store = &plu_local_of(engine)->store;
     plu_scaled host = {0};
     plu_status status = plu_store_borrow(store, &host);
-    const plu_csr *a = &host.a;
-    for (int32_t i = 0; i < a->rows; i++) y[i] = 0;
-    for (int32_t i = 0; status == PLU_OK && i < a->rows; i++)
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-            int32_t to = op == PLU_NO_TRANSPOSE ? i : a->col[k], from = op == PLU_NO_TRANSPOSE ? a->col[k] : i;
-            y[to] += cabs(plu_value_at(a->values, a->type, k)) * x[from];
-        }
+    if (status == PLU_OK) plu_multiply_magnitudes(&host.a, op != PLU_NO_TRANSPOSE, x, y);
     plu_store_give_back(store, &host);
     return status;
 }

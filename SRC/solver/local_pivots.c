@@ -23,19 +23,7 @@ done:
     return status;
 }
 
-/* Whether j -> row_at[col_position[j]] is an odd permutation. Spoils row_at. */
-static bool is_odd(const plu_plan *plan, int32_t *row_at) {
-    bool odd = false;
-    for (int32_t first = 0; first < plan->n; first++)
-        for (int32_t j = first; row_at[plan->col_position[j]] >= 0;) {
-            int32_t *next = &row_at[plan->col_position[j]];
-            odd ^= j != first;
-            j = *next, *next = -1;
-        }
-    return odd;
-}
-
-plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, bool *odd, int64_t *const orders[2]) {
+plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, int64_t *const orders[2]) {
     plu_status status = PLU_OK;
     plu_local *local = plu_local_of(engine);
     plu_context *context = &engine->common->context;
@@ -52,7 +40,6 @@ plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, bool *o
         pivots[k] = plu_value_at(diagonal, local->factor_type, k) / host.row_scale[row_at[k]] / host.col_scale[j];
         if (orders) orders[0][k] = row_at[k], orders[1][k] = j;
     }
-    *odd = is_odd(plan, row_at);
 done:
     plu_store_give_back(&local->store, &host);
     plu_free(context, diagonal);

@@ -1,0 +1,33 @@
+/* engine.c: what every engine does alike on the host. */
+#include "solver/engine.h"
+#include "matrix/view.h"
+
+#include <complex.h>
+#include <math.h>
+#include <unistd.h>
+
+plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column) {
+    int32_t row = 0;
+    while (a->start[row + 1] <= k) row++;
+    const plu_block entry = {(char *)a->values + (size_t)k * plu_type_size(a->type), 1, 1, 1};
+    return plu_check_finite(&engine->common->context, "A", &entry, a->type, engine->first_row + row + engine->base,
+                            column + engine->base);
+}
+
+plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column) {
+    if (row < 0 && column < 0) return PLU_OK;
+    return plu_fail(&engine->common->context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
+                    row >= 0 ? "row" : "column", (row >= 0 ? row : column) + engine->base);
+}
+
+void plu_multiply_magnitudes(const plu_csr *a, bool transposed, const double *x, double *y) {
+    for (int32_t i = 0; i < (transposed ? a->cols : a->rows); i++) y[i] = 0;
+    for (int32_t i = 0; i < a->rows; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            y[transposed ? a->col[k] : i] += cabs(plu_value_at(a->values, a->type, k)) * x[transposed ? i : a->col[k]];
+}
+
+double plu_physical_bytes(void) {
+    long pages = sysconf(_SC_PHYS_PAGES), page = sysconf(_SC_PAGESIZE);
+    return pages > 0 && page > 0 ? (double)pages * (double)page : HUGE_VAL;
+}
