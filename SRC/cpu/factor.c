@@ -199,12 +199,7 @@ static void factor_job(void *self, const plu_job *job, int64_t scratch) {
         if (uncounted >= BATCH_FLOPS || f == job->end - 1) (void)plu_proceed(&all->meter, uncounted), uncounted = 0;
     }
 #pragma omp critical(plu_pivot_summary)
-    {
-        all->summary->interchanged += summary.interchanged;
-        all->summary->replaced += summary.replaced;
-        all->summary->lost += summary.lost;
-        plu_note_pivot(all->summary, summary.smallest, summary.smallest_position);
-    }
+    plu_merge_summaries(all->summary, &summary);
 }
 
 /* Alignment leaves gaps between some fronts' panels, through which updates have passed. */

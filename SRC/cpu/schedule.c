@@ -26,7 +26,7 @@ typedef struct {
 static double front_cost(const builder *b, const plu_front *front) {
     double s = front->s, u = front->u;
     if (b->purpose == PLU_FOR_SOLVING) return s * (s + 2 * u) + 4 * u + 100;
-    return 2 * s * (s * s / 3 + s * u + u * u) + 30 * (s + u) * (s + u) + 4000;
+    return plu_front_cost(front);
 }
 
 static int64_t update_size(const builder *b, const plu_front *front) {
