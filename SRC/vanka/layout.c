@@ -6,7 +6,7 @@
 
 #define LISTED(size) size,
 static const int32_t CLASS_LIMITS[] = {PLU_MACRO_CLASSES(LISTED) INT32_MAX};
-enum { CLASSES = sizeof CLASS_LIMITS / sizeof *CLASS_LIMITS };
+enum { CLASSES = sizeof CLASS_LIMITS / sizeof *CLASS_LIMITS, RUN_ENTRIES = 1 << 15 };
 
 typedef struct {
     plu_context *context;
@@ -91,18 +91,23 @@ static plu_status list_holders(const builder *b) {
     return PLU_OK;
 }
 
-/* Takes a place for each visit, from the back of its batch, or if there are no visits yet counts it. */
-static void visit_rows(const builder *b) {
+/* Visits are grouped by the run of macros that their first holder is in, and runs end with their batch. The rows of one
+ * inverse are then read while it is in the cache, however far apart its unknowns are numbered. */
+static int64_t run_of(const builder *b, int32_t macro) { return b->entry[macro] / RUN_ENTRIES + b->batch_of[macro]; }
+
+/* Takes a place for each visit, from the back of its run, or if there are no visits yet counts it. */
+static void visit_rows(const builder *b, int64_t *run_end) {
     const plu_vanka_layout *layout = b->layout;
     for (int32_t row = b->k->rows - 1; row >= 0; row--) {
         int64_t first = layout->holder_start[row], end = layout->holder_start[row + 1];
         do {
             int32_t batch = first < end ? b->batch_of[layout->holders[first].macro] : 0, count = 0;
+            int64_t run = first < end ? run_of(b, layout->holders[first].macro) : 0;
             while (first + count < end && b->batch_of[layout->holders[first + count].macro] == batch) count++;
             if (layout->visits)
-                layout->visits[--layout->batches[batch].visit] = (plu_row_visit){first, count, row};
+                layout->visits[--run_end[run]] = (plu_row_visit){first, count, row};
             else
-                layout->batches[batch].visit++;
+                run_end[run]++, layout->batches[batch + 1].visit++;
             first += count;
         } while (first < end);
     }
@@ -110,11 +115,15 @@ static void visit_rows(const builder *b) {
 
 static plu_status list_visits(const builder *b) {
     plu_vanka_layout *layout = b->layout;
-    visit_rows(b);
+    int64_t *run_end = NULL, runs = b->entry[layout->macro_count] / RUN_ENTRIES + layout->batch_count;
+    PLU_CHECK(PLU_NEW_ZERO(b->context, &run_end, runs));
+    visit_rows(b, run_end);
+    counts_to_starts(run_end, runs - 1);
     for (int32_t t = 0; t < layout->batch_count; t++) layout->batches[t + 1].visit += layout->batches[t].visit;
-    PLU_CHECK(PLU_NEW(b->context, &layout->visits, layout->batches[layout->batch_count].visit));
-    visit_rows(b);
-    return PLU_OK;
+    plu_status status = PLU_NEW(b->context, &layout->visits, run_end[runs - 1]);
+    if (status == PLU_OK) visit_rows(b, run_end);
+    plu_free(b->context, run_end);
+    return status;
 }
 
 /* Lists the row itself and the unknowns of its holders, ascending and once each. Returns how many they are. */
