@@ -1,6 +1,8 @@
 /* traps.c: what PETSc, hypre, SUNDIALS and MFEM count on, and input that has to be refused. */
 #include "system.h"
 
+#include <complex.h>
+
 static int fails(test_system *s, int nrhs) {
     unsigned char before[sizeof s->b], after[sizeof s->b];
     memcpy(before, s->b, sizeof before);
@@ -96,7 +98,27 @@ static void inertia(test_system *s) {
     PLU_EXPECT(drive(s, 0) == 0 && (has_inertia(s, shift) || strstr(s->stat.panellu.message, "inertia")));
 }
 
-/* Without interchanges, a second pivot that nearly cancels leaves an error that only refinement can remove. */
+/* The componentwise backward error of the x that has replaced `given` in B, on this rank's rows. */
+static long double backward_error(const test_system *s, const element *given) {
+    int first = (int)s->rows->fst_row, count = (int)s->rows->m_loc;
+    double _Complex x[N] = {0};
+    long double worst = 0;
+    for (int i = 0; i < count; i++) x[first + i] = scalar_of(s->b[i]);
+    MPI_Allreduce(MPI_IN_PLACE, x, 2 * N, MPI_DOUBLE, MPI_SUM, s->grid->comm);
+    for (int i = 0; i < count; i++) {
+        long double _Complex residual = scalar_of(given[i]);
+        long double size = cabsl(residual);
+        for (int j = 0; j < N; j++) {
+            long double _Complex term = (long double _Complex)s->dense[first + i][j] * x[j];
+            residual -= term, size += cabsl(term);
+        }
+        worst = isfinite(size) ? fmaxl(worst, cabsl(residual) / size) : INFINITY;
+    }
+    return worst;
+}
+
+/* Without interchanges, a second pivot that nearly cancels leaves an error that only refinement can remove.
+ * This A has a condition number above 100, so it is the backward error that is held to the solver's tolerance. */
 static void refinement_declined(test_system *s) {
     s->options.RowPerm = NOROWPERM, s->options.SymPattern = YES, s->options.ColPerm = NATURAL;
     s->options.ReplaceTinyPivot = YES, s->options.IterRefine = NOREFINE;
@@ -107,7 +129,10 @@ static void refinement_declined(test_system *s) {
     int info = fails(s, 1);
     PLU_EXPECT(info >= 1 && info <= N && s->stat.RefineSteps == 0);
     s->options.Fact = FACTORED, s->options.IterRefine = SLU_DOUBLE;
-    PLU_EXPECT(solves(s, 1) && s->stat.RefineSteps > 0);
+    element given[LD];
+    memcpy(given, s->b, sizeof given);
+    PLU_EXPECT(drive(s, 1) == 0 && s->stat.RefineSteps > 0);
+    PLU_EXPECT(backward_error(s, given) <= (sizeof(real) == sizeof(float) ? 5e-6 : 1e-14));
 }
 
 /* Fact promises the old pattern, but A has a new entry. */
