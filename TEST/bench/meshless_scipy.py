@@ -11,7 +11,7 @@ import ctypes
 import functools
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from scipy.interpolate import RBFInterpolator
 from scipy.spatial import cKDTree
 from scipy.stats import qmc
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 Result = TypeVar("Result")
 INT, LONG, POINTER = ctypes.c_int, ctypes.c_int64, ctypes.c_void_p
 
