@@ -54,7 +54,7 @@ static plu_status time_phase(trial *t, int phase, int runs) {
 static plu_status place(trial *t, plu_memory memory) {
     plu_dense b;
     CLI_CHECK(cli_new_columns(&t->problem, 1, &b));
-    cli_sum_rows(t->problem.whole, PLU_NO_TRANSPOSE, &b);
+    cli_sum_rows(t->problem.whole, PLU_NO_TRANSPOSE, NULL, &b);
     plu_dense own = cli_own_rows(&t->problem, &b);
     plu_status status = cli_resident_make(t->problem.job, memory, &t->problem.a, &own, BLOCK, &t->data);
     free(b.values);

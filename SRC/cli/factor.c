@@ -47,24 +47,14 @@ done:
     return status;
 }
 
-/* A times a vector of no special kind. Times ones, a Neumann matrix leaves only rounding, which is not in its range. */
-static void make_rhs(const plu_sparse *a, const plu_dense *b) {
-    const int32_t *start = a->row, *col = a->col;
-    const double *values = a->values;
-    double *sum = b->values;
-    int64_t width = a->type == PLU_DOUBLE ? 1 : 2;
-    for (int64_t i = 0; i < a->rows; i++)
-        for (int64_t k = start[i] * width; k < start[i + 1] * width; k++) {
-            int64_t j = col[k / width];
-            sum[i * width + k % width] += values[k] * (0.75 + 0.25 * cos((double)(j * j)));
-        }
-}
+/* A vector of no special kind. Times ones, a Neumann matrix leaves only rounding, which is not in its range. */
+static double uneven(int64_t j) { return 0.75 + 0.25 * cos((double)(j * j)); }
 
 /* Only a solve shows whether the factors are good, and has them repaired if they are not. */
 static plu_status factor_and_check(const cli_problem *problem) {
     plu_dense x;
     CLI_CHECK(cli_new_columns(problem, 1, &x));
-    make_rhs(problem->whole, &x);
+    cli_sum_rows(problem->whole, PLU_NO_TRANSPOSE, uneven, &x);
     plu_status status = plu_factor(problem->solver, &problem->a);
     if (status <= PLU_NEAR_SINGULAR) status = plu_solve(problem->solver, PLU_NO_TRANSPOSE, &x, &x);
     free(x.values);

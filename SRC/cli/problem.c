@@ -176,7 +176,7 @@ plu_status cli_read_columns(const cli_problem *problem, const char *name, plu_de
     return status;
 }
 
-void cli_sum_rows(const plu_sparse *a, plu_transpose op, const plu_dense *b) {
+void cli_sum_rows(const plu_sparse *a, plu_transpose op, double (*weight)(int64_t), const plu_dense *b) {
     const int32_t *start = a->row, *col = a->col;
     const double *values = a->values;
     double *sum = b->values, sign = op == PLU_CONJUGATE_TRANSPOSE ? -1 : 1;
@@ -184,8 +184,9 @@ void cli_sum_rows(const plu_sparse *a, plu_transpose op, const plu_dense *b) {
     for (int64_t i = 0; i < a->rows; i++)
         for (int64_t k = start[i]; k < start[i + 1]; k++) {
             int64_t to = op == PLU_NO_TRANSPOSE ? i : col[k];
-            sum[to * width] += values[k * width];
-            if (width == 2) sum[2 * to + 1] += sign * values[2 * k + 1];
+            double times = weight ? weight(op == PLU_NO_TRANSPOSE ? col[k] : i) : 1;
+            sum[to * width] += values[k * width] * times;
+            if (width == 2) sum[2 * to + 1] += sign * values[2 * k + 1] * times;
         }
 }
 

@@ -40,7 +40,7 @@ static inline size_t cli_scalar_size(plu_type type) { return sizeof(double) * (t
 plu_status cli_new_columns(const cli_problem *problem, int64_t count, plu_dense *x);
 /* The same with the contents of a file. */
 plu_status cli_read_columns(const cli_problem *problem, const char *name, plu_dense *x);
-/* Adds op(A) times a vector of ones to b's first column. */
-void cli_sum_rows(const plu_sparse *a, plu_transpose op, const plu_dense *b);
+/* Adds op(A) x to b's first column, where x_j is weight(j), or 1 if `weight` is NULL. */
+void cli_sum_rows(const plu_sparse *a, plu_transpose op, double (*weight)(int64_t), const plu_dense *b);
 /* This process's rows of whole columns. */
 plu_dense cli_own_rows(const cli_problem *problem, const plu_dense *x);

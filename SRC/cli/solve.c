@@ -38,7 +38,7 @@ static plu_status make_vectors(solving *s) {
         s->rhs_source = "the matrix times ones";
         CLI_CHECK(cli_new_columns(problem, 1, &s->b));
         s->own_b = s->b.values;
-        cli_sum_rows(problem->whole, s->op, &s->b);
+        cli_sum_rows(problem->whole, s->op, NULL, &s->b);
     }
     return cli_new_columns(problem, s->b.cols, &s->x);
 }

@@ -13,12 +13,6 @@ typedef struct {
     bool ends_root;   /* its last window is a root's last */
 } plu_pivoting;
 
-/* Keeps the least pivot; of equal ones the first, in whatever order they are noted. */
-static inline void plu_note_pivot(plu_pivot_summary *summary, double size, int32_t position) {
-    if (size < summary->smallest || (size == summary->smallest && position < summary->smallest_position))
-        summary->smallest = size, summary->smallest_position = position;
-}
-
 /* A triangle of several windows cut in two, in the order in which a division meets the parts. */
 typedef struct {
     int early_at, late_at;

@@ -72,9 +72,9 @@ done:
 
 static char *line_at(const plu_table_contents *table, int64_t line) { return table->text + table->rows[line].at; }
 
-/* The quote that closes a cell, or `end`. It may be on a later line. */
-static char *closing_quote(char *at, char *end) {
-    while (at < end && (*at != '"' || at[1] == '"')) at += *at == '"' ? 2 : 1;
+/* The quote that closes a cell, or the end of the line. */
+static const char *closing_quote(const char *at) {
+    while (*at && (*at != '"' || at[1] == '"')) at += *at == '"' ? 2 : 1;
     return at;
 }
 
@@ -85,7 +85,8 @@ static void join_quoted_lines(plu_table_contents *table) {
     char *end = strchr(line_at(table, table->lines - 1), '\0');
     for (char *at = table->text; (at = memchr(at, '"', (size_t)(end - at))); at++) {
         if (at > table->text && !strchr("\t;,|", at[-1])) continue;
-        char *close = closing_quote(at + 1, end);
+        const char *close = closing_quote(at + 1);
+        while (!*close && close < end) close = closing_quote(close + 1);
         if (close == end) break;
         if (!strchr("\t;,|", close[1])) continue;
         for (; at < close; at++)
@@ -117,8 +118,10 @@ static plu_span cut(cutter *c) {
     const char *at = skip_padding(c->next, c->separator);
     c->quoted = *at == '"', c->broken = false;
     plu_span cell = {at += c->quoted, NULL};
-    while (*at && (c->quoted ? *at != '"' || at[1] == '"' : !parts(*at, c->separator)))
-        at += c->quoted && *at == '"' ? 2 : 1;
+    if (c->quoted)
+        at = closing_quote(at);
+    else
+        while (*at && !parts(*at, c->separator)) at++;
     cell.end = at;
     if (c->quoted) {
         c->broken = *at != '"';
