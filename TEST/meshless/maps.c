@@ -122,7 +122,55 @@ static void test_identities(void) {
                 if (!emulated() || d == 2 + (k + p) % 2) check_identities(kinds[k], polynomials[p], d);
 }
 
-/* Cutting the Gaussian gives its matrix the eigenvalue -0.17, and the map still keeps its data. */
+/* The maps of the reference errors, and their transposes applied to Franke's function. */
+static void test_reference_identities(void) {
+    if (!affordable(289 + 1000)) return;
+    char options[160];
+    for (size_t b = 0; b < sizeof bases / sizeof *bases; b++)
+        for (int p = 0; p < 3; p++) {
+            plu_points sources = lattice(17, 2, JITTERED), targets = halton(1000, 2);
+            double *g = sampled(&targets, franke);
+            (void)snprintf(options, sizeof options, "%s polynomial=%s", bases[b].options, polynomials[p]);
+            double linear =
+                p == 0 ? 0
+                       : largest_difference(1000, mapped(options, &sources, &targets, 1, sampled(&sources, plane)),
+                                            sampled(&targets, plane));
+            (void)snprintf(options, sizeof options, "%s polynomial=%s constraint=conservative", bases[b].options,
+                           polynomials[p]);
+            double sum = fabs(dot(289, mapped(options, &targets, &sources, 1, g), NULL) / dot(1000, g, NULL) - 1);
+            PLU_EXPECT_THAT(linear < 1e-14 && sum < (p == 0 ? 0.004 : 1e-14), "%s: linear off by %g, sum by %g",
+                            options, linear, sum);
+            release_samples();
+        }
+}
+
+/* Whether all eigenvalues of the basis's matrix on Lattice(17, 2) are above `bound`, by Cholesky's method. */
+static bool eigenvalues_exceed(const char *options, double bound) {
+    enum { N = 289 };
+    plu_points points = lattice(17, 2, JITTERED);
+    plu_map *map = map_with(options);
+    double *a = NUMBERS(N * N);
+    OK(plu_map_dense_basis(map, &points, &points, &(plu_dense){N, N, .values = a}));
+    plu_map_destroy(map);
+    for (int i = 0; i < N; i++) {
+        double *row = a + i * N;
+        for (int j = 0; j < i; j++) row[j] = (row[j] - dot(j, row, a + j * N)) / a[j * N + j];
+        double pivot = row[i] - bound - dot(i, row, row);
+        if (!(pivot > 0)) return false;
+        row[i] = sqrt(pivot);
+    }
+    return true;
+}
+
+static void test_definiteness(void) {
+    const char *cut = "basis=gaussian shape=6 radius=0.25", *wide = "basis=gaussian shape=4";
+    PLU_EXPECT(eigenvalues_exceed(cut, -0.175) && !eigenvalues_exceed(cut, -0.165));
+    PLU_EXPECT(eigenvalues_exceed(wide, -6.5e-10) && !eigenvalues_exceed(wide, -5.5e-10));
+    for (int b = 0; b < 4; b++)
+        PLU_EXPECT(eigenvalues_exceed(bases[b].options, 0) == (strstr(bases[b].options, "inverse") != NULL));
+}
+
+/* A map with an indefinite matrix still keeps its data. */
 static void test_indefinite_gaussian(void) {
     if (!affordable(emulated() ? 3 * 289 : 289)) return;
     plu_points points = lattice(17, 2, JITTERED);
@@ -279,6 +327,8 @@ int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     test_reference_figures();
     test_identities();
+    test_reference_identities();
+    test_definiteness();
     test_indefinite_gaussian();
     test_default_method();
     test_flat_sources();

@@ -82,20 +82,26 @@ plu_points halton(int64_t count, int dimension) {
     return points_of(count, dimension, x);
 }
 
-plu_points lattice(int n, int dimension, lattice_kind kind) {
+static plu_points any_lattice(int n, int dimension, bool periodic, double jitter) {
     int64_t count = 1;
     for (int a = 0; a < dimension; a++) count *= n;
-    double *x = NUMBERS(count * dimension), cells = kind == PERIODIC ? n : n - 1;
+    double *x = NUMBERS(count * dimension), cells = periodic ? n : n - 1;
     for (int64_t k = 0; k < count; k++) {
-        bool moves = kind != PLAIN;
+        bool moves = true;
         for (int64_t a = 0, rest = k; a < dimension; a++, rest /= n)
-            moves &= kind == PERIODIC || (rest % n > 0 && rest % n < n - 1);
+            moves &= periodic || (rest % n > 0 && rest % n < n - 1);
         for (int64_t a = 0, rest = k; a < dimension; a++, rest /= n)
             x[k * dimension + a] =
-                ((double)(rest % n) + (moves ? 0.2 * (2 * radical_inverse(k + 1, (int)a) - 1) : 0)) / cells;
+                ((double)(rest % n) + (moves ? jitter * (2 * radical_inverse(k + 1, (int)a) - 1) : 0)) / cells;
     }
     return points_of(count, dimension, x);
 }
+
+plu_points lattice(int n, int dimension, lattice_kind kind) {
+    return any_lattice(n, dimension, kind == PERIODIC, kind == PLAIN ? 0 : 0.2);
+}
+
+plu_points jittered_lattice(int n, int dimension, double jitter) { return any_lattice(n, dimension, false, jitter); }
 
 plu_points in_float(const plu_points *points) {
     plu_points single = *points;
@@ -191,4 +197,29 @@ void pose_poisson(const plu_points *points, plu_boundary_kind sides, poisson *pr
         given[p] = values[kind[p]];
     }
     *problem = (poisson){{.count = n, .kind = kind, .normal = &problem->normal}, field_of(n, d, normal), given, exact};
+}
+
+bool affordable_setup(const poisson_setup *setup) {
+    return affordable((int64_t)pow(setup->n, setup->dimension) * (strstr(setup->options, "order=4") ? 2 : 1));
+}
+
+plu_operator *poisson_operator(const poisson_setup *setup, const plu_points *points, const poisson *problem) {
+    plu_cloud *cloud = cloud_of(points, NULL);
+    MUST(setup->support > 0 ? plu_cloud_find_within(cloud, setup->support / (setup->n - 1), NULL)
+                            : plu_cloud_find_nearest(cloud, (int)-setup->support - 1, NULL),
+         plu_cloud_message(cloud));
+    plu_operator *op = operator_of(cloud, setup->options, -1, (plu_term){.kind = PLU_LAPLACIAN});
+    MUST(plu_operator_set_boundary(op, &problem->boundary), plu_operator_message(op));
+    plu_cloud_destroy(cloud);
+    return op;
+}
+
+double *solved(plu_operator *op, int64_t rows, int64_t cols, double *given) {
+    plu_solver *solver = new_solver();
+    plu_dense b = field_of(rows, cols, given), u = field_of(rows, cols, NUMBERS(rows * cols));
+    MUST(plu_operator_build(op), plu_operator_message(op));
+    MUST(plu_operator_factor(op, solver), plu_operator_message(op));
+    MUST(plu_operator_solve(op, solver, &b, &u), plu_operator_message(op));
+    plu_destroy(solver);
+    return u.values;
 }

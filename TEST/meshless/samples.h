@@ -41,7 +41,8 @@ static inline plu_dense field_of(int64_t rows, int64_t cols, double *values) {
 plu_points points_of(int64_t count, int dimension, const double *coordinates);
 plu_points halton(int64_t count, int dimension);
 typedef enum { PLAIN, JITTERED, PERIODIC } lattice_kind;
-plu_points lattice(int n, int dimension, lattice_kind kind); /* in the unit box */
+plu_points lattice(int n, int dimension, lattice_kind kind);      /* in the unit box */
+plu_points jittered_lattice(int n, int dimension, double jitter); /* in spacings; JITTERED has 0.2 */
 plu_points in_float(const plu_points *points);
 plu_box periodic_box(int dimension);
 
@@ -64,3 +65,16 @@ typedef struct {
     double *given, *exact;
 } poisson;
 void pose_poisson(const plu_points *points, plu_boundary_kind sides, poisson *problem);
+
+typedef struct {
+    int dimension, n;
+    const char *options;
+    double support; /* the radius in spacings or, if negative, the nearest points with the centre */
+    plu_boundary_kind sides;
+} poisson_setup;
+/* Whether the setup's n^dimension points are affordable, at its order. */
+bool affordable_setup(const poisson_setup *setup);
+/* The operator of a posed problem on a lattice, unbuilt. It outlives its cloud. */
+plu_operator *poisson_operator(const poisson_setup *setup, const plu_points *points, const poisson *problem);
+/* Builds, factors and solves, with a default solver. */
+double *solved(plu_operator *op, int64_t rows, int64_t cols, double *given);

@@ -1,4 +1,5 @@
 /* stencils.c: operators' weights against reference values, and their action against calculus. */
+#include "matrix/small_qr.h"
 #include "meshless/samples.h"
 
 #include <stdio.h>
@@ -82,6 +83,68 @@ static void test_bad_stencils(void) {
     expect_failures(in_float(&half), 3.1, "order=4", "22 neighbours", 1, 0);
 }
 
+/* The rank of DC-PSE's matrix at point p, with the monomials from degree 1 to `degree`, by the operators' own QR. */
+static int moment_rank(const plu_points *points, const plu_lists *lists, int64_t p, int degree, double tolerance) {
+    enum { MOST_ROWS = 500, MOST_COLS = 55 };
+    static double b[MOST_ROWS * MOST_COLS];
+    double z[MOST_ROWS][3] = {{0}}, left[MOST_COLS], scale = 0;
+    int32_t order[MOST_COLS];
+    int n = (int)(lists->start[p + 1] - lists->start[p]), d = points->dimension;
+    plu_small_qr qr = {n, 0, b, 0, b, left, order};
+    PLU_REQUIRE(n <= MOST_ROWS && degree <= 5);
+    for (int q = 0; q < n; q++)
+        for (int a = 0; a < d; a++) {
+            z[q][a] = point_at(points, p)[a] - point_at(points, lists->neighbor[lists->start[p] + q])[a];
+            scale += fabs(z[q][a]) / n;
+        }
+    for (int m = 1; m < 6 * 6 * (d == 3 ? 6 : 1); m++) {
+        const int power[3] = {m % 6, m / 6 % 6, m / 36};
+        if (power[0] + power[1] + power[2] > degree) continue;
+        double *column = plu_qr_column(&qr, qr.cols++);
+        for (int q = 0; q < n; q++) {
+            column[q] = exp(-(z[q][0] * z[q][0] + z[q][1] * z[q][1] + z[q][2] * z[q][2]) / (2 * scale * scale));
+            for (int a = 0; a < d; a++)
+                for (int k = 0; k < power[a]; k++) column[q] *= z[q][a] / scale;
+        }
+    }
+    const plu_team alone = {.size = 1};
+    plu_qr_normalize(&alone, &qr);
+    return plu_qr_factor(&alone, &qr, tolerance);
+}
+
+/* Of the Laplacian's stencils in the Poisson test, at the interior points. */
+static void expect_healthy_pivots(int d, int n, int order, double spacings, int monomials) {
+    if (!affordable((int64_t)pow(n, d) * order / 2)) return;
+    plu_points points = lattice(n, d, JITTERED);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_lists lists;
+    poisson problem;
+    int weak = 0;
+    pose_poisson(&points, PLU_DIRICHLET, &problem);
+    OK(plu_cloud_find_within(cloud, spacings / (n - 1), NULL));
+    OK(plu_cloud_lists(cloud, PLU_HOST, &lists));
+    for (int64_t p = 0; p < points.count; p++)
+        weak +=
+            problem.boundary.kind[p] == PLU_INTERIOR && moment_rank(&points, &lists, p, order + 1, 1e-3) != monomials;
+    PLU_EXPECT_THAT(weak == 0, "%d dimensions, order %d: %d stencils have a pivot below 1e-3", d, order, weak);
+    plu_cloud_destroy(cloud);
+}
+
+/* The rank test's tolerances lie in a wide gap. */
+static void test_pivots(void) {
+    expect_healthy_pivots(2, 17, 2, 3.1, 9);
+    expect_healthy_pivots(2, 17, 4, 4.6, 20);
+    expect_healthy_pivots(3, 9, 2, 3.1, 19);
+    expect_healthy_pivots(3, 9, 4, 4.6, 55);
+    plu_points half = integer_points(-1);
+    plu_cloud *cloud = cloud_of(&half, NULL);
+    plu_lists lists;
+    OK(plu_cloud_find_within(cloud, 3.1, NULL));
+    OK(plu_cloud_lists(cloud, PLU_HOST, &lists));
+    PLU_EXPECT(moment_rank(&half, &lists, 0, 5, 1e-8) == 18 && moment_rank(&half, &lists, 0, 5, 1e-5) == 18);
+    plu_cloud_destroy(cloud);
+}
+
 /* A point needs a neighbour for each monomial. */
 static void test_basis_sizes(void) {
     static const int sizes[2][2][2] = {{{5, 14}, {9, 20}}, {{9, 34}, {19, 55}}}; /* by dimension, derivative, order */
@@ -121,6 +184,34 @@ static void test_float_and_classic_weights(void) {
     PLU_EXPECT(largest_difference(400, first_stencil(&single, "order=4", LAPLACIAN, 330), w) < 6e-5 * fabs(w[0]));
     PLU_EXPECT(fabs(*first_stencil(&points, "form=classic", (plu_term){.derivative = {1}}, 30)) < 1e-13);
     PLU_EXPECT(fabs(*first_stencil(&points, "", (plu_term){.derivative = {1}}, 30)) > 1e-2);
+}
+
+/* The same bound for each row of the 3D Poisson test, as a share of its largest weight off the centre. */
+static void test_float_lattice(void) {
+    const poisson_setup setup = {3, 9, "order=4", 4.6, PLU_NEUMANN};
+    if (!affordable_setup(&setup)) return;
+    plu_points points[2] = {lattice(9, 3, JITTERED)};
+    plu_operator *ops[2];
+    plu_stencils s[2];
+    poisson problem;
+    double worst = 0;
+    points[1] = in_float(&points[0]);
+    pose_poisson(&points[0], setup.sides, &problem);
+    for (int k = 0; k < 2; k++) {
+        ops[k] = poisson_operator(&setup, &points[k], &problem);
+        MUST(plu_operator_build(ops[k]), plu_operator_message(ops[k]));
+        MUST(plu_operator_stencils(ops[k], 0, 0, PLU_HOST, &s[k]), plu_operator_message(ops[k]));
+    }
+    PLU_REQUIRE(s[0].lists.pairs == s[1].lists.pairs);
+    for (int64_t p = 0; p < points[0].count; p++) {
+        if (problem.boundary.kind[p] == PLU_DIRICHLET) continue;
+        int64_t first = s[0].lists.start[p], count = s[0].lists.start[p + 1] - first;
+        double largest = 0;
+        for (int64_t k = first; k < first + count; k++) largest = fmax(largest, fabs(s[0].weight[k]));
+        worst = fmax(worst, largest_difference(count, s[0].weight + first, s[1].weight + first) / largest);
+    }
+    PLU_EXPECT_THAT(worst < 6e-5, "float weights are off by %g", worst);
+    for (int k = 0; k < 2; k++) plu_operator_destroy(ops[k]);
 }
 
 /* Three quadratics, which every stencil of order 2 differentiates exactly: c + g.x + x.Hx/2. */
@@ -319,8 +410,10 @@ int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     test_reference_weights();
     test_bad_stencils();
+    test_pivots();
     test_basis_sizes();
     test_float_and_classic_weights();
+    test_float_lattice();
     test_terms();
     test_moments("order=4");
     test_moments("order=4 method=rbffd");

@@ -5,130 +5,92 @@
 
 static const plu_term LAPLACIAN = {.kind = PLU_LAPLACIAN};
 
-static double *solve(plu_operator *op, int64_t rows, int64_t cols, double *given) {
-    plu_solver *solver = new_solver();
-    plu_dense b = field_of(rows, cols, given), u = field_of(rows, cols, NUMBERS(rows * cols));
-    MUST(plu_operator_build(op), plu_operator_message(op));
-    MUST(plu_operator_factor(op, solver), plu_operator_message(op));
-    MUST(plu_operator_solve(op, solver, &b, &u), plu_operator_message(op));
-    plu_destroy(solver);
-    return u.values;
-}
-
 typedef struct {
-    int dimension, n;
-    const char *options;
-    double support; /* the radius in spacings or, if negative, the nearest points with the centre */
-    plu_boundary_kind sides;
+    poisson_setup setup;
     double error;
     int64_t nnz; /* with identity rows; 0 if there is no reference */
 } reference;
 
 static const reference references[] = {
-    {2, 17, "", 3.1, PLU_DIRICHLET, 5.4078e-3, 0},
-    {2, 33, "dirichlet=identity", 3.1, PLU_DIRICHLET, 1.3876e-3, 0},
-    {2, 65, "", 3.1, PLU_DIRICHLET, 3.4857e-4, 121359},
-    {2, 17, "dirichlet=identity", 3.1, PLU_NEUMANN, 5.6748e-3, 0},
-    {2, 33, "", 3.1, PLU_NEUMANN, 1.3642e-3, 0},
-    {2, 65, "", 3.1, PLU_NEUMANN, 3.5979e-4, 123607},
-    {2, 17, "", 3.1, PLU_ROBIN, 5.5936e-3, 0},
-    {2, 33, "", 3.1, PLU_ROBIN, 1.3685e-3, 0},
-    {2, 65, "", 3.1, PLU_ROBIN, 3.5681e-4, 123607},
-    {2, 17, "order=4", 4.6, PLU_DIRICHLET, 1.3873e-4, 0},
-    {2, 33, "order=4", 4.6, PLU_DIRICHLET, 9.7730e-6, 0},
-    {2, 65, "order=4", 4.6, PLU_DIRICHLET, 6.7091e-7, 261033},
-    {2, 17, "order=4", 4.6, PLU_NEUMANN, 2.4376e-4, 0},
-    {2, 33, "order=4", 4.6, PLU_NEUMANN, 1.1316e-5, 0},
-    {2, 65, "order=4", 4.6, PLU_NEUMANN, 7.8670e-7, 265655},
-    {3, 9, "", 3.1, PLU_DIRICHLET, 2.4924e-2, 0},
-    {3, 13, "", 3.1, PLU_DIRICHLET, 1.0795e-2, 0},
-    {3, 17, "", 3.1, PLU_DIRICHLET, 6.1381e-3, 388169},
-    {3, 9, "", 3.1, PLU_NEUMANN, 7.0402e-2, 0},
-    {3, 13, "", 3.1, PLU_NEUMANN, 2.3515e-2, 0},
-    {3, 17, "", 3.1, PLU_NEUMANN, 1.2658e-2, 420183},
-    {3, 9, "order=4", 4.6, PLU_DIRICHLET, 1.1213e-3, 0},
-    {3, 13, "order=4", 4.6, PLU_DIRICHLET, 3.8251e-4, 0},
-    {3, 17, "order=4", 4.6, PLU_DIRICHLET, 1.5523e-4, 1163036},
-    {3, 21, "order=4", 4.6, PLU_DIRICHLET, 6.5278e-5, 0},
-    {3, 9, "order=4", 4.6, PLU_NEUMANN, 3.6118e-3, 0},
-    {3, 13, "order=4", 4.6, PLU_NEUMANN, 9.9447e-4, 0},
-    {3, 17, "order=4", 4.6, PLU_NEUMANN, 3.3247e-4, 1259611},
-    {2, 17, "method=rbffd", -13, PLU_DIRICHLET, 2.493e-3, 0},
-    {2, 33, "method=rbffd", -13, PLU_DIRICHLET, 8.796e-4, 0},
-    {2, 65, "method=rbffd", -13, PLU_DIRICHLET, 1.600e-4, 0},
-    {2, 17, "method=rbffd order=4", -31, PLU_DIRICHLET, 5.125e-5, 0},
-    {2, 33, "method=rbffd order=4", -31, PLU_DIRICHLET, 2.570e-6, 0},
-    {2, 65, "method=rbffd order=4", -31, PLU_DIRICHLET, 1.440e-7, 0},
+    {{2, 17, "", 3.1, PLU_DIRICHLET}, 5.4078e-3, 0},
+    {{2, 33, "dirichlet=identity", 3.1, PLU_DIRICHLET}, 1.3876e-3, 0},
+    {{2, 65, "", 3.1, PLU_DIRICHLET}, 3.4857e-4, 121359},
+    {{2, 17, "dirichlet=identity", 3.1, PLU_NEUMANN}, 5.6748e-3, 0},
+    {{2, 33, "", 3.1, PLU_NEUMANN}, 1.3642e-3, 0},
+    {{2, 65, "", 3.1, PLU_NEUMANN}, 3.5979e-4, 123607},
+    {{2, 17, "", 3.1, PLU_ROBIN}, 5.5936e-3, 0},
+    {{2, 33, "", 3.1, PLU_ROBIN}, 1.3685e-3, 0},
+    {{2, 65, "", 3.1, PLU_ROBIN}, 3.5681e-4, 123607},
+    {{2, 17, "order=4", 4.6, PLU_DIRICHLET}, 1.3873e-4, 0},
+    {{2, 33, "order=4", 4.6, PLU_DIRICHLET}, 9.7730e-6, 0},
+    {{2, 65, "order=4", 4.6, PLU_DIRICHLET}, 6.7091e-7, 261033},
+    {{2, 17, "order=4", 4.6, PLU_NEUMANN}, 2.4376e-4, 0},
+    {{2, 33, "order=4", 4.6, PLU_NEUMANN}, 1.1316e-5, 0},
+    {{2, 65, "order=4", 4.6, PLU_NEUMANN}, 7.8670e-7, 265655},
+    {{3, 9, "", 3.1, PLU_DIRICHLET}, 2.4924e-2, 0},
+    {{3, 13, "", 3.1, PLU_DIRICHLET}, 1.0795e-2, 0},
+    {{3, 17, "", 3.1, PLU_DIRICHLET}, 6.1381e-3, 388169},
+    {{3, 9, "", 3.1, PLU_NEUMANN}, 7.0402e-2, 0},
+    {{3, 13, "", 3.1, PLU_NEUMANN}, 2.3515e-2, 0},
+    {{3, 17, "", 3.1, PLU_NEUMANN}, 1.2658e-2, 420183},
+    {{3, 9, "order=4", 4.6, PLU_DIRICHLET}, 1.1213e-3, 0},
+    {{3, 13, "order=4", 4.6, PLU_DIRICHLET}, 3.8251e-4, 0},
+    {{3, 17, "order=4", 4.6, PLU_DIRICHLET}, 1.5523e-4, 1163036},
+    {{3, 21, "order=4", 4.6, PLU_DIRICHLET}, 6.5278e-5, 0},
+    {{3, 9, "order=4", 4.6, PLU_NEUMANN}, 3.6118e-3, 0},
+    {{3, 13, "order=4", 4.6, PLU_NEUMANN}, 9.9447e-4, 0},
+    {{3, 17, "order=4", 4.6, PLU_NEUMANN}, 3.3247e-4, 1259611},
+    {{2, 17, "method=rbffd", -13, PLU_DIRICHLET}, 2.493e-3, 0},
+    {{2, 33, "method=rbffd", -13, PLU_DIRICHLET}, 8.796e-4, 0},
+    {{2, 65, "method=rbffd", -13, PLU_DIRICHLET}, 1.600e-4, 0},
+    {{2, 17, "method=rbffd order=4", -31, PLU_DIRICHLET}, 5.125e-5, 0},
+    {{2, 33, "method=rbffd order=4", -31, PLU_DIRICHLET}, 2.570e-6, 0},
+    {{2, 65, "method=rbffd order=4", -31, PLU_DIRICHLET}, 1.440e-7, 0},
 };
 
 static void check_reference(const reference *r, plu_type type, double share) {
-    plu_points points = lattice(r->n, r->dimension, JITTERED), given = type == PLU_FLOAT ? in_float(&points) : points;
-    plu_cloud *cloud = cloud_of(&given, NULL);
+    const poisson_setup *s = &r->setup;
+    if (!affordable_setup(s)) return;
+    plu_points points = lattice(s->n, s->dimension, JITTERED), given = type == PLU_FLOAT ? in_float(&points) : points;
     poisson problem;
     plu_sparse a;
-    pose_poisson(&points, r->sides, &problem);
-    OK(r->support > 0 ? plu_cloud_find_within(cloud, r->support / (r->n - 1), NULL)
-                      : plu_cloud_find_nearest(cloud, (int)-r->support - 1, NULL));
-    plu_operator *op = operator_of(cloud, r->options, -1, LAPLACIAN);
-    OK(plu_operator_set_boundary(op, &problem.boundary));
-    double error = largest_difference(points.count, solve(op, points.count, 1, problem.given), problem.exact);
-    PLU_EXPECT_THAT(fabs(error - r->error) <= share * r->error, "%d^%d points, %s, kind %d: error %.5e, not %.5e", r->n,
-                    r->dimension, r->options, (int)r->sides, error, r->error);
+    pose_poisson(&points, s->sides, &problem);
+    plu_operator *op = poisson_operator(s, &given, &problem);
+    double error = largest_difference(points.count, solved(op, points.count, 1, problem.given), problem.exact);
+    PLU_EXPECT_THAT(fabs(error - r->error) <= share * r->error, "%d^%d points, %s, kind %d: error %.5e, not %.5e", s->n,
+                    s->dimension, s->options, (int)s->sides, error, r->error);
     if (r->nnz) {
-        OK(plu_operator_set(op, "dirichlet", "identity"));
-        OK(plu_operator_set(op, "order", "1")); /* the pattern is the same, and comes sooner */
-        OK(plu_operator_build(op));
+        MUST(plu_operator_set(op, "dirichlet", "identity"), plu_operator_message(op));
+        /* The pattern is the same, and comes sooner. */
+        MUST(plu_operator_set(op, "order", "1"), plu_operator_message(op));
+        MUST(plu_operator_build(op), plu_operator_message(op));
     }
-    OK(plu_operator_matrix(op, PLU_HOST, &a));
+    MUST(plu_operator_matrix(op, PLU_HOST, &a), plu_operator_message(op));
     PLU_EXPECT_THAT(a.type == type && (!r->nnz || a.nnz == r->nnz), "%ld entries, not %ld", (long)a.nnz, (long)r->nnz);
     plu_operator_destroy(op);
-    plu_cloud_destroy(cloud);
     release_samples();
 }
 
-/* The share of the entries off the diagonal that have a transposed partner. */
-static double symmetry_of(plu_operator *op) {
-    plu_sparse a;
-    MUST(plu_operator_build(op), plu_operator_message(op));
-    MUST(plu_operator_matrix(op, PLU_HOST, &a), plu_operator_message(op));
-    const int32_t *start = a.row, *col = a.col;
-    int64_t paired = 0;
-    for (int32_t i = 0; i < a.rows; i++)
-        for (int32_t k = start[i]; k < start[i + 1]; k++)
-            for (int32_t m = start[col[k]]; m < start[col[k] + 1]; m++) paired += col[k] != i && col[m] == i;
-    return (double)paired / (double)(a.nnz - a.rows);
-}
-
 /* Float factors of the difference form need no more than refinement to reach double precision. */
-static void check_mixed_precision(plu_operator *op, const plu_dense *given) {
+static void test_mixed_precision(const poisson_setup *setup) {
     static const char *const unneeded[] = {"refactorizations", "gmres_steps", "replaced_pivots"};
+    if (!affordable_setup(setup)) return;
+    plu_points points = lattice(setup->n, setup->dimension, JITTERED);
+    poisson problem;
+    pose_poisson(&points, setup->sides, &problem);
+    plu_operator *op = poisson_operator(setup, &points, &problem);
+    plu_dense given = field_of(points.count, 1, problem.given);
     plu_solver *solver = new_solver();
     double value = 0;
     MUST(plu_set(solver, "precision", "mixed"), plu_message(solver));
     MUST(plu_set(solver, "tolerance", "1e-15"), plu_message(solver));
+    MUST(plu_operator_build(op), plu_operator_message(op));
     MUST(plu_operator_factor(op, solver), plu_operator_message(op));
-    MUST(plu_operator_solve(op, solver, given, given), plu_operator_message(op));
+    MUST(plu_operator_solve(op, solver, &given, &given), plu_operator_message(op));
     for (int k = 0; k < 3; k++) PLU_EXPECT(plu_get(solver, unneeded[k], &value) == PLU_OK && value == 0);
     PLU_EXPECT_THAT(plu_get(solver, "refinement_steps", &value) == PLU_OK && value >= 1 && value <= 2, "%g", value);
     plu_destroy(solver);
-}
-
-static void test_matrix_quality(int d, int n, double least_symmetry, double most_symmetry) {
-    if (!affordable((int64_t)pow(n, d))) return;
-    plu_points points = lattice(n, d, JITTERED);
-    plu_cloud *cloud = cloud_of(&points, NULL);
-    poisson problem;
-    pose_poisson(&points, PLU_NEUMANN, &problem);
-    OK(plu_cloud_find_within(cloud, 3.1 / (n - 1), NULL));
-    plu_operator *op = operator_of(cloud, "dirichlet=identity", -1, LAPLACIAN);
-    OK(plu_operator_set_boundary(op, &problem.boundary));
-    double share = symmetry_of(op);
-    PLU_EXPECT_THAT(share >= least_symmetry && share <= most_symmetry, "%g of the entries have a partner", share);
-    OK(plu_operator_set(op, "dirichlet", "eliminate"));
-    PLU_EXPECT(symmetry_of(op) == 1);
-    check_mixed_precision(op, &(plu_dense){points.count, 1, .values = problem.given});
     plu_operator_destroy(op);
-    plu_cloud_destroy(cloud);
 }
 
 static double ripple(const double *x, int dimension) {
@@ -149,7 +111,7 @@ static void test_periodic(const char *options, double spacings, const double err
         OK(plu_operator_build(op));
         REFUSED(plu_operator_factor(op, solver), PLU_SINGULAR, plu_operator_message(op), "fix its mean");
         OK(plu_operator_fix_mean(op, 0));
-        CLOSE(largest_difference(n * n, solve(op, n * n, 1, f), exact), errors[k], 1e-3);
+        CLOSE(largest_difference(n * n, solved(op, n * n, 1, f), exact), errors[k], 1e-3);
         plu_destroy(solver);
         plu_operator_destroy(op);
         plu_cloud_destroy(cloud);
@@ -220,7 +182,7 @@ static void test_components(const char *options) {
     OK(plu_operator_set_boundary(op,
                                  &(plu_boundary){n, to_device(c.kinds[0], (size_t)n * 4), .memory = device_memory()}));
     OK(plu_operator_set_boundary(op, &(plu_boundary){n, c.kinds[1], PLU_HOST, &normal, &alpha, &beta, 1}));
-    PLU_EXPECT(largest_difference(4 * n, solve(op, n, 4, c.given), c.exact) < 1e-11);
+    PLU_EXPECT(largest_difference(4 * n, solved(op, n, 4, c.given), c.exact) < 1e-11);
     check_exported_system(op, n, &c);
     plu_operator_destroy(op);
     plu_cloud_destroy(cloud);
@@ -254,6 +216,19 @@ static void test_pure_neumann(void) {
     plu_cloud_destroy(cloud);
 }
 
+static void test_no_boundary(void) {
+    plu_points points = lattice(7, 2, JITTERED);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_solver *solver = new_solver();
+    OK(plu_cloud_find_nearest(cloud, 20, NULL));
+    plu_operator *op = operator_of(cloud, "", 1, LAPLACIAN);
+    OK(plu_operator_build(op));
+    REFUSED(plu_operator_factor(op, solver), PLU_SINGULAR, plu_operator_message(op), "fix its mean");
+    plu_destroy(solver);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+}
+
 /* The second operator's factors must not pass for the first one's. */
 static void test_shared_solver(void) {
     plu_points points = lattice(5, 1, PLAIN);
@@ -278,18 +253,17 @@ static void test_shared_solver(void) {
 int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     for (const reference *r = references; r < references + sizeof references / sizeof *r; r++)
-        if (affordable((int64_t)pow(r->n, r->dimension) * (strstr(r->options, "order=4") ? 2 : 1)))
-            check_reference(r, PLU_DOUBLE, 1e-3);
+        check_reference(r, PLU_DOUBLE, 1e-3);
     check_reference(&references[6], PLU_FLOAT, 1e-2);
-    if (affordable(13 * 13 * 13))
-        check_reference(&(reference){3, 13, "form=classic", 3.1, PLU_NEUMANN, 0.36, 0}, PLU_DOUBLE, 0.005 / 0.36);
-    test_matrix_quality(2, 17, 0.88, 0.99);
-    test_matrix_quality(3, 9, 0.63, 0.90);
+    check_reference(&(reference){{3, 13, "form=classic", 3.1, PLU_NEUMANN}, 0.36, 0}, PLU_DOUBLE, 0.005 / 0.36);
+    test_mixed_precision(&(poisson_setup){2, 17, "", 3.1, PLU_NEUMANN});
+    test_mixed_precision(&(poisson_setup){3, 9, "", 3.1, PLU_NEUMANN});
     test_periodic("", 3.1, (double[]){1.418e-1, 3.297e-2, 8.204e-3});
     test_periodic("order=4", 4.6, (double[]){2.400e-2, 1.588e-3, 1.004e-4});
     test_components("");
     test_components("method=rbffd dirichlet=identity");
     test_pure_neumann();
+    test_no_boundary();
     test_shared_solver();
     release_samples();
     return plu_test_finish();
