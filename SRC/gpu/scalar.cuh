@@ -92,8 +92,14 @@ __device__ inline Real from_lane(Real x, int lane) {
 }
 [[maybe_unused]] __device__ inline double modulus(wide x) { return fabs(x); }
 [[maybe_unused]] __device__ inline wide make_wide(double re, double) { return re; }
-[[maybe_unused]] __device__ inline scalar minus_product(scalar c, scalar a, scalar b) { return c - a * b; }
-[[maybe_unused]] __device__ inline scalar reciprocal(scalar x) { return 1 / x; }
+template <class Real>
+__device__ inline Real minus_product(Real c, Real a, Real b) {
+    return c - a * b;
+}
+template <class Real>
+__device__ inline Real reciprocal(Real x) {
+    return 1 / x;
+}
 #endif
 
 [[maybe_unused]] __device__ inline int thread_index() { return (int)threadIdx.x; }

@@ -1,8 +1,8 @@
 /* window.cuh: a window of pivots in shared memory: one warp factors it, and any thread solves a row against it.
  * Invariant: the matrix is zero outside the window's size, up to 32 rows and a multiple of 8 columns. */
 #pragma once
+#include "gpu/elimination.cuh"
 #include "gpu/regions.h"
-#include "gpu/scalar.cuh"
 
 namespace {
 
@@ -46,57 +46,33 @@ struct window {
         for (int j = 0; j < size; j++) to[lane + j * ld] = at[lane + j * PLU_WINDOW_LD];
     }
 
-    /* The lane whose entry is the largest; of equals, the one in the highest place. */
-    __device__ static int largest_lane(real magnitude, int place) {
-        real largest = magnitude;
-        for (int distance = 16; distance > 0; distance /= 2)
-            largest = (real)fmax(largest, __shfl_xor_sync(ALL_LANES, largest, distance));
-        return (int)(__reduce_min_sync(ALL_LANES, magnitude == largest ? (unsigned)(place * 32 + lane_index()) : ~0U) %
-                     32);
-    }
-
     __device__ static scalar resized(scalar pivot, real size) {
         return abs1(pivot) > (real)1e-30 ? pivot * (size / abs1(pivot)) : scalar(size);
     }
 
-    /* A lane keeps one row in registers, shifted left after each pivot so that no register is indexed at run time.
-     * Rows stay in their lanes, and only their places are exchanged. */
     __device__ void factor(const plu_tree &tree, const plu_front &f, int first_pivot) const {
         const int lane = lane_index();
         const real threshold = (real)tree.rule.threshold, tiny = (real)tree.rule.tiny;
         const bool last = f.u == 0 && first_pivot + size == f.s;
-        scalar row[PLU_WINDOW];
+        elimination<scalar, PLU_WINDOW> rows({}, size);
 #pragma unroll
-        for (int j = 0; j < PLU_WINDOW; j++) row[j] = j < size ? at[lane + j * PLU_WINDOW_LD] : scalar(0);
-        int place = lane, interchanged = 0, too_small = 0;
+        for (int j = 0; j < PLU_WINDOW; j++) rows.row[j] = j < size ? at[lane + j * PLU_WINDOW_LD] : scalar(0);
+        int too_small = 0;
         real own_size = 0;
 #pragma unroll 1
         for (int k = 0; k < size; k++) {
-            int owner = interchanged ? __ffs((int)__ballot_sync(ALL_LANES, place == k)) - 1 : k;
-            scalar pivot = from_lane(row[0], owner), scale = reciprocal(pivot);
-            real magnitude = place >= k && lane < size ? abs1(row[0]) : -1;
-            if (__any_sync(ALL_LANES, magnitude * threshold > abs1(pivot))) {
-                int better = largest_lane(magnitude, place), its_place = __shfl_sync(ALL_LANES, place, better);
-                place = lane == better ? k : lane == owner ? its_place : place;
-                owner = better, interchanged++;
-                pivot = from_lane(row[0], owner), scale = reciprocal(pivot);
-            }
+            auto [pivot, scale] = rows.choose(k, threshold);
             if (lane == k) own_size = abs1(pivot);
             if (abs1(pivot) < tiny) {
                 pivot = resized(pivot, last ? tiny : (real)tree.rule.replacement);
                 scale = reciprocal(pivot), too_small++;
             }
-            scalar multiplier = place > k ? row[0] * scale : scalar(0);
-            at[lane + k * PLU_WINDOW_LD] = place > k ? multiplier : place == k ? pivot : row[0];
+            scalar multiplier = rows.place > k ? rows.row[0] * scale : scalar(0);
+            at[lane + k * PLU_WINDOW_LD] = rows.place > k ? multiplier : rows.place == k ? pivot : rows.row[0];
             if (lane == k) inverse[k] = scale;
-#pragma unroll
-            for (int first = 0; first < PLU_WINDOW; first += 4) {
-                if (first + 1 >= size - k) break;
-#pragma unroll
-                for (int j = first; j < first + 4 && j + 1 < PLU_WINDOW; j++)
-                    row[j] = minus_product(row[j + 1], multiplier, from_lane(row[j + 1], owner));
-            }
+            rows.subtract(multiplier, size - k - 1);
         }
+        const int place = rows.place, interchanged = rows.interchanges;
         if (interchanged) move_rows(place);
         source[place] = lane;
         if (lane >= size) inverse[lane] = 0;
