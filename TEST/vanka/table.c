@@ -1,5 +1,6 @@
 /* table.c: the lid-driven cavity gives the reference counts, norms and iterations. */
 #include "fixtures.h"
+#include "solver/gmres.h"
 
 #include <math.h>
 
@@ -10,13 +11,13 @@
 typedef struct {
     int32_t n, unknowns, nonzeros, entries;
     double centre, norm; /* u at the centre; the 2-norm of W b */
-    int plain, one_step, damped, squares, two_level;
+    int plain, one_step, damped, undamped, squares, two_level;
 } reference;
 
 static const reference REFERENCES[] = {
-    {8, 176, 948, 1208, -0.1845863017, 11.3804657198, 70, 40, 16, 23, 8},
-    {16, 736, 4196, 5352, -0.2033823046, 22.7049554063, 163, 91, 36, 54, 11},
-    {32, 3008, 17604, 22472, -0.2059633381, 45.3377877714, 0, 215, 84, 127, 11},
+    {8, 176, 948, 1208, -0.1845863017, 11.3804657198, 70, 40, 16, 63, 23, 8},
+    {16, 736, 4196, 5352, -0.2033823046, 22.7049554063, 163, 91, 36, 175, 54, 11},
+    {32, 3008, 17604, 22472, -0.2059633381, 45.3377877714, 0, 215, 84, 557, 127, 11},
 };
 
 typedef struct {
@@ -67,6 +68,44 @@ static void expect_plain_residual(const problem *s) {
     plu_gmres_destroy(gmres);
 }
 
+typedef struct {
+    plu_vanka *vanka;
+    plu_vectors vectors;
+    int directions, products;
+} first_cycle;
+
+static plu_status new_direction(void *self, const plu_block *r, const plu_block *z) {
+    first_cycle *c = self;
+    c->directions++;
+    return plu_vanka_cycle(c->vanka, r->values, true, z->values);
+}
+
+/* A product without a new direction is for the true residual, and so ends the cycle. */
+static plu_status product_or_stop(void *self, const plu_block *x, const plu_block *y) {
+    first_cycle *c = self;
+    if (++c->products > c->directions) return PLU_INACCURATE;
+    return c->vectors.kernels->multiply(c->vectors.space, &c->vanka->k.store.scaled.a, false, 1, x->values, 0,
+                                        y->values);
+}
+
+/* The iterations until GMRES's own estimate of the residual meets the tolerance, be it true or not. */
+static void expect_estimated_iterations(const problem *s, plu_vanka *vanka, int expected) {
+    VANKA_OK(vanka, plu_vanka_setup(vanka, &s->k));
+    plu_space *space = vanka->k.store.space;
+    int64_t n = s->b.rows;
+    first_cycle c = {
+        vanka, {.space = space, .kernels = plu_kernels_in(space, PLU_DOUBLE), .type = PLU_DOUBLE, .rows = n}, 0, 0};
+    const plu_linear_map a = {
+        .vectors = &c.vectors, .self = &c, .multiply = product_or_stop, .precondition = new_direction};
+    const plu_block b = {s->b.values, n, 1, n}, x = {s->x.values, n, 1, n};
+    plu_fgmres_room room = {0};
+    plu_fgmres_outcome outcome;
+    PLU_EXPECT(plu_fgmres(&a, &(plu_fgmres_goal){1e-8, 600, 600, false}, &room, &b, &x, &outcome) == PLU_INACCURATE);
+    PLU_EXPECT_THAT(abs(c.directions - expected) <= 2, "n = %d: %d iterations, not %d", s->n, c.directions, expected);
+    plu_fgmres_room_free(space->context, &room);
+    plu_vanka_destroy(vanka);
+}
+
 static plu_vanka *two_level(const problem *s) {
     plu_vanka *vanka = new_vanka(NULL, NULL);
     VANKA_OK(vanka, plu_vanka_set_prolongation(vanka, &s->p));
@@ -103,6 +142,7 @@ static void test_double(const reference *r) {
         expect_iterations(&s, NULL, r->plain);
     expect_iterations(&s, new_vanka("1", NULL), r->one_step);
     expect_iterations(&s, new_vanka(NULL, "4"), r->damped);
+    expect_estimated_iterations(&s, new_vanka("1", "4"), r->undamped);
     plu_vanka *vanka = new_vanka("1", NULL);
     VANKA_OK(vanka, plu_vanka_set_macros(vanka, 1, &squares));
     expect_iterations(&s, vanka, r->squares);
