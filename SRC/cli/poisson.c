@@ -48,6 +48,15 @@ static plu_status choose_stencils(solving *s) {
     return PLU_OK;
 }
 
+/* With fluxes RBF-FD converges erratically, also with larger stencils, and the solver's check cannot see that. */
+static void warn_of_rbffd_fluxes(const solving *s) {
+    const cli_poisson_problem *p = &s->problem;
+    bool fluxes = false;
+    for (int64_t k = 0; k < p->points.count; k++) fluxes |= p->kind[k] == PLU_NEUMANN || p->kind[k] == PLU_ROBIN;
+    if (fluxes && p->points.dimension > 1 && strcmp(s->method, "rbffd") == 0)
+        cli_warn(s->job, "warning: RBF-FD can be far off with Neumann or Robin points; compare with --method dcpse");
+}
+
 /* The cloud works where the solver was told to. */
 static plu_status share_setting(plu_cloud *cloud, const cli_argument *given) {
     const char *flag = given->flag ? given->flag->name : "", *setting = strcmp(flag, "set") == 0 ? given->text : "";
@@ -200,6 +209,7 @@ static plu_status run(cli_job *job) {
     const char *output = cli_value(job, "output");
     CLI_TRY(cli_pose_poisson(job, &s.problem));
     CLI_TRY(choose_stencils(&s));
+    warn_of_rbffd_fluxes(&s);
     CLI_TRY(open_handles(&s));
     plu_status outcome = run_phases(&s);
     if (outcome > PLU_INACCURATE) CLI_TRY(outcome);
