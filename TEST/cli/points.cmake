@@ -26,13 +26,11 @@ expect_error(5.402e-3 5.413e-3 --lattice 17)
 expect_error(5.669e-3 5.680e-3 --lattice 17 --dim 2 --order 2 --boundary mixed)
 expect_error(5.588e-3 5.599e-3 --lattice 17 --boundary robin --output u.vtu)
 expect_error(2.490e-3 2.496e-3 --lattice 17 --method rbffd)
-expect_match("${err}" "^$")
-run(0 poisson --lattice 9 --boundary robin --method rbffd ${on})
-expect_match("${err}" "RBF-FD can be far off with Neumann or Robin points")
 expect_file(u.vtu "NumberOfPoints=\"289\"")
 if(DEVICE STREQUAL cpu)
     expect_error(2.435e-4 2.440e-4 --lattice 17 --order 4 --boundary mixed)
     expect_error(7.033e-2 7.047e-2 --lattice 9 --dim 3 --boundary mixed)
+    expect_error(0 7.047e-2 --lattice 9 --dim 3 --boundary mixed --method rbffd) # no worse than DC-PSE
 endif()
 
 # u = x^2 + 2 y^2 with every kind of boundary, in a spreadsheet's spelling and in the plane z = 7.

@@ -71,6 +71,25 @@ static void check_reference(const reference *r, plu_type type, double share) {
     release_samples();
 }
 
+/* With fluxes RBF-FD keeps up with DC-PSE. Rows that interpolate the other boundary points do not. */
+static void test_rbffd_fluxes(const reference *r) {
+    static const int nearest[2][2] = {{12, 30}, {30, 105}};
+    poisson_setup s = r->setup;
+    bool fourth = strstr(s.options, "order=4");
+    if (s.sides == PLU_DIRICHLET || (s.dimension == 3 && s.n > (fourth ? 9 : 13))) return;
+    s.options = fourth ? "method=rbffd order=4" : "method=rbffd", s.support = -nearest[s.dimension - 2][fourth];
+    if (!affordable_setup(&s)) return;
+    plu_points points = lattice(s.n, s.dimension, JITTERED);
+    poisson problem;
+    pose_poisson(&points, s.sides, &problem);
+    plu_operator *op = poisson_operator(&s, &points, &problem);
+    double error = largest_difference(points.count, solved(op, points.count, 1, problem.given), problem.exact);
+    PLU_EXPECT_THAT(error < 1.5 * r->error, "%d^%d points, %s, kind %d: error %.2e against DC-PSE's %.2e", s.n,
+                    s.dimension, s.options, (int)s.sides, error, r->error);
+    plu_operator_destroy(op);
+    release_samples();
+}
+
 /* Float factors of the difference form need no more than refinement to reach double precision. */
 static void test_mixed_precision(const poisson_setup *setup) {
     static const char *const unneeded[] = {"refactorizations", "gmres_steps", "replaced_pivots"};
@@ -252,8 +271,10 @@ static void test_shared_solver(void) {
 
 int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
-    for (const reference *r = references; r < references + sizeof references / sizeof *r; r++)
+    for (const reference *r = references; r < references + sizeof references / sizeof *r; r++) {
         check_reference(r, PLU_DOUBLE, 1e-3);
+        test_rbffd_fluxes(r);
+    }
     check_reference(&references[6], PLU_FLOAT, 1e-2);
     check_reference(&(reference){{3, 13, "form=classic", 3.1, PLU_NEUMANN}, 0.36, 0}, PLU_DOUBLE, 0.005 / 0.36);
     test_mixed_precision(&(poisson_setup){2, 17, "", 3.1, PLU_NEUMANN});

@@ -67,6 +67,20 @@ PLU_KERNEL void plu_rbffd_matrix(const plu_pass_job *job, int n, const double *z
     for (int j = n; j < size; j++) PLU_SHARE(team, i, n, size) m[j * size + i] = 0;
 }
 
+/* A flux row that interpolates the other boundary points leans on them, and the system turns unstable. A unit penalty
+ * on their weights, of the sign in which the power is definite, shifts it inward. Polynomials stay exact. */
+PLU_KERNEL void plu_rbffd_lean_inward(const plu_pass_job *job, int64_t row, int size, double *m, const plu_team *team) {
+    const plu_stencil_set *set = &job->set;
+    for (int c = 0; c < set->outputs && set->own; c++) {
+        if (plu_kind_at(set, row, c) != PLU_NEUMANN && plu_kind_at(set, row, c) != PLU_ROBIN) continue;
+        PLU_SHARE(team, i, 0, (int)(set->start[row + 1] - set->start[row])) {
+            int32_t point = set->neighbor[set->start[row] + i];
+            if (point < set->rows && plu_kind_at(set, point, c) != PLU_INTERIOR)
+                m[i * size + i] = job->order % 4 == 3 ? 1 : -1;
+        }
+    }
+}
+
 PLU_KERNEL void plu_rbffd(const plu_pass_job *job, int64_t item, const plu_team *team) {
     int64_t row = job->first + item;
     int neighbors = (int)(job->set.start[row + 1] - job->set.start[row]), n = neighbors + job->set.own;
@@ -77,6 +91,7 @@ PLU_KERNEL void plu_rbffd(const plu_pass_job *job, int64_t item, const plu_team 
 
     double scale = plu_rbffd_offsets(&job->set, row, n, z, team);
     plu_rbffd_matrix(job, n, z, m, team);
+    plu_rbffd_lean_inward(job, row, size, m, team);
     if (!(plu_small_factor(team, size, m, pivots) > job->tolerance)) {
         if (plu_team_leads(team)) plu_refuse_row(job, row, PLU_STENCIL_DEGENERATE);
         return;
