@@ -21,23 +21,23 @@ typedef struct {
      : (width) == 2 ? step(2, __VA_ARGS__)                                                                             \
                     : step(1, __VA_ARGS__))
 
-/* y = y - B weights, in rows begin .. end - 1. */
+/* y = y - B weights, in rows begin .. end - 1. The products are summed apart, so that y is rounded only once. */
 PLU_INLINE void band_axpy(band b, int begin, int end, const plu_scalar *weights, plu_scalar *y) {
     int i = begin;
     for (; i + PLU_LANES <= end; i += PLU_LANES) {
-        plu_vector sum = plu_load(y + i);
+        plu_vector sum = {0};
         PLU_UNROLL for (int j = 0; j < b.width; j++) {
             sum = plu_subtract_times(sum, plu_load(b.at + i + j * b.ld), weights + j);
         }
-        plu_store(y + i, sum);
+        plu_store(y + i, plu_load(y + i) + sum);
     }
     if (i == end) return;
     plu_part part = plu_first(end - i);
-    plu_vector sum = plu_load_part(y + i, part);
+    plu_vector sum = {0};
     PLU_UNROLL for (int j = 0; j < b.width; j++) {
         sum = plu_subtract_times(sum, plu_load_part(b.at + i + j * b.ld, part), weights + j);
     }
-    plu_store_part(y + i, part, sum);
+    plu_store_part(y + i, part, plu_load_part(y + i, part) + sum);
 }
 
 /* y = y - B^T x, over rows begin .. end - 1. */
