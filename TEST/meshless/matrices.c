@@ -161,17 +161,46 @@ static double largest_in_u(plu_solver *solver) {
     return largest;
 }
 
+/* The reference's order. Each step takes the unknown with the fewest edges in A + A^T, and joins its neighbours. */
+static int32_t *minimum_degree(const linear_system *s) {
+    int64_t n = s->n, words = (n + 63) / 64;
+    int32_t *order = sample_memory(n, sizeof *order), *degree = sample_memory(n, sizeof *degree);
+    uint64_t *edges = sample_memory(n * words, sizeof *edges); /* a row of bits for each unknown */
+    for (int64_t i = 0; i < n; i++)
+        for (int32_t k = s->start[i]; k < s->start[i + 1]; k++) {
+            edges[i * words + s->col[k] / 64] |= UINT64_C(1) << s->col[k] % 64;
+            edges[s->col[k] * words + i / 64] |= UINT64_C(1) << i % 64;
+        }
+    for (int64_t k = 0; k < n * words; k++) degree[k / words] += __builtin_popcountll(edges[k]);
+    for (int64_t step = 0; step < n; step++) {
+        int32_t p = 0;
+        for (int32_t i = 0; i < n; i++)
+            if (degree[i] < degree[p]) p = i;
+        order[step] = p, degree[p] = INT32_MAX;
+        const uint64_t *joined = edges + p * words;
+        for (int64_t i = 0; i < n; i++) {
+            if (i == p || !(joined[i / 64] >> i % 64 & 1)) continue;
+            uint64_t *row = edges + i * words;
+            for (int64_t w = 0; w < words; w++)
+                if (joined[w] & ~row[w]) degree[i] += __builtin_popcountll(joined[w] & ~row[w]), row[w] |= joined[w];
+            row[p / 64] &= ~(UINT64_C(1) << p % 64), degree[i]--;
+        }
+    }
+    return order;
+}
+
 typedef struct {
     double largest, error, refined, refined_float;
 } outcome;
 
-/* The solver in its own order, with neither interchanges nor repairs: max |U|, and the backward errors without
- * refinement, after one step, and of float factors after `float_steps`. */
-static outcome without_interchanges(const linear_system *s, int float_steps) {
+/* The solver in that order, or its own for NULL, with neither interchanges nor repairs: max |U|, and the backward
+ * errors without refinement, after one step, and of float factors after `float_steps`. */
+static outcome without_interchanges(const linear_system *s, const int32_t *order, int float_steps) {
     plu_solver *solver = new_solver();
     double interchanged = -1, replaced = -1;
     SOLVER(plu_set(solver, "pivoting", "symmetric"));
     SOLVER(plu_set(solver, "check", "off"));
+    if (order) SOLVER(plu_set_ordering(solver, s->n, order, PLU_INT32, 0));
     factor(solver, s, PLU_DOUBLE);
     SOLVER(plu_get(solver, "interchanged_pivots", &interchanged));
     SOLVER(plu_get(solver, "replaced_pivots", &replaced));
@@ -185,7 +214,8 @@ static outcome without_interchanges(const linear_system *s, int float_steps) {
     return o;
 }
 
-/* Difference form, with the recommended radii. */
+/* Difference form, with the recommended radii. The unrefined error depends on the order: the solver's own meets a
+ * small pivot in one system, whose multipliers of about 30 raise it to 2e-15 on the GPU. */
 static void test_recommended(void) {
     static const poisson_setup setups[] = {
         {2, 17, "order=2", 3.1, PLU_DIRICHLET}, {2, 17, "order=2", 3.1, PLU_NEUMANN},
@@ -200,11 +230,14 @@ static void test_recommended(void) {
         test_eliminated_pattern(setup);
         for (; setup.n <= last && affordable_setup(&setup); setup.n += setup.dimension == 2 ? setup.n - 1 : 4) {
             linear_system s = system_of(setup, "identity");
-            outcome o = without_interchanges(&s, 2);
+            outcome o = without_interchanges(&s, minimum_degree(&s), 2), own = without_interchanges(&s, NULL, 2);
             check_symmetry(&s);
             MEASURED(&s, o.largest, o.largest <= 26);
             MEASURED(&s, o.error, o.error <= 7e-16);
             MEASURED(&s, o.refined_float, o.refined_float < 1e-15);
+            MEASURED(&s, own.largest, own.largest <= 26);
+            MEASURED(&s, own.refined, own.refined < 1e-15);
+            MEASURED(&s, own.refined_float, own.refined_float < 1e-15);
             systems++, without_growth += o.largest < 1.5;
             release_samples();
         }
@@ -217,7 +250,7 @@ static void test_undersized(int n) {
     poisson_setup setup = {3, n, "order=4", 3.1, PLU_NEUMANN};
     if (!affordable_setup(&setup)) return;
     linear_system s = system_of(setup, "identity");
-    outcome o = without_interchanges(&s, 9);
+    outcome o = without_interchanges(&s, NULL, 9);
     MEASURED(&s, o.largest, o.largest > 1e2 && o.largest < 1e4);
     MEASURED(&s, o.refined, o.refined < 1e-15);
     MEASURED(&s, o.refined_float, o.refined_float < 1e-15);
@@ -229,29 +262,6 @@ typedef struct {
     double *a, largest;
     int32_t *order;
 } plain_factors;
-
-/* Each step takes the unknown with the fewest edges in A + A^T, and joins its neighbours. */
-static int32_t *minimum_degree(const linear_system *s) {
-    int64_t n = s->n;
-    int32_t *order = sample_memory(n, sizeof *order), *degree = sample_memory(n, sizeof *degree);
-    bool *edge = sample_memory(n * n, sizeof *edge), *gone = sample_memory(n, sizeof *gone);
-    for (int64_t i = 0; i < n; i++)
-        for (int32_t k = s->start[i]; k < s->start[i + 1]; k++)
-            edge[i * n + s->col[k]] = edge[s->col[k] * n + i] = true;
-    for (int64_t k = 0; k < n * n; k++) degree[k / n] += edge[k];
-    for (int64_t step = 0; step < n; step++) {
-        int32_t p = -1;
-        for (int32_t i = 0; i < n; i++)
-            if (!gone[i] && (p < 0 || degree[i] < degree[p])) p = i;
-        order[step] = p, gone[p] = true;
-        for (int64_t i = 0; i < n; i++) {
-            if (gone[i] || !edge[p * n + i]) continue;
-            degree[i] = 0;
-            for (int64_t j = 0; j < n; j++) degree[i] += (edge[i * n + j] |= edge[p * n + j]) & !gone[j];
-        }
-    }
-    return order;
-}
 
 /* Elimination that takes each diagonal entry as it comes. The solver cannot be made to: it delays weak ones. */
 static plain_factors eliminate_plainly(const linear_system *s) {
