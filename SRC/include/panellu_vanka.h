@@ -60,7 +60,7 @@ PLU_API plu_status plu_vanka_smooth(plu_vanka *vanka, const plu_dense *b, const 
 /* The same from X = 0, as a preconditioner. X may be B. */
 PLU_API plu_status plu_vanka_apply(plu_vanka *vanka, const plu_dense *b, const plu_dense *x);
 
-/* Writes a byte for each macro to the host: 1 if it was singular and left out of W, and otherwise 0. */
+/* Writes a byte for each macro to the host: 1 if it was left out of W as singular or nearly so, and otherwise 0. */
 PLU_API plu_status plu_vanka_mask(plu_vanka *vanka, int64_t count, uint8_t *masked);
 /* Copies W, as CSR from 0 with ascending columns, to those arrays that are not NULL. The results "unknowns" and
  * "entries" give their lengths; the values have K's type. */
