@@ -24,9 +24,9 @@ static plu_status from_cloud(const solving *s, plu_status status) {
     return cli_relay(s->job, status, plu_cloud_message(s->cloud));
 }
 
-/* In 3D the boundary's own points fill so much of a flux row's stencil that it needs more to reach inside. */
+/* The boundary's own points fill so much of a flux row's stencil that it needs more to reach inside. */
 static int rbffd_points_per_monomial(const cli_poisson_problem *p) {
-    for (int64_t k = 0; k < p->points.count && p->points.dimension == 3; k++)
+    for (int64_t k = 0; k < p->points.count; k++)
         if (p->kind[k] == PLU_NEUMANN || p->kind[k] == PLU_ROBIN) return 3;
     return 2;
 }
@@ -140,9 +140,7 @@ static plu_status find_weights(solving *s) {
 }
 
 static plu_status anchor(solving *s) {
-    const cli_poisson_problem *p = &s->problem;
-    for (int64_t k = 0; k < p->points.count; k++)
-        if (p->kind[k] == PLU_DIRICHLET || (p->kind[k] == PLU_ROBIN && p->alpha[k] != 0)) return PLU_OK;
+    if (cli_is_anchored(&s->problem)) return PLU_OK;
     cli_warn(
         s->job,
         "warning: only fluxes are given, so u gets the mean 0, and f is shifted by the constant that balances them");
@@ -176,13 +174,30 @@ static plu_status run_phases(solving *s) {
     return status;
 }
 
-static void print_report(const solving *s, plu_status status) {
+static plu_status warn_of_poor_stencils(const solving *s) {
+    const double tolerated = 0.05;
+    int64_t n = s->problem.points.count;
+    double *u = NULL;
+    CLI_CHECK(CLI_NEW(s->job, &u, 2 * n));
+    plu_dense field = {n, 1, .values = u};
+    cli_pose_trial(&s->problem, u, u + n);
+    plu_status status = plu_operator_solve(s->op, s->solver, &field, &field);
+    double error = cli_trial_error(&s->problem, u, u + n);
+    free(u);
+    if (status > PLU_INACCURATE) return from_cloud(s, status);
+    if (error > tolerated)
+        cli_warn(s->job,
+                 "warning: a known smooth solution is missed by %.0f%% on these points, so u may be as far off; try "
+                 "the other --method, another --order, more --neighbors or more points",
+                 100 * error);
+    return PLU_OK;
+}
+
+static void print_report(const solving *s, const cli_results *results, plu_status status) {
     static const char *const phase_names[PHASES] = {"neighbors", "weights", "assemble", "factor", "solve"};
     const cli_poisson_problem *p = &s->problem;
     double error = p->exact ? 0 : NAN, total = 0;
-    cli_results results;
     for (int64_t k = 0; k < p->points.count && p->exact; k++) error = fmax(error, fabs(s->u[k] - p->exact[k]));
-    cli_results_take(s->solver, &results);
     cli_report report = cli_report_begin(s->job, p->path ? p->path : "lattice", status);
     cli_put_number(&report, "points", (double)p->points.count);
     cli_put_number(&report, "dim", p->points.dimension);
@@ -191,7 +206,7 @@ static void print_report(const solving *s, plu_status status) {
     cli_put_number(&report, "radius", s->radius > 0 ? s->radius : NAN);
     cli_put_number(&report, "neighbors", s->neighbors > 0 ? s->neighbors : NAN);
     cli_put_number(&report, "max_error", error);
-    cli_put_results(&report, &results);
+    cli_put_results(&report, results);
     cli_begin_group(&report, "seconds");
     for (int phase = 0; phase < PHASES; phase++) {
         cli_put_number(&report, phase_names[phase], s->seconds[phase]);
@@ -205,6 +220,7 @@ static void print_report(const solving *s, plu_status status) {
 static plu_status run(cli_job *job) {
     plu_status status = PLU_OK;
     solving s = {.job = job};
+    cli_results results;
     const char *output = cli_value(job, "output");
     CLI_TRY(cli_pose_poisson(job, &s.problem));
     CLI_TRY(choose_stencils(&s));
@@ -215,7 +231,9 @@ static plu_status run(cli_job *job) {
     if (output)
         CLI_TRY(
             cli_write_table(job, output, points, (const char *[]){"u"}, &(plu_dense){points->count, 1, .values = s.u}));
-    print_report(&s, outcome);
+    cli_results_take(s.solver, &results);
+    if (outcome == PLU_OK && s.problem.table) CLI_TRY(warn_of_poor_stencils(&s));
+    print_report(&s, &results, outcome);
     status = outcome;
 done:
     free(s.u);

@@ -24,7 +24,20 @@ void cli_free_poisson(cli_poisson_problem *p) {
     plu_table_destroy(p->table);
 }
 
-/* ---- u = sin(2x + 1) cos(3y) exp(z) in the unit box ---- */
+bool cli_is_anchored(const cli_poisson_problem *p) {
+    for (int64_t k = 0; k < p->points.count; k++)
+        if (p->kind[k] == PLU_DIRICHLET || (p->kind[k] == PLU_ROBIN && p->alpha[k] != 0)) return true;
+    return false;
+}
+
+/* ---- A known solution in the unit box ---- */
+
+double cli_known_solution(const double x[3], double gradient[3]) {
+    double along = sin(2 * x[0] + 1), across = cos(3 * x[1]) * exp(x[2]);
+    gradient[0] = 2 * cos(2 * x[0] + 1) * across;
+    gradient[1] = -3 * along * sin(3 * x[1]) * exp(x[2]);
+    return gradient[2] = along * across;
+}
 
 static double radical_inverse(int64_t k, int base) {
     double value = 0, scale = 1;
@@ -44,8 +57,7 @@ static void pose_lattice_point(cli_poisson_problem *p, int64_t k, int64_t n, plu
         x[a] = p->coordinates[k * d + a] = ((double)index[a] + jitter) / (double)(n - 1);
     }
     p->normal[k] = index[0] == 0 ? -1 : 1;
-    double across = cos(3 * x[1]) * exp(x[2]), u = sin(2 * x[0] + 1) * across,
-           flux = p->normal[k] * 2 * cos(2 * x[0] + 1) * across;
+    double gradient[3], u = cli_known_solution(x, gradient), flux = p->normal[k] * gradient[0];
     const double by_kind[] = {eigenvalue[d - 1] * u, u, flux, flux + u};
     p->exact[k] = u, p->given[k] = by_kind[p->kind[k]];
 }
