@@ -21,9 +21,7 @@ plu_status cli_square_cells(cli_job *job, cli_poisson_problem *problem, bool *st
 void cli_free_poisson(cli_poisson_problem *problem);
 /* Whether anything but fluxes is given. */
 bool cli_is_anchored(const cli_poisson_problem *problem);
-/* sin(2x + 1) cos(3y) exp(z). */
-double cli_known_solution(const double x[3], double gradient[3]);
 
-/* The data that give the known solution, fitted to the problem's bounding box; and the relative error of an answer. */
+/* The data that give a known solution, fitted to the problem's bounding box; and the relative error of an answer. */
 void cli_pose_trial(const cli_poisson_problem *problem, double *given, double *exact);
 double cli_trial_error(const cli_poisson_problem *problem, const double *u, const double *exact);

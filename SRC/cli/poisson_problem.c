@@ -30,14 +30,7 @@ bool cli_is_anchored(const cli_poisson_problem *p) {
     return false;
 }
 
-/* ---- A known solution in the unit box ---- */
-
-double cli_known_solution(const double x[3], double gradient[3]) {
-    double along = sin(2 * x[0] + 1), across = cos(3 * x[1]) * exp(x[2]);
-    gradient[0] = 2 * cos(2 * x[0] + 1) * across;
-    gradient[1] = -3 * along * sin(3 * x[1]) * exp(x[2]);
-    return gradient[2] = along * across;
-}
+/* ---- A jittered lattice in the unit box ---- */
 
 static double radical_inverse(int64_t k, int base) {
     double value = 0, scale = 1;
@@ -46,20 +39,16 @@ static double radical_inverse(int64_t k, int base) {
 }
 
 static void pose_lattice_point(cli_poisson_problem *p, int64_t k, int64_t n, plu_boundary_kind sides) {
-    static const int bases[] = {2, 3, 5}, eigenvalue[] = {4, 13, 12};
+    static const int bases[] = {2, 3, 5};
     int d = p->points.dimension;
     int64_t index[3] = {k % n, k / n % n, k / n / n};
-    double x[3] = {0, 0, 0};
     for (int a = 0; a < d && a < 3; a++)
         if (index[a] == 0 || index[a] == n - 1) p->kind[k] = a == 0 ? (int32_t)sides : PLU_DIRICHLET;
     for (int a = 0; a < d && a < 3; a++) {
         double jitter = p->kind[k] == PLU_INTERIOR ? 0.2 * (2 * radical_inverse(k + 1, bases[a]) - 1) : 0;
-        x[a] = p->coordinates[k * d + a] = ((double)index[a] + jitter) / (double)(n - 1);
+        p->coordinates[k * d + a] = ((double)index[a] + jitter) / (double)(n - 1);
     }
     p->normal[k] = index[0] == 0 ? -1 : 1;
-    double gradient[3], u = cli_known_solution(x, gradient), flux = p->normal[k] * gradient[0];
-    const double by_kind[] = {eigenvalue[d - 1] * u, u, flux, flux + u};
-    p->exact[k] = u, p->given[k] = by_kind[p->kind[k]];
 }
 
 static plu_status pose_lattice(cli_job *job, cli_poisson_problem *p) {
@@ -78,6 +67,7 @@ static plu_status pose_lattice(cli_job *job, cli_poisson_problem *p) {
     CLI_CHECK(allocate(job, (int64_t)pow(n, d), (int)d, p));
     CLI_CHECK(CLI_NEW(job, &p->exact, p->points.count));
     for (int64_t k = 0; k < p->points.count; k++) pose_lattice_point(p, k, (int64_t)n, sides);
+    cli_pose_trial(p, p->given, p->exact);
     p->spacing = 1 / (n - 1);
     return PLU_OK;
 }
