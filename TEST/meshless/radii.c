@@ -1,17 +1,6 @@
 /* radii.c: the Poisson test on other clouds and with other radii than those of the reference errors. */
 #include "meshless/samples.h"
 
-static double poisson_error(poisson_setup setup, double jitter) {
-    plu_points points = jittered_lattice(setup.n, setup.dimension, jitter);
-    poisson problem;
-    pose_poisson(&points, setup.sides, &problem);
-    plu_operator *op = poisson_operator(&setup, &points, &problem);
-    double error = largest_difference(points.count, solved(op, points.count, 1, problem.given), problem.exact);
-    plu_operator_destroy(op);
-    release_samples();
-    return error;
-}
-
 /* Of the mixed error over the Dirichlet error. */
 typedef struct {
     double difference, classic;

@@ -223,3 +223,14 @@ double *solved(plu_operator *op, int64_t rows, int64_t cols, double *given) {
     plu_destroy(solver);
     return u.values;
 }
+
+double poisson_error(poisson_setup setup, double jitter) {
+    plu_points points = jittered_lattice(setup.n, setup.dimension, jitter);
+    poisson problem;
+    pose_poisson(&points, setup.sides, &problem);
+    plu_operator *op = poisson_operator(&setup, &points, &problem);
+    double error = largest_difference(points.count, solved(op, points.count, 1, problem.given), problem.exact);
+    plu_operator_destroy(op);
+    release_samples();
+    return error;
+}

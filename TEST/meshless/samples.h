@@ -78,3 +78,5 @@ bool affordable_setup(const poisson_setup *setup);
 plu_operator *poisson_operator(const poisson_setup *setup, const plu_points *points, const poisson *problem);
 /* Builds, factors and solves, with a default solver. */
 double *solved(plu_operator *op, int64_t rows, int64_t cols, double *given);
+/* The largest error of the Poisson test on a lattice with that jitter. Releases all samples. */
+double poisson_error(poisson_setup setup, double jitter);

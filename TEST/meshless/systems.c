@@ -79,15 +79,9 @@ static void test_rbffd_fluxes(const reference *r) {
     if (s.sides == PLU_DIRICHLET || (s.dimension == 3 && s.n > (fourth ? 9 : 13))) return;
     s.options = fourth ? "method=rbffd order=4" : "method=rbffd", s.support = -nearest[s.dimension - 2][fourth];
     if (!affordable_setup(&s)) return;
-    plu_points points = lattice(s.n, s.dimension, JITTERED);
-    poisson problem;
-    pose_poisson(&points, s.sides, &problem);
-    plu_operator *op = poisson_operator(&s, &points, &problem);
-    double error = largest_difference(points.count, solved(op, points.count, 1, problem.given), problem.exact);
+    double error = poisson_error(s, 0.2);
     PLU_EXPECT_THAT(error < 1.5 * r->error, "%d^%d points, %s, kind %d: error %.2e against DC-PSE's %.2e", s.n,
                     s.dimension, s.options, (int)s.sides, error, r->error);
-    plu_operator_destroy(op);
-    release_samples();
 }
 
 /* Float factors of the difference form need no more than refinement to reach double precision. */
