@@ -78,8 +78,9 @@ static plu_status dcpse_pass(plu_operator *op, int order, plu_pass_job job, int 
     job.order = order, job.sign = !op->set.own ? 0 : classic ? 1 : -1, job.width = op->settings.width;
     job.tolerance = op->cloud->type == PLU_FLOAT ? 1e-5 : 1e-8;
     *needed = job.monomial_count;
-    return plu_run_dcpse(plu_site_of(op), &job, plu_rows_in_range(op), plu_typical_length(op),
-                         plu_dcpse_scratch(longest, op->dimension, job.monomial_count, job.sides));
+    return (order == 1 && op->set.kind ? plu_run_dcpse_fluxes : plu_run_dcpse)(
+        plu_site_of(op), &job, plu_rows_in_range(op), plu_typical_length(op),
+        plu_dcpse_scratch(longest, op->dimension, job.monomial_count, job.sides));
 }
 
 /* The power of r is the least odd one, from 3 on, that can be differentiated often enough at 0. */

@@ -83,7 +83,8 @@ static plu_operator *coupled_system(plu_cloud *cloud) {
     return op;
 }
 
-static void expect_same(plu_operator *op, plu_operator *model, const plu_points *points) {
+/* The rows of the point `except` are not compared; -1 is none. */
+static void expect_same(plu_operator *op, plu_operator *model, const plu_points *points, int except) {
     double results[2][2 * N] = {{0}}, rows, inputs;
     plu_sparse a[2] = {{0}};
     PLU_REQUIRE(plu_operator_get(model, "rows", &rows) == PLU_OK &&
@@ -93,13 +94,29 @@ static void expect_same(plu_operator *op, plu_operator *model, const plu_points 
         MUST(plu_operator_apply(op, &in, &(plu_dense){(int)rows, 2, .values = results[k]}), plu_operator_message(op));
         if (rows == N) MUST(plu_operator_matrix(op, PLU_HOST, &a[k]), plu_operator_message(op));
     }
+    if (except >= 0) results[0][except] = results[1][except], results[0][N + except] = results[1][N + except];
     PLU_EXPECT(results[0][9] != 0 && largest_difference(2 * N, results[0], results[1]) < 1e-11);
     PLU_REQUIRE(a[0].rows == a[1].rows && a[0].nnz == a[1].nnz);
-    PLU_EXPECT(largest_difference(a[0].nnz, a[0].values, a[1].values) < 1e-11);
+    for (int64_t i = 0; i < a[0].rows; i++) {
+        const int32_t *start = (const int32_t *)a[0].row + i;
+        const double *one = a[0].values, *other = a[1].values;
+        if (i / 2 != except) PLU_EXPECT(largest_difference(start[1] - *start, one + *start, other + *start) < 1e-11);
+    }
 }
 
-/* An operator that is saved now, and one that version 1 saved, act like a new one, also when they are built again. */
-static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box *box, const char *stored) {
+static void expect_saved_as(plu_operator *op, const char *path) {
+    size_t count = 0, again = 0;
+    const char *bytes = scratch_get(path, &count);
+    bytes = memcpy(sample_memory((int64_t)count, 1), bytes, count);
+    MUST(plu_operator_save(op, "again"), plu_operator_message(op));
+    const char *saved = scratch_get("again", &again);
+    PLU_EXPECT(again == count && memcmp(saved, bytes, count) == 0);
+}
+
+/* An operator that is saved now, and one that version 1 saved, keep every byte and act like a new one, also when they
+ * are built again. Until then the point `differing` of the stored one has the file's weights, from another window. */
+static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box *box, const char *stored,
+                            int differing) {
     plu_points points = sample_points();
     plu_cloud *cloud = cloud_of(&points, box);
     plu_operator *model = define(cloud), *op = NULL;
@@ -107,9 +124,10 @@ static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box 
     OK(plu_operator_save(model, "fresh"));
     for (int k = 0; k < 2; k++) {
         OK(plu_operator_load(cloud, k ? stored : "fresh", &op));
-        expect_same(op, model, &points);
+        expect_saved_as(op, k ? stored : "fresh");
+        expect_same(op, model, &points, k ? differing : -1);
         OK(plu_operator_build(op));
-        expect_same(op, model, &points);
+        expect_same(op, model, &points, -1);
         plu_operator_destroy(op);
     }
     plu_operator_destroy(model);
@@ -242,8 +260,8 @@ int main(int argc, char **argv) {
     plu_operator_destroy(op);
     test_loading("sample");
     test_loading(DATA "/operator_v1.pluop");
-    test_round_trip(gradient_at_queries, NULL, DATA "/operator_v1_queries.pluop");
-    test_round_trip(coupled_system, &(plu_box){.upper = {4}, .periodic = {1}}, DATA "/operator_v1_system.pluop");
+    test_round_trip(gradient_at_queries, NULL, DATA "/operator_v1_queries.pluop", -1);
+    test_round_trip(coupled_system, &(plu_box){.upper = {4}, .periodic = {1}}, DATA "/operator_v1_system.pluop", 13);
     test_damage(cloud, "sample");
     test_allocation_failures(&points);
     test_rebuilding_allocates_nothing(&points);

@@ -16,7 +16,7 @@ PLU_KERNEL void plu_check_boundary(const plu_check_boundary_job *job, int64_t ro
     bool directed = false;
     for (int a = 0; job->normal && a < job->dimension; a++) directed |= job->normal[a * job->rows + row] != 0;
     if (kind < PLU_INTERIOR || kind > PLU_ROBIN) plu_atomic_max(job->tally, plu_tally_first(row));
-    if ((kind == PLU_NEUMANN || kind == PLU_ROBIN) && !directed) plu_atomic_max(job->tally + 1, plu_tally_first(row));
+    if (plu_is_flux(kind) && !directed) plu_atomic_max(job->tally + 1, plu_tally_first(row));
 }
 
 /* The square system of an operator on its own points. Component c of point p is unknown p * components + c. */

@@ -19,6 +19,6 @@
     X(dense_basis, 8192) X(sparse_basis, 128) X(size_patch, 256) X(add_shares, 8192)
 
 #define PLU_EACH_TEAM_KERNEL(X) \
-    X(sort_list, 512) X(dcpse, 32) X(rbffd, 32) X(apply, 1024) X(basis_product, 64) X(solve_patch, 2) \
-    X(apply_patch, 64)
+    X(sort_list, 512) X(dcpse, 32) X(dcpse_fluxes, 32) X(rbffd, 32) X(apply, 1024) X(basis_product, 64) \
+    X(solve_patch, 2) X(apply_patch, 64)
 // clang-format on

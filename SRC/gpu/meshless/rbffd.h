@@ -72,7 +72,7 @@ PLU_KERNEL void plu_rbffd_matrix(const plu_pass_job *job, int n, const double *z
 PLU_KERNEL void plu_rbffd_lean_inward(const plu_pass_job *job, int64_t row, int size, double *m, const plu_team *team) {
     const plu_stencil_set *set = &job->set;
     for (int c = 0; c < set->outputs && set->own; c++) {
-        if (plu_kind_at(set, row, c) != PLU_NEUMANN && plu_kind_at(set, row, c) != PLU_ROBIN) continue;
+        if (!plu_is_flux(plu_kind_at(set, row, c))) continue;
         PLU_SHARE(team, i, 0, (int)(set->start[row + 1] - set->start[row])) {
             int32_t point = set->neighbor[set->start[row] + i];
             if (point < set->rows && plu_kind_at(set, point, c) != PLU_INTERIOR)

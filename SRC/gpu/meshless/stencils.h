@@ -52,6 +52,8 @@ PLU_KERNEL int plu_kind_at(const plu_stencil_set *set, int64_t row, int output) 
     return set->kind ? set->kind[output * set->rows + row] : PLU_INTERIOR;
 }
 
+PLU_KERNEL bool plu_is_flux(int kind) { return kind == PLU_NEUMANN || kind == PLU_ROBIN; }
+
 /* Along one axis, from the row's centre to a point. */
 PLU_KERNEL double plu_offset_to(const plu_stencil_set *set, int64_t row, int64_t point, int a) {
     return plu_offset(set->points.x[a * set->points.count + point], set->centers.x[a * set->centers.count + row],
@@ -73,7 +75,7 @@ typedef struct {
     int32_t *fault; /* a plu_stencil_fault for each row */
     uint64_t *first_fault;
 } plu_pass_job;
-typedef plu_pass_job plu_identity_job, plu_dcpse_job, plu_rbffd_job;
+typedef plu_pass_job plu_identity_job, plu_dcpse_job, plu_dcpse_fluxes_job, plu_rbffd_job;
 
 PLU_KERNEL double plu_term_factor(const plu_pass_job *job, const plu_summand *summand, int64_t row) {
     if (plu_kind_at(&job->set, row, summand->output) != summand->kind) return 0;

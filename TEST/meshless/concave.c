@@ -1,0 +1,97 @@
+/* concave.c: Neumann and Robin conditions on the wall of a cavity, where a boundary point has neighbours on both sides
+ * of its tangent plane. */
+#include "meshless/samples.h"
+
+/* How deep x lies in the cavity, and the direction in which that grows. */
+typedef double cavity(const double *x, int d, double *normal);
+
+static double notch(const double *x, int d, double *normal) {
+    for (int a = 0; a < d; a++) normal[a] = a == (x[1] < x[0]);
+    return fmin(x[0], x[1]) - 0.5;
+}
+
+static double hole(const double *x, int d, double *normal) {
+    double r = 0;
+    for (int a = 0; a < d; a++) r = hypot(r, x[a] - 0.5);
+    for (int a = 0; a < d; a++) normal[a] = r > 0 ? (0.5 - x[a]) / r : 0;
+    return 0.25 - r;
+}
+
+/* A jittered lattice without the cavity. Points within half a spacing of the wall are put on it and get a normal. */
+static plu_points carve(const poisson_setup *setup, cavity *shape, double *normal) {
+    int d = setup->dimension;
+    plu_points plain = lattice(setup->n, d, PLAIN), jittered = lattice(setup->n, d, JITTERED);
+    double *x = NUMBERS(plain.count * d), half = 0.5 / (setup->n - 1), direction[3];
+    int64_t count = 0;
+    for (int64_t p = 0; p < plain.count; p++) {
+        double depth = shape(point_at(&plain, p), d, direction);
+        if (depth > half) continue;
+        for (int a = 0; a < d; a++) {
+            x[count * d + a] =
+                depth < -half ? point_at(&jittered, p)[a] : point_at(&plain, p)[a] - depth * direction[a];
+            normal[a * plain.count + count] = depth < -half ? 0 : direction[a];
+        }
+        count++;
+    }
+    return points_of(count, d, x);
+}
+
+static double wave_flux(const double *x, int d, const double *normal, int64_t step) {
+    double rate = 2 * normal[0] / tan(2 * x[0] + 1) - 3 * normal[step] * tan(3 * x[1]);
+    return wave(x, d) * (d == 3 ? rate + normal[2 * step] : rate);
+}
+
+/* Solves for `wave` in two components: with its values on the wall, and with the setup's condition there. Returns the
+ * second error over the first. Robin rows have alpha = beta = factor. */
+static double error_ratio(poisson_setup setup, cavity *shape, double factor) {
+    int d = setup.dimension;
+    int64_t room = (int64_t)pow(setup.n, d);
+    double *normal = NUMBERS(room * d);
+    plu_points points = carve(&setup, shape, normal);
+    int64_t n = points.count;
+    poisson box;
+    pose_poisson(&points, PLU_DIRICHLET, &box);
+    int32_t *kind = sample_memory(2 * n, sizeof *kind);
+    double *given = NUMBERS(2 * n), *factors = NUMBERS(n);
+    for (int64_t p = 0; p < n; p++) {
+        bool wall = false;
+        for (int a = 0; a < d; a++) wall |= normal[a * room + p] != 0;
+        kind[p] = kind[n + p] = box.boundary.kind[p], given[p] = given[n + p] = box.given[p], factors[p] = factor;
+        if (!wall || kind[p] == PLU_DIRICHLET) continue;
+        double flux = wave_flux(point_at(&points, p), d, normal + p, room);
+        kind[p] = PLU_DIRICHLET, given[p] = box.exact[p];
+        kind[n + p] = setup.sides, given[n + p] = setup.sides == PLU_ROBIN ? factor * (box.exact[p] + flux) : flux;
+    }
+    plu_dense normals = {.rows = n, .cols = d, .values = normal, .ld = room}, both = field_of(n, 1, factors);
+    box.boundary.kind = kind;
+    plu_operator *op = poisson_operator(&setup, &points, &box);
+    MUST(plu_operator_add(op, -1, &(plu_term){PLU_LAPLACIAN, .output = 1, .input = 1}), plu_operator_message(op));
+    MUST(plu_operator_set_boundary(op, &(plu_boundary){n, kind + n, PLU_HOST, &normals, &both, &both, 1}),
+         plu_operator_message(op));
+    double *u = solved(op, n, 2, given);
+    double ratio = largest_difference(n, u + n, box.exact) / largest_difference(n, u, box.exact);
+    plu_operator_destroy(op);
+    release_samples();
+    return ratio;
+}
+
+/* A flux on the wall may cost a digit, and no more. */
+static void test_cavities(poisson_setup setup) {
+    if (!affordable_setup(&setup)) return;
+    for (int k = 0; k < 6; k++) {
+        setup.sides = k % 3 == 0 ? PLU_NEUMANN : PLU_ROBIN;
+        double factor = k % 3 == 2 ? -2 : 1, ratio = error_ratio(setup, k < 3 ? notch : hole, factor);
+        PLU_EXPECT_THAT(ratio < 10, "%dD %s, %s, kind %d, factor %g: ratio %g", setup.dimension,
+                        k < 3 ? "notch" : "hole", setup.options, (int)setup.sides, factor, ratio);
+    }
+}
+
+int main(int argc, char **argv) {
+    device = plu_test_device(argc, argv);
+    test_cavities((poisson_setup){2, 17, "order=2", .support = 3.1});
+    test_cavities((poisson_setup){2, 33, "order=4", .support = 4.6});
+    test_cavities((poisson_setup){3, 13, "order=2", .support = 3.1});
+    test_cavities((poisson_setup){3, 13, "order=2 width=2", .support = 3.1});
+    test_cavities((poisson_setup){3, 13, "order=4", .support = 4.6});
+    return plu_test_finish();
+}
