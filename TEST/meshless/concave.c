@@ -36,11 +36,6 @@ static plu_points carve(const poisson_setup *setup, cavity *shape, double *norma
     return points_of(count, d, x);
 }
 
-static double wave_flux(const double *x, int d, const double *normal, int64_t step) {
-    double rate = 2 * normal[0] / tan(2 * x[0] + 1) - 3 * normal[step] * tan(3 * x[1]);
-    return wave(x, d) * (d == 3 ? rate + normal[2 * step] : rate);
-}
-
 /* Solves for `wave` in two components: with its values on the wall, and with the setup's condition there. Returns the
  * second error over the first. Robin rows have alpha = beta = factor. */
 static double error_ratio(poisson_setup setup, cavity *shape, double factor) {

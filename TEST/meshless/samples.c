@@ -127,6 +127,12 @@ double wave(const double *x, int dimension) {
     return sin(2 * x[0] + 1) * (dimension > 1 ? cos(3 * x[1]) : 1) * (dimension > 2 ? exp(x[2]) : 1);
 }
 
+double wave_flux(const double *x, int dimension, const double *normal, int64_t step) {
+    double u = wave(x, dimension), flux = normal[0] * 2 * u / tan(2 * x[0] + 1);
+    if (dimension > 1) flux -= normal[step] * 3 * u * tan(3 * x[1]);
+    return dimension > 2 ? flux + normal[2 * step] * u : flux;
+}
+
 double franke(const double *x, int dimension) {
     double u = 9 * x[0], v = dimension > 1 ? 9 * x[1] : 4;
     return 0.75 * exp(-((u - 2) * (u - 2) + (v - 2) * (v - 2)) / 4) +
@@ -192,7 +198,7 @@ void pose_poisson(const plu_points *points, plu_boundary_kind sides, poisson *pr
         if (x[0] == 0 || x[0] == 1) kind[p] = sides, normal[p] = 2 * x[0] - 1;
         for (int a = 1; a < d; a++)
             if (x[a] == 0 || x[a] == 1) kind[p] = PLU_DIRICHLET;
-        double flux = normal[p] * 2 * exact[p] / tan(2 * x[0] + 1);
+        double flux = wave_flux(x, d, normal + p, n);
         const double values[] = {(d == 1 ? 4 : d == 2 ? 13 : 12) * exact[p], exact[p], flux, flux + exact[p]};
         given[p] = values[kind[p]];
     }

@@ -48,6 +48,8 @@ plu_box periodic_box(int dimension);
 
 double *sampled(const plu_points *points, double (*function)(const double *x, int dimension));
 double wave(const double *x, int dimension); /* sin(2x + 1) cos(3y) exp(z) */
+/* Its derivative along a normal whose components are `step` apart. */
+double wave_flux(const double *x, int dimension, const double *normal, int64_t step);
 double franke(const double *x, int dimension);
 double largest_difference(int64_t count, const double *a, const double *b);
 

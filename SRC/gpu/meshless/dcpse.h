@@ -1,5 +1,5 @@
 /* dcpse.h: a row's weights by DC-PSE. With offsets z from the centre and window = exp(-|z|^2 / 2), they are window * y
- * for the shortest y that gives the moments. */
+ * for the shortest y that gives the moments. In a Neumann or Robin row the window fades beyond the tangent plane. */
 #pragma once
 #include "gpu/meshless/stencils.h"
 #include "matrix/small_qr.h"
@@ -79,7 +79,7 @@ PLU_KERNEL void plu_dcpse_row(const plu_pass_job *job, int64_t item, bool fluxes
     if (plu_team_leads(team)) job->scale[row] = scale;
 }
 
-/* Two kernels, so that only a pass with flux rows spends registers on them. */
+/* Two kernels, so that a pass that cannot have flux rows spends no registers on them. */
 PLU_KERNEL void plu_dcpse(const plu_pass_job *job, int64_t item, const plu_team *team) {
     plu_dcpse_row(job, item, false, team);
 }
