@@ -24,11 +24,15 @@ static plu_status from_cloud(const solving *s, plu_status status) {
     return cli_relay(s->job, status, plu_cloud_message(s->cloud));
 }
 
-/* The boundary's own points fill so much of a flux row's stencil that it needs more to reach inside. */
-static int rbffd_points_per_monomial(const cli_poisson_problem *p) {
+/* RBF-FD takes two points for each monomial, and three with fluxes, whose rows lean on the interior alone. In 3D it
+ * takes 60 at least, or a densely sampled boundary leaves a stencil too few interior points. */
+static double rbffd_neighbors(const cli_poisson_problem *p, double order) {
+    int d = p->points.dimension;
+    double monomials = 1;
+    for (int a = 1; a <= d; a++) monomials = monomials * (order + a) / a;
     for (int64_t k = 0; k < p->points.count; k++)
-        if (p->kind[k] == PLU_NEUMANN || p->kind[k] == PLU_ROBIN) return 3;
-    return 2;
+        if (p->kind[k] == PLU_NEUMANN || p->kind[k] == PLU_ROBIN) return fmax(3 * monomials, d == 3 ? 60 : 0);
+    return 2 * monomials;
 }
 
 /* DC-PSE is stable with 3.1 spacings at order 2 and 4.6 at order 4. */
@@ -45,14 +49,13 @@ static plu_status choose_stencils(solving *s) {
     if (s->radius > 0 && s->neighbors > 0)
         return cli_fail(s->job, PLU_ERR_ARG, "give --radius or --neighbors, not both");
     if (s->radius > 0 || s->neighbors > 0) return PLU_OK;
-    double spacings = 1.6 + 0.75 * s->order, monomials = 1;
-    for (int a = 1; a <= d; a++) monomials = monomials * (s->order + a) / a;
+    double spacings = 1.6 + 0.75 * s->order;
     if (dcpse && s->problem.spacing > 0)
         s->radius = spacings * s->problem.spacing;
     else
-        s->neighbors = fmin(dcpse ? round(ball_volume[d - 1] * pow(spacings, d))
-                                  : rbffd_points_per_monomial(&s->problem) * monomials,
-                            (double)s->problem.points.count - 1);
+        s->neighbors =
+            fmin(dcpse ? round(ball_volume[d - 1] * pow(spacings, d)) : rbffd_neighbors(&s->problem, s->order),
+                 (double)s->problem.points.count - 1);
     return PLU_OK;
 }
 

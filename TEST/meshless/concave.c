@@ -88,5 +88,8 @@ int main(int argc, char **argv) {
     test_cavities((poisson_setup){3, 13, "order=2", .support = 3.1});
     test_cavities((poisson_setup){3, 13, "order=2 width=2", .support = 3.1});
     test_cavities((poisson_setup){3, 13, "order=4", .support = 4.6});
+    test_cavities((poisson_setup){2, 17, "method=rbffd", .support = -19});
+    test_cavities((poisson_setup){2, 17, "method=rbffd order=4", .support = -46});
+    test_cavities((poisson_setup){3, 13, "method=rbffd", .support = -61});
     return plu_test_finish();
 }

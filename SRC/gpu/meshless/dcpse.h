@@ -18,21 +18,6 @@ PLU_KERNEL double plu_dcpse_offsets(const plu_stencil_set *set, int64_t row, int
     return plu_team_sum(team, sum) / n;
 }
 
-/* How far a point, whose offsets are `step` apart, lies beyond the tangent plane of a Neumann or Robin row. 0 in other
- * rows. The normal is that of the first component with such a row, and its terms' first coefficients hold it. */
-PLU_KERNEL double plu_dcpse_beyond(const plu_pass_job *job, int64_t row, const double *z, int step) {
-    double height = 0, squared = 0;
-    for (int t = 0, output = -1; t < job->term_count; t++) {
-        const plu_summand *s = &job->terms[t].summand;
-        if (!plu_is_flux(s->kind) || s->kind != plu_kind_at(&job->set, row, s->output)) continue;
-        if (s->coefficient[0] < 0 || (output >= 0 && s->output != output)) continue;
-        double normal = job->coefficients[s->coefficient[0] * job->set.rows + row];
-        for (int a = 0; a < job->set.points.dimension; a++) height += normal * s->derivative[a] * z[a * step];
-        squared += normal * normal, output = s->output;
-    }
-    return height > 0 && squared > 0 ? height / sqrt(squared) : 0;
-}
-
 PLU_KERNEL void plu_dcpse_sides(const plu_pass_job *job, int64_t row, double scale, double *sides,
                                 const plu_team *team) {
     PLU_SHARE(team, i, 0, job->sides * job->monomial_count) sides[i] = 0;
@@ -61,7 +46,7 @@ PLU_KERNEL void plu_dcpse_row(const plu_pass_job *job, int64_t item, bool fluxes
         window[i] = exp(-squared / 2);
         /* A concave boundary has neighbours on both sides. A flux row that uses them alike is a central difference,
          * with next to no diagonal, and the system turns unstable. The moments hold for any window. */
-        if (fluxes) window[i] /= 1 + 100 * job->width * plu_dcpse_beyond(job, row, z + i, n);
+        if (fluxes) window[i] /= 1 + 100 * job->width * plu_beyond_tangent(job, row, z + i, n);
         plu_monomials_at(job, window[i], z + i, n, b + i, n);
     }
     plu_dcpse_sides(job, row, scale, sides, team);

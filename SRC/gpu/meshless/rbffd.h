@@ -67,17 +67,19 @@ PLU_KERNEL void plu_rbffd_matrix(const plu_pass_job *job, int n, const double *z
     for (int j = n; j < size; j++) PLU_SHARE(team, i, n, size) m[j * size + i] = 0;
 }
 
-/* A flux row that interpolates the other boundary points leans on them, and the system turns unstable. A unit penalty
- * on their weights, of the sign in which the power is definite, shifts it inward. Polynomials stay exact. */
-PLU_KERNEL void plu_rbffd_lean_inward(const plu_pass_job *job, int64_t row, int size, double *m, const plu_team *team) {
+/* A flux row that leans on the other boundary points, or on points beyond its tangent plane, makes the system unstable.
+ * A penalty on their weights, of the sign in which the power is definite, shifts it inward. Polynomials stay exact. */
+PLU_KERNEL void plu_rbffd_lean_inward(const plu_pass_job *job, int64_t row, int n, const double *z, double *m,
+                                      const plu_team *team) {
     const plu_stencil_set *set = &job->set;
-    for (int c = 0; c < set->outputs && set->own; c++) {
-        if (!plu_is_flux(plu_kind_at(set, row, c))) continue;
-        PLU_SHARE(team, i, 0, (int)(set->start[row + 1] - set->start[row])) {
-            int32_t point = set->neighbor[set->start[row] + i];
-            if (point < set->rows && plu_kind_at(set, point, c) != PLU_INTERIOR)
-                m[i * size + i] = job->order % 4 == 3 ? 1 : -1;
-        }
+    if (!set->own || !set->kind) return;
+    PLU_SHARE(team, i, 0, n - 1) {
+        int32_t point = set->neighbor[set->start[row] + i];
+        bool on_boundary = false;
+        for (int c = 0; c < set->outputs && point < set->rows; c++)
+            on_boundary |= plu_is_flux(plu_kind_at(set, row, c)) && plu_kind_at(set, point, c) != PLU_INTERIOR;
+        double penalty = (on_boundary ? 10 : 0) + 100 * plu_beyond_tangent(job, row, z + i, n);
+        m[i * (n + job->monomial_count) + i] = job->order % 4 == 3 ? penalty : -penalty;
     }
 }
 
@@ -91,7 +93,7 @@ PLU_KERNEL void plu_rbffd(const plu_pass_job *job, int64_t item, const plu_team 
 
     double scale = plu_rbffd_offsets(&job->set, row, n, z, team);
     plu_rbffd_matrix(job, n, z, m, team);
-    plu_rbffd_lean_inward(job, row, size, m, team);
+    plu_rbffd_lean_inward(job, row, n, z, m, team);
     if (!(plu_small_factor(team, size, m, pivots) > job->tolerance)) {
         if (plu_team_leads(team)) plu_refuse_row(job, row, PLU_STENCIL_DEGENERATE);
         return;

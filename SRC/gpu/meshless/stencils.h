@@ -85,6 +85,21 @@ PLU_KERNEL double plu_term_factor(const plu_pass_job *job, const plu_summand *su
     return factor;
 }
 
+/* How far a point, whose offsets are `step` apart, lies beyond the tangent plane of a Neumann or Robin row. 0 in other
+ * rows. The normal is that of the first component with such a row, and its terms' first coefficients hold it. */
+PLU_KERNEL double plu_beyond_tangent(const plu_pass_job *job, int64_t row, const double *z, int step) {
+    double height = 0, squared = 0;
+    for (int t = 0, output = -1; t < job->term_count; t++) {
+        const plu_summand *s = &job->terms[t].summand;
+        if (!plu_is_flux(s->kind) || s->kind != plu_kind_at(&job->set, row, s->output)) continue;
+        if (s->coefficient[0] < 0 || (output >= 0 && s->output != output)) continue;
+        double normal = job->coefficients[s->coefficient[0] * job->set.rows + row];
+        for (int a = 0; a < job->set.points.dimension; a++) height += normal * s->derivative[a] * z[a * step];
+        squared += normal * normal, output = s->output;
+    }
+    return height > 0 && squared > 0 ? height / sqrt(squared) : 0;
+}
+
 PLU_KERNEL void plu_refuse_row(const plu_pass_job *job, int64_t row, plu_stencil_fault fault) {
     job->fault[row] = (int32_t)fault;
     plu_atomic_max(job->first_fault, plu_tally_first(row));
