@@ -1,4 +1,4 @@
-/* radii.c: the Poisson test on other clouds and with other radii than those of the reference errors. */
+/* radii.c: the Poisson test on other clouds, and with other radii and widths, than those of the reference errors. */
 #include "meshless/samples.h"
 
 /* Of the mixed error over the Dirichlet error. */
@@ -32,6 +32,21 @@ static void test_neumann_rows(double radius, const char *difference, const char 
         CLOSE(worst.difference, reference.difference, 0.05 / reference.difference);
         CLOSE(worst.classic, reference.classic, 0.5 / reference.classic);
     }
+}
+
+/* The greatest error of the 2D mixed test over the least, among jitters from 0 to 0.4. */
+static double spread_of_errors(const char *options) {
+    double least = INFINITY, greatest = 0;
+    for (int tenths = 0; tenths <= 4; tenths++) {
+        double error = poisson_error((poisson_setup){2, 17, options, 3.1, PLU_NEUMANN}, tenths / 10.0);
+        least = fmin(least, error), greatest = fmax(greatest, error);
+    }
+    return greatest / least;
+}
+
+static void test_narrow_window_is_erratic(void) {
+    double usual = spread_of_errors("width=1"), narrow = spread_of_errors("width=0.35");
+    PLU_EXPECT_THAT(usual < 1.5 && narrow > 10, "errors vary by %g, and by %g with a narrow window", usual, narrow);
 }
 
 /* The errors of the 3D mixed test at n = 9, 13 and 17, and the order that the last two show. */
@@ -72,6 +87,7 @@ int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     test_neumann_rows(3.1, "order=2", "order=2 form=classic", (ratios){1.1, 12});
     test_neumann_rows(4.6, "order=4", "order=4 form=classic", (ratios){2.1, 16});
+    test_narrow_window_is_erratic();
     test_convergence();
     if (affordable(17 * 17 * 17)) {
         PLU_EXPECT(entries_per_row(2.6, PLU_DIRICHLET) == 74);
