@@ -25,7 +25,7 @@ static plu_status from_cloud(const solving *s, plu_status status) {
 }
 
 /* RBF-FD takes two points for each monomial, and three with fluxes, whose rows lean on the interior alone. In 3D it
- * takes 60 at least, or a densely sampled boundary leaves a stencil too few interior points. */
+ * takes 60 at least, which leaves enough interior points beside a boundary that is sampled 1.5 times as finely. */
 static double rbffd_neighbors(const cli_poisson_problem *p, double order) {
     int d = p->points.dimension;
     double monomials = 1;

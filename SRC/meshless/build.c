@@ -34,7 +34,14 @@ static plu_status list_monomials(plu_site *site, int d, int lowest, int highest,
     return PLU_OK;
 }
 
-/* Gives the job the summands with orders from `least` to `most`, block by block. */
+/* The output whose normal derivative the summand is a part of, or -1. */
+static int flux_of(const plu_summand *s) { return plu_is_flux(s->kind) && s->order == 1 ? s->output : -1; }
+
+static bool serves(const plu_pass_job *job, int least, int most, const plu_summand *s) {
+    return s->order >= least && s->order <= most && flux_of(s) == job->flux;
+}
+
+/* Gives the job the summands of its flux with orders from `least` to `most`, block by block. */
 static plu_status list_terms(plu_operator *op, int least, int most, const monomial_list *monomials, plu_pass_job *job) {
     plu_site *site = plu_site_of(op);
     plu_pass_term *terms = NULL, *uploaded = NULL;
@@ -42,7 +49,7 @@ static plu_status list_terms(plu_operator *op, int least, int most, const monomi
     for (int block = 0; block < op->blocks; block++) {
         int before = job->term_count;
         for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++) {
-            if (op->set.block[s->output][s->input] != block || s->order < least || s->order > most) continue;
+            if (op->set.block[s->output][s->input] != block || !serves(job, least, most, s)) continue;
             int m = 0;
             while (m < monomials->count && memcmp(monomials->power[m], s->derivative, sizeof s->derivative) != 0) m++;
             terms[job->term_count++] = (plu_pass_term){*s, block, job->sides, m};
@@ -78,9 +85,9 @@ static plu_status dcpse_pass(plu_operator *op, int order, plu_pass_job job, int 
     job.order = order, job.sign = !op->set.own ? 0 : classic ? 1 : -1, job.width = op->settings.width;
     job.tolerance = op->cloud->type == PLU_FLOAT ? 1e-5 : 1e-8;
     *needed = job.monomial_count;
-    return (order == 1 && op->set.kind ? plu_run_dcpse_fluxes : plu_run_dcpse)(
-        plu_site_of(op), &job, plu_rows_in_range(op), plu_typical_length(op),
-        plu_dcpse_scratch(longest, op->dimension, job.monomial_count, job.sides));
+    return (job.flux >= 0 ? plu_run_dcpse_fluxes
+                          : plu_run_dcpse)(plu_site_of(op), &job, plu_rows_in_range(op), plu_typical_length(op),
+                                           plu_dcpse_scratch(longest, op->dimension, job.monomial_count, job.sides));
 }
 
 /* The power of r is the least odd one, from 3 on, that can be differentiated often enough at 0. */
@@ -94,6 +101,16 @@ static plu_status rbffd_pass(plu_operator *op, int highest, plu_pass_job job, in
                          plu_rbffd_scratch(op->support->search.longest + 1, op->dimension, job.monomial_count));
 }
 
+/* The passes for the summands with orders from `least` to `most`: one for each output's flux, and one for the rest. */
+static plu_status stencil_passes(plu_operator *op, int least, int most, plu_pass_job job, int *needed) {
+    for (job.flux = -1; job.flux < op->set.outputs; job.flux++) {
+        bool wanted = false;
+        for (int s = 0; s < op->summand_count; s++) wanted |= serves(&job, least, most, op->summands + s);
+        if (wanted) PLU_CHECK((op->settings.method == PLU_RBFFD ? rbffd_pass : dcpse_pass)(op, most, job, needed));
+    }
+    return PLU_OK;
+}
+
 static plu_status run_passes(plu_operator *op, const plu_pass_job *job, int *needed) {
     unsigned orders = 0;
     for (int s = 0; s < op->summand_count; s++) orders |= 1U << op->summands[s].order;
@@ -101,9 +118,10 @@ static plu_status run_passes(plu_operator *op, const plu_pass_job *job, int *nee
         PLU_CHECK(identity_pass(op, *job));
         orders--;
     }
-    if (orders && op->settings.method == PLU_RBFFD) return rbffd_pass(op, 31 - __builtin_clz(orders), *job, needed);
+    if (orders && op->settings.method == PLU_RBFFD)
+        return stencil_passes(op, op->set.own, 31 - __builtin_clz(orders), *job, needed);
     for (int order = 0; orders >> order; order++)
-        if (orders >> order & 1) PLU_CHECK(dcpse_pass(op, order, *job, needed));
+        if (orders >> order & 1) PLU_CHECK(stencil_passes(op, order, order, *job, needed));
     return PLU_OK;
 }
 
@@ -186,6 +204,7 @@ plu_status plu_operator_build(plu_operator *op) {
     plu_pass_job job = {.set = op->set,
                         .first = plu_first_row(op),
                         .coefficients = op->coefficients,
+                        .flux = -1,
                         .scale = op->scale,
                         .fault = op->fault};
     PLU_CHECK(plu_tally_start(site, &job.first_fault));

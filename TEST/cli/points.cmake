@@ -31,6 +31,8 @@ if(DEVICE STREQUAL cpu)
     expect_error(2.435e-4 2.440e-4 --lattice 17 --order 4 --boundary mixed)
     expect_error(7.033e-2 7.047e-2 --lattice 9 --dim 3 --boundary mixed)
     expect_error(0 7.047e-2 --lattice 9 --dim 3 --boundary mixed --method rbffd) # no worse than DC-PSE
+    run(0 poisson --json --lattice 5 --dim 3 --boundary mixed --method rbffd ${on})
+    expect_json(neighbors EQUAL 60)
 endif()
 
 # u = x^2 + 2 y^2 with every kind of boundary, in a spreadsheet's spelling and in the plane z = 7.

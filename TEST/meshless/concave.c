@@ -2,6 +2,8 @@
  * of its tangent plane. */
 #include "meshless/samples.h"
 
+#define OK(call) MUST(call, plu_operator_message(op))
+
 /* How deep x lies in the cavity, and the direction in which that grows. */
 typedef double cavity(const double *x, int d, double *normal);
 
@@ -60,9 +62,8 @@ static double error_ratio(poisson_setup setup, cavity *shape, double factor) {
     plu_dense normals = {.rows = n, .cols = d, .values = normal, .ld = room}, both = field_of(n, 1, factors);
     box.boundary.kind = kind;
     plu_operator *op = poisson_operator(&setup, &points, &box);
-    MUST(plu_operator_add(op, -1, &(plu_term){PLU_LAPLACIAN, .output = 1, .input = 1}), plu_operator_message(op));
-    MUST(plu_operator_set_boundary(op, &(plu_boundary){n, kind + n, PLU_HOST, &normals, &both, &both, 1}),
-         plu_operator_message(op));
+    OK(plu_operator_add(op, -1, &(plu_term){PLU_LAPLACIAN, .output = 1, .input = 1}));
+    OK(plu_operator_set_boundary(op, &(plu_boundary){n, kind + n, PLU_HOST, &normals, &both, &both, 1}));
     double *u = solved(op, n, 2, given);
     double ratio = largest_difference(n, u + n, box.exact) / largest_difference(n, u, box.exact);
     plu_operator_destroy(op);
@@ -81,6 +82,46 @@ static void test_cavities(poisson_setup setup) {
     }
 }
 
+/* At the wall of a notch, component 0 has a flux, component 1 the opposite flux, and component 2 a transport equation.
+ * Returns the rows of the components from `first` to `last`, applied to `wave`. */
+static double *wall_rows(const poisson_setup *setup, int first, int last) {
+    int64_t room = (int64_t)setup->n * setup->n;
+    double *normal = NUMBERS(2 * room);
+    plu_points points = carve(setup, notch, normal);
+    int64_t n = points.count;
+    poisson box;
+    pose_poisson(&points, PLU_DIRICHLET, &box);
+    plu_operator *op = poisson_operator(setup, &points, &box);
+    for (int c = first; c <= last; c++) {
+        int32_t *kind = sample_memory(n, sizeof *kind);
+        double *own = NUMBERS(2 * n);
+        for (int64_t k = 0; k < 2 * n && c < 2; k++) {
+            own[k] = (c ? -1 : 1) * normal[k / n * room + k % n];
+            if (own[k] != 0) kind[k % n] = PLU_NEUMANN;
+        }
+        plu_dense normals = field_of(n, 2, own);
+        OK(plu_operator_add(op, 1, &(plu_term){PLU_DERIVATIVE, {1}, .output = c}));
+        OK(plu_operator_set_boundary(op, &(plu_boundary){n, kind, PLU_HOST, &normals, .component = c}));
+    }
+    OK(plu_operator_build(op));
+    double *in = NUMBERS(3 * n), *out = NUMBERS(3 * room), inputs = 0;
+    for (int c = 0; c < 3; c++) memcpy(in + c * n, box.exact, (size_t)n * sizeof *in);
+    OK(plu_operator_get(op, "inputs", &inputs));
+    OK(plu_operator_apply(op, &(plu_dense){n, (int)inputs, .values = in}, &(plu_dense){n, last + 1, out, .ld = room}));
+    plu_operator_destroy(op);
+    return out;
+}
+
+static void test_components_are_independent(poisson_setup setup) {
+    int64_t room = (int64_t)setup.n * setup.n;
+    const double *together = wall_rows(&setup, 0, 2);
+    for (int c = 0; c < 3; c++) {
+        double gap = largest_difference(room, together + c * room, wall_rows(&setup, c, c) + c * room);
+        PLU_EXPECT_THAT(gap < 1e-11, "%s: the other components change component %d by %g", setup.options, c, gap);
+    }
+    release_samples();
+}
+
 int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     test_cavities((poisson_setup){2, 17, "order=2", .support = 3.1});
@@ -91,5 +132,7 @@ int main(int argc, char **argv) {
     test_cavities((poisson_setup){2, 17, "method=rbffd", .support = -19});
     test_cavities((poisson_setup){2, 17, "method=rbffd order=4", .support = -46});
     test_cavities((poisson_setup){3, 13, "method=rbffd", .support = -61});
+    test_components_are_independent((poisson_setup){2, 13, "order=2", .support = 3.1});
+    test_components_are_independent((poisson_setup){2, 13, "method=rbffd", .support = -19});
     return plu_test_finish();
 }

@@ -64,7 +64,7 @@ PLU_KERNEL void plu_dcpse_row(const plu_pass_job *job, int64_t item, bool fluxes
     if (plu_team_leads(team)) job->scale[row] = scale;
 }
 
-/* Two kernels, so that a pass that cannot have flux rows spends no registers on them. */
+/* Two kernels, so that the other passes spend no registers on fluxes. */
 PLU_KERNEL void plu_dcpse(const plu_pass_job *job, int64_t item, const plu_team *team) {
     plu_dcpse_row(job, item, false, team);
 }

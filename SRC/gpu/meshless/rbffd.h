@@ -72,12 +72,9 @@ PLU_KERNEL void plu_rbffd_matrix(const plu_pass_job *job, int n, const double *z
 PLU_KERNEL void plu_rbffd_lean_inward(const plu_pass_job *job, int64_t row, int n, const double *z, double *m,
                                       const plu_team *team) {
     const plu_stencil_set *set = &job->set;
-    if (!set->own || !set->kind) return;
     PLU_SHARE(team, i, 0, n - 1) {
         int32_t point = set->neighbor[set->start[row] + i];
-        bool on_boundary = false;
-        for (int c = 0; c < set->outputs && point < set->rows; c++)
-            on_boundary |= plu_is_flux(plu_kind_at(set, row, c)) && plu_kind_at(set, point, c) != PLU_INTERIOR;
+        bool on_boundary = point < set->rows && plu_kind_at(set, point, job->flux) != PLU_INTERIOR;
         double penalty = (on_boundary ? 10 : 0) + 100 * plu_beyond_tangent(job, row, z + i, n);
         m[i * (n + job->monomial_count) + i] = job->order % 4 == 3 ? penalty : -penalty;
     }
@@ -93,7 +90,7 @@ PLU_KERNEL void plu_rbffd(const plu_pass_job *job, int64_t item, const plu_team 
 
     double scale = plu_rbffd_offsets(&job->set, row, n, z, team);
     plu_rbffd_matrix(job, n, z, m, team);
-    plu_rbffd_lean_inward(job, row, n, z, m, team);
+    if (job->flux >= 0 && job->set.own) plu_rbffd_lean_inward(job, row, n, z, m, team);
     if (!(plu_small_factor(team, size, m, pivots) > job->tolerance)) {
         if (plu_team_leads(team)) plu_refuse_row(job, row, PLU_STENCIL_DEGENERATE);
         return;

@@ -1,7 +1,8 @@
 /* stencils.h: what the kernels that compute an operator's weights have in common. A team takes a row.
  *
  * An operator is a list of summands. Those that join the same input to the same output form a block, with one array
- * of weights. A pass serves all summands of some orders of differentiation with one factorization for each row. */
+ * of weights. A pass serves all summands of some orders of differentiation with one factorization for each row.
+ * The normal derivatives of each output have a pass to themselves, since their stencils are made one-sided. */
 #pragma once
 #include "gpu/meshless/neighbors.h"
 
@@ -67,6 +68,7 @@ typedef struct {
     const plu_pass_term *terms; /* sorted by side */
     const plu_monomial *monomials;
     int term_count, sides, monomial_count;
+    int flux;     /* the output whose normal derivatives the terms are, or -1 */
     int order;    /* DC-PSE: of the derivatives. RBF-FD: the odd power of r */
     double sign;  /* a diagonal is this times the sum of the row's weights */
     double width; /* DC-PSE: the scale over the mean distance */
@@ -85,17 +87,16 @@ PLU_KERNEL double plu_term_factor(const plu_pass_job *job, const plu_summand *su
     return factor;
 }
 
-/* How far a point, whose offsets are `step` apart, lies beyond the tangent plane of a Neumann or Robin row. 0 in other
- * rows. The normal is that of the first component with such a row, and its terms' first coefficients hold it. */
+/* In a pass of fluxes: how far a point, whose offsets are `step` apart, lies beyond the row's tangent plane. The terms'
+ * first coefficients hold the normal. */
 PLU_KERNEL double plu_beyond_tangent(const plu_pass_job *job, int64_t row, const double *z, int step) {
     double height = 0, squared = 0;
-    for (int t = 0, output = -1; t < job->term_count; t++) {
+    for (int t = 0; t < job->term_count; t++) {
         const plu_summand *s = &job->terms[t].summand;
-        if (!plu_is_flux(s->kind) || s->kind != plu_kind_at(&job->set, row, s->output)) continue;
-        if (s->coefficient[0] < 0 || (output >= 0 && s->output != output)) continue;
+        if (s->kind != plu_kind_at(&job->set, row, job->flux) || s->coefficient[0] < 0) continue;
         double normal = job->coefficients[s->coefficient[0] * job->set.rows + row];
         for (int a = 0; a < job->set.points.dimension; a++) height += normal * s->derivative[a] * z[a * step];
-        squared += normal * normal, output = s->output;
+        squared += normal * normal;
     }
     return height > 0 && squared > 0 ? height / sqrt(squared) : 0;
 }
