@@ -1,24 +1,15 @@
 /* ghosts.c: the 2D mixed Poisson test with a ghost point outside each Neumann point, assembled from the stencils as a
  * caller would. The Neumann point gets the Poisson equation, and its ghost's row holds the flux. */
 #include "meshless/samples.h"
+#include "solver/problem.h"
 
 #define OK(call) MUST(call, plu_operator_message(op))
 enum { LAPLACIAN, SLOPE }; /* the operator's outputs */
 
-typedef struct {
-    int64_t count;
-    int32_t *row, *col;
-    double *values;
-} triplets;
-
-static void add_entry(triplets *t, int64_t row, int64_t col, double value) {
-    t->row[t->count] = (int32_t)row, t->col[t->count] = (int32_t)col, t->values[t->count++] = value;
-}
-
-static void add_stencil(triplets *t, int64_t row, double factor, const plu_stencils *s, int64_t point) {
-    add_entry(t, row, point, factor * s->diagonal[point]);
+static void add_stencil(matrix *a, int32_t row, double factor, const plu_stencils *s, int32_t point) {
+    matrix_add(a, row, point, factor * s->diagonal[point]);
     for (int64_t k = s->lists.start[point]; k < s->lists.start[point + 1]; k++)
-        add_entry(t, row, s->lists.neighbor[k], factor * s->weight[k]);
+        matrix_add(a, row, s->lists.neighbor[k], factor * s->weight[k]);
 }
 
 static plu_points with_ghosts(const plu_points *owned, const poisson *problem, double spacing) {
@@ -34,23 +25,23 @@ static plu_points with_ghosts(const plu_points *owned, const poisson *problem, d
 }
 
 /* Returns the matrix, and fills b. */
-static plu_sparse assemble(plu_operator *op, const poisson *problem, int64_t unknowns, double *b) {
+static matrix assemble(plu_operator *op, const poisson *problem, int32_t unknowns, double *b) {
     const double *normal = problem->normal.values;
     plu_stencils stencils;
     OK(plu_operator_stencils(op, LAPLACIAN, 0, PLU_HOST, &stencils));
-    int64_t owned = stencils.lists.rows, room = 2 * (stencils.lists.pairs + owned);
-    triplets t = {0, sample_memory(room, sizeof *t.row), sample_memory(room, sizeof *t.col), NUMBERS(room)};
-    for (int64_t p = 0; p < owned; p++) {
+    int32_t owned = (int32_t)stencils.lists.rows;
+    matrix a = matrix_new(unknowns, PLU_DOUBLE);
+    for (int32_t p = 0; p < owned; p++) {
         if (problem->boundary.kind[p] == PLU_DIRICHLET)
-            add_entry(&t, p, p, 1), b[p] = problem->exact[p];
+            matrix_add(&a, p, p, 1), b[p] = problem->exact[p];
         else
-            add_stencil(&t, p, 1, &stencils, p), b[p] = 13 * problem->exact[p];
+            add_stencil(&a, p, 1, &stencils, p), b[p] = 13 * problem->exact[p];
     }
     OK(plu_operator_stencils(op, SLOPE, 0, PLU_HOST, &stencils));
-    for (int64_t p = 0, ghost = owned; p < owned; p++)
+    for (int32_t p = 0, ghost = owned; p < owned; p++)
         if (problem->boundary.kind[p] == PLU_NEUMANN)
-            add_stencil(&t, ghost, normal[p], &stencils, p), b[ghost++] = problem->given[p];
-    return (plu_sparse){unknowns, unknowns, t.count, t.row, t.col, t.values, .format = PLU_TRIPLETS};
+            add_stencil(&a, ghost, normal[p], &stencils, p), b[ghost++] = problem->given[p];
+    return a;
 }
 
 static double error_with_ghosts(poisson_setup setup) {
@@ -65,12 +56,14 @@ static double error_with_ghosts(poisson_setup setup) {
     OK(plu_operator_build(op));
 
     plu_dense u = field_of(all.count, 1, NUMBERS(all.count));
-    plu_sparse a = assemble(op, &problem, all.count, u.values);
+    matrix a = assemble(op, &problem, (int32_t)all.count, u.values);
+    const plu_sparse view = matrix_view(&a);
     plu_solver *solver = new_solver();
-    MUST(plu_factor(solver, &a), plu_message(solver));
+    MUST(plu_factor(solver, &view), plu_message(solver));
     MUST(plu_solve(solver, PLU_NO_TRANSPOSE, &u, &u), plu_message(solver));
     double error = largest_difference(owned.count, u.values, problem.exact);
     plu_destroy(solver);
+    matrix_free(&a);
     plu_operator_destroy(op);
     plu_cloud_destroy(cloud);
     release_samples();
