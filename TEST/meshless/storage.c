@@ -83,7 +83,7 @@ static plu_operator *coupled_system(plu_cloud *cloud) {
     return op;
 }
 
-/* The rows of the point `except` are not compared; -1 is none. */
+/* Component 0 of the point `except` is not compared; -1 is none. */
 static void expect_same(plu_operator *op, plu_operator *model, const plu_points *points, int except) {
     double results[2][2 * N] = {{0}}, rows, inputs;
     plu_sparse a[2] = {{0}};
@@ -94,13 +94,14 @@ static void expect_same(plu_operator *op, plu_operator *model, const plu_points 
         MUST(plu_operator_apply(op, &in, &(plu_dense){(int)rows, 2, .values = results[k]}), plu_operator_message(op));
         if (rows == N) MUST(plu_operator_matrix(op, PLU_HOST, &a[k]), plu_operator_message(op));
     }
-    if (except >= 0) results[0][except] = results[1][except], results[0][N + except] = results[1][N + except];
+    if (except >= 0) results[0][except] = results[1][except];
     PLU_EXPECT(results[0][9] != 0 && largest_difference(2 * N, results[0], results[1]) < 1e-11);
     PLU_REQUIRE(a[0].rows == a[1].rows && a[0].nnz == a[1].nnz);
     for (int64_t i = 0; i < a[0].rows; i++) {
         const int32_t *start = (const int32_t *)a[0].row + i;
         const double *one = a[0].values, *other = a[1].values;
-        if (i / 2 != except) PLU_EXPECT(largest_difference(start[1] - *start, one + *start, other + *start) < 1e-11);
+        if (i != 2 * (int64_t)except)
+            PLU_EXPECT(largest_difference(start[1] - *start, one + *start, other + *start) < 1e-11);
     }
 }
 
