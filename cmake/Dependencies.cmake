@@ -2,19 +2,19 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_package(ZLIB)
-find_library(PANELLU_OPENBLAS openblas)
+find_library(PANELLU_OPENBLAS openblas) # only for the programs that use the pdgssvx library, and for the emulator
 find_library(PANELLU_METIS metis)
 find_path(PANELLU_METIS_INCLUDE metis.h)
-if(NOT PANELLU_OPENBLAS OR NOT PANELLU_METIS OR NOT PANELLU_METIS_INCLUDE)
-    message(FATAL_ERROR "PanelLU needs OpenBLAS and METIS 5 (on Debian: libopenblas-dev and libmetis-dev)")
+if(NOT PANELLU_METIS OR NOT PANELLU_METIS_INCLUDE)
+    message(FATAL_ERROR "PanelLU needs METIS 5 (on Debian: libmetis-dev)")
 endif()
 
 add_library(panellu_dependencies INTERFACE)
 target_include_directories(panellu_dependencies SYSTEM INTERFACE ${PANELLU_METIS_INCLUDE})
 target_link_libraries(panellu_dependencies INTERFACE
-    OpenMP::OpenMP_C Threads::Threads ${PANELLU_OPENBLAS} ${PANELLU_METIS} m)
+    OpenMP::OpenMP_C Threads::Threads ${PANELLU_METIS} m)
 # The same as plain files, for the users of an installed static library, whatever their language and build system.
-set(PANELLU_SYSTEM_LIBRARIES ${PANELLU_OPENBLAS} ${PANELLU_METIS} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
+set(PANELLU_SYSTEM_LIBRARIES ${PANELLU_METIS} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
 if(ZLIB_FOUND)
     list(APPEND PANELLU_SYSTEM_LIBRARIES ${ZLIB_LIBRARIES})
     target_link_libraries(panellu_dependencies INTERFACE ZLIB::ZLIB)

@@ -81,7 +81,7 @@ plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_t
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
     PLU_TRY(PLU_NEW(context, &lists, threads * list_size));
     plu_sweep_down(&tree->sweep, find_paths, &c);
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads)
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(plu_start_threads(threads))
     for (int32_t i = 0; i < tree->n; i++)
         if (tree->first[i] < i || i >= tree->n - tree->open) weigh_row(&c, i, lists + omp_get_thread_num() * list_size);
     plu_sweep_up(&tree->sweep, sum_subtrees, tree);

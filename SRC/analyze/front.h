@@ -13,9 +13,9 @@
  * a row's entries in and to the right of its window, and not those to the left. So L11 is block lower triangular with
  * diagonal blocks P^T L, L unit lower triangular, and a forward solve permutes a window when it reaches it. */
 #pragma once
-#include <stdint.h>
+#include "micro/window.h"
 
-enum { PLU_WINDOW = 32 };
+#include <stdint.h>
 
 typedef struct {
     int32_t first;           /* position of the first pivot */

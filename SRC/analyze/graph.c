@@ -71,7 +71,7 @@ static void finish_row(const builder *b, int32_t v, plu_graph *graph) {
 }
 
 static void find_starts(const builder *b, int threads, plu_graph *graph) {
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(plu_start_threads(threads))
     {
 #pragma omp for schedule(static)
         for (int32_t v = 0; v < graph->n; v++) b->guess[v] = b->received[v] = 0;
@@ -83,7 +83,7 @@ static void find_starts(const builder *b, int threads, plu_graph *graph) {
 }
 
 static void fill_lists(const builder *b, int threads, plu_graph *graph) {
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(plu_start_threads(threads))
     {
 #pragma omp for schedule(static)
         for (int32_t v = 0; v < graph->n; v++)

@@ -5,7 +5,6 @@
 #include "analyze/magnitude.h"
 #include "analyze/sorted.h"
 #include "analyze/threshold_lu.h"
-#include "base/blas_threads.h"
 
 #include <string.h>
 
@@ -17,6 +16,7 @@ typedef struct {
 typedef struct {
     plu_context *context;
     const plu_plan *plan;
+    plu_micro micro;
     int32_t *row_at, *col_at, *front_at; /* per position */
     int64_t *start;                      /* per front, its range of the entries */
     entry *entries;
@@ -145,7 +145,7 @@ static plu_status factor_fronts(searcher *s, double tiny, bool *grown) {
     for (int32_t f = 0; f < s->plan->front_count; f++) {
         bool root = s->plan->fronts[f].parent < 0;
         PLU_CHECK(assemble(s, f));
-        PLU_NAME(threshold_lu)(s->context, tiny, &s->fronts[f]);
+        PLU_NAME(threshold_lu)(s->context, &s->micro, tiny, &s->fronts[f]);
         *grown = !s->rook && has_grown(&s->fronts[f], tiny);
         if (*grown) return PLU_OK;
         record_pivots(s, &s->fronts[f], root);
@@ -170,7 +170,8 @@ static plu_status find_pivots(searcher *s, double tiny) {
 plu_status PLU_NAME(pivot_search)(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
                                   plu_pivot_sequence *sequence) {
     plu_status status = PLU_OK;
-    searcher s = {.context = context, .plan = plan, .sequence = sequence};
+    searcher s = {.context = context, .plan = plan, .micro = *plu_best_micro(), .sequence = sequence};
+    PLU_TRY(PLU_NEW(context, &s.micro.packing, (int64_t)context->threads * PLU_PACKING_BYTES));
     PLU_TRY(PLU_NEW(context, &s.row_at, plan->n));
     PLU_TRY(PLU_NEW(context, &s.col_at, plan->n));
     PLU_TRY(PLU_NEW(context, &s.front_at, plan->n));
@@ -179,11 +180,10 @@ plu_status PLU_NAME(pivot_search)(plu_context *context, const plu_scaled *a, con
     PLU_TRY(PLU_NEW_ZERO(context, &s.fronts, plan->front_count));
     invert_positions(&s);
     sort_entries(&s, a);
-    plu_serial_blas_begin();
     status = find_pivots(&s, tiny);
-    plu_serial_blas_end();
 done:
     free_fronts(&s);
+    plu_free(context, s.micro.packing);
     plu_free(context, s.row_at);
     plu_free(context, s.col_at);
     plu_free(context, s.front_at);

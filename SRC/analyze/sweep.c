@@ -84,7 +84,7 @@ static void run_waves(const plu_sweep *sweep, int32_t step, plu_visit *visit, vo
             visit(data, wave->begin, wave->end, 0);
             continue;
         }
-#pragma omp parallel for schedule(dynamic) num_threads(sweep->threads)
+#pragma omp parallel for schedule(dynamic) num_threads(plu_start_threads(sweep->threads))
         for (int32_t p = 0; p < length; p++) visit(data, wave[p].begin, wave[p].end, omp_get_thread_num());
     }
 }

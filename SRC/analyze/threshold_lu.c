@@ -1,6 +1,5 @@
 /* threshold_lu.c: right-looking LU in panels, with threshold partial pivoting among the fully summed rows. */
 #include "analyze/threshold_lu.h"
-#include "base/blas.h"
 
 /* A pivot's least share of its column. The row that came with the column is kept on easier terms than another is
  * taken, since each exchange makes the pattern less symmetric. */
@@ -64,8 +63,8 @@ static void eliminate(const plu_dense_front *front, int32_t i, int32_t k, int32_
 }
 
 /* Applies the panel's `count` pivots to the columns begin .. end-1. */
-static void update_tile(const plu_dense_front *front, const int32_t *pivot_rows, int32_t count, int32_t begin,
-                        int32_t end) {
+static void update_tile(const plu_micro *micro, const plu_dense_front *front, const int32_t *pivot_rows, int32_t count,
+                        int32_t begin, int32_t end) {
     int32_t first = front->eliminated, rest = first + count;
     for (int32_t j = begin; j < end; j++) {
         plu_scalar *x = column(front, j);
@@ -73,12 +72,20 @@ static void update_tile(const plu_dense_front *front, const int32_t *pivot_rows,
         for (int32_t k = first; k < rest; k++)
             for (int32_t r = k + 1; r < rest; r++) x[r] -= column(front, k)[r] * x[k];
     }
-    plu_gemm('N', 'N', front->order - rest, end - begin, count, -1, column(front, first) + rest, front->order,
-             column(front, begin) + first, front->order, 1, column(front, begin) + rest, front->order);
+    const plu_product update = {.m = front->order - rest,
+                                .n = end - begin,
+                                .k = count,
+                                .a = column(front, first) + rest,
+                                .lda = front->order,
+                                .b = plu_columns(column(front, begin) + first, front->order),
+                                .c = column(front, begin) + rest,
+                                .ldc = front->order};
+    micro->packed_product(&update, plu_own_packing(micro));
 }
 
 /* Tries each column up to `end` once. Those that fail are left between the pivots and `end`. */
-static void eliminate_panel(const plu_context *context, double tiny, plu_dense_front *front, int32_t end) {
+static void eliminate_panel(const plu_context *context, const plu_micro *micro, double tiny, plu_dense_front *front,
+                            int32_t end) {
     int32_t pivot_rows[PANEL], count = 0;
     for (int32_t j = front->eliminated; j < end; j++) {
         int32_t k = front->eliminated + count, i = choose_row(front, k, j, tiny);
@@ -88,19 +95,20 @@ static void eliminate_panel(const plu_context *context, double tiny, plu_dense_f
         pivot_rows[count++] = i;
     }
     if (count == 0) return;
-#pragma omp parallel for schedule(dynamic) num_threads(front->order - end > 2 * TILE ? context->threads : 1)
+#pragma omp parallel for schedule(dynamic)                                                                             \
+    num_threads(plu_start_threads(front->order - end > 2 * TILE ? context->threads : 1))
     for (int32_t j = end; j < front->order; j += TILE)
-        update_tile(front, pivot_rows, count, j, PLU_MIN(j + TILE, front->order));
+        update_tile(micro, front, pivot_rows, count, j, PLU_MIN(j + TILE, front->order));
     front->eliminated += count;
 }
 
 /* A column that fails may pass after later pivots, so the candidates are tried in rounds while any is taken. */
-void PLU_NAME(threshold_lu)(const plu_context *context, double tiny, plu_dense_front *front) {
+void PLU_NAME(threshold_lu)(const plu_context *context, const plu_micro *micro, double tiny, plu_dense_front *front) {
     for (int32_t before = -1; before < front->eliminated;) {
         before = front->eliminated;
         for (int32_t untried_end = front->candidates; front->eliminated < untried_end;) {
             int32_t end = PLU_MIN(front->eliminated + (front->rook ? 1 : PANEL), untried_end);
-            eliminate_panel(context, tiny, front, end);
+            eliminate_panel(context, micro, tiny, front, end);
             while (end > front->eliminated) swap_columns(front, --end, --untried_end);
         }
     }

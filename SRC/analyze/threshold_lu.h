@@ -1,7 +1,7 @@
 /* threshold_lu.h: eliminates from a dense front the pivots that are stable, for the scalar type being compiled. */
 #pragma once
 #include "base/context.h"
-#include "base/scalar.h"
+#include "micro/micro.h"
 
 typedef struct {
     int32_t order;
@@ -12,5 +12,6 @@ typedef struct {
     bool rook;            /* a pivot has to be large in its row too, which bounds growth but rules out panels */
 } plu_dense_front;
 
-/* Leaves the Schur complement behind the eliminated rows and columns, and nothing of use in them. */
-void PLU_NAME(threshold_lu)(const plu_context *context, double tiny, plu_dense_front *front);
+/* Leaves the Schur complement behind the eliminated rows and columns, and nothing of use in them.
+ * The loops must have room to pack for each of the context's threads. */
+void PLU_NAME(threshold_lu)(const plu_context *context, const plu_micro *micro, double tiny, plu_dense_front *front);

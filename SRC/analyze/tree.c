@@ -16,7 +16,7 @@ typedef struct {
 static int32_t find_reach(const draft *d, int threads, int32_t *reach) {
     const plu_graph *graph = d->graph;
     int32_t largest = 0;
-#pragma omp parallel num_threads(threads) reduction(max : largest)
+#pragma omp parallel num_threads(plu_start_threads(threads)) reduction(max : largest)
     {
 #pragma omp for schedule(static)
         for (int32_t k = 0; k < graph->n; k++) d->step[d->order[k]] = k;

@@ -1,22 +1,38 @@
 /* context.c: the system heap and the messages behind context.h. */
 #include "base/context.h"
+#include "base/memory.h"
 
 #include <omp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, COUNTED_FROM = 32 << 20 };
+
+/* Asks the system only when enough has been allocated to matter. */
+static bool leaves_headroom(size_t bytes) {
+    static atomic_size_t unchecked = PLU_HEADROOM;
+    if (atomic_fetch_add(&unchecked, bytes) + bytes < PLU_HEADROOM / 4) return true;
+    if (!plu_is_granted(PLU_HEADROOM)) return false;
+    unchecked = 0;
+    return true;
+}
 
 /* Large blocks ask for huge pages: with small ones, first touches cost more than most passes over the data. */
 static void *system_allocate(void *self, size_t bytes) {
     (void)self;
     void *block = NULL;
     bool huge = bytes >= (size_t)2 * HUGE_PAGE;
+    if (bytes >= COUNTED_FROM && (double)bytes > plu_available_bytes()) return NULL;
     if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0) return NULL;
+    if (!leaves_headroom(bytes)) {
+        free(block);
+        return NULL;
+    }
 #ifdef MADV_HUGEPAGE
     if (huge) (void)madvise(block, bytes, MADV_HUGEPAGE);
 #endif
@@ -31,7 +47,7 @@ static void system_release(void *self, void *block) {
 void plu_context_init(plu_context *context, const plu_heap *heap) {
     context->heap = heap ? *heap : (plu_heap){system_allocate, system_release, NULL};
     context->threads = omp_get_max_threads();
-    context->message[0] = '\0';
+    context->message[0] = '\0', context->writing = false;
     context->progress = NULL, context->progress_user = NULL;
 }
 
@@ -41,8 +57,9 @@ void plu_set_message(plu_context *context, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-#pragma omp critical(plu_message)
+    if (__atomic_test_and_set(&context->writing, __ATOMIC_ACQUIRE)) return; /* as if the other thread had come second */
     memcpy(context->message, text, strlen(text) + 1);
+    __atomic_clear(&context->writing, __ATOMIC_RELEASE);
 }
 
 void *plu_allocate(plu_context *context, int64_t count, size_t size, bool zero) {

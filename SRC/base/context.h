@@ -1,6 +1,7 @@
 /* context.h: what every internal function is handed: a heap, a thread count and a place for the failure's message.
  * All of these functions may be called from several threads at once. */
 #pragma once
+#include "base/threads.h"
 #include "panellu.h"
 
 #include <inttypes.h>
@@ -18,8 +19,9 @@ typedef struct {
 
 typedef struct {
     plu_heap heap;
-    int threads; /* at least 1; every parallel region names it */
+    int threads; /* at least 1; no parallel region has more */
     char message[PLU_MESSAGE_MAX];
+    bool writing;          /* some thread is writing the message */
     plu_progress progress; /* may be NULL */
     void *progress_user;
 } plu_context;
@@ -62,9 +64,12 @@ void plu_free(plu_context *context, void *block); /* accepts NULL */
 #define PLU_NEW_ZERO(context, pointer, count)                                                                          \
     ((*(pointer) = plu_allocate((context), (count), sizeof **(pointer), true)) ? PLU_OK : PLU_ERR_NOMEM)
 
-/* The threads worth waking for a loop over this many light items. */
+enum { PLU_PARALLEL_ITEMS = 20000 };
+
+/* The threads worth waking for a loop over this many light items. As with plu_start_threads, two calls may
+ * give different answers. */
 static inline int plu_threads_for(const plu_context *context, int64_t items) {
-    return items < 20000 ? 1 : context->threads;
+    return items < PLU_PARALLEL_ITEMS ? 1 : plu_start_threads(context->threads);
 }
 
 double plu_seconds(void); /* a monotonic clock */

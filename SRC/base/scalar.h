@@ -11,21 +11,18 @@ typedef double plu_scalar, plu_real, plu_wide;
 #define PLU_TYPE PLU_DOUBLE
 #define PLU_COMPLEX 0
 #define PLU_NAME(f) plu_d##f
-#define PLU_BLAS(f) d##f##_
 #elif defined(PLU_SCALAR_S)
 typedef float plu_scalar, plu_real;
 typedef double plu_wide;
 #define PLU_TYPE PLU_FLOAT
 #define PLU_COMPLEX 0
 #define PLU_NAME(f) plu_s##f
-#define PLU_BLAS(f) s##f##_
 #elif defined(PLU_SCALAR_Z)
 typedef double _Complex plu_scalar, plu_wide;
 typedef double plu_real;
 #define PLU_TYPE PLU_COMPLEX_DOUBLE
 #define PLU_COMPLEX 1
 #define PLU_NAME(f) plu_z##f
-#define PLU_BLAS(f) z##f##_
 #elif defined(PLU_SCALAR_C)
 typedef float _Complex plu_scalar;
 typedef float plu_real;
@@ -33,7 +30,6 @@ typedef double _Complex plu_wide;
 #define PLU_TYPE PLU_COMPLEX_FLOAT
 #define PLU_COMPLEX 1
 #define PLU_NAME(f) plu_c##f
-#define PLU_BLAS(f) c##f##_
 #else
 #error "compile this file through plu_typed_sources"
 #endif

@@ -18,7 +18,7 @@ static plu_status host_copy(plu_space *space, void *to, size_t to_pitch, plu_mem
         return plu_fail(space->context, PLU_ERR_DEVICE, "an array is in device memory, but no GPU is in use");
     if (to == from && to_pitch == from_pitch) return PLU_OK;
     size_t pieces = (bytes + piece - 1) / piece;
-#pragma omp parallel for num_threads(bytes *count > 4 * piece ? space->context->threads : 1)
+#pragma omp parallel for num_threads(plu_start_threads(bytes *count > 4 * piece ? space->context->threads : 1))
     for (size_t k = 0; k < count * pieces; k++) {
         size_t run = k / pieces, at = k % pieces * piece;
         memcpy((char *)to + run * to_pitch + at, (const char *)from + run * from_pitch + at,

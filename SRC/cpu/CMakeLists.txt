@@ -1,14 +1,2 @@
 plu_sources(cpu.c entries.c placement.c schedule.c)
-plu_typed_sources(assemble.c backend.c dense.c factor.c micro_portable.c solve.c)
-
-# The innermost loops are compiled once per instruction set, and chosen at run time.
-function(plu_micro_options file)
-    set_source_files_properties(${file} TARGET_DIRECTORY panellu_objects_D
-        PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;${ARGN}")
-endfunction()
-plu_micro_options(micro_portable.c)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-    plu_typed_sources(micro_avx2.c micro_avx512.c)
-    plu_micro_options(micro_avx2.c -mavx2 -mfma)
-    plu_micro_options(micro_avx512.c -mavx512f -mfma)
-endif()
+plu_typed_sources(assemble.c backend.c dense.c factor.c solve.c)

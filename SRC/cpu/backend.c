@@ -8,7 +8,7 @@ enum { WIDEST_SOLVE = 32 }; /* vectors in one pass over the factors */
 static plu_status open_plan(plu_space *space, const plu_plan *plan, void **state) {
     plu_cpu *cpu = *state = plu_allocate(space->context, 1, sizeof(plu_cpu), true);
     if (!cpu) return PLU_ERR_NOMEM;
-    cpu->context = space->context, cpu->plan = plan, cpu->micro = plu_best_micro();
+    cpu->context = space->context, cpu->plan = plan, cpu->micro = *plu_best_micro();
     PLU_CHECK(plu_schedule_build(cpu->context, plan, PLU_FOR_FACTORING, &cpu->factoring));
     return plu_schedule_build(cpu->context, plan, PLU_FOR_SOLVING, &cpu->solving);
 }
@@ -23,10 +23,18 @@ static void close_plan(void *state) {
     plu_free(cpu->context, cpu->panels);
     plu_free(cpu->context, cpu->pivot_rows);
     plu_free(cpu->context, cpu->work);
+    plu_free(cpu->context, cpu->micro.packing);
     plu_free(cpu->context, cpu);
 }
 
 static int64_t work_per_vector(const plu_cpu *cpu) { return cpu->plan->n + cpu->solving.size; }
+
+/* A product is no deeper than its front has pivots. */
+static int64_t packing_bytes(const plu_cpu *cpu) {
+    for (int32_t f = cpu->plan->front_count - 1; f >= 0; f--)
+        if (cpu->plan->fronts[f].s >= PLU_PACKED_SIDE) return (int64_t)cpu->factoring.team * PLU_PACKING_BYTES;
+    return 0;
+}
 
 static int64_t bytes_held(const void *state) {
     const plu_cpu *cpu = state;
@@ -34,7 +42,7 @@ static int64_t bytes_held(const void *state) {
     int64_t scalars = cpu->factoring.size + plan->nnz + work_per_vector(cpu),
             offsets = plan->nnz + plan->front_count + 2;
     return (int64_t)sizeof *cpu + scalars * (int64_t)sizeof(plu_scalar) + offsets * (int64_t)sizeof(int64_t) + plan->n +
-           plu_schedule_bytes(&cpu->factoring, plan) + plu_schedule_bytes(&cpu->solving, plan);
+           plu_schedule_bytes(&cpu->factoring, plan) + plu_schedule_bytes(&cpu->solving, plan) + packing_bytes(cpu);
 }
 
 static plu_status reserve_work(plu_cpu *cpu, int width) {
@@ -66,6 +74,7 @@ static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule 
     plu_cpu *cpu = state;
     PLU_CHECK(reserve_factors(cpu));
     if (!cpu->values) PLU_CHECK(PLU_NEW(cpu->context, &cpu->values, cpu->plan->nnz));
+    if (!cpu->micro.packing) PLU_CHECK(PLU_NEW(cpu->context, &cpu->micro.packing, packing_bytes(cpu)));
     if (!cpu->entries.start) PLU_CHECK(plu_front_entries_build(cpu->context, cpu->plan, &a->a, &cpu->entries));
     scale_values(cpu, a);
     return PLU_NAME(cpu_factor)(cpu, rule, summary);

@@ -1,4 +1,4 @@
-/* cpu.h: the back end that runs a plan with OpenBLAS and OpenMP. */
+/* cpu.h: the back end that runs a plan with OpenMP tasks. */
 #pragma once
 #include "analyze/backend.h"
 

@@ -1,13 +1,11 @@
 /* dense.c: see dense.h. Triangles are halved down to single windows, so that nearly all the work is in products. */
 #include "cpu/dense.h"
-#include "base/blas.h"
 
 #include <string.h>
 
 enum {
-    BLAS_SIDE = 48,        /* a product with a shorter side does not repay the copies that OpenBLAS makes */
-    BLAS_VOLUME = 1 << 20, /* nor does one with fewer multiplications repay its lock */
-    DEPTH = 64             /* of one pass of our own product, whose operands must stay in the first cache */
+    PACKED_VOLUME = 1 << 20, /* fewer multiplications do not repay packing the operands */
+    DEPTH = 64               /* of one pass of a product in place, whose operands must stay in the first cache */
 };
 
 /* A row of C that is contiguous is a vector, and B is then read once, along its columns. */
@@ -19,13 +17,7 @@ static void vector_product(const plu_micro *micro, const plu_product *p) {
         micro->subtract_columns(p->n, p->k, p->b.at, p->b.down, p->a, p->c);
 }
 
-static void blas_product(const plu_product *p) {
-    bool by_columns = p->b.down == 1;
-    plu_gemm('N', by_columns ? 'N' : 'T', p->m, p->n, p->k, -1, p->a, (int)p->lda, p->b.at,
-             (int)(by_columns ? p->b.across : p->b.down), p->fresh ? 0 : 1, p->c, (int)p->ldc);
-}
-
-static void own_product(const plu_micro *micro, const plu_product *p) {
+static void product_in_place(const plu_micro *micro, const plu_product *p) {
     plu_product pass = *p;
     for (int l = 0; l < p->k; l += DEPTH) {
         pass.k = PLU_MIN(DEPTH, p->k - l);
@@ -39,10 +31,10 @@ static void own_product(const plu_micro *micro, const plu_product *p) {
 void PLU_NAME(dense_product)(const plu_micro *micro, const plu_product *p) {
     if (p->m == 1 && p->lda == 1 && p->ldc == 1)
         vector_product(micro, p);
-    else if (PLU_MIN(p->m, PLU_MIN(p->n, p->k)) >= BLAS_SIDE && (int64_t)p->m * p->n * p->k >= BLAS_VOLUME)
-        blas_product(p);
+    else if (PLU_MIN(p->m, PLU_MIN(p->n, p->k)) >= PLU_PACKED_SIDE && (int64_t)p->m * p->n * p->k >= PACKED_VOLUME)
+        micro->packed_product(p, plu_own_packing(micro));
     else
-        own_product(micro, p);
+        product_in_place(micro, p);
 }
 
 static void permute_columns(const plu_diagonal *window, bool undo, int m, plu_scalar *x, int64_t ldx) {

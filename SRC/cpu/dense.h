@@ -3,7 +3,7 @@
  * A diagonal tile begins at a window's first pivot. */
 #pragma once
 #include "analyze/backend.h"
-#include "cpu/micro.h"
+#include "micro/micro.h"
 
 /* Where the pivots of a tile stand, and what they are reported to. */
 typedef struct {
@@ -28,7 +28,9 @@ static inline plu_halves plu_halve(const plu_diagonal *d, plu_divisor by) {
                                    : (plu_halves){half, 0, second, first, plu_view_from(t, half, 0)};
 }
 
-/* One of B's strides must be 1. OpenBLAS is not called for fewer than 48 rows. */
+enum { PLU_PACKED_SIDE = 48 }; /* a product with a shorter side is not packed, and leaves micro->packing alone */
+
+/* One of B's strides must be 1. */
 void PLU_NAME(dense_product)(const plu_micro *micro, const plu_product *p);
 void PLU_NAME(dense_factor)(const plu_micro *micro, const plu_diagonal *d, plu_pivoting pivoting);
 /* X = X T^-1, for X with m rows. */

@@ -1,8 +1,9 @@
 /* factor.c: factors the fronts of a schedule. A large front becomes a graph of tasks on tiles, whose shapes depend on
  * the front alone; a task waits only for the tiles that it reads, which gives the look-ahead. */
-#include "base/blas_threads.h"
 #include "cpu/progress.h"
 #include "cpu/state.h"
+
+#include <pthread.h>
 
 enum {
     ASSEMBLY_WIDTH = 64, /* columns that one task assembles */
@@ -15,6 +16,7 @@ typedef struct {
     const plu_pivot_rule *rule;
     plu_pivot_summary *summary;
     plu_meter meter;
+    pthread_mutex_t summary_turn;
 } factorization;
 
 /* One front on its way. Its diagonal tiles are factored one after another, so they can share the summary. */
@@ -46,19 +48,19 @@ static void factor_tile(const front_work *w, int k) {
     plu_pivoting pivoting = w->pivoting;
     pivoting.position += k;
     pivoting.ends_root &= k + d.order == w->front->s;
-    PLU_NAME(dense_factor)(w->cpu->micro, &d, pivoting);
+    PLU_NAME(dense_factor)(&w->cpu->micro, &d, pivoting);
 }
 
 static void divide_tile_below(const front_work *w, int i, int k) {
     plu_diagonal d = diagonal_tile(w, k);
     if (!proceed(w, tile_side(w, i), d.order, d.order)) return;
-    PLU_NAME(dense_divide)(w->cpu->micro, &d, PLU_BY_U, tile_side(w, i), tile_at(w, i, k), d.ld);
+    PLU_NAME(dense_divide)(&w->cpu->micro, &d, PLU_BY_U, tile_side(w, i), tile_at(w, i, k), d.ld);
 }
 
 static void divide_tile_beside(const front_work *w, int k, int j) {
     plu_diagonal d = diagonal_tile(w, k);
     if (!proceed(w, tile_side(w, j), d.order, d.order)) return;
-    PLU_NAME(dense_divide_left)(w->cpu->micro, &d, tile_side(w, j), tile_at(w, k, j), d.ld);
+    PLU_NAME(dense_divide_left)(&w->cpu->micro, &d, tile_side(w, j), tile_at(w, k, j), d.ld);
 }
 
 static void update_tile(const front_work *w, int i, int j, int k) {
@@ -72,7 +74,7 @@ static void update_tile(const front_work *w, int i, int j, int k) {
                      tile_at(w, i, j),
                      ld,
                      false};
-    if (proceed(w, p.m, p.n, 2 * p.k)) PLU_NAME(dense_product)(w->cpu->micro, &p);
+    if (proceed(w, p.m, p.n, 2 * p.k)) PLU_NAME(dense_product)(&w->cpu->micro, &p);
 }
 
 /* Finishes the columns of a strip that lie under the k-th diagonal tile, given those before. */
@@ -84,9 +86,9 @@ static void divide_strip(const front_work *w, plu_divisor by, plu_span rows, int
     if (!proceed(w, m, d.order, 2.0 * k + d.order)) return;
     if (k > 0) {
         plu_view above = plu_view_from(plu_divisor_view(&w->f11, by), 0, k);
-        PLU_NAME(dense_product)(w->cpu->micro, &(plu_product){m, d.order, k, x, ld, above, x + k * ld, ld, false});
+        PLU_NAME(dense_product)(&w->cpu->micro, &(plu_product){m, d.order, k, x, ld, above, x + k * ld, ld, false});
     }
-    PLU_NAME(dense_divide)(w->cpu->micro, &d, by, m, x + k * ld, ld);
+    PLU_NAME(dense_divide)(&w->cpu->micro, &d, by, m, x + k * ld, ld);
 }
 
 /* The product comes first and the children after it, so that the tile need not be cleared. */
@@ -103,7 +105,7 @@ static void form_update(const front_work *w, plu_span rows, plu_span columns) {
                      .ldc = ld,
                      .fresh = true};
     if (!proceed(w, p.m, p.n, 2.0 * p.k)) return;
-    PLU_NAME(dense_product)(w->cpu->micro, &p);
+    PLU_NAME(dense_product)(&w->cpu->micro, &p);
     PLU_NAME(cpu_assemble_update)(w->cpu, front, w->scratch, rows, columns);
 }
 
@@ -198,8 +200,9 @@ static void factor_job(void *self, const plu_job *job, int64_t scratch) {
         if (small) uncounted += 2 * s * (s * s / 3 + s * u + u * u);
         if (uncounted >= BATCH_FLOPS || f == job->end - 1) (void)plu_proceed(&all->meter, uncounted), uncounted = 0;
     }
-#pragma omp critical(plu_pivot_summary)
+    pthread_mutex_lock(&all->summary_turn);
     plu_merge_summaries(all->summary, &summary);
+    pthread_mutex_unlock(&all->summary_turn);
 }
 
 /* Alignment leaves gaps between some fronts' panels, through which updates have passed. */
@@ -215,10 +218,9 @@ static void clear_gaps(const plu_cpu *cpu) {
 
 plu_status PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     *summary = (plu_pivot_summary){.smallest = INFINITY};
-    factorization all = {cpu, rule, summary, {.context = cpu->context, .total = cpu->plan->flops + 1}};
-    plu_serial_blas_begin();
+    factorization all = {
+        cpu, rule, summary, {.context = cpu->context, .total = cpu->plan->flops + 1}, PTHREAD_MUTEX_INITIALIZER};
     plu_schedule_run(&cpu->factoring, cpu->context->threads, true, factor_job, &all);
-    plu_serial_blas_end();
     clear_gaps(cpu);
     return all.meter.cancelled ? PLU_CANCELLED : PLU_OK;
 }

@@ -212,6 +212,7 @@ plu_status plu_schedule_build(plu_context *context, const plu_plan *plan, plu_pu
     PLU_TRY(PLU_NEW(context, &b.job_of, plan->front_count));
     double total = sum_costs(&b), worth = total / (purpose == PLU_FOR_SOLVING ? SOLVE_THREAD_COST : FACTOR_THREAD_COST);
     schedule->threads = (int)PLU_MAX(1, PLU_MIN(worth, context->threads));
+    schedule->team = schedule->threads > 1 ? context->threads : 1;
     schedule->job_count = assign_jobs(&b, total / (SUBTREES_PER_THREAD * schedule->threads));
     PLU_TRY(PLU_NEW_ZERO(context, &schedule->jobs, schedule->job_count));
     describe_jobs(&b);
@@ -244,7 +245,7 @@ void plu_schedule_run(const plu_schedule *schedule, int threads, bool upward, pl
         int32_t wave = upward ? step : schedule->wave_count - 1 - step, end = schedule->wave_start[wave + 1];
         const plu_job *lanes = &schedule->jobs[schedule->wave_start[wave]];
         atomic_int next = schedule->wave_start[wave];
-#pragma omp parallel num_threads(PLU_MIN(threads, schedule->threads))
+#pragma omp parallel num_threads(plu_start_threads(PLU_MIN(threads, schedule->team)))
 #pragma omp for schedule(dynamic)
         for (int lane = 0; lane < lanes_of(schedule, wave); lane++)
             for (int32_t j = next++; j < end; j = next++) run(self, &schedule->jobs[j], lanes[lane].scratch);

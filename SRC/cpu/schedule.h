@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     int threads; /* that are worth using */
+    int team;    /* the most that run it: one or all, since a smaller team would make OpenMP end the others */
     int32_t job_count, wave_count;
     plu_job *jobs;       /* by wave, and costliest first within one */
     int32_t *wave_start; /* wave_count + 1 indices into the jobs */

@@ -1,8 +1,8 @@
 /* solve.c: applies the factors. The way up the tree passes updates from child to parent, as factoring does, so that
  * every sum has a fixed order; the way down only reads what the ancestors have finished.
  * The vectors are held side by side, as the rows of a matrix X, and op(A) x = b is solved as X op(A)^T = B. */
-#include "cpu/simd.h"
 #include "cpu/state.h"
+#include "micro/simd.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ static void subtract_product(const sweep *w, int n, int k, const plu_scalar *a, 
     plu_product p = {w->width, n, k, a, w->width, b, c, w->width, false};
     int threads = w->cpu->solving.threads;
     if (threads == 1 || (int64_t)n * k < 2 * (int64_t)TASK_ENTRIES) {
-        PLU_NAME(dense_product)(w->cpu->micro, &p);
+        PLU_NAME(dense_product)(&w->cpu->micro, &p);
         return;
     }
     /* Few tasks, for long runs along the stored columns. Where they are cut does not change any sum. */
@@ -32,14 +32,14 @@ static void subtract_product(const sweep *w, int n, int k, const plu_scalar *a, 
     for (int j = 0; j < n; j += step) {
         p.n = PLU_MIN(step, n - j), p.b = plu_view_from(b, 0, j), p.c = c + (int64_t)j * w->width;
 #pragma omp task firstprivate(p)
-        PLU_NAME(dense_product)(w->cpu->micro, &p);
+        PLU_NAME(dense_product)(&w->cpu->micro, &p);
     }
 #pragma omp taskwait
 }
 
 static void divide(const sweep *w, const plu_diagonal *d, plu_divisor by, plu_scalar *x) {
     if (d->order <= 2 * PLU_TILE) {
-        PLU_NAME(dense_divide)(w->cpu->micro, d, by, w->width, x, w->width);
+        PLU_NAME(dense_divide)(&w->cpu->micro, d, by, w->width, x, w->width);
         return;
     }
     plu_halves h = plu_halve(d, by);

@@ -7,7 +7,7 @@
 typedef struct {
     plu_context *context;
     const plu_plan *plan;
-    const plu_micro *micro;
+    plu_micro micro;
     plu_schedule factoring, solving;
     plu_front_entries entries;
     plu_scalar *values; /* of the scaled matrix */

@@ -81,7 +81,7 @@ static plu_status open_staging(plu_space *space) {
 }
 
 static void copy_on_host(const plu_context *context, char *to, const char *from, size_t bytes) {
-#pragma omp parallel for num_threads(context->threads)
+#pragma omp parallel for num_threads(plu_start_threads(context->threads))
     for (size_t at = 0; at < bytes; at += THREAD_SHARE) memcpy(to + at, from + at, PLU_MIN(bytes - at, THREAD_SHARE));
 }
 

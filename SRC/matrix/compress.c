@@ -26,7 +26,7 @@ static void counts_to_starts(int64_t *start, int32_t rows) {
 }
 
 static void count_entries(const plu_triplets *t, buckets *b) {
-#pragma omp parallel for num_threads(b->threads)
+#pragma omp parallel for num_threads(plu_start_threads(b->threads))
     for (int64_t k = 0; k < t->count; k++) {
         take(&b->start[t->row[k] + 1], b->threads);
         if (t->symmetry != PLU_GENERAL && t->row[k] != t->col[k]) take(&b->start[t->col[k] + 1], b->threads);
@@ -39,7 +39,7 @@ static void drop_entries(const plu_triplets *t, buckets *b, int64_t *next) {
                  : t->symmetry == PLU_SKEW_SYMMETRIC ? PLU_TERM_NEGATE
                                                      : 0;
     memcpy(next, b->start, (size_t)b->rows * sizeof *next);
-#pragma omp parallel for num_threads(b->threads)
+#pragma omp parallel for num_threads(plu_start_threads(b->threads))
     for (int64_t k = 0; k < t->count; k++) {
         int32_t i = t->row[k], j = t->col[k];
         b->entries[take(&next[i], b->threads)] = (entry){4 * k, j};
@@ -64,7 +64,7 @@ static void sort_row(entry *row, int64_t length) {
 }
 
 static void sort_and_count_distinct(const buckets *b, int64_t *start) {
-#pragma omp parallel for schedule(dynamic, 512) num_threads(b->threads)
+#pragma omp parallel for schedule(dynamic, 512) num_threads(plu_start_threads(b->threads))
     for (int32_t i = 0; i < b->rows; i++) {
         entry *row = b->entries + b->start[i];
         int64_t length = b->start[i + 1] - b->start[i], distinct = 0;
@@ -76,7 +76,7 @@ static void sort_and_count_distinct(const buckets *b, int64_t *start) {
 }
 
 static void merge(const buckets *b, const plu_csr *a, const plu_value_map *map) {
-#pragma omp parallel for schedule(dynamic, 512) num_threads(b->threads)
+#pragma omp parallel for schedule(dynamic, 512) num_threads(plu_start_threads(b->threads))
     for (int32_t i = 0; i < b->rows; i++) {
         int64_t at = a->start[i];
         for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {

@@ -2,6 +2,7 @@
 #include "base/scalar.h"
 #include "matrix/kernels.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -59,7 +60,7 @@ static void scale_rows(const plu_scaled *s, const double *col_start, bool scale,
     const plu_csr *a = &s->a;
     const plu_scalar *values = a->values;
     int64_t not_finite = a->nnz, zero_row = a->rows;
-#pragma omp parallel for reduction(min : not_finite, zero_row) num_threads(threads)
+#pragma omp parallel for reduction(min : not_finite, zero_row) num_threads(plu_start_threads(threads))
     for (int64_t i = 0; i < a->rows; i++) {
         double largest = 0;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
@@ -83,7 +84,7 @@ static plu_status equilibrate(plu_space *space, const plu_scaled *s, const doubl
     int64_t zero_col = s->a.cols;
     memset(s->col_scale, 0, (size_t)s->a.cols * sizeof *s->col_scale);
     scale_rows(s, col_start, scale, threads, faults);
-#pragma omp parallel for reduction(min : zero_col) num_threads(threads)
+#pragma omp parallel for reduction(min : zero_col) num_threads(plu_start_threads(threads))
     for (int64_t j = 0; j < s->a.cols; j++) {
         if (s->col_scale[j] == 0) zero_col = PLU_MIN(zero_col, j);
         s->col_scale[j] = scale && s->col_scale[j] > 0 ? scale_for(s->col_scale[j]) : 1;
@@ -166,7 +167,8 @@ static void measure_rows(const plu_residual_job *job, int64_t first, int64_t col
 static void measure_columns(const plu_residual_job *job, int64_t first, int64_t count, int threads,
                             plu_residual_norms *norms) {
     double x_largest[COLUMN_GROUP] = {0};
-#pragma omp parallel num_threads(threads)
+    pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+#pragma omp parallel num_threads(plu_start_threads(threads))
     {
         plu_residual_norms mine[COLUMN_GROUP] = {{0}};
 #pragma omp for reduction(max : x_largest[:COLUMN_GROUP])
@@ -178,8 +180,9 @@ static void measure_columns(const plu_residual_job *job, int64_t first, int64_t 
 #pragma omp for nowait
         for (int64_t i = 0; i < job->a->rows; i += ROW_CHUNK)
             for (int64_t j = 0; j < count; j++) measure_rows(job, i, first + j, x_largest[j], &mine[j]);
-#pragma omp critical(plu_residual)
+        pthread_mutex_lock(&turn);
         for (int64_t j = 0; j < count; j++) raise_norms(&norms[first + j], &mine[j]);
+        pthread_mutex_unlock(&turn);
     }
 }
 

@@ -28,7 +28,7 @@ static plu_status run_on_host(plu_site *site, range_loop *loop, const void *job,
     int threads = tasks < 4 ? 1 : (int)PLU_MIN(tasks, site->context.threads);
     double *scratch = NULL;
     if (each > 0) PLU_CHECK(PLU_BORROW(site, &scratch, threads * each));
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) num_threads(plu_start_threads(threads))
     for (int64_t task = 0; task < tasks; task++)
         loop(job, task * grain, PLU_MIN(count, (task + 1) * grain),
              each > 0 ? scratch + omp_get_thread_num() * each : NULL);

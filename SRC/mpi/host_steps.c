@@ -1,6 +1,5 @@
 /* host_steps.c: analyze/tile_steps.h on the host. The rank's threads share each step in pieces of a fixed shape. */
 #include "analyze/tile_steps.h"
-#include "base/blas_threads.h"
 #include "cpu/dense.h"
 
 #include <string.h>
@@ -9,7 +8,8 @@ enum { STRIP = 256, PRODUCT_ROWS = 4096, PRODUCT_COLS = 400 };
 
 typedef struct {
     plu_context *context;
-    const plu_micro *micro;
+    plu_micro micro;
+    int threads; /* for which there is room to pack */
     const plu_pivot_rule *rule;
     plu_pivot_summary summary;
 } host;
@@ -17,22 +17,23 @@ typedef struct {
 static plu_status open_steps(plu_space *space, void **state) {
     host *h = *state = plu_allocate(space->context, 1, sizeof(host), true);
     if (!h) return PLU_ERR_NOMEM;
-    h->context = space->context, h->micro = plu_best_micro();
-    return PLU_OK;
+    h->context = space->context, h->micro = *plu_best_micro(), h->threads = space->context->threads;
+    return PLU_NEW(h->context, &h->micro.packing, (int64_t)h->threads * PLU_PACKING_BYTES);
 }
 
 static void close_steps(void *state) {
-    if (state) plu_free(((host *)state)->context, state);
+    host *h = state;
+    if (!h) return;
+    plu_free(h->context, h->micro.packing);
+    plu_free(h->context, h);
 }
 
 static void begin(void *state, const plu_pivot_rule *rule) {
     host *h = state;
     h->rule = rule, h->summary = (plu_pivot_summary){.smallest = INFINITY};
-    plu_serial_blas_begin();
 }
 
 static plu_status end(void *state, plu_pivot_summary *summary) {
-    plu_serial_blas_end();
     if (summary) *summary = ((host *)state)->summary;
     return PLU_OK;
 }
@@ -41,29 +42,32 @@ static plu_scalar *entry(plu_dense_tile t, int64_t i, int64_t j) { return (plu_s
 static plu_diagonal diagonal_of(const plu_pivot_tile *d) {
     return (plu_diagonal){d->order, d->lu.at, d->lu.ld, d->pivot_rows};
 }
-static int threads_for(const host *h, int64_t pieces) { return (int)PLU_MAX(1, PLU_MIN(pieces, h->context->threads)); }
+static int threads_for(const host *h, int64_t pieces) {
+    return pieces > 1 ? PLU_MIN(h->threads, h->context->threads) : 1;
+}
 
 static void factor(void *state, const plu_pivot_tile *d, int32_t position, bool ends_root) {
     host *h = state;
     plu_diagonal tile = diagonal_of(d);
-    PLU_NAME(dense_factor)(h->micro, &tile, (plu_pivoting){h->rule, &h->summary, position, ends_root});
+#pragma omp parallel num_threads(1) /* for plu_own_packing */
+    PLU_NAME(dense_factor)(&h->micro, &tile, (plu_pivoting){h->rule, &h->summary, position, ends_root});
 }
 
 static void divide(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x) {
     static const plu_divisor divisors[2][2] = {{PLU_BY_L, PLU_BY_L_TRANSPOSED}, {PLU_BY_U, PLU_BY_U_TRANSPOSED}};
     const host *h = state;
     plu_diagonal tile = diagonal_of(d);
-#pragma omp parallel for num_threads(threads_for(h, m / STRIP))
+#pragma omp parallel for num_threads(plu_start_threads(threads_for(h, m / STRIP)))
     for (int32_t i = 0; i < m; i += STRIP) PLU_NAME(dense_divide)
-    (h->micro, &tile, divisors[upper][transposed], PLU_MIN(STRIP, m - i), entry(x, i, 0), x.ld);
+    (&h->micro, &tile, divisors[upper][transposed], PLU_MIN(STRIP, m - i), entry(x, i, 0), x.ld);
 }
 
 static void divide_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x) {
     const host *h = state;
     plu_diagonal tile = diagonal_of(d);
-#pragma omp parallel for num_threads(threads_for(h, n / STRIP))
+#pragma omp parallel for num_threads(plu_start_threads(threads_for(h, n / STRIP)))
     for (int32_t j = 0; j < n; j += STRIP)
-        PLU_NAME(dense_divide_left)(h->micro, &tile, PLU_MIN(STRIP, n - j), entry(x, 0, j), x.ld);
+        PLU_NAME(dense_divide_left)(&h->micro, &tile, PLU_MIN(STRIP, n - j), entry(x, 0, j), x.ld);
 }
 
 static void subtract(void *state, int32_t m, int32_t n, int32_t k, plu_dense_tile a, plu_dense_tile b, bool transposed,
@@ -72,7 +76,8 @@ static void subtract(void *state, int32_t m, int32_t n, int32_t k, plu_dense_til
     plu_view right = transposed ? plu_transposed(plu_columns(b.at, b.ld)) : plu_columns(b.at, b.ld);
     int32_t tall = h->context->threads > 1 ? STRIP : PRODUCT_ROWS;
     int64_t down = plu_ceil_div(m, tall), pieces = down * plu_ceil_div(n, PRODUCT_COLS);
-#pragma omp parallel for schedule(dynamic) num_threads(threads_for(h, PLU_MIN(pieces, (int64_t)m *n *k / 100000)))
+#pragma omp parallel for schedule(dynamic)                                                                             \
+    num_threads(plu_start_threads(threads_for(h, PLU_MIN(pieces, (int64_t)m *n *k / 100000))))
     for (int64_t piece = 0; piece < pieces; piece++) {
         int32_t i = (int32_t)(piece % down) * tall, j = (int32_t)(piece / down) * PRODUCT_COLS;
         plu_product p = {.m = PLU_MIN(tall, m - i),
@@ -83,7 +88,7 @@ static void subtract(void *state, int32_t m, int32_t n, int32_t k, plu_dense_til
                          .b = plu_view_from(right, 0, j),
                          .c = entry(c, i, j),
                          .ldc = c.ld};
-        PLU_NAME(dense_product)(h->micro, &p);
+        PLU_NAME(dense_product)(&h->micro, &p);
     }
 }
 
@@ -97,7 +102,7 @@ static inline void move_column(bool add, int32_t m, const plu_scalar *restrict f
 
 /* The usual cases are named, so that each gets a loop without tests. */
 static void move(void *state, bool add, int32_t m, int32_t n, plu_selection from, plu_selection to) {
-#pragma omp parallel for num_threads(threads_for(state, (int64_t)m *n / 16384))
+#pragma omp parallel for num_threads(plu_start_threads(threads_for(state, (int64_t)m *n / 16384)))
     for (int32_t j = 0; j < n; j++) {
         const plu_scalar *source = entry(from.tile, 0, from.cols ? from.cols[j] : j);
         plu_scalar *target = entry(to.tile, 0, to.cols ? to.cols[j] : j);

@@ -1,6 +1,7 @@
 /* spread.c: see spread.h. Rank 0 sends the outline of its plan, from which every rank makes the same mapping and cuts
  * its own share; the outline is dropped before the factors are allocated. */
 #include "mpi/spread.h"
+#include "base/memory.h"
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
 #include "solver/engine.h"
@@ -106,14 +107,14 @@ static void fold_summaries(void *own, const void *other, size_t bytes) {
 static plu_status check_host_memory(const plu_spread *spread) {
     const plu_network *network = &spread->peers->network;
     double own = (double)plu_spread_bytes(spread), least_negated = -own;
-    double physical = plu_physical_bytes();
+    double available = plu_available_bytes();
     plu_combine(spread->peers, &least_negated, 1, sizeof least_negated, plu_fold_max_doubles);
     double needed = own - (network->neighbours - 1) * least_negated;
-    if (needed <= physical) return PLU_OK;
-    return plu_fail(
-        spread->peers->context, PLU_ERR_NOMEM,
-        "the factorization needs at least %.0f bytes of host memory on the machine of rank %d, which has %.0f", needed,
-        network->rank, physical);
+    if (needed <= available) return PLU_OK;
+    return plu_fail(spread->peers->context, PLU_ERR_NOMEM,
+                    "the factorization needs at least %.0f bytes of host memory on the machine of rank %d, which has "
+                    "%.0f available",
+                    needed, network->rank, available);
 }
 
 static plu_status reserve(plu_spread *spread) {

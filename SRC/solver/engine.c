@@ -4,7 +4,6 @@
 
 #include <complex.h>
 #include <math.h>
-#include <unistd.h>
 
 plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column) {
     int32_t row = 0;
@@ -25,9 +24,4 @@ void plu_multiply_magnitudes(const plu_csr *a, bool transposed, const double *x,
     for (int32_t i = 0; i < a->rows; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
             y[transposed ? a->col[k] : i] += cabs(plu_value_at(a->values, a->type, k)) * x[transposed ? i : a->col[k]];
-}
-
-double plu_physical_bytes(void) {
-    long pages = sysconf(_SC_PHYS_PAGES), page = sysconf(_SC_PAGESIZE);
-    return pages > 0 && page > 0 ? (double)pages * (double)page : HUGE_VAL;
 }

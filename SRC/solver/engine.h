@@ -52,7 +52,6 @@ struct plu_engine {
 plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column); /* not finite */
 plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column); /* PLU_OK if both are negative */
 void plu_multiply_magnitudes(const plu_csr *a, bool transposed, const double *x, double *y);
-double plu_physical_bytes(void); /* the machine's memory; infinite if it is not known */
 
 /* Makes an engine; sets *engine as soon as there is something to close. */
 typedef plu_status plu_engine_maker(plu_common *common, void *argument, plu_engine **engine);

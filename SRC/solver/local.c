@@ -1,17 +1,18 @@
 /* local.c: the engine that holds a matrix and its factors in one process, on the host or on one GPU.
  * A new pattern is imported and analyzed on the host; it moves to the GPU once the plan shows that this pays. */
 #include "solver/local.h"
+#include "base/memory.h"
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
 #include "matrix/view.h"
 
 /* What a solve with host arrays and refinement needs, and the probe of doubtful factors. */
 enum { PROMISED_VECTORS = 6 };
-static const double SURELY_THERE = 1e8; /* bytes */
+static const double SURELY_THERE = 1e7; /* bytes */
 
 static void close_backend(plu_local *l) {
     if (l->backend) l->backend->close(l->factors);
-    l->backend = NULL, l->factors = NULL;
+    l->backend = NULL, l->factors = NULL, l->allocated = false;
 }
 
 static void drop_plan(plu_local *l) {
@@ -64,11 +65,13 @@ static plu_status check_memory(const plu_local *l) {
                         "the factorization needs %.0f bytes of GPU memory even with its factors on the host, and "
                         "device_memory_limit is %" PRId64,
                         needed, space->limit);
-    if (on_host < SURELY_THERE) return PLU_OK;
-    double physical = plu_physical_bytes();
-    if (on_host <= physical) return PLU_OK;
-    return plu_fail(space->context, PLU_ERR_NOMEM,
-                    "the factorization needs %.0f bytes of host memory, and the machine has %.0f", on_host, physical);
+    if (l->allocated || on_host < SURELY_THERE) return PLU_OK;
+    double available = plu_available_bytes();
+    if (on_host <= available) return PLU_OK;
+    return plu_fail(
+        space->context, PLU_ERR_NOMEM,
+        "the factorization needs %.0f bytes of host memory, and the machine or the control group has %.0f available",
+        on_host, available);
 }
 
 static plu_status load_values(plu_local *l) {
@@ -200,7 +203,9 @@ static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *
     PLU_CHECK(open_backend(l, single));
     PLU_CHECK(check_memory(l));
     const plu_scaled scaled = factored_matrix(l);
-    return l->backend->factor(l->factors, &scaled, rule, summary);
+    plu_status status = l->backend->factor(l->factors, &scaled, rule, summary);
+    l->allocated |= status != PLU_ERR_NOMEM;
+    return status;
 }
 
 static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x) {

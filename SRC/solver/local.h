@@ -13,7 +13,8 @@ typedef struct {
     plu_sparse view;   /* that view; its arrays are valid only during the call that passed it */
     double *col_start; /* the analysis's, in the space */
     const plu_backend *backend;
-    void *factors; /* the back end's state */
+    void *factors;  /* the back end's state */
+    bool allocated; /* it has taken its memory */
     plu_type factor_type;
 } plu_local;
 

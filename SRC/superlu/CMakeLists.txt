@@ -39,5 +39,9 @@ plu_library(superlu MPI DESCRIPTION "PanelLU behind the pdgssvx interface of Sup
     TYPED_SOURCES drivers.c matrix.c norms.c problems.c product.c readers.c structures.c TYPES S D Z)
 
 # Programs written for SuperLU_DIST call the BLAS that it brings along.
-target_link_libraries(panellu_superlu INTERFACE ${PANELLU_OPENBLAS} m)
-set_target_properties(panellu_superlu PROPERTIES PLU_SYSTEM_LIBRARIES "${PANELLU_OPENBLAS};-lm")
+set(brought_along -lm)
+if(PANELLU_OPENBLAS)
+    list(PREPEND brought_along ${PANELLU_OPENBLAS})
+endif()
+target_link_libraries(panellu_superlu INTERFACE ${brought_along})
+set_target_properties(panellu_superlu PROPERTIES PLU_SYSTEM_LIBRARIES "${brought_along}")

@@ -6,7 +6,7 @@
 #include <omp.h>
 
 static int inverting_threads(const plu_space *space, int32_t count, int32_t largest) {
-    return PLU_MIN(plu_threads_for(space->context, (int64_t)count * largest * largest), count);
+    return (int64_t)count * largest * largest < PLU_PARALLEL_ITEMS ? 1 : PLU_MIN(space->context->threads, count);
 }
 
 /* Threads share no cache line. */
@@ -17,7 +17,7 @@ static int64_t workspace(const plu_space *space, int32_t count, int32_t largest)
 }
 
 static plu_status invert(plu_space *space, const plu_invert_job *job) {
-#pragma omp parallel num_threads(inverting_threads(space, job->count, job->largest))
+#pragma omp parallel num_threads(plu_start_threads(inverting_threads(space, job->count, job->largest)))
     {
         const plu_team team = {.size = 1,
                                .scratch = job->workspace + omp_get_thread_num() * thread_doubles(job->largest)};

@@ -27,17 +27,25 @@ static bool is_product(int m, int n, int k, plu_view c, plu_view a, plu_view b) 
     return true;
 }
 
-static void test_product(const plu_micro *micro, int m, int n, int k, uint64_t *seed) {
-    bool fresh = plu_test_below(seed, 2), transposed = plu_test_below(seed, 2);
+static void test_form(const plu_micro *micro, bool packed, bool fresh, bool transposed, int m, int n, int k,
+                      uint64_t *seed) {
     uint64_t again = *seed;
     plu_scalar *c = random_matrix(seed, m, n), *change = random_matrix(&again, m, n);
     plu_scalar *a = random_matrix(seed, m, k), *b = random_matrix(seed, k, n);
     plu_view right = transposed ? plu_transposed(plu_columns(b, n)) : plu_columns(b, k);
-    PLU_NAME(dense_product)(micro, &(plu_product){m, n, k, a, m, right, c, m, fresh});
+    const plu_product product = {m, n, k, a, m, right, c, m, fresh};
+    if (packed)
+        micro->packed_product(&product, micro->packing);
+    else
+        PLU_NAME(dense_product)(micro, &product);
     for (int i = 0; i < m * n; i++) change[i] = (fresh ? 0 : change[i]) - c[i];
     PLU_EXPECT_THAT(is_product(m, n, k, plu_columns(change, m), plu_columns(a, m), right),
                     "type %d: product %d x %d x %d", PLU_TYPE, m, n, k);
     free(a), free(b), free(c), free(change);
+}
+
+static void test_product(const plu_micro *micro, bool packed, int m, int n, int k, uint64_t *seed) {
+    for (int form = 0; form < 4; form++) test_form(micro, packed, form & 1, form & 2, m, n, k, seed);
 }
 
 static void split_factors(const plu_diagonal *d, plu_scalar *lower, plu_scalar *upper) {
@@ -90,13 +98,23 @@ static void test_tile(const plu_micro *micro, int n, uint64_t *seed) {
     free(a), free(lower), free(upper), free(d.lu), free(d.pivot_rows);
 }
 
-static void test_loops(const plu_micro *micro) {
+static void test_loops(const plu_micro *table) {
     uint64_t seed = 1;
+    plu_micro own = *table, *micro = &own;
+    own.packing = malloc(PLU_PACKING_BYTES);
+    PLU_REQUIRE(own.packing != NULL);
+    /* Each side in turn spans several packed blocks. */
+    test_product(micro, true, 531, 7, 5, &seed);
+    test_product(micro, true, 3, 1039, 9, &seed);
+    test_product(micro, true, 19, 13, 521, &seed);
+    test_product(micro, false, 131, 67, 140, &seed);
     for (int size = 1; size <= 70; size++) {
-        test_product(micro, size, 1 + size % 13, 71 - size, &seed);
-        test_product(micro, 1, size, 71 - size, &seed);
+        test_product(micro, true, size, 1 + size % 13, 71 - size, &seed);
+        test_product(micro, false, size, 1 + size % 13, 71 - size, &seed);
+        test_product(micro, false, 1, size, 71 - size, &seed);
         if (size <= 36 || size % 5 == 0) test_tile(micro, size, &seed);
     }
+    free(own.packing);
 }
 
 void PLU_NAME(test_dense)(void) {

@@ -2,6 +2,9 @@
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     message(FATAL_ERROR "PANELLU_CUDA=EMULATED needs Linux on x86-64")
 endif()
+if(NOT PANELLU_OPENBLAS)
+    message(FATAL_ERROR "PANELLU_CUDA=EMULATED needs OpenBLAS (on Debian: libopenblas-dev)")
+endif()
 message(STATUS "PanelLU: the GPU is EMULATED on the CPU; this build is for tests only")
 install(CODE [[message(FATAL_ERROR "A build with PANELLU_CUDA=EMULATED is for tests, and cannot be installed")]]
     ALL_COMPONENTS)

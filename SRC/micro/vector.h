@@ -1,9 +1,9 @@
-/* micro_vector.h: the loops of micro.h that work on one vector. Their speed is that of memory, so they read a few
+/* vector.h: the loops of micro.h that work on one vector. Their speed is that of memory, so they read a few
  * columns of the matrix at a time, from end to end. */
 #pragma once
 #include "base/context.h"
-#include "cpu/micro.h"
-#include "cpu/simd.h"
+#include "micro/micro.h"
+#include "micro/simd.h"
 
 enum { BAND = 4 };
 

@@ -1,43 +1,11 @@
-/* micro_loops.h: the bodies behind micro.h, compiled once per instruction set into the table PLU_MICRO_TABLE.
+/* loops.h: the bodies behind micro.h, compiled once per instruction set into the table PLU_MICRO_TABLE.
  * The inlined helpers get constant shapes, so that their arrays of vectors live in registers. */
 #pragma once
-#include "cpu/micro_vector.h"
+#include "micro/packed.h"
+#include "micro/vector.h"
 
 /* A block of C in registers is TALL vectors by WIDE columns. */
-enum { TALL = PLU_VECTOR_BYTES == 64 ? 4 : 2, WIDE = PLU_COMPLEX ? 4 : 6, STRIP = TALL * PLU_LANES };
-
-/* Up to TALL vectors down a column, of which the last may be a part. */
-typedef struct {
-    int vectors;
-    bool whole;
-    plu_part last;
-} strip;
-
-PLU_INLINE plu_vector strip_load(strip s, const plu_scalar *column, int v) {
-    const plu_scalar *at = column + (int64_t)v * PLU_LANES;
-    return s.whole || v < s.vectors - 1 ? plu_load(at) : plu_load_part(at, s.last);
-}
-
-PLU_INLINE void strip_store(strip s, plu_scalar *column, int v, plu_vector value) {
-    plu_scalar *at = column + (int64_t)v * PLU_LANES;
-    if (s.whole || v < s.vectors - 1)
-        plu_store(at, value);
-    else
-        plu_store_part(at, s.last, value);
-}
-
-/* Calls step(strip, first row, ...) on strips that cover m rows. */
-#define EACH_STRIP(m, step, ...)                                                                                       \
-    do {                                                                                                               \
-        int row_ = 0;                                                                                                  \
-        for (; row_ + STRIP <= (m); row_ += STRIP) step((strip){TALL, true, plu_first(0)}, row_, __VA_ARGS__);         \
-        int vectors_ = ((m)-row_ + PLU_LANES - 1) / PLU_LANES;                                                         \
-        plu_part last_ = plu_first((m)-row_ - (vectors_ - 1) * PLU_LANES);                                             \
-        if (vectors_ == 1) step((strip){1, false, last_}, row_, __VA_ARGS__);                                          \
-        if (vectors_ == 2) step((strip){2, false, last_}, row_, __VA_ARGS__);                                          \
-        if (TALL > 2 && vectors_ == 3) step((strip){TALL - 1, false, last_}, row_, __VA_ARGS__);                       \
-        if (TALL > 2 && vectors_ == 4) step((strip){TALL, false, last_}, row_, __VA_ARGS__);                           \
-    } while (0)
+enum { WIDE = PLU_COMPLEX ? 4 : 6 };
 
 PLU_INLINE void product_block(strip s, int row, int column, int width, const plu_product *p) {
     plu_vector sum[WIDE][TALL];
@@ -135,4 +103,5 @@ static void eliminate(int n, plu_scalar *a, int64_t lda) {
     EACH_STRIP(n - 1, eliminate_strip, n, inverse, a, lda);
 }
 
-const plu_micro PLU_MICRO_TABLE = {product, subtract_columns, subtract_dots, substitute, divide, eliminate};
+const plu_micro PLU_MICRO_TABLE = {product,    packed_product, subtract_columns, subtract_dots,
+                                   substitute, divide,         eliminate,        NULL};

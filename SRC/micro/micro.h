@@ -1,9 +1,10 @@
-/* micro.h: the innermost dense loops, in one table per instruction set. They work in place, on operands that are too
- * small to repay a BLAS call. Matrices are stored by columns unless they are views. */
+/* micro.h: the innermost dense loops, in one table per instruction set. They keep no state and allocate nothing.
+ * Matrices are stored by columns unless they are views. */
 #pragma once
-#include "analyze/front.h"
 #include "base/scalar.h"
+#include "micro/window.h"
 
+#include <omp.h>
 #include <stdbool.h>
 
 /* Entry (i, j) is at[i * down + j * across], so a transpose or a reversal costs nothing. */
@@ -63,8 +64,13 @@ typedef struct {
     bool fresh;
 } plu_product;
 
+enum { PLU_PACKING_BYTES = 21 << 16 };
+
 typedef struct {
+    /* Reads its operands in place, which suits small or shallow ones. */
     void (*product)(const plu_product *p);
+    /* Copies them first to `packing`, which has PLU_PACKING_BYTES. */
+    void (*packed_product)(const plu_product *p, void *packing);
     /* y = y - A x, and y = y - A^T x, for an m x n matrix A. */
     void (*subtract_columns)(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y);
     void (*subtract_dots)(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y);
@@ -74,7 +80,14 @@ typedef struct {
     void (*divide)(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx);
     /* One step of elimination in a square of order n <= PLU_WINDOW, with its first entry as the pivot. */
     void (*eliminate)(int n, plu_scalar *a, int64_t lda);
+    /* NULL in the tables. In a user's copy, PLU_PACKING_BYTES for each thread of its team. */
+    char *packing;
 } plu_micro;
+
+/* Only in a parallel region of the library's: elsewhere the thread's number is one that the program gave it. */
+static inline void *plu_own_packing(const plu_micro *micro) {
+    return micro->packing + (int64_t)omp_get_thread_num() * PLU_PACKING_BYTES;
+}
 
 extern const plu_micro PLU_NAME(micro_portable), PLU_NAME(micro_avx2), PLU_NAME(micro_avx512);
 

@@ -1,3 +1,0 @@
-/* micro_avx512.c: the innermost loops for processors with AVX-512. */
-#define PLU_MICRO_TABLE PLU_NAME(micro_avx512)
-#include "cpu/micro_loops.h"

@@ -1,3 +1,0 @@
-/* micro_portable.c: the innermost loops for any processor. */
-#define PLU_MICRO_TABLE PLU_NAME(micro_portable)
-#include "cpu/micro_loops.h"
