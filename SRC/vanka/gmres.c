@@ -2,6 +2,7 @@
 #include "solver/gmres.h"
 #include "matrix/view.h"
 #include "vanka/vanka.h"
+#include "vanka/weights.h"
 
 #include <math.h>
 
@@ -9,7 +10,7 @@ enum { START_ZERO, START_X };
 
 typedef struct {
     double tolerance; /* negative for "auto" */
-    int restart, max_iterations, start, device;
+    int restart, max_iterations, start, device, scaling;
 } settings;
 
 typedef struct {
@@ -27,7 +28,9 @@ struct plu_gmres {
     plu_operand operand;
     const plu_store *a; /* during a solve: the operand's, Vanka's, or NULL for the callback */
     plu_vectors vectors;
-    plu_room columns; /* b and x */
+    plu_room columns; /* b, x and a spare one */
+    plu_row_weights weights;
+    plu_linear_map system;
     plu_fgmres_room room;
     plu_fgmres_outcome worst;
 };
@@ -36,7 +39,9 @@ struct plu_gmres {
 
 static const plu_option OPTIONS[] = {
     {"tolerance", PLU_OPTION_REAL, FIELD(tolerance), "auto", 0, 1, "auto",
-     "the goal for |b - Ax| / |b| in the 2-norm; auto is 1e-8, or 1e-4 in single precision"},
+     "the goal for |D (b - Ax)| / |D b| in the 2-norm; auto is 1e-8, or 1e-4 in single precision"},
+    {"scaling", PLU_OPTION_WORD, FIELD(scaling), "off|on", 0, 0, "on",
+     "on has D divide each row by its size; off makes D the identity"},
     {"restart", PLU_OPTION_INTEGER, FIELD(restart), NULL, 1, 4096, "50",
      "iterations between restarts; each holds two vectors"},
     {"max_iterations", PLU_OPTION_INTEGER, FIELD(max_iterations), NULL, 0, 1e9, "1000", "for each column"},
@@ -61,6 +66,7 @@ plu_status plu_gmres_create(plu_gmres **gmres) { return plu_gmres_create_on(NULL
 
 static void free_vectors(plu_gmres *gmres) {
     plu_room_free(&gmres->columns);
+    plu_row_weights_free(&gmres->weights);
     plu_fgmres_room_free(&gmres->common.context, &gmres->room);
 }
 
@@ -134,6 +140,7 @@ static plu_status precondition_vector(void *self, const plu_block *r, const plu_
     plu_gmres *gmres = self;
     if (gmres->vanka) return from_vanka(gmres, plu_vanka_cycle(gmres->vanka, r->values, true, z->values));
     if (gmres->precondition.function) return call(gmres, "preconditioner", gmres->precondition, r, z);
+    if (gmres->system.weight) return plu_vectors_scale(&gmres->vectors, gmres->system.weight, false, r, z);
     return plu_vectors_copy(&gmres->vectors, r, z);
 }
 
@@ -176,6 +183,22 @@ static plu_status open_system(plu_gmres *gmres, const plu_sparse *a, const plu_d
              : PLU_OK;
 }
 
+/* A Vanka handle knows the pressures, and its K has the units of an operator that it preconditions. */
+static plu_status weigh_rows(plu_gmres *gmres) {
+    const plu_vectors *v = &gmres->vectors;
+    const plu_vanka *vanka = gmres->vanka;
+    const plu_store *a = gmres->a || !vanka ? gmres->a : &vanka->k.store;
+    plu_block work;
+    gmres->system =
+        (plu_linear_map){.vectors = v, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
+    if (!gmres->settings.scaling || v->rows == 0) return PLU_OK;
+    PLU_CHECK(plu_room_reserve(v, &gmres->columns, 3, &work));
+    PLU_CHECK(a ? plu_weigh_matrix(v, &a->scaled.a, vanka ? vanka->inverses.first_pressure : INT32_MAX, &gmres->weights)
+                : plu_weigh_operator(&gmres->system, &work, &gmres->weights));
+    gmres->system.weight = gmres->weights.weight;
+    return PLU_OK;
+}
+
 static plu_status check_column(plu_gmres *gmres, const char *name, const plu_dense *view, int64_t j) {
     plu_block copy = {NULL, view->rows, 1, view->rows};
     int base = gmres->a ? gmres->a->signature.view.base : 0;
@@ -204,12 +227,10 @@ static plu_status check_matrix(plu_gmres *gmres) {
 /* On a singular system rounding can ruin the end of a cycle, which is then discarded. Shorter ones save its gain. */
 static plu_status iterate(plu_gmres *gmres, plu_fgmres_goal goal, const plu_block *b, const plu_block *x,
                           plu_fgmres_outcome *outcome) {
-    const plu_linear_map a = {
-        .vectors = &gmres->vectors, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
     *outcome = (plu_fgmres_outcome){0};
     do {
         plu_fgmres_outcome run;
-        PLU_CHECK(plu_fgmres(&a, &goal, &gmres->room, b, x, &run));
+        PLU_CHECK(plu_fgmres(&gmres->system, &goal, &gmres->room, b, x, &run));
         outcome->steps += run.steps, outcome->reduction = run.reduction;
         goal.max_steps -= run.steps, goal.restart = PLU_MIN(goal.restart, run.steps) / 2, goal.has_guess = true;
     } while (outcome->reduction > goal.reduction && goal.max_steps > 0 && goal.restart > 0);
@@ -218,10 +239,11 @@ static plu_status iterate(plu_gmres *gmres, plu_fgmres_goal goal, const plu_bloc
 
 /* Norms are sums of squares, so a very large or small b is solved for in other units, which is exact. */
 static plu_status iterate_in_range(plu_gmres *gmres, const plu_fgmres_goal *goal, const plu_block *b,
-                                   const plu_block *x, plu_fgmres_outcome *outcome) {
+                                   const plu_block *x, const plu_block *spare, plu_fgmres_outcome *outcome) {
     const plu_vectors *v = &gmres->vectors;
     double norm = 0;
-    PLU_CHECK(plu_vectors_norm(v, b, &norm));
+    if (gmres->system.weight) PLU_CHECK(plu_vectors_scale(v, gmres->system.weight, false, b, spare));
+    PLU_CHECK(plu_vectors_norm(v, gmres->system.weight ? spare : b, &norm));
     const double unit = norm < 0x1p-300 ? 0x1p-600 : norm > 0x1p300 ? 0x1p600 : 1;
     if (unit == 1) return iterate(gmres, *goal, b, x, outcome);
     PLU_CHECK(plu_vectors_add(v, 1 / unit, b, 0, b));
@@ -234,13 +256,13 @@ static plu_status iterate_in_range(plu_gmres *gmres, const plu_fgmres_goal *goal
 static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, const plu_dense *b, const plu_dense *x,
                                int64_t j) {
     const plu_vectors *v = &gmres->vectors;
-    plu_block both;
+    plu_block all;
     plu_fgmres_outcome outcome;
-    PLU_CHECK(plu_room_reserve(v, &gmres->columns, 2, &both));
-    const plu_block own_b = plu_column(v, &both, 0), own_x = plu_column(v, &both, 1);
+    PLU_CHECK(plu_room_reserve(v, &gmres->columns, 3, &all));
+    const plu_block own_b = plu_column(v, &all, 0), own_x = plu_column(v, &all, 1), spare = plu_column(v, &all, 2);
     PLU_CHECK(plu_take_column(&gmres->common, b, j, v->space->memory, own_b.values));
     if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->common, x, j, v->space->memory, own_x.values));
-    PLU_CHECK(iterate_in_range(gmres, goal, &own_b, &own_x, &outcome));
+    PLU_CHECK(iterate_in_range(gmres, goal, &own_b, &own_x, &spare, &outcome));
     if (!(outcome.reduction < 1)) {
         PLU_CHECK(check_column(gmres, "B", b, j));
         if (goal->has_guess) PLU_CHECK(check_column(gmres, "X", x, j));
@@ -257,6 +279,7 @@ plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dens
     const settings *s = &gmres->settings;
     gmres->worst = (plu_fgmres_outcome){0};
     PLU_CHECK(open_system(gmres, a, b, x));
+    PLU_CHECK(weigh_rows(gmres));
     const plu_fgmres_goal goal = {.reduction = s->tolerance >= 0        ? s->tolerance
                                                : plu_is_single(b->type) ? 1e-4
                                                                         : 1e-8,

@@ -2,6 +2,7 @@
 #include "base/scalar.h"
 #include "gpu/vanka/macro.h"
 #include "gpu/vanka/rows.h"
+#include "gpu/vanka/weights.h"
 
 #include <omp.h>
 
@@ -36,10 +37,28 @@ static plu_status assemble(plu_space *space, const plu_assemble_job *given) {
     return PLU_OK;
 }
 
+static plu_status damp(plu_space *space, const plu_assemble_job *job) {
+    const plu_team team = {.size = 1};
+#pragma omp parallel for num_threads(plu_threads_for(space->context, job->w.nnz))
+    for (int32_t row = 0; row < job->w.rows; row++) plu_damp_row(job, row, &team);
+    return PLU_OK;
+}
+
+static plu_status weigh(plu_space *space, const plu_weigh_job *job) {
+#pragma omp parallel num_threads(plu_threads_for(space->context, job->a.nnz))
+    {
+#pragma omp for
+        for (int32_t row = 0; row < job->a.rows; row++) plu_classify_unknown(job, row);
+#pragma omp for
+        for (int32_t row = 0; row < job->a.rows; row++) plu_weigh_row(job, row);
+    }
+    return PLU_OK;
+}
+
 static plu_status project(plu_space *space, const plu_project_job *job) {
 #pragma omp parallel for schedule(guided, 64) num_threads(plu_threads_for(space->context, job->k.nnz))
     for (int32_t row = 0; row < job->coarse.rows; row++) plu_project_row(job, row);
     return PLU_OK;
 }
 
-const plu_vanka_kernels PLU_NAME(host_vanka) = {workspace, invert, assemble, project};
+const plu_vanka_kernels PLU_NAME(host_vanka) = {workspace, invert, assemble, damp, project, weigh};

@@ -68,6 +68,16 @@ plu_status plu_inverses_compute(const plu_inverses *inverses, const plu_csr *k, 
     return plu_space_copy(space, tally, PLU_HOST, inverses->tally, space->memory, sizeof *tally);
 }
 
+plu_status plu_inverses_damp(const plu_inverses *inverses, double damping) {
+    const plu_vanka_layout *layout = &inverses->layout;
+    const plu_assemble_job job = {.w = layout->w,
+                                  .damping = damping,
+                                  .holder_start = layout->holder_start,
+                                  .holders = layout->holders,
+                                  .masked = inverses->masked};
+    return plu_vanka_kernels_in(inverses->space, layout->w.type)->damp(inverses->space, &job);
+}
+
 void plu_inverses_close(plu_inverses *inverses) {
     plu_space *space = inverses->space;
     if (!space) return;

@@ -33,6 +33,7 @@ plu_status plu_vanka_get(plu_vanka *vanka, const char *key, double *value) {
                                         {"macros", layout->macro_count},
                                         {"largest_macro", layout->largest_size},
                                         {"masked", (double)vanka->tally.masked},
+                                        {"damping", vanka->damping},
                                         {"analyses", (double)vanka->analyses},
                                         {"device_bytes", (double)vanka->common.gpu.bytes}};
     return plu_look_up(&vanka->common.context, numbers, sizeof numbers / sizeof *numbers, key, value);

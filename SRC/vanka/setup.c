@@ -1,11 +1,12 @@
 /* setup.c: the steps of a Vanka set-up. Those that depend on the pattern alone are taken only when it is new. */
 #include "matrix/view.h"
 #include "vanka/vanka.h"
+#include "vanka/weights.h"
 
 void plu_vanka_forget(plu_vanka *vanka) {
     plu_space *space = vanka->inverses.space;
-    void *vectors[] = {vanka->vectors.b, vanka->vectors.x, vanka->vectors.defect, vanka->vectors.correction,
-                       vanka->vectors.unconstrained};
+    void *vectors[] = {vanka->vectors.b,          vanka->vectors.x,      vanka->vectors.defect,
+                       vanka->vectors.correction, vanka->vectors.random, vanka->vectors.unconstrained};
     for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++) plu_space_free(space, vectors[k]);
     vanka->vectors = (plu_cycle_vectors){0};
     plu_coarse_close(&vanka->coarse);
@@ -52,6 +53,8 @@ static plu_status open_vectors(plu_vanka *vanka, plu_space *space, const plu_csr
     PLU_CHECK(plu_space_new(space, &vectors->b, k->rows, size));
     PLU_CHECK(plu_space_new(space, &vectors->x, k->rows, size));
     PLU_CHECK(plu_space_new(space, &vectors->defect, k->rows, size));
+    PLU_CHECK(plu_space_new(space, &vectors->random, k->rows, size));
+    PLU_CHECK(plu_random_vector(space, k->type, k->rows, 0, vectors->random));
     if (vanka->constraints.count == 0) return PLU_OK;
     PLU_CHECK(plu_space_new(space, &vectors->correction, k->rows, size));
     return mark_constraints(vanka, space, k->rows);
@@ -88,11 +91,13 @@ static plu_status set_up(plu_vanka *vanka, const plu_block_shape *shape, const p
     vanka->ready = false;
     PLU_CHECK(plu_operand_load(&vanka->common, space, "K", shape, blocks, &vanka->k, &vanka->stale));
     if (vanka->stale) PLU_CHECK(analyze(vanka, space));
-    PLU_CHECK(plu_inverses_compute(&vanka->inverses, k, vanka->settings.damping, &vanka->tally));
+    vanka->damping = PLU_MAX(vanka->settings.damping, 0);
+    PLU_CHECK(plu_inverses_compute(&vanka->inverses, k, vanka->damping, &vanka->tally));
     if (vanka->tally.masked > 0 && !vanka->settings.masking)
         return plu_fail(space->context, PLU_SINGULAR,
                         "macro %" PRIu64 " is singular, the first of %" PRIu64 ", and masking is off",
                         ~vanka->tally.first_masked + (uint64_t)vanka->lists->base, vanka->tally.masked);
+    if (vanka->damping == 0) PLU_CHECK(plu_vanka_choose_damping(vanka));
     if (vanka->coarse.space) PLU_CHECK(plu_coarse_factor(&vanka->coarse, k, vanka->coarse_solver));
     vanka->ready = true;
     return PLU_OK;

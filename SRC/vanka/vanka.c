@@ -6,7 +6,8 @@
 #define FIELD(name) offsetof(plu_vanka_settings, name)
 
 static const plu_option OPTIONS[] = {
-    {"damping", PLU_OPTION_REAL, FIELD(damping), NULL, 1e-6, 2, "0.7", "the factor omega in W"},
+    {"damping", PLU_OPTION_REAL, FIELD(damping), "auto", 1e-6, 2, "auto",
+     "the factor omega in W; auto is 0.7, or less if smoothing would not converge with that"},
     {"steps", PLU_OPTION_INTEGER, FIELD(steps), "auto", 1, 1e6, "auto",
      "smoothing steps; auto is 1, or in a two-level cycle 2 before and 2 after the coarse correction"},
     {"masking", PLU_OPTION_WORD, FIELD(masking), "off|on", 0, 0, "on",

@@ -5,12 +5,13 @@
 
 typedef struct {
     int device, steps, masking, pressures; /* steps and pressures are -1 for "auto" */
-    double damping, scratch;
+    double damping, scratch;               /* damping is negative for "auto" */
 } plu_vanka_settings;
 
 /* The vectors of one application, in the space. */
 typedef struct {
     void *b, *x, *defect, *correction;
+    void *random;          /* where the power method starts */
     double *unconstrained; /* ones and zeros; NULL without constraints */
 } plu_cycle_vectors;
 
@@ -32,6 +33,7 @@ struct plu_vanka {
     plu_coarse coarse;
     plu_cycle_vectors vectors;
     plu_mask_tally tally;
+    double damping;
     int64_t analyses;
 };
 
@@ -42,5 +44,7 @@ plu_status plu_gmres_create_on(const plu_heap *heap, plu_gmres **gmres);
 /* Frees what was made from the pattern. */
 void plu_vanka_forget(plu_vanka *vanka);
 plu_status plu_vanka_check_ready(plu_vanka *vanka);
+/* Damps a W that has been computed without. */
+plu_status plu_vanka_choose_damping(plu_vanka *vanka);
 /* One application to distinct vectors in the space of a handle that is ready. x is not read if it starts from zero. */
 plu_status plu_vanka_cycle(plu_vanka *vanka, const void *b, bool from_zero, void *x);

@@ -89,9 +89,11 @@ static void test_callbacks(plu_type type) {
     const problem s = make_problem(type);
     plu_common *mover = plu_handle_new(NULL, sizeof *mover);
     plu_solver *solver = NULL;
+    PLU_REQUIRE(plu_gmres_set(s.gmres, "scaling", "off") == PLU_OK); /* an operator's weights are not the matrix's */
     int plain = solve(&s, &s.a);
     PLU_EXPECT(plain > 5 && plu_gmres_set_operator(s.gmres, multiply_by_hand, mover) == PLU_OK);
     PLU_EXPECT(abs(solve(&s, NULL) - plain) <= 1);
+    PLU_REQUIRE(plu_gmres_set(s.gmres, "scaling", "on") == PLU_OK);
     PLU_REQUIRE(plu_create(&solver) == PLU_OK && plu_factor(solver, &s.a) == PLU_OK);
     PLU_EXPECT(plu_gmres_set_preconditioner(s.gmres, solve_directly, solver) == PLU_OK && solve(&s, &s.a) == 1);
     PLU_EXPECT(plu_gmres_set_preconditioner(s.gmres, solve_with_warning, solver) == PLU_OK && solve(&s, &s.a) == 1);

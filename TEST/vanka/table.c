@@ -36,10 +36,11 @@ static problem make_problem(int32_t n, plu_type type, plu_index_type index_type)
     return made;
 }
 
-/* Solves without restarts, and destroys the Vanka handle if there is one. */
+/* Solves without restarts or scaling, as the references do, and destroys the Vanka handle if there is one. */
 static int iterations(const problem *s, plu_vanka *vanka) {
     plu_gmres *gmres = NULL;
     PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set(gmres, "restart", "600") == PLU_OK);
+    PLU_REQUIRE(plu_gmres_set(gmres, "scaling", "off") == PLU_OK);
     if (s->b.type == PLU_FLOAT) PLU_REQUIRE(plu_gmres_set(gmres, "tolerance", "1e-5") == PLU_OK);
     if (vanka) VANKA_OK(vanka, plu_vanka_setup(vanka, &s->k));
     PLU_REQUIRE(plu_gmres_set_vanka(gmres, vanka) == PLU_OK);
@@ -62,7 +63,8 @@ static void expect_iterations(const problem *s, plu_vanka *vanka, int expected) 
 static void expect_plain_residual(const problem *s) {
     plu_gmres *gmres = NULL;
     PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set(gmres, "restart", "150") == PLU_OK);
-    PLU_REQUIRE(plu_gmres_set(gmres, "max_iterations", "150") == PLU_OK);
+    PLU_REQUIRE(plu_gmres_set(gmres, "max_iterations", "150") == PLU_OK &&
+                plu_gmres_set(gmres, "scaling", "off") == PLU_OK);
     PLU_EXPECT(plu_gmres_solve(gmres, &s->k, &s->b, &s->x) == PLU_INACCURATE);
     PLU_EXPECT(fabs(gmres_result(gmres, "residual") / 8.5145462405e-5 - 1) < 1e-8);
     plu_gmres_destroy(gmres);

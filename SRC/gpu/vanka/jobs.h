@@ -2,6 +2,7 @@
  * The local matrices, each by rows, are numbered one after the other: these are the local entries. Macros are taken in
  * batches, so that only one batch's inverses exist at a time. All arrays are in the space. */
 #pragma once
+#include "base/anywhere.h"
 #include "matrix/csr.h"
 
 typedef struct {
@@ -47,7 +48,7 @@ typedef struct {
 
 typedef struct {
     plu_csr w;
-    double damping;
+    double damping; /* 0 leaves W undamped, and zero in the rows that no macro holds, for `damp` to finish */
     int64_t count;
     const plu_row_visit *visits;
     const int64_t *holder_start; /* per row */
@@ -65,12 +66,26 @@ typedef struct {
     plu_csr r, k, p, coarse;
 } plu_project_job;
 
+/* The weights of a square matrix's rows. */
+typedef struct {
+    plu_csr a;
+    int parts; /* of an entry: 2 if it is complex */
+    int32_t first_pressure;
+    uint8_t *kind; /* workspace, for each unknown */
+    double *weight;
+} plu_weigh_job;
+
+/* A row that is zero or not finite keeps its units. */
+PLU_ANYWHERE static inline double plu_weight_for(double size) { return size > 1e-300 && size < 1e300 ? 1 / size : 1; }
+
 typedef struct {
     /* The doubles of workspace that `invert` needs. */
     int64_t (*workspace)(const plu_space *space, int32_t count, int32_t largest);
     plu_status (*invert)(plu_space *space, const plu_invert_job *job);
     plu_status (*assemble)(plu_space *space, const plu_assemble_job *job);
+    plu_status (*damp)(plu_space *space, const plu_assemble_job *job); /* all rows; takes no visits */
     plu_status (*project)(plu_space *space, const plu_project_job *job);
+    plu_status (*weigh)(plu_space *space, const plu_weigh_job *job);
 } plu_vanka_kernels;
 
 extern const plu_vanka_kernels plu_dhost_vanka, plu_shost_vanka;

@@ -8,6 +8,7 @@ extern "C" {
 
 #include "gpu/vanka/registers.cuh"
 #include "gpu/vanka/rows.h"
+#include "gpu/vanka/weights.h"
 
 namespace {
 
@@ -40,6 +41,19 @@ plu_status assemble(plu_space *space, const plu_assemble_job *given) {
     return PLU_CUDA(space, (plu_launch_teams<plu_assemble_job, plu_assemble_row>(job, grid, plu_stream_of(space))));
 }
 
+plu_status damp(plu_space *space, const plu_assemble_job *job) {
+    const int lanes = 8;
+    const int64_t blocks = plu_ceil_div(job->w.rows, PLU_ITEM_THREADS / lanes);
+    const plu_team_grid grid = {job->w.rows, blocks, lanes, PLU_ITEM_THREADS, 1, 0, nullptr};
+    return PLU_CUDA(space, (plu_launch_teams<plu_assemble_job, plu_damp_row>(*job, grid, plu_stream_of(space))));
+}
+
+plu_status weigh(plu_space *space, const plu_weigh_job *job) {
+    cudaStream_t stream = plu_stream_of(space);
+    PLU_CHECK(PLU_CUDA(space, (plu_launch_items<plu_weigh_job, plu_classify_unknown>(*job, job->a.rows, stream))));
+    return PLU_CUDA(space, (plu_launch_items<plu_weigh_job, plu_weigh_row>(*job, job->a.rows, stream)));
+}
+
 plu_status project(plu_space *space, const plu_project_job *job) {
     return PLU_CUDA(space,
                     (plu_launch_items<plu_project_job, plu_project_row>(*job, job->coarse.rows, plu_stream_of(space))));
@@ -47,4 +61,4 @@ plu_status project(plu_space *space, const plu_project_job *job) {
 
 } // namespace
 
-const plu_vanka_kernels PLU_NAME(gpu_vanka) = {workspace, invert, assemble, project};
+const plu_vanka_kernels PLU_NAME(gpu_vanka) = {workspace, invert, assemble, damp, project, weigh};

@@ -47,9 +47,21 @@ PLU_KERNEL void plu_assemble_row(const plu_assemble_job *job, int64_t item, cons
     plu_team_sync(team);
     for (int64_t h = visit.first; h < end; h++) counted += plu_add_holder(job, job->holders[h], sum, team);
     for (int64_t h = earliest; h < visit.first && last; h++) counted += !job->masked[job->holders[h].macro];
-    plu_stored weight = last && counted > 0 ? (plu_stored)job->damping / (plu_stored)counted : 1;
-    int diagonal = last && counted == 0 ? (int)(plu_find_entry(&job->w, visit.row, visit.row) - start) : -1;
+    bool damped = job->damping > 0;
+    plu_stored weight = last && counted > 0 ? (plu_stored)(damped ? job->damping : 1) / (plu_stored)counted : 1;
+    int diagonal = last && counted == 0 && damped ? (int)(plu_find_entry(&job->w, visit.row, visit.row) - start) : -1;
     PLU_SHARE(team, j, 0, length) row[j] = j == diagonal ? 1 : weight * sum[j];
+}
+
+PLU_KERNEL void plu_damp_row(const plu_assemble_job *job, int64_t i, const plu_team *team) {
+    int64_t start = job->w.start[i];
+    plu_stored *row = (plu_stored *)job->w.values + start;
+    bool held = false;
+    for (int64_t h = job->holder_start[i]; h < job->holder_start[i + 1] && !held; h++)
+        held = !job->masked[job->holders[h].macro];
+    int length = (int)(job->w.start[i + 1] - start),
+        diagonal = held ? -1 : (int)(plu_find_entry(&job->w, i, (int32_t)i) - start);
+    PLU_SHARE(team, j, 0, length) row[j] = j == diagonal ? 1 : (plu_stored)job->damping * row[j];
 }
 
 PLU_KERNEL void plu_project_row(const plu_project_job *job, int64_t row) {

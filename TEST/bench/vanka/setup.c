@@ -155,6 +155,7 @@ static void compare(const mesh *m, plu_type type) {
     const plu_macros macros = {.count = m->macros, .start = m->macro_start, .index = m->macro_index};
     plu_vanka *vanka = NULL;
     PLU_REQUIRE(plu_vanka_create(&vanka) == PLU_OK && plu_vanka_set_macros(vanka, 1, &macros) == PLU_OK);
+    PLU_REQUIRE(plu_vanka_set(vanka, "damping", "0.7") == PLU_OK);
     double first = time_setup(vanka, &k, 1), ours = time_setup(vanka, &k, REPEATS),
            theirs = time_cublas(m, type, local);
     double invert = time_kernels(vanka, false), kernels = time_kernels(vanka, true),

@@ -1,0 +1,19 @@
+/* weights.h: a weight for each row of a linear system, in inverse proportion to the row's units. */
+#pragma once
+#include "solver/operator.h"
+
+/* Starts zeroed, and serves one kind of vector until it is freed. */
+typedef struct {
+    plu_space *space;
+    double *weight;
+    uint8_t *kind;
+} plu_row_weights;
+
+/* From a matrix in the vectors' space, whose pressures begin there if that is known. */
+plu_status plu_weigh_matrix(const plu_vectors *v, const plu_csr *a, int32_t first_pressure, plu_row_weights *weights);
+/* From a few products with random vectors. Overwrites the two columns of `work`. */
+plu_status plu_weigh_operator(const plu_linear_map *a, const plu_block *work, plu_row_weights *weights);
+void plu_row_weights_free(plu_row_weights *weights);
+
+/* Fills a vector with numbers of size 1/2 to 1 and either sign, which depend on the seed alone. */
+plu_status plu_random_vector(plu_space *space, plu_type type, int64_t n, int seed, void *x);
