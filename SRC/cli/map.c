@@ -32,7 +32,10 @@ static plu_status open_map(mapping *m) {
         bool is_basis = strcmp(words[0], "basis") == 0;
         for (int k = 0; k <= is_basis; k++)
             for (char *c = words[k]; (c = strchr(c, '-'));) *c = '_';
-        CLI_CHECK(from_map(m, plu_map_set(m->map, words[0], is_basis ? words[1] : argument->text)));
+        CLI_CHECK(from_map(m, plu_map_set(m->map, words[0],
+                                          is_basis                ? words[1]
+                                          : argument->flag->value ? argument->text
+                                                                  : "on")));
     }
     return PLU_OK;
 }
@@ -155,6 +158,7 @@ static const cli_flag flags[] = {
     {"shape", "S", "c of a multiquadric, or s of a Gaussian"},
     {"polynomial", "P", "separate (the default), on or off"},
     {"constraint", "C", "consistent keeps values (the default); conservative keeps sums"},
+    {"bounded", NULL, "make no new extremes or, in a conservative map, change no sign"},
     {"dead-axes", "AXES", "ignore these axes, such as z or xz"},
     {"method", "M", "auto (the default), global or partition"},
     {"patch-size", "K", "the points in each patch of a partition"},

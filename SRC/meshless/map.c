@@ -1,6 +1,8 @@
 /* map.c: the map's handle: its options, the choice of a method, and the checks of its points. */
 #include "meshless/map.h"
 
+#include <stdio.h>
+
 #define FIELD(name) offsetof(plu_map_settings, name)
 #define BASES                                                                                                          \
     "thin_plate|multiquadric|inverse_multiquadric|volume_spline|gaussian|compact_thin_plate|compact_c0|compact_c2|"    \
@@ -19,6 +21,8 @@ static const plu_option options[] = {
      "a linear function is fitted first, left out, or solved for with the rest"},
     {"constraint", PLU_OPTION_WORD, FIELD(conservative), "consistent|conservative", 0, 0, "consistent",
      "whether values or sums are kept"},
+    {"bounded", PLU_OPTION_WORD, FIELD(bounded), "off|on", 0, 0, "off",
+     "on keeps values within the range of the nearest sources or, in a conservative map, keeps their sign"},
     {"dead_axes", PLU_OPTION_INTEGER, FIELD(dead_axes), "none|x|y|xy|z|xz|yz", 0, 255, "none",
      "the axes to ignore, by name or as bits"},
     {"method", PLU_OPTION_WORD, FIELD(method), "auto|global|partition", 0, 0, "auto",
@@ -33,6 +37,7 @@ static const plu_option options[] = {
 
 static const double GAUSSIAN_REACH = 4.552281388155439; /* sqrt(ln 1e9) */
 static const double RELATIVE_SUPPORT = 16;
+static const double CROWDED = 1e-4; /* of the mean spacing: closer points are a likelier fault than the basis */
 enum { FEWEST_FOR_PATCHES = 100, MOST_FOR_GLOBAL = 2000, MOST_SPARSE_ROW = 200 };
 
 plu_status plu_map_create_with(const plu_heap *heap, plu_map **map) {
@@ -51,7 +56,7 @@ plu_status plu_map_create(plu_map **map) { return plu_map_create_with(NULL, map)
 static void forget_factors(plu_map *map) {
     plu_destroy(map->global.solver);
     plu_arena_free(&map->arena);
-    map->global = (plu_global_map){0}, map->partition = (plu_partition){0};
+    map->global = (plu_global_map){0}, map->partition = (plu_partition){0}, map->bounds = (plu_map_bounds){0};
     map->factored = false;
 }
 
@@ -85,10 +90,11 @@ plu_status plu_map_set_stream(plu_map *map, void *stream) {
 
 plu_status plu_map_get(plu_map *map, const char *key, double *value) {
     if (!map) return PLU_ERR_ARG;
-    const plu_figure figures[] = {{"on_gpu", plu_on_gpu(&map->site)},
-                                  {"patches", (double)map->partition.set.centers.count},
-                                  {"nnz", (double)(map->global.nnz + map->partition.weights)},
-                                  {NULL, 0}};
+    const plu_figure figures[] = {
+        {"on_gpu", plu_on_gpu(&map->site)},
+        {"patches", (double)map->partition.set.centers.count},
+        {"nnz", (double)(map->global.nnz + map->partition.weights + map->bounds.nearest.pairs)},
+        {NULL, 0}};
     return plu_find_figure(&map->site, figures, key, value);
 }
 
@@ -97,9 +103,9 @@ plu_status plu_map_get_text(plu_map *map, const char *key, const char **text) {
     if (!key || !text) return plu_refuse(&map->site, "the %s is NULL", key ? "place for the result" : "key");
     if (!map->factored) return plu_refuse(&map->site, "the map is not factored; call plu_map_factor");
     if (strcmp(key, "basis") == 0)
-        *text = basis_names[map->basis.kind];
+        *text = map->method == PLU_MAP_ENTROPY ? "none" : basis_names[map->basis.kind];
     else if (strcmp(key, "method") == 0)
-        *text = map->method == PLU_MAP_PARTITION ? "partition" : "global";
+        *text = (const char *[]){"auto", "global", "partition", "entropy"}[map->method];
     else
         return plu_refuse(&map->site, "there is no text \"%.60s\"; the texts are basis, method", key);
     return PLU_OK;
@@ -210,19 +216,43 @@ static double half_diagonal(const plu_box *box) {
     return squared > 0 ? sqrt(squared) / 2 : 1;
 }
 
-plu_status plu_map_explain(plu_map *map, plu_status status) {
+static const char *cure_for_flatness(plu_basis_kind kind) {
+    if (kind == PLU_GAUSSIAN) return "raise shape or lower radius";
+    if (kind == PLU_MULTIQUADRIC || kind == PLU_INVERSE_MULTIQUADRIC) return "lower shape";
+    return kind > PLU_GAUSSIAN ? "lower radius, or take a basis that is less smooth" : "take method=partition";
+}
+
+/* The solver's own message is about matrices, and of no use to one who has given points. */
+plu_status plu_map_explain(plu_map *map, plu_status status, const char *place) {
     if (status == PLU_OK || status > PLU_SINGULAR) return status;
-    return plu_fail(
-        &map->site.context, status, "%.300s; the basis may be too flat, or %s points %d and %d, %.3g apart, too close",
-        map->site.context.message, plu_node_name(map), map->closest.first, map->closest.second, map->closest.distance);
+    const plu_node_pair *pair = &map->closest;
+    const plu_positions *nodes = &map->nodes->points;
+    const double spacing = 2 * half_diagonal(&map->nodes->box) / pow((double)nodes->count, 1.0 / nodes->dimension);
+    char flat[128], close[128], effect[PLU_PLACE_MAX + 100];
+    (void)snprintf(flat, sizeof flat, "the basis %s is too flat for these points (%s)", basis_names[map->basis.kind],
+                   cure_for_flatness(map->basis.kind));
+    (void)snprintf(close, sizeof close, "%s points %d and %d, %.3g apart, are too close (remove one)",
+                   plu_node_name(map), pair->first, pair->second, pair->distance);
+    (void)snprintf(effect, sizeof effect, "the system of the %s%s %s", place ? "patch around " : "map",
+                   place ? place : "",
+                   status == PLU_INACCURATE ? "cannot be solved accurately"
+                   : status == PLU_SINGULAR ? "is singular"
+                                            : "is singular to working precision");
+    bool crowded = pair->distance < CROWDED * spacing;
+    return plu_fail(&map->site.context, status, "%s, so %s; or else %s", crowded ? close : flat, effect,
+                    crowded ? flat : close);
 }
 
 static plu_status factor_nodes(plu_map *map, plu_arena *work) {
     PLU_CHECK(check_distinct(map, work));
+    if (map->method == PLU_MAP_ENTROPY) return plu_bounds_factor(map);
     PLU_CHECK(choose_method(map, work));
     map->relative_support = map->basis.support == 0 ? RELATIVE_SUPPORT : 0;
     if (map->relative_support > 0) map->basis.support = RELATIVE_SUPPORT * half_diagonal(&map->nodes->box);
-    return map->method == PLU_MAP_GLOBAL ? plu_map_explain(map, plu_global_factor(map)) : plu_partition_factor(map);
+    plu_status status =
+        map->method == PLU_MAP_GLOBAL ? plu_map_explain(map, plu_global_factor(map), NULL) : plu_partition_factor(map);
+    if (map->bounded && status <= PLU_NEAR_SINGULAR) PLU_CHECK(plu_bounds_factor(map));
+    return status;
 }
 
 plu_status plu_map_factor(plu_map *map, const plu_points *sources, const plu_points *targets) {
@@ -233,7 +263,8 @@ plu_status plu_map_factor(plu_map *map, const plu_points *sources, const plu_poi
     map->conservative = map->settings.conservative, map->polynomial = (plu_polynomial_use)map->settings.polynomial;
     map->nodes = map->conservative ? &map->targets : &map->sources,
     map->sites = map->conservative ? &map->sources : &map->targets;
-    map->method = PLU_MAP_GLOBAL;
+    map->bounded = map->settings.bounded;
+    map->method = map->bounded && map->conservative ? PLU_MAP_ENTROPY : PLU_MAP_GLOBAL;
     PLU_CHECK(plu_map_basis(map, &map->basis));
     PLU_CHECK(plu_map_read_points(map, (const char *[]){"sources", "targets"}, (const plu_points *[]){sources, targets},
                                   (plu_grid *[]){&map->sources, &map->targets}));
@@ -257,8 +288,10 @@ plu_status plu_map_apply(plu_map *map, const plu_dense *in, const plu_dense *out
     PLU_CHECK(PLU_BORROW(site, &from, in->rows * in->cols));
     PLU_CHECK(PLU_BORROW(site, &to, out->rows * out->cols));
     PLU_CHECK(plu_field_read(site, "the input field", in, from, in->rows));
-    plu_status status = map->method == PLU_MAP_GLOBAL ? plu_global_apply(map, in->cols, from, to)
-                                                      : plu_partition_apply(map, in->cols, from, to);
+    plu_status status = PLU_OK;
+    if (map->method == PLU_MAP_GLOBAL) status = plu_global_apply(map, in->cols, from, to);
+    if (map->method == PLU_MAP_PARTITION) status = plu_partition_apply(map, in->cols, from, to);
+    if (status <= PLU_INACCURATE && map->bounded) PLU_CHECK(plu_bounds_apply(map, in->cols, from, to));
     if (status <= PLU_INACCURATE) PLU_CHECK(plu_field_write(site, plu_by_columns(to, out->rows), out));
-    return plu_map_explain(map, status);
+    return plu_map_explain(map, status, NULL);
 }

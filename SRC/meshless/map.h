@@ -3,14 +3,14 @@
 #pragma once
 #include "meshless/grid.h"
 
-typedef enum { PLU_MAP_AUTO, PLU_MAP_GLOBAL, PLU_MAP_PARTITION } plu_map_method;
+typedef enum { PLU_MAP_AUTO, PLU_MAP_GLOBAL, PLU_MAP_PARTITION, PLU_MAP_ENTROPY } plu_map_method;
 
 /* A negative number stands for "auto". */
 typedef struct {
     plu_site_settings site;
     int basis; /* 0 for auto, or 1 + a plu_basis_kind */
     double radius, shape;
-    int polynomial, conservative, dead_axes, method, patch_size;
+    int polynomial, conservative, bounded, dead_axes, method, patch_size;
     double patch_radius, patch_spacing;
 } plu_map_settings;
 
@@ -38,6 +38,12 @@ typedef struct {
 } plu_partition;
 
 typedef struct {
+    plu_search nearest;     /* nodes of each site */
+    double *weight, *share; /* for each entry of those lists, in a conservative map */
+    plu_add_shares_job at_targets;
+} plu_map_bounds;
+
+typedef struct {
     int32_t first, second;
     double distance;
 } plu_node_pair;
@@ -48,7 +54,7 @@ struct plu_map {
     plu_grid sources, targets, *nodes, *sites;
     plu_arena arena; /* of the factored map */
 
-    bool factored, conservative;
+    bool factored, conservative, bounded;
     plu_map_method method;
     plu_polynomial_use polynomial;
     plu_basis basis;
@@ -56,6 +62,7 @@ struct plu_map {
     plu_node_pair closest;
     plu_global_map global;
     plu_partition partition;
+    plu_map_bounds bounds;
 
     plu_arena views; /* of plu_map_sparse_basis */
     plu_search view_lists;
@@ -79,14 +86,20 @@ unsigned plu_dead_axes(const plu_map *map);
 plu_status plu_map_read_points(plu_map *map, const char *const names[2], const plu_points *const points[2],
                                plu_grid *const grids[2]);
 
-/* Passes a status on, and adds the likely causes to the message of a numerical failure. */
-plu_status plu_map_explain(plu_map *map, plu_status status);
+/* Passes a status on. For a numerical failure of the whole system, or of the patch at a place, it words the message. */
+plu_status plu_map_explain(plu_map *map, plu_status status, const char *place);
+/* For each of so many points, the entries of the lists that name it. */
+plu_status plu_invert_lists(plu_map *map, const plu_lists *lists, int64_t points, const double *share,
+                            plu_add_shares_job *job);
 
 /* These leave `out`, like `in`, as columns of doubles without gaps. */
 plu_status plu_global_factor(plu_map *map);
 plu_status plu_global_apply(plu_map *map, int64_t fields, double *in, double *out);
 plu_status plu_partition_factor(plu_map *map);
 plu_status plu_partition_apply(plu_map *map, int64_t fields, const double *in, double *out);
+plu_status plu_bounds_factor(plu_map *map);
+/* Clamps the `out` of a consistent map, and is the whole of a conservative one. */
+plu_status plu_bounds_apply(plu_map *map, int64_t fields, const double *in, double *out);
 
 /* Places the patches: sets the centres and radii, and a typical radius. */
 plu_status plu_cover_sites(plu_map *map, int patch_size, double *typical);

@@ -40,15 +40,15 @@ static plu_status list_members(plu_map *map) {
     return PLU_RESERVE(&map->arena, &set->weight, partition->weights);
 }
 
-/* For each of so many points, the entries of the lists that name it. */
-static plu_status invert_lists(plu_map *map, const plu_lists *lists, int64_t points, plu_add_shares_job *job) {
+plu_status plu_invert_lists(plu_map *map, const plu_lists *lists, int64_t points, const double *share,
+                            plu_add_shares_job *job) {
     plu_site *site = &map->site;
     int64_t *key = NULL;
     int32_t *start = (int32_t *)job->start, *entry = (int32_t *)job->entry;
     PLU_CHECK(PLU_BORROW(site, &key, lists->pairs));
     PLU_CHECK(PLU_RESERVE(&map->arena, &start, points + 1));
     PLU_CHECK(PLU_RESERVE(&map->arena, &entry, lists->pairs));
-    *job = (plu_add_shares_job){start, entry, map->partition.set.share, NULL, NULL};
+    *job = (plu_add_shares_job){start, entry, share, NULL, NULL};
     PLU_CHECK(plu_run_widen(site, &(plu_widen_job){lists->neighbor, key, entry}, lists->pairs));
     PLU_CHECK(plu_sort_by_key(site, lists->pairs, points, key, entry));
     return plu_run_directory(site, &(plu_directory_job){key, (int32_t)lists->pairs, 0, start}, points + 1);
@@ -93,9 +93,7 @@ static plu_status solve_patches(plu_map *map, plu_solve_patch_job *job) {
     map->partition.too_flat = !words[0] && !words[1] && words[2];
     if (!words[0] && !words[1]) return words[2] ? warn_of_flat_patch(map, plu_tallied_first(words[2])) : PLU_OK;
     PLU_CHECK(plu_describe_place(site, &job->set.centers, plu_tallied_first(words[words[0] == 0]), place));
-    plu_set_message(&site->context, "the system of the patch around %s is singular%s", place,
-                    words[0] ? "" : " to working precision");
-    return plu_map_explain(map, words[0] ? PLU_SINGULAR : PLU_NEAR_SINGULAR);
+    return plu_map_explain(map, words[0] ? PLU_SINGULAR : PLU_NEAR_SINGULAR, place);
 }
 
 /* `size` is 0 for patches of a given radius. */
@@ -104,10 +102,12 @@ static plu_status factor_patches(plu_map *map, int size) {
     PLU_CHECK(place_patches(map, size));
     PLU_CHECK(list_members(map));
     plu_solve_patch_job job = {partition->set, map->basis, map->relative_support, map->polynomial, NULL, NULL};
-    PLU_CHECK(invert_lists(map, &partition->set.site_lists, map->sites->points.count, &partition->at_targets));
+    PLU_CHECK(plu_invert_lists(map, &partition->set.site_lists, map->sites->points.count, partition->set.share,
+                               &partition->at_targets));
     PLU_CHECK(sum_blends(map, &job.blend_sum));
     if (map->conservative)
-        PLU_CHECK(invert_lists(map, &partition->set.node_lists, map->nodes->points.count, &partition->at_targets));
+        PLU_CHECK(plu_invert_lists(map, &partition->set.node_lists, map->nodes->points.count, partition->set.share,
+                                   &partition->at_targets));
     return solve_patches(map, &job);
 }
 
@@ -117,8 +117,7 @@ static plu_status nodes_fill_space(plu_map *map, bool *fill) {
     double *scratch = NULL;
     PLU_CHECK(PLU_ON_HOST(&map->site, &nodes.x, map->nodes->points.x, nodes.count * nodes.dimension));
     PLU_CHECK(PLU_BORROW_HOST(&map->site, &scratch, plu_linear_fit_scratch(nodes.count, nodes.dimension)));
-    int live = nodes.dimension - __builtin_popcount(plu_dead_axes(map) & ((1U << nodes.dimension) - 1));
-    *fill = plu_fit_linear(&(plu_team){0, 1, 1, NULL}, &nodes, (int)nodes.count, NULL, scratch).rank > live;
+    *fill = plu_fit_linear(&(plu_team){0, 1, 1, NULL}, &nodes, (int)nodes.count, NULL, scratch).rank > nodes.dimension;
     return PLU_OK;
 }
 

@@ -323,6 +323,78 @@ static void test_refusals(void) {
     plu_map_destroy(map);
 }
 
+static double step(const double *x, int d) { return x[0] + 0.3 * x[d - 1] > 0.6; }
+static double one(const double *x, int d) { return (void)x, (void)d, 1; }
+
+static double extreme(int64_t count, const double *values, double sign) {
+    double most = -INFINITY;
+    for (int64_t k = 0; k < count; k++) most = fmax(most, sign * values[k]);
+    return sign * most;
+}
+
+static void test_bounded_values(const char *plain, const char *bounded, int d, int n) {
+    plu_points sources = lattice(n, d, JITTERED), targets = halton(200, d);
+    const double *loose = mapped(plain, &sources, &targets, 1, sampled(&sources, step));
+    const double *tight = mapped(bounded, &sources, &targets, 1, sampled(&sources, step));
+    PLU_EXPECT(extreme(200, loose, -1) < -0.01 && extreme(200, loose, 1) > 1.01);
+    PLU_EXPECT(extreme(200, tight, -1) == 0 && extreme(200, tight, 1) == 1);
+    double errors[2];
+    for (int k = 0; k < 2; k++)
+        errors[k] = largest_difference(200, mapped(k ? bounded : plain, &sources, &targets, 1, sampled(&sources, wave)),
+                                       sampled(&targets, wave));
+    PLU_EXPECT_THAT(errors[1] < errors[0] + 2.0 / ((n - 1) * (n - 1)), "error %g, unbounded %g", errors[1], errors[0]);
+}
+
+/* Equal forces stay positive, and keep their sum and their moments. */
+static void test_bounded_forces(int d, int n, int64_t count) {
+    plu_points sources = halton(count, d), targets = lattice(n, d, JITTERED);
+    const double *loose = mapped("constraint=conservative", &sources, &targets, 1, sampled(&sources, one));
+    const double *force = mapped("constraint=conservative bounded=on", &sources, &targets, 1, sampled(&sources, one));
+    PLU_EXPECT(extreme(targets.count, loose, -1) < -0.01 && extreme(targets.count, force, -1) >= 0);
+    for (int a = -1; a < d; a++) {
+        double given = 0, taken = 0;
+        for (int64_t p = 0; p < count; p++) given += a < 0 ? 1 : point_at(&sources, p)[a];
+        for (int64_t p = 0; p < targets.count; p++) taken += force[p] * (a < 0 ? 1 : point_at(&targets, p)[a]);
+        CLOSE(taken, given, a < 0 ? 1e-14 : 1e-6);
+    }
+    double *values = sampled(&targets, wave);
+    PLU_EXPECT(largest_difference(targets.count,
+                                  mapped("constraint=conservative bounded=on", &targets, &targets, 1, values),
+                                  values) < 1e-14);
+}
+
+/* Two fields, onto one target, and onto a line that misses the sources. */
+static void test_bounded_few_targets(void) {
+    plu_points sources = points_of(2, 2, (double[]){0.25, 0.1, 7, 0}), line = points_of(2, 2, (double[]){0, 0, 1, 0});
+    double values[] = {4, 0, 0, -2};
+    const double *force = mapped("constraint=conservative bounded=on", &sources, &line, 2, values);
+    PLU_EXPECT(largest_difference(4, force, (double[]){3, 1, 0, -2}) < 1e-2 && force[2] <= 0);
+    line.count = 1;
+    force = mapped("constraint=conservative bounded=on", &sources, &line, 2, values);
+    PLU_EXPECT(force[0] == 4 && force[1] == -2);
+}
+
+static void expect_first_cause(const char *options, const plu_points *points, const char *cause) {
+    plu_map *map = map_with(options);
+    plu_dense field = field_of(points->count, 1, sampled(points, step));
+    plu_status status = plu_map_factor(map, points, points);
+    if (status == PLU_OK) status = plu_map_apply(map, &field, &field);
+    const char *message = plu_map_message(map);
+    PLU_EXPECT_THAT(status != PLU_OK && strstr(message, cause) == message && !strstr(message, "Neumann"), "%s",
+                    message);
+    plu_map_destroy(map);
+}
+
+static void test_causes(void) {
+    plu_points points = halton(120, 2);
+    expect_first_cause("basis=gaussian shape=0.1", &points,
+                       "the basis gaussian is too flat for these points (raise shape");
+    expect_first_cause("basis=multiquadric shape=50 method=partition", &points, "the basis multiquadric is too flat");
+    double *x = (double *)points.coordinates;
+    x[14] = x[6] + 1e-13, x[15] = x[7];
+    expect_first_cause("method=global", &points, "source points 3 and 7");
+}
+
 int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     test_reference_figures();
@@ -335,6 +407,13 @@ int main(int argc, char **argv) {
     test_distant_targets();
     test_matrices();
     test_refusals();
+    test_causes();
+    test_bounded_values("method=global", "method=global bounded=on", 1, 20);
+    test_bounded_values("", "bounded=on", 2, 11);
+    if (affordable(3000)) test_bounded_values("", "bounded=on", 3, 9);
+    test_bounded_forces(2, 11, 90);
+    if (affordable(3000)) test_bounded_forces(3, 7, 300);
+    test_bounded_few_targets();
     release_samples();
     return plu_test_finish();
 }

@@ -1,6 +1,7 @@
 /* list.h: names every meshless kernel, for the host's loops and the GPU's launchers to be made from. The number is how
  * many items are worth a host thread's while. */
 #pragma once
+#include "gpu/meshless/bounded.h"
 #include "gpu/meshless/dcpse.h"
 #include "gpu/meshless/equations.h"
 #include "gpu/meshless/fields.h"
@@ -16,7 +17,8 @@
     X(identity, 16384) X(moment, 512) X(spread_stencil, 1) \
     X(check_boundary, 16384) X(count_equation, 512) X(fill_equation, 512) X(fill_mean, 16384) X(right_side, 1024) \
     X(place_unknown, 16384) \
-    X(dense_basis, 8192) X(sparse_basis, 128) X(size_patch, 256) X(add_shares, 8192)
+    X(dense_basis, 8192) X(sparse_basis, 128) X(size_patch, 256) X(add_shares, 8192) \
+    X(clamp, 4096) X(entropy_weights, 64) X(share_out, 4096)
 
 #define PLU_EACH_TEAM_KERNEL(X) \
     X(sort_list, 512) X(dcpse, 32) X(dcpse_fluxes, 32) X(rbffd, 32) X(apply, 1024) X(basis_product, 64) \
