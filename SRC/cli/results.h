@@ -9,7 +9,7 @@ enum { CLI_RESULTS_MAX = 128 };
 typedef struct {
     const char *key;
     bool is_text;
-    char text[64];
+    char text[256];
     double value;
 } cli_result;
 

@@ -31,6 +31,8 @@ plu_status plu_cuda_status(plu_space *space, cudaError_t error, const char *what
 /* Fails unless the space's device is the thread's current one: a launch on another would wreck that one's context. */
 plu_status plu_check_current(plu_space *space);
 
+/* Loads a kernel without a launch, which would have to wait for a stream. */
+cudaError_t plu_load_fingerprint(void);
 /* Adds the fingerprint of `count` words, numbered from `position`, to the device's two sums. */
 cudaError_t plu_launch_fingerprint(const uint32_t *words, int64_t count, int64_t position, uint64_t *sums,
                                    cudaStream_t stream);

@@ -34,6 +34,11 @@ __global__ void __launch_bounds__(THREADS)
 
 } // namespace
 
+extern "C" cudaError_t plu_load_fingerprint(void) {
+    cudaFuncAttributes attributes;
+    return cudaFuncGetAttributes(&attributes, fingerprint);
+}
+
 extern "C" cudaError_t plu_launch_fingerprint(const uint32_t *words, int64_t count, int64_t position, uint64_t *sums,
                                               cudaStream_t stream) {
     int64_t blocks = (count + PIECE - 1) / PIECE;

@@ -189,6 +189,13 @@ int plu_gpu_available(void) {
     return describe(&device) == NULL;
 }
 
+/* Only an allocation shows that the device is not another process's alone, and only a kernel that it can run ours. */
+static plu_status try_out(plu_space *space) {
+    plu_device *device = plu_device_of(space);
+    PLU_CHECK(plu_space_new(space, &device->scratch, PLU_SCRATCH_BYTES, 1));
+    return PLU_CUDA(space, plu_load_fingerprint());
+}
+
 plu_status plu_gpu_open(plu_context *context, plu_space *space) {
     static const plu_space_ops ops = {allocate, release, copy, zero, fingerprint, wait_for_stream, close_space};
     plu_device found = {.tuning = plu_default_tuning()}, *device = NULL;
@@ -197,10 +204,10 @@ plu_status plu_gpu_open(plu_context *context, plu_space *space) {
     PLU_CHECK(PLU_NEW(context, &device, 1));
     *device = found;
     plu_space opened = {.ops = &ops, .context = context, .memory = PLU_DEVICE, .device = device};
-    plu_status status = plu_space_new(&opened, &device->scratch, PLU_SCRATCH_BYTES, 1);
+    plu_status status = try_out(&opened);
     if (status == PLU_OK) *space = opened;
     if (status != PLU_OK) close_space(&opened);
-    return status;
+    return status == PLU_OK ? PLU_OK : plu_fail(context, status, "no GPU can be used: %s", context->message);
 }
 
 int64_t plu_gpu_library_bytes(const plu_space *space) { return plu_device_of(space)->library_bytes; }

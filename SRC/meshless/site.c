@@ -57,10 +57,11 @@ plu_status plu_site_settle(plu_site *site, const plu_site_settings *settings, in
         return plu_refuse(site, "the handle already works on the %s; set the device before the first points",
                           plu_on_gpu(site) ? "GPU" : "CPU");
     }
-    bool worthwhile =
-        memory == PLU_DEVICE || (points >= FEWEST_FOR_GPU && settings->device == DEVICE_AUTO && plu_gpu_available());
-    if (settings->device == DEVICE_GPU || (settings->device == DEVICE_AUTO && worthwhile))
+    if (settings->device == DEVICE_GPU || (settings->device == DEVICE_AUTO && memory == PLU_DEVICE))
         PLU_CHECK(plu_gpu_open(&site->context, &site->space));
+    else if (settings->device == DEVICE_AUTO && points >= FEWEST_FOR_GPU &&
+             plu_gpu_open(&site->context, &site->space) != PLU_OK)
+        site->context.message[0] = '\0'; /* the host does the work */
     site->space.stream = site->stream;
     site->settled = true;
     return PLU_OK;

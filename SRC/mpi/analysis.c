@@ -162,6 +162,7 @@ static plu_status choose_space(plu_mpi_engine *e) {
     PLU_CHECK(PLU_AGREE(&e->peers, plu_choose_space(common, e->memory, flops, &e->space)));
     uint8_t on_host = e->space->memory == PLU_HOST;
     plu_combine(&e->peers, &on_host, 1, 1, plu_fold_or);
+    if (on_host && e->space != &common->host) plu_explain_device(common, "another rank does not use a GPU");
     if (on_host) e->space = &common->host;
     return PLU_OK;
 }

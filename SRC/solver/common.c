@@ -3,6 +3,8 @@
 #include "gpu/gpu.h"
 #include "matrix/view.h"
 
+#include <stdio.h>
+
 /* Below this a factorization takes the CPU a few milliseconds, which transfers and launches would eat up. */
 static const double LEAST_GPU_FLOPS = 1e9;
 
@@ -20,13 +22,28 @@ plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space) {
     return PLU_OK;
 }
 
-plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops, plu_space **space) {
-    bool gpu = common->choices.device == PLU_DEVICE_GPU;
-    if (common->choices.device == PLU_DEVICE_AUTO)
-        gpu = memory == PLU_DEVICE || (flops >= LEAST_GPU_FLOPS && plu_gpu_available());
-    PLU_CHECK(plu_reach(common, gpu ? PLU_DEVICE : PLU_HOST, space));
-    if (gpu) (*space)->limit = (int64_t)PLU_MAX(common->choices.device_memory_limit, 0);
+void plu_explain_device(plu_common *common, const char *reason) {
+    (void)snprintf(common->device_reason, sizeof common->device_reason, "%s", reason);
+}
+
+static plu_status take_space(plu_common *common, plu_memory memory, const char *reason, plu_space **space) {
+    PLU_CHECK(plu_reach(common, memory, space));
+    if (memory == PLU_DEVICE) (*space)->limit = (int64_t)PLU_MAX(common->choices.device_memory_limit, 0);
+    plu_explain_device(common, reason);
     return PLU_OK;
+}
+
+plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops, plu_space **space) {
+    if (common->choices.device != PLU_DEVICE_AUTO)
+        return take_space(common, common->choices.device == PLU_DEVICE_GPU ? PLU_DEVICE : PLU_HOST,
+                          "the device option asks for it", space);
+    if (memory == PLU_DEVICE) return take_space(common, PLU_DEVICE, "A is in the GPU's memory", space);
+    if (flops < LEAST_GPU_FLOPS) return take_space(common, PLU_HOST, "A is too small to gain from a GPU", space);
+    const plu_context before = common->context;
+    if (take_space(common, PLU_DEVICE, "A is large enough to gain from the GPU", space) == PLU_OK) return PLU_OK;
+    plu_status status = take_space(common, PLU_HOST, common->context.message, space);
+    plu_set_message(&common->context, "%s", before.message);
+    return status;
 }
 
 plu_status plu_copy_dense(plu_common *common, const plu_dense *from, const plu_dense *to) {

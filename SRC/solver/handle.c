@@ -113,7 +113,10 @@ plu_status plu_get(plu_solver *solver, const char *key, double *value) {
 }
 
 plu_status plu_get_text(plu_solver *solver, const char *key, const char **text) {
-    return solver ? plu_results_text(&solver->common.context, &solver->common.results, key, text) : PLU_ERR_ARG;
+    if (!solver) return PLU_ERR_ARG;
+    plu_common *common = &solver->common;
+    common->results.device_reason = common->results.device ? common->device_reason : NULL;
+    return plu_results_text(&common->context, &common->results, key, text);
 }
 
 plu_status plu_check_vectors(plu_solver *s, const char *name, const plu_dense *view) {

@@ -15,19 +15,29 @@ static void close_backend(plu_local *l) {
     l->backend = NULL, l->factors = NULL, l->allocated = false;
 }
 
-static void drop_plan(plu_local *l) {
+/* Undoes what takes a plan to a space. */
+static void unprepare(plu_local *l) {
     close_backend(l);
     plu_space_free(l->store.space, l->col_start);
-    l->col_start = NULL, l->blind = false;
+    l->col_start = NULL;
+}
+
+static void drop_plan(plu_local *l) {
+    unprepare(l);
+    l->blind = false;
     plu_analysis_free(&l->engine.common->context, &l->analysis);
 }
 
-static void drop_matrix(plu_local *l) {
-    drop_plan(l);
+static void close_store(plu_local *l) {
     plu_store_close(&l->store);
     plu_border_close(&l->border);
     l->engine.vectors.space = NULL;
     l->engine.common->gpu.limit = 0;
+}
+
+static void drop_matrix(plu_local *l) {
+    drop_plan(l);
+    close_store(l);
 }
 
 static plu_status refuse_not_finite(const plu_local *l, const plu_store *store, int64_t k) {
@@ -89,13 +99,17 @@ static plu_status load_values(plu_local *l) {
     return PLU_OK;
 }
 
+static plu_status open_store(plu_local *l, plu_space *reach, const plu_sparse *a, const plu_signature *signature) {
+    plu_common *common = l->engine.common;
+    PLU_CHECK(plu_store_open(&common->host, reach, a, signature, &l->store));
+    return common->hints.border_length > 0 ? plu_border_open(&common->hints, &l->store, &l->border) : PLU_OK;
+}
+
 static plu_status take_pattern(plu_local *l, plu_space *reach, const plu_sparse *a, const plu_signature *signature) {
     plu_engine *engine = &l->engine;
     drop_matrix(l);
-    plu_status status = plu_store_open(&engine->common->host, reach, a, signature, &l->store);
-    engine->common->results.nnz = (double)l->store.scaled.a.nnz;
-    if (status == PLU_OK && engine->common->hints.border_length > 0)
-        status = plu_border_open(&engine->common->hints, &l->store, &l->border);
+    plu_status status = open_store(l, reach, a, signature);
+    engine->common->results.nnz = (double)(l->border.count ? &l->border.whole : &l->store)->scaled.a.nnz;
     if (status != PLU_OK) drop_matrix(l);
     engine->n = engine->vectors.rows = a->rows;
     engine->base = a->base;
@@ -158,10 +172,17 @@ done:
     return status;
 }
 
-static plu_status settle(plu_local *l) {
+static plu_status prepare(plu_local *l, bool single) {
+    if (l->border.count) PLU_CHECK(plu_border_prepare(&l->border, &l->analysis.plan));
+    if (l->analysis.col_start) {
+        PLU_CHECK(plu_space_upload(l->store.space, &l->col_start, l->analysis.col_start, l->engine.n, sizeof(double)));
+        if (l->scaled) PLU_CHECK(scale_values(l));
+    }
+    return open_backend(l, single);
+}
+
+static plu_status settle_in(plu_local *l, plu_space *space, bool single) {
     plu_vectors *v = &l->engine.vectors;
-    plu_space *space = NULL;
-    PLU_CHECK(plu_choose_space(l->engine.common, l->view.memory, l->engine.common->results.flops, &space));
     if (space != l->store.space) {
         l->scaled = false;
         PLU_CHECK(plu_store_move(&l->store, space, plu_gpu_kernels(v->type)));
@@ -169,7 +190,28 @@ static plu_status settle(plu_local *l) {
     }
     v->space = space, v->kernels = l->store.kernels;
     l->engine.on_gpu = space->memory == PLU_DEVICE;
-    return PLU_OK;
+    return prepare(l, single);
+}
+
+/* A GPU may open and still not take the plan, for want of cuBLAS or of memory. Unless the caller has asked for the GPU
+ * or has set its limit, A is then imported again, in the call that passed it, and the plan runs on the host. */
+static plu_status settle(plu_local *l, bool single) {
+    plu_common *common = l->engine.common;
+    const plu_context before = common->context;
+    const plu_signature signature = l->store.signature;
+    plu_space *space = NULL;
+    PLU_CHECK(plu_choose_space(common, l->view.memory, common->results.flops, &space));
+    bool optional = space->memory == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO &&
+                    l->view.memory == PLU_HOST && space->limit == 0;
+    plu_status status = settle_in(l, space, single);
+    if (status == PLU_OK || !optional) return status;
+    plu_explain_device(common, common->context.message);
+    plu_set_message(&common->context, "%s", before.message);
+    unprepare(l);
+    close_store(l);
+    status = open_store(l, &common->host, &l->view, &signature);
+    if (status != PLU_OK) drop_matrix(l);
+    return status == PLU_OK ? settle_in(l, &common->host, single) : status;
 }
 
 static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_strategy *chosen) {
@@ -179,13 +221,7 @@ static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_
     double clock = plu_seconds();
     l->blind = !engine->has_values;
     *chosen = l->analysis.strategy;
-    if (!engine->vectors.space) PLU_CHECK(settle(l));
-    if (l->border.count) PLU_CHECK(plu_border_prepare(&l->border, &l->analysis.plan));
-    if (l->analysis.col_start) {
-        PLU_CHECK(plu_space_upload(l->store.space, &l->col_start, l->analysis.col_start, engine->n, sizeof(double)));
-        if (l->scaled) PLU_CHECK(scale_values(l));
-    }
-    PLU_CHECK(open_backend(l, single));
+    PLU_CHECK(engine->vectors.space ? prepare(l, single) : settle(l, single));
     plu_lap(&clock, &engine->common->results.schedule_seconds);
     return PLU_OK;
 }

@@ -11,6 +11,7 @@ typedef struct {
     double analyze_seconds, import_seconds, matching_seconds, ordering_seconds, symbolic_seconds, search_seconds;
     double schedule_seconds, factor_seconds, solve_seconds;
     const char *device, *ordering, *pivoting, *precision; /* static; NULL reads as "none" */
+    const char *device_reason;                            /* set when it is read */
 } plu_results;
 
 plu_status plu_results_number(plu_context *context, const plu_results *results, const char *key, double *value);

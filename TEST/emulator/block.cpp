@@ -252,6 +252,7 @@ int source_lane(int l, Shuffle kind, int operand, int width) {
 
 cudaError_t launch(const Call *call, dim3 grid, dim3 shape, size_t shared_bytes, cudaStream_t stream) {
     const std::shared_ptr<const Call> owned(call);
+    if (has_fault("no_image")) return report(cudaErrorNoKernelImageForDevice);
     const double count = double(shape.x) * shape.y * shape.z;
     if (count < 1 || count > most_threads || shape.z > 64 || grid.x > INT32_MAX || grid.y > 65535 || grid.z > 65535)
         return report(cudaErrorInvalidConfiguration);

@@ -39,6 +39,7 @@ void check_for_leaks(int status, void *) {
 }
 
 cudaError_t check_device(int device) {
+    if (has_fault("old_driver")) return report(cudaErrorInsufficientDriver);
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible && (visible[0] == '\0' || visible[0] == '-')) return report(cudaErrorNoDevice);
     return report(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
@@ -69,6 +70,11 @@ Lock::Lock() : lock_guard(mutex) {}
 const Options &options() {
     static const Options chosen = read_options(getenv("PANELLU_EMULATOR"));
     return chosen;
+}
+
+bool has_fault(const char *name) {
+    const char *fault = getenv("PANELLU_EMULATOR_FAULT");
+    return fault && !strcmp(fault, name);
 }
 
 void fail(const char *format, ...) {
@@ -137,6 +143,11 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
     if (least) *least = 0;
     if (greatest) *greatest = -5;
     return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *) {
+    *attributes = {most_threads};
+    return report(has_fault("no_image") ? cudaErrorNoKernelImageForDevice : cudaSuccess);
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *, int threads, size_t shared) {

@@ -155,7 +155,7 @@ cusolverStatus_t solver_status(bool good) { return good ? CUSOLVER_STATUS_SUCCES
 
 } // namespace
 
-cublasStatus_t cublasCreate(cublasHandle_t *handle) { return blas_status(create(handle)); }
+cublasStatus_t cublasCreate(cublasHandle_t *handle) { return blas_status(!has_fault("no_cublas") && create(handle)); }
 cublasStatus_t cublasDestroy(cublasHandle_t handle) { return blas_status(destroy(handle)); }
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
     return blas_status(set_stream(handle, stream));

@@ -75,8 +75,9 @@ cudaError_t allocate(void **pointer, size_t bytes, bool device) {
     const Lock lock;
     *pointer = nullptr;
     if (const cudaError_t error = unsafe_call()) return error;
+    if (has_fault("exclusive")) return report(cudaErrorDevicesUnavailable);
     if (bytes == 0) return cudaSuccess;
-    if (bytes > device_bytes - (device ? used_bytes : 0)) return report(cudaErrorMemoryAllocation);
+    if (has_fault("full") || bytes > device_bytes - (device ? used_bytes : 0)) return report(cudaErrorMemoryAllocation);
     const Allocation allocation = device ? map_device(bytes) : pin(bytes);
     if (!allocation.start) return report(cudaErrorMemoryAllocation);
     allocations[ *pointer = allocation.start] = allocation;

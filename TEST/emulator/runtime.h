@@ -18,6 +18,8 @@ struct Options {
     bool reverse, eager, unguarded;
 };
 const Options &options();
+/* Whether PANELLU_EMULATOR_FAULT names this way in which a device is unusable. */
+bool has_fault(const char *name);
 
 /* Returns `error`, and keeps it for cudaGetLastError. */
 cudaError_t report(cudaError_t error);

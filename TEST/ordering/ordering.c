@@ -7,6 +7,7 @@
 #include "support/heap.h"
 
 #include <math.h>
+#include <metis.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -236,6 +237,25 @@ static void test_automatic_choice(void) {
     free_graph(&graph);
 }
 
+/* Identical rows change how many separators METIS_NodeND tries. */
+static void test_metis_keeps_its_order(int32_t copies) {
+    edge_list list = {0};
+    add_grid(&list, 12, 11, 10);
+    repeat_rows(&list, copies);
+    plu_graph graph = finish_graph(&list);
+    idx_t n = graph.n, edges = (idx_t)graph.start[n], *start = calloc((size_t)(3 * n + 1 + edges), sizeof *start);
+    PLU_REQUIRE(start != NULL);
+    idx_t *expected = start + n + 1, *position = expected + n, *adjacent = position + n, differences = 0;
+    for (idx_t v = 0; v <= n; v++) start[v] = (idx_t)graph.start[v];
+    for (idx_t e = 0; e < edges; e++) adjacent[e] = graph.adjacent[e];
+    PLU_REQUIRE(METIS_NodeND(&n, start, adjacent, NULL, NULL, expected, position) == METIS_OK);
+    int32_t *order = order_with(by_metis, &graph, NULL, 1);
+    for (idx_t k = 0; k < n; k++) differences += order[k] != expected[k];
+    PLU_EXPECT_THAT(differences == 0, "with %d copies of each row the order is not that of METIS_NodeND", copies);
+    free(order), free(start);
+    free_graph(&graph);
+}
+
 static void refuse_each_allocation(ordering *method, plu_graph graph, int threads) {
     int32_t *expected = order_with(method, &graph, NULL, 1), *order = calloc((size_t)graph.n + 1, sizeof *order);
     PLU_REQUIRE(order);
@@ -263,6 +283,7 @@ int main(void) {
     test_coordinates();
     test_planes_do_no_harm("stokes2d_100");
     test_automatic_choice();
+    for (int32_t copies = 1; copies <= 3; copies++) test_metis_keeps_its_order(copies);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cloud2d_80"), 1);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cd2d_170"), 3);
     refuse_each_allocation(by_auto, gallery_graph("cd2d_20"), 1);

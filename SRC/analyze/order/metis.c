@@ -1,11 +1,13 @@
-/* metis.c: the ordering of METIS. METIS reseeds the C library's generator and swaps two signal handlers, so calls to it
- * take turns and put those back. */
+/* metis.c: the ordering of METIS. METIS_NodeND takes over SIGTERM and SIGABRT while it runs; METIS_NodeNDP leaves them
+ * alone, and for one part gives the same order. Both reseed the C library's generator, so calls take turns. */
 #include "analyze/order/dense.h"
+#include "analyze/order/weighted.h"
 #include "analyze/ordering.h"
+#include "base/memory.h"
 
+#include <math.h>
 #include <metis.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 /* The graph without its dense and isolated vertices. Vertex k is the caller's vertex[k]. */
@@ -17,21 +19,47 @@ typedef struct {
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-static int call_metis(metis_graph *graph, idx_t *order, idx_t *position) {
-    idx_t options[METIS_NOPTIONS];
-    int32_t generator[32]; /* as large as the C library's own, so METIS draws the numbers it always does */
-    struct sigaction on_terminate, on_abort;
-    METIS_SetDefaultOptions(options);
+static void take_turn(void) { pthread_mutex_lock(&turn); }
+static void end_turn(void) { pthread_mutex_unlock(&turn); }
 
-    pthread_mutex_lock(&turn);
-    sigaction(SIGTERM, NULL, &on_terminate);
-    sigaction(SIGABRT, NULL, &on_abort);
+/* A fork waits for its turn too, or the child would find the turn and the generator taken for ever. */
+__attribute__((constructor)) static void on_load(void) { (void)pthread_atfork(take_turn, end_turn, end_turn); }
+
+/* Whether merging identical vertices removes over a third of them. METIS_NodeND then tries each separator twice. */
+static bool shrinks_much(const metis_graph *graph, idx_t *checksum) {
+    int64_t distinct = 0;
+    for (idx_t v = 0; v < graph->n; v++) {
+        uint32_t sum = plu_scramble((uint32_t)v);
+        bool first = true;
+        for (idx_t e = graph->start[v]; e < graph->start[v + 1]; e++) sum += plu_scramble((uint32_t)graph->adjacent[e]);
+        checksum[v] = (idx_t)sum;
+        for (idx_t e = graph->start[v]; e < graph->start[v + 1]; e++)
+            first &= graph->adjacent[e] > v || checksum[graph->adjacent[e]] != checksum[v];
+        distinct += first;
+    }
+    return 3 * distinct < 2 * (int64_t)graph->n;
+}
+
+/* METIS prints and aborts when it is refused memory. It keeps two words an edge on each level of coarsening, and even
+ * a random graph starts to lose its edges halfway down. Such graphs take 60% of this bound, and meshes 20%. */
+static size_t most_bytes(const metis_graph *graph) {
+    double words = (4 + log2(graph->n)) * graph->start[graph->n] + 40.0 * graph->n;
+    return (size_t)words * sizeof(idx_t) + PLU_HEADROOM;
+}
+
+static int call_metis(metis_graph *graph, idx_t *order, idx_t *position) {
+    idx_t options[METIS_NOPTIONS], part_sizes[1];
+    int32_t generator[32]; /* as large as the C library's own, so METIS draws the numbers it always does */
+    int result = METIS_ERROR_MEMORY;
+    METIS_SetDefaultOptions(options);
+    options[METIS_OPTION_NSEPS] = shrinks_much(graph, position) ? 2 : 1;
+
+    take_turn();
     char *callers_generator = initstate(1, (char *)generator, sizeof generator);
-    int result = METIS_NodeND(&graph->n, graph->start, graph->adjacent, NULL, options, order, position);
+    if (plu_is_granted(most_bytes(graph)))
+        result = METIS_NodeNDP(graph->n, graph->start, graph->adjacent, NULL, 1, options, order, position, part_sizes);
     setstate(callers_generator);
-    sigaction(SIGTERM, &on_terminate, NULL);
-    sigaction(SIGABRT, &on_abort, NULL);
-    pthread_mutex_unlock(&turn);
+    end_turn();
     return result;
 }
 
@@ -96,7 +124,7 @@ plu_status plu_order_metis(plu_context *context, const plu_graph *graph, int32_t
     if (result != METIS_OK)
         PLU_TRY(plu_fail(context, result == METIS_ERROR_MEMORY ? PLU_ERR_NOMEM : PLU_ERR_ARG,
                          "METIS %s on a graph of %" PRId32 " vertices",
-                         result == METIS_ERROR_MEMORY ? "ran out of memory" : "failed", graph->n));
+                         result == METIS_ERROR_MEMORY ? "is out of memory" : "failed", graph->n));
     for (idx_t k = 0; k < kept.n; k++) order[first + k] = kept.vertex[kept_order[k]];
 done:
     plu_free(context, number);

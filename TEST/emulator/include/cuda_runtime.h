@@ -58,6 +58,10 @@ cudaError_t cudaMallocHost(T **pointer, size_t bytes) {
     return cudaMallocHost(reinterpret_cast<void **>(pointer), bytes);
 }
 template <class... Parameters>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, void (*kernel)(Parameters...)) {
+    return cudaFuncGetAttributes(attributes, reinterpret_cast<const void *>(kernel));
+}
+template <class... Parameters>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, void (*kernel)(Parameters...), int threads,
                                                           size_t shared) {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, reinterpret_cast<void *>(kernel), threads, shared);

@@ -19,6 +19,7 @@ extern "C" {
     X(cudaErrorInvalidConfiguration, 9, "the launch exceeds the device's limits")                                      \
     X(cudaErrorInvalidPitchValue, 12, "a pitch is less than the width")                                                \
     X(cudaErrorInsufficientDriver, 35, "the driver is too old")                                                        \
+    X(cudaErrorDevicesUnavailable, 46, "the device is busy")                                                           \
     X(cudaErrorNoDevice, 100, "there is no device")                                                                    \
     X(cudaErrorInvalidDevice, 101, "there is no such device")                                                          \
     X(cudaErrorNoKernelImageForDevice, 209, "the kernel was not built for this device")                                \
@@ -63,6 +64,10 @@ cudaError_t cudaSetDevice(int device);
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
 cudaError_t cudaDeviceSynchronize(void);
+struct cudaFuncAttributes {
+    int maxThreadsPerBlock;
+};
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel);
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t shared);
 
 /* Streams, events and graphs. */

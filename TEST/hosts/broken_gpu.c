@@ -1,0 +1,78 @@
+/* broken_gpu.c: with a GPU that is present but unusable, device=auto solves on the CPU and says why. */
+#include "hosts/scene.h"
+#include "panellu_meshless.h"
+
+#include <cuda_runtime_api.h>
+
+static const struct {
+    const char *fault, *reason;
+    bool opens; /* it shows only when the plan is scheduled */
+} faults[] = {{"old_driver", "driver is missing or too old", false},
+              {"exclusive", "busy", false},
+              {"no_image", "not built for this device", false},
+              {"full", "out of GPU memory", false},
+              {"no_cublas", "cuBLAS", true}};
+
+/* One front, large enough for device=auto and for cuBLAS. */
+static matrix dense_matrix(int32_t n) {
+    uint64_t seed = 1;
+    matrix a = matrix_new(n, PLU_DOUBLE);
+    for (int32_t i = 0; i < n; i++)
+        for (int32_t j = 0; j < n; j++) matrix_add(&a, i, j, i == j ? n : plu_test_uniform(&seed));
+    return a;
+}
+
+static void expect_on_cpu(plu_solver *s, const char *reason) {
+    const char *text = "";
+    EXPECT_OK(s, plu_get_text(s, "device_reason", &text));
+    PLU_EXPECT_THAT(result_is(s, "device", "cpu") && strstr(text, reason), "no \"%s\" in: %s", reason, text);
+    PLU_EXPECT(*plu_message(s) == '\0' && cudaGetLastError() == cudaSuccess);
+}
+
+static void test_schur_complement(const matrix *a, const char *reason) {
+    const int32_t border[] = {0};
+    plu_dense schur[2];
+    for (int k = 0; k < 2; k++) {
+        plu_solver *s = solver_new(k ? "device=auto ordering=natural" : "device=cpu ordering=natural");
+        schur[k] = vectors_new(1, 1, a->type);
+        EXPECT_OK(s, plu_set_schur(s, 1, border, PLU_INT32, 0));
+        EXPECT_OK(s, solver_factor(s, a));
+        EXPECT_OK(s, plu_schur(s, &schur[k]));
+        expect_on_cpu(s, k ? reason : "option");
+        plu_destroy(s);
+    }
+    PLU_EXPECT(vectors_identical(&schur[0], &schur[1]));
+    free(schur[0].values);
+    free(schur[1].values);
+}
+
+static void test_cloud(void) {
+    uint64_t seed = 1;
+    plu_cloud *cloud = NULL;
+    plu_dense x = vectors_random(30000, 2, PLU_DOUBLE, &seed);
+    PLU_REQUIRE(plu_cloud_create(&cloud) == PLU_OK);
+    const plu_points points = {.count = x.rows, .dimension = 2, .coordinates = x.values, .type = PLU_DOUBLE};
+    PLU_EXPECT_THAT(plu_cloud_set_points(cloud, &points) == PLU_OK, "%s", plu_cloud_message(cloud));
+    plu_cloud_destroy(cloud);
+    free(x.values);
+}
+
+int main(int argc, char **argv) {
+    test_start(argc, argv);
+    matrix a = dense_matrix(1170);
+    for (size_t k = 0; k < sizeof faults / sizeof *faults; k++) {
+        PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", faults[k].fault, 1) == 0);
+        plu_solver *s = solver_new("device=auto ordering=natural");
+        expect_solved(s, &a, PLU_OK);
+        expect_on_cpu(s, faults[k].reason);
+        solver_set(s, "device=gpu");
+        PLU_EXPECT(solver_factor(s, &a) >= PLU_ERR_NOMEM && strstr(plu_message(s), faults[k].reason));
+        plu_destroy(s);
+        if (faults[k].opens)
+            test_schur_complement(&a, faults[k].reason);
+        else
+            test_cloud();
+    }
+    matrix_free(&a);
+    return plu_test_finish();
+}
