@@ -33,7 +33,8 @@ done
 
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
-cmake/install-packages gcc:gcc g++:g++ make:make cmake:cmake libc6-dev libopenblas-dev libmetis-dev zlib1g-dev ||
+cmake/install-packages gcc:gcc g++:g++ make:make cmake:cmake libc6-dev libopenblas-dev libmetis-dev zlib1g-dev \
+    libexpat1-dev nettle-dev liblz4-dev liblzma-dev ||
     echo "Trying to build with what is here." >&2
 
 # nproc would otherwise answer with OpenMP's limits.

@@ -21,6 +21,23 @@ if(ZLIB_FOUND)
     target_compile_definitions(panellu_dependencies INTERFACE PLU_HAVE_ZLIB)
 endif()
 
+# What VTK's XML format is made of: XML, base64, and two more compressors. Each defines PLU_HAVE_NAME.
+set(names EXPAT NETTLE LZ4 LZMA)
+set(headers expat.h nettle/base64.h lz4.h lzma.h)
+foreach(name header IN ZIP_LISTS names headers)
+    string(TOLOWER ${name} library)
+    find_library(PANELLU_${name} ${library})
+    find_path(PANELLU_${name}_INCLUDE ${header})
+    if(PANELLU_${name} AND PANELLU_${name}_INCLUDE)
+        list(APPEND PANELLU_SYSTEM_LIBRARIES ${PANELLU_${name}})
+        target_include_directories(panellu_dependencies SYSTEM INTERFACE ${PANELLU_${name}_INCLUDE})
+        target_link_libraries(panellu_dependencies INTERFACE ${PANELLU_${name}})
+        target_compile_definitions(panellu_dependencies INTERFACE PLU_HAVE_${name})
+    else()
+        message(STATUS "PanelLU: building without lib${library}, so the .vtu and .vtp files that need it are refused")
+    endif()
+endforeach()
+
 # PANELLU_HAVE_CUDA, and the target panellu_cuda for code that calls CUDA.
 set(PANELLU_HAVE_CUDA OFF)
 set(PANELLU_GPU_LABEL gpu) # what tests of the GPU are called

@@ -67,8 +67,10 @@ static plu_status read_fields(mapping *m) {
         m->names[m->fields++] = plu_table_name(m->source, column);
     }
     if (m->fields == 0)
-        return cli_fail(m->job, PLU_ERR_FILE, "%s: there is no column of numbers to map, beside the coordinates",
-                        cli_operand(m->job, 0));
+        return cli_fail(
+            m->job, PLU_ERR_FILE, "%s: there is no column of numbers to map, beside the coordinates%s",
+            cli_operand(m->job, 0),
+            plu_table_elements(m->source)->dimension > 0 ? "; fields on the cells have to be moved to the points" : "");
     return CLI_NEW(m->job, &m->out, plu_table_points(m->target)->count * m->fields);
 }
 
@@ -136,7 +138,7 @@ static plu_status run(cli_job *job) {
     plu_dense out = {plu_table_points(m.target)->count, m.fields, .values = m.out};
     plu_status outcome = map_fields(&m, &out);
     if (outcome > PLU_INACCURATE) CLI_TRY(outcome);
-    CLI_TRY(cli_write_table(job, output, plu_table_points(m.target), m.names, &out));
+    CLI_TRY(cli_write_fields(job, m.target, output, m.names, &out));
     print_report(&m, outcome);
     status = outcome;
 done:
@@ -169,4 +171,4 @@ static const cli_flag flags[] = {
     {0}};
 
 const cli_command cli_map = {
-    "map", "SOURCE TARGET", "Map the fields of one table of points to the points of another", 2, 2, flags, run};
+    "map", "SOURCE TARGET", "Map the fields of one table or mesh to the points of another", 2, 2, flags, run};

@@ -10,6 +10,12 @@ plu_status cli_read_table(cli_job *job, const char *path, plu_table **table) {
     return cli_relay(job, plu_table_read(*table, cli_input_path(path)), plu_table_message(*table));
 }
 
+plu_status cli_write_fields(cli_job *job, plu_table *table, const char *name, const char *const *names,
+                            const plu_dense *fields) {
+    return cli_relay(job, plu_table_write_fields(table, cli_output_path(name), names, fields),
+                     plu_table_message(table));
+}
+
 plu_status cli_write_table(cli_job *job, const char *name, const plu_points *points, const char *const *names,
                            const plu_dense *fields) {
     plu_table *table = NULL;

@@ -12,6 +12,9 @@ static inline plu_status cli_relay(cli_job *job, plu_status status, const char *
 plu_status cli_read_table(cli_job *job, const char *path, plu_table **table);
 plu_status cli_write_table(cli_job *job, const char *name, const plu_points *points, const char *const *names,
                            const plu_dense *fields);
+/* On the points of a table, with its cells. */
+plu_status cli_write_fields(cli_job *job, plu_table *table, const char *name, const char *const *names,
+                            const plu_dense *fields);
 bool cli_is_coordinate(const plu_table *table, int column);
 /* Warns if the coordinates of the table, and of another that may be NULL, name more than one unit. */
 void cli_compare_units(cli_job *job, const plu_table *table, const plu_table *other);

@@ -85,6 +85,10 @@ static plu_status check_distinct(const solving *s) {
     for (int64_t k = 0; k < nearest.rows; k++) {
         int a = 0;
         while (a < d && p->coordinates[k * d + a] == p->coordinates[nearest.neighbor[k] * d + a]) a++;
+        if (a == d && plu_table_line(p->table, k) == 0)
+            return cli_fail_at(
+                s->job, p, k, "%s",
+                "two points are the same; merge them, by Coherence in Gmsh or Clean to Grid in ParaView");
         if (a == d)
             return cli_fail(s->job, PLU_ERR_FILE,
                             "%s:%" PRId64 ": the point is the same as on line %" PRId64 "; remove one of them", p->path,
@@ -137,8 +141,8 @@ static plu_status find_weights(solving *s) {
     if (status == PLU_OK || !s->problem.table || plu_operator_failures(s->op, 1, &row, &failures) != PLU_OK ||
         failures == 0)
         return status;
-    cli_set_message(s->job, "%s:%" PRId64 ": %s (%" PRId64 " in all have no stencil; see --neighbors and --order)",
-                    s->problem.path, plu_table_line(s->problem.table, row), s->job->message, failures);
+    cli_set_message(s->job, "%s: %s (%" PRId64 " in all have no stencil; see --neighbors and --order)",
+                    cli_place_of(&s->problem, row), s->job->message, failures);
     return status == PLU_SINGULAR ? build_stretched(s) : status;
 }
 
@@ -230,10 +234,9 @@ static plu_status run(cli_job *job) {
     CLI_TRY(open_handles(&s));
     plu_status outcome = run_phases(&s);
     if (outcome > PLU_INACCURATE) CLI_TRY(outcome);
-    const plu_points *points = s.problem.table ? plu_table_points(s.problem.table) : &s.problem.points;
-    if (output)
-        CLI_TRY(
-            cli_write_table(job, output, points, (const char *[]){"u"}, &(plu_dense){points->count, 1, .values = s.u}));
+    const plu_dense u = {s.problem.points.count, 1, .values = s.u};
+    if (output && s.problem.table) CLI_TRY(cli_write_fields(job, s.problem.table, output, (const char *[]){"u"}, &u));
+    if (output && !s.problem.table) CLI_TRY(cli_write_table(job, output, &s.problem.points, (const char *[]){"u"}, &u));
     cli_results_take(s.solver, &results);
     if (outcome == PLU_OK && s.problem.table) CLI_TRY(warn_of_poor_stencils(&s));
     print_report(&s, &results, outcome);
@@ -249,6 +252,10 @@ done:
 
 static const cli_flag flags[] = {
     CLI_FLAG_TABLE,
+    {"dirichlet", "[GROUP=]V", "on a mesh: u = V on a group or, without one, on the rest of the boundary"},
+    {"neumann", "[GROUP=]V", "du/dn = V; each value is a number or a point field"},
+    {"robin", "[GROUP=]A,B,V", "A u + B du/dn = V"},
+    {"source", "F", "on a mesh: f; by default the field f, or else 0"},
     {"lattice", "N", "instead of a table, solve a test problem on N jittered points a side"},
     {"dim", "D", "the lattice's dimension, from 1 to 3; 2 is the default"},
     {"boundary", "KIND", "the lattice's boundary: dirichlet (the default), mixed or robin"},
@@ -262,5 +269,6 @@ static const cli_flag flags[] = {
     {0}};
 
 const cli_command cli_poisson = {
-    "poisson", "[POINTS]", "Solve -Laplace u = f on a table with columns x, y, z, f, boundary, value, nx, ny, nz", 0, 1,
-    flags,     run};
+    "poisson", "[POINTS]", "Solve -Laplace u = f on a mesh, or a table of x, y, z, f, boundary, value, nx, ny, nz",
+    0,         1,          flags,
+    run};

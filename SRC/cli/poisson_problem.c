@@ -2,6 +2,7 @@
 #include "poisson.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -19,7 +20,7 @@ static plu_status allocate(cli_job *job, int64_t n, int d, cli_poisson_problem *
 }
 
 void cli_free_poisson(cli_poisson_problem *p) {
-    void *arrays[] = {p->coordinates, p->normal, p->kind, p->alpha, p->beta, p->given, p->exact};
+    void *arrays[] = {p->coordinates, p->normal, p->kind, p->alpha, p->beta, p->given, p->source, p->exact};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) free(arrays[k]);
     plu_table_destroy(p->table);
 }
@@ -74,34 +75,45 @@ static plu_status pose_lattice(cli_job *job, cli_poisson_problem *p) {
 
 /* ---- A table ---- */
 
-enum { SOURCE, KIND, VALUE, NORMAL, ALPHA = NORMAL + 3, BETA, EXACT, ROLES };
-static const char *const ROLE_NAMES[ROLES][3] = {{"f", "source", "rhs"},
-                                                 {"boundary", "kind", "bc"},
-                                                 {"value", "g"},
-                                                 {"nx", "normal_x"},
-                                                 {"ny", "normal_y"},
-                                                 {"nz", "normal_z"},
-                                                 {"alpha"},
-                                                 {"beta"},
-                                                 {"exact"}};
+static const char *const ROLE_NAMES[CLI_ROLES][3] = {{"f", "source", "rhs"},
+                                                     {"boundary", "kind", "bc"},
+                                                     {"value", "g"},
+                                                     {"nx", "normal_x"},
+                                                     {"ny", "normal_y"},
+                                                     {"nz", "normal_z"},
+                                                     {"alpha"},
+                                                     {"beta"},
+                                                     {"exact"}};
 
 typedef struct {
     cli_job *job;
     cli_poisson_problem *problem;
-    int column[ROLES]; /* -1 if absent */
-    int axis[3];       /* the table's axis for each of the problem's */
 } reader;
 
-#define fail_at(r, row, format, ...)                                                                                   \
-    cli_fail((r)->job, PLU_ERR_FILE, "%s:%" PRId64 ": " format, (r)->problem->path,                                    \
-             plu_table_line((r)->problem->table, (row)), __VA_ARGS__)
+const char *cli_place_of(const cli_poisson_problem *p, int64_t row) {
+    static char place[CLI_MESSAGE_MAX / 2];
+    const double *x = plu_table_points(p->table)->coordinates;
+    if (plu_table_line(p->table, row) > 0)
+        (void)snprintf(place, sizeof place, "%s:%" PRId64, p->path, plu_table_line(p->table, row));
+    else
+        (void)snprintf(place, sizeof place, "%s: at (%g, %g, %g)", p->path, x[3 * row], x[3 * row + 1], x[3 * row + 2]);
+    return place;
+}
 
-static plu_status find_roles(reader *r) {
+#define fail_at(r, row, ...) cli_fail_at((r)->job, (r)->problem, (row), __VA_ARGS__)
+
+static void find_roles(cli_poisson_problem *p) {
+    for (int role = 0; role < CLI_ROLES; role++) {
+        p->column[role] = -1;
+        for (int k = 0; k < 3 && p->column[role] < 0; k++)
+            p->column[role] = plu_table_find(p->table, ROLE_NAMES[role][k]);
+    }
+}
+
+static plu_status check_roles(const reader *r) {
     const plu_table *table = r->problem->table;
-    for (int role = 0; role < ROLES; role++) {
-        r->column[role] = -1;
-        for (int k = 0; k < 3 && r->column[role] < 0; k++) r->column[role] = plu_table_find(table, ROLE_NAMES[role][k]);
-        if (role <= VALUE && r->column[role] < 0)
+    for (int role = 0; role <= CLI_VALUE; role++) {
+        if (r->problem->column[role] < 0)
             return cli_fail(
                 r->job, PLU_ERR_FILE,
                 "%s: there is no column \"%s\"; a problem needs f, boundary and value beside the coordinates",
@@ -109,7 +121,7 @@ static plu_status find_roles(reader *r) {
     }
     for (int column = 0; plu_table_name(table, column); column++) {
         bool used = cli_is_coordinate(table, column) || !*plu_table_name(table, column);
-        for (int role = 0; role < ROLES; role++) used |= r->column[role] == column;
+        for (int role = 0; role < CLI_ROLES; role++) used |= r->problem->column[role] == column;
         if (!used)
             cli_warn(r->job, "warning: %s: column \"%.60s\" is not used", r->problem->path,
                      plu_table_name(table, column));
@@ -131,26 +143,32 @@ static int find_axes(const plu_points *points, int axis[3]) {
 
 static plu_status read_number(const reader *r, int64_t row, int role, double *value) {
     plu_table *table = r->problem->table;
-    if (r->column[role] < 0) return fail_at(r, row, "this point needs a column \"%s\"", ROLE_NAMES[role][0]);
-    return cli_relay(r->job, plu_table_number(table, row, r->column[role], value), plu_table_message(table));
+    if (r->problem->column[role] < 0) return fail_at(r, row, "this point needs a column \"%s\"", ROLE_NAMES[role][0]);
+    return cli_relay(r->job, plu_table_number(table, row, r->problem->column[role], value), plu_table_message(table));
 }
 
-static plu_status read_kind(const reader *r, int64_t row, int32_t *kind) {
+plu_status cli_read_kind(cli_job *job, const cli_poisson_problem *p, int64_t row, int32_t *kind) {
     static const char *const words[] = {"interior", "dirichlet", "neumann", "robin"};
-    const char *text = plu_table_text(r->problem->table, row, r->column[KIND]);
+    const char *text = plu_table_text(p->table, row, p->column[CLI_KIND]);
+    const bool is_number = (*text >= '0' && *text <= '3') || plu_table_line(p->table, row) == 0;
     double number = -1;
-    if (*text >= '0' && *text <= '3') CLI_CHECK(read_number(r, row, KIND, &number));
+    char shown[32];
+    if (is_number)
+        CLI_CHECK(
+            cli_relay(job, plu_table_number(p->table, row, p->column[CLI_KIND], &number), plu_table_message(p->table)));
     for (*kind = PLU_INTERIOR; *kind <= PLU_ROBIN; ++*kind)
-        if (!*text || strcasecmp(text, words[*kind]) == 0 || number == *kind) return PLU_OK;
-    return fail_at(r, row, "\"%.40s\" is no kind of boundary; take interior, dirichlet, neumann or robin, or 0 to 3",
-                   text);
+        if (is_number ? number == *kind : !*text || strcasecmp(text, words[*kind]) == 0) return PLU_OK;
+    (void)snprintf(shown, sizeof shown, "%g", number);
+    return cli_fail_at(job, p, row,
+                       "\"%.40s\" is no kind of boundary; take interior, dirichlet, neumann or robin, or 0 to 3",
+                       *text ? text : shown);
 }
 
 static plu_status read_normal(const reader *r, int64_t row) {
     const cli_poisson_problem *p = r->problem;
     double length = 0;
     for (int a = 0; a < p->points.dimension; a++) {
-        CLI_CHECK(read_number(r, row, NORMAL + r->axis[a], &p->normal[a * p->points.count + row]));
+        CLI_CHECK(read_number(r, row, CLI_NORMAL + p->axis[a], &p->normal[a * p->points.count + row]));
         length = hypot(length, p->normal[a * p->points.count + row]);
     }
     if (length == 0) return fail_at(r, row, "%s", "a Neumann or Robin point needs a normal that is not zero");
@@ -160,31 +178,53 @@ static plu_status read_normal(const reader *r, int64_t row) {
 
 static plu_status read_row(const reader *r, int64_t row) {
     cli_poisson_problem *p = r->problem;
-    const plu_points *all = plu_table_points(p->table);
-    for (int a = 0; a < p->points.dimension; a++)
-        p->coordinates[row * p->points.dimension + a] =
-            ((const double *)all->coordinates)[row * all->dimension + r->axis[a]];
-    CLI_CHECK(read_kind(r, row, &p->kind[row]));
-    CLI_CHECK(read_number(r, row, p->kind[row] == PLU_INTERIOR ? SOURCE : VALUE, &p->given[row]));
+    CLI_CHECK(cli_read_kind(r->job, p, row, &p->kind[row]));
+    CLI_CHECK(read_number(r, row, p->kind[row] == PLU_INTERIOR ? CLI_SOURCE : CLI_VALUE, &p->given[row]));
     if (p->kind[row] >= PLU_NEUMANN) CLI_CHECK(read_normal(r, row));
-    if (p->kind[row] == PLU_ROBIN && r->column[ALPHA] >= 0) CLI_CHECK(read_number(r, row, ALPHA, &p->alpha[row]));
-    if (p->kind[row] == PLU_ROBIN && r->column[BETA] >= 0) CLI_CHECK(read_number(r, row, BETA, &p->beta[row]));
-    return p->exact ? read_number(r, row, EXACT, &p->exact[row]) : PLU_OK;
+    if (p->kind[row] == PLU_ROBIN && r->problem->column[CLI_ALPHA] >= 0)
+        CLI_CHECK(read_number(r, row, CLI_ALPHA, &p->alpha[row]));
+    if (p->kind[row] == PLU_ROBIN && r->problem->column[CLI_BETA] >= 0)
+        CLI_CHECK(read_number(r, row, CLI_BETA, &p->beta[row]));
+    return PLU_OK;
+}
+
+/* Gmsh saves only the elements of physical groups, if there are any. */
+static plu_status read_conditions(const reader *r) {
+    cli_poisson_problem *p = r->problem;
+    const int cells = plu_table_elements(p->table)->dimension, d = p->points.dimension;
+    if (cells == d) return cli_pose_on_mesh(r->job, p);
+    if (cells > 0 && (p->column[CLI_KIND] < 0 || cli_has_mesh_flags(r->job)))
+        return cli_fail(r->job, PLU_ERR_FILE,
+                        "%s: the cells have dimension %d, and the points vary along %d axes; in Gmsh, mesh with -%d "
+                        "and give the domain a physical group",
+                        p->path, cells, d, d);
+    if (cli_has_mesh_flags(r->job))
+        return cli_fail(r->job, PLU_ERR_ARG, "%s has no cells, which --dirichlet, --neumann, --robin and --source need",
+                        p->path);
+    CLI_CHECK(check_roles(r));
+    for (int64_t row = 0; row < p->points.count; row++) CLI_CHECK(read_row(r, row));
+    return PLU_OK;
 }
 
 static plu_status read_problem(cli_job *job, cli_poisson_problem *p) {
-    reader r = {.job = job, .problem = p};
+    const reader r = {.job = job, .problem = p};
     bool bounded = false;
     CLI_CHECK(cli_read_table(job, p->path, &p->table));
-    CLI_CHECK(find_roles(&r));
+    const plu_points *all = plu_table_points(p->table);
+    if (plu_table_elements(p->table)->dimension == find_axes(all, p->axis))
+        CLI_CHECK(cli_relay(job, plu_table_prune(p->table), plu_table_message(p->table)));
+    find_roles(p);
     cli_compare_units(job, p->table, NULL);
-    int64_t n = plu_table_points(p->table)->count;
-    int d = find_axes(plu_table_points(p->table), r.axis);
+    const int64_t n = all->count;
+    const int d = find_axes(all, p->axis);
     if (d == 0) return cli_fail(job, PLU_ERR_FILE, "%s: there are fewer than two different points", p->path);
     CLI_CHECK(allocate(job, n, d, p));
-    if (r.column[EXACT] >= 0) CLI_CHECK(CLI_NEW(job, &p->exact, n));
+    for (int64_t k = 0; k < n * d; k++)
+        p->coordinates[k] = ((const double *)all->coordinates)[k / d * all->dimension + p->axis[k % d]];
+    CLI_CHECK(read_conditions(&r));
+    if (p->column[CLI_EXACT] >= 0) CLI_CHECK(CLI_NEW(job, &p->exact, n));
     for (int64_t row = 0; row < n; row++) {
-        CLI_CHECK(read_row(&r, row));
+        if (p->exact) CLI_CHECK(read_number(&r, row, CLI_EXACT, &p->exact[row]));
         bounded |= p->kind[row] != PLU_INTERIOR;
     }
     if (!bounded)
@@ -199,6 +239,8 @@ plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem) {
     *problem = (cli_poisson_problem){.path = cli_operand(job, 0)};
     if (lattice == (problem->path != NULL))
         return cli_fail(job, PLU_ERR_ARG, "poisson needs either a table of points or --lattice N");
+    if (lattice && cli_has_mesh_flags(job))
+        return cli_fail(job, PLU_ERR_ARG, "--dirichlet, --neumann, --robin and --source go with a mesh");
     if (lattice) return pose_lattice(job, problem);
     if (cli_value(job, "dim") || cli_value(job, "boundary"))
         return cli_fail(job, PLU_ERR_ARG, "--dim and --boundary go with --lattice; a table has its own");

@@ -1,5 +1,6 @@
 /* lines.c: see lines.h. */
 #include "io/lines.h"
+#include "io/list.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -53,7 +54,7 @@ static plu_status refill(plu_lines *lines) {
     return PLU_OK;
 }
 
-static plu_status refuse_binary(const plu_lines *lines) {
+plu_status plu_lines_refuse_binary(const plu_lines *lines) {
     static const struct {
         size_t offset;
         const char *mark, *what;
@@ -77,13 +78,30 @@ static plu_status refuse_binary(const plu_lines *lines) {
     return PLU_OK;
 }
 
-plu_status plu_lines_open(plu_context *context, const char *path, plu_lines *lines) {
+plu_status plu_lines_start(plu_context *context, const char *path, plu_lines *lines) {
     *lines = (plu_lines){0};
     PLU_CHECK(plu_input_open(context, path, &lines->input));
     PLU_CHECK(refill(lines));
     bool only_returns = !memchr(lines->buffer, '\n', lines->filled) && memchr(lines->buffer, '\r', lines->filled);
     lines->newline = only_returns ? '\r' : '\n';
-    return refuse_binary(lines);
+    return PLU_OK;
+}
+
+plu_status plu_lines_open(plu_context *context, const char *path, plu_lines *lines) {
+    PLU_CHECK(plu_lines_start(context, path, lines));
+    return plu_lines_refuse_binary(lines);
+}
+
+plu_status plu_lines_read_all(plu_lines *lines, plu_span *all) {
+    int64_t room = (int64_t)lines->capacity;
+    while (!lines->drained) {
+        size_t count = 0;
+        PLU_CHECK(plu_grow(lines->input.context, &lines->buffer, &room, (int64_t)(lines->filled + PIECE), 1));
+        PLU_CHECK(plu_input_read(&lines->input, lines->buffer + lines->filled, &count));
+        lines->capacity = (size_t)room, lines->filled += count, lines->drained = count == 0;
+    }
+    *all = (plu_span){lines->buffer, lines->buffer + lines->filled};
+    return PLU_OK;
 }
 
 static plu_status next_line(plu_lines *lines) {

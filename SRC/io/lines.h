@@ -19,6 +19,11 @@ typedef struct {
 
 /* Refuses archives and other binary files by name. The path must outlast the reader. Close it even if this fails. */
 plu_status plu_lines_open(plu_context *context, const char *path, plu_lines *lines);
+/* The same in two steps, between which the buffer shows the start of the file. */
+plu_status plu_lines_start(plu_context *context, const char *path, plu_lines *lines);
+plu_status plu_lines_refuse_binary(const plu_lines *lines);
+/* In place of any line: all the bytes of a reader that has been started. They last until it is closed. */
+plu_status plu_lines_read_all(plu_lines *lines, plu_span *all);
 /* Moves to the next line that is not blank, or sets `ended`. */
 plu_status plu_lines_next(plu_lines *lines);
 /* Whether the file has no byte from this place in the current line on, not even a line end. */

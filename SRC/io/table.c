@@ -1,14 +1,21 @@
 /* table.c: the table's handle, and the meaning of its cells: names, numbers and points. */
 #include "io/table.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const AXES[] = {"x", "y", "z"};
 
-static bool spells(plu_span text, const char *name) {
-    for (; text.begin < text.end && *name; text.begin++, name++)
-        if (plu_lower(*text.begin) != plu_lower(*name)) return false;
-    return plu_span_empty(text) && !*name;
+bool plu_spans_alike(plu_span a, plu_span b) {
+    while (a.begin < a.end && b.begin < b.end && plu_lower(*a.begin) == plu_lower(*b.begin)) a.begin++, b.begin++;
+    return plu_span_empty(a) && plu_span_empty(b);
+}
+
+bool plu_has_extension(const char *path, plu_span extension) {
+    plu_span name = plu_span_of(path);
+    const int64_t length = extension.end - extension.begin;
+    if (name.end - name.begin > 3 && plu_span_is((plu_span){name.end - 3, name.end}, ".gz")) name.end -= 3;
+    return name.end - name.begin >= length && plu_spans_alike((plu_span){name.end - length, name.end}, extension);
 }
 
 bool plu_names_column(plu_span cell, const char *name) {
@@ -16,11 +23,11 @@ bool plu_names_column(plu_span cell, const char *name) {
     while (bare.end < cell.end && *bare.end != '(' && *bare.end != '[') bare.end++;
     const char *close = bare.end;
     while (close < cell.end && *close != ')' && *close != ']') close++;
-    if (spells(cell, name) || (close + 1 == cell.end && spells(plu_span_trim(bare), name))) return true;
+    if (plu_spells(cell, name) || (close + 1 == cell.end && plu_spells(plu_span_trim(bare), name))) return true;
     for (int a = 0; a < 3; a++)
         if (strcmp(name, AXES[a]) == 0 && cell.end - cell.begin == 8 && cell.begin[7] == '0' + a)
-            return spells((plu_span){cell.begin, cell.end - 1}, "points:") ||
-                   spells((plu_span){cell.begin, cell.end - 1}, "points_");
+            return plu_spells((plu_span){cell.begin, cell.end - 1}, "points:") ||
+                   plu_spells((plu_span){cell.begin, cell.end - 1}, "points_");
     return false;
 }
 
@@ -80,9 +87,24 @@ static plu_status read_number(plu_context *context, const plu_table_contents *ta
         PLU_SHOW(cell), name, mark);
 }
 
+static const char *name_of(const plu_table_contents *table, int column) {
+    if (!table->is_mesh) return table->cells[column];
+    return column < 3 ? AXES[column] : table->mesh.columns.item[column - 3].name;
+}
+
+static plu_status look_up_number(plu_context *context, const plu_table_contents *table, int64_t row, int column,
+                                 double *value) {
+    const double *x = table->mesh.x.item + 3 * row;
+    double found = column < 3 ? x[column] : table->mesh.columns.item[column - 3].values.item[row];
+    if (isfinite(found)) return *value = found, PLU_OK;
+    return plu_fail(context, PLU_ERR_FILE,
+                    "%s: the field \"%.60s\" has no finite value at point %" PRId64 ", (%g, %g, %g)", table->path,
+                    name_of(table, column), row, x[0], x[1], x[2]);
+}
+
 static int find_column(const plu_table_contents *table, const char *name, int first) {
     for (int k = first; k < table->columns; k++)
-        if (plu_names_column(plu_span_of(table->cells[k]), name)) return k;
+        if (plu_names_column(plu_span_of(name_of(table, k)), name)) return k;
     return -1;
 }
 
@@ -125,6 +147,29 @@ static void free_contents(plu_context *context, plu_table_contents *contents) {
     plu_free(context, contents->rows);
     plu_free(context, (void *)contents->cells);
     plu_free(context, contents->coordinates);
+    plu_mesh_free(context, &contents->mesh);
+}
+
+/* A table's title may say anything, so another format is suspected only once no header has been found. */
+static plu_status read_text(plu_context *context, plu_lines *file, plu_table_contents *table) {
+    const char *foreign = plu_foreign_format(file);
+    plu_status status = plu_table_read_cells(context, file, table);
+    if (status == PLU_ERR_FILE && foreign && !table->separator)
+        return plu_fail(context, status,
+                        "%s: this is %s; only tables, Gmsh's .msh and VTK's .vtu, .vtp and .vtk are read", table->path,
+                        foreign);
+    PLU_CHECK(status);
+    PLU_CHECK(check_names(context, table));
+    table->decimal_mark = find_decimal_mark(table);
+    return read_points(context, table);
+}
+
+static plu_status read_mesh(plu_lines *file, plu_mesh_reader *reader, plu_table_contents *table) {
+    PLU_CHECK(plu_mesh_read(file, reader, &table->mesh));
+    table->is_mesh = true, table->columns = 3 + (int)table->mesh.columns.count;
+    table->points =
+        (plu_points){.count = plu_point_count(&table->mesh), .dimension = 3, .coordinates = table->mesh.x.item};
+    return PLU_OK;
 }
 
 plu_status plu_table_read(plu_table *table, const char *path) {
@@ -132,11 +177,14 @@ plu_status plu_table_read(plu_table *table, const char *path) {
     if (!path) return plu_fail(&table->context, PLU_ERR_ARG, "the path is NULL");
     plu_status status = PLU_OK;
     plu_table_contents read = {0};
-    PLU_TRY(plu_table_read_cells(&table->context, path, &read));
-    PLU_TRY(check_names(&table->context, &read));
-    read.decimal_mark = find_decimal_mark(&read);
-    PLU_TRY(read_points(&table->context, &read));
+    plu_lines file = {0};
+    PLU_TRY(PLU_NEW(&table->context, &read.path, (int64_t)strlen(path) + 1));
+    memcpy(read.path, path, strlen(path) + 1);
+    PLU_TRY(plu_lines_start(&table->context, path, &file));
+    plu_mesh_reader *reader = plu_find_mesh_reader(&file);
+    status = reader ? read_mesh(&file, reader, &read) : read_text(&table->context, &file, &read);
 done:
+    plu_lines_close(&file);
     free_contents(&table->context, status == PLU_OK ? &table->contents : &read);
     if (status == PLU_OK) table->contents = read;
     return status;
@@ -169,7 +217,7 @@ static bool has_cell(const plu_table *table, int64_t row, int column) {
 }
 
 const char *plu_table_name(const plu_table *table, int column) {
-    return table && column >= 0 && column < table->contents.columns ? table->contents.cells[column] : NULL;
+    return table && column >= 0 && column < table->contents.columns ? name_of(&table->contents, column) : NULL;
 }
 
 int plu_table_find(const plu_table *table, const char *name) {
@@ -177,17 +225,20 @@ int plu_table_find(const plu_table *table, const char *name) {
 }
 
 const char *plu_table_text(const plu_table *table, int64_t row, int column) {
-    return has_cell(table, row, column) ? table->contents.cells[(row + 1) * table->contents.columns + column] : "";
+    return has_cell(table, row, column) && !table->contents.is_mesh
+               ? table->contents.cells[(row + 1) * table->contents.columns + column]
+               : "";
 }
 
 plu_status plu_table_number(plu_table *table, int64_t row, int column, double *value) {
     if (!table) return PLU_ERR_ARG;
     if (value && has_cell(table, row, column))
-        return read_number(&table->context, &table->contents, row, column, value);
+        return (table->contents.is_mesh ? look_up_number : read_number)(&table->context, &table->contents, row, column,
+                                                                        value);
     return plu_fail(&table->context, PLU_ERR_ARG,
                     "there is no cell in row %" PRId64 " and column %d, or no place for its value", row, column);
 }
 
 int64_t plu_table_line(const plu_table *table, int64_t row) {
-    return has_cell(table, row, 0) ? table->contents.rows[row + 1].number : 0;
+    return has_cell(table, row, 0) && !table->contents.is_mesh ? table->contents.rows[row + 1].number : 0;
 }

@@ -8,19 +8,6 @@ static const char SEPARATORS[] = "\t;,| ";
 
 /* ---- Lines ---- */
 
-static plu_status grow(plu_context *context, void *pointer, int64_t *capacity, int64_t needed, size_t size) {
-    void *old = NULL;
-    if (needed <= *capacity) return PLU_OK;
-    void *block = plu_allocate(context, 2 * needed, size, false);
-    if (!block) return PLU_ERR_NOMEM;
-    memcpy(&old, pointer, sizeof old);
-    if (old) memcpy(block, old, (size_t)*capacity * size);
-    plu_free(context, old);
-    memcpy(pointer, &block, sizeof block);
-    *capacity = 2 * needed;
-    return PLU_OK;
-}
-
 /* The length of the UTF-8 character at `at`, or 0 if there is none. */
 static int character_length(const unsigned char *at, const unsigned char *end) {
     int length = *at < 0x80 ? 1 : *at < 0xc2 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf5 ? 4 : 0;
@@ -33,8 +20,7 @@ static int character_length(const unsigned char *at, const unsigned char *end) {
     return overlong || no_character ? 0 : length;
 }
 
-/* Copies a line as UTF-8, taking stray bytes for Latin-1. A typeset minus and a fixed space become the plain ones. */
-static char *copy_line(plu_span line, char *to) {
+char *plu_copy_as_utf8(plu_span line, char *to) {
     const unsigned char *at = (const unsigned char *)line.begin, *end = (const unsigned char *)line.end;
     while (at < end) {
         int length = character_length(at, end);
@@ -52,22 +38,17 @@ static char *copy_line(plu_span line, char *to) {
     return to;
 }
 
-static plu_status read_lines(plu_context *context, plu_table_contents *table) {
-    plu_status status = PLU_OK;
-    plu_lines lines = {0};
+static plu_status read_lines(plu_context *context, plu_lines *lines, plu_table_contents *table) {
     int64_t used = 0, text_room = 0, row_room = 0;
-    PLU_TRY(plu_lines_open(context, table->path, &lines));
+    PLU_CHECK(plu_lines_refuse_binary(lines));
     for (;;) {
-        PLU_TRY(plu_lines_next(&lines));
-        if (lines.ended) break;
-        PLU_TRY(grow(context, &table->text, &text_room, used + 2 * (lines.line.end - lines.line.begin) + 1, 1));
-        PLU_TRY(grow(context, &table->rows, &row_room, table->lines + 1, sizeof *table->rows));
-        table->rows[table->lines++] = (plu_table_row){used, lines.number};
-        used = copy_line(lines.line, table->text + used) - table->text;
+        PLU_CHECK(plu_lines_next(lines));
+        if (lines->ended) return PLU_OK;
+        PLU_CHECK(plu_grow(context, &table->text, &text_room, used + 2 * (lines->line.end - lines->line.begin) + 1, 1));
+        PLU_CHECK(plu_grow(context, &table->rows, &row_room, table->lines + 1, sizeof *table->rows));
+        table->rows[table->lines++] = (plu_table_row){used, lines->number};
+        used = plu_copy_as_utf8(lines->line, table->text + used) - table->text;
     }
-done:
-    plu_lines_close(&lines);
-    return status;
 }
 
 static char *line_at(const plu_table_contents *table, int64_t line) { return table->text + table->rows[line].at; }
@@ -231,7 +212,7 @@ static plu_status cut_rows(plu_context *context, plu_table_contents *table, int6
     for (int64_t line = header; line < table->lines; line++) {
         const char *text = line == header ? header_text(table, line) : line_at(table, line);
         if (line > header && !holds_data(text, table->separator)) continue;
-        PLU_CHECK(grow(context, &table->cells, &room, (rows + 1) * table->columns, sizeof *table->cells));
+        PLU_CHECK(plu_grow(context, &table->cells, &room, (rows + 1) * table->columns, sizeof *table->cells));
         const char **cells = table->cells + rows * table->columns;
         PLU_CHECK(cut_line(context, table, text, table->rows[line].number, cells));
         if (rows == 0 || !repeats_header(table, cells)) table->rows[rows++] = table->rows[line];
@@ -240,11 +221,9 @@ static plu_status cut_rows(plu_context *context, plu_table_contents *table, int6
     return PLU_OK;
 }
 
-plu_status plu_table_read_cells(plu_context *context, const char *path, plu_table_contents *contents) {
+plu_status plu_table_read_cells(plu_context *context, plu_lines *lines, plu_table_contents *contents) {
     int64_t header = 0;
-    PLU_CHECK(PLU_NEW(context, &contents->path, (int64_t)strlen(path) + 1));
-    memcpy(contents->path, path, strlen(path) + 1);
-    PLU_CHECK(read_lines(context, contents));
+    PLU_CHECK(read_lines(context, lines, contents));
     join_quoted_lines(contents);
     PLU_CHECK(find_header(context, contents, &header));
     return cut_rows(context, contents, header);

@@ -13,6 +13,8 @@ cli_test(cli_solve_cpu solve cpu -DDEVICE=cpu)
 cli_test(cli_solve_${PANELLU_GPU_LABEL} solve ${PANELLU_GPU_LABEL} -DDEVICE=gpu)
 cli_test(cli_points_cpu points cpu -DDEVICE=cpu)
 cli_test(cli_points_${PANELLU_GPU_LABEL} points ${PANELLU_GPU_LABEL} -DDEVICE=gpu)
+cli_test(cli_meshes_cpu meshes cpu -DDEVICE=cpu)
+cli_test(cli_meshes_${PANELLU_GPU_LABEL} meshes ${PANELLU_GPU_LABEL} -DDEVICE=gpu)
 
 plu_test(cli_factors factors.c $<TARGET_OBJECTS:io_testing> DEVICES cpu gpu)
 plu_test(cli_terminal terminal.c $<TARGET_OBJECTS:io_testing>)

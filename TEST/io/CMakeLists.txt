@@ -13,3 +13,8 @@ execute_process(COMMAND localedef -c -i ${CMAKE_CURRENT_SOURCE_DIR}/comma.locale
 add_test(NAME io_reading_comma COMMAND test_io_reading comma)
 set_tests_properties(io_reading_comma PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS cpu ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+
+plu_test(io_meshes meshes.c $<TARGET_OBJECTS:io_testing>)
+target_compile_definitions(test_io_meshes PRIVATE DATA="${PROJECT_SOURCE_DIR}/TEST/data/meshes")
+add_test(NAME io_meshes_xml COMMAND test_io_meshes xml)
+set_tests_properties(io_meshes_xml PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS cpu)
