@@ -198,9 +198,11 @@ static plu_status read_conditions(const reader *r) {
                         "%s: the cells have dimension %d, and the points vary along %d axes; in Gmsh, mesh with -%d "
                         "and give the domain a physical group",
                         p->path, cells, d, d);
-    if (cli_has_mesh_flags(r->job))
-        return cli_fail(r->job, PLU_ERR_ARG, "%s has no cells, which --dirichlet, --neumann, --robin and --source need",
-                        p->path);
+    if (cli_has_mesh_flags(r->job)) { /* the table knows why it has no boundary */
+        plu_status status = plu_table_boundary(p->table, 0, NULL, NULL, NULL);
+        return cli_fail(r->job, status, "%s; without cells, the conditions have to be columns or point fields",
+                        plu_table_message(p->table));
+    }
     CLI_CHECK(check_roles(r));
     for (int64_t row = 0; row < p->points.count; row++) CLI_CHECK(read_row(r, row));
     return PLU_OK;

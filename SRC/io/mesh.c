@@ -157,6 +157,7 @@ plu_status plu_mesh_read(plu_lines *file, plu_mesh_reader *read, plu_mesh *mesh)
     plu_scanner s = {file->input.context, file, text.begin, text.begin, text.end, .status = PLU_OK};
     if (PLU_SCAN_APPEND(&s, mesh->cells.start, 0)) read(&s, mesh);
     if (!plu_scanning(&s)) return s.status;
+    if (mesh->has_unknown_cells) mesh->cells.type.count = mesh->members.count = 0;
     for (int64_t k = 0; k < mesh->columns.count; k++) pad(&s, &mesh->columns.item[k].values, plu_point_count(mesh));
     if (mesh->members.count > 0)
         qsort(mesh->members.item, (size_t)mesh->members.count, sizeof(plu_membership), by_cell);

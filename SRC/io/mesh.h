@@ -33,6 +33,8 @@ typedef struct {
     PLU_LIST(plu_mesh_group) groups;
     PLU_LIST(plu_membership) members; /* by ascending cell */
     plu_mesh_cells body;              /* the cells of the highest dimension again */
+    bool has_unknown_cells;           /* the mesh then keeps none, since its points and fields can still be mapped */
+    int unknown_type;                 /* VTK's number of one of them */
     plu_elements elements;            /* a view of those */
 } plu_mesh;
 

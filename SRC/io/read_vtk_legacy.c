@@ -8,6 +8,11 @@ typedef struct {
     plu_vtk_place place;
     int32_t items; /* the points or cells that the next data are on */
     bool has_points;
+    /* A structured dataset. */
+    enum { UNSTRUCTURED, CURVILINEAR, RECTILINEAR, UNIFORM } kind;
+    int32_t size[3];
+    double origin[3], spacing[3];
+    plu_reals lines[3];
 } reader;
 
 /* A byte may be written as % and two hexadecimal digits. */
@@ -116,6 +121,74 @@ static void read_cells(plu_vtk *vtk, plu_vtk_list list) {
     if (vtk->ends.count > 0) plu_vtk_add_cells(vtk, list);
 }
 
+/* ---- Structured datasets ---- */
+
+static bool read_structure(reader *r, plu_span keyword) {
+    static const char *const coordinates[] = {"x_coordinates", "y_coordinates", "z_coordinates"};
+    plu_scanner *s = r->vtk.s;
+    const bool binary = s->binary, is_size = plu_span_is(keyword, "dimensions");
+    double *numbers = plu_span_is(keyword, "origin") ? r->origin : NULL;
+    if (plu_span_is(keyword, "spacing") || plu_span_is(keyword, "aspect_ratio")) numbers = r->spacing;
+    s->binary = false;
+    for (int k = 0; numbers && k < 3; k++) numbers[k] = plu_scan_real(s, PLU_AS_DOUBLE);
+    for (int a = 0; is_size && a < 3; a++) r->size[a] = plu_scan_written_count(s);
+    s->binary = binary;
+    for (int a = 0; a < 3; a++) {
+        if (!plu_span_is(keyword, coordinates[a])) continue;
+        int32_t count = plu_scan_written_count(s);
+        (void)take_array(s, plu_scan_word(s), count, 1, &r->lines[a]);
+        return true;
+    }
+    return numbers || is_size;
+}
+
+static void add_lattice_point(const reader *r, const int32_t index[3]) {
+    double x[3];
+    for (int a = 0; a < 3; a++)
+        x[a] = r->kind == RECTILINEAR ? r->lines[a].item[index[a]] : r->origin[a] + r->spacing[a] * index[a];
+    plu_mesh_add_point(r->vtk.s, r->vtk.mesh, x);
+}
+
+/* The cell that starts at a point, along the axes that have more than one. */
+static void add_lattice_cell(const reader *r, const int32_t index[3], int32_t p) {
+    static const plu_cell_type types[] = {PLU_VERTEX, PLU_LINE, PLU_QUAD, PLU_HEXAHEDRON};
+    int32_t step[3] = {0, 0, 0}, d = 0;
+    for (int32_t a = 0, stride = 1; a < 3; stride *= r->size[a++]) {
+        if (r->size[a] > 1 && index[a] == r->size[a] - 1) return;
+        if (r->size[a] > 1) step[d++] = stride;
+    }
+    for (int k = 0; k < 1 << d; k++)
+        (void)PLU_SCAN_APPEND(r->vtk.s, r->vtk.mesh->cells.point,
+                              p + (k ^ k >> 1) % 2 * step[0] + k / 2 % 2 * step[1] + k / 4 * step[2]);
+    plu_mesh_end_cell(r->vtk.s, r->vtk.mesh, types[d]);
+}
+
+/* A few bytes can describe a huge lattice, so a large one needs data to match. */
+static void add_lattice(reader *r) {
+    enum { MOST_BARE_POINTS = 1 << 22 };
+    plu_scanner *s = r->vtk.s;
+    const double count = (double)r->size[0] * r->size[1] * r->size[2];
+    if (r->kind == UNSTRUCTURED) return;
+    bool fits = count == (double)plu_point_count(r->vtk.mesh);
+    if (r->kind != CURVILINEAR)
+        fits = !r->has_points && count < (double)PLU_MIN(MOST_BARE_POINTS + (s->end - s->begin), INT32_MAX);
+    for (int a = 0; a < 3 && r->kind == RECTILINEAR; a++) fits &= r->lines[a].count == r->size[a];
+    if (!fits) plu_scan_fail(s, "the DIMENSIONS %d %d %d do not fit the data", r->size[0], r->size[1], r->size[2]);
+    for (int32_t p = 0; p < count && plu_scanning(s); p++) {
+        const int32_t index[3] = {p % r->size[0], p / r->size[0] % r->size[1], p / r->size[0] / r->size[1]};
+        if (r->kind != CURVILINEAR) add_lattice_point(r, index);
+        add_lattice_cell(r, index, p);
+    }
+    r->kind = UNSTRUCTURED, r->has_points = true;
+}
+
+/* ---- Data ---- */
+
+static void start_data(reader *r, plu_vtk_place place) {
+    add_lattice(r);
+    r->place = place, r->items = plu_scan_written_count(r->vtk.s);
+}
+
 static void read_field(reader *r) {
     plu_scanner *s = r->vtk.s;
     (void)plu_scan_word(s);
@@ -172,25 +245,30 @@ static void read_part(reader *r, plu_span keyword) {
     else if (plu_span_is(keyword, "points"))
         read_points(r);
     else if (plu_span_is(keyword, "point_data") || plu_span_is(keyword, "cell_data"))
-        r->place = plu_span_is(keyword, "cell_data") ? PLU_ON_CELLS : PLU_ON_POINTS,
-        r->items = plu_scan_written_count(r->vtk.s);
+        start_data(r, plu_span_is(keyword, "cell_data") ? PLU_ON_CELLS : PLU_ON_POINTS);
     else if (plu_span_is(keyword, "field"))
         read_field(r);
     else if (plu_span_is(keyword, "scalars"))
         read_scalars(r);
-    else
+    else if (r->kind == UNSTRUCTURED || !read_structure(r, keyword))
         read_attribute(r, keyword);
 }
 
 void plu_read_vtk_legacy(plu_scanner *s, plu_mesh *mesh) {
-    reader r = {.vtk = {.s = s, .mesh = mesh}};
+    reader r = {.vtk = {.s = s, .mesh = mesh}, .spacing = {1, 1, 1}};
     (void)plu_scan_word(s), (void)plu_scan_line(s), (void)plu_scan_line(s); /* the version and the title */
     s->big_endian = s->binary = plu_scan_is(s, "binary");
     if (!s->binary && !plu_scan_is(s, "ascii")) plu_scan_fail(s, "ASCII or BINARY does not follow the title");
     if (!plu_scan_is(s, "dataset")) plu_scan_fail(s, "DATASET is missing");
-    if (!plu_scan_is(s, "unstructured_grid") && !plu_scan_is(s, "polydata"))
+    r.kind = plu_scan_is(s, "structured_grid")     ? CURVILINEAR
+             : plu_scan_is(s, "rectilinear_grid")  ? RECTILINEAR
+             : plu_scan_is(s, "structured_points") ? UNIFORM
+                                                   : UNSTRUCTURED;
+    if (r.kind == UNSTRUCTURED && !plu_scan_is(s, "unstructured_grid") && !plu_scan_is(s, "polydata"))
         plu_vtk_refuse_dataset(s, plu_scan_word(s));
     for (plu_span keyword; !plu_span_empty(keyword = plu_scan_word(s));) read_part(&r, keyword);
+    add_lattice(&r);
     if (!r.has_points) plu_scan_fail(s, "there are no POINTS");
     plu_vtk_close(&r.vtk);
+    for (int a = 0; a < 3; a++) plu_free(s->context, r.lines[a].item);
 }

@@ -29,6 +29,7 @@ struct plu_table {
 plu_status plu_table_create_with(const plu_heap *heap, plu_table **table);
 /* Reads as far as the cells. The caller frees the contents, even after a failure. */
 plu_status plu_table_read_cells(plu_context *context, plu_lines *lines, plu_table_contents *contents);
+plu_status plu_table_need_known_cells(plu_table *table);
 plu_status plu_table_need_elements(plu_table *table);
 
 /* Copies text as UTF-8 with a terminator, in at most twice its bytes and one, and returns the end. Stray bytes are

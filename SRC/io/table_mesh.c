@@ -3,8 +3,18 @@
 
 const plu_elements *plu_table_elements(const plu_table *table) { return table ? &table->contents.mesh.elements : NULL; }
 
+plu_status plu_table_need_known_cells(plu_table *table) {
+    const plu_mesh *mesh = &table->contents.mesh;
+    if (!mesh->has_unknown_cells) return PLU_OK;
+    return plu_fail(&table->context, PLU_ERR_FILE,
+                    "%s: cells of VTK's type %d%s are not read; ParaView's Tetrahedralize makes ones that are",
+                    table->contents.path, mesh->unknown_type,
+                    mesh->unknown_type == PLU_POLYHEDRON ? ", polyhedra," : "");
+}
+
 plu_status plu_table_need_elements(plu_table *table) {
     if (!table) return PLU_ERR_ARG;
+    PLU_CHECK(plu_table_need_known_cells(table));
     if (table->contents.mesh.elements.dimension > 0) return PLU_OK;
     return plu_fail(&table->context, PLU_ERR_ARG, "%s has no cells, and so no boundary",
                     table->contents.path ? table->contents.path : "the table");

@@ -81,6 +81,8 @@ plu_status plu_table_write(plu_table *table, const char *path, const plu_points 
 plu_status plu_table_write_fields(plu_table *table, const char *path, const char *const *names,
                                   const plu_dense *fields) {
     if (!table) return PLU_ERR_ARG;
+    for (plu_span rest = plu_span_of(".vtu .vtp .vtk"); path && !plu_span_empty(rest);)
+        if (plu_has_extension(path, plu_span_word(&rest))) PLU_CHECK(plu_table_need_known_cells(table));
     const plu_mesh *mesh = table->contents.mesh.cells.type.count > 0 ? &table->contents.mesh : NULL;
     return write_file(&table->context, path, (plu_writing){NULL, &table->contents.points, names, fields, mesh});
 }

@@ -25,11 +25,10 @@ plu_stored_as plu_vtk_stored_as(plu_span type) {
 }
 
 void plu_vtk_refuse_dataset(plu_scanner *s, plu_span kind) {
-    plu_scan_fail(
-        s,
-        "this is a VTK file of the kind %.*s; only unstructured grids and polygonal data are read. ParaView's "
-        "Merge Blocks or Append Datasets makes one, to be saved as .vtu",
-        PLU_SHOW(kind));
+    plu_scan_fail(s,
+                  "this is a VTK file of the kind %.*s, which is not read; ParaView's Merge Blocks or Append Datasets "
+                  "makes a grid to save as .vtu",
+                  PLU_SHOW(kind));
 }
 
 void plu_vtk_add_points(plu_vtk *vtk) {
@@ -44,9 +43,6 @@ static plu_cell_type grid_cell_type(plu_scanner *s, double given, int64_t size) 
     int type = (int)plu_scan_index(s, given, 256, "the type of a cell");
     for (size_t k = 0; k < sizeof lagrange / sizeof *lagrange; k++)
         if (lagrange[k][0] == type && plu_shape_of(lagrange[k][1])->points == size) type = lagrange[k][1];
-    if (!plu_shape_of(type))
-        plu_scan_fail(s, "cells of VTK's type %d%s are not read; ParaView's Tetrahedralize makes ones that are", type,
-                      type == PLU_POLYHEDRON ? ", polyhedra," : "");
     return (plu_cell_type)type;
 }
 
@@ -67,6 +63,11 @@ void plu_vtk_add_cells(plu_vtk *vtk, plu_vtk_list list) {
         int64_t end = plu_scan_index(s, vtk->ends.item[c], vtk->connectivity.count + 1, "the offset of a cell");
         plu_cell_type type = list == PLU_VTK_CELLS ? grid_cell_type(s, vtk->values.item[c], end - at)
                                                    : polygonal_cell_type(list, end - at);
+        if (!plu_shape_of(type)) { /* a vertex holds its place among the cells' data */
+            mesh->has_unknown_cells = true, mesh->unknown_type = (int)type;
+            (void)PLU_SCAN_APPEND(s, mesh->cells.point, 0);
+            type = PLU_VERTEX, at = end;
+        }
         for (; at < end; at++) {
             int64_t point = plu_scan_index(s, vtk->connectivity.item[at], points, "a cell's point");
             (void)PLU_SCAN_APPEND(s, mesh->cells.point, (int32_t)(vtk->first_point + point));

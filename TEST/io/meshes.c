@@ -165,6 +165,33 @@ static void test_lattice_cells(void) {
     }
 }
 
+static void test_structured(void) {
+    static const char *const texts[] = {
+        LEGACY "STRUCTURED_POINTS\nDIMENSIONS 2 3 1\nSPACING 2 .5 1\nORIGIN 0 0 7\n",
+        LEGACY "RECTILINEAR_GRID\nDIMENSIONS 2 3 1\nX_COORDINATES 2 int\n0 2\nY_COORDINATES 3 float\n0 .5 "
+               "1\nZ_COORDINATES 1 int\n7\n",
+        LEGACY "STRUCTURED_GRID\nDIMENSIONS 2 1 3\nPOINTS 6 float\n0 0 7 2 0 7 0 .5 7 2 .5 7 0 1 7 2 1 7\n"};
+    for (int k = 0; k < 3; k++) {
+        char text[512];
+        double value = 0;
+        (void)snprintf(text, sizeof text, "%sPOINT_DATA 6\nSCALARS t int\nLOOKUP_TABLE default\n1 2 3 4 5 6", texts[k]);
+        OK(read_text(text));
+        OK(plu_table_number(table, 3, 3, &value));
+        const plu_lists *quads = &plu_table_elements(table)->points;
+        PLU_EXPECT(value == 4 && position(3)[0] == 2 && position(3)[1] == 0.5 && position(3)[2] == 7);
+        PLU_EXPECT(quads->rows == 2 && !memcmp(quads->neighbor, (int32_t[]){0, 1, 3, 2, 2, 3, 5, 4}, 32));
+    }
+}
+
+/* Their points serve, and whatever needs the cells is refused. */
+static void test_polyhedra(void) {
+    const plu_dense field = {1, 1, .values = (double[]){1}};
+    OK(read_text(LEGACY "UNSTRUCTURED_GRID\nPOINTS 1 float\n0 0 0\nCELLS 1 3\n2 9 9\nCELL_TYPES 1\n42\n"));
+    OK(plu_table_write_fields(table, "out.csv", (const char *[]){"t"}, &field));
+    expect_refusal(plu_table_write_fields(table, "out.vtu", (const char *[]){"t"}, &field), PLU_ERR_FILE, "polyhedra");
+    expect_refusal(plu_table_boundary(table, 0, NULL, normal, share), PLU_ERR_FILE, "polyhedra");
+}
+
 /* Tags in any order, a node outside the domain, a group inside it, and a field on some nodes. */
 static void test_loose_ends(void) {
     double value = 0;
@@ -215,9 +242,10 @@ static void test_refusals(void) {
         {GMSH "$Nodes\n1\n1 nan 0 0\n", "not finite"},
         {GMSH NODES "$Elements\n1\n1 1 0 10 11\n$EndElements\n", "m:14: there is no node 11"},
         {GMSH NODES "$Elements\n1\n1 26 0 10 20 30 40\n$EndElements\n", "elements of type 26 are not read"},
-        {LEGACY "STRUCTURED_POINTS\n", "of the kind STRUCTURED_POINTS"},
+        {LEGACY "MULTIBLOCK\n", "of the kind MULTIBLOCK"},
+        {LEGACY "STRUCTURED_POINTS\nDIMENSIONS 1000 1000 1000\n", "do not fit"},
+        {LEGACY "RECTILINEAR_GRID\nDIMENSIONS 2 1 1\n", "do not fit"},
         {LEGACY "POLYDATA\nPOINTS 1 float\n0 0 0\nLINES 1 3\n2 0 1\n", "a cell's point is 1, and not one of 0 to 0"},
-        {LEGACY "UNSTRUCTURED_GRID\nPOINTS 1 float\n0 0 0\nCELLS 1 2\n1 0\nCELL_TYPES 1\n42\n", "polyhedra"},
         {LEGACY "UNSTRUCTURED_GRID\nPOINTS 1 float\n0 0 0\nCELLS 1 2\n1 0\nCELL_TYPES 1\n5\n", "cannot have 1 points"},
         {"solid part\nfacet normal 0 0 1\n", "m: this is an STL surface"},
         {"(0 \"GAMBIT to Fluent File\")\n", "a Fluent mesh"},
@@ -251,7 +279,7 @@ int main(int argc, char **argv) {
     if (xml)
         test_pieces();
     else
-        test_circle(), test_lattice_cells(), test_loose_ends(), test_refusals();
+        test_circle(), test_lattice_cells(), test_structured(), test_polyhedra(), test_loose_ends(), test_refusals();
     plu_table_destroy(table);
     return plu_test_finish();
 }
