@@ -10,6 +10,11 @@ plu_status plu_gpu_open(plu_context *context, plu_space *space) {
 
 void plu_gpu_claim(int neighbour) { (void)neighbour; }
 
+plu_status plu_gpu_require(plu_space *space, int64_t bytes) {
+    (void)bytes;
+    return plu_gpu_open(space->context, space);
+}
+
 int64_t plu_gpu_library_bytes(const plu_space *space) {
     (void)space;
     return 0;

@@ -7,6 +7,8 @@
 plu_status plu_gpu_open(plu_context *context, plu_space *space);
 /* Makes the GPU of a machine's `neighbour`-th rank the current one, unless the thread has chosen or used one. */
 void plu_gpu_claim(int neighbour);
+/* PLU_ERR_NOMEM unless the device has this many bytes free. */
+plu_status plu_gpu_require(plu_space *space, int64_t bytes);
 /* Bytes held by the cuBLAS and cuSOLVER handles of an open GPU space. */
 int64_t plu_gpu_library_bytes(const plu_space *space);
 

@@ -30,6 +30,19 @@ plu_status plu_check_current(plu_space *space) {
                     current);
 }
 
+static plu_status refuse(plu_space *space, size_t bytes) {
+    size_t unused = 0, total = 0;
+    if (cudaMemGetInfo(&unused, &total) != cudaSuccess) (void)cudaGetLastError();
+    return plu_fail(space->context, PLU_ERR_NOMEM,
+                    "out of GPU memory: %zu more bytes are needed, and %zu of %zu are free", bytes, unused, total);
+}
+
+plu_status plu_gpu_require(plu_space *space, int64_t bytes) {
+    size_t unused = 0, total = 0;
+    PLU_CHECK(PLU_CUDA(space, cudaMemGetInfo(&unused, &total)));
+    return bytes <= (int64_t)unused ? PLU_OK : refuse(space, (size_t)bytes);
+}
+
 static plu_status allocate(plu_space *space, size_t bytes, void **address) {
     plu_device *device = plu_device_of(space);
     plu_device_block *block = NULL;
@@ -40,12 +53,7 @@ static plu_status allocate(plu_space *space, size_t bytes, void **address) {
     PLU_CHECK(plu_check_current(space));
     PLU_CHECK(PLU_NEW(space->context, &block, 1));
     plu_status status = PLU_CUDA(space, cudaMalloc(address, bytes ? bytes : 1));
-    if (status == PLU_ERR_NOMEM) {
-        size_t unused = 0, total = 0;
-        (void)cudaMemGetInfo(&unused, &total);
-        plu_set_message(space->context, "out of GPU memory: %zu more bytes are needed, and %zu of %zu are free", bytes,
-                        unused, total);
-    }
+    if (status == PLU_ERR_NOMEM) status = refuse(space, bytes);
     if (status != PLU_OK) {
         plu_free(space->context, block);
         return status;

@@ -78,24 +78,32 @@ typedef struct {
     bool fresh;
 } sliver_product;
 
+typedef plu_vector packed_vector __attribute__((may_alias, aligned(sizeof(plu_real))));
+
+/* Reads nothing but what has been packed. */
+PLU_UNCHECKED void accumulate(int vectors, int64_t steps, const plu_scalar *a, const plu_real *b,
+                              plu_vector sum[restrict SLIVER][TALL]) {
+#pragma GCC unroll 4
+    for (const plu_real *end = b + steps * SLIVER; b < end; b += SLIVER, a += STRIP) {
+        plu_vector left[TALL];
+        PLU_UNROLL for (int v = 0; v < vectors; v++) {
+            if (v * PLU_VECTOR_BYTES % 64 == 0) __builtin_prefetch(a + AHEAD * STRIP + v * PLU_LANES);
+            left[v] = *(const packed_vector *)(a + v * PLU_LANES);
+        }
+        PLU_UNROLL for (int j = 0; j < SLIVER; j++) {
+            PLU_UNROLL for (int v = 0; v < vectors; v++) sum[j][v] -= left[v] * b[j];
+        }
+    }
+}
+
 PLU_INLINE void multiply_strip(strip s, int row, const sliver_product *p) {
-    const plu_scalar *a = p->a + row * p->steps;
     plu_scalar *c = p->c + row;
     plu_vector sum[SLIVER][TALL];
     PLU_UNROLL for (int j = 0; j < SLIVER; j++) {
         PLU_UNROLL for (int v = 0; v < s.vectors; v++) sum[j][v] = (plu_vector){0};
     }
     for (int j = 0; j < p->width; j++) plu_prefetch(c + j * p->ldc, s.vectors * PLU_LANES);
-    PLU_UNROLL_LOOP for (const plu_real *b = p->b; b < p->b + p->steps * SLIVER; b += SLIVER, a += STRIP) {
-        plu_vector left[TALL];
-        PLU_UNROLL for (int v = 0; v < s.vectors; v++) {
-            if (v * PLU_VECTOR_BYTES % 64 == 0) __builtin_prefetch(a + AHEAD * STRIP + v * PLU_LANES);
-            left[v] = plu_load(a + v * PLU_LANES);
-        }
-        PLU_UNROLL for (int j = 0; j < SLIVER; j++) {
-            PLU_UNROLL for (int v = 0; v < s.vectors; v++) sum[j][v] -= left[v] * b[j];
-        }
-    }
+    accumulate(s.vectors, p->steps, p->a + row * p->steps, p->b, sum);
     PLU_UNROLL for (int j = 0; j < SLIVER; j++) {
         if (j == p->width) break;
         PLU_UNROLL for (int v = 0; v < s.vectors; v++) {

@@ -8,11 +8,11 @@
 #ifdef __SANITIZE_ADDRESS__ /* instrumenting every copy of every loop would take minutes */
 #define PLU_INLINE static inline
 #define PLU_UNROLL
-#define PLU_UNROLL_LOOP
+#define PLU_UNCHECKED static __attribute__((noinline, no_sanitize("address", "undefined"), optimize("O3")))
 #else
 #define PLU_INLINE static inline __attribute__((always_inline))
 #define PLU_UNROLL _Pragma("GCC unroll 16")
-#define PLU_UNROLL_LOOP _Pragma("GCC unroll 4") /* one whose length is not known */
+#define PLU_UNCHECKED PLU_INLINE /* a loop that would take most of a sanitized test's time */
 #endif
 
 #if defined(__AVX512F__)

@@ -63,11 +63,15 @@ static plu_status scale_values(plu_local *l) {
 
 static int64_t vector_bytes(const plu_local *l) { return l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); }
 
+static double device_bytes_needed(const plu_local *l) {
+    return l->engine.common->results.device_bytes_estimate + (PROMISED_VECTORS - 1) * (double)vector_bytes(l);
+}
+
 /* The host's memory may be promised freely, and the process killed when it is touched. So it is counted first. */
 static plu_status check_memory(const plu_local *l) {
     const plu_space *space = l->store.space;
     double bytes = (double)l->backend->bytes(l->factors);
-    double needed = l->engine.common->results.device_bytes_estimate + (PROMISED_VECTORS - 1) * (double)vector_bytes(l);
+    double needed = device_bytes_needed(l);
     double panels = (double)l->analysis.plan.panel_size * (double)plu_type_size(l->factor_type);
     double on_host = l->engine.on_gpu ? panels - bytes : bytes;
     if (space->limit > 0 && needed > (double)space->limit)
@@ -204,6 +208,7 @@ static plu_status settle(plu_local *l, bool single) {
     bool optional = space->memory == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO &&
                     l->view.memory == PLU_HOST && space->limit == 0;
     plu_status status = settle_in(l, space, single);
+    if (status == PLU_OK && optional) status = plu_gpu_require(space, (int64_t)device_bytes_needed(l) - space->bytes);
     if (status == PLU_OK || !optional) return status;
     plu_explain_device(common, common->context.message);
     plu_set_message(&common->context, "%s", before.message);

@@ -3,6 +3,7 @@
  * work runs, which catches host code that follows a device pointer. */
 #include "runtime.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -71,13 +72,19 @@ Allocation pin(size_t bytes) {
     return {static_cast<char *>(start), bytes, nullptr, 0};
 }
 
+/* Other processes may hold all of the device, or nearly all. */
+size_t free_device_bytes() {
+    const size_t ours = has_fault("full") ? 0 : has_fault("crowded") ? size_t(20) << 20 : device_bytes;
+    return ours - std::min(ours, used_bytes);
+}
+
 cudaError_t allocate(void **pointer, size_t bytes, bool device) {
     const Lock lock;
     *pointer = nullptr;
     if (const cudaError_t error = unsafe_call()) return error;
     if (has_fault("exclusive")) return report(cudaErrorDevicesUnavailable);
     if (bytes == 0) return cudaSuccess;
-    if (has_fault("full") || bytes > device_bytes - (device ? used_bytes : 0)) return report(cudaErrorMemoryAllocation);
+    if (bytes > (device ? free_device_bytes() : device_bytes)) return report(cudaErrorMemoryAllocation);
     const Allocation allocation = device ? map_device(bytes) : pin(bytes);
     if (!allocation.start) return report(cudaErrorMemoryAllocation);
     allocations[ *pointer = allocation.start] = allocation;
@@ -146,7 +153,7 @@ cudaError_t cudaFreeHost(void *pointer) { return release(pointer, false); }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     const Lock lock;
-    *free_bytes = device_bytes - used_bytes;
+    *free_bytes = free_device_bytes();
     *total_bytes = device_bytes;
     return cudaSuccess;
 }

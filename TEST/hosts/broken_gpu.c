@@ -11,14 +11,17 @@ static const struct {
               {"exclusive", "busy", false},
               {"no_image", "not built for this device", false},
               {"full", "out of GPU memory", false},
+              {"crowded", "out of GPU memory", true},
               {"no_cublas", "cuBLAS", true}};
 
-/* One front, large enough for device=auto and for cuBLAS. */
-static matrix dense_matrix(int32_t n) {
+/* In natural order it fills one front, which is large enough for device=auto and for cuBLAS. */
+static matrix arrow_matrix(int32_t n) {
     uint64_t seed = 1;
     matrix a = matrix_new(n, PLU_DOUBLE);
-    for (int32_t i = 0; i < n; i++)
-        for (int32_t j = 0; j < n; j++) matrix_add(&a, i, j, i == j ? n : plu_test_uniform(&seed));
+    for (int32_t i = 0; i < n; i++) {
+        matrix_add(&a, i, i, n);
+        if (i > 0) matrix_add(&a, i, 0, plu_test_uniform(&seed)), matrix_add(&a, 0, i, plu_test_uniform(&seed));
+    }
     return a;
 }
 
@@ -29,21 +32,21 @@ static void expect_on_cpu(plu_solver *s, const char *reason) {
     PLU_EXPECT(*plu_message(s) == '\0' && cudaGetLastError() == cudaSuccess);
 }
 
+/* A border gives A a second store, which has to come back from the GPU too. */
 static void test_schur_complement(const matrix *a, const char *reason) {
-    const int32_t border[] = {0};
-    plu_dense schur[2];
-    for (int k = 0; k < 2; k++) {
-        plu_solver *s = solver_new(k ? "device=auto ordering=natural" : "device=cpu ordering=natural");
-        schur[k] = vectors_new(1, 1, a->type);
-        EXPECT_OK(s, plu_set_schur(s, 1, border, PLU_INT32, 0));
-        EXPECT_OK(s, solver_factor(s, a));
-        EXPECT_OK(s, plu_schur(s, &schur[k]));
-        expect_on_cpu(s, k ? reason : "option");
-        plu_destroy(s);
-    }
-    PLU_EXPECT(vectors_identical(&schur[0], &schur[1]));
-    free(schur[0].values);
-    free(schur[1].values);
+    const int32_t border[] = {a->n - 1};
+    double complex *dense = matrix_dense(a), pivot = dense[0];
+    for (int64_t i = 1, n = a->n; i < n - 1; i++) pivot -= dense[i] * dense[i * n] / dense[i + i * n];
+    int64_t last = a->n - 1;
+    double schur = 0, expected = creal(dense[last + last * a->n] - dense[last] * dense[last * a->n] / pivot);
+    plu_solver *s = solver_new("device=auto ordering=natural");
+    EXPECT_OK(s, plu_set_schur(s, 1, border, PLU_INT32, 0));
+    EXPECT_OK(s, solver_factor(s, a));
+    EXPECT_OK(s, plu_schur(s, &(plu_dense){.rows = 1, .cols = 1, .values = &schur, .type = PLU_DOUBLE}));
+    expect_on_cpu(s, reason);
+    PLU_EXPECT(fabs(schur - expected) < 1e-13 * expected);
+    plu_destroy(s);
+    free(dense);
 }
 
 static void test_cloud(void) {
@@ -59,7 +62,7 @@ static void test_cloud(void) {
 
 int main(int argc, char **argv) {
     test_start(argc, argv);
-    matrix a = dense_matrix(1170);
+    matrix a = arrow_matrix(1170);
     for (size_t k = 0; k < sizeof faults / sizeof *faults; k++) {
         PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", faults[k].fault, 1) == 0);
         plu_solver *s = solver_new("device=auto ordering=natural");
