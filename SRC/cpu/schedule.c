@@ -2,6 +2,7 @@
 #include "cpu/schedule.h"
 #include "cpu/placement.h"
 
+#include <omp.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -240,14 +241,18 @@ int64_t plu_schedule_bytes(const plu_schedule *schedule, const plu_plan *plan) {
            plan->front_count * (int64_t)sizeof *schedule->update;
 }
 
+/* Waves count their jobs on two counters in turn, so that one barrier is enough between them. */
 void plu_schedule_run(const plu_schedule *schedule, int threads, bool upward, plu_job_runner *run, void *self) {
-    for (int32_t step = 0; step < schedule->wave_count; step++) {
-        int32_t wave = upward ? step : schedule->wave_count - 1 - step, end = schedule->wave_start[wave + 1];
-        const plu_job *lanes = &schedule->jobs[schedule->wave_start[wave]];
-        atomic_int next = schedule->wave_start[wave];
+    atomic_int taken[2] = {0, 0};
 #pragma omp parallel num_threads(plu_start_threads(PLU_MIN(threads, schedule->team)))
+    for (int32_t step = 0; step < schedule->wave_count; step++) {
+        int32_t wave = upward ? step : schedule->wave_count - 1 - step;
+        int32_t count = schedule->wave_start[wave + 1] - schedule->wave_start[wave];
+        const plu_job *jobs = &schedule->jobs[schedule->wave_start[wave]];
+        if (omp_get_thread_num() == 0) taken[1 - step % 2] = 0;
 #pragma omp for schedule(dynamic)
         for (int lane = 0; lane < lanes_of(schedule, wave); lane++)
-            for (int32_t j = next++; j < end; j = next++) run(self, &schedule->jobs[j], lanes[lane].scratch);
+            for (int32_t j = taken[step % 2]++; j < count; j = taken[step % 2]++)
+                run(self, &jobs[j], jobs[lane].scratch);
     }
 }
