@@ -124,6 +124,17 @@ module panellu_binding
       real(c_double), intent(inout) :: mantissa(2)
       integer(c_int64_t), intent(inout) :: exponent
     end function
+    integer(c_int) function c_rank_deficiency(s, deficiency) bind(c, name='plu_rank_deficiency')
+      import
+      type(c_ptr), value :: s
+      integer(c_int64_t), intent(inout) :: deficiency
+    end function
+    integer(c_int) function c_get_null_space(s, op, basis) bind(c, name='plu_get_null_space')
+      import
+      type(c_ptr), value :: s
+      integer(c_int), value :: op
+      type(plu_dense), intent(in) :: basis
+    end function
     integer(c_int) function c_get_pivots(s, pivots) bind(c, name='plu_get_pivots')
       import
       type(c_ptr), value :: s

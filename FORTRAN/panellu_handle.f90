@@ -150,6 +150,13 @@ contains
     mantissa = cmplx(parts(1), parts(2), c_double_complex)
   end function
 
+  integer(c_int) function plu_rank_deficiency(solver, deficiency) result(status)
+    type(plu_solver), intent(in) :: solver
+    integer(c_int64_t), intent(out) :: deficiency
+    deficiency = 0
+    status = c_rank_deficiency(solver%handle, deficiency)
+  end function
+
   integer(c_int) function plu_get_orders(solver, row_order, col_order) result(status)
     type(plu_solver), intent(in) :: solver
     integer(c_int64_t), intent(inout), contiguous :: row_order(:), col_order(:)

@@ -7,7 +7,8 @@
   implicit none
   private
   public :: plu_analyze, plu_factor, plu_solve, plu_solve_in_place, plu_forward_error, plu_set_coordinates, &
-    plu_set_null_space, plu_get_pivots, plu_get_factors, plu_schur, plu_schur_forward, plu_schur_backward
+    plu_set_null_space, plu_get_null_space, plu_get_pivots, plu_get_factors, plu_schur, &
+    plu_schur_forward, plu_schur_backward
 
   ! Stands in for an empty array, which has no address.
   SCALAR, save, target :: nothing = 0
@@ -32,6 +33,9 @@
   end interface
   interface plu_set_null_space
     module procedure set_null_vector, set_null_matrix
+  end interface
+  interface plu_get_null_space
+    module procedure get_null_space
   end interface
   interface plu_get_pivots
     module procedure get_pivots
@@ -207,6 +211,13 @@ contains
     else
       status = plu_set_null_space(solver, view(right))
     end if
+  end function
+
+  integer(c_int) function get_null_space(solver, basis, op) result(status)
+    type(plu_solver), intent(in) :: solver
+    SCALAR, intent(inout), contiguous, target :: basis(:, :)
+    integer(c_int), intent(in), optional :: op
+    status = plu_get_null_space(solver, view(basis), op)
   end function
 
   integer(c_int) function get_pivots(solver, pivots) result(status)

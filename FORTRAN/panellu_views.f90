@@ -24,6 +24,9 @@ module panellu_views
   interface plu_set_null_space
     module procedure set_null_space_view
   end interface
+  interface plu_get_null_space
+    module procedure get_null_space_view
+  end interface
   interface plu_get_pivots
     module procedure get_pivots_view
   end interface
@@ -90,6 +93,13 @@ contains
     type(plu_solver), intent(in) :: solver
     type(plu_dense), intent(in), target, optional :: right, left
     status = c_set_null_space(solver%handle, address_of(right), address_of(left))
+  end function
+
+  integer(c_int) function get_null_space_view(solver, basis, op) result(status)
+    type(plu_solver), intent(in) :: solver
+    type(plu_dense), intent(in) :: basis
+    integer(c_int), intent(in), optional :: op
+    status = c_get_null_space(solver%handle, given_or(op, PLU_NO_TRANSPOSE), basis)
   end function
 
   integer(c_int) function get_pivots_view(solver, pivots) result(status)

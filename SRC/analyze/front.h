@@ -31,9 +31,9 @@ typedef struct {
 #define PLU_UPPER_PANEL(front) ((front)->panel + (int64_t)(front)->ld * (front)->s)
 
 /* How a column's pivot is chosen among the window's remaining rows, by plu_abs1: the row now on the diagonal if it
- * reaches `threshold` times the largest, and otherwise the largest. A pivot below `tiny` keeps its direction (+1 if
- * zero) and gets the size `replacement`. In the last window of a front with u = 0, where the whole column is then known
- * to be negligible, it gets the size `tiny` instead. */
+ * reaches `threshold` times the largest or if all are below `tiny`, and otherwise the largest. A pivot below `tiny`
+ * keeps its direction (+1 if zero) and gets the size `replacement`. In the last window of a front with u = 0, where the
+ * whole column is then known to be negligible, it gets the size `last_replacement` instead. */
 typedef struct {
-    double threshold, tiny, replacement;
+    double threshold, tiny, replacement, last_replacement;
 } plu_pivot_rule;

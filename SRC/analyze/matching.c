@@ -2,15 +2,21 @@
  * of the scales (Olschowka and Neumaier). */
 #include "analyze/matching.h"
 #include "analyze/assignment.h"
+#include "analyze/balance.h"
 #include "analyze/magnitude.h"
 
 enum { COST_OF_HALVING = 1 << 16 };
 
-static void set_costs(const plu_context *context, const plu_csr *a, int32_t *cost) {
+static int32_t start_dual(const plu_matching *matching, int32_t j) {
+    return matching->col_start ? ilogb(matching->col_start[j]) * COST_OF_HALVING : 0;
+}
+
+static void set_costs(const plu_context *context, const plu_csr *a, const plu_matching *matching, int32_t *cost) {
 #pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->nnz))
     for (int64_t p = 0; p < a->nnz; p++) {
         double size = plu_magnitude(a, p);
-        cost[p] = size > 0 ? (int32_t)lrint(-log2(size) * COST_OF_HALVING) : PLU_NO_EDGE;
+        cost[p] =
+            size > 0 ? (int32_t)lrint(-log2(size) * COST_OF_HALVING) - start_dual(matching, a->col[p]) : PLU_NO_EDGE;
     }
 }
 
@@ -27,9 +33,11 @@ static void complete(const plu_assignment *problem, plu_matching *matching) {
     }
 }
 
-/* Moves a common factor between rows and columns to bring all scales nearest to one. Returns the furthest's dual. */
-static int64_t center_duals(const plu_assignment *problem) {
+/* Adds the start, and moves a common factor between rows and columns to bring all scales nearest to one. Returns the
+ * furthest's dual. */
+static int64_t center_duals(const plu_assignment *problem, const plu_matching *matching) {
     int32_t n = problem->pattern->rows;
+    for (int32_t j = 0; j < n; j++) problem->col_dual[j] += start_dual(matching, j);
     int64_t low = n > 0 ? problem->row_dual[0] : 0, high = low;
     for (int32_t k = 0; k < n; k++) {
         low = PLU_MIN(low, PLU_MIN(problem->row_dual[k], -problem->col_dual[k]));
@@ -46,10 +54,10 @@ static double scale_of(int64_t dual, int limit) {
 
 /* Duals add up along chains of entries, and may leave the range in which vectors can be scaled. */
 static void set_scales(const plu_assignment *problem, plu_matching *matching) {
-    int limit = (plu_is_single(problem->pattern->type) ? FLT_MAX_EXP : DBL_MAX_EXP) * 3 / 4;
-    if (matching->deficiency > 0 || center_duals(problem) > (int64_t)limit * COST_OF_HALVING) {
+    int limit = plu_widest_exponent(problem->pattern->type);
+    if (matching->deficiency > 0 || center_duals(problem, matching) > (int64_t)limit * COST_OF_HALVING) {
         plu_assignment_start(problem);
-        center_duals(problem);
+        center_duals(problem, matching);
     }
     for (int32_t k = 0; k < problem->pattern->rows; k++) {
         matching->row_scale[k] = scale_of(problem->row_dual[k], limit);
@@ -65,7 +73,7 @@ plu_status plu_match(plu_context *context, const plu_csr *a, plu_matching *match
     PLU_TRY(PLU_NEW(context, &problem.col_of_row, a->rows));
     PLU_TRY(PLU_NEW(context, &problem.row_dual, a->rows));
     PLU_TRY(PLU_NEW(context, &problem.col_dual, a->rows));
-    set_costs(context, a, cost);
+    set_costs(context, a, matching, cost);
     problem.cost = cost;
     PLU_TRY(plu_assignment_solve(context, &problem));
     complete(&problem, matching);

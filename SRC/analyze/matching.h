@@ -9,6 +9,8 @@ typedef struct {
     /* Positive powers of two. No scaled entry exceeds 2 in modulus, and no matched one is below 1/2. Where A is
      * structurally singular, or such scales would leave the type's range, they only equilibrate rows and columns. */
     double *row_scale, *col_scale;
+    /* Many scales prove the same matching. Those found are near these, which may be col_scale, or NULL for ones. */
+    const double *col_start;
     int32_t deficiency; /* n less the structural rank */
     /* The first `deficiency` of each, ascending. Either may be NULL. */
     int32_t *unmatched_rows, *unmatched_cols;

@@ -23,6 +23,7 @@ typedef struct {
     plu_dense_front *fronts; /* those whose parents are still to come */
     int32_t recorded;
     bool rook;
+    double most_growth;
     plu_pivot_sequence *sequence;
 } searcher;
 
@@ -114,22 +115,21 @@ static plu_status assemble(const searcher *s, int32_t f) {
     return PLU_OK;
 }
 
-/* What a root cannot eliminate is lost. */
-static void record_pivots(searcher *s, const plu_dense_front *front, bool root) {
+/* The first `stable` pivots are followed by the null ones, which in a root are all the rest. */
+static void record_pivots(searcher *s, const plu_dense_front *front, int32_t stable, bool root) {
     plu_pivot_sequence *sequence = s->sequence;
     for (int32_t k = 0; k < (root ? front->candidates : front->eliminated); k++) {
         int32_t col = s->col_at[front->cols[k]];
         sequence->order[s->recorded++] = col;
         sequence->row_of_col[col] = s->row_at[front->rows[k]];
-        if (k >= front->eliminated && sequence->lost_cols) sequence->lost_cols[sequence->lost] = col;
-        sequence->lost += k >= front->eliminated;
+        if (k >= stable && sequence->lost_cols) sequence->lost_cols[sequence->lost] = col;
+        sequence->lost += k >= stable;
     }
     if (!root) sequence->delayed += delayed_by(front);
 }
 
 /* The scaled entries start at 1 or less. Beyond this size, their rounding leaves too little to refine with. */
-static bool has_grown(const plu_dense_front *front, double tiny) {
-    double limit = pow(tiny, -0.75);
+static bool has_grown(const plu_dense_front *front, double limit) {
     for (int64_t k = 0; k < (int64_t)front->order * front->order; k++)
         if (!(plu_abs1(front->values[k]) <= limit)) return true;
     return false;
@@ -146,9 +146,11 @@ static plu_status factor_fronts(searcher *s, double tiny, bool *grown) {
         bool root = s->plan->fronts[f].parent < 0;
         PLU_CHECK(assemble(s, f));
         PLU_NAME(threshold_lu)(s->context, &s->micro, tiny, &s->fronts[f]);
-        *grown = !s->rook && has_grown(&s->fronts[f], tiny);
+        *grown = !s->rook && has_grown(&s->fronts[f], s->most_growth);
         if (*grown) return PLU_OK;
-        record_pivots(s, &s->fronts[f], root);
+        int32_t stable = s->fronts[f].eliminated;
+        PLU_NAME(retire_null_pivots)(tiny, &s->fronts[f]);
+        record_pivots(s, &s->fronts[f], stable, root);
         if (root) free_front(s->context, &s->fronts[f]);
     }
     for (int32_t k = s->recorded; k < s->plan->n; k++) {
@@ -171,6 +173,7 @@ plu_status PLU_NAME(pivot_search)(plu_context *context, const plu_scaled *a, con
                                   plu_pivot_sequence *sequence) {
     plu_status status = PLU_OK;
     searcher s = {.context = context, .plan = plan, .micro = *plu_best_micro(), .sequence = sequence};
+    s.most_growth = pow(plu_epsilon(a->a.type), -0.75);
     PLU_TRY(PLU_NEW(context, &s.micro.packing, (int64_t)context->threads * PLU_PACKING_BYTES));
     PLU_TRY(PLU_NEW(context, &s.row_at, plan->n));
     PLU_TRY(PLU_NEW(context, &s.col_at, plan->n));

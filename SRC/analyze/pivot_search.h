@@ -7,7 +7,7 @@
 typedef struct {
     int32_t *row_of_col, *order; /* pivot k is the entry (row_of_col[order[k]], order[k]) */
     int64_t delayed;             /* how often a column moved to a parent's front */
-    int32_t lost;                /* columns without a pivot; they end their roots */
+    int32_t lost;                /* columns with a null pivot */
     int32_t *lost_cols;          /* the first `lost` are those columns; may be NULL */
 } plu_pivot_sequence;
 
@@ -17,9 +17,9 @@ plu_status plu_zpivot_search(plu_context *context, const plu_scaled *a, const pl
                              plu_pivot_sequence *sequence);
 
 /* Factors the host's scaled A along `plan`, which was made for its pattern, in double precision. A pivot exceeds an
- * eighth of the largest entry of its column, by plu_abs1; a column with no entry above `tiny` is lost. Open rows and
- * columns stay as they are, at the end. If entries grow beyond tiny^(-3/4), the search starts again with pivots that
- * are large in their rows too. */
+ * eighth of the largest entry of its column, by plu_abs1. A column with no entry above `tiny` is lost, in the first
+ * front that has such a row too. Open rows and columns stay as they are, at the end. If entries grow beyond
+ * eps^(-3/4), the search starts again with pivots that are large in their rows too. */
 static inline plu_status plu_pivot_search(plu_context *context, const plu_scaled *a, const plu_plan *plan, double tiny,
                                           plu_pivot_sequence *sequence) {
     return (plu_is_complex(a->a.type) ? plu_zpivot_search : plu_dpivot_search)(context, a, plan, tiny, sequence);

@@ -102,6 +102,31 @@ static void eliminate_panel(const plu_context *context, const plu_micro *micro, 
     front->eliminated += count;
 }
 
+static void swap_rows(const plu_dense_front *front, int32_t a, int32_t b) {
+    for (int32_t j = front->eliminated; j < front->order; j++) swap_scalars(column(front, j) + a, column(front, j) + b);
+    swap_names(front->rows, a, b);
+}
+
+/* The first candidate from `k` on whose row or column has nothing above `tiny`, or the end of the candidates. */
+static int32_t find_null(const plu_dense_front *front, bool row, int32_t k, double tiny) {
+    for (; k < front->candidates; k++) {
+        int32_t at = front->eliminated;
+        while (at < front->order && plu_abs1(row ? column(front, at)[k] : column(front, k)[at]) <= tiny) at++;
+        if (at == front->order) break;
+    }
+    return k;
+}
+
+void PLU_NAME(retire_null_pivots)(double tiny, plu_dense_front *front) {
+    for (int32_t i = front->eliminated, j = i;; i++, j++, front->eliminated++) {
+        j = find_null(front, false, j, tiny);
+        if (j < front->candidates) i = find_null(front, true, i, tiny);
+        if (PLU_MAX(i, j) >= front->candidates) return;
+        swap_rows(front, i, front->eliminated);
+        swap_columns(front, j, front->eliminated);
+    }
+}
+
 /* A column that fails may pass after later pivots, so the candidates are tried in rounds while any is taken. */
 void PLU_NAME(threshold_lu)(const plu_context *context, const plu_micro *micro, double tiny, plu_dense_front *front) {
     for (int32_t before = -1; before < front->eliminated;) {

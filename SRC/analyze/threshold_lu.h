@@ -15,3 +15,5 @@ typedef struct {
 /* Leaves the Schur complement behind the eliminated rows and columns, and nothing of use in them.
  * The loops must have room to pack for each of the context's threads. */
 void PLU_NAME(threshold_lu)(const plu_context *context, const plu_micro *micro, double tiny, plu_dense_front *front);
+/* Pairs the null columns among the candidates with null rows, and counts them as eliminated. */
+void PLU_NAME(retire_null_pivots)(double tiny, plu_dense_front *front);

@@ -85,8 +85,13 @@ static bool is_listed(const char *key, const char *const *list) {
 
 void cli_put_results(cli_report *report, const cli_results *results) {
     static const char *const always[] = {"n", "nnz", "factor_nnz", "flops", "device", "backward_error", NULL};
-    static const char *const unless_zero[] = {"device_bytes", "replaced_pivots",  "refinement_steps",
-                                              "gmres_steps",  "refactorizations", NULL};
+    static const char *const unless_zero[] = {"device_bytes",
+                                              "replaced_pivots",
+                                              "refinement_steps",
+                                              "gmres_steps",
+                                              "refactorizations",
+                                              "rank_deficiency",
+                                              NULL};
     for (const cli_result *item = results->item; item < results->item + results->count; item++) {
         bool main_one = is_listed(item->key, always) || (item->value != 0 && is_listed(item->key, unless_zero));
         if (!report->job->json && !main_one) continue;

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ANALYZE, FACTOR, SOLVE, PHASES };
 
@@ -60,6 +61,23 @@ done:
     return status;
 }
 
+/* A row sum that is only rounding error stands for zero. Kept, it would put b outside a singular A's range. */
+static plu_status drop_rounding(const solving *s) {
+    const plu_sparse *a = s->problem.whole;
+    const int32_t *start = a->row, *col = a->col;
+    int64_t width = a->type == PLU_DOUBLE ? 1 : 2;
+    double *sizes = NULL, *b = s->own_b, tolerance = 0;
+    CLI_CHECK(cli_agree(s->problem.job, CLI_NEW(s->problem.job, &sizes, a->rows)));
+    (void)plu_get(s->problem.solver, "tolerance", &tolerance);
+    for (int64_t i = 0; i < a->rows; i++)
+        for (int64_t k = width * start[i]; k < width * start[i + 1]; k++)
+            sizes[s->op == PLU_NO_TRANSPOSE ? i : col[k / width]] += fabs(((const double *)a->values)[k]);
+    for (int64_t k = 0; k < width * a->rows; k++)
+        if (fabs(b[k]) <= tolerance * sizes[k / width]) b[k] = 0;
+    free(sizes);
+    return PLU_OK;
+}
+
 static plu_status run_phases(solving *s) {
     const cli_problem *problem = &s->problem;
     plu_dense b = cli_own_rows(problem, &s->b), x = cli_own_rows(problem, &s->x);
@@ -70,6 +88,10 @@ static plu_status run_phases(solving *s) {
                  : s->phases == FACTOR ? plu_factor(problem->solver, &problem->a)
                                        : plu_solve(problem->solver, s->op, &b, &x);
         s->seconds[s->phases] = cli_seconds() - start;
+    }
+    if (status == PLU_SINGULAR && s->phases == PHASES && s->own_b) {
+        CLI_CHECK(drop_rounding(s));
+        status = plu_solve(problem->solver, s->op, &b, &x);
     }
     cli_results_take(problem->solver, &s->results);
     return cli_from_solver(problem, status);
@@ -95,23 +117,49 @@ done:
     return status;
 }
 
-static plu_status write_solution(const solving *s, const char *name) {
+static plu_status write_columns(const solving *s, const char *name, const plu_dense *x) {
     cli_job *job = s->problem.job;
     plu_status status = PLU_OK;
-    if (job->team->gather) job->team->gather(&s->x);
+    if (job->team->gather) job->team->gather(x);
     if (job->team->rank == 0)
-        status = cli_from_system(&s->problem, plu_write_dense(s->problem.system, cli_output_path(name), &s->x));
+        status = cli_from_system(&s->problem, plu_write_dense(s->problem.system, cli_output_path(name), x));
     return cli_agree(job, status);
 }
 
-static plu_status use_solution(solving *s) {
+static plu_status write_null_space(solving *s, const char *name) {
+    plu_status status = PLU_OK;
+    const cli_problem *problem = &s->problem;
+    plu_dense basis = {0};
+    int64_t deficiency = 0;
+    CLI_TRY(cli_from_solver(problem, plu_rank_deficiency(problem->solver, &deficiency)));
+    for (cli_result *item = s->results.item; item < s->results.item + s->results.count; item++)
+        if (strcmp(item->key, "rank_deficiency") == 0) item->value = (double)deficiency;
+    CLI_TRY(cli_agree(problem->job, cli_new_columns(problem, deficiency, &basis)));
+    const plu_dense own = cli_own_rows(problem, &basis);
+    CLI_TRY(cli_from_solver(problem, plu_get_null_space(problem->solver, s->op, &own)));
+    CLI_TRY(write_columns(s, name, &basis));
+done:
+    free(basis.values);
+    return status;
+}
+
+/* A determinant that may be wrong is not reported. */
+static plu_status find_determinant(solving *s) {
+    plu_status status = plu_determinant(s->problem.solver, s->mantissa, &s->exponent);
+    if (status == PLU_INACCURATE) s->mantissa[0] = (double)NAN;
+    return status;
+}
+
+/* The outcome becomes that of a later result if that is worse. */
+static plu_status use_solution(solving *s, plu_status *outcome) {
     const cli_problem *problem = &s->problem;
     const char *output = cli_value(problem->job, "output");
     bool overflowed = isinf(cli_result_value(&s->results, "backward_error"));
-    if (output && !overflowed) CLI_CHECK(write_solution(s, output));
+    if (output && !overflowed) CLI_CHECK(write_columns(s, output, &s->x));
     if (cli_value(problem->job, "condition")) CLI_CHECK(estimate_errors(s));
-    if (!cli_value(problem->job, "determinant")) return PLU_OK;
-    return unless_warning(problem, plu_determinant(problem->solver, s->mantissa, &s->exponent));
+    plu_status status = cli_value(problem->job, "determinant") ? find_determinant(s) : PLU_OK;
+    if (status > *outcome) *outcome = cli_from_solver(problem, status);
+    return *outcome > PLU_INACCURATE ? *outcome : PLU_OK;
 }
 
 static void put_extras(cli_report *report, const solving *s) {
@@ -119,7 +167,7 @@ static void put_extras(cli_report *report, const solving *s) {
         cli_put_number(report, "condition", s->condition);
         cli_put_number(report, "forward_error", s->forward_error);
     }
-    if (!cli_value(report->job, "determinant")) return;
+    if (!cli_value(report->job, "determinant") || isnan(s->mantissa[0])) return;
     cli_begin_group(report, "determinant");
     cli_put_number(report, "mantissa", s->mantissa[0]);
     if (s->x.type != PLU_DOUBLE) cli_put_number(report, "imaginary", s->mantissa[1]);
@@ -148,10 +196,13 @@ static plu_status run(cli_job *job) {
     CLI_TRY(cli_problem_open(job, cli_operand(job, 0), &s.problem));
     CLI_TRY(cli_agree(job, make_vectors(&s)));
     CLI_TRY(give_null_space(&s.problem));
+    const char *null_output = cli_value(job, "null-space-output");
+    if (null_output) CLI_TRY(cli_from_solver(&s.problem, plu_set(s.problem.solver, "structural_check", "off")));
     cli_show_progress(job, s.problem.solver);
     plu_status outcome = run_phases(&s);
     if (outcome > PLU_SINGULAR) CLI_TRY(outcome);
-    if (outcome != PLU_SINGULAR) CLI_TRY(use_solution(&s));
+    if (outcome != PLU_SINGULAR) CLI_TRY(use_solution(&s, &outcome));
+    if (null_output) CLI_TRY(write_null_space(&s, null_output));
     print_report(&s, outcome);
     status = outcome;
 done:
@@ -168,6 +219,7 @@ static const cli_flag flags[] = {
     {"conjugate-transpose", NULL, "solve with the conjugate transpose of A"},
     {"null-space", "V", "columns that span A's null space; B is projected, and X is orthogonal to them"},
     {"left-null-space", "W", "the same for A's conjugate transpose, if they differ"},
+    {"null-space-output", "V", "write a basis of the null space to this Matrix Market file"},
     {"condition", NULL, "estimate the condition number and the error in X"},
     {"determinant", NULL, "report the determinant, as mantissa times 10^exponent"},
     CLI_FLAG_DEVICE,

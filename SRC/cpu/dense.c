@@ -104,10 +104,10 @@ void PLU_NAME(dense_divide_left)(const plu_micro *micro, const plu_diagonal *d, 
     PLU_NAME(dense_divide_left)(micro, &h.late, n, x + half, ldx);
 }
 
-static int choose_pivot_row(const plu_scalar *column, int j, int order, double threshold) {
+static int choose_pivot_row(const plu_scalar *column, int j, int order, const plu_pivot_rule *rule) {
     double largest = 0;
     for (int i = j; i < order; i++) largest = plu_abs1(column[i]) > largest ? plu_abs1(column[i]) : largest;
-    if (!(plu_abs1(column[j]) < threshold * largest)) return j;
+    if (!(plu_abs1(column[j]) < rule->threshold * largest) || largest < rule->tiny) return j;
     int row = j;
     while (row < order - 1 && plu_abs1(column[row]) != largest) row++;
     return row;
@@ -130,14 +130,15 @@ static plu_scalar admit_pivot(plu_scalar pivot, int j, const plu_pivoting *pivot
     if (!(size < pivoting->rule->tiny)) return pivot;
     ++*(pivoting->ends_root ? &summary->lost : &summary->replaced);
     plu_wide direction = size > 0 ? (plu_wide)pivot / size : 1;
-    return (plu_scalar)(direction * (pivoting->ends_root ? pivoting->rule->tiny : pivoting->rule->replacement));
+    return (plu_scalar)(direction *
+                        (pivoting->ends_root ? pivoting->rule->last_replacement : pivoting->rule->replacement));
 }
 
 static void factor_window(const plu_micro *micro, const plu_diagonal *window, const plu_pivoting *pivoting) {
     for (int j = 0; j < window->order; j++) window->pivot_rows[j] = (uint8_t)j;
     for (int j = 0; j < window->order; j++) {
         plu_scalar *column = window->lu + j * window->ld;
-        int row = choose_pivot_row(column, j, window->order, pivoting->rule->threshold);
+        int row = choose_pivot_row(column, j, window->order, pivoting->rule);
         if (row != j) {
             interchange(window, j, row);
             pivoting->summary->interchanged++;

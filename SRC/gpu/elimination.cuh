@@ -25,15 +25,15 @@ struct elimination {
     __device__ elimination(lane_team<N> lanes, int order, T *shared_line = nullptr)
         : team(lanes), size(order), line(shared_line) {}
 
-    /* Keeps the row at place k, unless `threshold` times a later row's entry is larger than its own. Then it takes the
-     * row with the largest entry; of equals, the earliest. */
-    __device__ __forceinline__ pivot choose(int k, modulus_type threshold) {
+    /* Keeps the row at place k, unless `threshold` times a later row's entry is larger than its own and that entry
+     * reaches `tiny`. Then it takes the row with the largest entry; of equals, the earliest. */
+    __device__ __forceinline__ pivot choose(int k, modulus_type threshold, modulus_type tiny = 0) {
         pivot chosen = offer(k);
         modulus_type own = place >= k && team.lane < size ? abs1(row[0]) : -1;
         if (!team.any(own * threshold > abs1(chosen.value))) return chosen;
         auto largest = team.reduce(own, [](modulus_type a, modulus_type b) { return (modulus_type)fmax(a, b); });
         int better = (int)team.least(own == largest ? (unsigned)place : ~0U);
-        if (largest * threshold > abs1(chosen.value))
+        if (largest * threshold > abs1(chosen.value) && largest >= tiny)
             place = place == better ? k : place == k ? better : place, interchanges++;
         moved = true;
         return offer(k);

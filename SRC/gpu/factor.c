@@ -104,7 +104,8 @@ plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
 plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_gpu_state *g = state;
     const plu_pivot_rule last = g->tree.rule;
-    if (last.threshold != rule->threshold || last.tiny != rule->tiny || last.replacement != rule->replacement)
+    if (last.threshold != rule->threshold || last.tiny != rule->tiny || last.replacement != rule->replacement ||
+        last.last_replacement != rule->last_replacement)
         drop_graph(g);
     g->tree.rule = *rule;
     PLU_CHECK(plu_gpu_reserve(g));

@@ -18,18 +18,17 @@ __global__ void load(plu_scaled s, int team, const int64_t *target, scalar *pane
                 scalar(wide(((const Source *)s.a.values)[k]) * s.row_scale[r.row] * s.col_scale[s.a.col[k]]);
 }
 
-/* A warp for each window. A front that is refused has to be factored again, so multipliers may exceed the rule's
- * bound here, up to its square. */
+/* A warp for each window. The front is refused if the rule would have interchanged rows or replaced a pivot. */
 __global__ void inspect(plu_tree tree, int32_t front) {
     const plu_front f = tree.fronts[front].shape;
     int pivot = (int)blockIdx.x * PLU_WINDOW, lane = lane_index();
     bool valid = pivot + lane < f.s, sound = true;
-    real size = 0, leniency = (real)(tree.rule.threshold * tree.rule.threshold);
+    real size = 0, threshold = (real)tree.rule.threshold;
     if (valid) {
         const scalar *row = (const scalar *)tree.panels + f.panel + pivot + lane + (int64_t)pivot * f.ld;
         size = abs1(row[lane * f.ld]);
         sound = size >= (real)tree.rule.tiny && size - size == 0;
-        for (int j = 0; j < lane; j++) sound &= abs1(row[j * f.ld]) * leniency <= 1;
+        for (int j = 0; j < lane; j++) sound &= abs1(row[j * f.ld]) * threshold <= 1;
         tree.pivot_rows[f.first + pivot + lane] = (uint8_t)lane;
     }
     tally_smallest(tree.tally, size, valid, f.first + pivot);

@@ -31,17 +31,16 @@ static plu_status equilibrate(plu_space *space, const plu_scaled *a, const doubl
 }
 
 static plu_status residual(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms) {
-    plu_device_norms found[COLUMNS_AT_ONCE], *on_device = plu_device_of(space)->scratch;
+    plu_residual_norms *on_device = plu_device_of(space)->scratch;
     for (int64_t first = 0; first < job->x.cols; first += COLUMNS_AT_ONCE) {
         plu_residual_job part = *job;
         part.b = columns_of(job->b, first, COLUMNS_AT_ONCE);
         part.x = columns_of(job->x, first, COLUMNS_AT_ONCE);
         part.r = columns_of(job->r, first, COLUMNS_AT_ONCE);
-        size_t bytes = (size_t)part.x.cols * sizeof *found;
+        size_t bytes = (size_t)part.x.cols * sizeof *norms;
         PLU_CHECK(space->ops->zero(space, on_device, bytes));
         PLU_CHECK(LAUNCH(space, residual, &part, on_device));
-        PLU_CHECK(plu_space_copy(space, found, PLU_HOST, on_device, PLU_DEVICE, bytes));
-        for (int64_t j = 0; j < part.x.cols; j++) norms[first + j] = found[j].norms;
+        PLU_CHECK(plu_space_copy(space, norms + first, PLU_HOST, on_device, PLU_DEVICE, bytes));
     }
     return PLU_OK;
 }
@@ -81,10 +80,15 @@ static plu_status scale(plu_space *space, int64_t n, const double *d, bool divid
     return LAUNCH(space, scale, n, d, divide, x, y);
 }
 
+static plu_status correct(plu_space *space, int64_t n, const void *x, void *dx) {
+    return LAUNCH(space, correct, n, x, dx);
+}
+
 const plu_kernels PLU_NAME(gpu_kernels) = {.gather_values = gather_values,
                                            .equilibrate = equilibrate,
                                            .residual = residual,
                                            .multiply = multiply,
                                            .dots = dots,
                                            .combine = combine,
-                                           .scale = scale};
+                                           .scale = scale,
+                                           .correct = correct};

@@ -73,12 +73,6 @@ __global__ void scale_columns(plu_scaled s, bool scale, plu_device_faults *fault
     s.col_scale[j] = scale ? scale_for(s.col_scale[j]) : 1;
 }
 
-__global__ void largest_entries(plu_block x, plu_device_norms *norms) {
-    int64_t i = grid_index();
-    raise_by_warp(&norms[blockIdx.y].largest_x,
-                  i < x.rows ? modulus(wide(((const scalar *)x.values)[i + blockIdx.y * x.ld])) : 0);
-}
-
 /* Knuth's two-sum: what rounding drops from the sum is kept in `lost`. */
 struct compensated {
     wide sum = 0, lost = 0;
@@ -90,39 +84,40 @@ struct compensated {
     }
 };
 
-__device__ double ratio(double above, double below) { return above == 0 && below <= DBL_MAX ? 0 : above / below; }
-
-__global__ void residual(plu_csr a, int team, plu_residual_job job, plu_device_norms *all_norms) {
+__global__ void residual(plu_csr a, int team, plu_residual_job job, plu_residual_norms *all_norms) {
     const scalar *values = (const scalar *)a.values, *x = (const scalar *)job.x.values + blockIdx.y * job.x.ld;
-    plu_device_norms &out = all_norms[blockIdx.y];
+    plu_residual_norms &out = all_norms[blockIdx.y];
     team_row r(a, team);
     compensated product;
-    double size = 0, largest = 0;
+    double size = 0, entries = 0, weight = job.weight && r.row < a.rows ? job.weight[r.row] : 1;
     for (int64_t k = r.begin; k < r.end; k += team) {
-        wide value = conjugate_if(job.conjugate, wide(values[k])), term = value * wide(x[a.col[k]]);
+        wide value = conjugate_if(job.conjugate, wide(values[k])) * weight, term = value * wide(x[a.col[k]]);
         product.add(term);
         size += modulus(term);
-        if (job.vanishing > 0) largest = fmax(largest, modulus(value));
+        entries += modulus(value);
     }
     wide sum = team_sum(product.sum + product.lost, team);
     size = team_sum_real(size, team);
-    largest = team_max(largest, team);
+    entries = team_sum_real(entries, team);
 
     plu_residual_norms row = {};
     if (r.leads) {
-        wide b(((const scalar *)job.b.values)[r.row + blockIdx.y * job.b.ld]);
-        ((scalar *)job.r.values)[r.row + blockIdx.y * job.r.ld] = scalar(b - sum);
-        double error = modulus(b - sum), rhs = modulus(b), weight = job.weight ? job.weight[r.row] : 1;
-        double t = largest * out.largest_x, below = size + rhs <= DBL_MAX ? size + rhs : (double)NAN;
-        bool vanishes = job.vanishing > 0 && below <= job.vanishing * (t + rhs);
-        row = {ratio(error, below), ratio(error, vanishes ? size + t : below), weight * error, weight * rhs,
-               weight * size};
+        wide given(((const scalar *)job.b.values)[r.row + blockIdx.y * job.b.ld]), b = given * weight;
+        double left = modulus(b - sum), rhs = modulus(b);
+        if (abs1(given) != 0 && size + rhs == 0) left = rhs = DBL_TRUE_MIN; /* the weight has made the row underflow */
+        double below = size + rhs <= DBL_MAX ? size + rhs : (double)NAN;
+        double error = left / (below + PLU_UNDERFLOW(sizeof(real) == sizeof(float)) * (entries + 1 + weight));
+        bool stored = !(error < job.negligible);
+        ((scalar *)job.r.values)[r.row + blockIdx.y * job.r.ld] = scalar(stored ? (b - sum) * (1 / weight) : wide(0));
+        if (job.sizes && blockIdx.y == gridDim.y - 1) job.sizes[r.row] = size + rhs;
+        row = {error, abs1(given) != 0 || error != error ? error : 0, left, rhs, size, stored ? left : 0};
     }
-    raise_by_warp(&out.norms.strict, row.strict);
-    raise_by_warp(&out.norms.relaxed, row.relaxed);
-    raise_by_warp(&out.norms.residual, row.residual);
-    raise_by_warp(&out.norms.rhs, row.rhs);
-    raise_by_warp(&out.norms.product, row.product);
+    raise_by_warp(&out.error, row.error);
+    raise_by_warp(&out.loaded, row.loaded);
+    raise_by_warp(&out.residual, row.residual);
+    raise_by_warp(&out.rhs, row.rhs);
+    raise_by_warp(&out.product, row.product);
+    raise_by_warp(&out.stored, row.stored);
 }
 
 __global__ void multiply(plu_csr a, int team, bool conjugate, double alpha, const scalar *x, double beta, scalar *y) {
@@ -163,6 +158,13 @@ __global__ void scale(int64_t n, const double *d, bool divide, const scalar *x, 
     if (i < n) y[i] = scalar(wide(x[i]) * (divide ? 1 / d[i] : d[i]));
 }
 
+__global__ void correct(int64_t n, const scalar *x, scalar *dx) {
+    int64_t i = grid_index();
+    if (i >= n) return;
+    scalar sum = x[i] + dx[i];
+    dx[i] = abs1(sum) < (real)PLU_CANCELLED_SHARE * abs1(x[i]) ? scalar(0) : sum;
+}
+
 cudaError_t launch_gather_values(const plu_value_map *map, const void *source, void *values, cudaStream_t stream) {
     return plu_launch(gather_values, blocks_for(map->count, THREADS), THREADS, 0, stream, *map, (const scalar *)source,
                       (scalar *)values);
@@ -176,14 +178,9 @@ cudaError_t launch_equilibrate(const plu_scaled *s, const double *col_start, boo
     return plu_launch(scale_columns, blocks_for(s->a.cols, THREADS), THREADS, 0, stream, *s, scaled, faults);
 }
 
-cudaError_t launch_residual(const plu_residual_job *job, plu_device_norms *norms, cudaStream_t stream) {
-    unsigned columns = (unsigned)job->x.cols;
-    if (job->vanishing > 0) {
-        dim3 grid(blocks_for(job->x.rows, THREADS), columns);
-        if (cudaError_t error = plu_launch(largest_entries, grid, THREADS, 0, stream, job->x, norms)) return error;
-    }
-    return plu_launch(residual, dim3(row_blocks(*job->a), columns), ROW_THREADS, 0, stream, *job->a, team_size(*job->a),
-                      *job, norms);
+cudaError_t launch_residual(const plu_residual_job *job, plu_residual_norms *norms, cudaStream_t stream) {
+    return plu_launch(residual, dim3(row_blocks(*job->a), (unsigned)job->x.cols), ROW_THREADS, 0, stream, *job->a,
+                      team_size(*job->a), *job, norms);
 }
 
 cudaError_t launch_multiply(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
@@ -205,8 +202,12 @@ cudaError_t launch_scale(int64_t n, const double *d, bool divide, const void *x,
     return plu_launch(scale, blocks_for(n, THREADS), THREADS, 0, stream, n, d, divide, (const scalar *)x, (scalar *)y);
 }
 
+cudaError_t launch_correct(int64_t n, const void *x, void *dx, cudaStream_t stream) {
+    return plu_launch(correct, blocks_for(n, THREADS), THREADS, 0, stream, n, (const scalar *)x, (scalar *)dx);
+}
+
 } // namespace
 
 const plu_matrix_launchers PLU_NAME(matrix_launchers) = {launch_gather_values, launch_equilibrate, launch_residual,
                                                          launch_multiply,      launch_dots,        launch_combine,
-                                                         launch_scale};
+                                                         launch_scale,         launch_correct};

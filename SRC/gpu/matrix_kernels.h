@@ -13,22 +13,18 @@ typedef struct {
 } plu_device_faults;
 
 typedef struct {
-    plu_residual_norms norms;
-    double largest_x;
-} plu_device_norms;
-
-typedef struct {
     cudaError_t (*gather_values)(const plu_value_map *map, const void *source, void *values, cudaStream_t stream);
     /* a->col_scale must be zero. */
     cudaError_t (*equilibrate)(const plu_scaled *a, const double *col_start, bool scale, plu_device_faults *faults,
                                cudaStream_t stream);
-    cudaError_t (*residual)(const plu_residual_job *job, plu_device_norms *norms, cudaStream_t stream);
+    cudaError_t (*residual)(const plu_residual_job *job, plu_residual_norms *norms, cudaStream_t stream);
     cudaError_t (*multiply)(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
                             cudaStream_t stream);
     /* `blocks` partial sums for each column. */
     cudaError_t (*dots)(const plu_block *v, const void *x, int blocks, plu_number *partial, cudaStream_t stream);
     cudaError_t (*combine)(const plu_block *v, const plu_number *c, double beta, void *y, cudaStream_t stream);
     cudaError_t (*scale)(int64_t n, const double *d, bool divide, const void *x, void *y, cudaStream_t stream);
+    cudaError_t (*correct)(int64_t n, const void *x, void *dx, cudaStream_t stream);
 } plu_matrix_launchers;
 
 #define PLU_DECLARE(t) extern const plu_matrix_launchers plu_##t##matrix_launchers;

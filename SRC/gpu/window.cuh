@@ -46,8 +46,10 @@ struct window {
         for (int j = 0; j < size; j++) to[lane + j * ld] = at[lane + j * PLU_WINDOW_LD];
     }
 
+    /* The first factor brings a subnormal pivot into the range in which it has an inverse. */
     __device__ static scalar resized(scalar pivot, real size) {
-        return abs1(pivot) > (real)1e-30 ? pivot * (size / abs1(pivot)) : scalar(size);
+        scalar raised = pivot * (real)0x1p64;
+        return abs1(raised) > 0 ? raised * (1 / abs1(raised)) * size : scalar(size);
     }
 
     __device__ void factor(const plu_tree &tree, const plu_front &f, int first_pivot) const {
@@ -61,10 +63,10 @@ struct window {
         real own_size = 0;
 #pragma unroll 1
         for (int k = 0; k < size; k++) {
-            auto [pivot, scale] = rows.choose(k, threshold);
+            auto [pivot, scale] = rows.choose(k, threshold, tiny);
             if (lane == k) own_size = abs1(pivot);
             if (abs1(pivot) < tiny) {
-                pivot = resized(pivot, last ? tiny : (real)tree.rule.replacement);
+                pivot = resized(pivot, (real)(last ? tree.rule.last_replacement : tree.rule.replacement));
                 scale = reciprocal(pivot), too_small++;
             }
             scalar multiplier = rows.place > k ? rows.row[0] * scale : scalar(0);

@@ -114,7 +114,13 @@ PLU_API plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const
 /* det(A) = (mantissa[0] + i mantissa[1]) * 10^exponent, with a modulus in [1, 10) or zero. */
 PLU_API plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *exponent);
 
-/* The diagonal of U without the scalings, in the order of elimination, into n x 1 scalars of A's type on the host. */
+/* The dimension of the null space of A, to working precision. */
+PLU_API plu_status plu_rank_deficiency(plu_solver *solver, int64_t *deficiency);
+/* Fills the columns of `basis`, of which there may be that many, with independent null vectors of op(A). */
+PLU_API plu_status plu_get_null_space(plu_solver *solver, plu_transpose op, const plu_dense *basis);
+
+/* The diagonal of U without the scalings, in the order of elimination, into n x 1 scalars of A's type on the host.
+ * They are filled in also where the status says that they are not A's, or that their signs are not its inertia. */
 PLU_API plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots);
 /* The row and the column of A, counted from 0, in which each of those n pivots stands. */
 PLU_API plu_status plu_get_orders(plu_solver *solver, int64_t *row_order, int64_t *col_order);

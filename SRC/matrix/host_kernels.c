@@ -102,19 +102,21 @@ static inline double modulus(plu_wide x) {
     return plu_abs(x);
 }
 
-static inline plu_wide product_at(const plu_csr *a, bool conjugate, int64_t k, const plu_scalar *x) {
+static inline plu_wide value_at(const plu_csr *a, bool conjugate, int64_t k) {
     plu_wide value = ((const plu_scalar *)a->values)[k];
-    return (conjugate ? plu_conj(value) : value) * (plu_wide)x[a->col[k]];
+    return conjugate ? plu_conj(value) : value;
 }
 
-/* Returns b - (A x)_i, and sets *size to (|A||x|)_i. A long row gathers its rounding errors by Knuth's two-sum. */
-static inline plu_wide row_residual(const plu_csr *a, bool conjugate, int64_t i, const plu_scalar *x, plu_wide b,
-                                    double *size) {
+/* Returns b - weight (A x)_i, and sets *size to weight (|A||x|)_i. A long row gathers its rounding errors by Knuth's
+ * two-sum. */
+static inline plu_wide row_residual(const plu_residual_job *job, int64_t i, double weight, const plu_scalar *x,
+                                    plu_wide b, double *size) {
+    const plu_csr *a = job->a;
     plu_wide sum = b, lost = 0;
     double total = 0;
     bool compensate = a->start[i + 1] - a->start[i] >= LONG_ROW;
     for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-        plu_wide term = -product_at(a, conjugate, k, x), next = sum + term;
+        plu_wide term = -(weight * value_at(a, job->conjugate, k)) * (plu_wide)x[a->col[k]], next = sum + term;
         if (compensate) lost += (sum - (next - (next - sum))) + (term - (next - sum));
         sum = next;
         total += modulus(term);
@@ -123,63 +125,56 @@ static inline plu_wide row_residual(const plu_csr *a, bool conjugate, int64_t i,
     return sum + lost;
 }
 
-static double largest_of(const plu_scalar *x, int64_t n) {
-    double largest = 0;
-    for (int64_t i = 0; i < n; i++) {
-        double size = modulus(x[i]);
-        largest = PLU_MAX(largest, size);
-    }
-    return largest;
+static double underflow_of_row(const plu_csr *a, int64_t i, double weight) {
+    double sum = 1 + weight;
+    for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) sum += weight * modulus(value_at(a, false, k));
+    return PLU_UNDERFLOW(sizeof(plu_real) == sizeof(float)) * sum;
 }
 
 static void raise_norms(plu_residual_norms *norms, const plu_residual_norms *by) {
-    norms->strict = PLU_MAX(norms->strict, by->strict);
-    norms->relaxed = PLU_MAX(norms->relaxed, by->relaxed);
+    norms->error = PLU_MAX(norms->error, by->error);
+    norms->loaded = PLU_MAX(norms->loaded, by->loaded);
     norms->residual = PLU_MAX(norms->residual, by->residual);
     norms->rhs = PLU_MAX(norms->rhs, by->rhs);
     norms->product = PLU_MAX(norms->product, by->product);
+    norms->stored = PLU_MAX(norms->stored, by->stored);
 }
 
-static void measure_rows(const plu_residual_job *job, int64_t first, int64_t column, double x_largest,
-                         plu_residual_norms *norms) {
-    const plu_csr *a = job->a;
+static void measure_rows(const plu_residual_job *job, int64_t first, int64_t column, plu_residual_norms *norms) {
     const plu_scalar *b = (plu_scalar *)job->b.values + column * job->b.ld;
     const plu_scalar *x = (plu_scalar *)job->x.values + column * job->x.ld;
     plu_scalar *r = (plu_scalar *)job->r.values + column * job->r.ld;
     plu_residual_norms most = *norms;
-    for (int64_t i = first; i < PLU_MIN(first + ROW_CHUNK, a->rows); i++) {
-        double product = 0, rhs = modulus(b[i]), weight = job->weight ? job->weight[i] : 1;
-        plu_wide residual = row_residual(a, job->conjugate, i, x, b[i], &product);
-        double size = modulus(residual), strict = size > 0 ? size / (product + rhs) : 0, relaxed = strict;
-        r[i] = (plu_scalar)residual;
-        if (strict > most.relaxed && job->vanishing > 0) { /* replacing a denominator can only lower the ratio */
-            double t = x_largest * largest_of((plu_scalar *)a->values + a->start[i], a->start[i + 1] - a->start[i]);
-            if (isfinite(t) && product + rhs <= job->vanishing * (t + rhs)) relaxed = size / (product + t);
-        }
+    for (int64_t i = first; i < PLU_MIN(first + ROW_CHUNK, job->a->rows); i++) {
+        double product = 0, weight = job->weight ? job->weight[i] : 1, rhs = modulus(weight * (plu_wide)b[i]);
+        plu_wide residual = row_residual(job, i, weight, x, weight * (plu_wide)b[i], &product);
+        double size = modulus(residual);
+        bool loaded = b[i] != 0;
+        if (loaded && product + rhs == 0) size = rhs = DBL_TRUE_MIN; /* the weight has made all of the row underflow */
+        double error = size > 0 ? size / (product + rhs) : 0;
+        /* Allowing for underflow can only lower the error, so it is left out where that changes nothing. */
+        if (error > (loaded ? most.loaded : most.error) || (job->negligible > 0 && error >= job->negligible))
+            error = size / (product + rhs + underflow_of_row(job->a, i, weight));
+        bool stored = !(error < job->negligible);
+        r[i] = stored ? (plu_scalar)(residual / weight) : 0;
+        if (job->sizes && column == job->b.cols - 1) job->sizes[i] = product + rhs;
         if (isfinite(size) && isfinite(product + rhs))
-            raise_norms(&most, &(plu_residual_norms){strict, relaxed, weight * size, weight * rhs, weight * product});
+            raise_norms(&most, &(plu_residual_norms){error, loaded ? error : 0, size, rhs, product, stored ? size : 0});
         else
-            most = (plu_residual_norms){HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+            most = (plu_residual_norms){HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
     }
     *norms = most;
 }
 
 static void measure_columns(const plu_residual_job *job, int64_t first, int64_t count, int threads,
                             plu_residual_norms *norms) {
-    double x_largest[COLUMN_GROUP] = {0};
     pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 #pragma omp parallel num_threads(plu_start_threads(threads))
     {
         plu_residual_norms mine[COLUMN_GROUP] = {{0}};
-#pragma omp for reduction(max : x_largest[:COLUMN_GROUP])
-        for (int64_t i = 0; i < job->a->cols; i += ROW_CHUNK)
-            for (int64_t j = 0; j < count; j++) {
-                const plu_scalar *x = (plu_scalar *)job->x.values + (first + j) * job->x.ld;
-                x_largest[j] = fmax(x_largest[j], largest_of(x + i, PLU_MIN(ROW_CHUNK, job->a->cols - i)));
-            }
 #pragma omp for nowait
         for (int64_t i = 0; i < job->a->rows; i += ROW_CHUNK)
-            for (int64_t j = 0; j < count; j++) measure_rows(job, i, first + j, x_largest[j], &mine[j]);
+            for (int64_t j = 0; j < count; j++) measure_rows(job, i, first + j, &mine[j]);
         pthread_mutex_lock(&turn);
         for (int64_t j = 0; j < count; j++) raise_norms(&norms[first + j], &mine[j]);
         pthread_mutex_unlock(&turn);
@@ -201,7 +196,8 @@ static plu_status multiply(plu_space *space, const plu_csr *a, bool conjugate, d
 #pragma omp parallel for num_threads(plu_threads_for(space->context, a->nnz))
     for (int64_t i = 0; i < a->rows; i++) {
         plu_wide sum = 0;
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) sum += product_at(a, conjugate, k, x);
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            sum += value_at(a, conjugate, k) * (plu_wide)((const plu_scalar *)x)[a->col[k]];
         to[i] = (plu_scalar)(beta == 0 ? alpha * sum : alpha * sum + beta * (plu_wide)to[i]);
     }
     return PLU_OK;
@@ -245,6 +241,17 @@ static plu_status scale(plu_space *space, int64_t n, const double *d, bool divid
     return PLU_OK;
 }
 
+static plu_status correct(plu_space *space, int64_t n, const void *x, void *dx) {
+    const plu_scalar *old = x;
+    plu_scalar *to = dx;
+#pragma omp parallel for num_threads(plu_threads_for(space->context, n))
+    for (int64_t i = 0; i < n; i++) {
+        plu_scalar sum = old[i] + to[i];
+        to[i] = plu_abs1(sum) < PLU_CANCELLED_SHARE * plu_abs1(old[i]) ? 0 : sum;
+    }
+    return PLU_OK;
+}
+
 const plu_kernels PLU_NAME(host_kernels) = {
     .gather_values = gather_values,
     .equilibrate = equilibrate,
@@ -253,4 +260,5 @@ const plu_kernels PLU_NAME(host_kernels) = {
     .dots = dots,
     .combine = combine,
     .scale = scale,
+    .correct = correct,
 };

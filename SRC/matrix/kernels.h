@@ -23,21 +23,30 @@ typedef struct {
     int64_t zero_row, zero_col;
 } plu_value_faults;
 
-/* What one column's residual r = b - Ax says. Maxima are over the rows; anything not finite makes them infinite. */
+/* What one column's residual r = b - Ax says. Maxima are over the rows; anything not finite makes them infinite.
+ * The componentwise error of a row is |r_i| / (d_i + u_i), with d = |A||x| + |b|. The term u_i is what underflow may
+ * have taken from x, b or the weighted row: PLU_UNDERFLOW times the sum of |A_i|, 1 and 1 / weight_i. */
 typedef struct {
-    double strict;  /* |r_i| / (|A||x| + |b|)_i, with 0/0 = 0 */
-    double relaxed; /* the same with vanishing denominators replaced; equal to strict if `vanishing` is 0 */
+    double error;                  /* the componentwise error */
+    double loaded;                 /* the same, over the rows in which b is not zero */
     double residual, rhs, product; /* weight_i times |r_i|, |b_i| and (|A||x|)_i */
+    double stored;                 /* `residual`, over the rows that are not negligible */
 } plu_residual_norms;
+
+/* The least normal number over sqrt(eps). */
+#define PLU_UNDERFLOW(single) ((single) ? 0x1p-114 : 0x1p-996)
 
 typedef struct {
     const plu_csr *a;
     bool conjugate; /* use the conjugates of A's values */
     plu_block b, x, r;
-    const double *weight; /* per row; NULL for ones */
-    /* With t = max|A_i| max|x|, a denominator of at most vanishing * (t + |b_i|) becomes (|A||x|)_i + t. */
-    double vanishing;
+    const double *weight; /* per row; NULL for ones. Sums are taken of the weighted rows, which keeps them in range */
+    double negligible;    /* r_i is stored as zero where the row's componentwise error is below this */
+    double *sizes;        /* unless NULL, gets weight_i d_i of the last column */
 } plu_residual_job;
+
+/* A correction that leaves less than this share of an entry has shown it to be rounding noise. */
+#define PLU_CANCELLED_SHARE 0x1p-10
 
 typedef struct {
     plu_status (*gather_values)(plu_space *space, const plu_value_map *map, const void *source, void *values);
@@ -56,6 +65,8 @@ typedef struct {
     plu_status (*combine)(plu_space *space, const plu_block *v, const plu_number *c, double beta, void *y);
     /* y_i = d_i x_i, or x_i / d_i; y may be x. */
     plu_status (*scale)(plu_space *space, int64_t n, const double *d, bool divide, const void *x, void *y);
+    /* dx = x + dx, but zero where that sum is below PLU_CANCELLED_SHARE of x. */
+    plu_status (*correct)(plu_space *space, int64_t n, const void *x, void *dx);
 } plu_kernels;
 
 const plu_kernels *plu_host_kernels(plu_type type);

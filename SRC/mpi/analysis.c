@@ -112,22 +112,23 @@ static plu_status gather_coordinates(plu_mpi_engine *e, double **whole) {
     return plu_peers_health(peers);
 }
 
-static plu_status analyze_whole(plu_mpi_engine *e, const gathered *g, plu_strategy least, plu_analysis *analysis) {
+static plu_status analyze_whole(plu_mpi_engine *e, const gathered *g, const plu_plan_request *request,
+                                plu_analysis *analysis) {
     plu_common *common = e->engine.common;
     const plu_hints own = common->hints;
     common->hints.coordinates = g->coordinates, common->hints.points = e->slab.n;
-    plu_status status = plu_analysis_make(common, &g->scaled, e->engine.base, least, analysis);
+    plu_status status = plu_analysis_make(common, &g->scaled, e->engine.base, request, analysis);
     common->hints = own;
     return status;
 }
 
-/* Returns whether there was a matching. */
+/* Returns whether the analysis has scales of its own. */
 static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
     plu_results *results = &e->engine.common->results;
     struct {
         plu_results results; /* whose texts mean nothing on other ranks */
         char ordering[sizeof e->ordering];
-        int strategy, matched;
+        int strategy, scaled;
     } news = {*results, "", (int)analysis->strategy, analysis->col_start != NULL};
     if (leads(e)) (void)snprintf(news.ordering, sizeof news.ordering, "%s", results->ordering);
     plu_broadcast(&e->peers, plu_everyone(&e->peers), &news, sizeof news);
@@ -137,10 +138,10 @@ static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
     news.results.precision = results->precision;
     *results = news.results;
     analysis->strategy = (plu_strategy)news.strategy;
-    return news.matched;
+    return news.scaled;
 }
 
-static plu_status take_matching_scales(plu_mpi_engine *e, const double *whole) {
+static plu_status take_scales(plu_mpi_engine *e, const double *whole) {
     plu_peers *peers = &e->peers;
     const int64_t *first = e->first_row;
     plu_transfer transfer;
@@ -167,22 +168,22 @@ static plu_status choose_space(plu_mpi_engine *e) {
     return PLU_OK;
 }
 
-plu_status plu_mpi_plan(plu_mpi_engine *e, plu_strategy least, plu_strategy *chosen) {
+plu_status plu_mpi_plan(plu_mpi_engine *e, const plu_plan_request *request, plu_strategy *chosen) {
     plu_status status = PLU_OK;
     plu_common *common = e->engine.common;
     bool has_values = e->engine.has_values, plain = !has_values;
     gathered g = {0};
     plu_analysis analysis = {0};
     *chosen = PLU_PLAIN;
-    if (has_values && least == PLU_PLAIN) PLU_TRY(plain_suits(e, &plain));
+    if (has_values && request->least == PLU_PLAIN && !request->balanced) PLU_TRY(plain_suits(e, &plain));
     if (e->blind && plain) goto done;
     plu_mpi_drop_plan(e);
     PLU_TRY(gather_matrix(e, !plain, &g.scaled));
     PLU_TRY(gather_coordinates(e, &g.coordinates));
-    PLU_TRY(PLU_AGREE(&e->peers, leads(e) ? analyze_whole(e, &g, least, &analysis) : PLU_OK));
+    PLU_TRY(PLU_AGREE(&e->peers, leads(e) ? analyze_whole(e, &g, request, &analysis) : PLU_OK));
     free_gathered(&common->host, &g);
     double clock = plu_seconds();
-    if (announce(e, &analysis)) PLU_TRY(take_matching_scales(e, analysis.col_start));
+    if (announce(e, &analysis)) PLU_TRY(take_scales(e, analysis.col_start));
     if (!e->space) PLU_TRY(choose_space(e));
     PLU_TRY(PLU_AGREE(&e->peers,
                       plu_spread_open(&e->peers, e->space, leads(e) ? &analysis.plan : NULL, &e->slab, &e->spread)));

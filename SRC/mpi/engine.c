@@ -19,10 +19,10 @@ static plu_status prepare(plu_mpi_engine *e, bool single) {
     return PLU_OK;
 }
 
-static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_strategy *chosen) {
+static plu_status plan(plu_engine *engine, const plu_plan_request *request, plu_strategy *chosen) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
-    plu_status status = plu_mpi_plan(e, least, chosen);
-    return finish(engine, status == PLU_OK ? prepare(e, single) : status);
+    plu_status status = plu_mpi_plan(e, request, chosen);
+    return finish(engine, status == PLU_OK ? prepare(e, request->single) : status);
 }
 
 static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
@@ -51,8 +51,8 @@ static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block
     return finish(engine, plu_mpi_multiply(plu_mpi_engine_of(engine), op, x, y));
 }
 
-static plu_status magnitudes(plu_engine *engine, plu_transpose op, const double *x, double *y) {
-    return finish(engine, plu_mpi_magnitudes(plu_mpi_engine_of(engine), op, x, y));
+static plu_status solve_lower(plu_engine *engine, bool adjoint, const plu_block *x) {
+    return finish(engine, plu_spread_solve_lower(&plu_mpi_engine_of(engine)->spread, engine->vectors.type, adjoint, x));
 }
 
 static plu_status column_at(plu_engine *engine, int32_t position, int64_t *column) {
@@ -64,10 +64,10 @@ static plu_status column_at(plu_engine *engine, int32_t position, int64_t *colum
     return plu_peers_health(&e->peers);
 }
 
-static plu_status read_pivots(plu_engine *engine, double _Complex *pivots, int64_t *const orders[2]) {
+static plu_status read_pivots(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     const plu_scaled a = with_own_scales(e);
-    return finish(engine, plu_spread_pivots(&e->spread, &a, e->slab.first, pivots, orders));
+    return finish(engine, plu_spread_pivots(&e->spread, &a, e->slab.first, scaled, pivots, orders));
 }
 
 static void close_engine(plu_engine *engine) {
@@ -97,7 +97,7 @@ static plu_status make_engine(plu_common *common, void *argument, plu_engine **e
                                        .solve = solve,
                                        .residual = residual,
                                        .multiply = multiply,
-                                       .magnitudes = magnitudes,
+                                       .solve_lower = solve_lower,
                                        .column_at = column_at,
                                        .pivots = read_pivots,
                                        .close = close_engine};

@@ -46,12 +46,11 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e); /* not collective */
 plu_status plu_mpi_scale(plu_mpi_engine *e);
 
 /* analysis.c */
-plu_status plu_mpi_plan(plu_mpi_engine *e, plu_strategy least, plu_strategy *chosen);
+plu_status plu_mpi_plan(plu_mpi_engine *e, const plu_plan_request *request, plu_strategy *chosen);
 void plu_mpi_drop_plan(plu_mpi_engine *e); /* not collective */
 
 /* products.c */
 plu_status plu_mpi_residual(plu_mpi_engine *e, plu_transpose op, const plu_residual_job *job,
                             plu_residual_norms *norms);
 plu_status plu_mpi_multiply(plu_mpi_engine *e, plu_transpose op, const plu_block *x, const plu_block *y);
-plu_status plu_mpi_magnitudes(plu_mpi_engine *e, plu_transpose op, const double *x, double *y);
 void plu_mpi_drop_products(plu_mpi_engine *e); /* not collective */

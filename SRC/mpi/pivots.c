@@ -56,8 +56,8 @@ static plu_status read_own(const plu_spread *spread, record *records) {
     return status;
 }
 
-plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, double _Complex *pivots,
-                             int64_t *const orders[2]) {
+plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, bool scaled,
+                             double _Complex *pivots, int64_t *const orders[2]) {
     plu_status status = PLU_OK;
     record *records = NULL;
     PLU_TRY(PLU_NEW_ZERO(spread->peers->context, &records, spread->n));
@@ -70,10 +70,11 @@ plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t fi
     }
     plu_combine(spread->peers, records, spread->n, sizeof *records, plu_fold_or);
     PLU_TRY(plu_peers_health(spread->peers));
-    for (int32_t k = 0; k < spread->n; k++)
-        pivots[k] = records[k].pivot / records[records[k].source].scale[PLU_ROWS] / records[k].scale[PLU_COLS];
-    for (int32_t k = 0; orders && k < spread->n; k++)
-        orders[0][k] = records[records[k].source].index[PLU_ROWS], orders[1][k] = records[k].index[PLU_COLS];
+    for (int32_t k = 0; k < spread->n; k++) {
+        const record *r = &records[k], *source = &records[r->source];
+        pivots[k] = scaled ? r->pivot : r->pivot / source->scale[PLU_ROWS] / r->scale[PLU_COLS];
+        orders[0][k] = source->index[PLU_ROWS], orders[1][k] = r->index[PLU_COLS];
+    }
 done:
     plu_free(spread->peers->context, records);
     return status;

@@ -3,8 +3,6 @@
 #include "matrix/view.h"
 #include "mpi/engine.h"
 
-#include <complex.h>
-#include <math.h>
 #include <string.h>
 
 static void drop_transpose(plu_mpi_engine *e) {
@@ -37,7 +35,7 @@ static plu_status slab_for(plu_mpi_engine *e, plu_transpose op, plu_slab **slab)
     return PLU_OK;
 }
 
-/* Copies the rank's rows of x among its ghosts. The spare row is left for the caller. */
+/* Copies the rank's rows of x among its ghosts. */
 static plu_status extend(plu_mpi_engine *e, plu_slab *slab, size_t size, const plu_block *x, plu_block *extended) {
     size_t pitch = (size_t)slab->a.cols * size;
     if (pitch * (size_t)x->cols > e->extended_bytes) {
@@ -53,30 +51,6 @@ static plu_status extend(plu_mpi_engine *e, plu_slab *slab, size_t size, const p
     return plu_slab_fetch(&e->peers, slab, size, extended);
 }
 
-static double largest_modulus(const plu_block *x, plu_type type, int64_t j) {
-    double largest = 0;
-    for (int64_t i = 0; i < x->rows; i++) {
-        double complex value = plu_value_at(x->values, type, i + j * x->ld);
-        if (fabs(creal(value)) + fabs(cimag(value)) > largest) largest = fmax(largest, cabs(value));
-    }
-    return largest;
-}
-
-/* The kernel's measure needs the largest entry of all of x, so that goes into the spare row. */
-static void show_largest(plu_mpi_engine *e, const plu_block *x, const plu_block *extended) {
-    enum { AT_ONCE = 32 };
-    plu_type type = e->engine.vectors.type;
-    for (int64_t first = 0; first < x->cols; first += AT_ONCE) {
-        double largest[AT_ONCE];
-        int64_t count = PLU_MIN(AT_ONCE, x->cols - first);
-#pragma omp parallel for num_threads(count > 1 ? plu_threads_for(e->peers.context, x->rows * count) : 1)
-        for (int64_t j = 0; j < count; j++) largest[j] = largest_modulus(x, type, first + j);
-        plu_combine(&e->peers, largest, count, sizeof *largest, plu_fold_max_doubles);
-        for (int64_t j = 0; j < count; j++)
-            plu_value_put(extended->values, type, (first + j + 1) * extended->ld - 1, largest[j]);
-    }
-}
-
 plu_status plu_mpi_residual(plu_mpi_engine *e, plu_transpose op, const plu_residual_job *job,
                             plu_residual_norms *norms) {
     const plu_vectors *v = &e->engine.vectors;
@@ -84,7 +58,6 @@ plu_status plu_mpi_residual(plu_mpi_engine *e, plu_transpose op, const plu_resid
     plu_slab *slab = NULL;
     PLU_CHECK(slab_for(e, op, &slab));
     PLU_CHECK(extend(e, slab, plu_type_size(v->type), &job->x, &own.x));
-    show_largest(e, &job->x, &own.x);
     own.a = &slab->a, own.conjugate = op == PLU_CONJUGATE_TRANSPOSE;
     PLU_CHECK(PLU_AGREE(&e->peers, v->kernels->residual(v->space, &own, norms)));
     plu_combine(&e->peers, norms, job->x.cols, sizeof *norms, plu_fold_max_doubles);
@@ -99,14 +72,4 @@ plu_status plu_mpi_multiply(plu_mpi_engine *e, plu_transpose op, const plu_block
     PLU_CHECK(slab_for(e, op, &slab));
     PLU_CHECK(extend(e, slab, plu_type_size(v->type), &one, &extended));
     return v->kernels->multiply(v->space, &slab->a, op == PLU_CONJUGATE_TRANSPOSE, 1, extended.values, 0, y->values);
-}
-
-plu_status plu_mpi_magnitudes(plu_mpi_engine *e, plu_transpose op, const double *x, double *y) {
-    plu_block extended;
-    plu_slab *slab = NULL;
-    PLU_CHECK(slab_for(e, op, &slab));
-    const plu_csr *a = &slab->a;
-    PLU_CHECK(extend(e, slab, sizeof *x, &(plu_block){(double *)x, a->rows, 1, a->rows}, &extended));
-    plu_multiply_magnitudes(a, false, extended.values, y);
-    return PLU_OK;
 }

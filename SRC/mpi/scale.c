@@ -11,7 +11,7 @@ static void abstain_on_zero_columns(const plu_mpi_engine *e) {
     const plu_csr *a = &e->slab.a;
     for (int64_t k = 0; k < a->nnz; k++)
         if (e->col_scale[a->col[k]] == 1 && plu_value_at(a->values, a->type, k) != 0) e->col_scale[a->col[k]] = -1;
-    for (int32_t j = 0; j < a->cols - 1; j++) e->col_scale[j] = e->col_scale[j] == 1 ? HUGE_VAL : fabs(e->col_scale[j]);
+    for (int32_t j = 0; j < a->cols; j++) e->col_scale[j] = e->col_scale[j] == 1 ? HUGE_VAL : fabs(e->col_scale[j]);
 }
 
 static plu_status refuse_zeros(plu_mpi_engine *e, int64_t zero_row) {
@@ -30,7 +30,10 @@ plu_status plu_mpi_scale(plu_mpi_engine *e) {
     PLU_CHECK(e->engine.vectors.kernels->equilibrate(&e->engine.common->host, &scaled, e->col_start, true, &faults));
     int64_t k = faults.not_finite;
     if (k >= 0) return plu_refuse_entry(&e->engine, &scaled.a, k, e->slab.column[scaled.a.col[k]]);
-    if (faults.zero_col < scaled.a.cols - 1) abstain_on_zero_columns(e);
+    if (faults.zero_col >= 0) abstain_on_zero_columns(e);
     PLU_CHECK(plu_slab_least(&e->peers, &e->slab, e->col_scale));
-    return refuse_zeros(e, faults.zero_row);
+    PLU_CHECK(refuse_zeros(e, faults.zero_row));
+    for (int32_t j = 0; j < scaled.a.cols; j++)
+        if (e->col_scale[j] == HUGE_VAL) e->col_scale[j] = 1;
+    return PLU_OK;
 }

@@ -10,7 +10,7 @@ int plu_row_owner(const plu_peers *peers, const int64_t *first_row, int32_t row)
     return rank;
 }
 
-static int32_t ghost_count(const plu_slab *slab) { return slab->a.cols - 1 - slab->a.rows; }
+static int32_t ghost_count(const plu_slab *slab) { return slab->a.cols - slab->a.rows; }
 static int64_t ghost_column(const plu_slab *slab, int64_t k) { return k < slab->own ? k : k + slab->a.rows; }
 
 static plu_status renumber(plu_context *context, plu_slab *slab) {
@@ -25,7 +25,7 @@ static plu_status renumber(plu_context *context, plu_slab *slab) {
         for (int32_t j = 0, k = 0; j < slab->n; j++)
             if (local[j]) slab->column[k] = j, local[j] = k++;
         for (int64_t k = 0; k < a->nnz; k++) a->col[k] = local[a->col[k]];
-        a->cols = count + 1;
+        a->cols = count;
     }
     plu_free(context, local);
     return status;

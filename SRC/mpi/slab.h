@@ -1,7 +1,7 @@
 /* slab.h: one rank's block of rows of a square matrix, and the exchanges by which it sees the other ranks' unknowns.
  *
  * Its columns are numbered locally, in the order of their global numbers: the ghosts before the rank's own unknowns,
- * those, the ghosts after them, and last a spare column without entries. All but `free` is collective. */
+ * those, and the ghosts after them. All but `free` is collective. */
 #pragma once
 #include "matrix/csr.h"
 #include "mpi/route.h"

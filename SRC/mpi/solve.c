@@ -86,7 +86,7 @@ typedef struct {
     plu_block block;
     plu_type type;
     const plu_way *way;
-    const double *scale;
+    const double *scale; /* NULL for ones */
     bool conjugate;
 } vectors;
 
@@ -124,10 +124,11 @@ static void move_departures(const plu_spread *spread, const vectors *given, bool
         for (int64_t r = 0; r < v.block.cols; r++) {
             for (int64_t i = first; i < PLU_MIN(first + TURNED_ROWS, v.block.rows); i++) {
                 int64_t ours = place[i] * v.block.cols + r, theirs = i + r * v.block.ld;
+                double scale = v.scale ? v.scale[i] : 1;
                 if (inward)
-                    plu_convert(outbox, type, ours, v.block.values, v.type, theirs, v.scale[i], 1, v.conjugate);
+                    plu_convert(outbox, type, ours, v.block.values, v.type, theirs, scale, 1, v.conjugate);
                 else
-                    plu_convert(v.block.values, v.type, theirs, outbox, type, ours, v.scale[i], 1, v.conjugate);
+                    plu_convert(v.block.values, v.type, theirs, outbox, type, ours, scale, 1, v.conjugate);
             }
         }
     }
@@ -183,27 +184,33 @@ static void clear_sums(const plu_spread *spread, int32_t width) {
         memset(spread->part_x + plu_upper_size(upper, r * plan->n - plan->open), 0, plu_upper_size(upper, plan->open));
 }
 
-static void solve_some(plu_spread *spread, bool transposed, const vectors *b, const vectors *x) {
-    plu_upper *upper = &spread->upper;
-    const plu_share *share = &spread->share;
+static void send_in(plu_spread *spread, const vectors *b) {
     int32_t width = (int32_t)b->block.cols;
     move_departures(spread, b, true);
-    plu_route_forth(spread->peers, &b->way->route, plu_upper_size(upper, width), spread->outbox, spread->inbox);
+    plu_route_forth(spread->peers, &b->way->route, plu_upper_size(&spread->upper, width), spread->outbox,
+                    spread->inbox);
     clear_sums(spread, width);
     move_arrivals(spread, b, true);
+}
 
-    sweep_part(spread, transposed, true, width);
+static void send_out(plu_spread *spread, const vectors *x) {
+    move_arrivals(spread, x, false);
+    plu_route_back(spread->peers, &x->way->route, plu_upper_size(&spread->upper, x->block.cols), spread->inbox,
+                   spread->outbox);
+    move_departures(spread, x, false);
+}
+
+static void sweep(plu_spread *spread, bool transposed, bool forward, bool backward, int32_t width) {
+    plu_upper *upper = &spread->upper;
+    const plu_share *share = &spread->share;
+    if (forward) sweep_part(spread, transposed, true, width);
     upper->steps->begin(upper->state, NULL);
-    for (int32_t t = 0; t < share->front_count; t++)
+    for (int32_t t = 0; forward && t < share->front_count; t++)
         plu_upper_sweep(upper, &share->fronts[t], transposed, true, width, spread->upper_x);
-    for (int32_t t = share->front_count - 1; t >= 0; t--)
+    for (int32_t t = share->front_count - 1; backward && t >= 0; t--)
         plu_upper_sweep(upper, &share->fronts[t], transposed, false, width, spread->upper_x);
     plu_upper_note(upper, upper->steps->end(upper->state, NULL));
-    sweep_part(spread, transposed, false, width);
-
-    move_arrivals(spread, x, false);
-    plu_route_back(spread->peers, &x->way->route, plu_upper_size(upper, width), spread->inbox, spread->outbox);
-    move_departures(spread, x, false);
+    if (backward) sweep_part(spread, transposed, false, width);
 }
 
 static vectors vectors_from(const plu_spread *spread, const plu_scaled *a, int axis, const plu_block *block,
@@ -223,7 +230,23 @@ plu_status plu_spread_solve(plu_spread *spread, const plu_scaled *a, plu_transpo
     for (int64_t first = 0; first < b->cols; first += PLU_SWEEP_WIDTH) {
         vectors some_b = vectors_from(spread, a, transposed, b, first, conjugate);
         vectors some_x = vectors_from(spread, a, !transposed, x, first, conjugate);
-        solve_some(spread, transposed, &some_b, &some_x);
+        send_in(spread, &some_b);
+        sweep(spread, transposed, true, true, (int32_t)some_b.block.cols);
+        send_out(spread, &some_x);
     }
+    return PLU_AGREE(spread->peers, spread->upper.status);
+}
+
+/* Between two sweeps the part's own rows would stay in the space, so here they are copied. */
+plu_status plu_spread_solve_lower(plu_spread *spread, plu_type type, bool adjoint, const plu_block *x) {
+    const vectors v = {*x, type, &spread->ways[PLU_ROWS], NULL, adjoint};
+    bool has_part = spread->share.part.plan.n > 0;
+    PLU_CHECK(PLU_AGREE(spread->peers, reserve(spread, 1)));
+    spread->upper.status = PLU_OK;
+    send_in(spread, &v);
+    if (has_part && adjoint) copy_part(spread, 0, 1, true);
+    sweep(spread, adjoint, !adjoint, adjoint, 1);
+    if (has_part && !adjoint) copy_part(spread, 0, 1, false);
+    send_out(spread, &v);
     return PLU_AGREE(spread->peers, spread->upper.status);
 }

@@ -53,9 +53,11 @@ plu_status plu_spread_factor(plu_spread *spread, const plu_scaled *a, const plu_
 /* As a back end's solve. Here a's column scales are those of the rank's own unknowns. */
 plu_status plu_spread_solve(plu_spread *spread, const plu_scaled *a, plu_transpose op, const plu_block *b,
                             const plu_block *x);
+/* As an engine's solve_lower, for a vector of that type. */
+plu_status plu_spread_solve_lower(plu_spread *spread, plu_type type, bool adjoint, const plu_block *x);
 /* As an engine's pivots, with `a` as in a solve. */
-plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, double _Complex *pivots,
-                             int64_t *const orders[2]);
+plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, bool scaled,
+                             double _Complex *pivots, int64_t *const orders[2]);
 int64_t plu_spread_bytes(const plu_spread *spread); /* of this rank's space, once it has factored */
 void plu_spread_close(plu_spread *spread);          /* accepts zeroed factors, and leaves them so */
 

@@ -22,25 +22,43 @@ static void weigh(const inverse *m) {
 }
 
 static plu_status reserve_pair(plu_solver *s, plu_iterate *it) {
-    PLU_CHECK(plu_room_reserve(&s->engine->vectors, &s->rooms[PLU_ROOM_B], 1, &it->b));
-    return plu_room_reserve(&s->engine->vectors, &s->rooms[PLU_ROOM_X], 1, &it->x);
+    PLU_CHECK(plu_reserve(s, PLU_ROOM_B, 1, &it->b));
+    return plu_reserve(s, PLU_ROOM_X, 1, &it->x);
 }
 
-/* x = M x or M^H x. An estimate needs few digits, so only a solve unstable in norm gets a full repair. */
+typedef struct {
+    plu_solver *solver;
+    plu_transpose op;
+    plu_iterate it;
+} product;
+
+/* An estimate needs few digits, so only a solve unstable in norm gets a full repair. With a singular A none is. */
+static plu_status product_is_stable(void *self, bool *stable) {
+    product *p = self;
+    double tolerance = plu_default_tolerance(p->solver->engine->vectors.type);
+    plu_equation e;
+    PLU_CHECK(plu_equation_open(p->solver, p->op, false, &e));
+    e.deflated = false;
+    PLU_CHECK(plu_attempt(&e, &p->it));
+    *stable = p->solver->diagnosis.singular;
+    if (*stable) return PLU_OK;
+    PLU_CHECK(plu_improve_by_refinement(&e, sqrt(tolerance), &p->it));
+    if (plu_normwise_error(p->it.norms) > tolerance) PLU_CHECK(plu_repair(&e, tolerance, true, &p->it));
+    *stable = plu_normwise_error(p->it.norms) <= tolerance;
+    return PLU_OK;
+}
+
+/* x = M x or M^H x */
 static plu_status apply(const inverse *m, bool adjoint) {
     plu_transpose other = m->op == PLU_NO_TRANSPOSE ? PLU_CONJUGATE_TRANSPOSE : PLU_NO_TRANSPOSE;
-    double tolerance = plu_default_tolerance(m->v->type);
     plu_residual_norms norms = {0};
-    plu_iterate it = {.norms = &norms};
-    plu_equation e;
+    product p = {m->solver, adjoint ? other : m->op, {.norms = &norms}};
+    bool stable = false;
     if (adjoint) weigh(m);
-    PLU_CHECK(plu_equation_open(m->solver, adjoint ? other : m->op, false, &e));
-    PLU_CHECK(reserve_pair(m->solver, &it));
-    PLU_CHECK(plu_move_vector(m->solver, &it.b, PLU_DEVICE));
-    PLU_CHECK(plu_attempt(&e, &it));
-    PLU_CHECK(plu_improve_by_refinement(&e, sqrt(tolerance), &it));
-    if (!(norms.residual < tolerance * (norms.product + norms.rhs))) PLU_CHECK(plu_repair(&e, tolerance, &it));
-    PLU_CHECK(plu_move_vector(m->solver, &it.x, PLU_HOST));
+    PLU_CHECK(reserve_pair(m->solver, &p.it));
+    PLU_CHECK(plu_move_vector(m->solver, &p.it.b, PLU_DEVICE));
+    PLU_CHECK(plu_climb(m->solver, product_is_stable, &p, &stable));
+    PLU_CHECK(plu_move_vector(m->solver, &p.it.x, PLU_HOST));
     if (!adjoint) weigh(m);
     return PLU_OK;
 }
@@ -55,17 +73,9 @@ static plu_status norm_of_product(const inverse *m, double *norm) {
 
 /* Given a product in x, finds the column of M along which its norm grows fastest. */
 static plu_status steepest_column(const inverse *m, int64_t *column) {
-    const plu_engine *engine = m->solver->engine;
-    double largest = 0, first = -(double)(engine->n - 1);
     for (int64_t i = 0; i < m->v->rows; i++) put(m, i, plu_sign(get(m, i)));
     PLU_CHECK(apply(m, true));
-    for (int64_t i = 0; i < m->v->rows; i++) largest = fmax(largest, cabs(get(m, i)));
-    PLU_CHECK(plu_vectors_reduce(m->v, PLU_LARGEST, &largest, 1));
-    for (int64_t i = m->v->rows - 1; i >= 0; i--)
-        if (cabs(get(m, i)) == largest) first = -(double)(engine->first_row + i);
-    PLU_CHECK(plu_vectors_reduce(m->v, PLU_LARGEST, &first, 1));
-    *column = -(int64_t)first;
-    return PLU_OK;
+    return plu_largest_row(m->solver, m->x, column);
 }
 
 static plu_status estimate_norm(inverse *m, double *estimate) {
@@ -96,16 +106,36 @@ static plu_status largest_of(const plu_vectors *v, const double *x, double *larg
     return plu_vectors_reduce(v, PLU_LARGEST, largest, 1);
 }
 
+static plu_status open_unscaled(plu_solver *s, plu_transpose op, plu_equation *e) {
+    PLU_CHECK(plu_equation_open(s, op, false, e));
+    e->callbacks.weight = NULL;
+    return PLU_OK;
+}
+
+/* The 1-norm of A is the largest entry of |A|^T times ones. */
+static plu_status norm_of_matrix(inverse *m, double *norm) {
+    plu_residual_norms norms = {0};
+    plu_iterate it = {.norms = &norms};
+    plu_equation e;
+    PLU_CHECK(open_unscaled(m->solver, PLU_TRANSPOSE, &e));
+    PLU_CHECK(reserve_pair(m->solver, &it));
+    PLU_CHECK(plu_host_vector(m->solver, &m->x));
+    for (int64_t i = 0; i < m->v->rows; i++) put(m, i, 1);
+    PLU_CHECK(plu_move_vector(m->solver, &it.x, PLU_DEVICE));
+    PLU_CHECK(plu_vectors_zero(m->v, &it.b));
+    PLU_CHECK(plu_measure(&e, &it));
+    *norm = norms.product;
+    return PLU_OK;
+}
+
+/* Fixed pivots hide how large the inverse is, but no scaling brings a singular A's condition number below 1/eps. */
 static plu_status condition(plu_solver *s, double *estimate) {
-    const plu_vectors *v = &s->engine->vectors;
-    inverse m = {s, v, PLU_NO_TRANSPOSE, NULL, NULL};
-    double *ones = NULL, norm = 0;
-    PLU_CHECK(plu_host_reals(s, &ones));
-    for (int64_t i = 0; i < v->rows; i++) ones[i] = 1;
-    PLU_CHECK(s->engine->ops->magnitudes(s->engine, PLU_TRANSPOSE, ones, ones + v->rows));
-    PLU_CHECK(largest_of(v, ones + v->rows, &norm));
+    inverse m = {s, &s->engine->vectors, PLU_NO_TRANSPOSE, NULL, NULL};
+    double norm = 0;
+    PLU_CHECK(norm_of_matrix(&m, &norm));
     PLU_CHECK(estimate_norm(&m, estimate));
     *estimate *= norm;
+    if (s->diagnosis.singular) *estimate = fmax(*estimate, 1 / plu_epsilon(m.v->type));
     return PLU_OK;
 }
 
@@ -126,19 +156,20 @@ static plu_status bound_error(plu_equation *e, plu_iterate *it, double *f, doubl
     plu_solver *s = e->solver;
     const plu_vectors *v = &s->engine->vectors;
     inverse m = {s, v, e->op == PLU_NO_TRANSPOSE ? PLU_CONJUGATE_TRANSPOSE : PLU_NO_TRANSPOSE, f, NULL};
-    double *d = NULL, x_largest = 0, f_largest = 0, hidden = 4 * plu_epsilon(v->type);
-    PLU_CHECK(plu_room_reserve(v, &s->rooms[PLU_ROOM_RESIDUAL], 1, &it->r));
-    PLU_CHECK(e->callbacks.residual(e, &it->b, &it->x, &it->r, it->norms));
-    PLU_CHECK(plu_denominators(s, e->op, it, &d));
-    PLU_CHECK(largest_of(v, d + v->rows, &x_largest));
-    for (int64_t i = 0; i < v->rows; i++) f[i] = hidden * d[i];
-    PLU_CHECK(plu_add_moduli(s, &it->r, f));
+    double x_largest = 0, f_largest = 0, hidden = 4 * plu_epsilon(v->type);
+    PLU_CHECK(plu_move_vector(s, &it->x, PLU_HOST));
+    m.x = s->on_host.values;
+    for (int64_t i = 0; i < v->rows; i++) f[i] = cabs(get(&m, i));
+    PLU_CHECK(largest_of(v, f, &x_largest));
+    PLU_CHECK(plu_measure_sizes(e, it, f));
+    PLU_CHECK(plu_move_vector(s, &it->r, PLU_HOST));
+    for (int64_t i = 0; i < v->rows; i++) f[i] = hidden * f[i] + cabs(get(&m, i));
     PLU_CHECK(largest_of(v, f, &f_largest));
     *bound = f_largest == 0 ? 0 : HUGE_VAL;
     if (f_largest == 0 || x_largest == 0 || !isfinite(f_largest)) return PLU_OK;
     for (int64_t i = 0; i < v->rows; i++) f[i] /= hidden * x_largest; /* into the range of a float */
     PLU_CHECK(estimate_norm(&m, bound));
-    *bound *= hidden;
+    *bound = s->diagnosis.singular ? HUGE_VAL : *bound * hidden;
     return PLU_OK;
 }
 
@@ -147,7 +178,7 @@ static plu_status bound_column(plu_solver *s, plu_transpose op, const plu_dense 
     plu_residual_norms norms = {0};
     plu_iterate it = {.norms = &norms};
     plu_equation e;
-    PLU_CHECK(plu_equation_open(s, op, false, &e));
+    PLU_CHECK(open_unscaled(s, op, &e));
     PLU_CHECK(reserve_pair(s, &it));
     PLU_CHECK(plu_fetch_columns(s, b, j, &it.b));
     PLU_CHECK(plu_fetch_columns(s, x, j, &it.x));
@@ -158,11 +189,10 @@ plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const plu_den
                              double *bounds) {
     if (!solver) return PLU_ERR_ARG;
     plu_status status = PLU_OK;
-    const plu_vectors *v = &solver->engine->vectors;
     double *f = NULL;
     PLU_CHECK(plu_check_system(solver, false, op, b, x));
     if (b->cols > 0) PLU_CHECK(plu_require_output(solver, "bounds", bounds));
-    PLU_TRY(plu_vectors_agree(v, PLU_NEW_ZERO(&solver->common.context, &f, v->rows)));
+    PLU_TRY(PLU_NEW_ROWS(solver, &f));
     for (int64_t j = 0; j < b->cols; j++) {
         bounds[j] = 0;
         if (solver->engine->n > 0) PLU_TRY(bound_column(solver, op, b, x, j, f, &bounds[j]));

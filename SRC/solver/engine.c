@@ -2,7 +2,6 @@
 #include "solver/engine.h"
 #include "matrix/view.h"
 
-#include <complex.h>
 #include <math.h>
 
 plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column) {
@@ -14,14 +13,7 @@ plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t 
 }
 
 plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column) {
-    if (row < 0 && column < 0) return PLU_OK;
+    if ((row < 0 && column < 0) || !engine->common->choices.structural_check) return PLU_OK;
     return plu_fail(&engine->common->context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
                     row >= 0 ? "row" : "column", (row >= 0 ? row : column) + engine->base);
-}
-
-void plu_multiply_magnitudes(const plu_csr *a, bool transposed, const double *x, double *y) {
-    for (int32_t i = 0; i < (transposed ? a->cols : a->rows); i++) y[i] = 0;
-    for (int32_t i = 0; i < a->rows; i++)
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            y[transposed ? a->col[k] : i] += cabs(plu_value_at(a->values, a->type, k)) * x[transposed ? i : a->col[k]];
 }

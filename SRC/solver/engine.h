@@ -14,10 +14,10 @@ typedef struct {
      * finite, and PLU_SINGULAR a row or column of zeros. Sets n, first_row, base, has_values, vectors.type,
      * vectors.rows and the result nnz. */
     plu_status (*import)(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh);
-    /* Analyzes the matrix held as plu_analysis_make does, and opens a back end, in float if `single`. A plan made
+    /* Analyzes the matrix held as plu_analysis_make does, and opens a back end. A plan made
      * without values is kept if it suits them. The first plan for a pattern sets vectors.space and vectors.kernels.
      * Sets on_gpu and the result device_bytes_estimate. */
-    plu_status (*plan)(plu_engine *engine, plu_strategy least, bool single, plu_strategy *chosen);
+    plu_status (*plan)(plu_engine *engine, const plu_plan_request *request, plu_strategy *chosen);
     /* Sets row_scale and col_scale. */
     plu_status (*factor)(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary);
     /* Applies the factors once; x may be b. */
@@ -26,13 +26,13 @@ typedef struct {
     plu_status (*residual)(plu_engine *engine, plu_transpose op, plu_residual_job *job, plu_residual_norms *norms);
     /* y = op(A) x, for one vector. */
     plu_status (*multiply)(plu_engine *engine, plu_transpose op, const plu_block *x, const plu_block *y);
-    /* y = |op(A)| x, on the host, for this rank's rows. */
-    plu_status (*magnitudes)(plu_engine *engine, plu_transpose op, const double *x, double *y);
+    /* x = L^-1 x or L^-H x, for one vector in A's numbering and factors without interchanges. Nothing is scaled. */
+    plu_status (*solve_lower)(plu_engine *engine, bool adjoint, const plu_block *x);
     /* The column of A, from 0, at a summary's smallest_position. */
     plu_status (*column_at)(plu_engine *engine, int32_t position, int64_t *column);
-    /* All n pivots of the unscaled A in the order of elimination. `orders`, unless NULL, gets the row and the column
-     * of A that each stands in. */
-    plu_status (*pivots)(plu_engine *engine, double _Complex *pivots, int64_t *const orders[2]);
+    /* All n pivots of A or the `scaled` A in the order of elimination, and the row and the column that each stands in.
+     */
+    plu_status (*pivots)(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]);
     void (*close)(plu_engine *engine); /* frees it too */
 } plu_engine_ops;
 
@@ -50,8 +50,8 @@ struct plu_engine {
 
 /* For engines. `a` has the rank's rows, on the host; rows and columns are those of all of A, from 0. */
 plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column); /* not finite */
-plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column); /* PLU_OK if both are negative */
-void plu_multiply_magnitudes(const plu_csr *a, bool transposed, const double *x, double *y);
+/* PLU_OK if both are negative, or structural_check is off. */
+plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column);
 
 /* Makes an engine; sets *engine as soon as there is something to close. */
 typedef plu_status plu_engine_maker(plu_common *common, void *argument, plu_engine **engine);

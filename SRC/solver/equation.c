@@ -1,123 +1,121 @@
-/* equation.c: presents a solver's matrix and factors to refinement and GMRES. */
+/* equation.c: presents a solver's matrix and factors to the iterative methods. */
 #include "solver/handle.h"
-
-#include <math.h>
-
-enum { GMRES_RESTART = 20 };
-/* Iterations stop a little inside the tolerance, so that the caller's own residual, rounded otherwise, meets it too. */
-static const double MARGIN = 0.9;
 
 double plu_default_tolerance(plu_type type) { return plu_is_single(type) ? 5e-6 : 1e-14; }
 
 static plu_status multiply(void *self, const plu_block *x, const plu_block *y) {
     const plu_equation *e = self;
-    return e->solver->engine->ops->multiply(e->solver->engine, e->op, x, y);
+    plu_engine *engine = e->solver->engine;
+    if (e->mirrored) PLU_CHECK(plu_conjugate_columns(e->solver, x));
+    PLU_CHECK(engine->ops->multiply(engine, e->op, x, y));
+    if (e->mirrored) PLU_CHECK(plu_conjugate_columns(e->solver, x));
+    return e->mirrored ? plu_conjugate_columns(e->solver, y) : PLU_OK;
 }
 
-static plu_status apply_factors(void *self, const plu_block *r, const plu_block *z) {
-    const plu_equation *e = self;
+/* In place. The null vectors are those of A and A^H, so A^T x = b is solved as A^H conj(x) = conj(b). */
+static plu_status solve_deflated(const plu_equation *e, const plu_block *x) {
+    plu_solver *s = e->solver;
+    bool plain = e->op == PLU_NO_TRANSPOSE;
+    if (e->op == PLU_TRANSPOSE) PLU_CHECK(plu_conjugate_columns(s, x));
+    PLU_CHECK(plu_deflate_rhs(&s->diagnosis.null, &s->engine->vectors, plain ? PLU_LEFT : PLU_RIGHT, x));
+    PLU_CHECK(s->engine->ops->solve(s->engine, plain ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, x, x));
+    PLU_CHECK(plu_deflate_solution(&s->diagnosis.null, &s->engine->vectors, plain ? PLU_RIGHT : PLU_LEFT, x));
+    return e->op == PLU_TRANSPOSE ? plu_conjugate_columns(s, x) : PLU_OK;
+}
+
+plu_status plu_apply_factors(plu_equation *e, const plu_block *b, const plu_block *x) {
     const plu_projection *p = &e->projection;
     plu_engine *engine = e->solver->engine;
-    if (p->of_b.cols == 0) return engine->ops->solve(engine, e->op, r, z);
-    PLU_CHECK(plu_vectors_copy(&engine->vectors, r, z));
-    PLU_CHECK(plu_project(&engine->vectors, &p->of_b, p->coefficients, z));
-    PLU_CHECK(engine->ops->solve(engine, e->op, z, z));
-    return plu_project(&engine->vectors, &p->of_x, p->coefficients, z);
+    bool deflated = e->deflated && e->solver->diagnosis.null.count > 0;
+    if (p->of_b.cols == 0 && !deflated && !e->mirrored) return engine->ops->solve(engine, e->op, b, x);
+    PLU_CHECK(plu_vectors_copy(&engine->vectors, b, x));
+    if (e->mirrored) PLU_CHECK(plu_conjugate_columns(e->solver, x));
+    PLU_CHECK(plu_project(&engine->vectors, &p->of_b, p->coefficients, x));
+    PLU_CHECK(deflated ? solve_deflated(e, x) : engine->ops->solve(engine, e->op, x, x));
+    PLU_CHECK(plu_project(&engine->vectors, &p->of_x, p->coefficients, x));
+    return e->mirrored ? plu_conjugate_columns(e->solver, x) : PLU_OK;
 }
 
-/* One huge unknown, as other units make it, lets every denominator pass for vanishing. So the relaxed error is not
- * allowed below the normwise one of the scaled rows, which the units of the unknowns do not change. */
-static void limit_relaxation(plu_residual_norms *norms) {
-    double normwise = norms->residual / (norms->product + norms->rhs);
-    if (normwise > norms->relaxed) norms->relaxed = fmin(normwise, norms->strict);
+static plu_status precondition(void *self, const plu_block *r, const plu_block *z) {
+    return plu_apply_factors(self, r, z);
+}
+
+/* Underflow excuses some rows of a solution, but never all of it. */
+static plu_status run_residual(const plu_equation *e, plu_residual_job *job, plu_residual_norms *norms) {
+    plu_engine *engine = e->solver->engine;
+    job->weight = e->callbacks.weight, job->negligible = e->negligible;
+    PLU_CHECK(engine->ops->residual(engine, e->op, job, norms));
+    for (int64_t j = 0; j < job->b.cols; j++) norms[j].error = fmax(norms[j].error, plu_normwise_error(&norms[j]));
+    return PLU_OK;
 }
 
 static plu_status residual(void *self, const plu_block *b, const plu_block *x, const plu_block *r,
                            plu_residual_norms *norms) {
-    const plu_equation *e = self;
-    plu_engine *engine = e->solver->engine;
-    double epsilon = plu_epsilon(engine->vectors.type);
-    plu_residual_job job = {.b = *b, .x = *x, .r = *r, .weight = e->callbacks.weight};
-    job.vanishing = fmin(1000 * (double)engine->n * epsilon, sqrt(epsilon));
-    PLU_CHECK(engine->ops->residual(engine, e->op, &job, norms));
-    for (int64_t j = 0; j < b->cols; j++) limit_relaxation(&norms[j]);
-    return PLU_OK;
-}
-
-static void follow_scales(plu_equation *e) {
-    e->callbacks.weight = e->op == PLU_NO_TRANSPOSE ? e->solver->engine->row_scale : e->solver->engine->col_scale;
+    return run_residual(self, &(plu_residual_job){.b = *b, .x = *x, .r = *r}, norms);
 }
 
 plu_status plu_equation_open(plu_solver *s, plu_transpose op, bool project, plu_equation *e) {
-    *e = (plu_equation){.callbacks = {&s->engine->vectors, e, multiply, apply_factors, residual, NULL}};
-    e->solver = s, e->op = op;
-    follow_scales(e);
-    return project ? plu_null_space_for(&s->null_space, &s->engine->vectors, op, &e->projection) : PLU_OK;
+    const plu_engine *engine = s->engine;
+    bool plain = op == PLU_NO_TRANSPOSE;
+    *e = (plu_equation){.callbacks = {.vectors = &engine->vectors,
+                                      .self = e,
+                                      .multiply = multiply,
+                                      .precondition = precondition,
+                                      .residual = residual,
+                                      .weight = plain ? engine->row_scale : engine->col_scale},
+                        .solver = s,
+                        .op = plain || plu_is_complex(engine->vectors.type) ? op : PLU_CONJUGATE_TRANSPOSE,
+                        .unit = plain ? engine->col_scale : engine->row_scale,
+                        .deflated = true};
+    return project ? plu_null_space_for(&s->null_space, &engine->vectors, e->op, &e->projection) : PLU_OK;
 }
 
-plu_status plu_attempt(plu_equation *e, plu_iterate *it) {
-    follow_scales(e);
-    PLU_CHECK(plu_room_reserve(e->callbacks.vectors, &e->solver->rooms[PLU_ROOM_RESIDUAL], it->b.cols, &it->r));
-    PLU_CHECK(apply_factors(e, &it->b, &it->x));
+plu_status plu_equation_adjoint(const plu_equation *e, plu_equation *adjoint) {
+    plu_transpose op = e->op == PLU_NO_TRANSPOSE ? PLU_CONJUGATE_TRANSPOSE : PLU_NO_TRANSPOSE;
+    PLU_CHECK(plu_equation_open(e->solver, op, e->projection.of_b.cols > 0, adjoint));
+    adjoint->mirrored = e->op == PLU_TRANSPOSE;
+    return PLU_OK;
+}
+
+plu_status plu_measure(plu_equation *e, plu_iterate *it) {
+    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_RESIDUAL, it->b.cols, &it->r));
     return residual(e, &it->b, &it->x, &it->r, it->norms);
 }
 
-plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it) {
-    plu_solver *s = e->solver;
-    return plu_refine(&e->callbacks, MARGIN * tolerance, s->common.settings.max_refinement_steps,
-                      &s->rooms[PLU_ROOM_TRIAL], it, &e->refinement_steps);
+plu_status plu_measure_sizes(plu_equation *e, plu_iterate *one, double *sizes) {
+    const plu_vectors *v = e->callbacks.vectors;
+    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_RESIDUAL, 1, &one->r));
+    plu_residual_job job = {.b = one->b, .x = one->x, .r = one->r};
+    PLU_CHECK(plu_reserve_reals(e->solver, &job.sizes));
+    PLU_CHECK(run_residual(e, &job, one->norms));
+    size_t bytes = (size_t)v->rows * sizeof *sizes;
+    return plu_vectors_agree(v, plu_space_copy(v->space, sizes, PLU_HOST, job.sizes, v->space->memory, bytes));
 }
 
-typedef struct {
-    plu_equation *equation;
-    plu_correction *correct;
-    void *self;
-} detour;
-
-static plu_status detour_correct(void *self, const plu_block *r, const plu_block *z) {
-    const detour *d = self;
-    return d->correct(d->self, r, z);
+plu_status plu_attempt(plu_equation *e, plu_iterate *it) {
+    PLU_CHECK(plu_apply_factors(e, &it->b, &it->x));
+    return plu_measure(e, it);
 }
 
-static plu_status detour_residual(void *self, const plu_block *b, const plu_block *x, const plu_block *r,
-                                  plu_residual_norms *norms) {
-    return residual(((detour *)self)->equation, b, x, r, norms);
+plu_status plu_keep_null_part(plu_equation *e, const plu_block *x) {
+    const plu_vectors *v = e->callbacks.vectors;
+    plu_block dx = {0};
+    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_TRIAL, 1, &dx));
+    PLU_CHECK(multiply(e, x, &dx));
+    PLU_CHECK(plu_apply_factors(e, &dx, &dx));
+    PLU_CHECK(plu_vectors_add(v, -1, &dx, 0, &dx));
+    PLU_CHECK(plu_vectors_correct(v, x, &dx));
+    return plu_vectors_copy(v, &dx, x);
 }
 
-plu_status plu_refine_with(plu_equation *e, plu_correction *correct, void *self, double tolerance, int max_steps,
-                           const plu_iterate *one, int *steps) {
-    const plu_linear_map a = {
-        e->callbacks.vectors, &(detour){e, correct, self}, NULL, detour_correct, detour_residual, NULL};
-    PLU_CHECK(residual(e, &one->b, &one->x, &one->r, one->norms));
-    return plu_refine(&a, MARGIN * tolerance, max_steps, &e->solver->rooms[PLU_ROOM_TRIAL], one, steps);
+double plu_worst_error(const plu_iterate *it) {
+    double worst = 0;
+    for (int64_t j = 0; j < it->b.cols; j++) worst = fmax(worst, it->norms[j].error);
+    return worst;
 }
 
-typedef struct {
-    plu_equation *equation;
-    int steps_left;
-} corrector;
-
-static plu_status correct_by_gmres(void *self, const plu_block *r, const plu_block *z) {
-    corrector *c = self;
-    plu_equation *e = c->equation;
-    const plu_fgmres_goal goal = {.reduction = sqrt(plu_epsilon(e->callbacks.vectors->type)),
-                                  .restart = GMRES_RESTART,
-                                  .max_steps = PLU_MIN(c->steps_left, GMRES_RESTART)};
-    plu_fgmres_outcome outcome = {0};
-    PLU_CHECK(plu_fgmres(&e->callbacks, &goal, &e->solver->gmres, r, z, &outcome));
-    c->steps_left -= outcome.steps;
-    e->gmres_steps += outcome.steps;
-    return PLU_OK;
-}
-
-plu_status plu_improve_by_gmres(plu_equation *e, double tolerance, const plu_iterate *it) {
-    int max_steps = e->solver->common.settings.max_gmres_steps, cycles = 0;
-    for (int64_t j = 0; j < it->b.cols; j++) {
-        if (it->norms[j].relaxed <= tolerance) continue;
-        const plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
-        PLU_CHECK(
-            plu_refine_with(e, correct_by_gmres, &(corrector){e, max_steps}, tolerance, max_steps, &one, &cycles));
-        if (one.norms->relaxed > tolerance && plu_can_climb(e->solver)) break; /* the others will get new factors */
-    }
-    return PLU_OK;
+bool plu_is_resolved(plu_type type, const plu_residual_norms *norms) {
+    /* Rounding alone leaves a residual of eps/2 |A||x|, so a smaller one says nothing more about x. */
+    double residual = fmax(norms->residual, plu_epsilon(type) / 2 * norms->product);
+    return isfinite(residual) && residual <= sqrt(plu_epsilon(type)) * norms->rhs;
 }

@@ -56,7 +56,7 @@ const void **plu_author_of(plu_solver *solver) { return &solver->common.author; 
 void plu_release_rooms(plu_solver *s) {
     for (int k = 0; k < PLU_ROOMS; k++) plu_room_free(&s->rooms[k]);
     plu_room_free(&s->on_host);
-    plu_room_free(&s->moduli);
+    plu_deflation_free(&s->common.context, &s->diagnosis.null);
     plu_release_export(s);
     plu_fgmres_room_free(&s->common.context, &s->gmres);
     plu_null_space_forget_bases(&s->null_space);

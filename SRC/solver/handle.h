@@ -1,9 +1,8 @@
 /* handle.h: the inside of a plu_solver, and what the files that implement it ask of each other. */
 #pragma once
+#include "solver/diagnosis.h"
 #include "solver/engine.h"
 #include "solver/gmres.h"
-#include "solver/null_space.h"
-#include "solver/refine.h"
 
 #include <complex.h>
 #include <math.h>
@@ -14,24 +13,28 @@ typedef enum {
     PLU_FACTORED
 } plu_stage;
 
-typedef enum { PLU_UNEXAMINED, PLU_REGULAR, PLU_DEFICIENT } plu_verdict;
+/* Whether small pivots are taken for null and fixed: not yet, below sqrt(eps), below eps^(3/4), or no longer. */
+typedef enum { PLU_FIXING_UNTRIED, PLU_FIXING_COARSE, PLU_FIXING_FINE, PLU_FIXING_FAILED } plu_fixing;
 
-/* Where the accuracy ladder stands. */
+/* One way to factor. */
+typedef struct {
+    bool single;   /* mixed precision */
+    bool balanced; /* see plu_balance */
+    plu_strategy strategy;
+    plu_fixing fixing;
+} plu_rung;
+
+/* Where the accuracy ladder stands. Only ladder.c writes it, but for `outdated`. */
 typedef struct {
     plu_stage stage;
     bool planned;  /* the engine has a plan */
     bool outdated; /* a hint has changed since */
     bool informed; /* it was made with values */
-    int uses;      /* matrices factored on it, counted up to 2; from the second on it may be stale */
-    plu_strategy strategy;
-    bool single;   /* mixed precision */
+    bool used;     /* it has been factored on */
+    bool stale;    /* and was made for other values than the present ones */
     bool bordered; /* the engine stands for A11 and an identity */
+    plu_rung rung;
     plu_pivot_summary pivots;
-    plu_verdict verdict;
-    bool was_deficient; /* the verdict on the values that the plan was made for */
-    bool mild_scales;   /* see plu_survey_scales */
-    int64_t left_count; /* null vectors found for these factors and left_op; 0 if none were */
-    plu_transpose left_op;
     char refutation[PLU_MESSAGE_MAX];
 } plu_ladder;
 
@@ -42,9 +45,9 @@ enum {
     PLU_ROOM_TRIAL,
     PLU_ROOM_BEST,
     PLU_ROOM_PROBE,
-    PLU_ROOM_LEFT,
     PLU_ROOM_SPREAD,
-    PLU_ROOM_SHARES,
+    PLU_ROOM_SCALED,
+    PLU_ROOM_REALS,
     PLU_ROOM_HALF,
     PLU_ROOMS
 };
@@ -54,26 +57,40 @@ struct plu_solver {
     plu_engine *engine;
     int auto_threads;
     plu_ladder ladder;
+    plu_diagnosis diagnosis;
     plu_null_space null_space;
     plu_room rooms[PLU_ROOMS];
     plu_room on_host; /* one vector */
-    plu_room moduli;  /* two real vectors on the host */
     plu_factors exported;
     plu_fgmres_room gmres;
 };
 
-/* op(A) x = b on the present factors. `callbacks.self` points at the struct, so it must not be moved. */
-typedef struct {
-    plu_linear_map callbacks;
-    plu_solver *solver;
-    plu_transpose op;
-    plu_projection projection;
-    int refinement_steps, gmres_steps;
-} plu_equation;
+static inline plu_type plu_factor_type(const plu_solver *s) {
+    return s->ladder.rung.single ? plu_single_of(s->engine->vectors.type) : s->engine->vectors.type;
+}
+
+static inline bool plu_fixes_pivots(const plu_rung *rung) {
+    return rung->fixing == PLU_FIXING_COARSE || rung->fixing == PLU_FIXING_FINE;
+}
+
+/* A fixed pivot gets the size 1/eps, which takes its row and column out of the rest. */
+static inline bool plu_is_fixed_pivot(const plu_solver *s, double complex scaled) {
+    return plu_fixes_pivots(&s->ladder.rung) && cabs(scaled) * plu_epsilon(s->engine->vectors.type) > 0.5;
+}
+
+static inline plu_status plu_reserve(plu_solver *s, int room, int64_t cols, plu_block *block) {
+    return plu_room_reserve(&s->engine->vectors, &s->rooms[room], cols, block);
+}
+
+/* An array on the host with an item for each of this rank's rows. Collective. */
+#define PLU_NEW_ROWS(s, array)                                                                                         \
+    plu_vectors_agree(&(s)->engine->vectors, PLU_NEW_ZERO(&(s)->common.context, array, (s)->engine->vectors.rows))
+
+static inline double plu_modulus(double complex x) { return cimag(x) == 0 ? fabs(creal(x)) : cabs(x); }
 
 /* x / |x|, or 1 where that is not defined. */
 static inline double complex plu_sign(double complex x) {
-    double size = cabs(x);
+    double size = plu_modulus(x);
     return size > 0 && isfinite(size) ? x / size : 1;
 }
 
@@ -87,72 +104,45 @@ static inline plu_status plu_require_output(plu_solver *s, const char *name, con
 /* Checks that the view has this rank's rows and A's type. Not collective. */
 plu_status plu_check_vectors(plu_solver *s, const char *name, const plu_dense *view);
 
-/* equation.c */
-double plu_default_tolerance(plu_type type);
-plu_status plu_equation_open(plu_solver *s, plu_transpose op, bool project, plu_equation *e);
-/* Applies the factors to it->b, and measures the result. Sets it->r. */
-plu_status plu_attempt(plu_equation *e, plu_iterate *it);
-/* Refines one column with corrections of the caller's making. */
-typedef plu_status plu_correction(void *self, const plu_block *r, const plu_block *z);
-plu_status plu_refine_with(plu_equation *e, plu_correction *correct, void *self, double tolerance, int max_steps,
-                           const plu_iterate *one, int *steps);
-/* These make x better, on the same factors, where it misses the tolerance. */
-plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it);
-plu_status plu_improve_by_gmres(plu_equation *e, double tolerance, const plu_iterate *it);
-
 /* ladder.c */
 /* Factors of all of A, or of A11 if `bordered`. */
 plu_status plu_require_factors(plu_solver *s, bool bordered);
-/* Whether there is a safer way to factor A, and factors it in that way. */
+/* Does some work on the present factors, and says whether they were good enough for it. */
+typedef plu_status plu_goal(void *self, bool *met);
+/* Factors A in ever safer ways until the goal is met. The ladder's end is not a failure. */
+plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met);
 bool plu_can_climb(const plu_solver *s);
-plu_status plu_climb(plu_solver *s);
-/* Climbs until the factors alone, without refinement, stand for A. PLU_INACCURATE if the ladder ends before. */
-plu_status plu_make_exact(plu_solver *s);
+/* Whether the scales differ so widely that they may be to blame for what the factors show, and are not balanced. */
+plu_status plu_needs_balance(plu_solver *s, bool *needs);
 
-/* repair.c */
-/* After an attempt, climbs as far as the tolerance needs. A miss is not a failure: x is then the best found. */
-plu_status plu_repair(plu_equation *e, double tolerance, plu_iterate *it);
-double plu_worst_error(const plu_iterate *it);
-/* The first column whose scaled residual is a real share of its b, or -1. */
-int64_t plu_unresolved_column(plu_type type, const plu_iterate *it);
+/* exact.c */
+plu_status plu_factors_are_exact(plu_solver *s, bool *exact);
+/* Climbs until they are, in full precision, or perhaps until A has proved singular. Or else PLU_INACCURATE. */
+plu_status plu_make_exact(plu_solver *s, bool singular_will_do);
 
-/* After a deficient verdict: the first unresolved column that the size of a true solution does not explain, or -1. */
-plu_status plu_failed_column(plu_equation *e, const plu_iterate *it, int64_t *column);
-/* Tries for a shorter x where that column, and any later one, fails. Leaves the first that still does, or -1. */
-plu_status plu_rescue_columns(plu_equation *e, double tolerance, const plu_iterate *it, int64_t *column);
-/* Whether that column would fail on any other factors. */
-plu_status plu_is_hopeless(plu_equation *e, const plu_iterate *it, int64_t column, bool *hopeless);
+/* pivots.c */
+/* All n pivots in the order of elimination, with the row and the column of A in which each stands. */
+typedef struct {
+    double complex *values;
+    int64_t *rows, *cols;
+} plu_pivot_list;
+/* The list starts zeroed, and is freed on failure too. */
+plu_status plu_list_pivots(plu_solver *s, bool scaled, plu_pivot_list *list);
+void plu_pivot_list_free(plu_solver *s, plu_pivot_list *list);
 
-/* spread.c */
-/* Refines the columns that miss the tolerance because A is singular. */
-plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, const plu_iterate *it);
+/* inertia.c */
+plu_status plu_is_hermitian(plu_solver *s, bool *hermitian);
+/* For a Hermitian A and factors without interchanges. */
+plu_status plu_prove_inertia(plu_solver *s, const plu_pivot_list *scaled, bool *proved);
 
 /* export.c */
 void plu_release_export(plu_solver *s);
 
-/* singularity.c */
-/* Solves for an arbitrary right-hand side, with refinement or without, and returns the backward error. */
-plu_status plu_probe(plu_solver *s, bool refine, double *error);
-/* Solves with the adjoint of op(A) for the index-th arbitrary right-hand side, into the host vector. If A is nearly
- * singular, that is nearly a left null vector of op(A). */
-plu_status plu_seek_left_vector(plu_solver *s, plu_transpose op, int index);
-/* Makes x orthogonal to what is nearly a right null vector, if op(A) is nearly singular. */
-plu_status plu_remove_null_part(plu_equation *e, const plu_block *x);
-/* Whether the smallest pivot hints at a singular matrix. */
-bool plu_pivots_suspect(const plu_solver *s);
-/* The share of one scaled b, in the 2-norm, that lies along a left null vector of a singular op(A). One step of inverse
- * iteration finds a mixture of all such vectors; the `sharp` second step rids it of the smooth modes. */
-plu_status plu_share_outside_range(plu_equation *e, const plu_block *b, bool sharp, double *share);
-/* Notes whether the scales are so alike that they can neither cause nor hide ill-conditioning. */
-plu_status plu_survey_scales(plu_solver *s);
-/* Sets the ladder's verdict, or leaves it open if the factors are too poor to tell. */
-plu_status plu_examine(plu_solver *s, plu_transpose op);
-
 /* solve.c */
 /* Checks the arguments that plu_solve takes, and that there are factors. */
 plu_status plu_check_system(plu_solver *s, bool bordered, plu_transpose op, const plu_dense *b, const plu_dense *x);
-/* plu_solve, for arguments that passed that check. */
-plu_status plu_solve_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x);
+/* plu_solve with this value of the option check, for arguments that passed that check. */
+plu_status plu_solve_system(plu_solver *s, int check, plu_transpose op, const plu_dense *b, const plu_dense *x);
 
 /* transfer.c */
 /* Refuses a NaN or an infinity in these columns of a caller's array, which has at most A's rows. */
@@ -163,8 +153,17 @@ plu_status plu_deliver_columns(plu_solver *s, const plu_block *block, const plu_
 /* The one host vector, of A's type, and copies between it and the space. */
 plu_status plu_host_vector(plu_solver *s, void **values);
 plu_status plu_move_vector(plu_solver *s, const plu_block *x, plu_memory to);
-/* Adds |x| to a real vector on the host. Spoils the host vector. */
-plu_status plu_add_moduli(plu_solver *s, const plu_block *x, double *sum);
-/* The two real vectors on the host, one after the other: zeroed, or set to |op(A)||x| + |b| and |x|. */
-plu_status plu_host_reals(plu_solver *s, double **pair);
-plu_status plu_denominators(plu_solver *s, plu_transpose op, const plu_iterate *one, double **pair);
+/* The rest spoil the host vector. These two multiply or divide by a scale in the space, unless it is NULL. */
+plu_status plu_read_scaled(plu_solver *s, const plu_block *x, const double *scale, bool divide, double complex *to);
+plu_status plu_write_scaled(plu_solver *s, const double complex *from, const double *scale, bool divide,
+                            const plu_block *x);
+/* The same for the index-th of some vectors with entries in [-1, 1), which do not depend on how rows are spread. */
+plu_status plu_write_arbitrary(plu_solver *s, int64_t index, const double *scale, bool divide, const plu_block *x);
+double plu_arbitrary(int64_t row, int64_t index);
+plu_status plu_conjugate_columns(plu_solver *s, const plu_block *x);
+/* The first row of all ranks, from 0, in which a vector of A's type on the host is largest. */
+plu_status plu_largest_row(plu_solver *s, const void *values, int64_t *row);
+/* Whether the largest scale over the least, of the rows times that of the columns, exceeds 1/sqrt(eps). */
+plu_status plu_scales_are_wild(plu_solver *s, bool *wild);
+/* The one real vector in the space. */
+plu_status plu_reserve_reals(plu_solver *s, double **values);

@@ -12,6 +12,7 @@ static plu_status stumble(plu_solver *s, plu_status status) {
     if (status == PLU_SINGULAR && ladder->bordered)
         plu_set_message(&s->common.context, "without the unknowns of the Schur complement, %s",
                         s->common.context.message);
+    s->common.results.rank_deficiency = (double)NAN;
     ladder->stage = status == PLU_SINGULAR ? PLU_REFUTED : PLU_UNFACTORED;
     memcpy(ladder->refutation, s->common.context.message, sizeof ladder->refutation);
     return status;
@@ -34,22 +35,38 @@ static plu_status report(plu_solver *s, const char *phase, double share) {
 
 static void describe_precision(plu_solver *s) {
     plu_results *results = &s->common.results;
-    plu_type type = s->engine->vectors.type;
-    results->precision = s->ladder.single ? "mixed" : plu_is_single(type) ? "float" : "double";
-    results->factor_bytes = results->factor_nnz * (double)plu_type_size(s->ladder.single ? plu_single_of(type) : type);
+    results->precision = s->ladder.rung.single ? "mixed" : plu_is_single(plu_factor_type(s)) ? "float" : "double";
+    results->factor_bytes = results->factor_nnz * (double)plu_type_size(plu_factor_type(s));
 }
 
-static plu_status make_plan(plu_solver *s, plu_strategy least) {
+/* Where a tiny pivot means a singular matrix, as after a search, the least change to it is the best. A null pivot is
+ * fixed only on a null row, and an interchange would put another there, so only those that cannot be avoided are made.
+ */
+static plu_pivot_rule pivot_rule(const plu_solver *s) {
+    const plu_rung *rung = &s->ladder.rung;
+    double epsilon = plu_epsilon(plu_factor_type(s));
+    double threshold = s->common.choices.pivoting == PLU_PIVOTING_SYMMETRIC ? 0 : s->common.settings.pivot_threshold;
+    bool singular = rung->strategy == PLU_SEARCHED || rung->fixing == PLU_FIXING_FAILED;
+    if (!plu_fixes_pivots(rung))
+        return (plu_pivot_rule){threshold, epsilon, singular ? epsilon : sqrt(epsilon), epsilon};
+    double tiny = pow(epsilon, rung->fixing == PLU_FIXING_COARSE ? 0.5 : 0.75);
+    return (plu_pivot_rule){fmin(threshold, sqrt(tiny)), tiny, 1 / epsilon, 1 / epsilon};
+}
+
+/* Plans by the rung's strategy, or by a later one if that does not suit A. */
+static plu_status make_plan(plu_solver *s) {
     plu_ladder *ladder = &s->ladder;
     plu_results *results = &s->common.results;
     double clock = plu_seconds();
+    double null_pivot = ladder->rung.single ? plu_epsilon(s->engine->vectors.type) : pivot_rule(s).tiny;
+    const plu_plan_request request = {ladder->rung.strategy, ladder->rung.balanced, ladder->rung.single, null_pivot};
     ladder->planned = false;
     PLU_CHECK(report(s, "analyze", 0));
-    PLU_CHECK(s->engine->ops->plan(s->engine, least, ladder->single, &ladder->strategy));
+    PLU_CHECK(s->engine->ops->plan(s->engine, &request, &ladder->rung.strategy));
     PLU_CHECK(report(s, "analyze", 1));
-    ladder->planned = true, ladder->informed = s->engine->has_values, ladder->uses = 0, ladder->was_deficient = false;
+    ladder->planned = true, ladder->informed = s->engine->has_values, ladder->used = ladder->stale = false;
     results->device = s->engine->on_gpu ? "gpu" : "cpu";
-    results->pivoting = plu_strategy_name(ladder->strategy);
+    results->pivoting = plu_strategy_name(ladder->rung.strategy);
     describe_precision(s);
     plu_lap(&clock, &results->analyze_seconds);
     return PLU_OK;
@@ -78,135 +95,117 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     ladder->stage = PLU_UNFACTORED, common->author = NULL;
     plu_status status = s->engine->ops->import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
     if (fresh) forget_matrix(s);
+    plu_forget_diagnosis(s, true);
     if (status != PLU_OK) return status;
-    if (!fresh) return ladder->informed || !s->engine->has_values ? PLU_OK : make_plan(s, PLU_PLAIN);
+    if (!fresh) return ladder->informed || !s->engine->has_values ? PLU_OK : make_plan(s);
     plu_lap(&clock, &common->results.import_seconds);
     common->results.analyze_seconds = common->results.import_seconds;
     common->results.analyses++;
-    ladder->single = common->choices.precision == PLU_PRECISION_MIXED && !plu_is_single(s->engine->vectors.type) &&
-                     !ladder->bordered;
-    return make_plan(s, PLU_PLAIN);
+    ladder->rung.single = common->choices.precision == PLU_PRECISION_MIXED && !plu_is_single(s->engine->vectors.type) &&
+                          !ladder->bordered;
+    return make_plan(s);
 }
 
 plu_status plu_analyze(plu_solver *solver, const plu_sparse *a) {
     return solver ? stumble(solver, take_matrix(solver, a, true)) : PLU_ERR_ARG;
 }
 
-/* After a search a tiny pivot means a singular matrix, and the least change to it is the best. */
-static plu_pivot_rule pivot_rule(const plu_solver *s) {
-    double epsilon = plu_epsilon(s->ladder.single ? PLU_FLOAT : s->engine->vectors.type);
-    bool symmetric = s->common.choices.pivoting == PLU_PIVOTING_SYMMETRIC;
-    return (plu_pivot_rule){symmetric ? 0 : s->common.settings.pivot_threshold, epsilon,
-                            s->ladder.strategy == PLU_SEARCHED ? epsilon : sqrt(epsilon)};
-}
-
 static plu_status factor(plu_solver *s) {
     plu_ladder *ladder = &s->ladder;
+    plu_pivot_summary *pivots = &ladder->pivots;
     plu_results *results = &s->common.results;
     const plu_pivot_rule rule = pivot_rule(s);
-    ladder->pivots = (plu_pivot_summary){.smallest = 1};
+    *pivots = (plu_pivot_summary){.smallest = 1};
     PLU_CHECK(report(s, "factor", 0));
-    if (s->engine->n > 0) PLU_CHECK(s->engine->ops->factor(s->engine, ladder->single, &rule, &ladder->pivots));
+    if (s->engine->n > 0) PLU_CHECK(s->engine->ops->factor(s->engine, ladder->rung.single, &rule, pivots));
     PLU_CHECK(report(s, "factor", 1));
-    ladder->stage = PLU_FACTORED, ladder->verdict = PLU_UNEXAMINED, ladder->left_count = 0;
+    ladder->stage = PLU_FACTORED, ladder->used = true;
+    plu_forget_diagnosis(s, false);
     results->factorizations++;
-    results->interchanged_pivots = (double)ladder->pivots.interchanged;
-    results->replaced_pivots = (double)ladder->pivots.replaced;
-    results->lost_pivots = (double)ladder->pivots.lost;
-    results->smallest_pivot = ladder->pivots.smallest;
+    results->interchanged_pivots = (double)pivots->interchanged;
+    results->replaced_pivots = plu_fixes_pivots(&ladder->rung) ? 0 : (double)pivots->replaced;
+    results->lost_pivots = (double)(pivots->lost + pivots->replaced) - results->replaced_pivots;
+    results->smallest_pivot = pivots->smallest;
     describe_precision(s);
     return PLU_OK;
 }
 
 /* A plan made for other values gets a second chance with these, before a costlier strategy is tried. */
-static bool next_strategy(const plu_solver *s, plu_strategy *next) {
-    const plu_ladder *ladder = &s->ladder;
-    bool stale = ladder->uses > 1;
-    int first = stale ? PLU_MAX((int)ladder->strategy, PLU_POSTPONED) : PLU_MAX((int)ladder->strategy + 1, PLU_MATCHED);
+static bool next_strategy(const plu_solver *s, plu_strategy *strategy) {
+    int now = (int)*strategy, first = s->ladder.stale ? PLU_MAX(now, PLU_POSTPONED) : PLU_MAX(now + 1, PLU_MATCHED);
     for (int k = first; k <= PLU_SEARCHED; k++) {
-        *next = (plu_strategy)k;
-        if (plu_strategy_allowed(&s->common.choices, *next)) return true;
+        *strategy = (plu_strategy)k;
+        if (plu_strategy_allowed(&s->common.choices, *strategy)) return true;
     }
     return false;
 }
 
+plu_status plu_needs_balance(plu_solver *s, bool *needs) {
+    *needs = false;
+    return s->ladder.rung.balanced && !s->ladder.stale ? PLU_OK : plu_scales_are_wild(s, needs);
+}
+
+typedef enum { NOWHERE, SAME_PLAN, NEW_PLAN } move;
+
+/* The ladder: full precision; balanced scales; for a large null space, each way to fix its pivots; the next strategy.
+ * A search has to know which pivots will be fixed, so it is repeated for each way. */
+static move next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {
+    const plu_diagnosis *d = &s->diagnosis;
+    const plu_rung *now = &s->ladder.rung;
+    *next = *now;
+    if (now->single) {
+        next->single = false;
+        return SAME_PLAN;
+    }
+    plu_strategy safer = now->strategy;
+    bool has_safer = next_strategy(s, &safer);
+    if (needs_balance) {
+        next->balanced = true, next->fixing = PLU_FIXING_UNTRIED;
+        if (now->strategy == PLU_POSTPONED) next->strategy = PLU_PLAIN; /* the scales may have made it look weak */
+        if (has_safer && !d->singular && now->strategy < PLU_MATCHED) next->strategy = safer;
+        return NEW_PLAN;
+    }
+    bool hidden = d->verdict == PLU_UNDECIDED && (plu_fixes_pivots(now) || now->strategy == PLU_SEARCHED);
+    if (d->singular && now->fixing != PLU_FIXING_FAILED && (d->verdict == PLU_CROWDED || hidden)) {
+        next->fixing++;
+        return now->strategy == PLU_SEARCHED ? NEW_PLAN : SAME_PLAN;
+    }
+    next->fixing = now->fixing != PLU_FIXING_UNTRIED && d->singular ? PLU_FIXING_COARSE : PLU_FIXING_UNTRIED;
+    next->strategy = safer, next->balanced |= safer == PLU_SEARCHED;
+    return has_safer ? NEW_PLAN : NOWHERE;
+}
+
 bool plu_can_climb(const plu_solver *s) {
-    plu_strategy next = PLU_PLAIN;
-    return s->ladder.single || next_strategy(s, &next);
+    plu_rung next;
+    return next_rung(s, false, &next) != NOWHERE;
 }
 
-static plu_status climb_one_step(plu_solver *s) {
-    plu_strategy next = PLU_PLAIN;
-    if (s->ladder.single)
-        s->ladder.single = false;
-    else if (next_strategy(s, &next)) {
-        PLU_CHECK(make_plan(s, next));
-        s->ladder.uses = 1;
+plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
+    for (;;) {
+        plu_rung next;
+        bool needs_balance = false;
+        PLU_CHECK(goal(self, met));
+        if (*met) return PLU_OK;
+        PLU_CHECK(plu_needs_balance(s, &needs_balance));
+        move how = next_rung(s, needs_balance, &next);
+        if (how == NOWHERE) return PLU_OK;
+        s->ladder.rung = next;
+        s->common.results.refactorizations++;
+        if (how == NEW_PLAN) PLU_CHECK(stumble(s, make_plan(s)));
+        PLU_CHECK(stumble(s, factor(s)));
     }
-    s->common.results.refactorizations++;
-    return factor(s);
 }
 
-/* The backward error below which factors need no refinement to stand for A. */
-static double sound_error(const plu_solver *s) { return pow(plu_epsilon(s->engine->vectors.type), 2.0 / 3); }
-
-/* One pass over rows and columns can leave a regular matrix looking singular. A matching's scales do not. */
-static plu_status blame_scales(plu_solver *s, bool *blamed) {
+/* The check of a solve would not notice that A is singular, so doubtful pivots are looked into at once. Null vectors
+ * are the caller's word that it is, and then only pivots that were tampered with raise a doubt. */
+static plu_status pivots_are_cleared(void *self, bool *cleared) {
+    plu_solver *s = self;
     const plu_ladder *ladder = &s->ladder;
-    if (ladder->single || ladder->strategy >= PLU_MATCHED || s->null_space.count > 0 ||
-        !plu_strategy_allowed(&s->common.choices, PLU_MATCHED) || !plu_pivots_suspect(s) ||
-        ladder->pivots.smallest >= sqrt(plu_epsilon(s->engine->vectors.type)))
-        return PLU_OK;
-    PLU_CHECK(plu_survey_scales(s));
-    *blamed = !ladder->mild_scales;
-    return PLU_OK;
-}
-
-/* Factors that differ from A by more than rounding can hide that it is singular, and the check of a solve would not
- * notice. They will do if refinement converges for any right-hand side. Where solves are not going to be refined, small
- * pivots are doubted too, and the factors have to be good by themselves. */
-static plu_status vet_factors(plu_solver *s, bool *sound) {
-    const plu_ladder *ladder = &s->ladder;
-    plu_type type = s->engine->vectors.type;
-    bool refine = ladder->single || s->common.settings.check == PLU_CHECK_ON;
-    bool doubted = ladder->pivots.replaced > 0 || (ladder->pivots.smallest == 0 && ladder->pivots.lost == 0) ||
-                   (ladder->single && plu_pivots_suspect(s)) ||
-                   (!refine && ladder->pivots.smallest < sqrt(plu_epsilon(type)));
-    double error = 0;
-    *sound = false;
-    if (ladder->single && ladder->pivots.lost > 0) return PLU_OK;
-    if (doubted) PLU_CHECK(plu_probe(s, refine, &error));
-    *sound = error <= (refine ? plu_default_tolerance(type) : sound_error(s));
-    return PLU_OK;
-}
-
-static plu_status climb_while_unsound(plu_solver *s) {
-    while (plu_can_climb(s)) {
-        bool sound = false, blamed = false;
-        PLU_CHECK(blame_scales(s, &blamed));
-        if (!blamed) PLU_CHECK(vet_factors(s, &sound));
-        if (sound) break;
-        PLU_CHECK(climb_one_step(s));
-    }
-    return PLU_OK;
-}
-
-plu_status plu_climb(plu_solver *s) {
-    PLU_CHECK(stumble(s, climb_one_step(s)));
-    return stumble(s, climb_while_unsound(s));
-}
-
-plu_status plu_make_exact(plu_solver *s) {
-    const plu_ladder *ladder = &s->ladder;
-    while (s->engine->n > 0 && (ladder->single || ladder->strategy != PLU_SEARCHED || ladder->uses > 1)) {
-        double error = HUGE_VAL;
-        if (!ladder->single && ladder->pivots.replaced == 0) PLU_CHECK(plu_probe(s, false, &error));
-        if (error <= sound_error(s)) break;
-        if (!plu_can_climb(s))
-            return plu_fail(&s->common.context, PLU_INACCURATE,
-                            "the factors are inexact, and the option pivoting forbids better ones");
-        PLU_CHECK(plu_climb(s));
-    }
+    bool explained = s->null_space.count > 0 && ladder->pivots.replaced == 0 && !ladder->rung.single;
+    if (s->diagnosis.singular || (plu_pivots_suspect(s) && !explained))
+        PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
+    plu_verdict verdict = s->diagnosis.verdict;
+    *cleared = verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || ladder->rung.fixing == PLU_FIXING_FAILED);
     return PLU_OK;
 }
 
@@ -217,10 +216,12 @@ static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {
     if (!s->engine->has_values)
         return plu_fail(&s->common.context, PLU_ERR_ARG, "A has no values: a pattern can be analyzed but not factored");
     if (results->analyses != analyses) analyze_seconds = 0;
-    s->ladder.uses = PLU_MIN(s->ladder.uses + 1, 2);
+    bool cleared = false;
+    s->ladder.stale = s->ladder.used;
+    if (plu_fixes_pivots(&s->ladder.rung)) s->ladder.rung.fixing = PLU_FIXING_UNTRIED; /* this A may be regular */
     results->refactorizations = 0;
     PLU_CHECK(factor(s));
-    PLU_CHECK(climb_while_unsound(s));
+    PLU_CHECK(plu_climb(s, pivots_are_cleared, s, &cleared));
     results->factor_seconds = plu_seconds() - start - (results->analyze_seconds - analyze_seconds);
     return PLU_OK;
 }

@@ -159,16 +159,16 @@ static plu_status open_backend(plu_local *l, bool single) {
 }
 
 /* Sets *kept instead if there is a plan that was made without the values and suits them. */
-static plu_status analyze(plu_local *l, plu_strategy least, bool *kept) {
+static plu_status analyze(plu_local *l, const plu_plan_request *request, bool *kept) {
     plu_status status = PLU_OK;
     plu_scaled host = {0};
     PLU_TRY(plu_store_borrow(&l->store, &host));
-    if (l->blind && least == PLU_PLAIN) PLU_TRY(plu_plain_suits(l->engine.common, &host, kept));
+    if (l->blind && request->least == PLU_PLAIN) PLU_TRY(plu_plain_suits(l->engine.common, &host, kept));
     if (*kept) goto done;
     plu_scaled seen = host;
     if (!l->engine.has_values) seen.a.values = NULL;
     drop_plan(l);
-    PLU_TRY(plu_analysis_make(l->engine.common, &seen, l->engine.base, least, &l->analysis));
+    PLU_TRY(plu_analysis_make(l->engine.common, &seen, l->engine.base, request, &l->analysis));
     if (l->border.count) PLU_TRY(plu_border_plan(&l->border, &l->analysis.plan));
     if (l->border.count) plu_describe_plan(&l->analysis.plan, host.a.type, &l->engine.common->results);
 done:
@@ -219,14 +219,14 @@ static plu_status settle(plu_local *l, bool single) {
     return status == PLU_OK ? settle_in(l, &common->host, single) : status;
 }
 
-static plu_status plan(plu_engine *engine, plu_strategy least, bool single, plu_strategy *chosen) {
+static plu_status plan(plu_engine *engine, const plu_plan_request *request, plu_strategy *chosen) {
     plu_local *l = plu_local_of(engine);
     bool kept = false;
-    PLU_CHECK(analyze(l, least, &kept));
+    PLU_CHECK(analyze(l, request, &kept));
     double clock = plu_seconds();
     l->blind = !engine->has_values;
     *chosen = l->analysis.strategy;
-    PLU_CHECK(engine->vectors.space ? prepare(l, single) : settle(l, single));
+    PLU_CHECK(engine->vectors.space ? prepare(l, request->single) : settle(l, request->single));
     plu_lap(&clock, &engine->common->results.schedule_seconds);
     return PLU_OK;
 }
@@ -280,15 +280,6 @@ static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block
                                              y->values);
 }
 
-static plu_status magnitudes(plu_engine *engine, plu_transpose op, const double *x, double *y) {
-    const plu_store *store = &plu_local_of(engine)->store;
-    plu_scaled host = {0};
-    plu_status status = plu_store_borrow(store, &host);
-    if (status == PLU_OK) plu_multiply_magnitudes(&host.a, op != PLU_NO_TRANSPOSE, x, y);
-    plu_store_give_back(store, &host);
-    return status;
-}
-
 static void close_engine(plu_engine *engine) {
     drop_matrix(plu_local_of(engine));
     plu_free(&engine->common->context, engine);
@@ -307,7 +298,7 @@ plu_status plu_local_engine(plu_common *common, void *argument, plu_engine **eng
                                        .solve = solve,
                                        .residual = residual,
                                        .multiply = multiply,
-                                       .magnitudes = magnitudes,
+                                       .solve_lower = plu_local_solve_lower,
                                        .column_at = column_at,
                                        .pivots = plu_local_pivots,
                                        .close = close_engine};

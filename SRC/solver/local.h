@@ -25,4 +25,5 @@ plu_status plu_require_local(plu_engine *engine, const char *what);
 
 /* For each position, the row of A that was its pivot row. Also reads the scaled pivots, or the panels, unless NULL. */
 plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, int32_t *row_at);
-plu_status plu_local_pivots(plu_engine *engine, double _Complex *pivots, int64_t *const orders[2]);
+plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]);
+plu_status plu_local_solve_lower(plu_engine *engine, bool adjoint, const plu_block *x);

@@ -1,12 +1,10 @@
 /* refine.c: see refine.h. */
 #include "solver/refine.h"
 
-#include <math.h>
-
-/* The relaxed error decides until it is met. From then on the strict one does, as long as the relaxed stays met. */
+/* While a row holds only noise the componentwise error stays near 1, and progress shows in the normwise one. */
 static bool improves(const plu_residual_norms *now, const plu_residual_norms *before, double target, double share) {
-    if (before->relaxed > target) return now->relaxed < share * before->relaxed || now->relaxed <= target;
-    return now->relaxed <= target && now->strict < share * before->strict;
+    double normwise = plu_normwise_error(before);
+    return now->error < share * before->error || (normwise > target && plu_normwise_error(now) < share * normwise);
 }
 
 /* One step for the columns first .. first + count - 1, of which only the active ones are changed. */
@@ -24,7 +22,7 @@ static plu_status step(const plu_linear_map *a, double target, const plu_block *
     PLU_CHECK(a->residual(a->self, &b, &trials, &r, norms + first));
     for (int64_t j = first; j < first + count; j++) {
         if (!active[j]) continue;
-        active[j] = norms[j].strict > target && improves(&norms[j], &it->norms[j], target, 0.5);
+        active[j] = norms[j].error > target && improves(&norms[j], &it->norms[j], target, 0.5);
         if (!improves(&norms[j], &it->norms[j], target, 1)) continue;
         const plu_block x = plu_column(v, &it->x, j), trial = plu_column(v, room, j);
         PLU_CHECK(plu_vectors_copy(v, &trial, &x));
@@ -37,7 +35,7 @@ plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu
                       int *steps) {
     bool active[PLU_BATCH] = {0};
     int64_t first = 0, end = it->b.cols;
-    for (int64_t j = 0; j < end; j++) active[j] = it->norms[j].strict > target && isfinite(it->norms[j].strict);
+    for (int64_t j = 0; j < end; j++) active[j] = it->norms[j].error > target && isfinite(it->norms[j].error);
     for (int k = 0; k < max_steps; k++, ++*steps) {
         while (first < end && !active[first]) first++;
         while (first < end && !active[end - 1]) end--;

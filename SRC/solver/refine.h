@@ -2,6 +2,8 @@
 #pragma once
 #include "solver/operator.h"
 
+#include <math.h>
+
 enum { PLU_BATCH = 32 }; /* the most columns */
 
 /* Approximate solutions, with their residuals and the norms of those. */
@@ -14,7 +16,13 @@ static inline plu_iterate plu_iterate_column(const plu_vectors *v, const plu_ite
     return (plu_iterate){plu_column(v, &it->b, j), plu_column(v, &it->x, j), plu_column(v, &it->r, j), &it->norms[j]};
 }
 
-/* Refines each column until its strict error is at most `target` or no longer halves. x and the norms only ever
- * improve; r is spoiled. `room` is touched only if a step is needed. Adds the steps taken to *steps. */
+/* The backward error in the largest norm of the weighted rows. */
+static inline double plu_normwise_error(const plu_residual_norms *norms) {
+    if (!isfinite(norms->residual)) return HUGE_VAL;
+    return norms->residual > 0 ? norms->residual / (norms->product + norms->rhs) : 0;
+}
+
+/* Refines each column until its error is at most `target`, or neither that nor the normwise one halves. r is spoiled.
+ * `room` is touched only if a step is needed. Adds the steps taken to *steps. */
 plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
                       int *steps);

@@ -36,6 +36,7 @@ static const result table[] = {
     {NUMBER(lost_pivots), "pivots whose whole column had vanished"},
     {NUMBER(delayed_pivots), "how often the pivot search put a column off"},
     {NUMBER(smallest_pivot), "the least size of a pivot of the scaled A"},
+    {NUMBER(rank_deficiency), "the dimension of the null space found so far; NaN where it could not be told"},
     {NUMBER(backward_error), "of the last solve: the largest over its columns, or NaN if it was not checked"},
     {NUMBER(tolerance), "the backward error that the last solve had to reach"},
     {NUMBER(refinement_steps), "in the last solve; columns that are refined together count once"},

@@ -5,7 +5,7 @@
 typedef struct {
     double n, nnz, factor_nnz, flops, fronts, largest_front, factor_bytes;
     double device_bytes, device_bytes_estimate, library_bytes, threads;
-    double interchanged_pivots, replaced_pivots, lost_pivots, delayed_pivots, smallest_pivot;
+    double interchanged_pivots, replaced_pivots, lost_pivots, delayed_pivots, smallest_pivot, rank_deficiency;
     double backward_error, tolerance, refinement_steps, gmres_steps;
     double analyses, factorizations, refactorizations;
     double analyze_seconds, import_seconds, matching_seconds, ordering_seconds, symbolic_seconds, search_seconds;

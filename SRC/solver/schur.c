@@ -1,18 +1,8 @@
-/* schur.c: the Schur complement, and the halves of a solve around it. Each half is a checked solve with A11 and a
- * product with A, so nothing is kept between them. */
+/* schur.c: the Schur complement. The factorization leaves it in the roots' updates, but by pivots that were chosen for
+ * A11 alone, and whose growth in the border no solve would notice. So it is compared with checked solves. */
+#include "solver/schur.h"
+#include "analyze/balance.h"
 #include "matrix/view.h"
-#include "solver/handle.h"
-#include "solver/local.h"
-
-static plu_status check_border_view(plu_solver *s, const char *name, const plu_dense *view, int64_t cols) {
-    int32_t count = plu_local_of(s->engine)->border.count;
-    plu_type type = s->engine->vectors.type;
-    PLU_CHECK(plu_check_dense(&s->common.context, name, view));
-    if (view->rows == count && view->cols == cols && view->type == type) return PLU_OK;
-    return plu_fail(&s->common.context, PLU_ERR_ARG,
-                    "%s is %" PRId64 " x %" PRId64 " and %s, not %d x %" PRId64 " and %s", name, view->rows, view->cols,
-                    plu_type_name(view->type), count, cols, plu_type_name(type));
-}
 
 static void add_to(const plu_dense *sum, int64_t i, int64_t j, double complex term) {
     int64_t k = i + j * plu_block_of(sum).ld;
@@ -55,141 +45,107 @@ static plu_status add_update(plu_local *l, int32_t root, const plu_scaled *scale
     return status;
 }
 
-static plu_status assemble(plu_local *l, const plu_dense *wanted) {
-    plu_status status = PLU_OK;
-    plu_common *common = l->engine.common;
+static plu_status assemble(plu_local *l, const plu_scaled *scales, const plu_dense *sum) {
     const plu_plan *plan = &l->analysis.plan;
-    plu_scaled scales = {0};
-    plu_dense staged = {.rows = wanted->rows, .cols = wanted->cols, .type = wanted->type};
-    const plu_dense *sum = wanted->memory == PLU_HOST ? wanted : &staged;
-    if (sum == &staged)
-        PLU_TRY(plu_space_new(&common->host, &staged.values, sum->rows * sum->cols, plu_type_size(sum->type)));
-    PLU_TRY(plu_store_borrow(&l->store, &scales));
-    PLU_TRY(start_with_a22(&l->border, sum));
+    PLU_CHECK(start_with_a22(&l->border, sum));
     for (int32_t f = 0; f < plan->front_count; f++)
-        if (plan->fronts[f].parent < 0 && plan->fronts[f].u > 0) PLU_TRY(add_update(l, f, &scales, sum));
-    if (sum == &staged) PLU_TRY(plu_copy_dense(common, &staged, wanted));
+        if (plan->fronts[f].parent < 0 && plan->fronts[f].u > 0) PLU_CHECK(add_update(l, f, scales, sum));
+    return PLU_OK;
+}
+
+/* Units of the border's unknowns that give each column of A12 the same weight in the scaled rows. */
+static void find_units(const plu_border *border, const plu_csr *a, const double *row_scale, double *units) {
+    for (int32_t i = 0; i < a->rows; i++)
+        for (int64_t k = a->start[i]; border->index_of[i] < 0 && k < a->start[i + 1]; k++) {
+            double size = row_scale[i] * plu_modulus(plu_value_at(a->values, a->type, k)), *unit = &units[a->col[k]];
+            if (size > 0) *unit = *unit > 0 ? fmin(*unit, 1 / size) : 1 / size;
+        }
+}
+
+/* An arbitrary y in which no column drowns the others. Wild scales are a poor guide, so they get a balanced y too. */
+static plu_status pose_probes(plu_solver *s, const double *row_scale, const plu_dense *y) {
+    plu_status status = PLU_OK;
+    const plu_border *border = &plu_local_of(s->engine)->border;
+    plu_scaled host = {0};
+    double *units = NULL;
+    PLU_TRY(PLU_NEW_ROWS(s, &units));
+    PLU_TRY(plu_store_borrow(&border->whole, &host));
+    find_units(border, &host.a, row_scale, units);
+    for (int64_t k = 0; k < y->cols; k++) {
+        if (k > 0) PLU_TRY(plu_balance(&s->common.context, &host.a, units));
+        for (int32_t j = 0; j < border->count; j++)
+            plu_value_put(y->values, y->type, j + k * y->rows, plu_arbitrary(j, k) * units[border->unknowns[j]]);
+    }
+done:
+    plu_store_give_back(&border->whole, &host);
+    plu_free(&s->common.context, units);
+    return status;
+}
+
+static bool agrees(const plu_context *context, const plu_dense *sum, const plu_dense *y, const plu_dense *g) {
+    bool all = true;
+#pragma omp parallel for reduction(&& : all) num_threads(plu_threads_for(context, sum->rows * sum->cols))
+    for (int64_t k = 0; k < g->rows * g->cols; k++) {
+        int64_t i = k % g->rows;
+        double complex difference = plu_value_at(g->values, g->type, k);
+        double size = 0;
+        for (int64_t j = 0; j < sum->cols; j++) {
+            double complex term = plu_value_at(sum->values, sum->type, i + j * plu_block_of(sum).ld) *
+                                  plu_value_at(y->values, y->type, k - i + j);
+            difference -= term, size += plu_modulus(term);
+        }
+        all = all && isfinite(size) && plu_modulus(difference) <= plu_exact_error(sum->type) * size;
+    }
+    return all;
+}
+
+static plu_status assemble_and_compare(plu_solver *s, const plu_dense *sum, int64_t probes, bool *right) {
+    plu_status status = PLU_OK;
+    plu_local *l = plu_local_of(s->engine);
+    plu_context *context = &s->common.context;
+    plu_scaled scales = {0};
+    size_t size = plu_type_size(sum->type);
+    char *pair = plu_allocate(context, 2 * probes * sum->rows, size, true);
+    if (!pair) return PLU_ERR_NOMEM;
+    const plu_dense y = {sum->rows, probes, pair, .type = sum->type};
+    const plu_dense g = {sum->rows, probes, pair + (size_t)(probes * sum->rows) * size, .type = sum->type};
+    PLU_TRY(plu_store_borrow(&l->store, &scales));
+    PLU_TRY(assemble(l, &scales, sum));
+    PLU_TRY(pose_probes(s, scales.row_scale, &y));
+    PLU_TRY(plu_schur_multiply(s, &y, &g));
+    *right = agrees(context, sum, &y, &g);
 done:
     plu_store_give_back(&l->store, &scales);
-    plu_free(&common->context, staged.values);
+    plu_free(context, pair);
     return status;
+}
+
+/* One batch of solves costs little more than the comparison, and checks every entry. */
+static plu_status compute(plu_solver *s, const plu_dense *sum) {
+    bool right = false, wild = false;
+    PLU_CHECK(plu_scales_are_wild(s, &wild));
+    if (sum->cols > PLU_BATCH) PLU_CHECK(assemble_and_compare(s, sum, wild ? 2 : 1, &right));
+    if (right) return PLU_OK;
+    for (int64_t j = 0; j < sum->cols; j++)
+        for (int64_t i = 0; i < sum->rows; i++)
+            plu_value_put(sum->values, sum->type, i + j * plu_block_of(sum).ld, i == j);
+    return plu_schur_multiply(s, sum, sum);
 }
 
 plu_status plu_schur(plu_solver *solver, const plu_dense *s) {
     if (!solver) return PLU_ERR_ARG;
+    plu_common *common = &solver->common;
     PLU_CHECK(plu_require_factors(solver, true));
-    plu_local *l = plu_local_of(solver->engine);
-    PLU_CHECK(check_border_view(solver, "S", s, l->border.count));
-    PLU_CHECK(plu_make_exact(solver));
-    if (plu_pivots_suspect(solver)) PLU_CHECK(plu_examine(solver, PLU_NO_TRANSPOSE));
-    if (solver->ladder.verdict == PLU_DEFICIENT)
-        return plu_fail(&solver->common.context, PLU_SINGULAR,
+    PLU_CHECK(plu_check_border_view(solver, "S", s, plu_local_of(solver->engine)->border.count));
+    PLU_CHECK(plu_make_exact(solver, true));
+    if (solver->diagnosis.singular)
+        return plu_fail(&common->context, PLU_SINGULAR,
                         "A11 is singular to working precision, so it has no Schur complement");
-    return assemble(l, s);
-}
-
-/* A half solve, and the room for one batch of it. */
-typedef struct {
-    plu_solver *solver;
-    const plu_vectors *v;
-    plu_border *border;
-    plu_transpose op;
-    const plu_dense *b, *part, *x; /* the caller's; `part` is G or X2 */
-    plu_block rhs, solution, spare, border_rows;
-    double error;
-} half;
-
-static plu_status gather(const half *h, const plu_value_map *map, const plu_block *from, const plu_block *to) {
-    return h->v->kernels->gather_values(h->v->space, map, from->values, to->values);
-}
-
-/* Zeroes the rows of the border in x. */
-static plu_status clear_border(const half *h, const plu_block *x, const plu_block *scratch) {
-    PLU_CHECK(gather(h, &h->border->pick, x, scratch));
-    PLU_CHECK(gather(h, &h->border->place, scratch, &h->spare));
-    return plu_vectors_add(h->v, -1, &h->spare, 1, x);
-}
-
-/* y = y - op(A) x */
-static plu_status subtract_product(const half *h, const plu_block *x, const plu_block *y) {
-    const plu_csr *a = &h->border->whole.scaled.a;
-    if (h->op != PLU_NO_TRANSPOSE) PLU_CHECK(plu_store_transpose(&h->border->whole, &a));
-    return h->v->kernels->multiply(h->v->space, a, h->op == PLU_CONJUGATE_TRANSPOSE, -1, x->values, 1, y->values);
-}
-
-/* A warning or a miss goes into *outcome, and the work goes on. */
-static plu_status solve_batch(half *h, plu_status *outcome) {
-    const plu_dense b = plu_view_of(h->v, &h->rhs), x = plu_view_of(h->v, &h->solution);
-    plu_status status = plu_solve_system(h->solver, h->op, &b, &x);
-    h->error = fmax(h->error, h->solver->common.results.backward_error);
-    if (status >= PLU_SINGULAR) return status;
-    *outcome = PLU_MAX(*outcome, status);
-    return PLU_OK;
-}
-
-static plu_status forward(half *h, int64_t first, plu_status *outcome) {
-    PLU_CHECK(solve_batch(h, outcome));
-    for (int64_t j = 0; j < h->rhs.cols; j++) {
-        const plu_block b = plu_column(h->v, &h->rhs, j), y = plu_column(h->v, &h->solution, j);
-        const plu_block g = plu_column(h->v, &h->border_rows, j);
-        PLU_CHECK(clear_border(h, &y, &g));
-        PLU_CHECK(subtract_product(h, &y, &b));
-        PLU_CHECK(gather(h, &h->border->pick, &b, &g));
-    }
-    return plu_deliver_columns(h->solver, &h->border_rows, h->part, first);
-}
-
-static plu_status backward(half *h, int64_t first, plu_status *outcome) {
-    PLU_CHECK(plu_fetch_columns(h->solver, h->part, first, &h->border_rows));
-    for (int64_t j = 0; j < h->rhs.cols; j++) {
-        const plu_block b = plu_column(h->v, &h->rhs, j), x = plu_column(h->v, &h->solution, j);
-        const plu_block x2 = plu_column(h->v, &h->border_rows, j);
-        PLU_CHECK(gather(h, &h->border->place, &x2, &x));
-        PLU_CHECK(subtract_product(h, &x, &b));
-        PLU_CHECK(clear_border(h, &b, &x2));
-        PLU_CHECK(plu_vectors_add(h->v, 1, &x, 1, &b));
-    }
-    PLU_CHECK(solve_batch(h, outcome));
-    return plu_deliver_columns(h->solver, &h->solution, h->x, first);
-}
-
-static plu_status run(half *h, plu_status (*step)(half *, int64_t, plu_status *)) {
-    plu_solver *s = h->solver;
-    plu_status outcome = PLU_OK;
-    for (int64_t first = 0; first < h->b->cols; first += PLU_BATCH) {
-        int64_t count = PLU_MIN(PLU_BATCH, h->b->cols - first);
-        plu_block room = {0};
-        PLU_CHECK(plu_room_reserve(h->v, &s->rooms[PLU_ROOM_HALF], 3 * count + 1, &room));
-        h->rhs = plu_columns(h->v, &room, 0, count), h->solution = plu_columns(h->v, &room, count, count);
-        h->border_rows = plu_columns(h->v, &room, 2 * count, count), h->spare = plu_column(h->v, &room, 3 * count);
-        h->border_rows.rows = h->border->count;
-        PLU_CHECK(plu_fetch_columns(s, h->b, first, &h->rhs));
-        PLU_CHECK(step(h, first, &outcome));
-    }
-    if (s->common.settings.check != PLU_CHECK_OFF) s->common.results.backward_error = h->error;
-    return outcome;
-}
-
-static plu_status open_half(plu_solver *s, const char *part_name, half *h) {
-    PLU_CHECK(plu_check_system(s, true, h->op, h->b, h->x));
-    PLU_CHECK(check_border_view(s, part_name, h->part, h->b->cols));
-    h->solver = s, h->v = &s->engine->vectors, h->border = &plu_local_of(s->engine)->border;
-    return s->common.settings.check == PLU_CHECK_OFF ? PLU_OK : plu_check_finite_columns(s, "B", h->b, 0, h->b->cols);
-}
-
-plu_status plu_schur_forward(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *g) {
-    half h = {.op = op, .b = b, .part = g, .x = b};
-    if (!solver) return PLU_ERR_ARG;
-    PLU_CHECK(open_half(solver, "G", &h));
-    return run(&h, forward);
-}
-
-plu_status plu_schur_backward(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x2,
-                              const plu_dense *x) {
-    half h = {.op = op, .b = b, .part = x2, .x = x};
-    if (!solver) return PLU_ERR_ARG;
-    PLU_CHECK(open_half(solver, "X2", &h));
-    if (solver->common.settings.check != PLU_CHECK_OFF)
-        PLU_CHECK(plu_check_finite_columns(solver, "X2", x2, 0, x2->cols));
-    return run(&h, backward);
+    if (s->memory == PLU_HOST) return compute(solver, s);
+    plu_dense staged = {.rows = s->rows, .cols = s->cols, .type = s->type};
+    PLU_CHECK(plu_space_new(&common->host, &staged.values, s->rows * s->cols, plu_type_size(s->type)));
+    plu_status status = compute(solver, &staged);
+    if (status == PLU_OK) status = plu_copy_dense(common, &staged, s);
+    plu_free(&common->context, staged.values);
+    return status;
 }

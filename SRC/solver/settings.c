@@ -21,8 +21,11 @@ const plu_option plu_solver_options[] = {
      "from 0 to 1: a diagonal pivot is kept if it reaches this share of the largest candidate"},
     {"precision", PLU_OPTION_WORD, AT(choices.precision), "full|mixed", 0, 0, "full",
      "full or mixed. mixed factors a double matrix in float and refines, and returns to double if that fails"},
+    {"structural_check", PLU_OPTION_WORD, AT(choices.structural_check), "off|on", 0, 0, "on",
+     "on refuses a matrix whose pattern of nonzeros makes it singular, off factors it as any other singular one"},
     {"check", PLU_OPTION_WORD, AT(check), "on|report|off", 0, 0, "on",
-     "on checks and repairs each solution, report checks it but neither refines nor factors again, off applies the "
+     "on checks and repairs each solution, report checks it but does not factor again or, as a rule, refine, off "
+     "applies the "
      "factors once"},
     {"tolerance", PLU_OPTION_REAL, AT(tolerance), "auto", 0, 1, "auto",
      "the backward error to reach, from 0 to 1. auto is 1e-14 in double and 5e-6 in float"},
@@ -35,7 +38,7 @@ const plu_option plu_solver_options[] = {
 
 bool plu_same_choices(const plu_choices *a, const plu_choices *b) {
     return a->device == b->device && a->ordering == b->ordering && a->matching == b->matching &&
-           a->pivoting == b->pivoting && a->precision == b->precision &&
+           a->pivoting == b->pivoting && a->precision == b->precision && a->structural_check == b->structural_check &&
            a->device_memory_limit == b->device_memory_limit;
 }
 

@@ -11,7 +11,7 @@ enum { PLU_CHECK_ON, PLU_CHECK_REPORT, PLU_CHECK_OFF };
 
 /* The options that an analysis depends on. */
 typedef struct {
-    int device, ordering, matching, pivoting, precision;
+    int device, ordering, matching, pivoting, precision, structural_check;
     double device_memory_limit;
 } plu_choices;
 

@@ -3,18 +3,29 @@
 #include "matrix/view.h"
 #include "solver/handle.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
     plu_solver *solver;
     const plu_vectors *v;
     const plu_dense *b, *x;
+    plu_transpose op;
+    int check;
     double tolerance;
     plu_equation equation;
-    int64_t failed;     /* after a deficient verdict: see plu_failed_column */
+    int refinement_steps, gmres_steps;
     plu_status outcome; /* the worst so far */
     char message[PLU_MESSAGE_MAX];
 } request;
+
+typedef struct {
+    request *request;
+    int64_t first; /* column of B */
+    plu_iterate it, best;
+    int64_t failed; /* the first column that has no solution, or -1 */
+    int64_t vague;  /* without a verdict on A, the first whose residual is a real share of b, or -1 */
+} batch;
 
 static plu_status check_views(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
     plu_context *context = &s->common.context;
@@ -40,85 +51,127 @@ plu_status plu_check_system(plu_solver *s, bool bordered, plu_transpose op, cons
                     bounds[0] == -bounds[1] ? "whether to transpose" : "the number of right-hand sides");
 }
 
-/* Null vectors are the caller's word that A is singular, so then only a large residual raises the question. */
-static bool needs_verdict(const request *q, const plu_iterate *it) {
-    const plu_solver *s = q->solver;
-    return plu_unresolved_column(q->v->type, it) >= 0 ||
-           (s->null_space.count == 0 && !s->ladder.single && plu_pivots_suspect(s));
+/* A row with b_i = 0 may hold nothing but rounding noise. Whether that hides an error, only refinement can tell. */
+static bool only_empty_rows_miss(const plu_iterate *it, double tolerance) {
+    for (int64_t j = 0; j < it->b.cols; j++)
+        if (fmax(it->norms[j].loaded, plu_normwise_error(&it->norms[j])) > tolerance) return false;
+    return true;
 }
 
-/* A verdict of singularity stands only on factors in full precision, and a failure only if it is hopeless.
- * A matching's scales can make other values look singular, and several tiny pivots can make x needlessly large. */
-static plu_status is_settled(request *q, const plu_iterate *it, bool *settled) {
-    const plu_ladder *ladder = &q->solver->ladder;
-    *settled = ladder->verdict == PLU_REGULAR || (ladder->verdict == PLU_DEFICIENT && !ladder->single);
-    if (!*settled || ladder->verdict == PLU_REGULAR) return PLU_OK;
-    if (q->failed >= 0) return plu_is_hopeless(&q->equation, it, q->failed, settled);
-    bool stale_scales = ladder->strategy >= PLU_MATCHED && ladder->uses > 1 && !ladder->mild_scales;
-    *settled = (!stale_scales || ladder->was_deficient) &&
-               (plu_unresolved_column(q->v->type, it) < 0 || ladder->pivots.replaced + ladder->pivots.lost <= 1);
+static plu_status solve_by_verdict(batch *t) {
+    request *q = t->request;
+    plu_solver *s = q->solver;
+    plu_equation *e = &q->equation;
+    bool repair = q->check == PLU_CHECK_ON, singular = s->diagnosis.verdict == PLU_DEFICIENT || s->null_space.count > 0;
+    t->failed = t->vague = -1;
+    PLU_CHECK(singular ? plu_solve_singular(e, q->tolerance, repair, &t->it, &t->failed) : plu_attempt(e, &t->it));
+    if (!isfinite(plu_worst_error(&t->it))) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, t->first, t->it.b.cols));
+    if (singular) return PLU_OK;
+    if (repair) return plu_repair(e, q->tolerance, !plu_can_climb(s), &t->it);
+    return only_empty_rows_miss(&t->it, q->tolerance) ? plu_improve_small_rows(e, q->tolerance, &t->it) : PLU_OK;
+}
+
+/* A singular A answers a b outside its range with a huge x, and with null vectors missing the error stays large. */
+static bool calls_for_diagnosis(const batch *t) {
+    const request *q = t->request;
+    for (int64_t j = 0; j < t->it.b.cols; j++)
+        if (!plu_is_resolved(q->v->type, &t->it.norms[j])) return true;
+    return q->solver->diagnosis.singular || (q->solver->null_space.count > 0 && plu_worst_error(&t->it) > q->tolerance);
+}
+
+static plu_status solve_on_present_factors(batch *t) {
+    request *q = t->request;
+    plu_solver *s = q->solver;
+    const plu_diagnosis *d = &s->diagnosis;
+    PLU_CHECK(plu_equation_open(s, q->op, true, &q->equation));
+    PLU_CHECK(solve_by_verdict(t));
+    if (d->verdict == PLU_UNEXAMINED && calls_for_diagnosis(t)) {
+        PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
+        if (d->verdict == PLU_DEFICIENT) PLU_CHECK(solve_by_verdict(t));
+    }
+    q->refinement_steps += q->equation.refinement_steps, q->gmres_steps += q->equation.gmres_steps;
+    bool open = d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED;
+    return open ? plu_first_unresolved(&q->equation, &t->it, &t->vague) : PLU_OK;
+}
+
+/* Copies the columns of `from` that are better than those of `to`. */
+static plu_status keep_better(const plu_vectors *v, const plu_iterate *from, const plu_iterate *to) {
+    for (int64_t j = 0; j < from->x.cols; j++) {
+        if (!(from->norms[j].error < to->norms[j].error)) continue;
+        const plu_block better = plu_column(v, &from->x, j), worse = plu_column(v, &to->x, j);
+        PLU_CHECK(plu_vectors_copy(v, &better, &worse));
+        to->norms[j] = from->norms[j];
+    }
     return PLU_OK;
 }
 
-static plu_status solve_and_examine(request *q, int64_t first, plu_iterate *it) {
-    plu_solver *s = q->solver;
-    bool repair = s->common.settings.check == PLU_CHECK_ON;
-    for (;;) {
-        PLU_CHECK(plu_attempt(&q->equation, it));
-        if (!isfinite(plu_worst_error(it))) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, first, it->b.cols));
-        if (repair) PLU_CHECK(plu_repair(&q->equation, q->tolerance, it));
-        if (!needs_verdict(q, it)) return PLU_OK;
-        PLU_CHECK(plu_examine(s, q->equation.op));
-        if (s->ladder.verdict == PLU_DEFICIENT) {
-            PLU_CHECK(plu_failed_column(&q->equation, it, &q->failed));
-            if (repair) PLU_CHECK(plu_rescue_columns(&q->equation, q->tolerance, it, &q->failed));
-        }
-        bool settled = !repair || !plu_can_climb(s);
-        if (!settled) PLU_CHECK(is_settled(q, it, &settled));
-        if (settled) return PLU_OK;
-        PLU_CHECK(plu_climb(s));
-    }
+/* Of a miss the best columns are kept, unless a small backward error may be that of a huge x. */
+static plu_status batch_is_settled(void *self, bool *settled) {
+    batch *t = self;
+    const request *q = t->request;
+    PLU_CHECK(solve_on_present_factors(t));
+    *settled = q->check != PLU_CHECK_ON || t->failed >= 0 || (t->vague < 0 && plu_worst_error(&t->it) <= q->tolerance);
+    plu_verdict verdict = q->solver->diagnosis.verdict;
+    if (*settled || t->vague >= 0 || (q->solver->diagnosis.singular && verdict != PLU_DEFICIENT)) return PLU_OK;
+    PLU_CHECK(plu_reserve(q->solver, PLU_ROOM_BEST, t->it.x.cols, &t->best.x));
+    return keep_better(q->v, &t->it, &t->best);
 }
 
-static plu_status name_deficiency(const request *q, int64_t unresolved) {
+/* The advice on Neumann problems comes last, and only where the null space is as small as theirs. */
+static plu_status name_deficiency(const request *q, int64_t failed) {
     plu_solver *s = q->solver;
     plu_context *context = &s->common.context;
-    const plu_pivot_summary *pivots = &s->ladder.pivots;
+    double deficiency = s->common.results.rank_deficiency;
     int64_t column = 0;
-    PLU_CHECK(s->engine->ops->column_at(s->engine, pivots->smallest_position, &column));
+    char rank[48] = "";
+    PLU_CHECK(s->engine->ops->column_at(s->engine, s->ladder.pivots.smallest_position, &column));
+    if (deficiency > 0) (void)snprintf(rank, sizeof rank, "its rank deficiency is %.0f, and ", deficiency);
     plu_set_message(context,
-                    "A is singular to working precision (its smallest scaled pivot, %.1e, is in column %" PRId64 ")",
-                    pivots->smallest, column + s->engine->base);
-    if (unresolved < 0) return plu_fail(context, PLU_NEAR_SINGULAR, "%s; x is one of many solutions", context->message);
-    const char *hint =
-        s->null_space.count > 0
-            ? "do the null vectors span the whole null space?"
-            : "a pure Neumann problem needs its null vector set, a Dirichlet point or a constraint on the mean";
-    return plu_fail(context, PLU_SINGULAR, "%s, and column %" PRId64 " of B is not in its range; %s", context->message,
-                    unresolved + s->engine->base, hint);
+                    "A is singular to working precision (%sits smallest scaled pivot, %.1e, is in column %" PRId64 ")",
+                    rank, s->ladder.pivots.smallest, column + s->engine->base);
+    if (failed < 0) return plu_fail(context, PLU_NEAR_SINGULAR, "%s; x is one of many solutions", context->message);
+    const char *hint = "";
+    if (s->null_space.count > 0)
+        hint = "; do the null vectors span the whole null space?";
+    else if (deficiency <= PLU_FEW_NULL_VECTORS)
+        hint = "; a pure Neumann problem needs its null vector set, a Dirichlet point or a constraint on the mean";
+    return plu_fail(context, PLU_SINGULAR, "%s, and column %" PRId64 " of B is not in its range%s", context->message,
+                    failed + s->engine->base, hint);
 }
 
-static plu_status judge(const request *q, int64_t first, const plu_iterate *it) {
+static const char *advice_on_miss(const request *q, double error) {
+    if (!isfinite(error)) return "; the solution overflows";
+    if (q->check == PLU_CHECK_REPORT) return "; check=on would try to repair it";
+    if (q->solver->null_space.count > 0) return "; are the null vectors right?";
+    return q->solver->diagnosis.singular ? "; A is singular, and B may be that far from its range" : "";
+}
+
+static plu_status judge(const batch *t) {
+    const request *q = t->request;
     plu_solver *s = q->solver;
-    double error = plu_worst_error(it);
-    bool deficient = needs_verdict(q, it) && s->ladder.verdict == PLU_DEFICIENT;
-    if (deficient && q->failed >= 0) return name_deficiency(q, first + q->failed);
-    if (error <= q->tolerance) return deficient && s->null_space.count == 0 ? name_deficiency(q, -1) : PLU_OK;
-    const char *hint = s->common.settings.check == PLU_CHECK_REPORT ? "; check=on would try to repair it"
-                       : s->null_space.count > 0                    ? "; are the null vectors right?"
-                       : !isfinite(error)                           ? "; the solution overflows"
-                                                                    : "";
-    return plu_fail(&s->common.context, PLU_INACCURATE, "the backward error is %.1e, above the tolerance of %.1e%s",
-                    error, q->tolerance, hint);
+    double error = plu_worst_error(&t->it);
+    if (t->failed >= 0) return name_deficiency(q, t->first + t->failed);
+    if (t->vague >= 0 && s->diagnosis.singular) return name_deficiency(q, t->first + t->vague);
+    if (error > q->tolerance)
+        return plu_fail(&s->common.context, PLU_INACCURATE, "the backward error is %.1e, above the tolerance of %.1e%s",
+                        error, q->tolerance, advice_on_miss(q, error));
+    if (t->vague >= 0)
+        return plu_fail(
+            &s->common.context, PLU_INACCURATE,
+            "the residual is a real share of B, and the factors are too poor to tell whether A is singular");
+    return s->diagnosis.singular && s->null_space.count == 0 ? name_deficiency(q, -1) : PLU_OK;
 }
 
 static plu_status solve_checked(request *q, int64_t first, const plu_block *b, const plu_block *x) {
     plu_common *common = &q->solver->common;
-    plu_residual_norms norms[PLU_BATCH];
-    plu_iterate it = {.b = *b, .x = *x, .norms = norms};
-    PLU_CHECK(solve_and_examine(q, first, &it));
-    common->results.backward_error = fmax(common->results.backward_error, plu_worst_error(&it));
-    plu_status outcome = judge(q, first, &it);
+    plu_residual_norms norms[PLU_BATCH], best_norms[PLU_BATCH];
+    batch t = {.request = q, .first = first, .it = {.b = *b, .x = *x, .norms = norms}, .best = {.norms = best_norms}};
+    bool settled = false;
+    for (int j = 0; j < PLU_BATCH; j++) best_norms[j].error = HUGE_VAL;
+    PLU_CHECK(plu_climb(q->solver, batch_is_settled, &t, &settled));
+    if (!settled) PLU_CHECK(keep_better(q->v, &t.best, &t.it));
+    common->results.backward_error = fmax(common->results.backward_error, plu_worst_error(&t.it));
+    plu_status outcome = judge(&t);
     if (outcome > PLU_SINGULAR) return outcome;
     if (outcome > q->outcome) {
         q->outcome = outcome;
@@ -130,7 +183,7 @@ static plu_status solve_checked(request *q, int64_t first, const plu_block *b, c
 /* Which of B and X have to pass through room of our own. All ranks must go the same way. */
 static plu_status choose_staging(const request *q, bool *stage_b, bool *stage_x) {
     plu_memory memory = q->v->space->memory;
-    bool projected = q->solver->null_space.count > 0, checked = q->solver->common.settings.check != PLU_CHECK_OFF;
+    bool projected = q->solver->null_space.count > 0, checked = q->check != PLU_CHECK_OFF;
     bool in_place = q->x->values == q->b->values && q->v->rows > 0;
     double needs[] = {q->b->memory != memory || projected, q->x->memory != memory || (in_place && checked)};
     PLU_CHECK(plu_vectors_reduce(q->v, PLU_LARGEST, needs, 2));
@@ -143,11 +196,11 @@ static plu_status solve_batch(request *q, int64_t first, int64_t count, bool sta
     const plu_projection *p = &q->equation.projection;
     const plu_block given = plu_block_of(q->b), wanted = plu_block_of(q->x);
     plu_block b = plu_columns(q->v, &given, first, count), x = plu_columns(q->v, &wanted, first, count);
-    if (stage_b) PLU_CHECK(plu_room_reserve(q->v, &s->rooms[PLU_ROOM_B], count, &b));
-    if (stage_x) PLU_CHECK(plu_room_reserve(q->v, &s->rooms[PLU_ROOM_X], count, &x));
+    if (stage_b) PLU_CHECK(plu_reserve(s, PLU_ROOM_B, count, &b));
+    if (stage_x) PLU_CHECK(plu_reserve(s, PLU_ROOM_X, count, &x));
     if (stage_b) PLU_CHECK(plu_fetch_columns(s, q->b, first, &b));
-    if (s->common.settings.check == PLU_CHECK_OFF)
-        PLU_CHECK(q->equation.callbacks.precondition(&q->equation, &b, &x));
+    if (q->check == PLU_CHECK_OFF)
+        PLU_CHECK(plu_apply_factors(&q->equation, &b, &x));
     else {
         PLU_CHECK(plu_project_rhs(q->v, p, &b));
         PLU_CHECK(solve_checked(q, first, &b, &x));
@@ -155,34 +208,34 @@ static plu_status solve_batch(request *q, int64_t first, int64_t count, bool sta
     return stage_x ? plu_deliver_columns(s, &x, q->x, first) : PLU_OK;
 }
 
-static plu_status solve_all(request *q, plu_transpose op) {
+static plu_status solve_all(request *q) {
     plu_solver *s = q->solver;
-    bool stage_b = false, stage_x = false, checked = s->common.settings.check != PLU_CHECK_OFF;
+    bool stage_b = false, stage_x = false, checked = q->check != PLU_CHECK_OFF;
     int64_t cols = q->b->cols;
     if (s->engine->n == 0 || cols == 0) return PLU_OK;
-    PLU_CHECK(plu_equation_open(s, op, true, &q->equation));
+    PLU_CHECK(plu_equation_open(s, q->op, true, &q->equation));
     PLU_CHECK(choose_staging(q, &stage_b, &stage_x));
-    int64_t batch = checked || stage_b || stage_x ? PLU_BATCH : cols;
+    int64_t width = checked || stage_b || stage_x ? PLU_BATCH : cols;
     /* X may be B, and a refusal must not come after some of it has been overwritten. */
-    if (checked && stage_x && cols > batch) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, 0, cols));
-    for (int64_t first = 0; first < cols; first += batch) {
+    if (checked && stage_x && cols > width) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, 0, cols));
+    for (int64_t first = 0; first < cols; first += width) {
         PLU_CHECK(plu_vectors_agree(q->v, plu_report(&s->common.context, "solve", (double)first / (double)cols)));
-        PLU_CHECK(solve_batch(q, first, PLU_MIN(batch, cols - first), stage_b, stage_x));
+        PLU_CHECK(solve_batch(q, first, PLU_MIN(width, cols - first), stage_b, stage_x));
     }
     return q->outcome == PLU_OK ? PLU_OK : plu_fail(&s->common.context, q->outcome, "%s", q->message);
 }
 
-plu_status plu_solve_system(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
+plu_status plu_solve_system(plu_solver *s, int check, plu_transpose op, const plu_dense *b, const plu_dense *x) {
     const plu_settings *settings = &s->common.settings;
     plu_results *results = &s->common.results;
     double start = plu_seconds();
-    request q = {.solver = s, .v = &s->engine->vectors, .b = b, .x = x};
+    request q = {.solver = s, .v = &s->engine->vectors, .b = b, .x = x, .op = op, .check = check};
     results->tolerance = q.tolerance = settings->tolerance < 0 ? plu_default_tolerance(b->type) : settings->tolerance;
     results->backward_error = 0;
-    plu_status status = solve_all(&q, op);
-    if (status != q.outcome || settings->check == PLU_CHECK_OFF) results->backward_error = (double)NAN;
-    results->refinement_steps = q.equation.refinement_steps;
-    results->gmres_steps = q.equation.gmres_steps;
+    plu_status status = solve_all(&q);
+    if (status != q.outcome || check == PLU_CHECK_OFF) results->backward_error = (double)NAN;
+    results->refinement_steps = q.refinement_steps;
+    results->gmres_steps = q.gmres_steps;
     results->solve_seconds = plu_seconds() - start;
     return status;
 }
@@ -191,5 +244,5 @@ plu_status plu_solve(plu_solver *solver, plu_transpose op, const plu_dense *b, c
     if (!solver) return PLU_ERR_ARG;
     solver->common.results.backward_error = (double)NAN;
     PLU_CHECK(plu_check_system(solver, false, op, b, x));
-    return plu_solve_system(solver, op, b, x);
+    return plu_solve_system(solver, solver->common.settings.check, op, b, x);
 }

@@ -1,99 +1,102 @@
-/* spread.c: refinement for a singular A and a b in its range.
- * Rounding leaves each residual a small component along the left null vectors W, which no x can remove. The factors put
- * all of it into the rows of the lost pivots, where it can exceed the tolerance. With D = diag(|A||x| + |b|) and Q an
- * orthonormal basis of DW, correcting for D (I - Q Q^H) D^-1 r leaves it spread, each row bearing its share. */
-#include "matrix/view.h"
+/* spread.c: least-squares refinement for a singular A and a b in its range.
+ * Rounding leaves each residual a component along the left null vectors, which no x can remove. A generalized inverse K
+ * may put all of it into a few rows, where it exceeds the tolerance. With D = diag(|A||x| + |b|), the y that minimizes
+ * |D^-1 r - B y| for B = D^-1 A K D gives a correction K D y that leaves each row its share. B is a projector, with one
+ * singular value above 1 for each null vector at most, so conjugate gradients on the normal equations need few steps.
+ */
 #include "solver/handle.h"
 
-enum { MOST_SOUGHT = 8 }; /* null vectors; more have to come from the caller */
+enum { PATIENCE = 5 }; /* steps that may pass before the error has halved again */
 
 typedef struct {
-    plu_equation *equation;
-    plu_block left, basis, rhs; /* W, Q and one vector */
-    double *shares;             /* D, in the space */
-    plu_number *coefficients;
-} spreader;
+    plu_equation *equation, adjoint;
+    const plu_vectors *v;
+    double *shares; /* D times the weights, in the space */
+    plu_block rest, gradient, direction, correction, product;
+    double gamma; /* the gradient's squared norm */
+} least_squares;
 
-/* Inverse iteration in the scaled system, until a solve no longer magnifies anything new. */
-static plu_status find_left_vectors(spreader *p) {
-    plu_equation *e = p->equation;
-    plu_ladder *ladder = &e->solver->ladder;
-    const plu_vectors *v = e->callbacks.vectors;
-    PLU_CHECK(plu_room_reserve(v, &e->solver->rooms[PLU_ROOM_LEFT], MOST_SOUGHT, &p->left));
-    p->left.cols = ladder->left_op == e->op ? ladder->left_count : 0;
-    if (p->left.cols > 0) return PLU_OK;
-    ladder->left_count = 0;
-    for (; p->left.cols < MOST_SOUGHT; p->left.cols++) {
-        const plu_block more = plu_columns(v, &p->left, 0, p->left.cols + 1), w = plu_column(v, &more, p->left.cols);
-        double norms[2] = {0};
-        PLU_CHECK(plu_seek_left_vector(e->solver, e->op, (int)p->left.cols));
-        PLU_CHECK(plu_move_vector(e->solver, &w, PLU_DEVICE));
-        PLU_CHECK(plu_vectors_scale(v, e->callbacks.weight, true, &w, &w));
-        PLU_CHECK(plu_orthonormalize_last(v, &more, p->coefficients, norms));
-        if (!isfinite(norms[1]) || norms[1] < pow(plu_epsilon(v->type), -2.0 / 3)) break;
-    }
-    for (int64_t j = 0; j < p->left.cols; j++) {
-        const plu_block w = plu_column(v, &p->left, j);
-        PLU_CHECK(plu_vectors_scale(v, e->callbacks.weight, false, &w, &w));
-    }
-    ladder->left_count = p->left.cols, ladder->left_op = e->op;
-    return PLU_OK;
+/* y = D x or D^-1 x */
+static plu_status apply_shares(const least_squares *p, bool inverse, const plu_block *x, const plu_block *y) {
+    if (inverse) PLU_CHECK(plu_vectors_scale(p->v, p->equation->callbacks.weight, false, x, y));
+    PLU_CHECK(plu_vectors_scale(p->v, p->shares, inverse, inverse ? y : x, y));
+    return inverse ? PLU_OK : plu_vectors_scale(p->v, p->equation->callbacks.weight, true, y, y);
 }
 
-static plu_status find_shares(spreader *p, const plu_iterate *one) {
+/* Measures x anew. `even` shares minimize the normwise error instead of the componentwise one. */
+static plu_status find_shares(least_squares *p, bool even, plu_iterate *one) {
+    plu_status status = PLU_OK;
     plu_solver *s = p->equation->solver;
-    const plu_vectors *v = &s->engine->vectors;
-    plu_vectors reals = *v;
-    plu_block there = {0};
-    double *d = NULL, largest = 0;
-    PLU_CHECK(plu_denominators(s, p->equation->op, one, &d));
-    for (int64_t i = 0; i < v->rows; i++) largest = fmax(largest, d[i]);
-    PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, &largest, 1));
-    for (int64_t i = 0; i < v->rows; i++) d[i] = d[i] > 0 ? d[i] / largest : plu_epsilon(v->type);
-    reals.type = PLU_DOUBLE;
-    PLU_CHECK(plu_room_reserve(&reals, &s->rooms[PLU_ROOM_SHARES], 1, &there));
-    p->shares = there.values;
-    return plu_vectors_agree(
-        v, plu_space_copy(v->space, p->shares, v->space->memory, d, PLU_HOST, (size_t)v->rows * sizeof *d));
+    double *sizes = NULL, least = sqrt(plu_epsilon(p->v->type));
+    PLU_TRY(PLU_NEW_ROWS(s, &sizes));
+    PLU_TRY(plu_measure_sizes(p->equation, one, sizes));
+    for (int64_t i = 0; i < p->v->rows; i++)
+        sizes[i] = even ? 1 : fmax(sizes[i] / (one->norms->product + one->norms->rhs), least);
+    PLU_TRY(plu_reserve_reals(s, &p->shares));
+    size_t bytes = (size_t)p->v->rows * sizeof *sizes;
+    PLU_TRY(
+        plu_vectors_agree(p->v, plu_space_copy(p->v->space, p->shares, p->v->space->memory, sizes, PLU_HOST, bytes)));
+done:
+    plu_free(&s->common.context, sizes);
+    return status;
 }
 
-static plu_status make_basis(spreader *p) {
-    const plu_vectors *v = p->equation->callbacks.vectors;
-    PLU_CHECK(plu_room_reserve(v, &p->equation->solver->rooms[PLU_ROOM_SPREAD], p->left.cols + 1, &p->basis));
-    p->rhs = plu_column(v, &p->basis, --p->basis.cols);
-    for (int64_t j = 0; j < p->left.cols; j++) {
-        const plu_block w = plu_column(v, &p->left, j), q = plu_column(v, &p->basis, j);
-        const plu_block some = plu_columns(v, &p->basis, 0, j + 1);
-        double norms[2] = {0};
-        PLU_CHECK(plu_vectors_scale(v, p->shares, false, &w, &q));
-        PLU_CHECK(plu_orthonormalize_last(v, &some, p->coefficients, norms));
+/* The gradient is B^H times the rest. Sets *converged if no y can take much more from the rest. */
+static plu_status turn_direction(least_squares *p, bool *converged) {
+    double norm = 0, rest = 0, before = p->gamma;
+    PLU_CHECK(apply_shares(p, true, &p->rest, &p->product));
+    PLU_CHECK(p->adjoint.callbacks.multiply(&p->adjoint, &p->product, &p->gradient));
+    PLU_CHECK(plu_apply_factors(&p->adjoint, &p->gradient, &p->gradient));
+    PLU_CHECK(apply_shares(p, false, &p->gradient, &p->gradient));
+    PLU_CHECK(plu_vectors_norm(p->v, &p->gradient, &norm));
+    PLU_CHECK(plu_vectors_norm(p->v, &p->rest, &rest));
+    p->gamma = norm * norm;
+    *converged = !(norm > PLU_CANCELLED_SHARE * rest);
+    return plu_vectors_add(p->v, 1, &p->gradient, before > 0 ? p->gamma / before : 0, &p->direction);
+}
+
+/* Moves the rest along the direction, and x by `size` times as much. */
+static plu_status advance(least_squares *p, double size, const plu_block *x) {
+    double norm = 0;
+    PLU_CHECK(apply_shares(p, false, &p->direction, &p->correction));
+    PLU_CHECK(plu_apply_factors(p->equation, &p->correction, &p->correction));
+    PLU_CHECK(p->equation->callbacks.multiply(p->equation, &p->correction, &p->product));
+    PLU_CHECK(apply_shares(p, true, &p->product, &p->product));
+    PLU_CHECK(plu_vectors_norm(p->v, &p->product, &norm));
+    double alpha = p->gamma / (norm * norm);
+    if (!isfinite(alpha)) return PLU_OK;
+    PLU_CHECK(plu_vectors_add(p->v, -alpha, &p->product, 1, &p->rest));
+    return plu_vectors_add(p->v, alpha * size, &p->correction, 1, x);
+}
+
+static plu_status minimize(least_squares *p, bool even, double target, plu_iterate *one) {
+    plu_equation *e = p->equation;
+    PLU_CHECK(find_shares(p, even, one));
+    double size = fmax(one->norms->residual, DBL_MIN), halved = HUGE_VAL;
+    PLU_CHECK(apply_shares(p, true, &one->r, &p->rest));
+    PLU_CHECK(plu_vectors_add(p->v, 1 / size, &p->rest, 0, &p->rest));
+    p->gamma = 0;
+    for (int step = 0, last = 0; step < e->solver->common.settings.max_refinement_steps; step++) {
+        double error = even ? plu_normwise_error(one->norms) : one->norms->error;
+        bool converged = false;
+        if (error < halved) halved = error / 2, last = step;
+        if (error <= target || step - last > PATIENCE) break;
+        PLU_CHECK(turn_direction(p, &converged));
+        if (converged) break;
+        PLU_CHECK(advance(p, size, &one->x));
+        PLU_CHECK(plu_measure(e, one));
+        e->refinement_steps++;
     }
     return PLU_OK;
 }
 
-static plu_status correct(void *self, const plu_block *r, const plu_block *z) {
-    const spreader *p = self;
-    const plu_linear_map *a = &p->equation->callbacks;
-    PLU_CHECK(plu_vectors_scale(a->vectors, p->shares, true, r, &p->rhs));
-    PLU_CHECK(plu_project(a->vectors, &p->basis, p->coefficients, &p->rhs));
-    PLU_CHECK(plu_vectors_scale(a->vectors, p->shares, false, &p->rhs, &p->rhs));
-    return a->precondition(a->self, &p->rhs, z);
-}
-
-plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, const plu_iterate *it) {
-    plu_number few[MOST_SOUGHT];
-    spreader p = {.equation = e, .left = e->projection.of_b, .coefficients = e->projection.coefficients};
-    int max_steps = e->solver->common.settings.max_refinement_steps;
-    if (p.left.cols == 0) {
-        p.coefficients = few;
-        PLU_CHECK(find_left_vectors(&p));
-    }
-    for (int64_t j = 0; p.left.cols > 0 && j < it->b.cols; j++) {
-        if (it->norms[j].relaxed <= tolerance) continue;
-        const plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
-        PLU_CHECK(find_shares(&p, &one));
-        PLU_CHECK(make_basis(&p));
-        PLU_CHECK(plu_refine_with(e, correct, &p, tolerance, max_steps, &one, &e->refinement_steps));
-    }
-    return PLU_OK;
+plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, plu_iterate *one) {
+    least_squares p = {.equation = e, .v = e->callbacks.vectors};
+    plu_block room = {0};
+    PLU_CHECK(plu_equation_adjoint(e, &p.adjoint));
+    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_SPREAD, 5, &room));
+    plu_block *const vectors[] = {&p.rest, &p.gradient, &p.direction, &p.correction, &p.product};
+    for (int64_t j = 0; j < room.cols; j++) *vectors[j] = plu_column(p.v, &room, j);
+    if (one->norms->error <= sqrt(plu_epsilon(p.v->type))) PLU_CHECK(minimize(&p, false, PLU_MARGIN * tolerance, one));
+    return plu_normwise_error(one->norms) > tolerance ? minimize(&p, true, PLU_MARGIN * tolerance, one) : PLU_OK;
 }

@@ -1,5 +1,6 @@
 /* strategy.c: see strategy.h. */
 #include "solver/strategy.h"
+#include "analyze/balance.h"
 #include "analyze/matching.h"
 #include "analyze/ordering.h"
 #include "analyze/pivot_search.h"
@@ -98,19 +99,30 @@ static plu_status refuse_unmatched(const analyst *w, const plu_matching *m) {
         w->n - m->deficiency, w->n, plural, rows, plural, cols);
 }
 
+static plu_status rescale(analyst *w, const plu_analysis *analysis) {
+    plu_value_faults faults;
+    PLU_CHECK(plu_host_kernels(w->a->a.type)->equilibrate(&w->common->host, w->a, analysis->col_start, true, &faults));
+    plu_lap(&w->clock, &w->common->results.matching_seconds);
+    return PLU_OK;
+}
+
+static plu_status balance(analyst *w, plu_analysis *analysis) {
+    PLU_CHECK(PLU_NEW(w->context, &analysis->col_start, w->n));
+    PLU_CHECK(plu_balance(w->context, &w->a->a, analysis->col_start));
+    return rescale(w, analysis);
+}
+
 static plu_status match(analyst *w, plu_analysis *analysis) {
     plu_status status = PLU_OK;
-    plu_value_faults faults;
-    plu_matching m = {.row_scale = w->a->row_scale};
+    plu_matching m = {.row_scale = w->a->row_scale, .col_start = analysis->col_start};
     plu_graph_free(w->context, &w->graph);
     PLU_TRY(PLU_NEW(w->context, &w->row_of_col, w->n));
-    PLU_TRY(PLU_NEW(w->context, &analysis->col_start, w->n));
+    if (!analysis->col_start) PLU_TRY(PLU_NEW(w->context, &analysis->col_start, w->n));
     PLU_TRY(PLU_NEW(w->context, &m.unmatched_rows, w->n));
     m.row_of_col = w->row_of_col, m.col_scale = analysis->col_start, m.unmatched_cols = w->order;
     PLU_TRY(plu_match(w->context, &w->a->a, &m));
-    if (m.deficiency > 0) PLU_TRY(refuse_unmatched(w, &m));
-    PLU_TRY(plu_host_kernels(w->a->a.type)->equilibrate(&w->common->host, w->a, analysis->col_start, true, &faults));
-    plu_lap(&w->clock, &w->common->results.matching_seconds);
+    if (m.deficiency > 0 && w->common->choices.structural_check) PLU_TRY(refuse_unmatched(w, &m));
+    PLU_TRY(rescale(w, analysis));
 done:
     plu_free(w->context, m.unmatched_rows);
     return status;
@@ -156,11 +168,11 @@ static plu_status make_plan(analyst *w, plu_plan *plan) {
 }
 
 /* Replaces the plan by one for the pivots that a search along it finds. */
-static plu_status search(analyst *w, plu_plan *plan) {
+static plu_status search(analyst *w, double null_pivot, plu_plan *plan) {
     plu_graph_free(w->context, &w->graph);
     if (!w->row_of_col) PLU_CHECK(PLU_NEW(w->context, &w->row_of_col, w->n));
     plu_pivot_sequence sequence = {.row_of_col = w->row_of_col, .order = w->order};
-    PLU_CHECK(plu_pivot_search(w->context, w->a, plan, plu_epsilon(w->a->a.type), &sequence));
+    PLU_CHECK(plu_pivot_search(w->context, w->a, plan, null_pivot, &sequence));
     w->common->results.delayed_pivots = (double)sequence.delayed;
     plu_plan_free(w->context, plan);
     plu_lap(&w->clock, &w->common->results.search_seconds);
@@ -176,7 +188,7 @@ void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results
     results->flops = (plu_is_complex(type) ? 4 : 1) * plan->flops;
 }
 
-plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, plu_strategy least,
+plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, const plu_plan_request *request,
                              plu_analysis *analysis) {
     plu_status status = PLU_OK;
     plu_results *results = &common->results;
@@ -186,7 +198,8 @@ plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, 
     results->delayed_pivots = 0;
     PLU_TRY(check_hints(&w));
     PLU_TRY(PLU_NEW(w.context, &w.order, w.n));
-    PLU_TRY(choose(&w, least, &analysis->strategy));
+    if (request->balanced) PLU_TRY(balance(&w, analysis));
+    PLU_TRY(choose(&w, request->least, &analysis->strategy));
     if (analysis->strategy >= PLU_MATCHED && common->choices.matching != PLU_MATCHING_OFF) PLU_TRY(match(&w, analysis));
     PLU_TRY(build_graph(&w));
     PLU_TRY(plu_report(w.context, "analyze", 0.1));
@@ -196,7 +209,7 @@ plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, 
     if (analysis->strategy == PLU_POSTPONED) PLU_TRY(plu_postpone(w.context, a, w.weak, w.order));
     plu_lap(&w.clock, &results->matching_seconds);
     PLU_TRY(make_plan(&w, &analysis->plan));
-    if (analysis->strategy == PLU_SEARCHED) PLU_TRY(search(&w, &analysis->plan));
+    if (analysis->strategy == PLU_SEARCHED) PLU_TRY(search(&w, request->null_pivot, &analysis->plan));
     plu_describe_plan(&analysis->plan, a->a.type, results);
 done:
     plu_free(w.context, w.weak);

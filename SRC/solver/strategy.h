@@ -12,18 +12,25 @@ typedef enum {
 } plu_strategy;
 
 typedef struct {
+    plu_strategy least;
+    bool balanced;     /* the scales start from a balance, and not from A's own units */
+    bool single;       /* the factors are in float */
+    double null_pivot; /* the size up to which a search takes a scaled entry for zero */
+} plu_plan_request;
+
+typedef struct {
     plu_plan plan;
     plu_strategy strategy;
-    double *col_start; /* for the equilibration of every later A; NULL without a matching */
+    double *col_start; /* for the equilibration of every later A; NULL without a balance or a matching */
 } plu_analysis;
 
 bool plu_strategy_allowed(const plu_choices *choices, plu_strategy strategy);
 const char *plu_strategy_name(plu_strategy strategy);
 
-/* Plans by the first strategy from `least` on that the options allow and that suits A. A is equilibrated, or else has
- * NULL values and gets the plain strategy. A matching changes its scales. Fills the results that describe the plan,
- * and adds to the times. Messages number from `base`. Frees what it made on failure. */
-plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, plu_strategy least,
+/* Plans by the first strategy from the least requested on that the options allow and that suits A. A is equilibrated,
+ * or else has NULL values and gets the plain strategy. A balance or a matching changes its scales. Fills the results
+ * that describe the plan, and adds to the times. Messages number from `base`. Frees what it made on failure. */
+plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, const plu_plan_request *request,
                              plu_analysis *analysis);
 void plu_analysis_free(plu_context *context, plu_analysis *analysis);
 

@@ -1,4 +1,5 @@
 /* transfer.c: moves vectors between the caller's arrays, the solver's space and its room on the host. */
+#include "base/fingerprint.h"
 #include "matrix/view.h"
 #include "solver/handle.h"
 
@@ -53,26 +54,89 @@ plu_status plu_move_vector(plu_solver *s, const plu_block *x, plu_memory to) {
     return to == PLU_HOST ? plu_deliver_columns(s, x, &host, 0) : plu_fetch_columns(s, &host, 0, x);
 }
 
-plu_status plu_add_moduli(plu_solver *s, const plu_block *x, double *sum) {
-    PLU_CHECK(plu_move_vector(s, x, PLU_HOST));
-    for (int64_t i = 0; i < x->rows; i++) sum[i] += cabs(plu_value_at(s->on_host.values, s->engine->vectors.type, i));
+plu_status plu_read_scaled(plu_solver *s, const plu_block *x, const double *scale, bool divide, double complex *to) {
+    const plu_vectors *v = &s->engine->vectors;
+    plu_block scaled = *x;
+    if (scale) PLU_CHECK(plu_reserve(s, PLU_ROOM_SCALED, 1, &scaled));
+    if (scale) PLU_CHECK(plu_vectors_scale(v, scale, divide, x, &scaled));
+    PLU_CHECK(plu_move_vector(s, &scaled, PLU_HOST));
+    for (int64_t i = 0; i < v->rows; i++) to[i] = plu_value_at(s->on_host.values, v->type, i);
     return PLU_OK;
 }
 
-plu_status plu_host_reals(plu_solver *s, double **pair) {
+static plu_status send_scaled(plu_solver *s, const double *scale, bool divide, const plu_block *x) {
+    PLU_CHECK(plu_move_vector(s, x, PLU_DEVICE));
+    return scale ? plu_vectors_scale(&s->engine->vectors, scale, divide, x, x) : PLU_OK;
+}
+
+plu_status plu_write_scaled(plu_solver *s, const double complex *from, const double *scale, bool divide,
+                            const plu_block *x) {
+    void *host = NULL;
+    PLU_CHECK(plu_host_vector(s, &host));
+    for (int64_t i = 0; i < x->rows; i++) plu_value_put(host, s->engine->vectors.type, i, from[i]);
+    return send_scaled(s, scale, divide, x);
+}
+
+double plu_arbitrary(int64_t row, int64_t index) {
+    uint64_t low = 0, high = 0;
+    plu_fingerprint_add(&low, &high, row, (uint32_t)index);
+    return (double)(low >> 11) * 0x1p-52 - 1;
+}
+
+plu_status plu_write_arbitrary(plu_solver *s, int64_t index, const double *scale, bool divide, const plu_block *x) {
+    void *host = NULL;
+    PLU_CHECK(plu_host_vector(s, &host));
+    for (int64_t i = 0; i < x->rows; i++)
+        plu_value_put(host, s->engine->vectors.type, i, plu_arbitrary(s->engine->first_row + i, index));
+    return send_scaled(s, scale, divide, x);
+}
+
+plu_status plu_conjugate_columns(plu_solver *s, const plu_block *x) {
+    const plu_vectors *v = &s->engine->vectors;
+    for (int64_t j = 0; j < x->cols; j++) {
+        const plu_block column = plu_column(v, x, j);
+        PLU_CHECK(plu_move_vector(s, &column, PLU_HOST));
+        for (int64_t i = 0; i < v->rows; i++)
+            plu_value_put(s->on_host.values, v->type, i, conj(plu_value_at(s->on_host.values, v->type, i)));
+        PLU_CHECK(plu_move_vector(s, &column, PLU_DEVICE));
+    }
+    return PLU_OK;
+}
+
+plu_status plu_largest_row(plu_solver *s, const void *values, int64_t *row) {
+    const plu_vectors *v = &s->engine->vectors;
+    double largest = 0, first = -(double)(s->engine->n - 1); /* negated */
+    for (int64_t i = 0; i < v->rows; i++) largest = fmax(largest, plu_modulus(plu_value_at(values, v->type, i)));
+    PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, &largest, 1));
+    for (int64_t i = v->rows - 1; i >= 0; i--)
+        if (plu_modulus(plu_value_at(values, v->type, i)) == largest) first = -(double)(s->engine->first_row + i);
+    PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, &first, 1));
+    *row = -(int64_t)first;
+    return PLU_OK;
+}
+
+plu_status plu_scales_are_wild(plu_solver *s, bool *wild) {
+    const plu_vectors *v = &s->engine->vectors;
+    const double *scales[] = {s->engine->row_scale, s->engine->col_scale};
+    double *host = NULL, extremes[4] = {0}; /* the largest scale and the largest inverse, of rows and of columns */
+    size_t bytes = (size_t)v->rows * sizeof *host;
+    plu_status status = PLU_NEW_ROWS(s, &host);
+    for (int k = 0; k < 4 && status == PLU_OK; k += 2) {
+        status = plu_vectors_agree(v, plu_space_copy(v->space, host, PLU_HOST, scales[k / 2], v->space->memory, bytes));
+        for (int64_t i = 0; i < v->rows; i++)
+            extremes[k] = fmax(extremes[k], host[i]), extremes[k + 1] = fmax(extremes[k + 1], 1 / host[i]);
+    }
+    plu_free(&s->common.context, host);
+    if (status == PLU_OK) status = plu_vectors_reduce(v, PLU_LARGEST, extremes, 4);
+    *wild = (extremes[0] * extremes[1]) * (extremes[2] * extremes[3]) * sqrt(plu_epsilon(v->type)) > 1;
+    return status;
+}
+
+plu_status plu_reserve_reals(plu_solver *s, double **values) {
     plu_vectors reals = s->engine->vectors;
     plu_block block = {0};
-    reals.space = &s->common.host, reals.type = PLU_DOUBLE;
-    PLU_CHECK(plu_room_reserve(&reals, &s->moduli, 2, &block));
-    *pair = block.values;
-    for (int64_t i = 0; i < 2 * reals.rows; i++) (*pair)[i] = 0;
+    reals.type = PLU_DOUBLE;
+    PLU_CHECK(plu_room_reserve(&reals, &s->rooms[PLU_ROOM_REALS], 1, &block));
+    *values = block.values;
     return PLU_OK;
-}
-
-plu_status plu_denominators(plu_solver *s, plu_transpose op, const plu_iterate *one, double **pair) {
-    PLU_CHECK(plu_host_reals(s, pair));
-    double *x = *pair + one->x.rows;
-    PLU_CHECK(plu_add_moduli(s, &one->x, x));
-    PLU_CHECK(s->engine->ops->magnitudes(s->engine, op, x, *pair));
-    return plu_add_moduli(s, &one->b, *pair);
 }

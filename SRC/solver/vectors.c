@@ -35,7 +35,7 @@ plu_status plu_vectors_copy(const plu_vectors *v, const plu_block *from, const p
     plu_space *space = v->space;
     size_t size = plu_type_size(v->type);
     plu_status status = PLU_OK;
-    if (v->rows > 0)
+    if (v->rows > 0 && to->values != from->values)
         status = space->ops->copy(space, to->values, (size_t)to->ld * size, space->memory, from->values,
                                   (size_t)from->ld * size, space->memory, (size_t)v->rows * size, (size_t)from->cols);
     return plu_vectors_agree(v, status);
@@ -61,7 +61,11 @@ plu_status plu_vectors_scale(const plu_vectors *v, const double *d, bool divide,
                              v->rows ? v->kernels->scale(v->space, v->rows, d, divide, x->values, y->values) : PLU_OK);
 }
 
-static plu_status dots(const plu_vectors *v, const plu_block *basis, const plu_block *x, plu_number *c) {
+plu_status plu_vectors_correct(const plu_vectors *v, const plu_block *x, const plu_block *dx) {
+    return plu_vectors_agree(v, v->rows ? v->kernels->correct(v->space, v->rows, x->values, dx->values) : PLU_OK);
+}
+
+plu_status plu_vectors_dots(const plu_vectors *v, const plu_block *basis, const plu_block *x, plu_number *c) {
     for (int64_t j = 0; j < basis->cols; j++) c[j] = (plu_number){0, 0};
     PLU_CHECK(plu_vectors_agree(v, v->rows ? v->kernels->dots(v->space, basis, x->values, c) : PLU_OK));
     return plu_vectors_reduce(v, PLU_SUM, (double *)c, 2 * basis->cols);
@@ -70,14 +74,14 @@ static plu_status dots(const plu_vectors *v, const plu_block *basis, const plu_b
 plu_status plu_vectors_norm(const plu_vectors *v, const plu_block *x, double *norm) {
     plu_number square = {0, 0};
     const plu_block one = plu_column(v, x, 0);
-    PLU_CHECK(dots(v, &one, &one, &square));
+    PLU_CHECK(plu_vectors_dots(v, &one, &one, &square));
     *norm = sqrt(square.re);
     return PLU_OK;
 }
 
 plu_status plu_vectors_deflate(const plu_vectors *v, const plu_block *basis, const plu_block *x, plu_number *c) {
     if (basis->cols == 0) return PLU_OK;
-    PLU_CHECK(dots(v, basis, x, c));
+    PLU_CHECK(plu_vectors_dots(v, basis, x, c));
     for (int64_t j = 0; j < basis->cols; j++) c[j] = (plu_number){-c[j].re, -c[j].im};
     return plu_vectors_combine(v, basis, c, x);
 }

@@ -97,6 +97,7 @@ void SLU_PNAME(GetDiagU)(int_t n, lu_struct *LUstruct, gridinfo_t *grid, element
     (void)grid;
     const plu_slu_factors *factors = LUstruct ? LUstruct->Llu : NULL;
     const plu_dense pivots = {n, 1, diagU, .type = SLU_TYPE};
-    if (factors && factors->solver && plu_get_pivots(factors->solver, &pivots) == PLU_OK && factors->factored) return;
+    if (factors && factors->solver && plu_get_pivots(factors->solver, &pivots) <= PLU_INACCURATE && factors->factored)
+        return;
     for (int_t k = 0; k < n; k++) scalars(diagU)[k] = (real)NAN;
 }

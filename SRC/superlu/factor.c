@@ -139,6 +139,16 @@ static void record(const plu_slu_job *job, bool analyzed) {
     stat->gpu_buffer = (float)plu_slu_result(job, "device_bytes");
 }
 
+/* The caller counts on the signs of the pivots. A singular A says nothing against them. */
+static int check_inertia(plu_slu_job *job, bool *sound) {
+    const plu_dense pivots = {job->n, 1, plu_slu_allocate(job->n, plu_slu_size(job->type), false), .type = job->type};
+    int info = plu_slu_allocated(job, pivots.values != NULL);
+    plu_status status = info == 0 ? plu_get_pivots(job->factors->solver, &pivots) : PLU_OK;
+    free(pivots.values);
+    *sound = status != PLU_INACCURATE;
+    return status > PLU_INACCURATE ? plu_slu_info(job, status, PLU_SLU_BAD_A) : info;
+}
+
 /* A solve can tell whether the factors serve. Without one, the pivots are all there is to go by. */
 static int judge(plu_slu_job *job, bool sound) {
     bool final = job->nrhs == 0 && job->options->ReplaceTinyPivot == NO;
@@ -157,8 +167,8 @@ int plu_slu_factor(plu_slu_job *job) {
     f->factored = false;
     PLU_SLU_CHECK(plu_slu_configure_factoring(job));
     PLU_SLU_CHECK(job->whole ? factor_whole(job) : factor_rows(job, job->a->Store));
-    bool sound = false;
-    PLU_SLU_CHECK(plu_slu_check_inertia(job, &sound));
+    bool sound = true;
+    if (plu_slu_is_symmetric(job)) PLU_SLU_CHECK(check_inertia(job, &sound));
     record(job, plu_slu_result(job, "analyses") != analyses);
     PLU_SLU_CHECK(plu_slu_allocated(job, publish_scale(job, ROW, &sp->R) && publish_scale(job, COL, &sp->C)));
     PLU_SLU_CHECK(plu_slu_publish_orders(job, true));

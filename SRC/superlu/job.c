@@ -36,7 +36,7 @@ int plu_slu_agree(plu_slu_job *job, int info) {
 int plu_slu_weakest_pivot(plu_slu_job *job) {
     int64_t weakest = job->n - 1;
     const plu_dense pivots = {job->n, 1, plu_slu_allocate(job->n, plu_slu_size(job->type), false), .type = job->type};
-    if (plu_slu_all(job->comm, pivots.values) && plu_get_pivots(job->factors->solver, &pivots) == PLU_OK)
+    if (plu_slu_all(job->comm, pivots.values) && plu_get_pivots(job->factors->solver, &pivots) <= PLU_INACCURATE)
         for (int64_t k = job->n - 2; k >= 0; k--)
             if (cabs(plu_slu_get(pivots.values, job->type, k)) <= cabs(plu_slu_get(pivots.values, job->type, weakest)))
                 weakest = k;

@@ -112,9 +112,6 @@ int plu_slu_factor(plu_slu_job *job);
 /* Brings perm_r and perm_c up to date with the factors. */
 int plu_slu_publish_orders(plu_slu_job *job, bool refactored);
 
-/* inertia.c: `sound` is false if the caller counts on the signs of the new pivots, and they may be wrong. */
-int plu_slu_check_inertia(plu_slu_job *job, bool *sound);
-
 /* solve.c */
 int plu_slu_solve(plu_slu_job *job);
 

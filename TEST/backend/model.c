@@ -8,7 +8,7 @@
 
 enum { DEEPEST = 64, PER_COLUMN = 24 };
 static const double SMALL = 0.04, TINY = 1e-5;
-const plu_pivot_rule MODEL_RULE = {.threshold = 0.25, .tiny = 0x1p-7, .replacement = 0.5};
+const plu_pivot_rule MODEL_RULE = {.threshold = 0.25, .tiny = 0x1p-7, .replacement = 0.5, .last_replacement = 0x1p-6};
 
 void *zeros(int64_t count, size_t size) {
     void *block = calloc((size_t)count + 1, size);
@@ -171,8 +171,8 @@ static void plan_window(model *m, const plu_front *front, int32_t begin, flavour
         columns[first + j] = (column){first + rows[j], -1, pivot, pivot, j == weak};
         if (j != weak) continue;
         bool zero = plu_test_below(&m->seed, 3) == 0;
-        columns[first + j].pivot = zero ? 0 : turn * TINY;
-        columns[first + j].admitted = (zero ? 1 : turn) * (last ? MODEL_RULE.tiny : MODEL_RULE.replacement);
+        columns[first + j].pivot = zero ? 0 : turn * (j % 2 ? TINY : 0x1p-101); /* however small, it keeps its sign */
+        columns[first + j].admitted = (zero ? 1 : turn) * (last ? MODEL_RULE.last_replacement : MODEL_RULE.replacement);
         ++*(last ? &m->summary.lost : &m->summary.replaced);
     }
     if (kind == DOMINANT && order > 1) columns[first].rival_row = first + order - 1;

@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum { COLUMNS = 32 };
-static const plu_pivot_rule RULE = {0.1, 1e-16, 1e-8};
+static const plu_pivot_rule RULE = {0.1, 1e-16, 1e-8, 1e-16};
 
 typedef struct {
     plu_context context;
@@ -131,7 +131,7 @@ static double backward_error(profile *p) {
     job.b.cols = job.x.cols = job.r.cols = 1;
     job.x.values = (char *)job.x.values + (size_t)((COLUMNS - 1) * job.x.ld) * plu_type_size(p->a.a.type);
     must(p, plu_gpu_kernels(p->a.a.type)->residual(&p->space, &job, &norms));
-    return norms.strict;
+    return norms.error;
 }
 
 /* Each step's time includes a launch and a wait, about 6 us. */

@@ -126,7 +126,8 @@ contains
 
   ! A ring whose rows and columns all sum to zero.
   subroutine test_null_space()
-    SCALAR :: ones(n, 1)
+    SCALAR :: ones(n, 1), basis(n, 1)
+    integer(int64) :: deficiency
     ones = 1
     a = 0
     do i = 1, n
@@ -135,6 +136,10 @@ contains
     call list_entries()
     call ok(s, plu_factor(s, n, starts, col, values))
     call expect(plu_solve(s, b, x) == PLU_SINGULAR, 'no solution without the null space')
+    call ok(s, plu_rank_deficiency(s, deficiency))
+    call expect(deficiency == 1, 'the rank deficiency')
+    call ok(s, plu_get_null_space(s, basis, PLU_TRANSPOSE))
+    call near(basis, ones, 'the left null vector')
     call ok(s, plu_set_null_space(s, ones(:, 1)))
     call ok(s, plu_solve(s, b, x))
     call near(matmul(a, x), b - spread(sum(b, 1)/n, 1, n), 'a projected solve')

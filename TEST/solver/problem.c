@@ -124,7 +124,7 @@ plu_dense vectors_constant(int64_t rows, double value, plu_type type) {
 /* What a row of op(A) makes of one vector. */
 typedef struct {
     long double complex product;
-    double size, largest;
+    double size, entries;
 } row_sums;
 
 static row_sums *sum_rows(const matrix *a, plu_transpose op, const plu_dense *x, int64_t j) {
@@ -135,7 +135,7 @@ static row_sums *sum_rows(const matrix *a, plu_transpose op, const plu_dense *x,
         double complex factor = vectors_at(x, op == PLU_NO_TRANSPOSE ? a->col[k] : a->row[k], j);
         sum->product += (long double complex)value * factor;
         sum->size += cabs(value) * cabs(factor);
-        sum->largest = fmax(sum->largest, cabs(value));
+        sum->entries += cabs(value);
     }
     return sums;
 }
@@ -165,15 +165,13 @@ double vectors_distance(const plu_dense *x, const plu_dense *y) {
 bool vectors_identical(const plu_dense *x, const plu_dense *y) { return vectors_distance(x, y) == 0; }
 
 double backward_error(const matrix *a, plu_transpose op, const plu_dense *b, const plu_dense *x) {
-    double worst = 0, epsilon = plu_epsilon(a->type), vanishing = fmin(1000.0 * a->n * epsilon, sqrt(epsilon));
+    double worst = 0, underflow = plu_is_single(a->type) ? 0x1p-114 : 0x1p-996;
     for (int64_t j = 0; j < b->cols; j++) {
         row_sums *sums = sum_rows(a, op, x, j);
-        double x_largest = 0;
-        for (int32_t i = 0; i < a->n; i++) x_largest = fmax(x_largest, cabs(vectors_at(x, i, j)));
         for (int32_t i = 0; i < a->n; i++) {
-            double residual = (double)cabsl(vectors_at(b, i, j) - sums[i].product), rhs = cabs(vectors_at(b, i, j));
-            double t = sums[i].largest * x_largest, d = sums[i].size + rhs;
-            if (residual != 0) worst = larger(worst, residual / (d <= vanishing * (t + rhs) ? sums[i].size + t : d));
+            long double residual = cabsl(vectors_at(b, i, j) - sums[i].product);
+            long double size = sums[i].size + cabs(vectors_at(b, i, j)) + underflow * (1 + 3.0L * sums[i].entries);
+            worst = larger(worst, (double)(residual / size));
         }
         free(sums);
     }

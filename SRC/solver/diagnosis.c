@@ -1,0 +1,146 @@
+/* diagnosis.c: deflates A's weakest directions for as long as they are null, and then tries what is left. */
+#include "solver/handle.h"
+#include "solver/weakest.h"
+
+/* In a large matrix in float, n eps is no longer small. */
+static const double NEVER_SUSPECT = 1e-2;
+
+double plu_exact_error(plu_type factor_type) { return pow(plu_epsilon(factor_type), 2.0 / 3); }
+
+void plu_forget_diagnosis(plu_solver *s, bool new_values) {
+    plu_diagnosis *d = &s->diagnosis;
+    d->verdict = PLU_UNEXAMINED, d->singular &= !new_values, d->error = 0, d->fixed = d->null.count = 0;
+    s->common.results.rank_deficiency = 0;
+}
+
+bool plu_pivots_suspect(const plu_solver *s) {
+    double epsilon = plu_epsilon(plu_factor_type(s));
+    return s->ladder.pivots.smallest < fmax(sqrt(epsilon), fmin((double)s->engine->n * epsilon, NEVER_SUSPECT));
+}
+
+/* A times anything shows up an equation that was dropped wrongly, and what deflation leaves of an arbitrary vector one
+ * that should have been. Fixed pivots drop theirs out of sight, but leave no doubtful pivots either. */
+static plu_status pose_in_range(plu_equation *e, const plu_iterate *it) {
+    plu_solver *s = e->solver;
+    const plu_vectors *v = e->callbacks.vectors;
+    const plu_diagnosis *d = &s->diagnosis;
+    if (d->fixed + d->null.count == 0) return plu_write_arbitrary(s, 0, e->callbacks.weight, true, &it->b);
+    PLU_CHECK(plu_write_arbitrary(s, 0, e->unit, false, &it->x));
+    PLU_CHECK(e->callbacks.multiply(e, &it->x, &it->b));
+    if (d->fixed > 0) return PLU_OK;
+    PLU_CHECK(plu_write_arbitrary(s, 1, e->callbacks.weight, true, &it->x));
+    PLU_CHECK(plu_deflate_rhs(&d->null, v, e->op == PLU_NO_TRANSPOSE ? PLU_LEFT : PLU_RIGHT, &it->x));
+    return plu_vectors_add(v, 1, &it->x, 1, &it->b);
+}
+
+static plu_status probe(plu_equation *e, bool refine, plu_iterate *it) {
+    const plu_vectors *v = e->callbacks.vectors;
+    plu_block pair = {0};
+    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_PROBE, 2, &pair));
+    it->b = plu_column(v, &pair, 0), it->x = plu_column(v, &pair, 1);
+    PLU_CHECK(pose_in_range(e, it));
+    PLU_CHECK(plu_attempt(e, it));
+    return refine ? plu_improve_by_refinement(e, plu_default_tolerance(v->type), it) : PLU_OK;
+}
+
+plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms) {
+    plu_equation e;
+    PLU_CHECK(plu_equation_open(s, PLU_NO_TRANSPOSE, false, &e));
+    return probe(&e, refine, &(plu_iterate){.norms = norms});
+}
+
+/* Factors that differ from A by more than rounding can hide a null vector, or feign one. They will do if refinement
+ * converges for any b in the range. Where solves are not going to be refined, they have to be good by themselves. */
+static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
+    const plu_diagnosis *d = &s->diagnosis;
+    const plu_pivot_summary *pivots = &s->ladder.pivots;
+    plu_type type = s->engine->vectors.type;
+    bool refine = s->ladder.rung.single || s->common.settings.check == PLU_CHECK_ON, outside = false;
+    *sound = refine && !s->ladder.rung.single && pivots->replaced + pivots->lost + d->null.count == 0;
+    if (*sound) return PLU_OK;
+    plu_residual_norms norms = {0};
+    plu_iterate it = {.norms = &norms};
+    plu_equation e;
+    PLU_CHECK(plu_equation_open(s, op, false, &e));
+    PLU_CHECK(probe(&e, refine, &it));
+    if (d->fixed > 0) PLU_CHECK(plu_is_outside_range(&e, &it, plu_default_tolerance(type), &outside));
+    double error = d->fixed + d->null.count > 0 ? plu_normwise_error(&norms) : norms.error;
+    /* Fixed pivots gather all of b's rounding in their rows, which the range test allows for. */
+    double limit = d->fixed > 0 ? sqrt(plu_epsilon(type))
+                   : refine     ? plu_default_tolerance(type)
+                                : plu_exact_error(type);
+    *sound = !outside && error <= limit;
+    return PLU_OK;
+}
+
+/* The vectors found are the factors'. Now that the rest can be inverted, a step of Newton's method makes them A's. */
+static plu_status refine_null_vectors(plu_solver *s) {
+    const plu_deflation *null = &s->diagnosis.null;
+    for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
+        plu_equation e;
+        PLU_CHECK(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
+        for (int64_t j = 0; j < null->count; j++) {
+            const plu_block x = plu_deflation_vector(null, &s->engine->vectors, side, j);
+            PLU_CHECK(plu_keep_null_part(&e, &x));
+        }
+    }
+    return PLU_OK;
+}
+
+/* Leaves the first direction that is not null, or one that is and has no room. Factors in float prove nothing. */
+static plu_status deflate_null_vectors(plu_solver *s, int64_t most, plu_weakest *weakest) {
+    plu_diagnosis *d = &s->diagnosis;
+    for (;;) {
+        PLU_CHECK(plu_vectors_agree(&s->engine->vectors, plu_report(&s->common.context, "factor", 1)));
+        *weakest = (plu_weakest){.kind = PLU_WEAKEST_REGULAR};
+        if (d->fixed + d->null.count < s->engine->n) PLU_CHECK(plu_find_weakest(s, weakest));
+        if (weakest->kind == PLU_WEAKEST_NULL && s->ladder.rung.single) weakest->kind = PLU_WEAKEST_BLURRED;
+        if (weakest->kind != PLU_WEAKEST_NULL) return PLU_OK;
+        d->singular = true;
+        if (d->null.count == most) return PLU_OK;
+        PLU_CHECK(plu_deflation_add(&d->null, &s->engine->vectors, weakest->vectors, weakest->duals));
+    }
+}
+
+/* While the pivots can still be fixed instead, deflation is kept from what it does poorly: null pivots that were
+ * replaced by much larger ones than others, and several vectors in parts of A whose units may be far apart. */
+static int64_t most_to_deflate(const plu_solver *s, int64_t most) {
+    const plu_ladder *ladder = &s->ladder;
+    if (ladder->rung.fixing != PLU_FIXING_UNTRIED) return most;
+    return ladder->pivots.replaced > 0 || ladder->pivots.lost > most ? 0 : ladder->rung.balanced ? 1 : most;
+}
+
+/* A null vector proves A singular in any units, but deflation needs sound ones. */
+static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict) {
+    plu_diagnosis *d = &s->diagnosis;
+    plu_weakest weakest;
+    bool sound = false, needs_balance = false;
+    d->fixed = plu_fixes_pivots(&s->ladder.rung) ? s->ladder.pivots.replaced + s->ladder.pivots.lost : 0;
+    PLU_CHECK(plu_needs_balance(s, &needs_balance));
+    PLU_CHECK(deflate_null_vectors(s, needs_balance ? 0 : most_to_deflate(s, most), &weakest));
+    d->error = weakest.error;
+    *verdict = weakest.kind == PLU_WEAKEST_NULL && !needs_balance ? PLU_CROWDED : PLU_UNDECIDED;
+    /* The inverse of a regular matrix can overflow, as a long triangular chain's does, while the pivots are sound. */
+    if (weakest.kind != PLU_WEAKEST_REGULAR && (weakest.kind != PLU_WEAKEST_OVERFLOWS || plu_pivots_suspect(s)))
+        return PLU_OK;
+    PLU_CHECK(refine_null_vectors(s));
+    PLU_CHECK(try_factors(s, PLU_NO_TRANSPOSE, &sound));
+    if (sound && d->null.count > 0) PLU_CHECK(try_factors(s, PLU_CONJUGATE_TRANSPOSE, &sound));
+    if (sound && d->fixed + d->null.count > 0)
+        *verdict = PLU_DEFICIENT, d->singular = true;
+    else if (sound && !d->singular)
+        *verdict = PLU_REGULAR;
+    return PLU_OK;
+}
+
+plu_status plu_diagnose(plu_solver *s, int64_t most) {
+    plu_diagnosis *d = &s->diagnosis;
+    if (d->verdict != PLU_UNEXAMINED) return PLU_OK;
+    plu_verdict verdict = PLU_REGULAR;
+    plu_status status = s->engine->n > 0 ? find_verdict(s, most, &verdict) : PLU_OK;
+    d->verdict = status == PLU_OK ? verdict : PLU_UNEXAMINED;
+    if (d->verdict != PLU_DEFICIENT) d->null.count = 0;
+    bool known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;
+    s->common.results.rank_deficiency = known ? (double)(d->fixed + d->null.count) : (double)NAN;
+    return status;
+}

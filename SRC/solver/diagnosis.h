@@ -1,0 +1,44 @@
+/* diagnosis.h: whether A is singular to working precision, and if so what its null space is.
+ * Invariant: a verdict is drawn from the present factors, and never changes them. */
+#pragma once
+#include "solver/deflation.h"
+#include "solver/equation.h"
+
+typedef enum {
+    PLU_UNEXAMINED,
+    PLU_REGULAR,
+    PLU_DEFICIENT, /* singular, and the deflated factors are a generalized inverse */
+    PLU_CROWDED,   /* singular, with more null vectors than were sought */
+    PLU_UNDECIDED  /* the factors are too poor to tell, or to reveal the whole null space */
+} plu_verdict;
+
+typedef struct {
+    plu_verdict verdict;
+    bool singular;      /* has been proved, by these factors or earlier ones of the same values */
+    double error;       /* the factors' backward error in A's weakest regular direction */
+    int64_t fixed;      /* null pivots that the factorization fixed, each of which takes an unknown out of A */
+    plu_deflation null; /* the other null vectors */
+} plu_diagnosis;
+
+enum { PLU_FEW_NULL_VECTORS = 16 }; /* more are cheaper to fix than to find one by one */
+
+/* diagnosis.c */
+/* Starts afresh for new factors, which are of `new_values` or of those before. */
+void plu_forget_diagnosis(plu_solver *s, bool new_values);
+/* Whether the factors' pivots call for a diagnosis. */
+bool plu_pivots_suspect(const plu_solver *s);
+/* Sets the verdict, unless there is one, and the result rank_deficiency. Seeks at most `most` null vectors. */
+plu_status plu_diagnose(plu_solver *s, int64_t most);
+/* The backward error of a solve for a right-hand side of our own, in A's range. */
+plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms);
+/* The backward error below which factors stand for A without refinement. */
+double plu_exact_error(plu_type factor_type);
+
+/* range.c */
+/* For a deficient A and one column: whether b has more than `share` of itself, beyond rounding, outside the range. */
+plu_status plu_is_outside_range(plu_equation *e, plu_iterate *one, double share, bool *outside);
+/* Solves with a singular A, and sets the first column that has no solution, or -1. The error of an x that is not
+ * componentwise accurate is its normwise one. */
+plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed);
+/* Where the null space is not known: the first column whose residual is a real share of b, or -1. */
+plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column);

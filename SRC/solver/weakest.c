@@ -1,0 +1,229 @@
+/* weakest.c: inverse iteration in which each right-hand side scales with A, so that only the start depends on units:
+ *     v = A^-1 (sign(w) |A||v|),    w = A^-H (sign(v) |A|^T |w|).
+ * The quotient |w^H A v| / (|w|^T |A||v|) tends to the least relative change of A's entries that makes it singular, to
+ * first order. It is taken with A itself, so the factors' errors enter it only squared.
+ * Where v and w are disjoint, meeting only in a block of zeros as two constant pressures do, the quotient is 0/0 and
+ * these right-hand sides miss them. So the first round has entries of modulus 1. */
+#include "solver/weakest.h"
+#include "solver/handle.h"
+
+/* A null vector gains 1/eps a round on other directions, and may start far behind a triangular block's. */
+enum { MOST_ROUNDS = 8, SETTLED_GROWTH = 1000 };
+
+/* v or w. The host's arrays are in the units of the scaled A. */
+typedef struct {
+    plu_equation equation;
+    plu_block x, rhs;
+    plu_residual_norms norms; /* of op(A) x = 0 */
+    double complex *values;   /* x */
+    double *sizes;            /* |op(A)||x| */
+    double largest;           /* of the values */
+} side;
+
+typedef struct {
+    plu_solver *solver;
+    const plu_vectors *v;
+    side sides[2];
+    plu_block zero, residual;
+    double complex *scratch;
+    double *before; /* the moduli of v's last right-hand side */
+    bool disjoint;
+} search;
+
+typedef struct {
+    double actual;   /* |w^H A v| */
+    double promised; /* the same with the factors in place of A */
+    double mass;     /* |w|^T |A||v| */
+    double leak;     /* |w|^T |A v| */
+    double growth;   /* the largest of any row of |A||v| in the last round */
+} quotient;
+
+static plu_status observe(search *h, side *a) {
+    plu_iterate one = {.b = h->zero, .x = a->x, .norms = &a->norms};
+    PLU_CHECK(plu_measure_sizes(&a->equation, &one, a->sizes));
+    h->residual = one.r;
+    PLU_CHECK(plu_read_scaled(h->solver, &a->x, a->equation.unit, true, a->values));
+    a->largest = 0;
+    for (int64_t i = 0; i < h->v->rows; i++) a->largest = fmax(a->largest, plu_modulus(a->values[i]));
+    return plu_vectors_reduce(h->v, PLU_LARGEST, &a->largest, 1);
+}
+
+/* Gives a side the right-hand side sign(other) |op(A)||x|, with 1 as its largest scaled entry, or just the signs. */
+static plu_status pose(search *h, int which, bool signs) {
+    const side *a = &h->sides[which], *other = &h->sides[!which];
+    for (int64_t i = 0; i < h->v->rows; i++) {
+        double size = signs || a->norms.product == 0 ? 1 : a->sizes[i] / a->norms.product;
+        h->scratch[i] = plu_sign(other->values[i]) * size;
+        if (which == PLU_RIGHT) h->before[i] = size;
+    }
+    return plu_write_scaled(h->solver, h->scratch, a->equation.callbacks.weight, true, &a->rhs);
+}
+
+static plu_status invert(search *h, side *a) {
+    PLU_CHECK(plu_apply_factors(&a->equation, &a->rhs, &a->x));
+    return observe(h, a);
+}
+
+/* Needs the residual of v, so v has to be the last observed. */
+static plu_status weigh(const search *h, quotient *q) {
+    const side *right = &h->sides[PLU_RIGHT];
+    const double complex *w = h->sides[PLU_LEFT].values;
+    double sums[5] = {0}, growth = 0;
+    PLU_CHECK(plu_read_scaled(h->solver, &h->residual, right->equation.callbacks.weight, false, h->scratch));
+    for (int64_t i = 0; i < h->v->rows; i++) {
+        double complex weight = conj(w[i]) / fmax(h->sides[PLU_LEFT].largest, DBL_MIN);
+        double complex term = weight * h->scratch[i];
+        double size = plu_modulus(weight);
+        sums[0] += creal(term), sums[1] += cimag(term), sums[2] += size * h->before[i];
+        sums[3] += size * right->sizes[i], sums[4] += plu_modulus(term);
+        if (h->before[i] > 0) growth = fmax(growth, right->sizes[i] / h->before[i]);
+    }
+    PLU_CHECK(plu_vectors_reduce(h->v, PLU_SUM, sums, 5));
+    *q = (quotient){hypot(sums[0], sums[1]), sums[2], sums[3], sums[4], growth};
+    return plu_vectors_reduce(h->v, PLU_LARGEST, &q->growth, 1);
+}
+
+/* The quotient is small also where large terms cancel by chance, so A v and A^H w have to be small themselves. */
+static bool is_null(const search *h, const quotient *q) {
+    double epsilon = plu_epsilon(h->v->type);
+    double leak = fmax(plu_normwise_error(&h->sides[PLU_RIGHT].norms), plu_normwise_error(&h->sides[PLU_LEFT].norms));
+    return q->mass > 0 && q->actual <= epsilon * q->mass && fmax(leak, q->leak / q->mass) <= sqrt(epsilon);
+}
+
+static bool is_faithful(const search *h, const quotient *q) {
+    return fabs(q->actual - q->promised) <= q->promised / 2 && q->actual >= plu_epsilon(h->v->type) * q->mass;
+}
+
+/* No row grows enough to hide a null vector, or w has found the rows that grow most. */
+static bool has_settled(const search *h, const quotient *q, int round) {
+    return q->growth * sqrt(plu_epsilon(h->v->type)) <= 1 || round == MOST_ROUNDS ||
+           (round > 1 && q->growth * q->promised <= SETTLED_GROWTH * q->mass);
+}
+
+/* A replaced pivot leaves the factors' weakest direction only near A's. One step with A removes the difference. */
+static plu_status sharpen(search *h, quotient *q) {
+    for (int which = PLU_LEFT; which >= PLU_RIGHT; which--) {
+        side *a = &h->sides[which];
+        PLU_CHECK(plu_keep_null_part(&a->equation, &a->x));
+        PLU_CHECK(observe(h, a));
+    }
+    return weigh(h, q);
+}
+
+/* Drops what may be noise in place of zeros. That is only a guess, but then every row has to bear it out. */
+static plu_status test_disjoint(search *h) {
+    double epsilon = plu_epsilon(h->v->type);
+    quotient q;
+    for (int which = PLU_LEFT; which >= PLU_RIGHT; which--) {
+        side *a = &h->sides[which];
+        for (int64_t i = 0; i < h->v->rows; i++)
+            if (plu_modulus(a->values[i]) < sqrt(epsilon) * a->largest) a->values[i] = 0;
+        PLU_CHECK(plu_write_scaled(h->solver, a->values, a->equation.unit, false, &a->x));
+        PLU_CHECK(observe(h, a));
+        if (!(a->norms.error <= sqrt(epsilon) && a->largest > 0)) return PLU_OK;
+    }
+    PLU_CHECK(weigh(h, &q));
+    h->disjoint = q.actual <= epsilon * q.mass;
+    return PLU_OK;
+}
+
+/* The factors see another quotient than A has, so v and w may be null vectors in need of repair. A repair that changes
+ * the mass has found other vectors, whose quotient means nothing. */
+static plu_status look_closer(search *h, const quotient *before, bool *null) {
+    quotient q = {0};
+    PLU_CHECK(test_disjoint(h));
+    if (!h->disjoint) PLU_CHECK(sharpen(h, &q));
+    *null = h->disjoint || (is_null(h, &q) && fabs(q.mass - before->mass) <= before->mass / 2);
+    if (!*null) PLU_CHECK(test_disjoint(h));
+    *null |= h->disjoint;
+    return PLU_OK;
+}
+
+static bool overflows(const search *h) {
+    return !isfinite(h->sides[PLU_RIGHT].norms.product) || !isfinite(h->sides[PLU_LEFT].norms.product);
+}
+
+static plu_status run_round(search *h, bool first, quotient *q) {
+    for (int which = PLU_LEFT; which >= PLU_RIGHT; which--) {
+        PLU_CHECK(pose(h, which, first));
+        PLU_CHECK(invert(h, &h->sides[which]));
+    }
+    return weigh(h, q);
+}
+
+static plu_status iterate(search *h, plu_weakest *found) {
+    side *right = &h->sides[PLU_RIGHT];
+    PLU_CHECK(plu_write_arbitrary(h->solver, h->solver->diagnosis.null.count, right->equation.callbacks.weight, true,
+                                  &right->rhs));
+    PLU_CHECK(invert(h, right));
+    found->kind = PLU_WEAKEST_OVERFLOWS;
+    bool doubted = false;
+    for (int round = 1; round <= MOST_ROUNDS && !overflows(h); round++) {
+        quotient q;
+        PLU_CHECK(run_round(h, round == 1, &q));
+        if (overflows(h)) break;
+        found->error = q.mass > 0 ? fabs(q.actual - q.promised) / q.mass : 0;
+        bool null = is_null(h, &q), settled = has_settled(h, &q, round);
+        /* Where the quotient is not far above eps, the factors' rounding is as large as it is. */
+        bool borderline = round > 2 && q.actual > plu_epsilon(h->v->type) * q.mass &&
+                          q.leak <= plu_default_tolerance(h->v->type) * q.mass;
+        bool faithful = is_faithful(h, &q);
+        doubted |= !faithful; /* later rounds may lose the direction */
+        bool regular = !doubted || borderline;
+        if (null && round == 1) PLU_CHECK(test_disjoint(h));
+        if (!null && !faithful) PLU_CHECK(look_closer(h, &q, &null));
+        if (null ? round == 1 && !h->disjoint : !settled || (!regular && round < 3)) continue;
+        found->kind = null ? PLU_WEAKEST_NULL : regular ? PLU_WEAKEST_REGULAR : PLU_WEAKEST_BLURRED;
+        break;
+    }
+    return PLU_OK;
+}
+
+/* The dual of one side's vector is the right-hand side that it would give the other, or else the vector itself. */
+static plu_status hand_over(search *h, plu_weakest *found) {
+    for (int which = PLU_RIGHT; which <= PLU_LEFT; which++) {
+        const side *a = &h->sides[which], *other = &h->sides[!which];
+        for (int64_t i = 0; i < h->v->rows; i++) h->scratch[i] = a->values[i] / a->largest;
+        PLU_CHECK(plu_write_scaled(h->solver, h->scratch, a->equation.unit, false, &a->x));
+        PLU_CHECK(h->disjoint ? plu_write_scaled(h->solver, h->scratch, a->equation.unit, true, &other->rhs)
+                              : pose(h, !which, false));
+        found->vectors[which] = a->x, found->duals[which] = other->rhs;
+    }
+    return PLU_OK;
+}
+
+static plu_status open_search(search *h) {
+    plu_solver *s = h->solver;
+    plu_block room = {0};
+    PLU_CHECK(plu_reserve(s, PLU_ROOM_PROBE, 5, &room));
+    for (int which = PLU_RIGHT; which <= PLU_LEFT; which++) {
+        side *a = &h->sides[which];
+        a->x = plu_column(h->v, &room, which), a->rhs = plu_column(h->v, &room, 2 + which);
+        PLU_CHECK(
+            plu_equation_open(s, which == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &a->equation));
+        PLU_CHECK(PLU_NEW_ROWS(s, &a->values));
+        PLU_CHECK(PLU_NEW_ROWS(s, &a->sizes));
+    }
+    h->zero = plu_column(h->v, &room, 4);
+    PLU_CHECK(PLU_NEW_ROWS(s, &h->scratch));
+    PLU_CHECK(PLU_NEW_ROWS(s, &h->before));
+    return plu_vectors_zero(h->v, &h->zero);
+}
+
+plu_status plu_find_weakest(plu_solver *s, plu_weakest *found) {
+    plu_status status = PLU_OK;
+    plu_context *context = &s->common.context;
+    search h = {.solver = s, .v = &s->engine->vectors};
+    *found = (plu_weakest){0};
+    PLU_TRY(open_search(&h));
+    PLU_TRY(iterate(&h, found));
+    if (found->kind == PLU_WEAKEST_NULL) PLU_TRY(hand_over(&h, found));
+done:
+    for (int which = PLU_RIGHT; which <= PLU_LEFT; which++) {
+        plu_free(context, h.sides[which].values);
+        plu_free(context, h.sides[which].sizes);
+    }
+    plu_free(context, h.scratch);
+    plu_free(context, h.before);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* weakest.h: finds the direction in which A is nearest to a singular matrix, entry by entry. */
+#pragma once
+#include "solver/equation.h"
+
+typedef enum {
+    PLU_WEAKEST_REGULAR, /* A is regular even there */
+    PLU_WEAKEST_NULL,    /* it is a null vector */
+    PLU_WEAKEST_BLURRED, /* the factors are too far from A there to tell */
+    PLU_WEAKEST_OVERFLOWS
+} plu_weakest_kind;
+
+typedef struct {
+    plu_weakest_kind kind;
+    double error;                   /* the factors' backward error in that direction */
+    plu_block vectors[2], duals[2]; /* of a null pair, by side, until the next search */
+} plu_weakest;
+
+/* Searches among the directions that the diagnosis has not yet deflated. */
+plu_status plu_find_weakest(plu_solver *s, plu_weakest *found);

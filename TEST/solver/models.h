@@ -1,0 +1,20 @@
+/* models.h: matrices of the kinds whose verdicts are hard to get right. */
+#pragma once
+#include "solver/problem.h"
+
+/* The grid with these sides, `diagonal` on the diagonal and -1 beside it. */
+matrix matrix_grid(const int32_t sides[3], double diagonal, plu_type type);
+/* C^T D C for the curl C of a square grid of cells and a random D in [1, contrast). Its null space is the gradients. */
+matrix matrix_curl_curl(int32_t side, double contrast, plu_type type, uint64_t *seed);
+/* Multiplies entry (i, j) by rows[i] cols[j]; either may be NULL. */
+void matrix_scale(const matrix *a, const double *rows, const double *cols);
+/* A file among the public matrices. */
+matrix matrix_read(const char *name);
+plu_dense vectors_read(const char *name);
+
+/* The largest |x - exact| / |exact| of any entry. */
+double relative_error(const plu_dense *x, const plu_dense *exact);
+/* max|b - op(A) x| / max(|op(A)||x| + |b|) of the worst column; b may be NULL for zeros. */
+double normwise_error(const matrix *a, plu_transpose op, const plu_dense *b, const plu_dense *x);
+/* The least share of a column that is left when those before it are taken out. */
+double independence(const plu_dense *basis);
