@@ -55,7 +55,9 @@ static double scale_of(int64_t dual, int limit) {
 /* Duals add up along chains of entries, and may leave the range in which vectors can be scaled. */
 static void set_scales(const plu_assignment *problem, plu_matching *matching) {
     int limit = plu_widest_exponent(problem->pattern->type);
-    if (matching->deficiency > 0 || center_duals(problem, matching) > (int64_t)limit * COST_OF_HALVING) {
+    matching->out_of_range =
+        matching->deficiency == 0 && center_duals(problem, matching) > (int64_t)limit * COST_OF_HALVING;
+    if (matching->deficiency > 0 || matching->out_of_range) {
         plu_assignment_start(problem);
         center_duals(problem, matching);
     }

@@ -14,6 +14,7 @@ typedef struct {
     int32_t deficiency; /* n less the structural rank */
     /* The first `deficiency` of each, ascending. Either may be NULL. */
     int32_t *unmatched_rows, *unmatched_cols;
+    bool out_of_range; /* the scales would have been */
 } plu_matching;
 
 /* Matches the host's square A, whose values are finite. Stored zeros are not edges. A structurally singular matrix is

@@ -80,8 +80,8 @@ static plu_status scale(plu_space *space, int64_t n, const double *d, bool divid
     return LAUNCH(space, scale, n, d, divide, x, y);
 }
 
-static plu_status correct(plu_space *space, int64_t n, const void *x, void *dx) {
-    return LAUNCH(space, correct, n, x, dx);
+static plu_status correct(plu_space *space, int64_t n, double noise, const double *unit, const void *x, void *dx) {
+    return LAUNCH(space, correct, n, noise, unit, x, dx);
 }
 
 const plu_kernels PLU_NAME(gpu_kernels) = {.gather_values = gather_values,

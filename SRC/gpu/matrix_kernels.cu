@@ -158,10 +158,10 @@ __global__ void scale(int64_t n, const double *d, bool divide, const scalar *x, 
     if (i < n) y[i] = scalar(wide(x[i]) * (divide ? 1 / d[i] : d[i]));
 }
 
-__global__ void correct(int64_t n, const scalar *x, scalar *dx) {
+__global__ void correct(int64_t n, double noise, const double *unit, const scalar *x, scalar *dx) {
     int64_t i = grid_index();
     if (i >= n) return;
-    scalar sum = x[i] + dx[i];
+    scalar sum = abs1(x[i]) == 0 && abs1(dx[i]) < noise * unit[i] ? x[i] : x[i] + dx[i];
     dx[i] = abs1(sum) < (real)PLU_CANCELLED_SHARE * abs1(x[i]) ? scalar(0) : sum;
 }
 
@@ -202,8 +202,9 @@ cudaError_t launch_scale(int64_t n, const double *d, bool divide, const void *x,
     return plu_launch(scale, blocks_for(n, THREADS), THREADS, 0, stream, n, d, divide, (const scalar *)x, (scalar *)y);
 }
 
-cudaError_t launch_correct(int64_t n, const void *x, void *dx, cudaStream_t stream) {
-    return plu_launch(correct, blocks_for(n, THREADS), THREADS, 0, stream, n, (const scalar *)x, (scalar *)dx);
+cudaError_t launch_correct(int64_t n, double noise, const double *unit, const void *x, void *dx, cudaStream_t stream) {
+    return plu_launch(correct, blocks_for(n, THREADS), THREADS, 0, stream, n, noise, unit, (const scalar *)x,
+                      (scalar *)dx);
 }
 
 } // namespace

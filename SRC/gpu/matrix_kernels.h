@@ -24,7 +24,7 @@ typedef struct {
     cudaError_t (*dots)(const plu_block *v, const void *x, int blocks, plu_number *partial, cudaStream_t stream);
     cudaError_t (*combine)(const plu_block *v, const plu_number *c, double beta, void *y, cudaStream_t stream);
     cudaError_t (*scale)(int64_t n, const double *d, bool divide, const void *x, void *y, cudaStream_t stream);
-    cudaError_t (*correct)(int64_t n, const void *x, void *dx, cudaStream_t stream);
+    cudaError_t (*correct)(int64_t n, double noise, const double *unit, const void *x, void *dx, cudaStream_t stream);
 } plu_matrix_launchers;
 
 #define PLU_DECLARE(t) extern const plu_matrix_launchers plu_##t##matrix_launchers;

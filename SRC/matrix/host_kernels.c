@@ -241,12 +241,12 @@ static plu_status scale(plu_space *space, int64_t n, const double *d, bool divid
     return PLU_OK;
 }
 
-static plu_status correct(plu_space *space, int64_t n, const void *x, void *dx) {
+static plu_status correct(plu_space *space, int64_t n, double noise, const double *unit, const void *x, void *dx) {
     const plu_scalar *old = x;
     plu_scalar *to = dx;
 #pragma omp parallel for num_threads(plu_threads_for(space->context, n))
     for (int64_t i = 0; i < n; i++) {
-        plu_scalar sum = old[i] + to[i];
+        plu_scalar sum = old[i] == 0 && plu_abs1(to[i]) < noise * unit[i] ? old[i] : old[i] + to[i];
         to[i] = plu_abs1(sum) < PLU_CANCELLED_SHARE * plu_abs1(old[i]) ? 0 : sum;
     }
     return PLU_OK;

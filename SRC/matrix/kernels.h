@@ -65,8 +65,9 @@ typedef struct {
     plu_status (*combine)(plu_space *space, const plu_block *v, const plu_number *c, double beta, void *y);
     /* y_i = d_i x_i, or x_i / d_i; y may be x. */
     plu_status (*scale)(plu_space *space, int64_t n, const double *d, bool divide, const void *x, void *y);
-    /* dx = x + dx, but zero where that sum is below PLU_CANCELLED_SHARE of x. */
-    plu_status (*correct)(plu_space *space, int64_t n, const void *x, void *dx);
+    /* dx = x + dx, but zero where that is below PLU_CANCELLED_SHARE of x, or where x is zero and dx is below `noise`
+     * times its unit. */
+    plu_status (*correct)(plu_space *space, int64_t n, double noise, const double *unit, const void *x, void *dx);
 } plu_kernels;
 
 const plu_kernels *plu_host_kernels(plu_type type);

@@ -2,6 +2,8 @@
 #include "solver/handle.h"
 #include "solver/weakest.h"
 
+#include <string.h>
+
 /* In a large matrix in float, n eps is no longer small. */
 static const double NEVER_SUSPECT = 1e-2;
 
@@ -9,8 +11,13 @@ double plu_exact_error(plu_type factor_type) { return pow(plu_epsilon(factor_typ
 
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
-    d->verdict = PLU_UNEXAMINED, d->singular &= !new_values, d->error = 0, d->fixed = d->null.count = 0;
+    d->verdict = PLU_UNEXAMINED, d->singular &= !new_values, d->error = 0, d->anchor = -1, d->fixed = d->null.count = 0;
     s->common.results.rank_deficiency = 0;
+}
+
+bool plu_factors_are_triangle(const plu_solver *s) {
+    const plu_pivot_summary *pivots = &s->ladder.pivots;
+    return strcmp(s->common.results.ordering, "triangular") == 0 && pivots->replaced + pivots->lost == 0;
 }
 
 bool plu_pivots_suspect(const plu_solver *s) {
@@ -24,10 +31,10 @@ static plu_status pose_in_range(plu_equation *e, const plu_iterate *it) {
     plu_solver *s = e->solver;
     const plu_vectors *v = e->callbacks.vectors;
     const plu_diagnosis *d = &s->diagnosis;
-    if (d->fixed + d->null.count == 0) return plu_write_arbitrary(s, 0, e->callbacks.weight, true, &it->b);
+    if (!d->singular) return plu_write_arbitrary(s, 0, e->callbacks.weight, true, &it->b);
     PLU_CHECK(plu_write_arbitrary(s, 0, e->unit, false, &it->x));
     PLU_CHECK(e->callbacks.multiply(e, &it->x, &it->b));
-    if (d->fixed > 0) return PLU_OK;
+    if (d->null.count == 0 || d->fixed > 0) return PLU_OK;
     PLU_CHECK(plu_write_arbitrary(s, 1, e->callbacks.weight, true, &it->x));
     PLU_CHECK(plu_deflate_rhs(&d->null, v, e->op == PLU_NO_TRANSPOSE ? PLU_LEFT : PLU_RIGHT, &it->x));
     return plu_vectors_add(v, 1, &it->x, 1, &it->b);
@@ -97,6 +104,7 @@ static plu_status deflate_null_vectors(plu_solver *s, int64_t most, plu_weakest 
         if (weakest->kind == PLU_WEAKEST_NULL && s->ladder.rung.single) weakest->kind = PLU_WEAKEST_BLURRED;
         if (weakest->kind != PLU_WEAKEST_NULL) return PLU_OK;
         d->singular = true;
+        if (d->null.count == 0) d->anchor = weakest->anchor;
         if (d->null.count == most) return PLU_OK;
         PLU_CHECK(plu_deflation_add(&d->null, &s->engine->vectors, weakest->vectors, weakest->duals));
     }
@@ -110,6 +118,16 @@ static int64_t most_to_deflate(const plu_solver *s, int64_t most) {
     return ladder->pivots.replaced > 0 || ladder->pivots.lost > most ? 0 : ladder->rung.balanced ? 1 : most;
 }
 
+/* With no gap between null pivots and others, as a flat kernel has none, only the residual can judge b. That takes
+ * factors which do not magnify the rounding of a b in the range. */
+static plu_status try_crowded_factors(plu_solver *s, plu_verdict *verdict) {
+    plu_residual_norms norms = {0};
+    s->diagnosis.null.count = 0;
+    PLU_CHECK(plu_probe(s, false, &norms));
+    if (!plu_is_resolved(s->engine->vectors.type, &norms)) *verdict = PLU_UNDECIDED;
+    return PLU_OK;
+}
+
 /* A null vector proves A singular in any units, but deflation needs sound ones. */
 static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict) {
     plu_diagnosis *d = &s->diagnosis;
@@ -120,9 +138,12 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
     PLU_CHECK(deflate_null_vectors(s, needs_balance ? 0 : most_to_deflate(s, most), &weakest));
     d->error = weakest.error;
     *verdict = weakest.kind == PLU_WEAKEST_NULL && !needs_balance ? PLU_CROWDED : PLU_UNDECIDED;
+    if (*verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED) return try_crowded_factors(s, verdict);
     /* The inverse of a regular matrix can overflow, as a long triangular chain's does, while the pivots are sound. */
     if (weakest.kind != PLU_WEAKEST_REGULAR && (weakest.kind != PLU_WEAKEST_OVERFLOWS || plu_pivots_suspect(s)))
         return PLU_OK;
+    /* Where two tiny pivots stand for one null vector, their inverses multiply, beyond what deflation can cancel. */
+    if (d->singular && s->ladder.pivots.replaced + s->ladder.pivots.lost > d->fixed + d->null.count) return PLU_OK;
     PLU_CHECK(refine_null_vectors(s));
     PLU_CHECK(try_factors(s, PLU_NO_TRANSPOSE, &sound));
     if (sound && d->null.count > 0) PLU_CHECK(try_factors(s, PLU_CONJUGATE_TRANSPOSE, &sound));
@@ -137,7 +158,7 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     plu_diagnosis *d = &s->diagnosis;
     if (d->verdict != PLU_UNEXAMINED) return PLU_OK;
     plu_verdict verdict = PLU_REGULAR;
-    plu_status status = s->engine->n > 0 ? find_verdict(s, most, &verdict) : PLU_OK;
+    plu_status status = s->engine->n > 0 && !plu_factors_are_triangle(s) ? find_verdict(s, most, &verdict) : PLU_OK;
     d->verdict = status == PLU_OK ? verdict : PLU_UNEXAMINED;
     if (d->verdict != PLU_DEFICIENT) d->null.count = 0;
     bool known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;

@@ -16,15 +16,18 @@ typedef struct {
     plu_verdict verdict;
     bool singular;      /* has been proved, by these factors or earlier ones of the same values */
     double error;       /* the factors' backward error in A's weakest regular direction */
+    int64_t anchor;     /* see plu_weakest, for the first null vector; -1 if there is none */
     int64_t fixed;      /* null pivots that the factorization fixed, each of which takes an unknown out of A */
     plu_deflation null; /* the other null vectors */
 } plu_diagnosis;
 
-enum { PLU_FEW_NULL_VECTORS = 16 }; /* more are cheaper to fix than to find one by one */
+enum { PLU_FEW_NULL_VECTORS = 8 }; /* more are cheaper to fix than to find one by one */
 
 /* diagnosis.c */
 /* Starts afresh for new factors, which are of `new_values` or of those before. */
 void plu_forget_diagnosis(plu_solver *s, bool new_values);
+/* Whether U is A itself, which is then regular however large its inverse is. */
+bool plu_factors_are_triangle(const plu_solver *s);
 /* Whether the factors' pivots call for a diagnosis. */
 bool plu_pivots_suspect(const plu_solver *s);
 /* Sets the verdict, unless there is one, and the result rank_deficiency. Seeks at most `most` null vectors. */

@@ -86,7 +86,7 @@ plu_status plu_measure_sizes(plu_equation *e, plu_iterate *one, double *sizes) {
     const plu_vectors *v = e->callbacks.vectors;
     PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_RESIDUAL, 1, &one->r));
     plu_residual_job job = {.b = one->b, .x = one->x, .r = one->r};
-    PLU_CHECK(plu_reserve_reals(e->solver, &job.sizes));
+    PLU_CHECK(plu_reserve_reals(e->solver, PLU_ROOM_REALS, 1, &job.sizes));
     PLU_CHECK(run_residual(e, &job, one->norms));
     size_t bytes = (size_t)v->rows * sizeof *sizes;
     return plu_vectors_agree(v, plu_space_copy(v->space, sizes, PLU_HOST, job.sizes, v->space->memory, bytes));
@@ -104,7 +104,7 @@ plu_status plu_keep_null_part(plu_equation *e, const plu_block *x) {
     PLU_CHECK(multiply(e, x, &dx));
     PLU_CHECK(plu_apply_factors(e, &dx, &dx));
     PLU_CHECK(plu_vectors_add(v, -1, &dx, 0, &dx));
-    PLU_CHECK(plu_vectors_correct(v, x, &dx));
+    PLU_CHECK(plu_vectors_correct(v, 0, e->unit, x, &dx));
     return plu_vectors_copy(v, &dx, x);
 }
 
@@ -114,8 +114,8 @@ double plu_worst_error(const plu_iterate *it) {
     return worst;
 }
 
-bool plu_is_resolved(plu_type type, const plu_residual_norms *norms) {
+double plu_residual_share(plu_type type, const plu_residual_norms *norms) {
     /* Rounding alone leaves a residual of eps/2 |A||x|, so a smaller one says nothing more about x. */
     double residual = fmax(norms->residual, plu_epsilon(type) / 2 * norms->product);
-    return isfinite(residual) && residual <= sqrt(plu_epsilon(type)) * norms->rhs;
+    return !isfinite(residual) ? HUGE_VAL : residual > 0 ? residual / norms->rhs : 0;
 }

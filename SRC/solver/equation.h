@@ -35,8 +35,11 @@ plu_status plu_attempt(plu_equation *e, plu_iterate *it);
 /* Takes from x what the factors recover of it from op(A) x. A null vector is left, if op(A) has one. */
 plu_status plu_keep_null_part(plu_equation *e, const plu_block *x);
 double plu_worst_error(const plu_iterate *it);
-/* Whether the scaled residual, or the rounding that it may hide, is within sqrt(eps) of b. */
-bool plu_is_resolved(plu_type type, const plu_residual_norms *norms);
+/* The residual, or the rounding that it may hide, as a share of b. */
+double plu_residual_share(plu_type type, const plu_residual_norms *norms);
+static inline bool plu_is_resolved(plu_type type, const plu_residual_norms *norms) {
+    return plu_residual_share(type, norms) <= sqrt(plu_epsilon(type));
+}
 
 /* repair.c: these make x better where it misses the tolerance. A miss is not a failure. */
 plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it);
@@ -45,5 +48,5 @@ plu_status plu_improve_small_rows(plu_equation *e, double tolerance, plu_iterate
 /* Refinement, and then GMRES. With `thorough` false it gives up at the first column that misses. */
 plu_status plu_repair(plu_equation *e, double tolerance, bool thorough, plu_iterate *it);
 
-/* spread.c: the same for one column and a singular A. */
-plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, plu_iterate *one);
+/* spread.c: the same for a singular A, and the columns that are wanted. */
+plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, const bool *wanted, const plu_iterate *it);

@@ -9,7 +9,6 @@ typedef struct {
 } front_row;
 
 typedef struct {
-    const plu_solver *solver;
     plu_context *context;
     const plu_plan *plan;
     plu_type type;
@@ -58,9 +57,7 @@ static void emit_column(const exporter *x, const plu_front *front, int32_t k, tr
 
 static void emit_row(const exporter *x, const plu_front *front, int32_t k, triangle *u) {
     int64_t row = PLU_UPPER_PANEL(front) + (int64_t)k * PLU_UPPER_LD(front);
-    double complex pivot = panel_at(x, front->panel + (int64_t)k * front->ld + k);
-    emit(x, u, front->first + k, plu_is_fixed_pivot(x->solver, pivot) ? plu_epsilon(x->type) : pivot);
-    for (int32_t j = k + 1; j < front->s; j++)
+    for (int32_t j = k; j < front->s; j++)
         emit(x, u, front->first + j, panel_at(x, front->panel + (int64_t)j * front->ld + k));
     for (int32_t j = 0; j < front->u; j++) emit(x, u, x->plan->rows[front->rows + j], panel_at(x, row + j));
     u->start[front->first + k + 1] = u->count;
@@ -118,12 +115,10 @@ static plu_status export_scales(const plu_store *store, plu_factors *factors) {
     return plu_space_copy(space, scales + n, PLU_HOST, store->scaled.col_scale, space->memory, n * sizeof *scales);
 }
 
-static plu_status export_factors(plu_solver *s, plu_factors *factors) {
+static plu_status export_factors(plu_local *local, plu_factors *factors) {
     plu_status status = PLU_OK;
-    plu_local *local = plu_local_of(s->engine);
     plu_common *common = local->engine.common;
-    exporter x = {
-        .solver = s, .context = &common->context, .plan = &local->analysis.plan, .type = local->engine.vectors.type};
+    exporter x = {.context = &common->context, .plan = &local->analysis.plan, .type = local->engine.vectors.type};
     PLU_TRY(plu_space_new(&common->host, &x.panels, x.plan->panel_size, plu_type_size(x.type)));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.row_at, x.plan->n));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.moved, x.plan->n));
@@ -157,7 +152,7 @@ plu_status plu_get_factors(plu_solver *solver, const plu_factors **factors) {
     PLU_CHECK(plu_require_factors(solver, false));
     PLU_CHECK(plu_make_exact(solver, false));
     plu_release_export(solver);
-    plu_status status = export_factors(solver, &solver->exported);
+    plu_status status = export_factors(plu_local_of(solver->engine), &solver->exported);
     if (status != PLU_OK) plu_release_export(solver);
     if (status == PLU_OK) *factors = &solver->exported;
     return status;

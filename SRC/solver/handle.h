@@ -22,9 +22,11 @@ typedef struct {
     bool balanced; /* see plu_balance */
     plu_strategy strategy;
     plu_fixing fixing;
+    int32_t last[PLU_FEW_NULL_VECTORS]; /* unknowns that are eliminated last; see a diagnosis's `anchor` */
+    int last_count;
 } plu_rung;
 
-/* Where the accuracy ladder stands. Only ladder.c writes it, but for `outdated`. */
+/* Where the accuracy ladder stands. Other files write only `outdated` and `whole`, which are their requests. */
 typedef struct {
     plu_stage stage;
     bool planned;  /* the engine has a plan */
@@ -32,6 +34,7 @@ typedef struct {
     bool informed; /* it was made with values */
     bool used;     /* it has been factored on */
     bool stale;    /* and was made for other values than the present ones */
+    bool whole;    /* the factors are to be exported, so no pivot may be fixed */
     bool bordered; /* the engine stands for A11 and an identity */
     plu_rung rung;
     plu_pivot_summary pivots;
@@ -48,6 +51,7 @@ enum {
     PLU_ROOM_SPREAD,
     PLU_ROOM_SCALED,
     PLU_ROOM_REALS,
+    PLU_ROOM_SHARES,
     PLU_ROOM_HALF,
     PLU_ROOMS
 };
@@ -165,5 +169,6 @@ plu_status plu_conjugate_columns(plu_solver *s, const plu_block *x);
 plu_status plu_largest_row(plu_solver *s, const void *values, int64_t *row);
 /* Whether the largest scale over the least, of the rows times that of the columns, exceeds 1/sqrt(eps). */
 plu_status plu_scales_are_wild(plu_solver *s, bool *wild);
-/* The one real vector in the space. */
-plu_status plu_reserve_reals(plu_solver *s, double **values);
+/* Real vectors in the space, and a copy of one from the host. */
+plu_status plu_reserve_reals(plu_solver *s, int room, int64_t cols, double **values);
+plu_status plu_send_reals(plu_solver *s, const double *host, double *values);

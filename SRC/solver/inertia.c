@@ -35,15 +35,13 @@ static plu_status upload_inverses(prover *p, const plu_pivot_list *scaled) {
     plu_solver *s = p->equation.solver;
     const plu_vectors *v = &s->engine->vectors;
     double *inverse = NULL;
-    PLU_CHECK(plu_reserve_reals(s, &p->inverse));
+    PLU_CHECK(plu_reserve_reals(s, PLU_ROOM_REALS, 1, &p->inverse));
     plu_status status = PLU_NEW_ROWS(s, &inverse);
     for (int64_t k = 0; status == PLU_OK && k < s->engine->n; k++) {
         int64_t i = scaled->rows[k] - s->engine->first_row;
         if (i >= 0 && i < v->rows) inverse[i] = 1 / creal(scaled->values[k]);
     }
-    size_t bytes = (size_t)v->rows * sizeof *inverse;
-    if (status == PLU_OK)
-        status = plu_vectors_agree(v, plu_space_copy(v->space, p->inverse, v->space->memory, inverse, PLU_HOST, bytes));
+    if (status == PLU_OK) status = plu_send_reals(s, inverse, p->inverse);
     plu_free(&s->common.context, inverse);
     return status;
 }

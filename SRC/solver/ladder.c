@@ -39,6 +39,10 @@ static void describe_precision(plu_solver *s) {
     results->factor_bytes = results->factor_nnz * (double)plu_type_size(plu_factor_type(s));
 }
 
+static double null_pivot_size(plu_type type, plu_fixing fixing) {
+    return pow(plu_epsilon(type), fixing == PLU_FIXING_UNTRIED ? 1 : fixing == PLU_FIXING_COARSE ? 0.5 : 0.75);
+}
+
 /* Where a tiny pivot means a singular matrix, as after a search, the least change to it is the best. A null pivot is
  * fixed only on a null row, and an interchange would put another there, so only those that cannot be avoided are made.
  */
@@ -49,8 +53,9 @@ static plu_pivot_rule pivot_rule(const plu_solver *s) {
     bool singular = rung->strategy == PLU_SEARCHED || rung->fixing == PLU_FIXING_FAILED;
     if (!plu_fixes_pivots(rung))
         return (plu_pivot_rule){threshold, epsilon, singular ? epsilon : sqrt(epsilon), epsilon};
-    double tiny = pow(epsilon, rung->fixing == PLU_FIXING_COARSE ? 0.5 : 0.75);
-    return (plu_pivot_rule){fmin(threshold, sqrt(tiny)), tiny, 1 / epsilon, 1 / epsilon};
+    double tiny = null_pivot_size(plu_factor_type(s), rung->fixing);
+    return (plu_pivot_rule){rung->strategy == PLU_PLAIN ? 0 : fmin(threshold, sqrt(tiny)), tiny, 1 / epsilon,
+                            1 / epsilon};
 }
 
 /* Plans by the rung's strategy, or by a later one if that does not suit A. */
@@ -58,8 +63,10 @@ static plu_status make_plan(plu_solver *s) {
     plu_ladder *ladder = &s->ladder;
     plu_results *results = &s->common.results;
     double clock = plu_seconds();
-    double null_pivot = ladder->rung.single ? plu_epsilon(s->engine->vectors.type) : pivot_rule(s).tiny;
-    const plu_plan_request request = {ladder->rung.strategy, ladder->rung.balanced, ladder->rung.single, null_pivot};
+    const plu_rung *rung = &ladder->rung;
+    double null_pivot = null_pivot_size(s->engine->vectors.type, ladder->rung.fixing);
+    const plu_plan_request request = {rung->strategy, rung->balanced, rung->single,
+                                      null_pivot,     rung->last,     rung->last_count};
     ladder->planned = false;
     PLU_CHECK(report(s, "analyze", 0));
     PLU_CHECK(s->engine->ops->plan(s->engine, &request, &ladder->rung.strategy));
@@ -145,6 +152,12 @@ plu_status plu_needs_balance(plu_solver *s, bool *needs) {
     return s->ladder.rung.balanced && !s->ladder.stale ? PLU_OK : plu_scales_are_wild(s, needs);
 }
 
+static bool is_new_anchor(const plu_rung *rung, int64_t anchor) {
+    for (int k = 0; k < rung->last_count; k++)
+        if (rung->last[k] == anchor) return false;
+    return anchor >= 0 && rung->last_count < PLU_FEW_NULL_VECTORS;
+}
+
 typedef enum { NOWHERE, SAME_PLAN, NEW_PLAN } move;
 
 /* The ladder: full precision; balanced scales; for a large null space, each way to fix its pivots; the next strategy.
@@ -159,19 +172,25 @@ static move next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {
     }
     plu_strategy safer = now->strategy;
     bool has_safer = next_strategy(s, &safer);
-    if (needs_balance) {
+    /* Tiny pivots in a regular matrix are more likely cured by a search, which a balance would only delay. */
+    bool blameless = now->strategy >= PLU_MATCHED && s->ladder.pivots.replaced == 0;
+    bool last_resort = now->strategy == PLU_SEARCHED && !now->balanced;
+    if ((needs_balance && (d->singular || blameless)) || (!has_safer && (needs_balance || last_resort))) {
         next->balanced = true, next->fixing = PLU_FIXING_UNTRIED;
         if (now->strategy == PLU_POSTPONED) next->strategy = PLU_PLAIN; /* the scales may have made it look weak */
-        if (has_safer && !d->singular && now->strategy < PLU_MATCHED) next->strategy = safer;
+        return NEW_PLAN;
+    }
+    if (d->verdict != PLU_DEFICIENT && is_new_anchor(now, d->anchor) && !s->ladder.whole) {
+        next->last[next->last_count++] = (int32_t)d->anchor;
         return NEW_PLAN;
     }
     bool hidden = d->verdict == PLU_UNDECIDED && (plu_fixes_pivots(now) || now->strategy == PLU_SEARCHED);
-    if (d->singular && now->fixing != PLU_FIXING_FAILED && (d->verdict == PLU_CROWDED || hidden)) {
-        next->fixing++;
+    if (d->singular && now->fixing != PLU_FIXING_FAILED && (d->verdict == PLU_CROWDED || hidden || s->ladder.whole)) {
+        next->fixing = s->ladder.whole ? PLU_FIXING_FAILED : now->fixing + 1;
         return now->strategy == PLU_SEARCHED ? NEW_PLAN : SAME_PLAN;
     }
-    next->fixing = now->fixing != PLU_FIXING_UNTRIED && d->singular ? PLU_FIXING_COARSE : PLU_FIXING_UNTRIED;
-    next->strategy = safer, next->balanced |= safer == PLU_SEARCHED;
+    if (now->fixing != PLU_FIXING_UNTRIED && !s->ladder.whole) next->fixing = PLU_FIXING_COARSE;
+    next->strategy = safer;
     return has_safer ? NEW_PLAN : NOWHERE;
 }
 
@@ -205,7 +224,12 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
     if (s->diagnosis.singular || (plu_pivots_suspect(s) && !explained))
         PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
     plu_verdict verdict = s->diagnosis.verdict;
-    *cleared = verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || ladder->rung.fixing == PLU_FIXING_FAILED);
+    bool blamed = false; /* wild scales may be why pivots were replaced, for which every solve would pay */
+    if (verdict == PLU_REGULAR && ladder->pivots.replaced > 0 && ladder->rung.strategy < PLU_MATCHED &&
+        plu_strategy_allowed(&s->common.choices, PLU_MATCHED))
+        PLU_CHECK(plu_scales_are_wild(s, &blamed));
+    *cleared =
+        !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || ladder->rung.fixing == PLU_FIXING_FAILED);
     return PLU_OK;
 }
 
@@ -218,7 +242,7 @@ static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {
     if (results->analyses != analyses) analyze_seconds = 0;
     bool cleared = false;
     s->ladder.stale = s->ladder.used;
-    if (plu_fixes_pivots(&s->ladder.rung)) s->ladder.rung.fixing = PLU_FIXING_UNTRIED; /* this A may be regular */
+    s->ladder.rung.fixing = PLU_FIXING_UNTRIED; /* this A may be regular */
     results->refactorizations = 0;
     PLU_CHECK(factor(s));
     PLU_CHECK(plu_climb(s, pivots_are_cleared, s, &cleared));

@@ -31,17 +31,25 @@ static plu_status find_left_vector(plu_equation *e, const plu_residual_norms *no
     return plu_read_scaled(s, &w, adjoint.unit, true, rows->left);
 }
 
-/* w^H r is w^H b, but far less sensitive to the errors of w. Of the rows' rounding errors little adds up in full. */
+/* w^H r is far less sensitive to the errors of w than w^H b, which it has to equal if w is a null vector at all. Of the
+ * rows' rounding errors little adds up in full. */
 static plu_status compare(const plu_vectors *v, const scaled_rows *rows, double largest, double share, bool *outside) {
-    double sums[5] = {0};
+    struct {
+        plu_number residual, rhs;
+        double rhs_size, size, square;
+    } sum = {0};
     for (int64_t i = 0; i < v->rows; i++) {
-        double complex weight = conj(rows->left[i]) / largest, term = weight * rows->residual[i];
+        double complex weight = conj(rows->left[i]) / largest, r = weight * rows->residual[i],
+                       b = weight * rows->rhs[i];
         double size = plu_modulus(weight) * rows->sizes[i];
-        sums[0] += creal(term), sums[1] += cimag(term), sums[2] += plu_modulus(weight * rows->rhs[i]);
-        sums[3] += size, sums[4] += size * size;
+        sum.residual.re += creal(r), sum.residual.im += cimag(r);
+        sum.rhs.re += creal(b), sum.rhs.im += cimag(b);
+        sum.rhs_size += plu_modulus(b), sum.size += size, sum.square += size * size;
     }
-    PLU_CHECK(plu_vectors_reduce(v, PLU_SUM, sums, 5));
-    *outside = hypot(sums[0], sums[1]) > share * sums[2] + plu_epsilon(v->type) * (sums[3] / 4 + 2 * sqrt(sums[4]));
+    PLU_CHECK(plu_vectors_reduce(v, PLU_SUM, (double *)&sum, sizeof sum / sizeof(double)));
+    double allowed = share * sum.rhs_size + plu_epsilon(v->type) * (sum.size / 4 + 2 * sqrt(sum.square));
+    double along = hypot(sum.residual.re, sum.residual.im);
+    *outside = along > allowed && hypot(sum.rhs.re - sum.residual.re, sum.rhs.im - sum.residual.im) <= along / 2;
     return PLU_OK;
 }
 
@@ -83,7 +91,8 @@ plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t 
         const plu_iterate one = plu_iterate_column(v, it, *column);
         plu_residual_norms unscaled = {0};
         PLU_CHECK(measure_unscaled(e, &one, &unscaled));
-        if (!plu_is_resolved(v->type, one.norms) || !plu_is_resolved(v->type, &unscaled)) return PLU_OK;
+        double share = fmax(plu_residual_share(v->type, one.norms), plu_residual_share(v->type, &unscaled));
+        if (share > pow(plu_epsilon(v->type), 0.25)) return PLU_OK;
     }
     *column = -1;
     return PLU_OK;
@@ -121,27 +130,38 @@ static plu_status relax_error(plu_equation *e, double tolerance, bool repair, co
     return PLU_OK;
 }
 
-static plu_status settle_column(plu_equation *e, double tolerance, bool repair, plu_iterate *one, bool *outside) {
+/* Strikes the columns that have no solution from those `left`. It looks only at those whose error exceeds `doubtful`,
+ * or whose residual is a real share of b. The caller's null vectors, if they are all, have put b in the range. */
+static plu_status judge_columns(plu_equation *e, double doubtful, const plu_iterate *it, bool *left, bool *judged) {
     const plu_diagnosis *d = &e->solver->diagnosis;
     plu_type type = e->callbacks.vectors->type;
-    double share = sqrt(plu_epsilon(type));
-    if (repair && one->norms->error > share) PLU_CHECK(plu_improve_small_rows(e, tolerance, one));
-    if (d->verdict == PLU_DEFICIENT && (one->norms->error > tolerance || !plu_is_resolved(type, one->norms)))
-        PLU_CHECK(plu_is_outside_range(e, one, share, outside));
-    if (*outside) return PLU_OK;
-    if (repair && one->norms->error > tolerance) PLU_CHECK(plu_improve_by_spreading(e, tolerance, one));
-    return one->norms->error > tolerance ? relax_error(e, tolerance, repair, one) : PLU_OK;
-}
-
-plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed) {
-    *failed = -1;
-    PLU_CHECK(plu_attempt(e, it));
-    if (repair) PLU_CHECK(plu_improve_by_refinement(e, tolerance, it));
+    if (d->verdict != PLU_DEFICIENT || e->solver->null_space.count >= d->fixed + d->null.count) return PLU_OK;
     for (int64_t j = 0; j < it->b.cols; j++) {
         plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
         bool outside = false;
-        if (isfinite(one.norms->error)) PLU_CHECK(settle_column(e, tolerance, repair, &one, &outside));
-        if (outside && *failed < 0) *failed = j;
+        if (judged[j] || !isfinite(one.norms->error)) continue;
+        judged[j] = one.norms->error > doubtful || !plu_is_resolved(type, one.norms);
+        if (judged[j]) PLU_CHECK(plu_is_outside_range(e, &one, sqrt(plu_epsilon(type)), &outside));
+        left[j] = !outside;
+    }
+    return PLU_OK;
+}
+
+plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed) {
+    double gross = sqrt(plu_epsilon(e->callbacks.vectors->type));
+    bool left[PLU_BATCH], judged[PLU_BATCH] = {0};
+    for (int j = 0; j < PLU_BATCH; j++) left[j] = true;
+    PLU_CHECK(plu_attempt(e, it));
+    if (repair) PLU_CHECK(plu_improve_by_refinement(e, tolerance, it));
+    if (repair && plu_worst_error(it) > gross) PLU_CHECK(plu_improve_small_rows(e, tolerance, it));
+    PLU_CHECK(judge_columns(e, gross, it, left, judged));
+    if (repair && plu_worst_error(it) > tolerance) PLU_CHECK(plu_improve_by_spreading(e, tolerance, left, it));
+    PLU_CHECK(judge_columns(e, tolerance, it, left, judged));
+    *failed = -1;
+    for (int64_t j = it->b.cols - 1; j >= 0; j--) {
+        const plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
+        if (!left[j]) *failed = j;
+        if (left[j] && one.norms->error > tolerance) PLU_CHECK(relax_error(e, tolerance, repair, &one));
     }
     return PLU_OK;
 }

@@ -23,6 +23,8 @@ static double magnification(const plu_residual_norms *norms) { return ldexp(1, -
 static plu_status correct_small_rows(plu_equation *e, const plu_iterate *it, const progress *columns,
                                      const plu_block *trials) {
     const plu_vectors *v = e->callbacks.vectors;
+    /* Zeros take nothing this far below the residual, or its noise would refill them for ever. */
+    double share = plu_exact_error(plu_factor_type(e->solver));
     for (int64_t j = 0; j < it->b.cols; j++) {
         const plu_block r = plu_column(v, &it->r, j);
         if (columns[j].patience > 0) PLU_CHECK(plu_vectors_add(v, magnification(&it->norms[j]), &r, 0, &r));
@@ -32,7 +34,7 @@ static plu_status correct_small_rows(plu_equation *e, const plu_iterate *it, con
         const plu_block x = plu_column(v, &it->x, j), trial = plu_column(v, trials, j);
         if (columns[j].patience == 0) continue;
         PLU_CHECK(plu_vectors_add(v, 1 / magnification(&it->norms[j]), &trial, 0, &trial));
-        PLU_CHECK(plu_vectors_correct(v, &x, &trial));
+        PLU_CHECK(plu_vectors_correct(v, share * it->norms[j].stored, e->unit, &x, &trial));
     }
     return PLU_OK;
 }

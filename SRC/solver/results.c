@@ -17,7 +17,7 @@ typedef struct {
 static const result table[] = {
     {TEXT(device), "cpu or gpu"},
     {TEXT(device_reason), "why that device was taken, such as what is wrong with the GPU"},
-    {TEXT(ordering), "the ordering used: a method's name, natural or given"},
+    {TEXT(ordering), "the ordering used: a method's name, natural, given or triangular"},
     {TEXT(pivoting), "the strategy in use: plain, postponed, matched or searched"},
     {TEXT(precision), "of the factors: double, float or mixed"},
     {NUMBER(n), "the order of A"},

@@ -91,7 +91,18 @@ static plu_status solve_on_present_factors(batch *t) {
     }
     q->refinement_steps += q->equation.refinement_steps, q->gmres_steps += q->equation.gmres_steps;
     bool open = d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED;
-    return open ? plu_first_unresolved(&q->equation, &t->it, &t->vague) : PLU_OK;
+    if (open) PLU_CHECK(plu_first_unresolved(&q->equation, &t->it, &t->vague));
+    if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED) t->failed = t->vague;
+    return PLU_OK;
+}
+
+/* The error that is left of a least-squares solution is b's distance from the range, which the verdict on b allows. */
+static bool is_accurate(const batch *t) {
+    const request *q = t->request;
+    const plu_solver *s = q->solver;
+    bool fitted = s->diagnosis.verdict == PLU_DEFICIENT && s->null_space.count == 0 && q->check == PLU_CHECK_ON &&
+                  s->common.settings.tolerance < 0;
+    return plu_worst_error(&t->it) <= (fitted ? sqrt(plu_epsilon(q->v->type)) : q->tolerance);
 }
 
 /* Copies the columns of `from` that are better than those of `to`. */
@@ -110,7 +121,7 @@ static plu_status batch_is_settled(void *self, bool *settled) {
     batch *t = self;
     const request *q = t->request;
     PLU_CHECK(solve_on_present_factors(t));
-    *settled = q->check != PLU_CHECK_ON || t->failed >= 0 || (t->vague < 0 && plu_worst_error(&t->it) <= q->tolerance);
+    *settled = q->check != PLU_CHECK_ON || t->failed >= 0 || (t->vague < 0 && is_accurate(t));
     plu_verdict verdict = q->solver->diagnosis.verdict;
     if (*settled || t->vague >= 0 || (q->solver->diagnosis.singular && verdict != PLU_DEFICIENT)) return PLU_OK;
     PLU_CHECK(plu_reserve(q->solver, PLU_ROOM_BEST, t->it.x.cols, &t->best.x));
@@ -152,7 +163,7 @@ static plu_status judge(const batch *t) {
     double error = plu_worst_error(&t->it);
     if (t->failed >= 0) return name_deficiency(q, t->first + t->failed);
     if (t->vague >= 0 && s->diagnosis.singular) return name_deficiency(q, t->first + t->vague);
-    if (error > q->tolerance)
+    if (!is_accurate(t))
         return plu_fail(&s->common.context, PLU_INACCURATE, "the backward error is %.1e, above the tolerance of %.1e%s",
                         error, q->tolerance, advice_on_miss(q, error));
     if (t->vague >= 0)

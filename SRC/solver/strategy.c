@@ -5,6 +5,7 @@
 #include "analyze/ordering.h"
 #include "analyze/pivot_search.h"
 #include "analyze/postpone.h"
+#include "analyze/triangular.h"
 #include "base/type.h"
 #include "matrix/kernels.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     int base;
     double clock;
     bool *weak;
+    bool triangular; /* in `order` */
     int32_t *row_of_col, *order;
     plu_graph graph; /* under row_of_col, once it is built */
 } analyst;
@@ -122,6 +124,8 @@ static plu_status match(analyst *w, plu_analysis *analysis) {
     m.row_of_col = w->row_of_col, m.col_scale = analysis->col_start, m.unmatched_cols = w->order;
     PLU_TRY(plu_match(w->context, &w->a->a, &m));
     if (m.deficiency > 0 && w->common->choices.structural_check) PLU_TRY(refuse_unmatched(w, &m));
+    /* Without such scales a long chain's fill would overflow. An upper triangle has none, and no interchanges. */
+    if (m.out_of_range) PLU_TRY(plu_order_triangular(w->context, &w->a->a, w->row_of_col, w->order, &w->triangular));
     PLU_TRY(rescale(w, analysis));
 done:
     plu_free(w->context, m.unmatched_rows);
@@ -142,6 +146,10 @@ static plu_status check_hints(const analyst *w) {
 static plu_status order_graph(const analyst *w, const char **method) {
     const plu_hints *hints = &w->common->hints;
     const plu_coordinates given = {hints->dimensions, hints->coordinates}, *coordinates = given.x ? &given : NULL;
+    if (w->triangular) {
+        *method = "triangular";
+        return PLU_OK;
+    }
     if (hints->order) {
         *method = "given";
         memcpy(w->order, hints->order, (size_t)w->n * sizeof *w->order);
@@ -158,6 +166,13 @@ static plu_status order_graph(const analyst *w, const char **method) {
         return PLU_OK;
     default: return plu_order_auto(w->context, &w->graph, coordinates, w->order, method);
     }
+}
+
+static void move_to_end(const analyst *w, int32_t unknown) {
+    int32_t k = 0;
+    while (w->order[k] != unknown) k++;
+    memmove(w->order + k, w->order + k + 1, (size_t)(w->n - 1 - k) * sizeof *w->order);
+    w->order[w->n - 1] = unknown;
 }
 
 static plu_status make_plan(analyst *w, plu_plan *plan) {
@@ -207,6 +222,7 @@ plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, 
     PLU_TRY(plu_report(w.context, "analyze", 0.8));
     plu_lap(&w.clock, &results->ordering_seconds);
     if (analysis->strategy == PLU_POSTPONED) PLU_TRY(plu_postpone(w.context, a, w.weak, w.order));
+    for (int k = 0; k < request->last_count; k++) move_to_end(&w, request->last[k]);
     plu_lap(&w.clock, &results->matching_seconds);
     PLU_TRY(make_plan(&w, &analysis->plan));
     if (analysis->strategy == PLU_SEARCHED) PLU_TRY(search(&w, request->null_pivot, &analysis->plan));

@@ -13,9 +13,11 @@ typedef enum {
 
 typedef struct {
     plu_strategy least;
-    bool balanced;     /* the scales start from a balance, and not from A's own units */
-    bool single;       /* the factors are in float */
-    double null_pivot; /* the size up to which a search takes a scaled entry for zero */
+    bool balanced;       /* the scales start from a balance, and not from A's own units */
+    bool single;         /* the factors are in float */
+    double null_pivot;   /* the size up to which a search takes a scaled entry for zero */
+    const int32_t *last; /* unknowns to be eliminated last */
+    int last_count;
 } plu_plan_request;
 
 typedef struct {

@@ -132,11 +132,17 @@ plu_status plu_scales_are_wild(plu_solver *s, bool *wild) {
     return status;
 }
 
-plu_status plu_reserve_reals(plu_solver *s, double **values) {
+plu_status plu_reserve_reals(plu_solver *s, int room, int64_t cols, double **values) {
     plu_vectors reals = s->engine->vectors;
     plu_block block = {0};
     reals.type = PLU_DOUBLE;
-    PLU_CHECK(plu_room_reserve(&reals, &s->rooms[PLU_ROOM_REALS], 1, &block));
+    PLU_CHECK(plu_room_reserve(&reals, &s->rooms[room], cols, &block));
     *values = block.values;
     return PLU_OK;
+}
+
+plu_status plu_send_reals(plu_solver *s, const double *host, double *values) {
+    const plu_vectors *v = &s->engine->vectors;
+    size_t bytes = (size_t)v->rows * sizeof *host;
+    return plu_vectors_agree(v, plu_space_copy(v->space, values, v->space->memory, host, PLU_HOST, bytes));
 }

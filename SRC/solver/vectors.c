@@ -61,8 +61,10 @@ plu_status plu_vectors_scale(const plu_vectors *v, const double *d, bool divide,
                              v->rows ? v->kernels->scale(v->space, v->rows, d, divide, x->values, y->values) : PLU_OK);
 }
 
-plu_status plu_vectors_correct(const plu_vectors *v, const plu_block *x, const plu_block *dx) {
-    return plu_vectors_agree(v, v->rows ? v->kernels->correct(v->space, v->rows, x->values, dx->values) : PLU_OK);
+plu_status plu_vectors_correct(const plu_vectors *v, double noise, const double *unit, const plu_block *x,
+                               const plu_block *dx) {
+    return plu_vectors_agree(v, v->rows ? v->kernels->correct(v->space, v->rows, noise, unit, x->values, dx->values)
+                                        : PLU_OK);
 }
 
 plu_status plu_vectors_dots(const plu_vectors *v, const plu_block *basis, const plu_block *x, plu_number *c) {

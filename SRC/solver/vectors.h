@@ -72,8 +72,9 @@ plu_status plu_vectors_combine(const plu_vectors *v, const plu_block *basis, con
 /* y_i = d_i x_i, or x_i / d_i; y may be x. */
 plu_status plu_vectors_scale(const plu_vectors *v, const double *d, bool divide, const plu_block *x,
                              const plu_block *y);
-/* dx = x + dx, without the entries that cancel; see the kernel of that name. */
-plu_status plu_vectors_correct(const plu_vectors *v, const plu_block *x, const plu_block *dx);
+/* dx = x + dx, without what is only noise; see the kernel of that name. */
+plu_status plu_vectors_correct(const plu_vectors *v, double noise, const double *unit, const plu_block *x,
+                               const plu_block *dx);
 /* c = basis^H x */
 plu_status plu_vectors_dots(const plu_vectors *v, const plu_block *basis, const plu_block *x, plu_number *c);
 plu_status plu_vectors_norm(const plu_vectors *v, const plu_block *x, double *norm);

@@ -5,6 +5,7 @@
  * Where v and w are disjoint, meeting only in a block of zeros as two constant pressures do, the quotient is 0/0 and
  * these right-hand sides miss them. So the first round has entries of modulus 1. */
 #include "solver/weakest.h"
+#include "matrix/view.h"
 #include "solver/handle.h"
 
 /* A null vector gains 1/eps a round on other directions, and may start far behind a triangular block's. */
@@ -27,7 +28,9 @@ typedef struct {
     plu_block zero, residual;
     double complex *scratch;
     double *before; /* the moduli of v's last right-hand side */
-    bool disjoint;
+    bool needs_balance;
+    bool proved, disjoint; /* v and w are null row by row; and they hardly meet */
+    bool overshot;         /* see a weakest direction's `anchor` */
 } search;
 
 typedef struct {
@@ -110,8 +113,17 @@ static plu_status sharpen(search *h, quotient *q) {
     return weigh(h, q);
 }
 
+/* Assembly leaves rounding errors in place of zeros, and in a saddle point they may be all that a row has of a null
+ * vector. Where the diagonal is strong, a vector that is null only in norm is more likely a growing chain's. */
+static bool rows_bear_out(const search *h, const side *a) {
+    double epsilon = plu_epsilon(h->v->type);
+    bool excused = h->solver->ladder.rung.strategy != PLU_PLAIN && !h->needs_balance &&
+                   plu_normwise_error(&a->norms) <= pow(epsilon, 0.75);
+    return a->largest > 0 && (a->norms.error <= sqrt(epsilon) || excused);
+}
+
 /* Drops what may be noise in place of zeros. That is only a guess, but then every row has to bear it out. */
-static plu_status test_disjoint(search *h) {
+static plu_status test_entrywise(search *h) {
     double epsilon = plu_epsilon(h->v->type);
     quotient q;
     for (int which = PLU_LEFT; which >= PLU_RIGHT; which--) {
@@ -120,10 +132,11 @@ static plu_status test_disjoint(search *h) {
             if (plu_modulus(a->values[i]) < sqrt(epsilon) * a->largest) a->values[i] = 0;
         PLU_CHECK(plu_write_scaled(h->solver, a->values, a->equation.unit, false, &a->x));
         PLU_CHECK(observe(h, a));
-        if (!(a->norms.error <= sqrt(epsilon) && a->largest > 0)) return PLU_OK;
+        if (!rows_bear_out(h, a)) return PLU_OK;
     }
     PLU_CHECK(weigh(h, &q));
-    h->disjoint = q.actual <= epsilon * q.mass;
+    h->proved = q.actual <= epsilon * q.mass;
+    h->disjoint = h->proved && q.mass < h->sides[PLU_RIGHT].largest / 2;
     return PLU_OK;
 }
 
@@ -131,11 +144,11 @@ static plu_status test_disjoint(search *h) {
  * the mass has found other vectors, whose quotient means nothing. */
 static plu_status look_closer(search *h, const quotient *before, bool *null) {
     quotient q = {0};
-    PLU_CHECK(test_disjoint(h));
-    if (!h->disjoint) PLU_CHECK(sharpen(h, &q));
-    *null = h->disjoint || (is_null(h, &q) && fabs(q.mass - before->mass) <= before->mass / 2);
-    if (!*null) PLU_CHECK(test_disjoint(h));
-    *null |= h->disjoint;
+    PLU_CHECK(test_entrywise(h));
+    if (!h->proved) PLU_CHECK(sharpen(h, &q));
+    *null = h->proved || (is_null(h, &q) && fabs(q.mass - before->mass) <= before->mass / 2);
+    if (!*null) PLU_CHECK(test_entrywise(h));
+    *null |= h->proved;
     return PLU_OK;
 }
 
@@ -163,6 +176,7 @@ static plu_status iterate(search *h, plu_weakest *found) {
         PLU_CHECK(run_round(h, round == 1, &q));
         if (overflows(h)) break;
         found->error = q.mass > 0 ? fabs(q.actual - q.promised) / q.mass : 0;
+        h->overshot = q.promised < pow(plu_epsilon(h->v->type), 1.5) * q.mass;
         bool null = is_null(h, &q), settled = has_settled(h, &q, round);
         /* Where the quotient is not far above eps, the factors' rounding is as large as it is. */
         bool borderline = round > 2 && q.actual > plu_epsilon(h->v->type) * q.mass &&
@@ -170,13 +184,23 @@ static plu_status iterate(search *h, plu_weakest *found) {
         bool faithful = is_faithful(h, &q);
         doubted |= !faithful; /* later rounds may lose the direction */
         bool regular = !doubted || borderline;
-        if (null && round == 1) PLU_CHECK(test_disjoint(h));
+        if (null && round == 1) PLU_CHECK(test_entrywise(h));
         if (!null && !faithful) PLU_CHECK(look_closer(h, &q, &null));
-        if (null ? round == 1 && !h->disjoint : !settled || (!regular && round < 3)) continue;
+        if (null ? round == 1 && !h->proved : !settled || (!regular && round < 3)) continue;
         found->kind = null ? PLU_WEAKEST_NULL : regular ? PLU_WEAKEST_REGULAR : PLU_WEAKEST_BLURRED;
         break;
     }
     return PLU_OK;
+}
+
+/* The unknown with the largest share of the mass. */
+static plu_status find_anchor(search *h, int64_t *anchor) {
+    const side *right = &h->sides[PLU_RIGHT], *left = &h->sides[PLU_LEFT];
+    void *shares = NULL;
+    PLU_CHECK(plu_host_vector(h->solver, &shares));
+    for (int64_t j = 0; j < h->v->rows; j++)
+        plu_value_put(shares, h->v->type, j, right->values[j] / right->largest * (left->sizes[j] / left->largest));
+    return plu_largest_row(h->solver, shares, anchor);
 }
 
 /* The dual of one side's vector is the right-hand side that it would give the other, or else the vector itself. */
@@ -214,9 +238,11 @@ plu_status plu_find_weakest(plu_solver *s, plu_weakest *found) {
     plu_status status = PLU_OK;
     plu_context *context = &s->common.context;
     search h = {.solver = s, .v = &s->engine->vectors};
-    *found = (plu_weakest){0};
+    *found = (plu_weakest){.anchor = -1};
+    PLU_TRY(plu_needs_balance(s, &h.needs_balance));
     PLU_TRY(open_search(&h));
     PLU_TRY(iterate(&h, found));
+    if (found->kind == PLU_WEAKEST_NULL && h.overshot) PLU_TRY(find_anchor(&h, &found->anchor));
     if (found->kind == PLU_WEAKEST_NULL) PLU_TRY(hand_over(&h, found));
 done:
     for (int which = PLU_RIGHT; which <= PLU_LEFT; which++) {

@@ -11,7 +11,10 @@ typedef enum {
 
 typedef struct {
     plu_weakest_kind kind;
-    double error;                   /* the factors' backward error in that direction */
+    double error; /* the factors' backward error in that direction */
+    /* A null pivot in a place where v and w are tiny makes the factors far more singular than rounding does, and too
+     * much so to deflate. This is then the unknown that should have been eliminated last, and otherwise -1. */
+    int64_t anchor;
     plu_block vectors[2], duals[2]; /* of a null pair, by side, until the next search */
 } plu_weakest;
 

@@ -19,7 +19,7 @@ typedef struct {
 static outcome out;
 
 static plu_status match(plu_context *used, void *a) {
-    out.matching = (plu_matching){out.row_of_col, out.row_scale, out.col_scale, NULL, -1, out.rows, out.cols};
+    out.matching = (plu_matching){out.row_of_col, out.row_scale, out.col_scale, NULL, -1, out.rows, out.cols, false};
     return plu_match(used, a, &out.matching);
 }
 

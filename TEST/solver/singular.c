@@ -110,6 +110,11 @@ static void test_enclosed_stokes(void) {
     for (int32_t j = 0; j < velocities; j++)
         if (sums[j] != 0) matrix_add(&a, last, j, -sums[j]), matrix_add(&a, j, last, -sums[j]);
     check_singular(&a, velocities, "");
+    /* As at the vertices of Taylor-Hood elements, a velocity's pressure gradient is now nothing but rounding. */
+    for (int64_t k = 0; k < a.nnz; k++)
+        if (PLU_MIN(a.row[k], a.col[k]) == side && PLU_MAX(a.row[k], a.col[k]) >= velocities)
+            plu_value_put(a.values, a.type, k, 1e-16 * cabs(matrix_value(&a, k)));
+    check_singular(&a, velocities, "");
     free(sums);
     matrix_free(&a);
 }

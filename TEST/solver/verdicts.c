@@ -21,29 +21,45 @@ static plu_dense first_unit_vector(int32_t n, plu_type type) {
     return b;
 }
 
-/* The balance equations of two queues, with arrivals at 1/4 and service at 1. The first gives way to the sum. */
-static matrix queues(const int32_t sides[2], plu_dense *steady) {
+/* The balance equations of two queues, with arrivals at 1/4 and service at 1. The first may give way to the sum. */
+static matrix queues(const int32_t sides[2], bool summed, plu_dense *steady) {
     matrix a = matrix_new(sides[0] * sides[1], PLU_DOUBLE);
     *steady = vectors_constant(a.n, 1, a.type);
     for (int32_t i = 0; i < a.n; i++) {
         double leaving = 0;
+        bool kept = i > 0 || !summed;
         for (int32_t axis = 0, step = 1; axis < 2; step *= sides[axis++]) {
             int32_t length = i / step % sides[axis];
             vectors_put(steady, i, 0,
                         vectors_at(steady, i, 0) * 0.75 * pow(0.25, length) / (1 - pow(0.25, sides[axis])));
-            if (i > 0 && length > 0) matrix_add(&a, i, i - step, 0.25), leaving += 1;
-            if (i > 0 && length < sides[axis] - 1) matrix_add(&a, i, i + step, 1), leaving += 0.25;
+            if (kept && length > 0) matrix_add(&a, i, i - step, 0.25), leaving += 1;
+            if (kept && length < sides[axis] - 1) matrix_add(&a, i, i + step, 1), leaving += 0.25;
         }
-        matrix_add(&a, 0, i, 1);
-        if (i > 0) matrix_add(&a, i, i, -leaving);
+        if (summed) matrix_add(&a, 0, i, 1);
+        if (kept) matrix_add(&a, i, i, -leaving);
     }
     return a;
 }
 
 static void test_queues(int32_t first, int32_t second, const char *options) {
     plu_dense steady;
-    matrix a = queues((int32_t[]){first, second}, &steady);
+    matrix a = queues((int32_t[]){first, second}, true, &steady);
     expect_entries(a, first_unit_vector(a.n, a.type), steady, options, 1e-12);
+}
+
+/* The same as a null vector, whose tiny entries are where the last pivot may stand. */
+static void test_generator(int32_t first, int32_t second) {
+    plu_dense steady;
+    matrix a = queues((int32_t[]){first, second}, false, &steady);
+    plu_dense x = vectors_new(a.n, 1, a.type);
+    plu_solver *s = team_solver("");
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_OK(s, team_null_space(s, PLU_NO_TRANSPOSE, &x));
+    for (int32_t i = 0; i < a.n; i++) vectors_put(&x, i, 0, vectors_at(&x, i, 0) * vectors_at(&steady, 0, 0));
+    PLU_EXPECT_THAT(relative_error(&x, &steady) <= 1e-12, "an entry is off by %g", relative_error(&x, &steady));
+    plu_destroy(s);
+    free(steady.values), free(x.values);
+    matrix_free(&a);
 }
 
 static void test_scaled_columns(int32_t side, double decades, plu_type type) {
@@ -240,13 +256,15 @@ static void test_generated(void) {
     test_queues(100, 1, "");
     test_queues(test_small ? 30 : 450, 1, "precision=mixed");
     test_queues(test_small ? 12 : 60, test_small ? 12 : 60, "");
+    test_generator(100, 1);
+    if (!test_small) test_generator(400, 1), test_generator(60, 50);
     test_scaled_columns(side, 40, PLU_DOUBLE);
     test_scaled_columns(side, 60, PLU_DOUBLE);
     test_scaled_columns(side, 8, PLU_FLOAT);
     test_growing_solution(60, 2);
     test_unit_determinant(10, -100);
     if (!test_small) test_growing_solution(700, 1.05), test_growing_solution(1000, 2);
-    if (!test_small) test_unit_determinant(300, -3), test_unit_determinant(900, -3);
+    if (!test_small) test_unit_determinant(300, -3), test_unit_determinant(5000, -3);
     test_near_overflow();
     if (!test_small) test_underflow(PLU_DOUBLE), test_underflow(PLU_COMPLEX_FLOAT);
     if (team_is_alone()) test_scaled_schur(1), test_scaled_schur(40);
