@@ -34,7 +34,7 @@ typedef struct {
     bool informed; /* it was made with values */
     bool used;     /* it has been factored on */
     bool stale;    /* and was made for other values than the present ones */
-    bool whole;    /* the factors are to be exported, so no pivot may be fixed */
+    bool whole;    /* the factors will be exported or applied unchecked, so no pivot may be fixed */
     bool bordered; /* the engine stands for A11 and an identity */
     plu_rung rung;
     plu_pivot_summary pivots;

@@ -228,8 +228,8 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
     if (verdict == PLU_REGULAR && ladder->pivots.replaced > 0 && ladder->rung.strategy < PLU_MATCHED &&
         plu_strategy_allowed(&s->common.choices, PLU_MATCHED))
         PLU_CHECK(plu_scales_are_wild(s, &blamed));
-    *cleared =
-        !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || ladder->rung.fixing == PLU_FIXING_FAILED);
+    bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
+    *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
     return PLU_OK;
 }
 
@@ -245,7 +245,10 @@ static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {
     s->ladder.rung.fixing = PLU_FIXING_UNTRIED; /* this A may be regular */
     results->refactorizations = 0;
     PLU_CHECK(factor(s));
-    PLU_CHECK(plu_climb(s, pivots_are_cleared, s, &cleared));
+    s->ladder.whole = s->common.settings.check == PLU_CHECK_OFF;
+    plu_status status = plu_climb(s, pivots_are_cleared, s, &cleared);
+    s->ladder.whole = false;
+    if (status != PLU_OK) return status;
     results->factor_seconds = plu_seconds() - start - (results->analyze_seconds - analyze_seconds);
     return PLU_OK;
 }

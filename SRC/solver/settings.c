@@ -30,7 +30,8 @@ const plu_option plu_solver_options[] = {
     {"tolerance", PLU_OPTION_REAL, AT(tolerance), "auto", 0, 1, "auto",
      "the backward error to reach, from 0 to 1. auto is 1e-14 in double and 5e-6 in float"},
     {"max_refinement_steps", PLU_OPTION_INTEGER, AT(max_refinement_steps), NULL, 0, 1000, "20",
-     "from 0 to 1000: steps of iterative refinement for a right-hand side on one set of factors"},
+     "from 0 to 1000: steps of iterative refinement on one set of factors, besides those that reach far smaller "
+     "entries of x"},
     {"max_gmres_steps", PLU_OPTION_INTEGER, AT(max_gmres_steps), NULL, 0, 10000, "40",
      "from 0 to 10000: steps of GMRES that follow where refinement stalls"},
     {0},

@@ -225,6 +225,7 @@ static plu_status solve_all(request *q) {
     int64_t cols = q->b->cols;
     if (s->engine->n == 0 || cols == 0) return PLU_OK;
     PLU_CHECK(plu_equation_open(s, q->op, true, &q->equation));
+    q->equation.deflated = false; /* unchecked solves serve inverse iteration too */
     PLU_CHECK(choose_staging(q, &stage_b, &stage_x));
     int64_t width = checked || stage_b || stage_x ? PLU_BATCH : cols;
     /* X may be B, and a refusal must not come after some of it has been overwritten. */

@@ -204,6 +204,27 @@ static void check_null_space(trial *t, int deficiency) {
     free(basis.values);
 }
 
+/* L U is the scaled and permuted A, null pivots or not. */
+static void check_factors(trial *t) {
+    static square product;
+    const plu_factors *f = NULL;
+    if (!EXPECT_IN(t, plu_get_factors(t->s, &f) == PLU_OK)) return;
+    const int64_t *l_start = f->l.col, *l_row = f->l.row, *u_start = f->u.row, *u_col = f->u.col;
+    memset(product, 0, sizeof product);
+    for (int k = 0; k < t->n; k++)
+        for (int64_t p = l_start[k]; p < l_start[k + 1]; p++)
+            for (int64_t q = u_start[k]; q < u_start[k + 1]; q++)
+                product[f->row_order[l_row[p]]][f->col_order[u_col[q]]] +=
+                    plu_value_at(f->l.values, t->type, p) * plu_value_at(f->u.values, t->type, q);
+    for (int64_t k = 0; k < t->given.nnz; k++) {
+        int32_t i = t->given.row[k], j = t->given.col[k];
+        product[i][j] -= f->row_scale[i] * matrix_value(&t->given, k) * f->col_scale[j];
+    }
+    long double error = 0;
+    for (int i = 0; i < t->n; i++) error = fmaxl(error, largest_of(t->n, product[i]));
+    EXPECT_IN(t, error <= pow(plu_epsilon(t->type), 2.0 / 3) * t->n);
+}
+
 static void run_singular(trial *t) {
     int rank = square_rank(t->n, t->n, t->a);
     for (int scaled = 0; scaled < 2; scaled++) {
@@ -213,6 +234,7 @@ static void run_singular(trial *t) {
         check_in_range(t);
         check_out_of_range(t, rank);
         check_null_space(t, t->n - rank);
+        if (team_is_alone()) check_factors(t);
         close_trial(t);
     }
 }

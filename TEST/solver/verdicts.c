@@ -238,6 +238,47 @@ static void test_null_space_calls(plu_type type) {
     matrix_free(&a);
 }
 
+/* Grids shifted by an eigenvalue have null vectors that vanish in whole rows of points. */
+static void test_shifted_grid(void) {
+    matrix a = matrix_grid((int32_t[]){8, 11, 1}, 1, PLU_DOUBLE);
+    plu_dense units = vectors_new(a.n, test_small ? 4 : a.n, a.type), x = vectors_new(a.n, 1, a.type);
+    for (int32_t j = 0; j < units.cols; j++) vectors_put(&units, j, j, 1);
+    plu_dense columns = vectors_product(&a, PLU_NO_TRANSPOSE, &units), b = first_unit_vector(a.n, a.type);
+    plu_solver *s = team_solver("");
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_STATUS(s, team_solve(s, PLU_NO_TRANSPOSE, &columns, &units), PLU_NEAR_SINGULAR);
+    PLU_EXPECT(normwise_error(&a, PLU_NO_TRANSPOSE, &columns, &units) <= tolerance_of(a.type));
+    solver_set(s, "check=off"); /* inverse iteration finds the eigenvector */
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_OK(s, team_solve(s, PLU_NO_TRANSPOSE, &b, &x));
+    PLU_EXPECT(normwise_error(&a, PLU_NO_TRANSPOSE, NULL, &x) < 1e-7 && cabs(vectors_at(&x, 0, 0)) > 1e5);
+    plu_destroy(s);
+    free(units.values), free(columns.values), free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
+/* A flat Gaussian kernel has no gap between its null pivots and the others. */
+static void test_flat_kernel(int32_t n, double width) {
+    matrix a = matrix_new(n, PLU_DOUBLE);
+    uint64_t seed = 7;
+    plu_dense smooth = vectors_new(n, 1, a.type), rough = vectors_random(n, 1, a.type, &seed);
+    plu_dense points = vectors_random(n, 1, PLU_COMPLEX_DOUBLE, &seed), x = vectors_new(n, 1, a.type);
+    for (int32_t k = 0; k < n * n; k++) {
+        double distance = cabs(vectors_at(&points, k / n, 0) - vectors_at(&points, k % n, 0)) / width;
+        matrix_add(&a, k / n, k % n, exp(-distance * distance));
+    }
+    for (int32_t i = 0; i < n; i++) vectors_put(&smooth, i, 0, sin(creal((1 + 0.5 * I) * vectors_at(&points, i, 0))));
+    plu_solver *s = team_solver("");
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_STATUS(s, team_solve(s, PLU_NO_TRANSPOSE, &smooth, &x), PLU_NEAR_SINGULAR);
+    plu_dense fit = vectors_product(&a, PLU_NO_TRANSPOSE, &x);
+    PLU_EXPECT(vectors_distance(&fit, &smooth) < 1e-5);
+    EXPECT_STATUS(s, team_solve(s, PLU_NO_TRANSPOSE, &rough, &x), PLU_SINGULAR);
+    plu_destroy(s);
+    free(smooth.values), free(rough.values), free(points.values), free(x.values), free(fit.values);
+    matrix_free(&a);
+}
+
 static void test_public(void) {
     matrix a = matrix_read("faults/inconsistent.mtx");
     plu_dense b = vectors_read("faults/inconsistent_b.mtx");
@@ -278,6 +319,8 @@ static void test_generated(void) {
         test_curl_curl(30, 4, PLU_FLOAT, "");
     }
     test_null_space_calls(PLU_COMPLEX_DOUBLE);
+    test_shifted_grid();
+    if (!test_small) test_flat_kernel(300, 0.6), test_flat_kernel(300, 1);
 }
 
 int main(int argc, char **argv) {
