@@ -25,8 +25,7 @@ static void place_points(void) {
 
 static int factor(plu_cloud *cloud, plu_operator **op, plu_solver *solver) {
     return plu_cloud_set_points(cloud, &(plu_points){.count = POINTS, .dimension = 2, .coordinates = xy}) ||
-           plu_cloud_find_nearest(cloud, 30, NULL) || plu_operator_create(cloud, op) ||
-           plu_operator_set(*op, "method", "rbffd") || plu_operator_set(*op, "order", "4") ||
+           plu_operator_create(cloud, op) ||
            plu_operator_add(*op, 1.5 / DT, &(plu_term){.kind = PLU_DERIVATIVE}) || /* no counts: u itself */
            plu_operator_add(*op, -1, &(plu_term){.kind = PLU_LAPLACIAN}) ||
            plu_operator_set_boundary(*op, &(plu_boundary){.count = POINTS, .kind = kind}) || plu_operator_build(*op) ||

@@ -67,6 +67,7 @@ static plu_operator *discretize(plu_cloud *cloud, const band *b, int side, plu_s
     require(plu_cloud_set_points(cloud, &points), cloud);
     require(plu_cloud_find_within(cloud, RADIUS / (side - 1), NULL), cloud);
     require(plu_operator_create(cloud, &op), cloud);
+    require(plu_operator_set(op, "method", "dcpse"), cloud); /* the same stencils on one rank as on many */
     /* A rank does not know which of its ghosts are on the boundary, so their columns have to stay. */
     require(plu_operator_set(op, "dirichlet", "identity"), cloud);
     require(plu_operator_add(op, 1, &(plu_term){.kind = PLU_LAPLACIAN}), cloud);

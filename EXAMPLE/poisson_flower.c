@@ -44,7 +44,7 @@ static void scatter_points(domain *d, int across, double h) {
         }
 }
 
-static int solve(const domain *d, const plu_points *points, double h) {
+static int solve(const domain *d, const plu_points *points) {
     plu_cloud *cloud = NULL;
     plu_operator *op = NULL;
     plu_solver *solver = NULL;
@@ -54,8 +54,7 @@ static int solve(const domain *d, const plu_points *points, double h) {
     /* Each call returns PLU_OK, which is 0, or leaves a message with the cloud. */
     int failed =
         plu_cloud_create(&cloud) || plu_create(&solver) || plu_cloud_set_points(cloud, points) ||
-        plu_cloud_find_within(cloud, 3.1 * h, NULL) || plu_operator_create(cloud, &op) ||
-        plu_operator_add(op, -1, &(plu_term){.kind = PLU_LAPLACIAN}) ||
+        plu_operator_create(cloud, &op) || plu_operator_add(op, -1, &(plu_term){.kind = PLU_LAPLACIAN}) ||
         plu_operator_set_boundary(op, &(plu_boundary){.count = d->count, .kind = d->kind, .normal = &normal}) ||
         plu_operator_build(op) || plu_operator_factor(op, solver) || plu_operator_solve(op, solver, &given, &u);
     if (failed)
@@ -86,7 +85,7 @@ int main(int argc, char **argv) {
         domain d = {0, (int64_t)room, numbers, numbers + 2 * room, numbers + 4 * room, numbers + 5 * room, kind};
         scatter_points(&d, (int)across, h);
         plu_points points = {.count = d.count, .dimension = 2, .coordinates = d.xy};
-        failed = solve(&d, &points, h) || (argc > 2 && save(&d, &points, argv[2]));
+        failed = solve(&d, &points) || (argc > 2 && save(&d, &points, argv[2]));
         for (int64_t p = 0; p < d.count && !failed; p++)
             error = fmax(error, fabs(d.u[p] - exact(d.xy[2 * p], d.xy[2 * p + 1])));
         if (!failed) printf("%ld points, largest error %.2e\n", (long)d.count, error);

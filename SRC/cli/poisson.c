@@ -16,7 +16,7 @@ typedef struct {
     plu_operator *op;
     plu_solver *solver;
     const char *method;
-    double order, radius, neighbors; /* one of the last two is 0 */
+    double order, radius, neighbors; /* 0 where the library chooses */
     double *u, seconds[PHASES];
 } solving;
 
@@ -24,38 +24,31 @@ static plu_status from_cloud(const solving *s, plu_status status) {
     return cli_relay(s->job, status, plu_cloud_message(s->cloud));
 }
 
-/* RBF-FD takes two points for each monomial, and three with fluxes, whose rows lean on the interior alone. In 3D it
- * takes 60 at least, which leaves enough interior points beside a boundary that is sampled 1.5 times as finely. */
-static double rbffd_neighbors(const cli_poisson_problem *p, double order) {
-    int d = p->points.dimension;
-    double monomials = 1;
-    for (int a = 1; a <= d; a++) monomials = monomials * (order + a) / a;
-    for (int64_t k = 0; k < p->points.count; k++)
-        if (p->kind[k] == PLU_NEUMANN || p->kind[k] == PLU_ROBIN) return fmax(3 * monomials, d == 3 ? 60 : 0);
-    return 2 * monomials;
+/* The lattice has the stencils of the reference figures. DC-PSE is stable with 3.1 spacings at order 2 and 4.6 at
+ * order 4. RBF-FD takes two points for each monomial, and three with fluxes. */
+static void choose_lattice_stencils(solving *s) {
+    const cli_poisson_problem *p = &s->problem;
+    double order = s->order > 0 ? s->order : 2, monomials = 1, each = 2;
+    for (int a = 1; a <= p->points.dimension; a++) monomials = monomials * (order + a) / a;
+    for (int64_t k = 0; k < p->points.count; k++) each = p->kind[k] >= PLU_NEUMANN ? 3 : each;
+    if (strcmp(s->method, "dcpse") == 0) s->radius = (1.6 + 0.75 * order) * p->spacing;
+    if (strcmp(s->method, "rbffd") == 0) s->neighbors = fmin(each * monomials, (double)p->points.count - 1);
 }
 
-/* DC-PSE is stable with 3.1 spacings at order 2 and 4.6 at order 4. */
 static plu_status choose_stencils(solving *s) {
-    static const double ball_volume[] = {2, 3.14, 4};
-    int d = s->problem.points.dimension;
-    s->method = cli_value(s->job, "method") ? cli_value(s->job, "method") : "dcpse", s->order = 2;
-    bool dcpse = strcmp(s->method, "dcpse") == 0;
-    if (!dcpse && strcmp(s->method, "rbffd") != 0)
-        return cli_fail(s->job, PLU_ERR_ARG, "--method takes dcpse or rbffd, not '%.60s'", s->method);
+    bool lattice = s->problem.spacing > 0;
+    s->method = cli_value(s->job, "method");
+    if (!s->method) s->method = lattice || cli_value(s->job, "radius") ? "dcpse" : "auto";
+    bool dcpse = strcmp(s->method, "dcpse") == 0, automatic = strcmp(s->method, "auto") == 0;
+    if (!dcpse && !automatic && strcmp(s->method, "rbffd") != 0)
+        return cli_fail(s->job, PLU_ERR_ARG, "--method takes auto, dcpse or rbffd, not '%.60s'", s->method);
     CLI_CHECK(cli_number_flag(s->job, "order", dcpse ? 1 : 2, 12, true, &s->order));
     CLI_CHECK(cli_number_flag(s->job, "radius", 1e-150, 1e150, false, &s->radius));
-    CLI_CHECK(cli_number_flag(s->job, "neighbors", 1, 20000, true, &s->neighbors));
-    if (s->radius > 0 && s->neighbors > 0)
-        return cli_fail(s->job, PLU_ERR_ARG, "give --radius or --neighbors, not both");
-    if (s->radius > 0 || s->neighbors > 0) return PLU_OK;
-    double spacings = 1.6 + 0.75 * s->order;
-    if (dcpse && s->problem.spacing > 0)
-        s->radius = spacings * s->problem.spacing;
-    else
-        s->neighbors =
-            fmin(dcpse ? round(ball_volume[d - 1] * pow(spacings, d)) : rbffd_neighbors(&s->problem, s->order),
-                 (double)s->problem.points.count - 1);
+    CLI_CHECK(cli_number_flag(s->job, "neighbors", 1, lattice ? 20000 : 2000, true, &s->neighbors));
+    if (s->radius > 0 && (s->neighbors > 0 || automatic))
+        return cli_fail(s->job, PLU_ERR_ARG, "give --radius or %s, not both",
+                        automatic ? "--method auto" : "--neighbors");
+    if (lattice && s->radius == 0 && s->neighbors == 0) choose_lattice_stencils(s);
     return PLU_OK;
 }
 
@@ -75,32 +68,52 @@ static plu_status open_handles(solving *s) {
     return from_cloud(s, plu_cloud_set_points(s->cloud, &s->problem.points));
 }
 
-/* Two equal points would have equal equations. */
+/* Two equal points would have equal equations. The search is made in a
+ * copy of the cloud, so that the operator does not take it for its stencils. */
 static plu_status check_distinct(const solving *s) {
     const cli_poisson_problem *p = &s->problem;
-    int d = p->points.dimension;
-    plu_lists nearest;
-    CLI_CHECK(from_cloud(s, plu_cloud_find_nearest(s->cloud, 1, NULL)));
-    CLI_CHECK(from_cloud(s, plu_cloud_lists(s->cloud, PLU_HOST, &nearest)));
-    for (int64_t k = 0; k < nearest.rows; k++) {
-        int a = 0;
-        while (a < d && p->coordinates[k * d + a] == p->coordinates[nearest.neighbor[k] * d + a]) a++;
+    size_t d = (size_t)p->points.dimension;
+    plu_cloud *copy = NULL;
+    plu_lists nearest = {0};
+    if (plu_cloud_create(&copy) != PLU_OK) return cli_fail(s->job, PLU_ERR_NOMEM, "out of host memory");
+    plu_status status = plu_cloud_copy(s->cloud, copy);
+    if (status == PLU_OK) status = plu_cloud_find_nearest(copy, 1, NULL);
+    if (status == PLU_OK) status = plu_cloud_lists(copy, PLU_HOST, &nearest);
+    status = cli_relay(s->job, status, plu_cloud_message(copy));
+    for (int64_t k = 0; status == PLU_OK && k < nearest.rows; k++) {
+        size_t a = 0;
+        while (a < d && p->coordinates[(size_t)k * d + a] == p->coordinates[(size_t)nearest.neighbor[k] * d + a]) a++;
         if (a == d && plu_table_line(p->table, k) == 0)
-            return cli_fail_at(
-                s->job, p, k, "%s",
-                "two points are the same; merge them, by Coherence in Gmsh or Clean to Grid in ParaView");
-        if (a == d)
-            return cli_fail(s->job, PLU_ERR_FILE,
-                            "%s:%" PRId64 ": the point is the same as on line %" PRId64 "; remove one of them", p->path,
-                            plu_table_line(p->table, nearest.neighbor[k]), plu_table_line(p->table, k));
+            status =
+                cli_fail_at(s->job, p, k, "%s",
+                            "two points are the same; merge them, by Coherence in Gmsh or Clean to Grid in ParaView");
+        else if (a == d)
+            status = cli_fail(s->job, PLU_ERR_FILE,
+                              "%s:%" PRId64 ": the point is the same as on line %" PRId64 "; remove one of them",
+                              p->path, plu_table_line(p->table, nearest.neighbor[k]), plu_table_line(p->table, k));
     }
-    return PLU_OK;
+    plu_cloud_destroy(copy);
+    return status;
 }
 
+static bool takes_nearest(const solving *s) {
+    return s->problem.spacing > 0 && s->neighbors > 0 && strcmp(s->method, "auto") != 0;
+}
+
+/* Without a search the operator finds its own. */
 static plu_status find_neighbors(solving *s) {
     if (s->problem.table) CLI_CHECK(check_distinct(s));
-    return from_cloud(s, s->radius > 0 ? plu_cloud_find_within(s->cloud, s->radius, NULL)
-                                       : plu_cloud_find_nearest(s->cloud, (int)s->neighbors, NULL));
+    if (s->problem.elements.rows > 0)
+        CLI_CHECK(from_cloud(s, plu_cloud_set_connectivity(s->cloud, &s->problem.elements)));
+    if (s->radius > 0) return from_cloud(s, plu_cloud_find_within(s->cloud, s->radius, NULL));
+    return takes_nearest(s) ? from_cloud(s, plu_cloud_find_nearest(s->cloud, (int)s->neighbors, NULL)) : PLU_OK;
+}
+
+/* 0 leaves the default. */
+static plu_status set_count(plu_operator *op, const char *option, double count) {
+    char text[16];
+    (void)snprintf(text, sizeof text, "%d", (int)count);
+    return count > 0 ? plu_operator_set(op, option, text) : PLU_OK;
 }
 
 static plu_status build_operator(solving *s) {
@@ -108,30 +121,15 @@ static plu_status build_operator(solving *s) {
     int64_t n = p->points.count;
     plu_dense normal = {n, p->points.dimension, .values = p->normal}, alpha = {n, 1, .values = p->alpha},
               beta = {n, 1, .values = p->beta};
-    char order[16];
-    (void)snprintf(order, sizeof order, "%d", (int)s->order);
-    plu_operator_destroy(s->op);
     CLI_CHECK(plu_operator_create(s->cloud, &s->op));
     CLI_CHECK(plu_operator_set(s->op, "method", s->method));
-    CLI_CHECK(plu_operator_set(s->op, "order", order));
-    for (int a = 0; a < p->points.dimension; a++) {
-        plu_term second = {.kind = PLU_DERIVATIVE};
-        second.derivative[a] = 2;
-        CLI_CHECK(plu_operator_add(s->op, -p->stretch[a] * p->stretch[a], &second));
-    }
+    CLI_CHECK(plu_operator_set(s->op, "error_tolerance", cli_value(s->job, "error-tolerance")));
+    CLI_CHECK(set_count(s->op, "order", s->order));
+    CLI_CHECK(set_count(s->op, "neighbors", takes_nearest(s) ? 0 : s->neighbors));
+    CLI_CHECK(plu_operator_add(s->op, -1, &(plu_term){.kind = PLU_LAPLACIAN}));
     CLI_CHECK(plu_operator_set_boundary(s->op, &(plu_boundary){n, p->kind, PLU_HOST, &normal, &alpha, &beta, 0}));
+    if (p->source) CLI_CHECK(plu_operator_set_source(s->op, &(plu_dense){n, 1, .values = p->source}));
     return plu_operator_build(s->op);
-}
-
-/* In a grid of long cells a point's nearest neighbours lie on too few lines, and merely taking more of them is
- * unstable. Leaves the job's message alone if stretching does not help either. */
-static plu_status build_stretched(solving *s) {
-    bool stretched = false;
-    if (s->radius == 0) CLI_CHECK(cli_square_cells(s->job, &s->problem, &stretched));
-    if (!stretched) return PLU_SINGULAR;
-    CLI_CHECK(from_cloud(s, plu_cloud_set_points(s->cloud, &s->problem.points)));
-    plu_status status = build_operator(s);
-    return status == PLU_SINGULAR ? status : from_cloud(s, status);
 }
 
 static plu_status find_weights(solving *s) {
@@ -143,7 +141,7 @@ static plu_status find_weights(solving *s) {
         return status;
     cli_set_message(s->job, "%s: %s (%" PRId64 " in all have no stencil; see --neighbors and --order)",
                     cli_place_of(&s->problem, row), s->job->message, failures);
-    return status == PLU_SINGULAR ? build_stretched(s) : status;
+    return status;
 }
 
 static plu_status anchor(solving *s) {
@@ -181,23 +179,9 @@ static plu_status run_phases(solving *s) {
     return status;
 }
 
-static plu_status warn_of_poor_stencils(const solving *s) {
-    const double tolerated = 0.05;
-    int64_t n = s->problem.points.count;
-    double *u = NULL;
-    CLI_CHECK(CLI_NEW(s->job, &u, 2 * n));
-    plu_dense field = {n, 1, .values = u};
-    cli_pose_trial(&s->problem, u, u + n);
-    plu_status status = plu_operator_solve(s->op, s->solver, &field, &field);
-    double error = cli_trial_error(&s->problem, u, u + n);
-    free(u);
-    if (status > PLU_INACCURATE) return from_cloud(s, status);
-    if (error > tolerated)
-        cli_warn(s->job,
-                 "warning: a known smooth solution is missed by %.0f%% on these points, so u may be as far off; try "
-                 "the other --method, another --order, more --neighbors or more points",
-                 100 * error);
-    return PLU_OK;
+static double result_of(const solving *s, const char *key) {
+    double value = NAN;
+    return plu_operator_get(s->op, key, &value) == PLU_OK ? value : NAN;
 }
 
 static void print_report(const solving *s, const cli_results *results, plu_status status) {
@@ -208,10 +192,12 @@ static void print_report(const solving *s, const cli_results *results, plu_statu
     cli_report report = cli_report_begin(s->job, p->path ? p->path : "lattice", status);
     cli_put_number(&report, "points", (double)p->points.count);
     cli_put_number(&report, "dim", p->points.dimension);
-    cli_put_text(&report, "method", s->method);
-    cli_put_number(&report, "order", s->order);
+    cli_put_text(&report, "method", result_of(s, "by_rbffd") > 0 ? "rbffd" : "dcpse");
+    cli_put_number(&report, "order", result_of(s, "order"));
     cli_put_number(&report, "radius", s->radius > 0 ? s->radius : NAN);
-    cli_put_number(&report, "neighbors", s->neighbors > 0 ? s->neighbors : NAN);
+    cli_put_number(&report, "neighbors", s->radius > 0 ? NAN : result_of(s, "most_neighbors"));
+    cli_put_number(&report, "repaired", result_of(s, "repaired"));
+    cli_put_number(&report, "error_estimate", result_of(s, "error_estimate"));
     cli_put_number(&report, "max_error", error);
     cli_put_results(&report, results);
     cli_begin_group(&report, "seconds");
@@ -238,7 +224,6 @@ static plu_status run(cli_job *job) {
     if (output && s.problem.table) CLI_TRY(cli_write_fields(job, s.problem.table, output, (const char *[]){"u"}, &u));
     if (output && !s.problem.table) CLI_TRY(cli_write_table(job, output, &s.problem.points, (const char *[]){"u"}, &u));
     cli_results_take(s.solver, &results);
-    if (outcome == PLU_OK && s.problem.table) CLI_TRY(warn_of_poor_stencils(&s));
     print_report(&s, &results, outcome);
     status = outcome;
 done:
@@ -259,10 +244,12 @@ static const cli_flag flags[] = {
     {"lattice", "N", "instead of a table, solve a test problem on N jittered points a side"},
     {"dim", "D", "the lattice's dimension, from 1 to 3; 2 is the default"},
     {"boundary", "KIND", "the lattice's boundary: dirichlet (the default), mixed or robin"},
-    {"method", "dcpse|rbffd", "how the stencils are found; dcpse is the default"},
-    {"order", "R", "the order of accuracy; 2 is the default"},
+    {"method", "auto|dcpse|rbffd",
+     "how the weights are found; the default is auto, and dcpse with --lattice or --radius"},
+    {"order", "R", "the order of accuracy; by default the method decides"},
     {"radius", "R", "make each stencil of the points within this distance"},
-    {"neighbors", "K", "or of this many nearest points; by default the order decides"},
+    {"neighbors", "K", "or of this many points; by default the order decides"},
+    {"error-tolerance", "SHARE", "the estimated error over the largest |u| above which u is inaccurate; 0.1, or off"},
     CLI_FLAG_DEVICE,
     CLI_FLAG_SET,
     CLI_FLAG_JSON,

@@ -14,11 +14,10 @@ typedef struct {
     plu_lists elements;    /* of a mesh; otherwise none */
     int32_t *kind;
     double *coordinates, *normal, *alpha, *beta;
-    double *given;     /* f, or the boundary's value */
-    double *source;    /* f at the interior and flux points of a mesh; otherwise NULL */
-    double *exact;     /* NULL if it is not known */
-    double spacing;    /* of a lattice; otherwise 0 */
-    double stretch[3]; /* the coordinates and normals are the user's times these */
+    double *given;  /* f, or the boundary's value */
+    double *source; /* f at the boundary too; NULL if it is not known there */
+    double *exact;  /* NULL if it is not known */
+    double spacing; /* of a lattice; otherwise 0 */
 } cli_poisson_problem;
 
 /* From the command's table, or its flags. Free the problem even if this fails. */
@@ -31,12 +30,6 @@ plu_status cli_read_kind(cli_job *job, const cli_poisson_problem *problem, int64
 const char *cli_place_of(const cli_poisson_problem *problem, int64_t row);
 #define cli_fail_at(job, problem, row, format, ...)                                                                    \
     cli_fail((job), PLU_ERR_FILE, "%s: " format, cli_place_of((problem), (row)), __VA_ARGS__)
-/* If the points lie on a grid of long cells, stretches the axes until the cells are square. */
-plu_status cli_square_cells(cli_job *job, cli_poisson_problem *problem, bool *stretched);
 void cli_free_poisson(cli_poisson_problem *problem);
 /* Whether anything but fluxes is given. */
 bool cli_is_anchored(const cli_poisson_problem *problem);
-
-/* The data that give a known solution, fitted to the problem's bounding box; and the relative error of an answer. */
-void cli_pose_trial(const cli_poisson_problem *problem, double *given, double *exact);
-double cli_trial_error(const cli_poisson_problem *problem, const double *u, const double *exact);

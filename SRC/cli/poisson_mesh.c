@@ -183,7 +183,6 @@ static plu_status pose(posing *m) {
     if (!has_conditions(m->job) && (p->column[CLI_KIND] < 0 || p->column[CLI_VALUE] < 0)) return ask_for_conditions(m);
     if (given) CLI_CHECK(parse_quantity(m, given, strlen(given), &source));
     CLI_CHECK(parse_conditions(m));
-    CLI_CHECK(CLI_NEW(m->job, &p->source, m->n));
     CLI_CHECK(CLI_NEW(m->job, &m->member, m->n));
     CLI_CHECK(CLI_NEW(m->job, &m->normal, 3 * m->n));
     CLI_CHECK(CLI_NEW(m->job, &m->share, (m->flux_count + 1) * m->n));

@@ -14,7 +14,7 @@ static plu_status allocate(cli_job *job, int64_t n, int d, cli_poisson_problem *
     CLI_CHECK(CLI_NEW(job, &p->alpha, n));
     CLI_CHECK(CLI_NEW(job, &p->beta, n));
     p->points = (plu_points){.count = n, .dimension = d, .coordinates = p->coordinates};
-    p->stretch[0] = p->stretch[1] = p->stretch[2] = 1;
+    CLI_CHECK(CLI_NEW(job, &p->source, n));
     for (int64_t k = 0; k < n; k++) p->alpha[k] = p->beta[k] = 1;
     return CLI_NEW(job, &p->given, n);
 }
@@ -49,7 +49,13 @@ static void pose_lattice_point(cli_poisson_problem *p, int64_t k, int64_t n, plu
         double jitter = p->kind[k] == PLU_INTERIOR ? 0.2 * (2 * radical_inverse(k + 1, bases[a]) - 1) : 0;
         p->coordinates[k * d + a] = ((double)index[a] + jitter) / (double)(n - 1);
     }
-    p->normal[k] = index[0] == 0 ? -1 : 1;
+    /* u = sin(2x + 1) cos(3y) exp(z) */
+    double x[3] = {0};
+    memcpy(x, p->coordinates + k * d, (size_t)d * sizeof *x);
+    double across = cos(3 * x[1]) * exp(x[2]), u = p->exact[k] = sin(2 * x[0] + 1) * across;
+    p->normal[k] = index[0] == 0 ? -1 : 1, p->source[k] = (d == 1 ? 4 : d == 2 ? 13 : 12) * u;
+    double flux = p->normal[k] * 2 * cos(2 * x[0] + 1) * across;
+    p->given[k] = (const double[]){p->source[k], u, flux, u + flux}[p->kind[k]];
 }
 
 static plu_status pose_lattice(cli_job *job, cli_poisson_problem *p) {
@@ -68,7 +74,6 @@ static plu_status pose_lattice(cli_job *job, cli_poisson_problem *p) {
     CLI_CHECK(allocate(job, (int64_t)pow(n, d), (int)d, p));
     CLI_CHECK(CLI_NEW(job, &p->exact, p->points.count));
     for (int64_t k = 0; k < p->points.count; k++) pose_lattice_point(p, k, (int64_t)n, sides);
-    cli_pose_trial(p, p->given, p->exact);
     p->spacing = 1 / (n - 1);
     return PLU_OK;
 }
@@ -208,6 +213,21 @@ static plu_status read_conditions(const reader *r) {
     return PLU_OK;
 }
 
+/* At a flux point f is optional. One number at all of them, which is not that of the interior, only fills the cells. */
+static void read_source(cli_poisson_problem *p) {
+    bool complete = true, varies = false, differs = false;
+    const double *first = NULL;
+    for (int64_t row = 0; row < p->points.count && complete; row++) {
+        if (p->kind[row] < PLU_NEUMANN) continue;
+        complete = plu_table_number(p->table, row, p->column[CLI_SOURCE], &p->source[row]) == PLU_OK;
+        first = first ? first : &p->source[row];
+        varies |= p->source[row] != *first;
+    }
+    for (int64_t row = 0; row < p->points.count && first; row++)
+        differs |= p->kind[row] == PLU_INTERIOR && p->given[row] != *first;
+    if (!complete || (differs && !varies)) free(p->source), p->source = NULL;
+}
+
 static plu_status read_problem(cli_job *job, cli_poisson_problem *p) {
     const reader r = {.job = job, .problem = p};
     bool bounded = false;
@@ -229,6 +249,7 @@ static plu_status read_problem(cli_job *job, cli_poisson_problem *p) {
         if (p->exact) CLI_CHECK(read_number(&r, row, CLI_EXACT, &p->exact[row]));
         bounded |= p->kind[row] != PLU_INTERIOR;
     }
+    read_source(p);
     if (!bounded)
         return cli_fail(
             job, PLU_SINGULAR,
@@ -247,40 +268,4 @@ plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem) {
     if (cli_value(job, "dim") || cli_value(job, "boundary"))
         return cli_fail(job, PLU_ERR_ARG, "--dim and --boundary go with --lattice; a table has its own");
     return read_problem(job, problem);
-}
-
-/* ---- Grids of long cells ---- */
-
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* Counts the different coordinates along an axis, rounding errors aside, and finds their mean spacing. */
-static double count_grid_lines(const cli_poisson_problem *p, int axis, double *sorted, double *spacing) {
-    int64_t n = p->points.count, lines = 1;
-    for (int64_t k = 0; k < n; k++) sorted[k] = p->coordinates[k * p->points.dimension + axis];
-    qsort(sorted, (size_t)n, sizeof *sorted, ascending);
-    double length = sorted[n - 1] - sorted[0];
-    for (int64_t k = 1; k < n; k++) lines += sorted[k] - sorted[k - 1] > 1e-12 * length;
-    *spacing = length / (double)(lines - 1);
-    return (double)lines;
-}
-
-plu_status cli_square_cells(cli_job *job, cli_poisson_problem *p, bool *stretched) {
-    int64_t n = p->points.count;
-    int d = p->points.dimension;
-    double *sorted = NULL, spacing[3] = {0}, nodes = 1, least = INFINITY, most = 0;
-    CLI_CHECK(CLI_NEW(job, &sorted, n));
-    for (int a = 0; a < d; a++) {
-        nodes *= count_grid_lines(p, a, sorted, &spacing[a]);
-        least = fmin(least, spacing[a]), most = fmax(most, spacing[a]);
-    }
-    free(sorted);
-    *stretched = nodes <= 4 * (double)n && most > 1.1 * least; /* the points may fill only a part of the grid */
-    for (int a = 0; a < d && *stretched; a++) {
-        p->stretch[a] = most / spacing[a];
-        for (int64_t k = 0; k < n; k++)
-            p->coordinates[k * d + a] *= p->stretch[a], p->normal[a * n + k] *= p->stretch[a];
-    }
-    return PLU_OK;
 }

@@ -98,6 +98,12 @@ PLU_API plu_status plu_cloud_copy(const plu_cloud *from, plu_cloud *to);
  * Neighbours are strictly closer than the radius; among equally near points the lower number wins. */
 PLU_API plu_status plu_cloud_find_within(plu_cloud *cloud, double radius, const plu_points *queries);
 PLU_API plu_status plu_cloud_find_nearest(plu_cloud *cloud, int count, const plu_points *queries);
+/* In place of a search: the caller's lists, on the host, with a row for each owned point and entries in any order. They
+ * hold while the number of points stays the same. */
+PLU_API plu_status plu_cloud_set_lists(plu_cloud *cloud, const plu_lists *lists);
+/* A mesh on the points: a row for each element, of any shape, with its nodes, on the host. Operators that find their
+ * own stencils then follow its elements. It holds while the number of points stays the same; NULL takes it back. */
+PLU_API plu_status plu_cloud_set_connectivity(plu_cloud *cloud, const plu_lists *elements);
 /* The lists of the last search, which is repeated if the points have changed since. */
 PLU_API plu_status plu_cloud_lists(plu_cloud *cloud, plu_memory memory, plu_lists *lists);
 
@@ -179,8 +185,9 @@ typedef struct {
     const double *scale; /* of each row: the length by which its offsets were divided */
 } plu_stencils;
 
-/* The operator takes its rows and neighbours from the cloud's last search, which it shares with other operators and
- * keeps. It counts as part of the cloud: they have one message, and serve one thread at a time. */
+/* The operator keeps the cloud's last search or lists, if there are any, and shares them with other operators. It finds
+ * stencils of its own if there are none, and by default in place of a search's if it has a boundary.
+ * It counts as part of the cloud: they have one message, and serve one thread at a time. */
 PLU_API plu_status plu_operator_create(plu_cloud *cloud, plu_operator **op);
 PLU_API void plu_operator_destroy(plu_operator *op); /* accepts NULL */
 PLU_API const char *plu_operator_message(const plu_operator *op);
@@ -190,6 +197,20 @@ PLU_API const char *plu_operator_option_at(int index, const char **default_value
 
 PLU_API plu_status plu_operator_add(plu_operator *op, double factor, const plu_term *term);
 PLU_API plu_status plu_operator_set_boundary(plu_operator *op, const plu_boundary *boundary);
+/* Adds a term of up to first derivatives to the flux of its output, which replaces du/dn in the Neumann and Robin rows
+ * of that component until its boundary is set again. The term may take any input. */
+PLU_API plu_status plu_operator_add_flux(plu_operator *op, double factor, const plu_term *term);
+/* Linear elasticity with Lame's constants, on components 0 .. d - 1; plane strain in 2D. The first adds -div sigma. The
+ * second, called after their boundaries are set, makes their fluxes the traction sigma n. */
+PLU_API plu_status plu_operator_add_elasticity(plu_operator *op, double lambda, double mu);
+PLU_API plu_status plu_operator_set_traction(plu_operator *op, double lambda, double mu);
+/* The points lie on a surface, or in 2D on a curve, with these normals of either sign: d columns. All derivatives are
+ * then along it. The normals of its boundary are tangent to it. */
+PLU_API plu_status plu_operator_set_surface(plu_operator *op, const plu_dense *normal);
+/* The source term at Neumann and Robin points, for the right sides to come, in the shape of their `given`. By default,
+ * and after NULL, it is extrapolated from the interior points. If the equation has terms without a derivative, a change
+ * from one way to the other changes the matrix, which must then be factored again. */
+PLU_API plu_status plu_operator_set_source(plu_operator *op, const plu_dense *source);
 /* Sets the mean of this component to 0, by one more row, and a multiplier that is added to its interior equations. */
 PLU_API plu_status plu_operator_fix_mean(plu_operator *op, int component);
 /* Drops the terms, boundaries and means, and keeps the memory. */
@@ -206,13 +227,16 @@ PLU_API plu_status plu_operator_apply(plu_operator *op, const plu_dense *in, con
 /* The same at one row, into the host's `values`. */
 PLU_API plu_status plu_operator_apply_at(plu_operator *op, int64_t row, const plu_dense *in, double *values);
 
-/* Assembles the system, and hands it, the coordinates and the cloud's stream to the solver. */
+/* Assembles the system, and hands it, the coordinates and the cloud's stream to the solver. By default a
+ * system that turns out unstable is built again with other stencils. */
 PLU_API plu_status plu_operator_factor(plu_operator *op, plu_solver *solver);
 /* `given` holds the source term at interior points and the boundary value at the others. `u` may be `given`.
+ * PLU_INACCURATE also says that the estimated discretization error is above the option error_tolerance.
  * A solver holds one system: once it has taken another matrix, this call is refused. */
 PLU_API plu_status plu_operator_solve(plu_operator *op, plu_solver *solver, const plu_dense *given, const plu_dense *u);
 /* The same system for another use: CSR in the points' precision, each row scaled to a largest entry of 1. With c
- * components, component i of point p is unknown c p + i; the multipliers of the means come last. */
+ * components, component i of point p is unknown c p + i; the unknowns of ghost points follow, and the multipliers of
+ * the means come last. */
 PLU_API plu_status plu_operator_matrix(plu_operator *op, plu_memory memory, plu_sparse *a);
 /* Its right side: a column of `b` for each field of `given`. */
 PLU_API plu_status plu_operator_right_side(plu_operator *op, const plu_dense *given, const plu_dense *b);

@@ -76,8 +76,8 @@ PLU_KERNEL void plu_team_project(const plu_team *team, int n, const double *x, i
     }
 }
 
-PLU_KERNEL void plu_atomic_add(uint64_t *sum, uint64_t x) {
-    atomicAdd(reinterpret_cast<unsigned long long *>(sum), static_cast<unsigned long long>(x));
+PLU_KERNEL uint64_t plu_atomic_add(uint64_t *sum, uint64_t x) {
+    return atomicAdd(reinterpret_cast<unsigned long long *>(sum), static_cast<unsigned long long>(x));
 }
 
 PLU_KERNEL void plu_atomic_max(uint64_t *most, uint64_t x) {
@@ -128,7 +128,7 @@ PLU_KERNEL void plu_team_project(const plu_team *team, int n, const double *x, i
     }
 }
 
-PLU_KERNEL void plu_atomic_add(uint64_t *sum, uint64_t x) { __atomic_fetch_add(sum, x, __ATOMIC_RELAXED); }
+PLU_KERNEL uint64_t plu_atomic_add(uint64_t *sum, uint64_t x) { return __atomic_fetch_add(sum, x, __ATOMIC_RELAXED); }
 
 PLU_KERNEL void plu_atomic_max(uint64_t *most, uint64_t x) {
     uint64_t seen = __atomic_load_n(most, __ATOMIC_RELAXED);

@@ -1,8 +1,8 @@
 # Memory, kernels and the caller's arrays.
 plu_sources(site.c run.c collective.c views.c)
 # Clouds, operators and maps.
-plu_sources(grid.c search.c cloud.c cloud_cells.c)
-plu_sources(operator.c build.c apply.c assemble.c archive.c saved.c)
+plu_sources(grid.c search.c cloud.c cloud_cells.c cloud_lists.c)
+plu_sources(operator.c fluxes.c neighbors.c build.c apply.c closure.c assemble.c solve.c archive.c saved.c)
 plu_sources(map.c map_matrices.c global.c cover.c partition.c bounded.c)
 if(PANELLU_HAVE_CUDA)
     plu_sources(../gpu/meshless/launchers.cu)

@@ -67,7 +67,7 @@ plu_status plu_operator_stencils(plu_operator *op, int output, int input, plu_me
     plu_site *site = plu_site_of(op);
     const plu_stencil_set *set = &op->set;
     if (!stencils) return plu_refuse(site, "the place for the stencils is NULL");
-    PLU_CHECK(plu_expose_lists(&op->arena, op->mirrors, &op->support->search, memory, &stencils->lists));
+    PLU_CHECK(plu_expose_lists(&op->arena, op->mirrors, op->lists, memory, &stencils->lists));
     PLU_CHECK(plu_expose(site, &op->arena, &op->mirrors[2], memory, &stencils->weight, set->weight + block * set->pairs,
                          set->pairs, sizeof(double)));
     PLU_CHECK(plu_expose(site, &op->arena, &op->mirrors[3], memory, &stencils->diagonal,

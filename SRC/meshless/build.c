@@ -61,6 +61,15 @@ static plu_status list_terms(plu_operator *op, int least, int most, const monomi
     return PLU_UPLOAD(site, uploaded, terms, job->term_count);
 }
 
+plu_status plu_upload_monomials(plu_site *site, int axes, int degree, const plu_monomial **monomials) {
+    monomial_list list;
+    plu_monomial *uploaded = NULL;
+    PLU_CHECK(list_monomials(site, axes, 0, degree, &list));
+    PLU_CHECK(PLU_BORROW(site, &uploaded, list.count));
+    *monomials = uploaded;
+    return PLU_UPLOAD(site, uploaded, list.recipe, list.count);
+}
+
 static plu_status prepare_pass(plu_operator *op, int least, int most, int lowest_degree, int degree,
                                plu_pass_job *job) {
     plu_site *site = plu_site_of(op);
@@ -80,8 +89,8 @@ static plu_status identity_pass(plu_operator *op, plu_pass_job job) {
 
 static plu_status dcpse_pass(plu_operator *op, int order, plu_pass_job job, int *needed) {
     bool classic = op->settings.classic && order % 2 == 1;
-    int64_t longest = op->support->search.longest;
-    PLU_CHECK(prepare_pass(op, order, order, op->set.own && !classic, order + op->settings.order - 1, &job));
+    int64_t longest = op->lists->longest;
+    PLU_CHECK(prepare_pass(op, order, order, op->set.own && !classic, order + op->plan.order - 1, &job));
     job.order = order, job.sign = !op->set.own ? 0 : classic ? 1 : -1, job.width = op->settings.width;
     job.tolerance = op->cloud->type == PLU_FLOAT ? 1e-5 : 1e-8;
     *needed = job.monomial_count;
@@ -92,13 +101,13 @@ static plu_status dcpse_pass(plu_operator *op, int order, plu_pass_job job, int 
 
 /* The power of r is the least odd one, from 3 on, that can be differentiated often enough at 0. */
 static plu_status rbffd_pass(plu_operator *op, int highest, plu_pass_job job, int *needed) {
-    int degree = PLU_MAX(op->settings.order + PLU_MAX(highest - 2, 0), highest);
+    int degree = PLU_MAX(op->plan.order + PLU_MAX(highest - 2, 0), highest);
     PLU_CHECK(prepare_pass(op, op->set.own, highest, 0, degree, &job));
     job.order = PLU_MAX(3, (highest + 1) | 1), job.sign = op->set.own ? -1 : 0;
     job.tolerance = op->cloud->type == PLU_FLOAT ? 1e-11 : 1e-14;
     *needed = job.monomial_count - op->set.own;
     return plu_run_rbffd(plu_site_of(op), &job, plu_rows_in_range(op), plu_typical_length(op) + job.monomial_count,
-                         plu_rbffd_scratch(op->support->search.longest + 1, op->dimension, job.monomial_count));
+                         plu_rbffd_scratch(op->lists->longest + 1, op->dimension, job.monomial_count));
 }
 
 /* The passes for the summands with orders from `least` to `most`: one for each output's flux, and one for the rest. */
@@ -106,7 +115,7 @@ static plu_status stencil_passes(plu_operator *op, int least, int most, plu_pass
     for (job.flux = -1; job.flux < op->set.outputs; job.flux++) {
         bool wanted = false;
         for (int s = 0; s < op->summand_count; s++) wanted |= serves(&job, least, most, op->summands + s);
-        if (wanted) PLU_CHECK((op->settings.method == PLU_RBFFD ? rbffd_pass : dcpse_pass)(op, most, job, needed));
+        if (wanted) PLU_CHECK((op->plan.method == PLU_RBFFD ? rbffd_pass : dcpse_pass)(op, most, job, needed));
     }
     return PLU_OK;
 }
@@ -118,7 +127,7 @@ static plu_status run_passes(plu_operator *op, const plu_pass_job *job, int *nee
         PLU_CHECK(identity_pass(op, *job));
         orders--;
     }
-    if (orders && op->settings.method == PLU_RBFFD)
+    if (orders && op->plan.method == PLU_RBFFD)
         return stencil_passes(op, op->set.own, 31 - __builtin_clz(orders), *job, needed);
     for (int order = 0; orders >> order; order++)
         if (orders >> order & 1) PLU_CHECK(stencil_passes(op, order, order, *job, needed));
@@ -127,7 +136,8 @@ static plu_status run_passes(plu_operator *op, const plu_pass_job *job, int *nee
 
 static plu_status refuse_row(plu_operator *op, int64_t row, int needed) {
     plu_site *site = plu_site_of(op);
-    const char *cure = op->support->search.nearest ? "take more neighbours" : "widen the radius";
+    const char *cure =
+        op->support->search.radius > 0 && !op->plan.neighbors ? "widen the radius" : "take more neighbours";
     char place[PLU_PLACE_MAX], name[PLU_PLACE_MAX + 40];
     int64_t start[2];
     int32_t fault;
@@ -144,24 +154,48 @@ static plu_status refuse_row(plu_operator *op, int64_t row, int needed) {
                         start[1] - start[0], needed, cure);
     return plu_fail(&site->context, PLU_SINGULAR,
                     "the %" PRId64 " neighbours of %s lie on too few lines or planes%s; %s or lower the order",
-                    start[1] - start[0], name, op->settings.method == PLU_RBFFD ? ", or two of them coincide" : "",
-                    cure);
+                    start[1] - start[0], name, op->plan.method == PLU_RBFFD ? ", or two of them coincide" : "", cure);
 }
 
-static void number_blocks(plu_operator *op) {
-    plu_stencil_set *set = &op->set;
-    memset(set->block, -1, sizeof set->block);
-    set->outputs = set->inputs = op->blocks = 0;
-    for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++) {
-        if (set->block[s->output][s->input] < 0) set->block[s->output][s->input] = (int16_t)op->blocks++;
-        set->outputs = PLU_MAX(set->outputs, s->output + 1), set->inputs = PLU_MAX(set->inputs, s->input + 1);
-    }
+plu_status plu_fitted_prepare(plu_operator *op, const plu_stencil_set *set, const plu_summand *summands, int count,
+                              int degree, plu_fitted_job *job) {
+    plu_site *site = plu_site_of(op);
+    plu_pass_term *terms = NULL, *uploaded = NULL;
+    PLU_CHECK(plu_operator_survey(op));
+    *job = (plu_fitted_job){.geometry = op->geometry,
+                            .set = *set,
+                            .ghost_of = op->closure.job.ghost_of,
+                            .coefficients = op->coefficients,
+                            .degree = PLU_MAX(degree, 2),
+                            .upwind = op->plan.automatic && set->kind && !op->settings.no_upwind};
+    PLU_CHECK(PLU_BORROW_HOST(site, &terms, count));
+    for (int block = 0; job->term_count < count; block++)
+        for (const plu_summand *s = summands; s < summands + count; s++)
+            if (set->block[s->output][s->input] == block) terms[job->term_count++] = (plu_pass_term){*s, block, 0, 0};
+    PLU_CHECK(PLU_BORROW(site, &uploaded, count));
+    job->terms = uploaded;
+    PLU_CHECK(PLU_UPLOAD(site, uploaded, terms, count));
+    return plu_upload_monomials(site, plu_axes_of(op), job->degree, &job->monomials);
+}
+
+plu_status plu_fitted_run(plu_operator *op, plu_fitted_job *job, int64_t items, int64_t longest) {
+    plu_site *site = plu_site_of(op);
+    uint64_t words[PLU_TALLY_WORDS];
+    int monomials = plu_monomials_to(plu_axes_of(op), job->degree);
+    job->fault = op->fault;
+    PLU_CHECK(PLU_ZERO(site, op->fault, op->rows));
+    PLU_CHECK(plu_tally_start(site, &job->first_fault));
+    PLU_CHECK(plu_run_spline_row(site, job, items, plu_typical_length(op) + monomials,
+                                 plu_spline_scratch(longest + 1, monomials)));
+    PLU_CHECK(plu_tally_read(site, job->first_fault, words));
+    return words[0] ? refuse_row(op, plu_tallied_first(words[0]),
+                                 plu_monomials_to(plu_axes_of(op), plu_highest_order(op)) - 1)
+                    : PLU_OK;
 }
 
 plu_status plu_operator_lay_out(plu_operator *op) {
-    const plu_search *search = &op->support->search;
+    const plu_search *search = op->lists;
     plu_stencil_set *set = &op->set;
-    number_blocks(op);
     if (op->kind_count > 0) PLU_CHECK(plu_operator_extend_kinds(op, set->outputs));
     set->own = !search->queries.x, set->points = op->cloud->grid.points,
     set->centers = set->own ? set->points : search->queries;
@@ -183,20 +217,24 @@ static plu_status check_definition(plu_operator *op) {
             site,
             "the number or dimension of the points has changed; call plu_operator_clear and define the operator anew");
     op->rows = plu_rows_now(op);
-    PLU_CHECK(plu_support_refresh(op->cloud, op->support));
-    if (op->support->search.longest <= MOST_STENCIL) return PLU_OK;
+    plu_operator_make_plan(op);
+    PLU_CHECK(plu_operator_find_lists(op));
+    if (op->lists->longest <= MOST_STENCIL) return PLU_OK;
     return plu_refuse(site, "a point has %" PRId64 " neighbours, and a stencil can have %d; narrow the search",
-                      op->support->search.longest, MOST_STENCIL);
+                      op->lists->longest, MOST_STENCIL);
 }
 
-plu_status plu_operator_build(plu_operator *op) {
-    if (!op) return PLU_ERR_ARG;
-    plu_site *site = plu_cloud_begin(op->cloud);
+static plu_status fit_weights(plu_operator *op) {
+    plu_fitted_job job;
+    PLU_CHECK(plu_fitted_prepare(op, &op->set, op->summands, op->summand_count, op->plan.order, &job));
+    job.scale = op->scale;
+    return plu_fitted_run(op, &job, op->rows, op->lists->longest);
+}
+
+static plu_status pass_weights(plu_operator *op) {
+    plu_site *site = plu_site_of(op);
     uint64_t words[PLU_TALLY_WORDS];
     int needed = 0;
-    op->version = op->fault_rows = 0, op->assembled = false, op->factored = NULL;
-    PLU_CHECK(check_definition(op));
-    PLU_CHECK(plu_operator_lay_out(op));
     PLU_CHECK(PLU_ZERO(site, op->set.weight, op->blocks * op->set.pairs));
     PLU_CHECK(PLU_ZERO(site, op->set.diagonal, op->blocks * op->rows));
     PLU_CHECK(PLU_ZERO(site, op->scale, op->rows));
@@ -210,9 +248,24 @@ plu_status plu_operator_build(plu_operator *op) {
     PLU_CHECK(plu_tally_start(site, &job.first_fault));
     PLU_CHECK(run_passes(op, &job, &needed));
     PLU_CHECK(plu_tally_read(site, job.first_fault, words));
-    if (words[0]) return refuse_row(op, plu_tallied_first(words[0]), needed);
+    return words[0] ? refuse_row(op, plu_tallied_first(words[0]), needed) : PLU_OK;
+}
+
+plu_status plu_operator_build_with(plu_operator *op, int effort) {
+    plu_cloud_begin(op->cloud);
+    op->version = op->fault_rows = 0, op->assembled = false, op->factored = NULL, op->effort = effort;
+    PLU_CHECK(check_definition(op));
+    PLU_CHECK(plu_operator_lay_out(op));
+    PLU_CHECK(op->plan.fitted ? fit_weights(op) : pass_weights(op));
     op->version = op->cloud->version;
     return PLU_OK;
+}
+
+plu_status plu_operator_build(plu_operator *op) {
+    if (!op) return PLU_ERR_ARG;
+    plu_status status = plu_operator_build_with(op, 0);
+    bool can_widen = op->plan.neighbors > 0 && op->settings.neighbors < 0;
+    return status == PLU_SINGULAR && can_widen ? plu_operator_build_with(op, 1) : status;
 }
 
 plu_status plu_operator_failures(plu_operator *op, int64_t capacity, int32_t *rows, int64_t *count) {

@@ -100,6 +100,7 @@ static plu_status take_points(plu_cloud *cloud, const plu_points *points, const 
     PLU_CHECK(plu_site_settle(&cloud->site, &cloud->settings.site, points->count, points->memory));
     PLU_CHECK(plu_grid_set(&cloud->grid, "points", points, 0, box));
     cloud->type = points->type;
+    if (points->count != cloud->mesh.rows) cloud->mesh.rows = 0;
     note_change(cloud);
     return PLU_OK;
 }
@@ -130,7 +131,7 @@ plu_status plu_cloud_copy(const plu_cloud *from, plu_cloud *to) {
     const plu_grid *grid = &from->grid;
     int device = site->settled ? to->settings.site.device : from->settings.site.device;
     to->settings = from->settings, to->settings.site.device = device, to->box = from->box,
-    to->grid.storage = grid->storage;
+    to->grid.storage = grid->storage, to->mesh.rows = 0;
     if (!from->version)
         return to->version ? take_points(to, &(plu_points){.dimension = to->grid.points.dimension}, NULL) : PLU_OK;
 
@@ -160,7 +161,13 @@ void plu_support_release(plu_support *support) {
 }
 
 plu_status plu_support_refresh(plu_cloud *cloud, plu_support *support) {
-    if (support->version == cloud->version) return PLU_OK;
+    if (support->version == cloud->version || support->origin == PLU_UNLISTED) return PLU_OK;
+    if (support->origin == PLU_GIVEN) {
+        if (support->search.rows != cloud->grid.owned || support->points != cloud->grid.points.count)
+            return plu_refuse(&cloud->site, "the number of points has changed since the lists were given");
+        support->version = cloud->version;
+        return PLU_OK;
+    }
     plu_wrap_job wrap = plu_grid_periods(&cloud->grid);
     plu_bounds bounds;
     wrap.points = support->search.queries;
@@ -197,6 +204,7 @@ static plu_status find(plu_cloud *cloud, double radius, int nearest, const plu_p
     }
     PLU_CHECK(own_support(cloud, queries != NULL));
     plu_search *search = &cloud->support->search;
+    cloud->support->origin = PLU_SEARCHED;
     cloud->support->version = 0, search->radius = radius, search->nearest = nearest, search->half = half;
     plu_status status = PLU_OK;
     if (queries) PLU_TRY(plu_positions_keep(&cloud->support->arena, &read, &search->queries));

@@ -45,6 +45,8 @@ typedef struct {
 } plu_search;
 
 plu_status plu_grid_search(plu_grid *grid, plu_arena *arena, plu_search *search);
+/* Makes the cells for finding so many nearest points, and sets `nearest_radius`. The range must not be empty. */
+plu_status plu_grid_sort_for_nearest(plu_grid *grid, int nearest);
 /* Only as far as the rows, pairs, longest and starts. */
 plu_status plu_grid_count(plu_grid *grid, plu_arena *arena, plu_search *search);
 

@@ -1,11 +1,22 @@
 /* operator.c: the operator's handle, and its definition: terms and boundaries become summands. */
 #include "meshless/operator.h"
 
+#include <strings.h>
+
 #define FIELD(name) offsetof(plu_operator_settings, name)
 static const plu_option options[] = {
-    {"method", PLU_OPTION_WORD, FIELD(method), "dcpse|rbffd", 0, 0, "dcpse", "how the weights are found"},
-    {"order", PLU_OPTION_INTEGER, FIELD(order), NULL, 1, PLU_MOST_ORDER, "2",
+    {"method", PLU_OPTION_WORD, FIELD(method), "dcpse|rbffd|auto", 0, 0, "auto",
+     "how the weights are found; auto is RBF-FD on stencils of its own for an operator with a boundary"},
+    {"order", PLU_OPTION_INTEGER, FIELD(order), "auto", 1, PLU_MOST_ORDER, "auto",
      "DC-PSE's order of accuracy; RBF-FD's polynomial degree for derivatives up to the second"},
+    {"neighbors", PLU_OPTION_INTEGER, FIELD(neighbors), "auto", 1, PLU_MOST_GROWN, "auto",
+     "the points in a stencil that the operator finds itself"},
+    {"ghost_points", PLU_OPTION_WORD, FIELD(no_ghosts), "on|off", 0, 0, "on",
+     "whether RBF-FD's system has an unknown outside each Neumann or Robin point"},
+    {"upwind", PLU_OPTION_WORD, FIELD(no_upwind), "on|off", 0, 0, "on",
+     "whether method=auto takes advection upwind where the cell Peclet number is above 1"},
+    {"error_tolerance", PLU_OPTION_REAL, FIELD(tolerance), "off", 0, 1e300, "0.1",
+     "the estimated discretization error, as a share of the largest |u|, above which a solve is inaccurate"},
     {"form", PLU_OPTION_WORD, FIELD(classic), "difference|classic", 0, 0, "difference",
      "classic DC-PSE adds f_p to f_q in odd derivatives; it is unfit for Neumann rows"},
     {"width", PLU_OPTION_REAL, FIELD(width), NULL, 0.05, 100, "1",
@@ -16,7 +27,8 @@ static const plu_option options[] = {
 
 plu_status plu_operator_on(plu_cloud *cloud, plu_support *support, plu_operator **op) {
     PLU_CHECK(PLU_NEW(&cloud->site.context, op, 1));
-    **op = (plu_operator){.cloud = cloud, .support = support, .arena = {.site = &cloud->site}};
+    **op = (plu_operator){
+        .cloud = cloud, .support = support, .arena = {.site = &cloud->site}, .estimate = NAN, .worst_point = -1};
     plu_options_reset(options, &(*op)->settings);
     cloud->holders++, support->holders++;
     return PLU_OK;
@@ -27,9 +39,15 @@ plu_status plu_operator_create(plu_cloud *cloud, plu_operator **op) {
     if (!cloud) return PLU_ERR_ARG;
     plu_site *site = plu_cloud_begin(cloud);
     if (!op) return plu_refuse(site, "the place for the operator is NULL");
-    if (!cloud->support)
-        return plu_refuse(site,
-                          "an operator needs neighbours; call plu_cloud_find_within or plu_cloud_find_nearest first");
+    if (!cloud->version) return plu_refuse(site, "the cloud has no points yet");
+    if (!cloud->support) {
+        plu_support *none = NULL;
+        PLU_CHECK(plu_support_create(cloud, &none));
+        none->origin = PLU_UNLISTED;
+        plu_status status = plu_operator_on(cloud, none, op);
+        plu_support_release(none);
+        return status;
+    }
     if (cloud->support->search.half)
         return plu_refuse(site, "an operator needs full lists, and the last search made half ones");
     return plu_operator_on(cloud, cloud->support, op);
@@ -55,7 +73,7 @@ const char *plu_operator_option_at(int index, const char **default_value, const 
 plu_status plu_operator_set(plu_operator *op, const char *option, const char *value) {
     if (!op) return PLU_ERR_ARG;
     PLU_CHECK(plu_options_set(&plu_cloud_begin(op->cloud)->context, options, &op->settings, option, value));
-    op->version = 0;
+    if (strcasecmp(option, "error_tolerance") != 0) op->version = 0;
     return PLU_OK;
 }
 
@@ -69,6 +87,13 @@ plu_status plu_operator_get(plu_operator *op, const char *key, double *value) {
                                   {"pairs", built ? (double)op->set.pairs : 0},
                                   {"equations", assembled ? (double)op->pattern.rows : 0},
                                   {"nnz", assembled ? (double)op->pattern.pairs : 0},
+                                  {"by_rbffd", built && op->plan.method == PLU_RBFFD},
+                                  {"order", built ? op->plan.order : 0},
+                                  {"most_neighbors", built ? (double)op->lists->longest : 0},
+                                  {"ghost_points", assembled ? (double)op->closure.ghosts : 0},
+                                  {"repaired", built && op->effort > 0},
+                                  {"error_estimate", op->estimate},
+                                  {"worst_point", (double)op->worst_point},
                                   {NULL, 0}};
     return plu_find_figure(plu_site_of(op), figures, key, value);
 }
@@ -76,16 +101,14 @@ plu_status plu_operator_get(plu_operator *op, const char *key, double *value) {
 void plu_operator_clear(plu_operator *op) {
     if (!op) return;
     op->dimension = op->summand_count = op->coefficient_count = op->kind_count = 0;
-    op->means = 0, op->version = op->fault_rows = 0;
+    op->means = op->fluxes = 0, op->surface_column = 0, op->version = op->fault_rows = op->source_columns = 0;
     memset(op->boundary_column, 0, sizeof op->boundary_column);
 }
 
-/* Starts a call that adds at most so many summands and columns of coefficients. It adds them only once it cannot fail.
- */
-static plu_status begin_change(plu_operator *op, int summands, int columns) {
+plu_status plu_operator_begin_change(plu_operator *op, int summands, int columns) {
     plu_site *site = plu_cloud_begin(op->cloud);
     int dimension = op->cloud->grid.points.dimension;
-    if (op->summand_count == 0) op->dimension = dimension, op->rows = plu_rows_now(op);
+    if (op->summand_count + op->surface_column == 0) op->dimension = dimension, op->rows = plu_rows_now(op);
     if (op->coefficient_count + op->kind_count == 0) op->rows = plu_rows_now(op);
     if (op->dimension != dimension || op->rows != plu_rows_now(op))
         return plu_refuse(
@@ -163,21 +186,47 @@ static plu_status read_coefficient(const plu_operator *op, const char *name, con
     return plu_field_read(plu_site_of(op), name, field, to, op->rows);
 }
 
-plu_status plu_operator_add(plu_operator *op, double factor, const plu_term *term) {
-    if (!op) return PLU_ERR_ARG;
+plu_status plu_operator_append(plu_operator *op, double factor, const plu_term *term, int kind) {
     if (!term) return plu_refuse(plu_site_of(op), "the term is NULL");
     int d = op->cloud->grid.points.dimension, columns = !term->coefficient ? 0 : term->kind == PLU_ADVECTION ? d : 1;
     PLU_CHECK(check_term(plu_site_of(op), d, factor, term));
-    PLU_CHECK(begin_change(op, d * (d + 1) / 2, columns));
+    PLU_CHECK(plu_operator_begin_change(op, d * (d + 1) / 2, columns));
     if (columns)
         PLU_CHECK(read_coefficient(op, "the coefficient", term->coefficient, columns,
                                    op->coefficients + op->coefficient_count * op->rows));
-    plu_summand model = {factor, term->output, term->input, PLU_INTERIOR, {columns ? op->coefficient_count : -1, -1},
-                         0,      {0}};
+    plu_summand model = {factor, term->output, term->input, kind, {columns ? op->coefficient_count : -1, -1}, 0, {0}};
     for (int a = 0; a < d; a++) model.order += model.derivative[a] = (uint8_t)term->derivative[a];
     op->coefficient_count += columns;
     append_term(op, term->kind, model);
     return PLU_OK;
+}
+
+plu_status plu_operator_add(plu_operator *op, double factor, const plu_term *term) {
+    return op ? plu_operator_append(op, factor, term, PLU_INTERIOR) : PLU_ERR_ARG;
+}
+
+plu_status plu_operator_set_surface(plu_operator *op, const plu_dense *normal) {
+    if (!op) return PLU_ERR_ARG;
+    plu_site *site = plu_site_of(op);
+    int d = op->cloud->grid.points.dimension;
+    uint64_t words[PLU_TALLY_WORDS];
+    double *read = NULL;
+    int32_t *kinds = NULL;
+    if (d != 2 && d != 3) return plu_refuse(site, "a surface needs points in 2 or 3 dimensions, not %d", d);
+    PLU_CHECK(plu_operator_begin_change(op, 0, op->surface_column ? 0 : d));
+    PLU_CHECK(PLU_BORROW(site, &read, d * op->rows));
+    PLU_CHECK(read_coefficient(op, "the surface's normal", normal, d, read));
+    PLU_CHECK(PLU_BORROW(site, &kinds, op->rows));
+    PLU_CHECK(plu_run_fill(site, &(plu_fill_job){kinds, PLU_NEUMANN}, op->rows)); /* a kind that needs a normal */
+    plu_check_boundary_job job = {kinds, read, op->rows, d, NULL};
+    PLU_CHECK(plu_tally_start(site, &job.tally));
+    PLU_CHECK(plu_run_check_boundary(site, &job, op->rows));
+    PLU_CHECK(plu_tally_read(site, job.tally, words));
+    if (words[1])
+        return plu_refuse(site, "the surface's normal at point %" PRId64 " is zero", plu_tallied_first(words[1]));
+    if (!op->surface_column) op->surface_column = op->coefficient_count + 1, op->coefficient_count += d;
+    op->version = 0;
+    return PLU_COPY(site, op->coefficients + (op->surface_column - 1) * op->rows, read, d * op->rows);
 }
 
 plu_status plu_operator_extend_kinds(plu_operator *op, int components) {
@@ -224,7 +273,7 @@ static void replace_boundary_summands(plu_operator *op, const plu_boundary *boun
     int alpha = boundary->alpha ? column + d : -1, beta = boundary->beta ? column + d + 1 : -1;
     for (int s = 0; s < op->summand_count; s++)
         if (op->summands[s].output != c || op->summands[s].kind == PLU_INTERIOR) op->summands[kept++] = op->summands[s];
-    op->summand_count = kept;
+    op->summand_count = kept, op->fluxes &= ~(1U << c);
     append(op, (plu_summand){1, c, c, PLU_DIRICHLET, {-1, -1}, 0, {0}}, 0, 0, -1, -1);
     if (!boundary->normal) return;
     append(op, (plu_summand){1, c, c, PLU_ROBIN, {alpha, -1}, 0, {0}}, 0, 0, -1, -1);
@@ -241,7 +290,7 @@ plu_status plu_operator_set_boundary(plu_operator *op, const plu_boundary *bound
     double *columns = NULL;
     PLU_CHECK(check_component(site, c, 1));
     bool new_columns = boundary->normal && !op->boundary_column[c];
-    PLU_CHECK(begin_change(op, 2 * d + 2, new_columns ? d + 2 : 0));
+    PLU_CHECK(plu_operator_begin_change(op, 2 * d + 2, new_columns ? d + 2 : 0));
     PLU_CHECK(read_boundary(op, boundary, &kinds, &columns));
     PLU_CHECK(plu_operator_extend_kinds(op, c + 1));
     if (new_columns) op->boundary_column[c] = op->coefficient_count + 1, op->coefficient_count += d + 2;

@@ -4,7 +4,7 @@
 #include "meshless/operator.h"
 
 static const char MAGIC[8] = {'\x89', 'P', 'L', 'U', 'O', 'P', '\r', '\n'};
-enum { FORMAT_VERSION = 1, MOST_SUMMANDS = 1 << 20 };
+enum { FORMAT_VERSION = 2, MOST_SUMMANDS = 1 << 20 };
 
 typedef struct {
     int64_t dimension, points, first, end, points_crc;
@@ -14,12 +14,21 @@ typedef struct {
     double radius, width;
 } stored_header;
 
+/* Version 2 has this too. Zeros mean what version 1 does, which is written where it holds the operator. */
+typedef struct {
+    int64_t neighbors, ghosts, no_upwind, origin, effort, surface_column, fluxes;
+    int64_t boundary_column[PLU_MAX_COMPONENTS]; /* of the components with a flux of their own */
+    int64_t has_tolerance;
+    double tolerance;
+} stored_extras;
+
 typedef struct {
     double factor;
     int32_t output, input, kind, coefficient[2], unused;
     uint8_t derivative[8];
 } stored_summand;
-_Static_assert(sizeof(stored_header) == 152 && sizeof(stored_summand) == 40, "the format is fixed");
+_Static_assert(sizeof(stored_header) == 152 && sizeof(stored_extras) == 200 && sizeof(stored_summand) == 40,
+               "the format is fixed");
 
 /* Of the periods and the wrapped coordinates. */
 static plu_status points_crc(plu_cloud *cloud, int64_t *value) {
@@ -34,21 +43,21 @@ static plu_status points_crc(plu_cloud *cloud, int64_t *value) {
     return PLU_OK;
 }
 
-static plu_status move_header(plu_archive *archive, stored_header *header) {
+static plu_status move_header(plu_archive *archive, int64_t version, stored_header *header, stored_extras *extras) {
     plu_context *context = &archive->site->context;
     char magic[sizeof MAGIC];
-    int64_t version = FORMAT_VERSION;
     memcpy(magic, MAGIC, sizeof magic);
     PLU_CHECK(plu_archive_move(archive, magic, 1, sizeof magic));
     if (memcmp(magic, MAGIC, sizeof magic) != 0)
         return plu_fail(context, PLU_ERR_FILE, "%s: this is no saved operator, or it was changed as if it were text",
                         archive->path);
     PLU_CHECK(plu_archive_move(archive, &version, 1, sizeof version));
-    if (version != FORMAT_VERSION)
+    if (version < 1 || version > FORMAT_VERSION)
         return plu_fail(context, PLU_ERR_FILE,
                         "%s: the file has format version %" PRId64 ", and this PanelLU reads up to %d", archive->path,
                         version, FORMAT_VERSION);
     PLU_CHECK(plu_archive_move(archive, header, 1, sizeof *header));
+    if (version > 1) PLU_CHECK(plu_archive_move(archive, extras, 1, sizeof *extras));
     return plu_archive_seal(archive);
 }
 
@@ -85,6 +94,28 @@ static plu_status move_arrays(plu_archive *archive, const plu_operator *op, indi
     return plu_archive_seal(archive);
 }
 
+/* Returns the version that is needed. */
+static int64_t list_extras(const plu_operator *op, stored_extras *extras) {
+    const plu_operator_settings *s = &op->settings;
+    bool has_tolerance = s->tolerance != PLU_DEFAULT_TOLERANCE;
+    *extras = (stored_extras){PLU_MAX(s->neighbors, 0),
+                              !s->no_ghosts && s->method != PLU_DCPSE && op->kind_count > 0,
+                              s->no_upwind,
+                              op->support->origin,
+                              op->effort,
+                              op->surface_column,
+                              op->fluxes,
+                              {0},
+                              has_tolerance,
+                              has_tolerance ? s->tolerance : 0};
+    for (int c = 0; c < PLU_MAX_COMPONENTS; c++)
+        extras->boundary_column[c] = op->fluxes >> c & 1 ? op->boundary_column[c] : 0;
+    bool plain =
+        s->method != PLU_AUTO_METHOD && !(extras->neighbors | extras->ghosts | extras->no_upwind | extras->origin |
+                                          extras->effort | extras->surface_column | extras->fluxes | has_tolerance);
+    return plain ? 1 : FORMAT_VERSION;
+}
+
 static plu_status write_operator(plu_archive *archive, plu_operator *op) {
     const plu_grid *grid = &op->cloud->grid;
     const plu_search *search = &op->support->search;
@@ -99,7 +130,7 @@ static plu_status write_operator(plu_archive *archive, plu_operator *op) {
                             op->set.pairs,
                             search->nearest,
                             settings->method,
-                            settings->order,
+                            settings->method == PLU_AUTO_METHOD ? settings->order : op->plan.order,
                             settings->classic,
                             settings->identity_rows,
                             op->summand_count,
@@ -110,7 +141,8 @@ static plu_status write_operator(plu_archive *archive, plu_operator *op) {
                             settings->width};
     indices seen;
     PLU_CHECK(points_crc(op->cloud, &header.points_crc));
-    PLU_CHECK(move_header(archive, &header));
+    stored_extras extras;
+    PLU_CHECK(move_header(archive, list_extras(op, &extras), &header, &extras));
     for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++) {
         stored_summand stored = {s->factor, s->output, s->input, s->kind, {s->coefficient[0], s->coefficient[1]},
                                  0,         {0}};
@@ -129,7 +161,7 @@ plu_status plu_operator_save(plu_operator *op, const char *path) {
 
 static bool within(int64_t value, int64_t least, int64_t most) { return value >= least && value <= most; }
 
-static plu_status check_header(plu_archive *archive, plu_cloud *cloud, const stored_header *h) {
+static plu_status check_header(plu_archive *archive, plu_cloud *cloud, const stored_header *h, const stored_extras *e) {
     const plu_grid *grid = &cloud->grid;
     int64_t crc = 0;
     PLU_CHECK(points_crc(cloud, &crc));
@@ -140,11 +172,22 @@ static plu_status check_header(plu_archive *archive, plu_cloud *cloud, const sto
                           " dimensions), periods, ghosts or range",
                           archive->path, h->points, h->dimension);
     bool sound = within(h->rows, 0, INT32_MAX / 2) && within(h->pairs, 0, h->rows * h->points) &&
-                 within(h->nearest, 0, INT32_MAX) && (h->nearest > 0 || (h->radius >= 1e-150 && h->radius <= 1e150)) &&
-                 within(h->method, PLU_DCPSE, PLU_RBFFD) && within(h->order, 1, PLU_MOST_ORDER) &&
+                 within(h->nearest, 0, INT32_MAX) &&
+                 (e->origin != PLU_SEARCHED || h->nearest > 0 || (h->radius >= 1e-150 && h->radius <= 1e150)) &&
+                 within(h->method, PLU_DCPSE, PLU_AUTO_METHOD) &&
+                 (h->order == -1 || within(h->order, 1, PLU_MOST_ORDER)) &&
                  within(h->classic | h->identity_rows | h->at_queries, 0, 1) && h->width > 0 &&
                  within(h->summands, 1, MOST_SUMMANDS) && within(h->coefficients, 0, MOST_SUMMANDS) &&
                  within(h->kinds, 0, PLU_MAX_COMPONENTS) && within(h->means, 0, (1 << PLU_MAX_COMPONENTS) - 1);
+    int64_t d = h->dimension;
+    sound = sound && within(e->neighbors, 0, PLU_MOST_GROWN) &&
+            within(e->ghosts | e->no_upwind | e->has_tolerance, 0, 1) &&
+            within(e->origin, PLU_SEARCHED, h->at_queries ? PLU_SEARCHED : PLU_GIVEN) &&
+            within(e->effort, 0, PLU_EFFORTS - 1) &&
+            (!e->surface_column || (within(d, 2, 3) && within(e->surface_column, 1, h->coefficients - d + 1))) &&
+            within(e->fluxes, 0, (1 << PLU_MAX_COMPONENTS) - 1) && !isnan(e->tolerance);
+    for (int c = 0; c < PLU_MAX_COMPONENTS; c++)
+        sound = sound && (!e->boundary_column[c] || within(e->boundary_column[c], 1, h->coefficients - d - 1));
     return sound ? PLU_OK : plu_archive_damaged(archive, "its header holds an impossible value");
 }
 
@@ -177,11 +220,29 @@ static plu_status read_summands(plu_archive *archive, const stored_header *h, pl
     return check_length(archive, h, blocks);
 }
 
+/* The normals of a plain flux are the coefficients of its derivative along x. */
+static void restore_definition(const stored_header *h, const stored_extras *e, plu_operator *op) {
+    op->settings = (plu_operator_settings){(int)h->method,
+                                           (int)h->order,
+                                           (int)h->classic,
+                                           (int)h->identity_rows,
+                                           e->neighbors ? (int)e->neighbors : -1,
+                                           !e->ghosts && h->method != PLU_DCPSE && h->kinds > 0,
+                                           (int)e->no_upwind,
+                                           h->width,
+                                           e->has_tolerance ? e->tolerance : PLU_DEFAULT_TOLERANCE};
+    op->effort = (int)e->effort, op->surface_column = (int)e->surface_column, op->fluxes = (unsigned)e->fluxes;
+    op->support->origin = (plu_list_origin)e->origin, op->support->points = h->points;
+    for (int c = 0; c < PLU_MAX_COMPONENTS; c++) op->boundary_column[c] = (int)e->boundary_column[c];
+    for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++)
+        if (s->kind == PLU_NEUMANN && s->derivative[0] && !(op->fluxes >> s->output & 1) &&
+            s->coefficient[0] + h->dimension + 2 <= h->coefficients)
+            op->boundary_column[s->output] = s->coefficient[0] + 1;
+}
+
 static plu_status make_room(const stored_header *h, plu_operator *op) {
     plu_arena *shared = &op->support->arena;
     plu_search *search = &op->support->search;
-    op->settings =
-        (plu_operator_settings){(int)h->method, (int)h->order, (int)h->classic, (int)h->identity_rows, h->width};
     op->dimension = (int)h->dimension, op->rows = h->rows, op->coefficient_count = (int)h->coefficients,
     op->means = (unsigned)h->means;
     *search = (plu_search){.radius = h->radius, .nearest = (int)h->nearest, .rows = h->rows, .pairs = h->pairs};
@@ -194,6 +255,8 @@ static plu_status make_room(const stored_header *h, plu_operator *op) {
     PLU_CHECK(PLU_RESERVE(shared, &search->neighbor, h->pairs));
     PLU_CHECK(PLU_RESERVE(&op->arena, &op->coefficients, h->coefficients * h->rows));
     PLU_CHECK(plu_operator_extend_kinds(op, (int)h->kinds));
+    plu_operator_make_plan(op);
+    op->lists = search;
     return plu_operator_lay_out(op);
 }
 
@@ -215,14 +278,17 @@ static plu_status check_indices(plu_archive *archive, const indices *seen, plu_o
 
 static plu_status read_operator(plu_archive *archive, plu_operator *op) {
     stored_header header;
+    stored_extras extras = {0};
     indices seen;
-    PLU_CHECK(move_header(archive, &header));
-    PLU_CHECK(check_header(archive, op->cloud, &header));
+    PLU_CHECK(move_header(archive, 0, &header, &extras));
+    PLU_CHECK(check_header(archive, op->cloud, &header, &extras));
     PLU_CHECK(read_summands(archive, &header, op));
+    restore_definition(&header, &extras, op);
     PLU_CHECK(make_room(&header, op));
     PLU_CHECK(move_arrays(archive, op, &seen));
     PLU_CHECK(check_indices(archive, &seen, op));
-    op->version = op->support->version = op->cloud->version;
+    op->version = op->cloud->version;
+    op->support->version = op->plan.neighbors ? 0 : op->version; /* or the lists are not those of the search */
     return PLU_OK;
 }
 

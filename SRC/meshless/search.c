@@ -32,7 +32,7 @@ static plu_status measure_crowding(plu_grid *grid, double *crowding) {
 }
 
 /* Points on a surface, or in clusters, need narrower cells than their box suggests. */
-static plu_status sort_for_nearest(plu_grid *grid, int nearest) {
+plu_status plu_grid_sort_for_nearest(plu_grid *grid, int nearest) {
     static const double ball_volume[] = {0, 2, 3.14, 4.19};
     if (grid->sorted && grid->nearest == nearest) return PLU_OK;
     int axes = 1;
@@ -88,7 +88,7 @@ plu_status plu_grid_count(plu_grid *grid, plu_arena *arena, plu_search *search) 
     search->rows = search->queries.x ? search->queries.count : grid->owned;
     PLU_CHECK(check_search(grid, search));
     PLU_CHECK(!search->nearest          ? plu_grid_sort(grid, search->radius, SLICES)
-              : grid->end > grid->first ? sort_for_nearest(grid, search->nearest)
+              : grid->end > grid->first ? plu_grid_sort_for_nearest(grid, search->nearest)
                                         : plu_grid_sort(grid, 1, 1));
     PLU_CHECK(PLU_RESERVE(arena, &search->start, search->rows + 1));
     PLU_CHECK(PLU_ZERO(site, search->start, search->rows));

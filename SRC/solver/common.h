@@ -30,6 +30,8 @@ typedef struct {
 
 /* A place where the maker of the present matrix can leave its mark. The next matrix clears it. */
 const void **plu_author_of(plu_solver *solver);
+/* For a maker whose own solves are not to show in the results. */
+plu_results *plu_results_of(plu_solver *solver);
 
 /* The space that can read and write such memory. Opens the GPU if need be. */
 plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space);

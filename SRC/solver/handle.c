@@ -52,6 +52,7 @@ plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *a
 plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_local_engine, NULL, solver); }
 
 const void **plu_author_of(plu_solver *solver) { return &solver->common.author; }
+plu_results *plu_results_of(plu_solver *solver) { return &solver->common.results; }
 
 void plu_release_rooms(plu_solver *s) {
     for (int k = 0; k < PLU_ROOMS; k++) plu_room_free(&s->rooms[k]);

@@ -93,7 +93,8 @@ static void time_weights(int dimension, double share) {
     plu_cloud_destroy(cloud);
 }
 
-static void time_poisson(double share) {
+/* With the defaults, or by DC-PSE within a radius. Both check their solution. */
+static void time_poisson(double share, bool dcpse) {
     int n = (int)lround(700 * sqrt(share));
     plu_points on_host = lattice(n, 2, JITTERED), points = resident(on_host);
     poisson problem;
@@ -110,9 +111,9 @@ static void time_poisson(double share) {
         plu_destroy(solver);
         start(&watch, run);
         OK(plu_cloud_set_points(cloud, &points));
-        OK(plu_cloud_find_within(cloud, 3.1 / (n - 1), NULL));
+        if (dcpse) OK(plu_cloud_find_within(cloud, 3.1 / (n - 1), NULL));
         lap(&watch, "lists");
-        if (!op) op = operator_of(cloud, "", -1, (plu_term){.kind = PLU_LAPLACIAN});
+        if (!op) op = operator_of(cloud, dcpse ? "" : "method=auto", -1, (plu_term){.kind = PLU_LAPLACIAN});
         OK(plu_operator_set_boundary(op, &boundary));
         OK(plu_operator_build(op));
         lap(&watch, "weights");
@@ -124,7 +125,8 @@ static void time_poisson(double share) {
         lap(&watch, "solve");
     }
     double error = largest_difference(u.rows, to_host(u.values, (size_t)u.rows * sizeof(double)), problem.exact), value;
-    printf("Poisson on %d^2 points: error %.3e;", n, error);
+    OK(plu_operator_get(op, "error_estimate", &value));
+    printf("Poisson on %d^2 points by %s: error %.3e, estimated %.3e;", n, dcpse ? "DC-PSE" : "default", error, value);
     const char *key;
     for (int k = 0; (key = plu_result_at(k, NULL, NULL)); k++)
         if ((strstr(key, "seconds") || strstr(key, "flops") || strstr(key, "backward")) &&
@@ -167,7 +169,8 @@ int main(int argc, char **argv) {
     time_weights(2, share);
     time_weights(3, share);
     time_map(share);
-    time_poisson(share);
+    time_poisson(share, false);
+    time_poisson(share, true);
     release_samples();
     return EXIT_SUCCESS;
 }

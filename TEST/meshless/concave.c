@@ -91,7 +91,16 @@ static double *wall_rows(const poisson_setup *setup, int first, int last) {
     int64_t n = points.count;
     poisson box;
     pose_poisson(&points, PLU_DIRICHLET, &box);
-    plu_operator *op = poisson_operator(setup, &points, &box);
+    /* As the caller's own lists, which no normal prunes. */
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_lists lists;
+    MUST(setup->support > 0 ? plu_cloud_find_within(cloud, setup->support / (setup->n - 1), NULL)
+                            : plu_cloud_find_nearest(cloud, (int)-setup->support - 1, NULL),
+         plu_cloud_message(cloud));
+    MUST(plu_cloud_lists(cloud, PLU_HOST, &lists) || plu_cloud_set_lists(cloud, &lists), plu_cloud_message(cloud));
+    plu_operator *op = operator_of(cloud, setup->options, -1, (plu_term){.kind = PLU_LAPLACIAN});
+    plu_cloud_destroy(cloud);
+    OK(plu_operator_set_boundary(op, &box.boundary));
     for (int c = first; c <= last; c++) {
         int32_t *kind = sample_memory(n, sizeof *kind);
         double *own = NUMBERS(2 * n);
@@ -124,6 +133,7 @@ static void test_components_are_independent(poisson_setup setup) {
 
 int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
+    check_errors = false;
     test_cavities((poisson_setup){2, 17, "order=2", .support = 3.1});
     test_cavities((poisson_setup){2, 33, "order=4", .support = 4.6});
     test_cavities((poisson_setup){3, 13, "order=2", .support = 3.1});

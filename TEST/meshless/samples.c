@@ -17,6 +17,7 @@ void refused(plu_status status, plu_status expected, const char *words, const ch
                     plu_status_name(status), message, plu_status_name(expected), words);
 }
 
+bool check_errors = true;
 bool emulated(void) { return PLU_TEST_EMULATED && device_memory() == PLU_DEVICE; }
 bool affordable(int64_t points) {
     return points <= (emulated() && PLU_TEST_SANITIZED ? 300 : emulated() || PLU_TEST_SANITIZED ? 1100 : INT64_MAX);
@@ -174,6 +175,7 @@ plu_operator *operator_of(plu_cloud *cloud, const char *options, double factor, 
     plu_operator *op = NULL;
     char name[32], value[32];
     MUST(plu_operator_create(cloud, &op), plu_cloud_message(cloud));
+    MUST(plu_operator_set(op, "method", "dcpse"), plu_operator_message(op));
     while (next_option(&options, name, value)) MUST(plu_operator_set(op, name, value), plu_operator_message(op));
     MUST(plu_operator_add(op, factor, &term), plu_operator_message(op));
     return op;
@@ -216,6 +218,7 @@ plu_operator *poisson_operator(const poisson_setup *setup, const plu_points *poi
          plu_cloud_message(cloud));
     plu_operator *op = operator_of(cloud, setup->options, -1, (plu_term){.kind = PLU_LAPLACIAN});
     MUST(plu_operator_set_boundary(op, &problem->boundary), plu_operator_message(op));
+    if (!check_errors) MUST(plu_operator_set(op, "error_tolerance", "off"), plu_operator_message(op));
     plu_cloud_destroy(cloud);
     return op;
 }

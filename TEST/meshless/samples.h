@@ -19,6 +19,7 @@ void refused(plu_status status, plu_status expected, const char *words, const ch
                     (double)(value), (double)(reference))
 
 extern const char *device;
+extern bool check_errors; /* whether poisson_operator leaves the check of the discretization error on */
 /* Whether a case of this many points is run. The emulator and the sanitizers leave out the larger ones. */
 bool affordable(int64_t points);
 bool emulated(void);
@@ -56,7 +57,7 @@ double largest_difference(int64_t count, const double *a, const double *b);
 /* On the device under test. */
 plu_cloud *cloud_of(const plu_points *points, const plu_box *box);
 plu_solver *new_solver(void);
-/* An operator with one term, unbuilt, and with "name=value name=value" options. */
+/* An operator with one term, unbuilt, and with "name=value name=value" options after method=dcpse. */
 plu_operator *operator_of(plu_cloud *cloud, const char *options, double factor, plu_term term);
 plu_map *map_with(const char *options);
 

@@ -380,7 +380,11 @@ static void test_refusals(void) {
     plu_cloud *cloud = cloud_of(&points, NULL);
     plu_operator *op = NULL;
     plu_dense field = field_of(20, 1, NUMBERS(20)), wide = field_of(20, 2, NUMBERS(40));
-    BAD(plu_operator_create(cloud, &op), PLU_ERR_ARG, "needs neighbours");
+    OK(plu_cloud_set_range(cloud, 1, 20));
+    op = operator_of(cloud, "", 1, (plu_term){.kind = PLU_LAPLACIAN});
+    BAD(plu_operator_build(op), PLU_ERR_ARG, "needs neighbours");
+    plu_operator_destroy(op);
+    OK(plu_cloud_set_range(cloud, 0, 20));
     OK(plu_cloud_find_nearest(cloud, 12, NULL));
     op = operator_of(cloud, "", 1, (plu_term){.kind = PLU_LAPLACIAN, .coefficient = &field});
     BAD(plu_operator_apply(op, &field, &field), PLU_ERR_ARG, "not built");

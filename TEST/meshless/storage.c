@@ -123,7 +123,7 @@ static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box 
     plu_operator *model = define(cloud), *op = NULL;
     OK(plu_operator_build(model));
     OK(plu_operator_save(model, "fresh"));
-    for (int k = 0; k < 2; k++) {
+    for (int k = 0; k < (stored ? 2 : 1); k++) {
         OK(plu_operator_load(cloud, k ? stored : "fresh", &op));
         expect_saved_as(op, k ? stored : "fresh");
         expect_same(op, model, &points, k ? differing : -1);
@@ -132,6 +132,32 @@ static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box 
         plu_operator_destroy(op);
     }
     plu_operator_destroy(model);
+    plu_cloud_destroy(cloud);
+}
+
+/* Uses what only version 2 holds. */
+static plu_operator *elastic_body(plu_cloud *cloud) {
+    plu_dense normal = field_of(N, 2, (double[2 * N]){[N + 13] = 1});
+    plu_operator *op = operator_of(cloud, "method=auto neighbors=14 upwind=off error_tolerance=7", 1, (plu_term){0});
+    OK(plu_operator_add_elasticity(op, 1, 2));
+    for (int c = 0; c < 2; c++)
+        OK(plu_operator_set_boundary(op, &(plu_boundary){N, kinds, .normal = &normal, .component = c}));
+    OK(plu_operator_set_traction(op, 1, 2));
+    return op;
+}
+
+/* RBF-FD with a flux, as version 1 saved it, keeps its system without ghost points. */
+static void test_stored_rbffd(void) {
+    plu_points points = sample_points();
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_operator *op = NULL;
+    plu_sparse a;
+    test_loading(DATA "/operator_v1_rbffd.pluop");
+    OK(plu_operator_load(cloud, DATA "/operator_v1_rbffd.pluop", &op));
+    expect_saved_as(op, DATA "/operator_v1_rbffd.pluop");
+    OK(plu_operator_matrix(op, PLU_HOST, &a));
+    PLU_EXPECT(a.rows == N);
+    plu_operator_destroy(op);
     plu_cloud_destroy(cloud);
 }
 
@@ -154,8 +180,8 @@ static plu_status load_and_use(plu_cloud *cloud, const char *bytes, size_t count
 }
 
 /* Every change is noticed; and one that comes with fresh checksums is refused or harmless. */
-static void test_damage(plu_cloud *cloud, const char *path) {
-    enum { HEADER_SEAL = 168, SUMMANDS_END = 500 };
+static void test_damage(plu_cloud *cloud, const char *path, size_t header_seal) {
+    enum { SUMMANDS_END = 500 };
     size_t count = 0;
     const char *whole = scratch_get(path, &count);
     char *bytes = sample_memory((int64_t)count + 1, 1);
@@ -164,13 +190,13 @@ static void test_damage(plu_cloud *cloud, const char *path) {
         PLU_EXPECT(load_and_use(cloud, bytes, at) == PLU_ERR_FILE);
         bytes[at] = (char)(bytes[at] ^ 1 << at % 7);
         PLU_EXPECT(load_and_use(cloud, bytes, count) == PLU_ERR_FILE);
-        seal(bytes, HEADER_SEAL), seal(bytes, count - 8);
+        seal(bytes, header_seal), seal(bytes, count - 8);
         PLU_EXPECT(load_and_use(cloud, bytes, count) != PLU_ERR_NOMEM);
     }
     memcpy(bytes, whole, count);
     REFUSED(load_and_use(cloud, bytes, count + 1), PLU_ERR_FILE, plu_cloud_message(cloud), "after its end");
-    bytes[8] = 2;
-    REFUSED(load_and_use(cloud, bytes, count), PLU_ERR_FILE, plu_cloud_message(cloud), "format version 2");
+    bytes[8] = 3;
+    REFUSED(load_and_use(cloud, bytes, count), PLU_ERR_FILE, plu_cloud_message(cloud), "format version 3");
 }
 
 static plu_status use_operator(const plu_heap *heap, const plu_points *points) {
@@ -197,6 +223,33 @@ done:
     return status;
 }
 
+/* From points to a checked solution, with the defaults. The solver has a heap of its own. */
+static plu_status use_defaults(const plu_heap *heap, const plu_points *points) {
+    plu_status status = PLU_OK;
+    plu_cloud *cloud = NULL;
+    plu_operator *op = NULL;
+    plu_solver *solver = new_solver();
+    plu_dense field = field_of(N, 1, (double[N]){0}), normal = field_of(N, 2, (double[2 * N]){[N + 13] = 1});
+    PLU_TRY(plu_cloud_create_with(heap, &cloud));
+    PLU_TRY(plu_cloud_set(cloud, "device", device));
+    PLU_TRY(plu_cloud_set_points(cloud, points));
+    PLU_TRY(plu_operator_create(cloud, &op));
+    PLU_TRY(plu_operator_set(op, "order", "2"));
+    PLU_TRY(plu_operator_set(op, "neighbors", "12"));
+    PLU_TRY(plu_operator_add(op, 1, &(plu_term){.kind = PLU_LAPLACIAN}));
+    PLU_TRY(plu_operator_set_boundary(op, &(plu_boundary){N, kinds, .normal = &normal}));
+    PLU_TRY(plu_operator_build(op));
+    PLU_TRY(plu_operator_factor(op, solver));
+    PLU_TRY(plu_operator_solve(op, solver, &field, &field));
+    PLU_TRY(plu_cloud_set_connectivity(cloud, &(plu_lists){1, 2, (int64_t[]){0, 2}, (int32_t[]){0, 1}}));
+    PLU_TRY(plu_cloud_set_lists(cloud, &(plu_lists){N, 0, (int64_t[N + 1]){0}, NULL}));
+done:
+    plu_destroy(solver);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+    return status;
+}
+
 static plu_status use_map(const plu_heap *heap, const plu_points *points, const char *option, const char *value) {
     plu_status status = PLU_OK;
     plu_map *map = NULL;
@@ -215,12 +268,13 @@ done:
 
 /* The solver within a global map may get by without a block that it is refused. */
 static void test_allocation_failures(const plu_points *points) {
-    for (int use = 0; use < 3; use++)
-        for (long k = 0;; k += emulated() ? 3 : 1) {
+    for (int use = 0; use < 4; use++)
+        for (long k = 0;; k += !emulated() ? 1 : use == 3 ? 9 : 3) {
             plu_test_heap counts = {.fail_at = k};
             plu_heap heap = plu_test_heap_of(&counts);
-            plu_status status = use == 0 ? use_operator(&heap, points)
-                                         : use_map(&heap, points, use == 1 ? "patch_size" : "radius", "8");
+            plu_status status = use == 0   ? use_operator(&heap, points)
+                                : use == 3 ? use_defaults(&heap, points)
+                                           : use_map(&heap, points, use == 1 ? "patch_size" : "radius", "8");
             PLU_EXPECT_THAT(counts.live == 0 &&
                                 (status == (counts.failed ? PLU_ERR_NOMEM : PLU_OK) || (use == 2 && status == PLU_OK)),
                             "use %d, request %ld: %s, %ld blocks left", use, k, plu_status_name(status),
@@ -263,7 +317,10 @@ int main(int argc, char **argv) {
     test_loading(DATA "/operator_v1.pluop");
     test_round_trip(gradient_at_queries, NULL, DATA "/operator_v1_queries.pluop", -1);
     test_round_trip(coupled_system, &(plu_box){.upper = {4}, .periodic = {1}}, DATA "/operator_v1_system.pluop", 13);
-    test_damage(cloud, "sample");
+    test_stored_rbffd();
+    test_round_trip(elastic_body, NULL, NULL, -1);
+    test_damage(cloud, "sample", 168);
+    if (!emulated()) test_damage(cloud, "fresh", 368);
     test_allocation_failures(&points);
     test_rebuilding_allocates_nothing(&points);
     plu_cloud_destroy(cloud);

@@ -270,13 +270,15 @@ int main(int argc, char **argv) {
         test_rbffd_fluxes(r);
     }
     check_reference(&references[6], PLU_FLOAT, 1e-2);
+    check_errors = false; /* the classic form is unfit for fluxes */
     check_reference(&(reference){{3, 13, "form=classic", 3.1, PLU_NEUMANN}, 0.36, 0}, PLU_DOUBLE, 0.005 / 0.36);
+    check_errors = true;
     test_mixed_precision(&(poisson_setup){2, 17, "", 3.1, PLU_NEUMANN});
     test_mixed_precision(&(poisson_setup){3, 9, "", 3.1, PLU_NEUMANN});
-    test_periodic("", 3.1, (double[]){1.418e-1, 3.297e-2, 8.204e-3});
+    test_periodic("error_tolerance=0.2", 3.1, (double[]){1.418e-1, 3.297e-2, 8.204e-3});
     test_periodic("order=4", 4.6, (double[]){2.400e-2, 1.588e-3, 1.004e-4});
     test_components("");
-    test_components("method=rbffd dirichlet=identity");
+    test_components("method=rbffd dirichlet=identity ghost_points=off");
     test_pure_neumann();
     test_no_boundary();
     test_shared_solver();

@@ -22,10 +22,11 @@ PLU_KERNEL void plu_check_boundary(const plu_check_boundary_job *job, int64_t ro
 /* The square system of an operator on its own points. Component c of point p is unknown p * components + c. */
 typedef struct {
     plu_stencil_set set;
+    int64_t points; /* of the cloud, which come before the ghosts */
     int components, means;
     int mean_of[PLU_MAX_COMPONENTS]; /* the number of the component's constraint, or -1 */
     /* Bit i: rows of this output and kind hold input i at their own point, or at their neighbours too. */
-    uint16_t at_center[PLU_MAX_COMPONENTS][4], at_neighbors[PLU_MAX_COMPONENTS][4];
+    uint16_t at_center[PLU_MAX_COMPONENTS][PLU_ROW_KINDS], at_neighbors[PLU_MAX_COMPONENTS][PLU_ROW_KINDS];
     bool eliminate; /* the columns of Dirichlet unknowns go to the right side */
     int64_t *start;
     int32_t *col;
@@ -104,7 +105,7 @@ PLU_KERNEL void plu_count_equation(const plu_system_job *job, int64_t equation) 
     double size =
         constraint ? 1 : plu_equation_size(job, equation / job->components, (int)(equation % job->components));
     job->row_scale[equation] = size > 0 ? 1 / size : 1;
-    job->start[equation] = constraint ? job->set.rows : plu_visit_equation(job, equation, -1);
+    job->start[equation] = constraint ? job->points : plu_visit_equation(job, equation, -1);
 }
 
 PLU_KERNEL void plu_fill_equation(const plu_system_job *job, int64_t equation) {

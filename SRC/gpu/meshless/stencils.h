@@ -7,6 +7,8 @@
 #include "gpu/meshless/neighbors.h"
 
 enum { PLU_MAX_COMPONENTS = 16 };
+/* After the plu_boundary_kind: the row of a ghost in a component without a flux, which makes it continue the others. */
+enum { PLU_CONTINUED = PLU_ROBIN + 1, PLU_ROW_KINDS };
 typedef enum {
     PLU_STENCIL_FOUND,
     PLU_STENCIL_TOO_FEW,
