@@ -17,6 +17,12 @@ foreach(name poisson_flower heat_disk map_sphere)
     set_tests_properties(example_${name} PROPERTIES LABELS cpu)
 endforeach()
 
+add_executable(example_elastic_plate elastic_plate.c)
+target_link_libraries(example_elastic_plate PRIVATE PanelLU::panellu m)
+plu_strict_warnings(example_elastic_plate)
+add_test(NAME example_elastic_plate COMMAND example_elastic_plate ${CMAKE_CURRENT_SOURCE_DIR}/plate_with_hole.msh)
+set_tests_properties(example_elastic_plate PROPERTIES PASS_REGULAR_EXPRESSION "stress (2[.]9[5-9]|3[.]0[0-9])" LABELS cpu)
+
 if(PANELLU_HAVE_MPI)
     foreach(name mpi_heat mpi_meshless)
         add_executable(example_${name} ${name}.c)
