@@ -134,13 +134,13 @@ static plu_status probe(plu_operator *op, plu_solver *solver, double *estimate) 
     return estimate_error(op, solver, &x, estimate, &point);
 }
 
-/* Stencils or factors that turn out singular lose the contest, and do not end it. */
+/* Stencils or factors that turn out singular, or too large, lose the contest, and do not end it. */
 static plu_status try_effort(plu_operator *op, plu_solver *solver, int effort, double *estimate) {
     plu_status status = effort == op->effort ? PLU_OK : plu_operator_build_with(op, effort);
     *estimate = INFINITY;
     if (status == PLU_OK && !op->factored) status = factor(op, solver);
     if (status <= PLU_NEAR_SINGULAR) status = probe(op, solver, estimate);
-    return status == PLU_SINGULAR ? PLU_OK : status;
+    return status == PLU_SINGULAR || (status == PLU_ERR_NOMEM && effort > 0) ? PLU_OK : status;
 }
 
 /* Tries other stencils until the wave is found well, and otherwise keeps the best. */
