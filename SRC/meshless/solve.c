@@ -143,9 +143,15 @@ static plu_status try_effort(plu_operator *op, plu_solver *solver, int effort, d
     return status == PLU_SINGULAR || (status == PLU_ERR_NOMEM && effort > 0) ? PLU_OK : status;
 }
 
+static bool has_advection(const plu_operator *op) {
+    for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++)
+        if (s->kind == PLU_INTERIOR && s->order == 1 && s->input == s->output) return true;
+    return false;
+}
+
 /* Tries other stencils until the wave is found well, and otherwise keeps the best. */
 static plu_status repair(plu_operator *op, plu_solver *solver) {
-    const double good = 0.01;
+    const double good = has_advection(op) ? 0.1 : 0.01; /* no stencil makes up for what upwinding costs */
     int first = op->effort, best = first;
     double least = INFINITY, estimate;
     for (int effort = first; effort < PLU_EFFORTS && !(least <= good); effort++) {

@@ -136,7 +136,7 @@ PLU_KERNEL void plu_upwind_weights(const plu_fitted_job *job, plu_fit *fit, plu_
         fit->window[i] = fmax(exp(-2 * (1 + cosine)), 1e-3) / (1e-3 + squared);
     }
     plu_fit_basis(fit, plu_monomials_to(axes, 2), axes + 1, 1e-7, team);
-    plu_fit_moments(fit, &f, axes + 1, spline ? 0.12 : 0.03, team);
+    plu_fit_moments(fit, &f, axes + 1, spline ? 0.2 : 0.05, team);
     plu_fit_shortest(fit, team);
 }
 
