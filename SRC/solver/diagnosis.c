@@ -6,6 +6,11 @@
 
 /* In a large matrix in float, n eps is no longer small. */
 static const double NEVER_SUSPECT = 1e-2;
+/* In a small one, growth can leave a pivot of this many eps in place of a zero; more where the diagonal was too weak to
+ * be kept. These only decide when to look, and no verdict rests on them. */
+enum { ALWAYS_SUSPECT = 2048, ALWAYS_SUSPECT_IF_MATCHED = 65536 };
+
+static const double PLAIN_SHARE = 1e-5; /* of an arbitrary b, as the residual */
 
 double plu_exact_error(plu_type factor_type) { return pow(plu_epsilon(factor_type), 2.0 / 3); }
 
@@ -22,7 +27,8 @@ bool plu_factors_are_triangle(const plu_solver *s) {
 
 bool plu_pivots_suspect(const plu_solver *s) {
     double epsilon = plu_epsilon(plu_factor_type(s));
-    return s->ladder.pivots.smallest < fmax(sqrt(epsilon), fmin((double)s->engine->n * epsilon, NEVER_SUSPECT));
+    int64_t least = s->ladder.rung.strategy >= PLU_MATCHED ? ALWAYS_SUSPECT_IF_MATCHED : ALWAYS_SUSPECT;
+    return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, least) * epsilon, NEVER_SUSPECT);
 }
 
 /* A times anything shows up an equation that was dropped wrongly, and what deflation leaves of an arbitrary vector one
@@ -56,13 +62,21 @@ plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms) {
     return probe(&e, refine, &(plu_iterate){.norms = norms});
 }
 
+static bool will_refine(const plu_solver *s) {
+    return s->ladder.rung.single || s->common.settings.check == PLU_CHECK_ON;
+}
+
+static double sound_error(const plu_solver *s) {
+    return (will_refine(s) ? plu_default_tolerance : plu_exact_error)(s->engine->vectors.type);
+}
+
 /* Factors that differ from A by more than rounding can hide a null vector, or feign one. They will do if refinement
  * converges for any b in the range. Where solves are not going to be refined, they have to be good by themselves. */
 static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     const plu_diagnosis *d = &s->diagnosis;
     const plu_pivot_summary *pivots = &s->ladder.pivots;
     plu_type type = s->engine->vectors.type;
-    bool refine = s->ladder.rung.single || s->common.settings.check == PLU_CHECK_ON, outside = false;
+    bool refine = will_refine(s), outside = false;
     *sound = refine && !s->ladder.rung.single && pivots->replaced + pivots->lost + d->null.count == 0;
     if (*sound) return PLU_OK;
     plu_residual_norms norms = {0};
@@ -73,9 +87,7 @@ static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     if (d->fixed > 0) PLU_CHECK(plu_is_outside_range(&e, &it, plu_default_tolerance(type), &outside));
     double error = d->fixed + d->null.count > 0 ? plu_normwise_error(&norms) : norms.error;
     /* Fixed pivots gather all of b's rounding in their rows, which the range test allows for. */
-    double limit = d->fixed > 0 ? sqrt(plu_epsilon(type))
-                   : refine     ? plu_default_tolerance(type)
-                                : plu_exact_error(type);
+    double limit = d->fixed > 0 ? sqrt(plu_epsilon(type)) : sound_error(s);
     *sound = !outside && error <= limit;
     return PLU_OK;
 }
@@ -128,6 +140,17 @@ static plu_status try_crowded_factors(plu_solver *s, plu_verdict *verdict) {
     return PLU_OK;
 }
 
+/* With a singular A, an x that leaves so little of an arbitrary b would be a rare accident. */
+plu_status plu_is_plainly_regular(plu_solver *s, bool *regular) {
+    plu_type type = s->engine->vectors.type;
+    plu_residual_norms norms = {0};
+    *regular = false;
+    if (s->diagnosis.singular || s->ladder.pivots.lost > 0) return PLU_OK;
+    PLU_CHECK(plu_probe(s, will_refine(s), &norms));
+    *regular = norms.error <= sound_error(s) && plu_residual_share(type, &norms) <= PLAIN_SHARE;
+    return PLU_OK;
+}
+
 /* A null vector proves A singular in any units, but deflation needs sound ones. */
 static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict) {
     plu_diagnosis *d = &s->diagnosis;
@@ -158,7 +181,8 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     plu_diagnosis *d = &s->diagnosis;
     if (d->verdict != PLU_UNEXAMINED) return PLU_OK;
     plu_verdict verdict = PLU_REGULAR;
-    plu_status status = s->engine->n > 0 && !plu_factors_are_triangle(s) ? find_verdict(s, most, &verdict) : PLU_OK;
+    bool trivial = s->engine->n == 0 || plu_factors_are_triangle(s);
+    plu_status status = trivial ? PLU_OK : find_verdict(s, most, &verdict);
     d->verdict = status == PLU_OK ? verdict : PLU_UNEXAMINED;
     if (d->verdict != PLU_DEFICIENT) d->null.count = 0;
     bool known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;

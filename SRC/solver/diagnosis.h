@@ -30,6 +30,8 @@ void plu_forget_diagnosis(plu_solver *s, bool new_values);
 bool plu_factors_are_triangle(const plu_solver *s);
 /* Whether the factors' pivots call for a diagnosis. */
 bool plu_pivots_suspect(const plu_solver *s);
+/* Whether one solve shows the factors sound, and A most likely regular. It sets no verdict. */
+plu_status plu_is_plainly_regular(plu_solver *s, bool *regular);
 /* Sets the verdict, unless there is one, and the result rank_deficiency. Seeks at most `most` null vectors. */
 plu_status plu_diagnose(plu_solver *s, int64_t most);
 /* The backward error of a solve for a right-hand side of our own, in A's range. */

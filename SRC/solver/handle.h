@@ -167,7 +167,8 @@ double plu_arbitrary(int64_t row, int64_t index);
 plu_status plu_conjugate_columns(plu_solver *s, const plu_block *x);
 /* The first row of all ranks, from 0, in which a vector of A's type on the host is largest. */
 plu_status plu_largest_row(plu_solver *s, const void *values, int64_t *row);
-/* Whether the largest scale over the least, of the rows times that of the columns, exceeds 1/sqrt(eps). */
+/* The largest scale over the least, of the rows times that of the columns; and whether that exceeds 1/sqrt(eps). */
+plu_status plu_spread_of_scales(plu_solver *s, double *spread);
 plu_status plu_scales_are_wild(plu_solver *s, bool *wild);
 /* Real vectors in the space, and a copy of one from the host. */
 plu_status plu_reserve_reals(plu_solver *s, int room, int64_t cols, double **values);

@@ -215,19 +215,38 @@ plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
     }
 }
 
+/* Uneven scales may be why postponing left pivots to replace, for which every solve would pay. */
+static plu_status blame_scales(plu_solver *s, bool *blamed) {
+    const plu_ladder *ladder = &s->ladder;
+    double spread = 0;
+    if (ladder->rung.strategy == PLU_POSTPONED && ladder->pivots.replaced > 0 && !ladder->rung.single &&
+        !s->diagnosis.singular && plu_strategy_allowed(&s->common.choices, PLU_MATCHED))
+        PLU_CHECK(plu_spread_of_scales(s, &spread));
+    *blamed = spread > pow(plu_epsilon(s->engine->vectors.type), -0.25);
+    return PLU_OK;
+}
+
 /* The check of a solve would not notice that A is singular, so doubtful pivots are looked into at once. Null vectors
- * are the caller's word that it is, and then only pivots that were tampered with raise a doubt. */
+ * are the caller's word that it is, and then only pivots that were tampered with raise a doubt. A merely small pivot
+ * does where solves are not going to be refined, or where new and wild scales may have magnified a null one. */
+static plu_status doubt_pivots(plu_solver *s, bool *doubtful) {
+    const plu_ladder *ladder = &s->ladder;
+    *doubtful = s->diagnosis.singular || ladder->pivots.replaced > 0;
+    if (*doubtful || (s->null_space.count > 0 && !ladder->rung.single)) return PLU_OK;
+    bool small = ladder->pivots.smallest < sqrt(plu_epsilon(s->engine->vectors.type));
+    *doubtful = plu_pivots_suspect(s) || (small && s->common.settings.check != PLU_CHECK_ON);
+    return !*doubtful && small && !ladder->stale ? plu_scales_are_wild(s, doubtful) : PLU_OK;
+}
+
 static plu_status pivots_are_cleared(void *self, bool *cleared) {
     plu_solver *s = self;
     const plu_ladder *ladder = &s->ladder;
-    bool explained = s->null_space.count > 0 && ladder->pivots.replaced == 0 && !ladder->rung.single;
-    if (s->diagnosis.singular || (plu_pivots_suspect(s) && !explained))
-        PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
+    bool blamed = false, doubtful = false, regular = false;
+    PLU_CHECK(blame_scales(s, &blamed));
+    if (!blamed) PLU_CHECK(doubt_pivots(s, &doubtful));
+    if (doubtful) PLU_CHECK(plu_is_plainly_regular(s, &regular));
+    if (doubtful && !regular) PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
     plu_verdict verdict = s->diagnosis.verdict;
-    bool blamed = false; /* wild scales may be why pivots were replaced, for which every solve would pay */
-    if (verdict == PLU_REGULAR && ladder->pivots.replaced > 0 && ladder->rung.strategy < PLU_MATCHED &&
-        plu_strategy_allowed(&s->common.choices, PLU_MATCHED))
-        PLU_CHECK(plu_scales_are_wild(s, &blamed));
     bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
     *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
     return PLU_OK;

@@ -115,7 +115,7 @@ plu_status plu_largest_row(plu_solver *s, const void *values, int64_t *row) {
     return PLU_OK;
 }
 
-plu_status plu_scales_are_wild(plu_solver *s, bool *wild) {
+plu_status plu_spread_of_scales(plu_solver *s, double *spread) {
     const plu_vectors *v = &s->engine->vectors;
     const double *scales[] = {s->engine->row_scale, s->engine->col_scale};
     double *host = NULL, extremes[4] = {0}; /* the largest scale and the largest inverse, of rows and of columns */
@@ -128,8 +128,15 @@ plu_status plu_scales_are_wild(plu_solver *s, bool *wild) {
     }
     plu_free(&s->common.context, host);
     if (status == PLU_OK) status = plu_vectors_reduce(v, PLU_LARGEST, extremes, 4);
-    *wild = (extremes[0] * extremes[1]) * (extremes[2] * extremes[3]) * sqrt(plu_epsilon(v->type)) > 1;
+    *spread = (extremes[0] * extremes[1]) * (extremes[2] * extremes[3]);
     return status;
+}
+
+plu_status plu_scales_are_wild(plu_solver *s, bool *wild) {
+    double spread = 0;
+    PLU_CHECK(plu_spread_of_scales(s, &spread));
+    *wild = spread * sqrt(plu_epsilon(s->engine->vectors.type)) > 1;
+    return PLU_OK;
 }
 
 plu_status plu_reserve_reals(plu_solver *s, int room, int64_t cols, double **values) {

@@ -28,6 +28,7 @@ typedef struct {
     plu_block zero, residual;
     double complex *scratch;
     double *before; /* the moduli of v's last right-hand side */
+    double lead;    /* see has_settled */
     bool needs_balance;
     bool proved, disjoint; /* v and w are null row by row; and they hardly meet */
     bool overshot;         /* see a weakest direction's `anchor` */
@@ -97,10 +98,12 @@ static bool is_faithful(const search *h, const quotient *q) {
     return fabs(q->actual - q->promised) <= q->promised / 2 && q->actual >= plu_epsilon(h->v->type) * q->mass;
 }
 
-/* No row grows enough to hide a null vector, or w has found the rows that grow most. */
-static bool has_settled(const search *h, const quotient *q, int round) {
-    return q->growth * sqrt(plu_epsilon(h->v->type)) <= 1 || round == MOST_ROUNDS ||
-           (round > 1 && q->growth * q->promised <= SETTLED_GROWTH * q->mass);
+/* Another direction may lead a null vector by the first round's growth, and loses ground to it in each later one. The
+ * search has settled once that lead is gone, or w has found the rows that grow most. */
+static bool has_settled(search *h, const quotient *q, int round) {
+    double epsilon = plu_epsilon(h->v->type);
+    h->lead = round == 1 ? q->growth * sqrt(epsilon) : h->lead * q->mass / q->promised * pow(epsilon, 0.75);
+    return h->lead <= 1 || round == MOST_ROUNDS || (round > 1 && q->growth * q->promised <= SETTLED_GROWTH * q->mass);
 }
 
 /* A replaced pivot leaves the factors' weakest direction only near A's. One step with A removes the difference. */
@@ -186,7 +189,8 @@ static plu_status iterate(search *h, plu_weakest *found) {
         bool regular = !doubted || borderline;
         if (null && round == 1) PLU_CHECK(test_entrywise(h));
         if (!null && !faithful) PLU_CHECK(look_closer(h, &q, &null));
-        if (null ? round == 1 && !h->proved : !settled || (!regular && round < 3)) continue;
+        bool enough = null ? round > 1 || h->proved : regular ? settled : round > 2;
+        if (!enough) continue;
         found->kind = null ? PLU_WEAKEST_NULL : regular ? PLU_WEAKEST_REGULAR : PLU_WEAKEST_BLURRED;
         break;
     }

@@ -233,7 +233,7 @@ static int32_t make_dependent(matrix *a, uint64_t *seed) {
     return row;
 }
 
-static void check_dependent_rows(int k, bool must_warn) {
+static void check_dependent_rows(int k) {
     uint64_t seed = (uint64_t)k << 32;
     matrix a = matrix_new(3 + (int32_t)plu_test_below(&seed, 100), (plu_type)(k % 4));
     int32_t row = make_dependent(&a, &seed);
@@ -244,7 +244,9 @@ static void check_dependent_rows(int k, bool must_warn) {
     bool solved = status <= PLU_NEAR_SINGULAR && backward_error(&a, PLU_NO_TRANSPOSE, &b, &x) <= tolerance_of(a.type);
     PLU_EXPECT_THAT(solved || (status == PLU_SINGULAR && !strstr(plu_message(s), "range")), "trial %d: %s", k,
                     plu_message(s));
-    PLU_EXPECT_THAT(!must_warn || status == PLU_NEAR_SINGULAR, "trial %d: %s", k, plu_status_name(status));
+    int64_t deficiency = 0;
+    if (solved) EXPECT_OK(s, plu_rank_deficiency(s, &deficiency));
+    PLU_EXPECT_THAT(status != PLU_OK && (!solved || deficiency > 0), "trial %d: %s", k, plu_status_name(status));
     vectors_put(&b, row, 0, vectors_at(&b, row, 0) + 20);
     status = plu_solve(s, PLU_NO_TRANSPOSE, &b, &x);
     PLU_EXPECT_THAT(status == PLU_SINGULAR, "trial %d: %s", k, plu_status_name(status));
@@ -256,9 +258,8 @@ static void check_dependent_rows(int k, bool must_warn) {
 /* Of 100,000 trials, these are hard: rounding leaves no small pivot, or one so early that the entries grow. */
 static void test_random_dependent_rows(int trials) {
     static const int hard[] = {2711, 12359, 18772, 22679, 68355};
-    for (int k = 0; k < trials; k++) check_dependent_rows(k, false);
-    for (size_t k = 0; !test_small && k < sizeof hard / sizeof *hard; k++)
-        check_dependent_rows(hard[k], strcmp(test_device, "cpu") == 0);
+    for (int k = 0; k < trials; k++) check_dependent_rows(k);
+    for (size_t k = 0; !test_small && k < sizeof hard / sizeof *hard; k++) check_dependent_rows(hard[k]);
 }
 
 int main(int argc, char **argv) {
