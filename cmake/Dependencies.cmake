@@ -1,7 +1,7 @@
 # Finds what the library stands on, and gathers it in the target panellu_dependencies.
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
-find_package(ZLIB)
+find_package(ZLIB REQUIRED)
 find_library(PANELLU_OPENBLAS openblas) # only for the programs that use the pdgssvx library, and for the emulator
 find_library(PANELLU_METIS metis)
 find_path(PANELLU_METIS_INCLUDE metis.h)
@@ -12,14 +12,9 @@ endif()
 add_library(panellu_dependencies INTERFACE)
 target_include_directories(panellu_dependencies SYSTEM INTERFACE ${PANELLU_METIS_INCLUDE})
 target_link_libraries(panellu_dependencies INTERFACE
-    OpenMP::OpenMP_C Threads::Threads ${PANELLU_METIS} m)
+    OpenMP::OpenMP_C Threads::Threads ${PANELLU_METIS} ZLIB::ZLIB m)
 # The same as plain files, for the users of an installed static library, whatever their language and build system.
-set(PANELLU_SYSTEM_LIBRARIES ${PANELLU_METIS} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
-if(ZLIB_FOUND)
-    list(APPEND PANELLU_SYSTEM_LIBRARIES ${ZLIB_LIBRARIES})
-    target_link_libraries(panellu_dependencies INTERFACE ZLIB::ZLIB)
-    target_compile_definitions(panellu_dependencies INTERFACE PLU_HAVE_ZLIB)
-endif()
+set(PANELLU_SYSTEM_LIBRARIES ${PANELLU_METIS} ${ZLIB_LIBRARIES} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
 
 # What VTK's XML format is made of: XML, base64, and two more compressors. Each defines PLU_HAVE_NAME.
 set(names EXPAT NETTLE LZ4 LZMA)

@@ -62,7 +62,7 @@ static plu_status dispatch(cli_job *job, const char *program, const cli_command 
         return cli_fail(job, PLU_ERR_ARG, "a command is needed");
     }
     if (!command) return cli_fail(job, PLU_ERR_ARG, "there is no command '%.200s'; see '%s --help'", argv[0], program);
-    CLI_CHECK(cli_agree(job, cli_parse(job, program, command, argc - 1, argv + 1)));
+    CLI_CHECK(cli_agree(job, cli_parse(job, program, command, argc, argv)));
     return command->run(job);
 }
 

@@ -1,6 +1,9 @@
-/* input.h: the text of a file or pipe as UTF-8, whether it was gzipped or not, UTF-16 or not. */
+/* input.h: the bytes of a file or pipe. Gzip is undone, a byte-order mark is dropped, and UTF-16 becomes UTF-8. */
 #pragma once
-#include "io/gzip.h"
+#include "base/context.h"
+
+#include <iconv.h>
+#include <zlib.h>
 
 enum { PLU_INPUT_CHUNK = 1 << 16 };
 
@@ -8,12 +11,11 @@ typedef struct {
     plu_context *context;
     const char *path;
     int64_t most_bytes; /* a bound on the characters it can hold; INT64_MAX for a pipe */
-    int descriptor;
-    bool started, drained;
-    enum { PLU_UTF8, PLU_UTF16_LITTLE, PLU_UTF16_BIG } encoding;
-    plu_gzip *gzip;
-    plu_gzip_window window; /* its input is what is left of `stored` */
-    char *stored, *text;
+    gzFile file;        /* zlib passes on what is not gzipped */
+    char *chunk;
+    size_t next, filled; /* the part of the chunk that has not been given out */
+    bool is_utf16;
+    iconv_t transcoder; /* if it is */
 } plu_input;
 
 /* The path must outlast the input. Close it even if opening fails. */

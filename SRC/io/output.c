@@ -100,14 +100,28 @@ static plu_status open_file(plu_output *output) {
     return PLU_OK;
 }
 
+/* zlib closes its descriptor, and the file's own is still needed then. */
+static plu_status start_gzip(plu_output *output) {
+    const int copy = fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) return refuse(output);
+    output->gzip = gzdopen(copy, "w3");
+    if (output->gzip) return PLU_OK;
+    (void)close(copy);
+    return plu_fail(output->context, PLU_ERR_NOMEM, "out of host memory");
+}
+
+static plu_status check_gzip(const plu_output *output, int error) {
+    if (error == Z_MEM_ERROR) return plu_fail(output->context, PLU_ERR_NOMEM, "out of host memory");
+    return error == Z_OK ? PLU_OK : refuse(output);
+}
+
 plu_status plu_output_open(plu_context *context, const char *path, plu_output *output) {
     plu_status status = PLU_OK;
     size_t length = strlen(path);
     *output = (plu_output){context, path, .descriptor = -1};
-    PLU_TRY(PLU_NEW(context, &output->buffer, (int64_t)2 * BUFFER)); /* the second half is for compressed bytes */
-    if (length > 3 && strcasecmp(path + length - 3, ".gz") == 0)
-        PLU_TRY(plu_gzip_open(context, path, true, &output->gzip));
+    PLU_TRY(PLU_NEW(context, &output->buffer, BUFFER));
     PLU_TRY(open_file(output));
+    if (length > 3 && strcasecmp(path + length - 3, ".gz") == 0) PLU_TRY(start_gzip(output));
 done:
     if (status != PLU_OK) (void)plu_output_finish(output, status);
     return status;
@@ -122,16 +136,19 @@ static plu_status write_all(const plu_output *output, const char *bytes, size_t 
     return PLU_OK;
 }
 
-static plu_status flush(plu_output *output, bool last) {
-    plu_gzip_window window = {.in = output->buffer, .in_left = output->filled};
+static plu_status flush(plu_output *output) {
+    const size_t count = output->filled;
+    int error = Z_OK;
     output->filled = 0;
-    if (!output->gzip) return write_all(output, window.in, window.in_left);
-    for (bool finished = false; last ? !finished : window.in_left > 0;) {
-        window.out = output->buffer + BUFFER, window.out_left = BUFFER;
-        PLU_CHECK(plu_gzip_step(output->gzip, &window, last, &finished));
-        PLU_CHECK(write_all(output, output->buffer + BUFFER, BUFFER - window.out_left));
-    }
-    return PLU_OK;
+    if (!output->gzip) return write_all(output, output->buffer, count);
+    if (gzfwrite(output->buffer, 1, count, output->gzip) < count) (void)gzerror(output->gzip, &error);
+    return check_gzip(output, error);
+}
+
+static int close_gzip(plu_output *output) {
+    const int error = output->gzip ? gzclose(output->gzip) : Z_OK;
+    output->gzip = NULL;
+    return error;
 }
 
 void plu_output_write(plu_output *output, const char *bytes, size_t count) {
@@ -139,7 +156,7 @@ void plu_output_write(plu_output *output, const char *bytes, size_t count) {
         size_t part = PLU_MIN(count, BUFFER - output->filled);
         memcpy(output->buffer + output->filled, bytes, part);
         output->filled += part, bytes += part, count -= part;
-        if (output->filled == BUFFER) output->status = flush(output, false);
+        if (output->filled == BUFFER) output->status = flush(output);
     }
 }
 
@@ -163,7 +180,8 @@ void plu_output_real(plu_output *output, double value, char then) {
 static plu_status commit(plu_output *output) {
     bool replace = output->target[0] != '\0';
     PLU_CHECK(output->status);
-    PLU_CHECK(flush(output, true));
+    PLU_CHECK(flush(output));
+    PLU_CHECK(check_gzip(output, close_gzip(output)));
     if (replace && fsync(output->descriptor) != 0 && errno != EINVAL) return refuse(output);
     if (replace && output->temporary[0] == '\0') PLU_CHECK(name_temporary(output));
     int closed = close(output->descriptor);
@@ -176,8 +194,8 @@ plu_status plu_output_finish(plu_output *output, plu_status status) {
     if (status == PLU_OK) status = commit(output);
     if (output->descriptor >= 0) (void)close(output->descriptor);
     if (status != PLU_OK && output->temporary[0] != '\0') (void)unlink(output->temporary);
-    plu_gzip_close(output->gzip);
+    (void)close_gzip(output);
     plu_free(output->context, output->buffer);
-    output->descriptor = -1, output->gzip = NULL, output->buffer = NULL;
+    output->descriptor = -1, output->buffer = NULL;
     return status;
 }

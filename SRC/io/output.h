@@ -1,9 +1,10 @@
 /* output.h: a file that appears whole or not at all. A name that ends in .gz is compressed. A device, a pipe or the
  * program's standard output is written in place. The first failure is kept, and plu_output_finish returns it. */
 #pragma once
-#include "io/gzip.h"
+#include "base/context.h"
 
 #include <limits.h>
+#include <zlib.h>
 
 typedef struct {
     plu_context *context;
@@ -12,7 +13,7 @@ typedef struct {
     int descriptor;
     char target[PATH_MAX];    /* the path with links followed; empty when writing in place */
     char temporary[PATH_MAX]; /* empty while the new file has no name */
-    plu_gzip *gzip;
+    gzFile gzip;              /* NULL if it is not compressed */
     char *buffer;
     size_t filled;
 } plu_output;

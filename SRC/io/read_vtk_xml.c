@@ -216,7 +216,7 @@ static void add_piece(reader *r, int64_t p) {
 void plu_read_vtk_xml(plu_scanner *s, plu_mesh *mesh) {
     /* A file in UTF-16 has been converted, whatever it declares. */
     reader r = {{.s = s, .mesh = mesh},
-                XML_ParserCreate(s->file->input.encoding == PLU_UTF8 ? NULL : "UTF-8"),
+                XML_ParserCreate(s->file->input.is_utf16 ? "UTF-8" : NULL),
                 .encoding.header = {PLU_UNSIGNED, 4},
                 .holder = -1};
     if (!r.parser) {

@@ -5,9 +5,7 @@
 #ifdef PLU_HAVE_NETTLE
 #include <nettle/base64.h>
 #endif
-#ifdef PLU_HAVE_ZLIB
 #include <zlib.h>
-#endif
 #ifdef PLU_HAVE_LZ4
 #include <lz4.h>
 #endif
@@ -83,12 +81,10 @@ static int64_t take_size(source *from) {
 static bool decompress(source *from, const char *block, size_t stored, char *to, size_t size) {
     (void)block, (void)stored, (void)to, (void)size;
     switch (from->encoding->compressor) {
-#ifdef PLU_HAVE_ZLIB
     case PLU_VTK_ZLIB: {
         uLongf filled = size;
         return uncompress((Bytef *)to, &filled, (const Bytef *)block, stored) == Z_OK && filled == size;
     }
-#endif
 #ifdef PLU_HAVE_LZ4
     case PLU_VTK_LZ4:
         return stored <= INT32_MAX && size <= INT32_MAX &&

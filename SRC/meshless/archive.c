@@ -3,25 +3,9 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "arrays are stored as they are in memory");
 
-void plu_crc_start(plu_crc *crc) {
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t rest = byte;
-        for (int bit = 0; bit < 8; bit++) rest = rest >> 1 ^ (rest & 1 ? 0xedb88320U : 0);
-        crc->table[byte] = rest;
-    }
-    crc->value = 0;
-}
-
-void plu_crc_add(plu_crc *crc, const void *bytes, size_t count) {
-    uint32_t rest = ~crc->value;
-    for (size_t k = 0; k < count; k++) rest = crc->table[(rest ^ ((const uint8_t *)bytes)[k]) & 255] ^ rest >> 8;
-    crc->value = ~rest;
-}
-
 plu_status plu_archive_open(plu_site *site, const char *path, bool reading, plu_archive *archive) {
     if (!path) return plu_refuse(site, "the path is NULL");
     *archive = (plu_archive){.site = site, .path = path, .reading = reading};
-    plu_crc_start(&archive->crc);
     if (!reading) return plu_output_open(&site->context, path, &archive->output);
     PLU_CHECK(PLU_BORROW_HOST(site, &archive->buffer, 2 * PLU_INPUT_CHUNK));
     plu_status status = plu_input_open(&site->context, path, &archive->input);
@@ -60,12 +44,12 @@ plu_status plu_archive_move(plu_archive *archive, void *array, int64_t count, si
         PLU_CHECK(read_bytes(archive, array, bytes));
     else if (bytes > 0)
         plu_output_write(&archive->output, array, bytes);
-    plu_crc_add(&archive->crc, array, bytes);
+    archive->crc = plu_crc_add(archive->crc, array, bytes);
     return PLU_OK;
 }
 
 plu_status plu_archive_seal(plu_archive *archive) {
-    uint64_t expected = archive->crc.value, stored = expected;
+    uint64_t expected = archive->crc, stored = expected;
     PLU_CHECK(plu_archive_move(archive, &stored, 1, sizeof stored));
     return stored == expected ? PLU_OK : plu_archive_damaged(archive, "its checksum is wrong");
 }

@@ -5,12 +5,12 @@
 #include "io/output.h"
 #include "meshless/site.h"
 
-typedef struct {
-    uint32_t table[256], value;
-} plu_crc;
+#include <zlib.h>
 
-void plu_crc_start(plu_crc *crc);
-void plu_crc_add(plu_crc *crc, const void *bytes, size_t count);
+/* A checksum starts as 0. zlib would start anew at a null pointer, which an empty array may be. */
+static inline uint32_t plu_crc_add(uint32_t crc, const void *bytes, size_t count) {
+    return count > 0 ? (uint32_t)crc32_z(crc, bytes, count) : crc;
+}
 
 typedef struct {
     plu_site *site;
@@ -20,7 +20,7 @@ typedef struct {
     plu_output output;
     char *buffer;
     size_t next, filled;
-    plu_crc crc; /* of all that has been moved */
+    uint32_t crc; /* of all that has been moved */
 } plu_archive;
 
 /* After a success, close it with the status of what followed. */

@@ -34,12 +34,9 @@ _Static_assert(sizeof(stored_header) == 152 && sizeof(stored_extras) == 200 && s
 static plu_status points_crc(plu_cloud *cloud, int64_t *value) {
     const plu_positions *points = &cloud->grid.points;
     const double *x = NULL;
-    plu_crc crc;
     PLU_CHECK(PLU_ON_HOST(&cloud->site, &x, points->x, points->count * points->dimension));
-    plu_crc_start(&crc);
-    plu_crc_add(&crc, plu_grid_periods(&cloud->grid).period, (size_t)points->dimension * sizeof *x);
-    plu_crc_add(&crc, x, (size_t)(points->count * points->dimension) * sizeof *x);
-    *value = crc.value;
+    uint32_t crc = plu_crc_add(0, plu_grid_periods(&cloud->grid).period, (size_t)points->dimension * sizeof *x);
+    *value = plu_crc_add(crc, x, (size_t)(points->count * points->dimension) * sizeof *x);
     return PLU_OK;
 }
 

@@ -108,9 +108,7 @@ int main(int argc, char **argv) {
     plu_context_init(&context, NULL);
     test_stokes("stokes2d_16", true);
     test_stokes(argc > 1 ? argv[1] : "stokes2d_60", false);
-#ifdef PLU_HAVE_ZLIB
     test_search("nnc1374.mtx.gz");
     test_search("plskz362.mtx.gz");
-#endif
     return plu_test_finish();
 }

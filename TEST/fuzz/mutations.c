@@ -86,7 +86,6 @@ int main(int argc, char **argv) {
     scratch_enter();
     for (const sample *s = samples; s->text; s++, tried += ROUNDS)
         read += survivors_of(&seed, s->text, strlen(s->text));
-#ifdef PLU_HAVE_ZLIB
     plu_system *system = NULL;
     size_t count = 0;
     PLU_REQUIRE(plu_system_create(&system) == PLU_OK && plu_system_generate(system, "cd2d_3") == PLU_OK);
@@ -94,7 +93,6 @@ int main(int argc, char **argv) {
     plu_system_destroy(system);
     const char *packed = scratch_get("packed.gz", &count);
     (void)survivors_of(&seed, packed, count);
-#endif
     PLU_EXPECT_THAT(read > tried / 20 && read < tried / 2, "%d of %d are read: too few of one outcome", read, tried);
     return plu_test_finish();
 }

@@ -261,8 +261,7 @@ static void test_refusals(void) {
 
 int main(int argc, char **argv) {
     const bool xml = argc > 1 && strcmp(argv[1], "xml") == 0;
-#if !(defined(PLU_HAVE_EXPAT) && defined(PLU_HAVE_NETTLE) && defined(PLU_HAVE_ZLIB) && defined(PLU_HAVE_LZ4) &&        \
-      defined(PLU_HAVE_LZMA))
+#if !(defined(PLU_HAVE_EXPAT) && defined(PLU_HAVE_NETTLE) && defined(PLU_HAVE_LZ4) && defined(PLU_HAVE_LZMA))
     if (xml) plu_test_skip("the build lacks a library that VTK's XML format needs");
 #endif
     scratch_enter();

@@ -7,9 +7,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
-#ifdef PLU_HAVE_ZLIB
 #include <zlib.h>
-#endif
 
 enum { AS_IS, CRLF, CR, MARK, UTF16, TABS, UPPER, LOWER, BLANK_LINES, TRAILING_BLANKS, NO_LAST_NEWLINE, SPELLINGS };
 enum { TEXT_MAX = 4096, SMALL_MEMORY = 1 << 21 };
@@ -129,7 +127,6 @@ static void test_unreadable(plu_system *system) {
 }
 
 static void test_gzip(plu_system *system) {
-#ifdef PLU_HAVE_ZLIB
     const sample *s = &samples[0];
     size_t count = 0;
     for (int half = 0; half < 2; half++) { /* two members, as from cat */
@@ -144,10 +141,24 @@ static void test_gzip(plu_system *system) {
     bytes[count - 6] ^= 1;
     scratch_put("checksum.gz", bytes, count);
     expect_failure(system, plu_system_read(system, "checksum.gz"), "checksum.gz: ");
-#else
-    scratch_put_text("packed.gz", "\x1f\x8b\x08");
-    expect_failure(system, plu_system_read(system, "packed.gz"), "zlib");
-#endif
+}
+
+/* With and without one more blank, so that a chunk's end splits a pair of surrogates in one of the two. */
+static void test_utf16(plu_system *system) {
+    enum { CLEFS = 40000 };
+    static char bytes[4 * CLEFS + TEXT_MAX];
+    for (int blanks = 0; blanks < 2; blanks++) {
+        size_t count = (size_t)(stpcpy(bytes, "\xfe\xff") - bytes);
+        for (const char *c = &" %%MatrixMarket matrix array real general\n%*\n1 1\n2.5\n"[blanks]; *c; c++)
+            for (int k = 0; k < (*c == '*' ? CLEFS : 1); k++) {
+                memcpy(bytes + count, *c == '*' ? "\xd8\x34\xdd\x1e" : (char[4]){0, *c}, 4);
+                count += *c == '*' ? 4 : 2;
+            }
+        scratch_put("wide", bytes, count);
+        PLU_EXPECT(plu_system_read(system, "wide") == PLU_OK && strcmp(scratch_show(system), "2.5") == 0);
+        scratch_put("wide", bytes, count - 3);
+        expect_failure(system, plu_system_read(system, "wide"), "UTF-16 text is damaged or truncated");
+    }
 }
 
 int main(int argc, char **argv) {
@@ -166,6 +177,7 @@ int main(int argc, char **argv) {
     test_separate_rhs(system);
     test_unreadable(system);
     test_gzip(system);
+    test_utf16(system);
     plu_system_destroy(system);
     return plu_test_finish();
 }

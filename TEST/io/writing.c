@@ -13,11 +13,8 @@
 
 static const struct {
     const char *name, *format;
-} files[] = {{"a.mtx", "matrix-market"},    {"rua", "matrix-market"},
-             {"a.RB", "rutherford-boeing"}, {"a.hb", "harwell-boeing"},
-#ifdef PLU_HAVE_ZLIB
-             {"a.mtx.gz", "matrix-market"}, {"a.csa.gz", "harwell-boeing"},
-#endif
+} files[] = {{"a.mtx", "matrix-market"}, {"rua", "matrix-market"},      {"a.RB", "rutherford-boeing"},
+             {"a.hb", "harwell-boeing"}, {"a.mtx.gz", "matrix-market"}, {"a.csa.gz", "harwell-boeing"},
              {"a.rua", "harwell-boeing"}};
 enum { FILES = sizeof files / sizeof *files };
 

@@ -162,10 +162,8 @@ static void test_stored_rbffd(void) {
 }
 
 static void seal(char *bytes, size_t at) {
-    plu_crc crc;
-    plu_crc_start(&crc);
-    plu_crc_add(&crc, bytes, at);
-    memcpy(bytes + at, &crc.value, sizeof crc.value);
+    const uint32_t crc = plu_crc_add(0, bytes, at);
+    memcpy(bytes + at, &crc, sizeof crc);
 }
 
 static plu_status load_and_use(plu_cloud *cloud, const char *bytes, size_t count) {

@@ -35,9 +35,6 @@ void plu_test_each_matrix(void (*visit)(const plu_test_listing *listed, plu_syst
     PLU_REQUIRE(manifest && fgets(line, sizeof line, manifest) && plu_system_create(&system) == PLU_OK);
     while (fgets(line, sizeof line, manifest)) {
         const plu_test_listing listed = parse(line);
-#ifndef PLU_HAVE_ZLIB
-        if (strstr(listed.name, ".gz")) continue;
-#endif
         (void)snprintf(path, sizeof path, "%s/%s", folder, listed.name);
         plu_status status = plu_system_read(system, path);
         if (PLU_EXPECT_THAT(status == PLU_OK, "%s", plu_system_message(system))) visit(&listed, system);
