@@ -83,10 +83,13 @@ static plu_status find_peaks(plu_operator *op, const plu_dense *x, uint64_t *pea
 
 static double height_of(uint64_t peak) { return plu_tallied_real(peak >> 31 << 31); }
 
-/* Of the columns of x, the greatest error over the largest entry, and the point where the two discretizations disagree
- * most about that column. */
-static plu_status estimate_error(plu_operator *op, plu_solver *solver, const plu_dense *x, double *estimate,
-                                 int64_t *point) {
+typedef struct {
+    double share;      /* of the columns, the greatest error over the largest entry */
+    int64_t point;     /* where the two discretizations disagree most about that column */
+    plu_strided error; /* borrowed */
+} error_estimate;
+
+static plu_status estimate_error(plu_operator *op, plu_solver *solver, const plu_dense *x, error_estimate *estimate) {
     plu_site *site = plu_site_of(op);
     plu_dense error = *x;
     int64_t fields = x->cols;
@@ -106,11 +109,11 @@ static plu_status estimate_error(plu_operator *op, plu_solver *solver, const plu
     PLU_CHECK(solve_aside(site, solver, &error));
     PLU_CHECK(find_peaks(op, &error, found + 2 * fields));
     PLU_CHECK(PLU_ON_HOST(site, &peaks, found, 3 * fields));
-    *estimate = 0, *point = 0;
+    *estimate = (error_estimate){0, 0, strided(&error)};
     for (int64_t f = 0; f < fields; f++) {
         double share = height_of(peaks[2 * fields + f]) / height_of(peaks[f]);
-        if (share > *estimate)
-            *estimate = share, *point = (int64_t)(peaks[fields + f] & INT32_MAX) / op->system.components;
+        if (share > estimate->share)
+            estimate->share = share, estimate->point = (int64_t)(peaks[fields + f] & INT32_MAX) / op->system.components;
     }
     return PLU_OK;
 }
@@ -123,7 +126,7 @@ static plu_status probe(plu_operator *op, plu_solver *solver, double *estimate) 
     plu_dense x = {op->pattern.rows, 1, NULL, 0, op->cloud->type, site->space.memory};
     plu_wave_job job = {.points = op->system.set.points, .components = op->system.components};
     double side = 0;
-    int64_t point;
+    error_estimate exact, found = {0};
     for (int a = 0; a < op->dimension; a++) side = fmax(side, box->upper[a] - box->lower[a]);
     for (int a = 0; a < 3 && a < op->dimension; a++)
         job.lower[a] = box->lower[a],
@@ -131,7 +134,15 @@ static plu_status probe(plu_operator *op, plu_solver *solver, double *estimate) 
     PLU_CHECK(plu_borrow(site, PLU_DEVICE, &x.values, x.rows, plu_type_size(x.type)));
     job.x = strided(&x), op->closure.doubted = false;
     PLU_CHECK(plu_run_wave(site, &job, x.rows));
-    return estimate_error(op, solver, &x, estimate, &point);
+    PLU_CHECK(estimate_error(op, solver, &x, &exact));
+    /* The error of a nearly unstable system is rough, and the check of its solution says much more than it is. */
+    if (exact.share > 1e-5 && exact.share < INFINITY) {
+        job.error = exact.error;
+        PLU_CHECK(plu_run_wave(site, &job, x.rows));
+        PLU_CHECK(estimate_error(op, solver, &x, &found));
+    }
+    *estimate = fmax(exact.share, found.share / 3);
+    return PLU_OK;
 }
 
 /* Stencils or factors that turn out singular, or too large, lose the contest, and do not end it. */
@@ -191,7 +202,9 @@ static plu_status unpack(plu_operator *op, const plu_dense *x, const plu_dense *
 static plu_status check_solution(plu_operator *op, plu_solver *solver, const plu_dense *x) {
     plu_site *site = plu_site_of(op);
     char place[PLU_PLACE_MAX];
-    PLU_CHECK(estimate_error(op, solver, x, &op->estimate, &op->worst_point));
+    error_estimate estimate;
+    PLU_CHECK(estimate_error(op, solver, x, &estimate));
+    op->estimate = estimate.share, op->worst_point = estimate.point;
     if (op->estimate <= op->settings.tolerance) return PLU_OK;
     PLU_CHECK(plu_describe_place(site, &op->set.points, op->worst_point, place));
     return plu_fail(&site->context, PLU_INACCURATE,

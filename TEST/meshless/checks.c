@@ -82,6 +82,27 @@ static void test_repair(void) {
     release_samples();
 }
 
+/* Around the pole of a polar grid, stencils lie on two circles, where degree 4 is nearly singular. */
+static void test_pole(void) {
+    enum { RAYS = 40, RINGS = 20, N = 1 + RAYS * RINGS };
+    double *x = NUMBERS(2 * N), *given = NUMBERS(N);
+    int32_t *kind = sample_memory(N, sizeof *kind);
+    for (int p = 1; p < N; p++) {
+        int ring = (p - 1) / RAYS + 1;
+        x[2 * p] = ring * cos(2 * M_PI * (p - 1) / RAYS) / RINGS,
+              x[2 * p + 1] = ring * sin(2 * M_PI * (p - 1) / RAYS) / RINGS;
+        kind[p] = ring == RINGS;
+    }
+    plu_points points = points_of(N, 2, x);
+    const double *exact = sampled(&points, wave);
+    for (int p = 0; p < N; p++) given[p] = kind[p] ? exact[p] : 13 * exact[p];
+    plu_operator *op = default_poisson(cloud_of(&points, NULL), "", &(plu_boundary){.count = N, .kind = kind});
+    double error = largest_difference(N, solved(op, N, 1, given), exact);
+    PLU_EXPECT_THAT(error < 0.005, "error %g", error);
+    plu_operator_destroy(op);
+    release_samples();
+}
+
 /* Fluxes alone: the mean is that of the points, and the matrix with its right side is the system that is solved. */
 static void test_matrix(const char *options, int64_t ghosts) {
     mesh m = mesh_of((const int[]){13, 13, 0}, 0.25, NULL);
@@ -161,6 +182,7 @@ int main(int argc, char **argv) {
     test_estimate("order=2", true);
     test_estimate("method=dcpse", false);
     if (affordable(2000)) test_repair();
+    if (affordable(2000)) test_pole();
     test_matrix("", 48);
     test_matrix("ghost_points=off order=4 neighbors=45", 0);
     test_sheet_needs_source();

@@ -45,12 +45,12 @@ PLU_KERNEL void plu_peaks(const plu_peaks_job *job, int64_t i) {
     }
 }
 
-/* Item: an unknown, which gets the value of a wave about as long as the cloud. */
+/* Item: an unknown, which gets the value of a wave about as long as the cloud, plus any error. */
 typedef struct {
     plu_positions points;
     double lower[3], frequency[3];
     int components;
-    plu_strided x;
+    plu_strided x, error; /* the second may have no values */
 } plu_wave_job;
 
 PLU_KERNEL void plu_wave(const plu_wave_job *job, int64_t i) {
@@ -58,5 +58,6 @@ PLU_KERNEL void plu_wave(const plu_wave_job *job, int64_t i) {
     double phase = 0.3 + (double)(i % job->components);
     for (int a = 0; a < 3 && p < job->points.count; a++)
         phase += job->frequency[a] * (job->points.x[a * job->points.count + p] - job->lower[a]);
-    plu_real_put(&job->x, i, 0, p < job->points.count ? sin(phase) : 0);
+    plu_real_put(&job->x, i, 0,
+                 (p < job->points.count ? sin(phase) : 0) + (job->error.values ? plu_real_at(&job->error, i, 0) : 0));
 }
