@@ -187,6 +187,7 @@ PLU_KERNEL void plu_grow(const plu_grow_job *job, int64_t p, const plu_team *tea
     double *distance = team->scratch;
     int32_t *seen = (int32_t *)(distance + capacity), *ring = seen + capacity; /* 0 for a hidden point */
     plu_spread spread = {{{{0, 0, 0}}, {{0, 0, 0}}, {{0, 0, 0}}}, 0};
+    bool near_wall = false;
     if (plu_team_leads(team)) seen[0] = (int32_t)p, ring[0] = 0;
     plu_team_sync(team);
     for (int first = 0, hops = 1; g->role[p] != PLU_FIXED && first < count && 2 * spread.count < 3 * room; hops++) {
@@ -195,6 +196,9 @@ PLU_KERNEL void plu_grow(const plu_grow_job *job, int64_t p, const plu_team *tea
         for (int i = end; i < count; i++) {
             plu_vector step = plu_step(g, p, seen[i]);
             bool hidden = hops > 1 && plu_parted(g, p, seen[i], step);
+            for (int b = 1; b < end && near_wall && !hidden; b++)
+                hidden = ring[b] && plu_screens(g, seen[b], p, seen[i]);
+            near_wall |= g->role[seen[i]] == PLU_FACING;
             if (plu_team_leads(team)) ring[i] = hidden ? 0 : hops;
             if (!hidden) plu_spread_add(&spread, 1.0 / (hops * hops), step);
         }
