@@ -1,4 +1,4 @@
-# What panellu and panellu-mpi share. It sees the public headers only.
+# What panellu and panellu-mpi share. It calls the public interface only.
 add_library(panellu_cli STATIC arguments.c bench.c convert.c dispatch.c factor.c info.c interrupt.c job.c options.c
     plot.c problem.c progress.c report.c resident.c results.c solve.c statistics.c)
 target_include_directories(panellu_cli PUBLIC .)

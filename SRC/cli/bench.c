@@ -23,9 +23,9 @@ typedef struct {
     plu_status outcome;  /* the worst of any phase */
     cli_results results; /* after the checked solve */
     double seconds[PHASES];
-} trial;
+} bench_run;
 
-static plu_status call(const trial *t, int phase) {
+static plu_status call(const bench_run *t, int phase) {
     plu_dense b = t->data.b, x = t->data.x;
     if (phase == ANALYZE) return plu_analyze(t->problem.solver, &t->data.a);
     if (phase == FACTOR || phase == REFACTOR) return plu_factor(t->problem.solver, &t->data.a);
@@ -33,12 +33,12 @@ static plu_status call(const trial *t, int phase) {
     return plu_solve(t->problem.solver, PLU_NO_TRANSPOSE, &b, &x);
 }
 
-static plu_status wait_for_all(const trial *t) {
+static plu_status wait_for_all(const bench_run *t) {
     return cli_agree(t->problem.job, cli_resident_wait(t->problem.job, &t->data));
 }
 
 /* A solve that gives some x does not end the trial. */
-static plu_status time_phase(trial *t, int phase, int runs) {
+static plu_status time_phase(bench_run *t, int phase, int runs) {
     for (int run = 0; run < runs; run++) {
         CLI_CHECK(wait_for_all(t));
         double start = cli_seconds();
@@ -51,7 +51,7 @@ static plu_status time_phase(trial *t, int phase, int runs) {
     return PLU_OK;
 }
 
-static plu_status place(trial *t, plu_memory memory) {
+static plu_status place(bench_run *t, plu_memory memory) {
     plu_dense b;
     CLI_CHECK(cli_new_columns(&t->problem, 1, &b));
     cli_sum_rows(t->problem.whole, PLU_NO_TRANSPOSE, NULL, &b);
@@ -80,7 +80,7 @@ done:
     return status;
 }
 
-static plu_status run_phases(trial *t, plu_memory memory, bool once) {
+static plu_status run_phases(bench_run *t, plu_memory memory, bool once) {
     for (int phase = 0; phase < PHASES; phase++) t->seconds[phase] = (double)NAN;
     CLI_CHECK(cli_agree(t->problem.job, place(t, memory)));
     for (int phase = 0; phase < PHASES; phase++) {
@@ -91,7 +91,7 @@ static plu_status run_phases(trial *t, plu_memory memory, bool once) {
     return PLU_OK;
 }
 
-static void close_trial(trial *t) {
+static void close_trial(bench_run *t) {
     cli_problem_close(&t->problem);
     cli_resident_free(&t->data);
 }
@@ -99,7 +99,7 @@ static void close_trial(trial *t) {
 /* Loads the kernels and starts the threads. On the GPU the system has fronts of each class of size. */
 static plu_status warm_up(cli_job *job, plu_type type, plu_memory memory, bool large) {
     plu_status status = PLU_OK;
-    trial t = {0};
+    bench_run t = {0};
     char name[32];
     (void)snprintf(name, sizeof name, "%s_%d", type == PLU_DOUBLE ? "cd3d" : "helm3d",
                    !large                 ? 4
@@ -118,7 +118,7 @@ static void print_heading(void) {
            "factor", "refactor", "solve", "solve32", "checked", "nnz(LU)", "flops", "GB", "error", "status");
 }
 
-static void print_row(const trial *t) {
+static void print_row(const bench_run *t) {
     const double *s = t->seconds;
     const cli_results *r = &t->results;
     const char *slash = strrchr(t->problem.name, '/');
@@ -131,7 +131,7 @@ static void print_row(const trial *t) {
     (void)fflush(stdout);
 }
 
-static void print_trial(const trial *t) {
+static void print_trial(const bench_run *t) {
     cli_job *job = t->problem.job;
     if (!job->json) {
         if (job->team->rank == 0) print_row(t);
@@ -149,7 +149,7 @@ static void print_trial(const trial *t) {
 /* `warmed` holds, by memory and by type, 0 for cold, 1 for warm on a tiny system, 2 on a larger one. */
 static plu_status measure(cli_job *job, const char *name, int warmed[2][2]) {
     plu_status status = PLU_OK;
-    trial t = {0};
+    bench_run t = {0};
     plu_memory memory = PLU_HOST;
     CLI_TRY(find_memory(job, name, &memory));
     CLI_TRY(cli_problem_open(job, name, &t.problem));

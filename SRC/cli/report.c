@@ -1,35 +1,28 @@
 /* report.c: see report.h. */
 #include "report.h"
+#include "../base/utf8.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The bytes of the well-formed UTF-8 character here, or 0. */
-static int character_length(const unsigned char *c) {
-    int length = c[0] < 0x80 ? 1 : c[0] < 0xC2 ? 0 : c[0] < 0xE0 ? 2 : c[0] < 0xF0 ? 3 : c[0] < 0xF5 ? 4 : 0;
-    int least = c[0] == 0xE0 ? 0xA0 : c[0] == 0xF0 ? 0x90 : 0x80, most = c[0] == 0xED ? 0x9F : 0xBF;
-    if (c[0] == 0xF4) most = 0x8F;
-    for (int k = 1; k < length; k++, least = 0x80, most = 0xBF)
-        if (c[k] < least || c[k] > most) return 0;
-    return length;
+/* Titles and paths may hold any bytes, and JSON takes only UTF-8. */
+static void print_json_string(FILE *to, const char *text) {
+    (void)fputc('"', to);
+    for (int length = 0; *text; text += length > 0 ? length : 1) {
+        length = plu_utf8_length(text);
+        if (*text == '"' || *text == '\\') (void)fputc('\\', to);
+        if (length > 0 && (unsigned char)*text >= ' ')
+            (void)fwrite(text, 1, (size_t)length, to);
+        else
+            (void)fprintf(to, "\\u%04x", length > 0 ? *text : 0xFFFD);
+    }
+    (void)fputc('"', to);
 }
 
-/* Titles and paths may hold any bytes, and neither a JSON parser nor a terminal takes them all. */
-static void print_text(FILE *to, const char *text, bool json) {
-    if (json) (void)fputc('"', to);
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        int length = character_length(c);
-        if (json && (*c == '"' || *c == '\\')) (void)fputc('\\', to);
-        if (length > 0 && *c >= ' ')
-            (void)fwrite(c, 1, (size_t)length, to);
-        else if (json)
-            (void)fprintf(to, "\\u%04x", length > 0 ? *c : 0xFFFD);
-        else
-            (void)fputc('?', to);
-        c += length > 0 ? length : 1;
-    }
-    if (json) (void)fputc('"', to);
+/* Control characters would steer a terminal. */
+static void print_plain_text(FILE *to, const char *text) {
+    for (; *text; text++) (void)fputc((unsigned char)*text < ' ' ? '?' : *text, to);
 }
 
 static void print_number(FILE *to, double value, bool json) {
@@ -57,7 +50,7 @@ static void print_key(cli_report *report, const char *key) {
 void cli_put_text(cli_report *report, const char *key, const char *text) {
     if (!report->to || (!report->job->json && !*text)) return;
     print_key(report, key);
-    print_text(report->to, text, report->job->json);
+    (report->job->json ? print_json_string : print_plain_text)(report->to, text);
 }
 
 void cli_put_number(cli_report *report, const char *key, double value) {

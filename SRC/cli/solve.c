@@ -20,7 +20,7 @@ typedef struct {
     cli_results results;
     double condition, forward_error, mantissa[2]; /* where asked for */
     int64_t exponent;
-} solving;
+} solve_run;
 
 static plu_status choose_operation(cli_job *job, plu_transpose *op) {
     bool plain = cli_value(job, "transpose"), conjugate = cli_value(job, "conjugate-transpose");
@@ -29,7 +29,7 @@ static plu_status choose_operation(cli_job *job, plu_transpose *op) {
     return PLU_OK;
 }
 
-static plu_status make_vectors(solving *s) {
+static plu_status make_vectors(solve_run *s) {
     const cli_problem *problem = &s->problem;
     const char *file = cli_value(problem->job, "rhs");
     if (file || plu_system_rhs_count(problem->system) > 0) {
@@ -62,7 +62,7 @@ done:
 }
 
 /* A row sum that is only rounding error stands for zero. Kept, it would put b outside a singular A's range. */
-static plu_status drop_rounding(const solving *s) {
+static plu_status drop_rounding(const solve_run *s) {
     const plu_sparse *a = s->problem.whole;
     const int32_t *start = a->row, *col = a->col;
     int64_t width = a->type == PLU_DOUBLE ? 1 : 2;
@@ -78,7 +78,7 @@ static plu_status drop_rounding(const solving *s) {
     return PLU_OK;
 }
 
-static plu_status run_phases(solving *s) {
+static plu_status run_phases(solve_run *s) {
     const cli_problem *problem = &s->problem;
     plu_dense b = cli_own_rows(problem, &s->b), x = cli_own_rows(problem, &s->x);
     plu_status status = PLU_OK;
@@ -102,7 +102,7 @@ static plu_status unless_warning(const cli_problem *problem, plu_status status) 
     return status <= PLU_INACCURATE ? PLU_OK : cli_from_solver(problem, status);
 }
 
-static plu_status estimate_errors(solving *s) {
+static plu_status estimate_errors(solve_run *s) {
     plu_status status = PLU_OK;
     const cli_problem *problem = &s->problem;
     plu_dense b = cli_own_rows(problem, &s->b), x = cli_own_rows(problem, &s->x);
@@ -117,7 +117,7 @@ done:
     return status;
 }
 
-static plu_status write_columns(const solving *s, const char *name, const plu_dense *x) {
+static plu_status write_columns(const solve_run *s, const char *name, const plu_dense *x) {
     cli_job *job = s->problem.job;
     plu_status status = PLU_OK;
     if (job->team->gather) job->team->gather(x);
@@ -126,7 +126,7 @@ static plu_status write_columns(const solving *s, const char *name, const plu_de
     return cli_agree(job, status);
 }
 
-static plu_status write_null_space(solving *s, const char *name) {
+static plu_status write_null_space(solve_run *s, const char *name) {
     plu_status status = PLU_OK;
     const cli_problem *problem = &s->problem;
     plu_dense basis = {0};
@@ -144,14 +144,14 @@ done:
 }
 
 /* A determinant that may be wrong is not reported. */
-static plu_status find_determinant(solving *s) {
+static plu_status find_determinant(solve_run *s) {
     plu_status status = plu_determinant(s->problem.solver, s->mantissa, &s->exponent);
     if (status == PLU_INACCURATE) s->mantissa[0] = (double)NAN;
     return status;
 }
 
 /* The outcome becomes that of a later result if that is worse. */
-static plu_status use_solution(solving *s, plu_status *outcome) {
+static plu_status use_solution(solve_run *s, plu_status *outcome) {
     const cli_problem *problem = &s->problem;
     const char *output = cli_value(problem->job, "output");
     bool overflowed = isinf(cli_result_value(&s->results, "backward_error"));
@@ -162,7 +162,7 @@ static plu_status use_solution(solving *s, plu_status *outcome) {
     return *outcome > PLU_INACCURATE ? *outcome : PLU_OK;
 }
 
-static void put_extras(cli_report *report, const solving *s) {
+static void put_extras(cli_report *report, const solve_run *s) {
     if (cli_value(report->job, "condition")) {
         cli_put_number(report, "condition", s->condition);
         cli_put_number(report, "forward_error", s->forward_error);
@@ -175,7 +175,7 @@ static void put_extras(cli_report *report, const solving *s) {
     cli_end_group(report);
 }
 
-static void print_report(const solving *s, plu_status status) {
+static void print_report(const solve_run *s, plu_status status) {
     static const char *const phase_names[PHASES] = {"analyze", "factor", "solve"};
     cli_report report = cli_report_begin(s->problem.job, s->problem.name, status);
     cli_put_text(&report, "rhs", s->rhs_source);
@@ -191,7 +191,7 @@ static void print_report(const solving *s, plu_status status) {
 
 static plu_status run(cli_job *job) {
     plu_status status = PLU_OK;
-    solving s = {0};
+    solve_run s = {0};
     CLI_TRY(choose_operation(job, &s.op));
     CLI_TRY(cli_problem_open(job, cli_operand(job, 0), &s.problem));
     CLI_TRY(cli_agree(job, make_vectors(&s)));

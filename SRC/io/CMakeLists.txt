@@ -1,5 +1,5 @@
 # Text files of any kind.
-plu_sources(input.c lines.c number.c output.c)
+plu_sources(batch.c input.c lines.c number.c output.c text.c)
 # Matrix files.
 plu_sources(boeing_header.c entries.c fortran_block.c fortran_format.c read.c read_boeing.c read_market.c reading.c
     system.c view.c write.c write_boeing.c write_market.c)

@@ -14,7 +14,7 @@ typedef struct {
 
     int64_t taken;
     int next, held;
-    double number[PLU_FIELDS_MAX]; /* those of the current line */
+    const plu_token *tokens; /* those of the current line */
 } plu_fortran_block;
 
 plu_status plu_block_real(plu_fortran_block *block, double *value);

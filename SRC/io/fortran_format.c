@@ -1,6 +1,5 @@
 /* fortran_format.c: see fortran_format.h. The format is run as Fortran would run it, and the fields are noted. */
 #include "io/fortran_format.h"
-#include "io/lines.h"
 
 #include <string.h>
 
@@ -43,7 +42,7 @@ static bool run_field(format_run *run, int repeats) {
     if (run->layout->count + repeats > PLU_FIELDS_MAX) return false;
     plu_fortran_rules rules = {integer ? 0 : decimals, integer ? 0 : run->scale};
     for (; repeats > 0; repeats--, run->column += width)
-        run->layout->field[run->layout->count++] = (plu_field){run->column, width, rules};
+        run->layout->field[run->layout->count++] = (plu_fortran_field){run->column, width, rules};
     return true;
 }
 

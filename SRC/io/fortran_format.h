@@ -7,11 +7,11 @@ enum { PLU_FORMAT_MAX = 64, PLU_FIELDS_MAX = 256 };
 typedef struct {
     int offset, width;
     plu_fortran_rules rules;
-} plu_field;
+} plu_fortran_field;
 
 typedef struct {
     int count;
-    plu_field field[PLU_FIELDS_MAX];
+    plu_fortran_field field[PLU_FIELDS_MAX];
 } plu_line_layout;
 
 typedef struct {

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PIECE = 2 * PLU_INPUT_CHUNK, PATH_SHOWN = 200, END_OF_DOS_FILE = 0x1a };
+enum { PIECE = 2 * PLU_INPUT_CHUNK, LARGEST_BLOCK = 1 << 20, PATH_SHOWN = 200, END_OF_DOS_FILE = 0x1a };
 
 /* Text that was copied from a web page has these, and they look like blanks. */
 static bool has_no_break_space(plu_span line) {
@@ -31,26 +31,33 @@ void plu_lines_message(const plu_lines *lines, int64_t number, const char *forma
                                                                                : "");
 }
 
-/* Moves the unfinished line to the front, and reads on behind it. */
+/* Moves the unfinished line to the front, and reads on behind it. The buffer grows until it holds enough lines for
+ * several threads, so that a small file takes little memory. */
 static plu_status refill(plu_lines *lines) {
     plu_context *context = lines->input.context;
-    size_t kept = lines->filled - lines->next, count = 0;
+    const size_t kept = lines->filled - lines->next;
+    const size_t capacity = PLU_MAX(2 * kept + PIECE, PLU_MIN(4 * lines->filled, LARGEST_BLOCK));
     char *buffer = lines->buffer;
     lines->line = (plu_span){NULL, NULL};
     if (kept > PLU_LINE_MAX) {
         lines->number++;
         return plu_lines_fail(lines, "the line is longer than %d bytes", PLU_LINE_MAX);
     }
-    if (kept + PIECE > lines->capacity) {
-        PLU_CHECK(PLU_NEW(context, &buffer, (int64_t)(2 * kept + PIECE)));
-        lines->capacity = 2 * kept + PIECE;
+    if (kept + PIECE > lines->capacity || lines->capacity < PLU_MIN(capacity, LARGEST_BLOCK)) {
+        PLU_CHECK(PLU_NEW(context, &buffer, (int64_t)capacity));
+        lines->capacity = capacity;
     }
     if (kept > 0 && buffer != lines->buffer + lines->next) memmove(buffer, lines->buffer + lines->next, kept);
     if (buffer != lines->buffer) plu_free(context, lines->buffer);
-    lines->buffer = buffer, lines->next = 0, lines->filled = kept;
-    PLU_CHECK(plu_input_read(&lines->input, buffer + kept, &count));
-    lines->filled += count;
-    lines->drained = count == 0;
+    lines->buffer = buffer;
+    lines->next = 0;
+    lines->filled = kept;
+    do {
+        size_t count = 0;
+        PLU_CHECK(plu_input_read(&lines->input, buffer + lines->filled, &count));
+        lines->filled += count;
+        lines->drained = count == 0;
+    } while (!lines->drained && lines->filled + PIECE <= PLU_MIN(lines->capacity, LARGEST_BLOCK));
     return PLU_OK;
 }
 
@@ -122,28 +129,39 @@ static plu_status next_line(plu_lines *lines) {
     }
 }
 
+static plu_span without_trailing_blanks(plu_span line) {
+    while (line.end > line.begin && (plu_is_blank(line.end[-1]) || line.end[-1] == END_OF_DOS_FILE)) line.end--;
+    return line;
+}
+
 plu_status plu_lines_next(plu_lines *lines) {
-    plu_span *line = &lines->line;
     if (lines->again) {
         lines->again = false;
         return PLU_OK;
     }
     do {
         PLU_CHECK(next_line(lines));
-        while (line->end > line->begin && (plu_is_blank(line->end[-1]) || line->end[-1] == END_OF_DOS_FILE))
-            line->end--;
-    } while (plu_span_empty(*line) && !lines->ended);
+        lines->line = without_trailing_blanks(lines->line);
+    } while (plu_span_empty(lines->line) && !lines->ended);
     return PLU_OK;
+}
+
+bool plu_lines_next_in_memory(plu_lines *lines) {
+    const char *begin = lines->buffer + lines->next, *last = lines->buffer + lines->filled, *end = NULL;
+    for (int64_t passed = 1; (end = memchr(begin, lines->newline, (size_t)(last - begin))); passed++) {
+        const plu_span line = without_trailing_blanks((plu_span){begin, end});
+        begin = end + 1;
+        if (plu_span_empty(line)) continue;
+        lines->line = line;
+        lines->number += passed;
+        lines->next = (size_t)(begin - lines->buffer);
+        return true;
+    }
+    return false;
 }
 
 void plu_lines_close(plu_lines *lines) {
     plu_free(lines->input.context, lines->buffer);
     plu_input_close(&lines->input);
     *lines = (plu_lines){0};
-}
-
-bool plu_span_is(plu_span text, const char *word) {
-    for (; text.begin < text.end && *word; text.begin++, word++)
-        if (plu_lower(*text.begin) != *word) return false;
-    return text.begin == text.end && *word == '\0';
 }

@@ -1,7 +1,6 @@
 /* mesh.c: builds a mesh for its readers, and keeps it consistent. */
 #include "io/mesh.h"
 #include "base/options.h"
-#include "io/table.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -46,14 +45,13 @@ void plu_mesh_end_cell(plu_scanner *s, plu_mesh *mesh, plu_cell_type type) {
     if (PLU_SCAN_APPEND(s, cells->start, cells->point.count)) (void)PLU_SCAN_APPEND(s, cells->type, (uint8_t)type);
 }
 
-/* A name as UTF-8, with a component's number unless that is negative. NULL after a failure. */
+/* A name, with a component's number unless that is negative. NULL after a failure. */
 static char *new_name(plu_scanner *s, plu_span name, int32_t component) {
     enum { SUFFIX = 16 };
     char *copy = NULL;
     if (name.end - name.begin > LONGEST_NAME) name.end = name.begin + LONGEST_NAME;
-    if (!plu_scanning(s) || !plu_scan_keep(s, PLU_NEW(s->context, &copy, 2 * (name.end - name.begin) + SUFFIX)))
-        return NULL;
-    char *end = plu_copy_as_utf8(name, copy) - 1;
+    if (!plu_scanning(s) || !plu_scan_keep(s, PLU_NEW(s->context, &copy, name.end - name.begin + SUFFIX))) return NULL;
+    char *end = plu_copy_plain(name, copy) - 1;
     if (component >= 0) (void)snprintf(end, SUFFIX, ":%d", component);
     return copy;
 }
@@ -174,7 +172,7 @@ plu_status plu_mesh_read(plu_lines *file, plu_mesh_reader *read, plu_mesh *mesh)
 static int likeness(const plu_mesh *mesh, const plu_mesh_group *group, const char *name) {
     char number[PLU_NUMBER_MAX] = "";
     number[plu_format_integer(number, group->number)] = '\0';
-    int grade = strcmp(group->name, name) == 0 ? 3 : plu_spells(plu_span_of(group->name), name) ? 2 : 0;
+    int grade = strcmp(group->name, name) == 0 ? 3 : plu_span_is(plu_span_of(group->name), name) ? 2 : 0;
     if (strcmp(number, name) == 0) grade = 1;
     return grade == 0 ? 0 : 2 * grade + (group->dimension == mesh->elements.dimension - 1);
 }

@@ -66,9 +66,6 @@ static inline bool plu_is_member(const plu_mesh *mesh, plu_membership member, co
 typedef void plu_mesh_reader(plu_scanner *s, plu_mesh *mesh);
 plu_mesh_reader plu_read_gmsh, plu_read_vtk_legacy, plu_read_vtk_xml;
 
-/* From the start of a file: its reader or NULL, and the name of a format that is not read or NULL. */
-plu_mesh_reader *plu_find_mesh_reader(const plu_lines *file);
-const char *plu_foreign_format(const plu_lines *file);
 /* Reads a file that has just been started. The caller frees the mesh, even after a failure. */
 plu_status plu_mesh_read(plu_lines *file, plu_mesh_reader *read, plu_mesh *mesh);
 void plu_mesh_free(plu_context *context, plu_mesh *mesh);

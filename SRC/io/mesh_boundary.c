@@ -132,9 +132,9 @@ typedef struct {
     enum { SMOOTHING, FINDING_CREASES, SHARING } pass;
     rim_point *points;
     double *share; /* the column of the present face's part */
-} survey;
+} boundary_survey;
 
-static void visit(const survey *s, int32_t p, vector normal, double smooth_weight, double angle) {
+static void visit(const boundary_survey *s, int32_t p, vector normal, double smooth_weight, double angle) {
     rim_point *point = &s->points[p];
     if (!(length(normal) > 0)) return;
     normal = unit(normal);
@@ -145,13 +145,13 @@ static void visit(const survey *s, int32_t p, vector normal, double smooth_weigh
     point->normal = sum(point->normal, weight, normal), point->weight += weight, s->share[p] += weight;
 }
 
-static void visit_segment(const survey *s, int32_t a, int32_t b, vector area) {
+static void visit_segment(const boundary_survey *s, int32_t a, int32_t b, vector area) {
     const vector along = between(s->mesh, a, b);
     visit(s, a, cross(along, area), 1 / length(along), 1);
     visit(s, b, cross(along, area), 1 / length(along), 1);
 }
 
-static void visit_facet(const survey *s, const int32_t *ring, int count, double sign) {
+static void visit_facet(const boundary_survey *s, const int32_t *ring, int count, double sign) {
     for (int k = 0; k < count; k++) {
         const vector next = between(s->mesh, ring[k], ring[(k + 1) % count]);
         const vector last = between(s->mesh, ring[k], ring[(k + count - 1) % count]), area = cross(next, last);
@@ -162,7 +162,7 @@ static void visit_facet(const survey *s, const int32_t *ring, int count, double 
 
 /* Cells may be listed inside out, so a face is turned away from the mean of the corners. A quadratic face is a triangle
  * at each corner, and the ring of its middles. */
-static void visit_solid(const survey *s, const plu_cell *cell, const plu_side *side) {
+static void visit_solid(const boundary_survey *s, const plu_cell *cell, const plu_side *side) {
     const int n = side->corners;
     const vector area = area_of(s->mesh, &(plu_cell){PLU_POLYGON, n, side->corner});
     double inward = 0;
@@ -178,7 +178,7 @@ static void visit_solid(const survey *s, const plu_cell *cell, const plu_side *s
               sum((vector){0, 0, 0}, sign, area_of(s->mesh, &(plu_cell){PLU_POLYGON, n, side->middle})), 1, 1);
 }
 
-static void visit_face(const survey *s, const face *f) {
+static void visit_face(const boundary_survey *s, const face *f) {
     const plu_cell cell = plu_cell_at(&s->mesh->body, f->cell);
     const plu_side side = plu_side_of(&cell, f->side);
     if (side.corners == 1) {
@@ -207,7 +207,7 @@ plu_status plu_table_boundary(plu_table *table, int count, const char *const *gr
     PLU_CHECK(plu_table_need_elements(table));
     if (count < 0 || (count > 0 && !groups) || !normal || !share)
         return plu_fail(&table->context, PLU_ERR_ARG, "the groups, the normals or the shares are missing");
-    survey s = {.mesh = &table->contents.mesh};
+    boundary_survey s = {.mesh = &table->contents.mesh};
     const int64_t n = plu_point_count(s.mesh);
     faces boundary = {0};
     PLU_TRY(find_faces(&table->context, s.mesh, count, &boundary));

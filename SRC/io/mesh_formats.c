@@ -1,5 +1,5 @@
-/* mesh_formats.c: tells the formats of meshes apart, those that are read and those that are not. */
-#include "io/table.h"
+/* mesh_formats.c: see mesh_formats.h. */
+#include "io/mesh_formats.h"
 
 static plu_span head_of(const plu_lines *file) {
     return plu_span_trim((plu_span){file->buffer, file->buffer + PLU_MIN(file->filled, 4096)});
@@ -7,7 +7,7 @@ static plu_span head_of(const plu_lines *file) {
 
 static bool starts_with(plu_span text, const char *mark) {
     return (size_t)(text.end - text.begin) >= strlen(mark) &&
-           plu_spells((plu_span){text.begin, text.begin + strlen(mark)}, mark);
+           plu_span_is((plu_span){text.begin, text.begin + strlen(mark)}, mark);
 }
 
 static bool mentions(plu_span text, const char *mark) {

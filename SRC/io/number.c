@@ -1,160 +1,124 @@
-/* number.c: see number.h. Up to 19 digits with a modest exponent are converted exactly in integers; all else goes to
- * strtod, in a form without a decimal point, which is the one thing that a locale changes. */
+/* number.c: see number.h. The C library converts, in its own locale, once Fortran's spellings have been put into C's.
+ */
+#define _GNU_SOURCE /* NOLINT: for strtod_l */
 #include "io/number.h"
 
+#include <locale.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-/* No more than 768 digits can bear on the rounding of a double. */
-enum { WORD_DIGITS = 19, MOST_FIVES = 27, DECISIVE_DIGITS = 800, HUGE_EXPONENT = 100000000 };
+/* The exact expansion of a double has under 1400 characters. */
+enum { WORD_DIGITS = 19, LONGEST_MANTISSA = 4096, HUGE_EXPONENT = 100000000 };
 
-/* The number is (the digits, read as an integer) * 10^exponent. */
+static locale_t plain_locale;
+static void make_c_locale(void) { plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }
+
+/* The host program's locale may have a decimal comma. */
+static locale_t c_locale(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, make_c_locale);
+    return plain_locale;
+}
+
 typedef struct {
-    bool negative, has_point, has_exponent;
-    plu_span digits; /* may hold the point */
-    int64_t count;   /* of digits, from the first that is not zero */
-    uint64_t word;   /* their value, if there are at most WORD_DIGITS */
+    plu_span mantissa; /* with its sign */
+    bool has_point, has_exponent;
     int64_t exponent;
-} decimal;
+} spelled_number;
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static const char *scan_sign(const char *at, const char *end, bool *negative) {
-    *negative = at < end && *at == '-';
+static const char *skip_sign(const char *at, const char *end) {
     return at < end && (*at == '-' || *at == '+') ? at + 1 : at;
 }
 
-static const char *scan_digits(const char *at, const char *end, decimal *number) {
-    if (number->count == 0)
-        while (at < end && *at == '0') at++;
-    const char *first = at;
-    uint64_t word = number->word;
-    for (; at < end && is_digit(*at); at++) word = 10 * word + (uint64_t)(*at - '0');
-    number->word = word;
-    number->count += at - first;
+static const char *skip_digits(const char *at, const char *end) {
+    while (at < end && is_digit(*at)) at++;
     return at;
 }
 
 /* Outside a Fortran field, only what Fortran itself writes may go without a letter: 1-2 is a slip, not 0.01. */
-static bool scan_exponent(const char *at, const char *end, bool fortran, decimal *number) {
-    char letter = (char)(*at | 0x20);
+static bool scan_exponent(const char *at, const char *end, bool fortran, spelled_number *number) {
+    const char letter = plu_lower(*at);
     if (letter == 'e' || letter == 'd' || letter == 'q')
         at++;
     else if ((*at != '+' && *at != '-') || !number->has_point || (!fortran && end - at != 4))
         return false;
-    bool negative = false;
-    int64_t exponent = 0;
-    at = scan_sign(at, end, &negative);
-    if (at == end) return false;
-    for (; at < end && is_digit(*at); at++)
-        if (exponent < HUGE_EXPONENT) exponent = 10 * exponent + (*at - '0');
-    number->exponent += negative ? -exponent : exponent;
+    const char *digit = skip_sign(at, end);
+    if (digit == end) return false;
+    for (; digit < end && is_digit(*digit); digit++)
+        if (number->exponent < HUGE_EXPONENT) number->exponent = 10 * number->exponent + (*digit - '0');
+    if (*at == '-') number->exponent = -number->exponent;
     number->has_exponent = true;
-    return at == end;
+    return digit == end;
 }
 
-static bool scan(plu_span text, bool fortran, decimal *number) {
-    *number = (decimal){0};
-    const char *first = scan_sign(text.begin, text.end, &number->negative);
-    const char *at = scan_digits(first, text.end, number);
-    if (at < text.end && *at == '.') {
-        const char *fraction = at + 1;
-        at = scan_digits(fraction, text.end, number);
-        number->has_point = true;
-        number->exponent = fraction - at;
-    }
-    number->digits = (plu_span){first, at};
-    if (at - first == (number->has_point ? 1 : 0)) return false;
+static bool scan(plu_span text, bool fortran, spelled_number *number) {
+    const char *first = skip_sign(text.begin, text.end), *at = skip_digits(first, text.end);
+    const bool has_point = at < text.end && *at == '.';
+    if (has_point) at = skip_digits(at + 1, text.end);
+    *number = (spelled_number){{text.begin, at}, .has_point = has_point};
+    if (at - first == (has_point ? 1 : 0)) return false;
     return at == text.end || scan_exponent(at, text.end, fortran, number);
 }
 
-static double power_of_two(int exponent) {
-    uint64_t bits = (uint64_t)(1023 + exponent) << 52;
-    double power = 0;
-    memcpy(&power, &bits, sizeof power);
-    return power;
+static bool convert(const spelled_number *number, double *value) {
+    char text[LONGEST_MANTISSA + 1 + PLU_NUMBER_MAX];
+    const size_t length = (size_t)(number->mantissa.end - number->mantissa.begin);
+    if (length > LONGEST_MANTISSA) return false;
+    memcpy(text, number->mantissa.begin, length);
+    text[length] = number->exponent == 0 ? '\0' : 'e';
+    plu_format_integer(text + length + 1, number->exponent);
+    *value = strtod_l(text, NULL, c_locale());
+    return isfinite(*value);
 }
 
-static uint64_t power_of_five(int exponent) {
-    uint64_t power = 1;
-    for (uint64_t square = 5; exponent > 0; exponent /= 2, square *= square)
-        if (exponent % 2) power *= square;
-    return power;
-}
-
-/* word * 10^exponent. The quotient has over 60 bits, and its last records any remainder, so it rounds just once. */
-static double convert_exactly(uint64_t word, int exponent) {
-    __extension__ typedef unsigned __int128 wide;
-    uint64_t fives = power_of_five(abs(exponent));
-    if (exponent >= 0) return (double)((wide)word * fives) * power_of_two(exponent);
-    int shift = 62 + __builtin_clzll(word) - __builtin_clzll(fives);
-    wide numerator = (wide)word << shift;
-    int64_t quotient = (int64_t)(numerator / fives);
-    quotient |= (wide)quotient * fives != numerator;
-    return (double)quotient * power_of_two(exponent - shift);
-}
-
-static double convert_by_library(const decimal *number) {
-    char text[DECISIVE_DIGITS + 2 + PLU_NUMBER_MAX];
-    int length = 0;
-    for (const char *at = number->digits.begin; at < number->digits.end; at++) {
-        if (*at == '.' || (*at == '0' && length == 0)) continue;
-        if (length < DECISIVE_DIGITS)
-            text[length++] = *at;
-        else if (*at != '0')
-            text[DECISIVE_DIGITS] = '1', length = DECISIVE_DIGITS + 1;
+/* Most numbers in a file are indices: digits alone, which need no rounding. */
+static bool parse_digits(plu_span text, int64_t *value) {
+    const char *at = skip_sign(text.begin, text.end);
+    int64_t size = 0;
+    if (at == text.end || text.end - at >= WORD_DIGITS) return false;
+    for (; at < text.end; at++) {
+        if (!is_digit(*at)) return false;
+        size = 10 * size + (*at - '0');
     }
-    text[length] = 'e';
-    plu_format_integer(text + length + 1, number->exponent + number->count - length);
-    return strtod(text, NULL);
-}
-
-static double convert(const decimal *number) {
-    double size = 0;
-    if (number->count > WORD_DIGITS || (number->count > 0 && llabs(number->exponent) > MOST_FIVES))
-        size = convert_by_library(number);
-    else if (number->word > 0)
-        size = convert_exactly(number->word, (int)number->exponent);
-    return number->negative ? -size : size;
+    *value = *text.begin == '-' ? -size : size;
+    return true;
 }
 
 bool plu_parse_real(plu_span text, double *value) {
-    decimal number;
-    if (!scan(text, false, &number)) return false;
-    *value = convert(&number);
-    return isfinite(*value);
+    spelled_number number;
+    int64_t whole = 0;
+    if (!parse_digits(text, &whole)) return scan(text, false, &number) && convert(&number, value);
+    *value = copysign((double)whole, *text.begin == '-' ? -1 : 1);
+    return true;
 }
 
 bool plu_parse_fortran_real(plu_span text, plu_fortran_rules rules, double *value) {
-    decimal number;
+    spelled_number number;
     if (!scan(text, true, &number)) return false;
     if (!number.has_point) number.exponent -= rules.decimals;
     if (!number.has_exponent) number.exponent -= rules.scale;
-    *value = convert(&number);
-    return isfinite(*value);
+    return convert(&number, value);
 }
 
 bool plu_parse_integer(plu_span text, int64_t *value) {
-    decimal number;
-    if (!scan(text, false, &number)) return false;
-    if (number.exponent == 0 && number.count < WORD_DIGITS) {
-        *value = number.negative ? -(int64_t)number.word : (int64_t)number.word;
-        return true;
-    }
-    double real = convert(&number);
-    if (fabs(real) > 0x1p53 || real != floor(real)) return false;
+    double real = 0;
+    if (parse_digits(text, value)) return true;
+    if (!plu_parse_real(text, &real) || fabs(real) > 0x1p53 || real != floor(real)) return false;
     *value = (int64_t)real;
     return true;
 }
 
 const char *plu_real_fault(plu_span text) {
-    decimal number;
-    bool negative = false;
-    if (scan(text, false, &number)) return "is too large for double precision";
-    const char *word = scan_sign(text.begin, text.end, &negative);
+    spelled_number number;
+    if (scan(text, false, &number))
+        return number.mantissa.end - text.begin > LONGEST_MANTISSA ? "has too many digits"
+                                                                   : "is too large for double precision";
+    const char *word = skip_sign(text.begin, text.end);
     if (text.end - word >= 3 && (strncasecmp(word, "nan", 3) == 0 || strncasecmp(word, "inf", 3) == 0))
         return "is not finite";
     if (text.end > word && *word == '*') return "stands for a number that did not fit its field";
@@ -175,24 +139,16 @@ int plu_format_integer(char *text, int64_t value) {
     return length;
 }
 
-/* Replaces the locale's decimal mark, which may take several bytes, by a point. */
-static int restore_point(char *text) {
-    char *mark = text + strspn(text, "-0123456789");
-    if (mark > text && is_digit(mark[-1]) && *mark != '\0' && *mark != '.' && *mark != 'e') {
-        const char *fraction = mark + strcspn(mark, "0123456789");
-        *mark = '.';
-        memmove(mark + 1, fraction, strlen(fraction) + 1);
-    }
-    return (int)strlen(text);
+static int print_real(char *text, bool scientific, double value) {
+    const locale_t callers = uselocale(c_locale());
+    const int length = snprintf(text, PLU_NUMBER_MAX, scientific ? "%.16E" : "%.17g", value);
+    (void)uselocale(callers);
+    return length;
 }
 
 int plu_format_real(char *text, double value) {
     if (value != 0 && fabs(value) < 1e15 && value == floor(value)) return plu_format_integer(text, (int64_t)value);
-    (void)snprintf(text, PLU_NUMBER_MAX, "%.17g", value);
-    return restore_point(text);
+    return print_real(text, false, value);
 }
 
-int plu_format_scientific(char *text, double value) {
-    (void)snprintf(text, PLU_NUMBER_MAX, "%.16E", value);
-    return restore_point(text);
-}
+int plu_format_scientific(char *text, double value) { return print_real(text, true, value); }

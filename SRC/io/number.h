@@ -1,15 +1,8 @@
 /* number.h: decimal numbers to and from text, whatever the locale. */
 #pragma once
-#include <stdbool.h>
+#include "io/text.h"
+
 #include <stdint.h>
-
-/* A piece of text, not terminated. */
-typedef struct {
-    const char *begin, *end;
-} plu_span;
-
-/* The arguments for "%.*s" that show the start of a span in a message. */
-#define PLU_SHOW(span) (int)((span).end - (span).begin < 40 ? (span).end - (span).begin : 40), (span).begin
 
 /* What Fortran's input rules make of a field that leaves something out. */
 typedef struct {

@@ -1,10 +1,6 @@
 /* read.c: reads a matrix file of any format, and completes a matrix of which one triangle is stored. */
-#include "io/reading.h"
-
-const char *plu_symmetry_name(plu_symmetry symmetry) {
-    static const char *const names[] = {"general", "symmetric", "hermitian", "skew-symmetric"};
-    return names[symmetry];
-}
+#include "io/read.h"
+#include "io/matrix_formats.h"
 
 /* A file labelled symmetric that has entries on both sides of the diagonal is clear in two cases only: each has its
  * mirror image stored too, or none has. */
@@ -49,11 +45,7 @@ plu_status plu_read_contents(plu_context *context, const char *path, int64_t row
     if (contents->facts.symmetry != PLU_GENERAL)
         PLU_TRY(plu_entries_mirror(context, &contents->matrix, contents->facts.symmetry));
 done:
+    plu_batch_free(context, &reading.batch);
     plu_lines_close(&reading.lines);
     return status;
-}
-
-void plu_contents_free(plu_context *context, plu_contents *contents) {
-    plu_entries_free(context, &contents->matrix);
-    plu_entries_free(context, &contents->rhs);
 }

@@ -2,6 +2,7 @@
  * of the rows in each column, or of the variables in each element. Memory grows only as data arrive. */
 #include "io/boeing_header.h"
 #include "io/fortran_block.h"
+#include "io/matrix_formats.h"
 
 static const double NO_VALUE[2] = {0, 0};
 

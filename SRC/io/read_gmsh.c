@@ -1,5 +1,5 @@
 /* read_gmsh.c: Gmsh's MSH format, versions 2.2 and 4.1, as text or binary. */
-#include "io/table.h"
+#include "io/mesh.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ typedef struct {
     PLU_LIST(node) nodes;  /* by ascending tag */
     PLU_LIST(entity_group) entities;
     bool has_elements;
-} reader;
+} gmsh_reader;
 
 /* For each of VTK's points, Gmsh's, as letters from a. */
 static const struct {
@@ -48,23 +48,23 @@ static const struct {
                 [19] = {PLU_PYRAMID_13, "abcdefikghjlm"}};
 enum { ELEMENT_TYPES = sizeof ELEMENTS / sizeof *ELEMENTS, MOST_NODES = 27 };
 
-static int32_t take_count(const reader *r) { return plu_scan_count(r->s, r->as_size); }
-static int64_t take_tag(const reader *r) { return plu_scan_integer(r->s, r->as_size); }
-static int64_t take_int(const reader *r) { return plu_scan_integer(r->s, PLU_AS_INT); }
+static int32_t take_count(const gmsh_reader *r) { return plu_scan_count(r->s, r->as_size); }
+static int64_t take_tag(const gmsh_reader *r) { return plu_scan_integer(r->s, r->as_size); }
+static int64_t take_int(const gmsh_reader *r) { return plu_scan_integer(r->s, PLU_AS_INT); }
 
-static void skip_numbers(const reader *r, plu_stored_as as, int64_t count) {
+static void skip_numbers(const gmsh_reader *r, plu_stored_as as, int64_t count) {
     for (int64_t k = 0; k < count && plu_scanning(r->s); k++) (void)plu_scan_real(r->s, as);
 }
 
 /* A count that is text even in a binary file, and ends its line. */
-static int32_t take_heading(const reader *r) {
+static int32_t take_heading(const gmsh_reader *r) {
     int32_t count = plu_scan_written_count(r->s);
     (void)plu_scan_line(r->s);
     return count;
 }
 
 /* The sign of a group's number only orients its elements. */
-static int32_t take_group(const reader *r) {
+static int32_t take_group(const gmsh_reader *r) {
     return (int32_t)plu_scan_index(r->s, (double)llabs(take_int(r)), INT32_MAX, "a physical tag");
 }
 
@@ -73,7 +73,7 @@ static plu_span unquoted(plu_span text) {
     return quoted ? (plu_span){text.begin + 1, text.end - 1} : text;
 }
 
-static void read_format(reader *r) {
+static void read_format(gmsh_reader *r) {
     plu_scanner *s = r->s;
     plu_span version = plu_scan_word(s);
     r->in_blocks = plu_span_is(version, "4.1");
@@ -87,7 +87,7 @@ static void read_format(reader *r) {
     if (binary && take_int(r) != 1) plu_scan_fail(s, "the binary data are damaged, perhaps by a transfer as text");
 }
 
-static void read_names(reader *r) {
+static void read_names(gmsh_reader *r) {
     for (int32_t left = take_heading(r); left > 0 && plu_scanning(r->s); left--) {
         int32_t dimension = plu_scan_written_count(r->s), number = plu_scan_written_count(r->s);
         plu_mesh_name_group(r->s, r->mesh, unquoted(plu_scan_line(r->s)), dimension, number);
@@ -95,7 +95,7 @@ static void read_names(reader *r) {
 }
 
 /* A cut between partitions has its parent's groups, which are not of its own dimension. */
-static void read_entity(reader *r, int dimension, bool partitioned) {
+static void read_entity(gmsh_reader *r, int dimension, bool partitioned) {
     entity_group entity = {dimension, take_int(r), 0};
     bool is_cut = partitioned && take_int(r) != dimension;
     if (partitioned) (void)take_int(r), skip_numbers(r, PLU_AS_INT, take_count(r));
@@ -107,7 +107,7 @@ static void read_entity(reader *r, int dimension, bool partitioned) {
     if (dimension > 0) skip_numbers(r, PLU_AS_INT, take_count(r));
 }
 
-static void read_entities(reader *r, bool partitioned) {
+static void read_entities(gmsh_reader *r, bool partitioned) {
     int32_t counts[4];
     if (partitioned) (void)take_count(r), skip_numbers(r, PLU_AS_INT, 2 * (int64_t)take_count(r));
     for (int d = 0; d < 4; d++) counts[d] = take_count(r);
@@ -115,18 +115,18 @@ static void read_entities(reader *r, bool partitioned) {
         for (int32_t k = 0; k < counts[d] && plu_scanning(r->s); k++) read_entity(r, d, partitioned);
 }
 
-static void take_node_tag(reader *r) {
+static void take_node_tag(gmsh_reader *r) {
     const node next = {take_tag(r), (int32_t)r->nodes.count};
     (void)PLU_SCAN_APPEND(r->s, r->nodes, next);
 }
 
-static void take_position(const reader *r) {
+static void take_position(const gmsh_reader *r) {
     double x[3];
     for (int a = 0; a < 3; a++) x[a] = plu_scan_real(r->s, PLU_AS_DOUBLE);
     plu_mesh_add_point(r->s, r->mesh, x);
 }
 
-static void read_node_blocks(reader *r) {
+static void read_node_blocks(gmsh_reader *r) {
     int32_t blocks = take_count(r);
     skip_numbers(r, r->as_size, 3);
     for (; blocks > 0 && plu_scanning(r->s); blocks--) {
@@ -143,7 +143,7 @@ static int by_tag(const void *left, const void *right) {
     return (a->tag > b->tag) - (a->tag < b->tag);
 }
 
-static void read_nodes(reader *r, bool parametric) {
+static void read_nodes(gmsh_reader *r, bool parametric) {
     if (r->in_blocks) read_node_blocks(r);
     for (int32_t left = r->in_blocks ? 0 : take_heading(r); left > 0 && plu_scanning(r->s); left--) {
         take_node_tag(r), take_position(r);
@@ -156,7 +156,7 @@ static void read_nodes(reader *r, bool parametric) {
             plu_scan_fail(r->s, "two nodes have the tag %" PRId64, r->nodes.item[k].tag);
 }
 
-static int32_t find_point(const reader *r, int64_t tag) {
+static int32_t find_point(const gmsh_reader *r, int64_t tag) {
     const node *nodes = r->nodes.item, *found = NULL;
     if (tag >= 1 && tag <= r->nodes.count && nodes[tag - 1].tag == tag) return nodes[tag - 1].point;
     if (nodes) found = bsearch(&(node){tag, 0}, nodes, (size_t)r->nodes.count, sizeof(node), by_tag);
@@ -165,7 +165,7 @@ static int32_t find_point(const reader *r, int64_t tag) {
 }
 
 /* Takes an element's nodes. Version 2.2 repeats an element for each of its groups. Returns the cell's number. */
-static int32_t take_element(const reader *r, int64_t type) {
+static int32_t take_element(const gmsh_reader *r, int64_t type) {
     plu_mesh_cells *cells = &r->mesh->cells;
     int32_t given[MOST_NODES], point[MOST_NODES], last = (int32_t)cells->type.count - 1;
     if (type < 1 || type >= ELEMENT_TYPES || !ELEMENTS[type].type)
@@ -182,11 +182,11 @@ static int32_t take_element(const reader *r, int64_t type) {
     return last + 1;
 }
 
-static void join_group(const reader *r, int32_t cell, int32_t group) {
+static void join_group(const gmsh_reader *r, int32_t cell, int32_t group) {
     if (group > 0) (void)PLU_SCAN_APPEND(r->s, r->mesh->members, (plu_membership){cell, group});
 }
 
-static void read_element_block(const reader *r) {
+static void read_element_block(const gmsh_reader *r) {
     int64_t dimension = take_int(r), tag = take_int(r), type = take_int(r);
     int32_t first = (int32_t)r->mesh->cells.type.count;
     for (int32_t left = take_count(r); left > 0 && plu_scanning(r->s); left--) {
@@ -200,7 +200,7 @@ static void read_element_block(const reader *r) {
 }
 
 /* In binary, a run of elements shares its type and its number of tags. The first tag is the group. */
-static void read_element_list(const reader *r) {
+static void read_element_list(const gmsh_reader *r) {
     int64_t type = 0, run = 0, tags = 0;
     for (int32_t left = take_heading(r); left > 0 && plu_scanning(r->s); left--, run--) {
         while (r->s->binary && run == 0 && plu_scanning(r->s))
@@ -213,7 +213,7 @@ static void read_element_list(const reader *r) {
     }
 }
 
-static void read_elements(reader *r) {
+static void read_elements(gmsh_reader *r) {
     r->has_elements = true;
     if (!r->in_blocks) {
         read_element_list(r);
@@ -225,7 +225,7 @@ static void read_elements(reader *r) {
 }
 
 /* Three lists of tags come first: the name; the time; the step, the components and the count. */
-static void read_node_data(const reader *r) {
+static void read_node_data(const gmsh_reader *r) {
     plu_scanner *s = r->s;
     plu_span name = plu_span_of("");
     int32_t facts[3] = {0, 0, 0};
@@ -254,7 +254,7 @@ static void skip_to(plu_scanner *s, const char *mark) {
         s->at++;
 }
 
-static void read_section(reader *r, plu_span name) {
+static void read_section(gmsh_reader *r, plu_span name) {
     char closing[80];
     (void)snprintf(closing, sizeof closing, "$End%.*s", (int)PLU_MIN(name.end - name.begin - 1, 60), name.begin + 1);
     (void)plu_scan_line(r->s);
@@ -274,11 +274,11 @@ static void read_section(reader *r, plu_span name) {
         skip_to(r->s, closing);
     plu_span word = plu_scan_word(r->s);
     if (plu_span_empty(word)) plu_scan_fail(r->s, "%s is missing; is the file truncated?", closing);
-    if (!plu_spells(word, closing)) plu_scan_fail(r->s, "\"%.*s\" stands where %s should", PLU_SHOW(word), closing);
+    if (!plu_span_is(word, closing)) plu_scan_fail(r->s, "\"%.*s\" stands where %s should", PLU_SHOW(word), closing);
 }
 
 void plu_read_gmsh(plu_scanner *s, plu_mesh *mesh) {
-    reader r = {s, mesh, .as_size = PLU_AS_INT};
+    gmsh_reader r = {s, mesh, .as_size = PLU_AS_INT};
     for (plu_span word; !plu_span_empty(word = plu_scan_word(s));)
         if (*word.begin == '$') read_section(&r, word); /* Gmsh too passes over what is between sections */
     if (r.nodes.count == 0) plu_scan_fail(s, "there are no nodes; was the model meshed before it was saved?");

@@ -1,5 +1,5 @@
 /* read_market.c: reads Matrix Market files. */
-#include "io/reading.h"
+#include "io/matrix_formats.h"
 
 typedef struct {
     bool vector, array;
@@ -117,26 +117,49 @@ static plu_status read_size(plu_reading *reading, market_header *header) {
     return plu_reading_size(reading, rows, cols, header->count);
 }
 
-static plu_status read_index(const plu_reading *reading, plu_span *rest, int32_t bound, const char *what,
-                             int32_t *index) {
-    int64_t given = 0;
-    plu_span word = plu_span_word(rest);
-    if (plu_parse_integer(word, &given)) return plu_reading_index(reading, given, bound, what, index);
-    if (plu_span_empty(word)) return plu_lines_fail(&reading->lines, "the line ends before the %s index", what);
-    return plu_lines_fail(&reading->lines, "the %s index '%.*s' is not a whole number", what, PLU_SHOW(word));
+/* An entry's line has up to two indices, and then up to two parts of a value. */
+typedef struct {
+    int indices, words;
+} entry_layout;
+
+enum { COMMENT_LINE = -1 };
+
+/* Returns how many words are as they should be, counting the end of the line as one more. */
+static int parse_entry(const void *rules, plu_span line, plu_token *tokens) {
+    const entry_layout *layout = rules;
+    for (int k = 0; k < layout->words; k++) {
+        const plu_span word = tokens[k].text = plu_span_word(&line);
+        if (k == 0 && is_comment(word)) return COMMENT_LINE;
+        if (k < layout->indices ? !plu_parse_integer(word, &tokens[k].whole) : !plu_parse_real(word, &tokens[k].real))
+            return k;
+    }
+    return layout->words + at_line_end(line);
 }
 
-static plu_status read_value(plu_reading *reading, plu_span rest, double value[2]) {
+static plu_status take_index(const plu_reading *reading, const plu_parsed_line *line, int k, int32_t *index) {
+    const plu_entries *matrix = &reading->contents->matrix;
+    const plu_token *token = &line->tokens[k];
+    const char *what = k == 0 ? "row" : "column";
+    if (k < line->found)
+        return plu_reading_index(reading, token->whole, k == 0 ? matrix->rows : matrix->cols, what, index);
+    if (plu_span_empty(token->text)) return plu_lines_fail(&reading->lines, "the line ends before the %s index", what);
+    return plu_lines_fail(&reading->lines, "the %s index '%.*s' is not a whole number", what, PLU_SHOW(token->text));
+}
+
+static plu_status take_value(plu_reading *reading, const entry_layout *layout, const plu_parsed_line *line,
+                             double value[2]) {
     const plu_lines *lines = &reading->lines;
-    for (int part = 0; part < 2 && part < reading->contents->matrix.width; part++) {
-        plu_span word = plu_span_word(&rest);
-        if (plu_span_empty(word))
+    for (int part = 0; part < 2 && layout->indices + part < layout->words; part++) {
+        const plu_token *token = &line->tokens[layout->indices + part];
+        if (plu_span_empty(token->text))
             return plu_lines_fail(lines, "the line ends before the %s", part == 0 ? "value" : "imaginary part");
-        if (!plu_parse_real(word, &value[part]))
-            return plu_lines_fail(lines, "the value '%.*s' %s", PLU_SHOW(word), plu_real_fault(word));
-        plu_reading_note_value(reading, word);
+        if (layout->indices + part == line->found)
+            return plu_lines_fail(lines, "the value '%.*s' %s", PLU_SHOW(token->text), plu_real_fault(token->text));
+        value[part] = token->real;
+        plu_reading_note_value(reading, token->text);
     }
-    if (at_line_end(rest)) return PLU_OK;
+    if (line->found > layout->words) return PLU_OK;
+    const plu_span rest = {line->tokens[layout->words - 1].text.end, line->text.end};
     return plu_lines_fail(lines, "'%.*s' follows the entry; a line holds one entry, and the banner says they are %s",
                           PLU_SHOW(plu_span_trim(rest)), reading->contents->facts.field);
 }
@@ -152,16 +175,20 @@ static plu_status read_entries(plu_reading *reading, const market_header *header
     plu_entries *matrix = &reading->contents->matrix;
     plu_symmetry symmetry = reading->contents->facts.symmetry;
     int32_t col = 0, row = first_array_row(symmetry, 0);
+    const int indices = header->array ? 0 : header->vector ? 1 : 2;
+    const entry_layout layout = {indices, indices + matrix->width};
     while (matrix->count < header->count) {
         double value[2] = {0, 0};
-        PLU_CHECK(next_data_line(lines));
+        if (plu_batch_is_spent(&reading->batch))
+            PLU_CHECK(plu_batch_parse(&reading->batch, lines, header->count - matrix->count, layout.words, parse_entry,
+                                      &layout));
         if (lines->ended)
             return plu_lines_fail(lines, "the file ends after %" PRId64 " of %" PRId64 " entries; it may be truncated",
                                   matrix->count, header->count);
-        plu_span rest = lines->line;
-        if (!header->array) PLU_CHECK(read_index(reading, &rest, matrix->rows, "row", &row));
-        if (!header->array && !header->vector) PLU_CHECK(read_index(reading, &rest, matrix->cols, "column", &col));
-        PLU_CHECK(read_value(reading, rest, value));
+        const plu_parsed_line *line = plu_batch_visit(&reading->batch, lines);
+        if (line->found == COMMENT_LINE) continue;
+        for (int k = 0; k < indices; k++) PLU_CHECK(take_index(reading, line, k, k == 0 ? &row : &col));
+        PLU_CHECK(take_value(reading, &layout, line, value));
         PLU_CHECK(plu_reading_check_entry(reading, row, col, value));
         PLU_CHECK(plu_entries_add(reading->context, matrix, row, col, value));
         if (header->array && ++row == matrix->rows) row = first_array_row(symmetry, ++col);

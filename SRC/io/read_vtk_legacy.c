@@ -13,7 +13,7 @@ typedef struct {
     int32_t size[3];
     double origin[3], spacing[3];
     plu_reals lines[3];
-} reader;
+} legacy_reader;
 
 /* A byte may be written as % and two hexadecimal digits. */
 enum { LONGEST_NAME = 256 };
@@ -72,13 +72,13 @@ static bool take_array(plu_scanner *s, plu_span type, int64_t tuples, int32_t co
     return as.kind != PLU_NO_NUMBER && plu_scanning(s);
 }
 
-static void take_data(reader *r, plu_span word, plu_span type, int32_t tuples, int32_t components) {
+static void take_data(legacy_reader *r, plu_span word, plu_span type, int32_t tuples, int32_t components) {
     char name[LONGEST_NAME];
     if (take_array(r->vtk.s, type, tuples, components, &r->vtk.values))
         plu_vtk_add_data(&r->vtk, r->place, decode_name(word, name), components);
 }
 
-static void read_points(reader *r) {
+static void read_points(legacy_reader *r) {
     plu_scanner *s = r->vtk.s;
     int32_t count = plu_scan_written_count(s);
     if (r->has_points) plu_scan_fail(s, "there are POINTS for a second time");
@@ -123,7 +123,7 @@ static void read_cells(plu_vtk *vtk, plu_vtk_list list) {
 
 /* ---- Structured datasets ---- */
 
-static bool read_structure(reader *r, plu_span keyword) {
+static bool read_structure(legacy_reader *r, plu_span keyword) {
     static const char *const coordinates[] = {"x_coordinates", "y_coordinates", "z_coordinates"};
     plu_scanner *s = r->vtk.s;
     const bool binary = s->binary, is_size = plu_span_is(keyword, "dimensions");
@@ -142,7 +142,7 @@ static bool read_structure(reader *r, plu_span keyword) {
     return numbers || is_size;
 }
 
-static void add_lattice_point(const reader *r, const int32_t index[3]) {
+static void add_lattice_point(const legacy_reader *r, const int32_t index[3]) {
     double x[3];
     for (int a = 0; a < 3; a++)
         x[a] = r->kind == RECTILINEAR ? r->lines[a].item[index[a]] : r->origin[a] + r->spacing[a] * index[a];
@@ -150,7 +150,7 @@ static void add_lattice_point(const reader *r, const int32_t index[3]) {
 }
 
 /* The cell that starts at a point, along the axes that have more than one. */
-static void add_lattice_cell(const reader *r, const int32_t index[3], int32_t p) {
+static void add_lattice_cell(const legacy_reader *r, const int32_t index[3], int32_t p) {
     static const plu_cell_type types[] = {PLU_VERTEX, PLU_LINE, PLU_QUAD, PLU_HEXAHEDRON};
     int32_t step[3] = {0, 0, 0}, d = 0;
     for (int32_t a = 0, stride = 1; a < 3; stride *= r->size[a++]) {
@@ -164,7 +164,7 @@ static void add_lattice_cell(const reader *r, const int32_t index[3], int32_t p)
 }
 
 /* A few bytes can describe a huge lattice, so a large one needs data to match. */
-static void add_lattice(reader *r) {
+static void add_lattice(legacy_reader *r) {
     enum { MOST_BARE_POINTS = 1 << 22 };
     plu_scanner *s = r->vtk.s;
     const double count = (double)r->size[0] * r->size[1] * r->size[2];
@@ -184,12 +184,12 @@ static void add_lattice(reader *r) {
 
 /* ---- Data ---- */
 
-static void start_data(reader *r, plu_vtk_place place) {
+static void start_data(legacy_reader *r, plu_vtk_place place) {
     add_lattice(r);
     r->place = place, r->items = plu_scan_written_count(r->vtk.s);
 }
 
-static void read_field(reader *r) {
+static void read_field(legacy_reader *r) {
     plu_scanner *s = r->vtk.s;
     (void)plu_scan_word(s);
     for (int32_t left = plu_scan_written_count(s); left > 0 && plu_scanning(s); left--) {
@@ -200,7 +200,7 @@ static void read_field(reader *r) {
     }
 }
 
-static void read_scalars(reader *r) {
+static void read_scalars(legacy_reader *r) {
     plu_scanner *s = r->vtk.s;
     plu_span name = plu_scan_word(s), type = plu_scan_word(s);
     int32_t components = 1;
@@ -213,7 +213,7 @@ static void read_scalars(reader *r) {
 }
 
 /* Colours are passed over. */
-static void read_attribute(reader *r, plu_span keyword) {
+static void read_attribute(legacy_reader *r, plu_span keyword) {
     static const struct {
         const char *keyword;
         int32_t components; /* 0 if their number is given */
@@ -236,7 +236,7 @@ static void read_attribute(reader *r, plu_span keyword) {
                      &r->vtk.values);
 }
 
-static void read_part(reader *r, plu_span keyword) {
+static void read_part(legacy_reader *r, plu_span keyword) {
     static const char *const lists[PLU_VTK_LISTS] = {"cells", "vertices", "lines", "polygons", "triangle_strips"};
     int list = 0;
     while (list < PLU_VTK_LISTS && !plu_span_is(keyword, lists[list])) list++;
@@ -255,7 +255,7 @@ static void read_part(reader *r, plu_span keyword) {
 }
 
 void plu_read_vtk_legacy(plu_scanner *s, plu_mesh *mesh) {
-    reader r = {.vtk = {.s = s, .mesh = mesh}, .spacing = {1, 1, 1}};
+    legacy_reader r = {.vtk = {.s = s, .mesh = mesh}, .spacing = {1, 1, 1}};
     (void)plu_scan_word(s), (void)plu_scan_line(s), (void)plu_scan_line(s); /* the version and the title */
     s->big_endian = s->binary = plu_scan_is(s, "binary");
     if (!s->binary && !plu_scan_is(s, "ascii")) plu_scan_fail(s, "ASCII or BINARY does not follow the title");

@@ -1,6 +1,7 @@
 /* read_vtk_xml.c: VTK's XML format, for unstructured grids and polygonal data. Expat lists the arrays, and stops at the
  * appended data, which are no XML. The arrays are then decoded piece by piece. */
 #include "io/vtk.h"
+#include "io/vtk_unpack.h"
 
 #ifdef PLU_HAVE_EXPAT
 #include <expat.h>
@@ -34,7 +35,7 @@ typedef struct {
     plu_bytes text, bytes;
     plu_span appended;
     bool appended_raw;
-} reader;
+} xml_reader;
 
 /* ---- The list of arrays ---- */
 
@@ -44,7 +45,7 @@ static const char *attribute(const char **attributes, const char *name, const ch
     return otherwise;
 }
 
-static int64_t counted(reader *r, const char **attributes, const char *name, int64_t otherwise, int64_t bound) {
+static int64_t counted(xml_reader *r, const char **attributes, const char *name, int64_t otherwise, int64_t bound) {
     plu_span text = plu_span_trim(plu_span_of(attribute(attributes, name, "")));
     int64_t count = otherwise;
     if (!plu_span_empty(text) && (!plu_parse_integer(text, &count) || count < 0 || count >= bound))
@@ -52,13 +53,13 @@ static int64_t counted(reader *r, const char **attributes, const char *name, int
     return count;
 }
 
-static void keep_text(reader *r, const char *text, int64_t size) {
+static void keep_text(xml_reader *r, const char *text, int64_t size) {
     if (!plu_scan_keep(r->vtk.s, PLU_MAKE_ROOM(r->vtk.s->context, r->text, size + 1))) return;
     memcpy(r->text.item + r->text.count, text, (size_t)size);
     r->text.count += size;
 }
 
-static void start_file(reader *r, const char **attributes) {
+static void start_file(xml_reader *r, const char **attributes) {
     static const char *const compressors[] = {"", "vtkZLibDataCompressor", "vtkLZ4DataCompressor",
                                               "vtkLZMADataCompressor"};
     const char *kind = attribute(attributes, "type", ""), *compressor = attribute(attributes, "compressor", "");
@@ -73,7 +74,7 @@ static void start_file(reader *r, const char **attributes) {
     r->encoding.big_endian = strcmp(attribute(attributes, "byte_order", ""), "BigEndian") == 0;
 }
 
-static void start_piece(reader *r, const char **attributes) {
+static void start_piece(xml_reader *r, const char **attributes) {
     static const char *const names[] = {"NumberOfCells", "NumberOfVerts", "NumberOfLines", "NumberOfPolys",
                                         "NumberOfStrips"};
     piece next = {.line = r->vtk.s->line, .points = counted(r, attributes, "NumberOfPoints", 0, INT32_MAX)};
@@ -82,7 +83,7 @@ static void start_piece(reader *r, const char **attributes) {
     (void)PLU_SCAN_APPEND(r->vtk.s, r->pieces, next);
 }
 
-static void start_array(reader *r, const char **attributes) {
+static void start_array(xml_reader *r, const char **attributes) {
     const char *name = attribute(attributes, "Name", ""), *format = attribute(attributes, "format", "ascii");
     array next = {r->holder, r->pieces.count - 1, r->vtk.s->line, .name = r->text.count,
                   .as = plu_vtk_stored_as(plu_span_of(attribute(attributes, "type", "")))};
@@ -94,7 +95,7 @@ static void start_array(reader *r, const char **attributes) {
     if (PLU_SCAN_APPEND(r->vtk.s, r->arrays, next)) r->array_depth = r->depth;
 }
 
-static void start_appended(reader *r, const char **attributes) {
+static void start_appended(xml_reader *r, const char **attributes) {
     plu_scanner *s = r->vtk.s;
     const char *tag = s->begin + XML_GetCurrentByteIndex(r->parser), *mark = memchr(tag, '_', (size_t)(s->end - tag));
     r->appended = (plu_span){mark ? mark + 1 : s->end, s->end};
@@ -102,7 +103,7 @@ static void start_appended(reader *r, const char **attributes) {
 }
 
 static void on_start(void *self, const char *name, const char **attributes) {
-    reader *r = self;
+    xml_reader *r = self;
     r->depth++, r->vtk.s->line = (int64_t)XML_GetCurrentLineNumber(r->parser);
     for (int holder = 0; holder < HOLDERS; holder++)
         if (strcmp(name, HOLDER_NAMES[holder]) == 0) r->holder = holder;
@@ -114,19 +115,19 @@ static void on_start(void *self, const char *name, const char **attributes) {
 }
 
 static void on_end(void *self, const char *name) {
-    reader *r = self;
+    xml_reader *r = self;
     if (r->holder >= 0 && strcmp(name, HOLDER_NAMES[r->holder]) == 0) r->holder = -1;
     if (r->depth-- == r->array_depth) r->array_depth = 0;
 }
 
 static void on_text(void *self, const char *text, int size) {
-    reader *r = self;
+    xml_reader *r = self;
     if (!r->array_depth || r->depth != r->array_depth) return;
     keep_text(r, text, size);
     r->arrays.item[r->arrays.count - 1].size += size;
 }
 
-static void list_arrays(reader *r) {
+static void list_arrays(xml_reader *r) {
     enum { CHUNK = 1 << 20 };
     plu_scanner *s = r->vtk.s;
     XML_SetUserData(r->parser, r);
@@ -146,7 +147,7 @@ static void list_arrays(reader *r) {
 
 /* ---- Their contents ---- */
 
-static void decode(reader *r, const array *a, plu_reals *values) {
+static void decode(xml_reader *r, const array *a, plu_reals *values) {
     plu_scanner *s = r->vtk.s;
     plu_span stored = {r->text.item + a->text, r->text.item + a->text + a->size};
     s->line = a->line, values->count = 0;
@@ -168,7 +169,7 @@ static void decode(reader *r, const array *a, plu_reals *values) {
 }
 
 /* A NULL name takes any array of the holder, and a negative count any length. */
-static void decode_needed(reader *r, int64_t p, int holder, const char *name, int64_t count, plu_reals *values) {
+static void decode_needed(xml_reader *r, int64_t p, int holder, const char *name, int64_t count, plu_reals *values) {
     const char *shown = name ? name : "coordinates";
     for (int64_t k = 0; k < r->arrays.count && plu_scanning(r->vtk.s); k++) {
         const array *a = &r->arrays.item[k];
@@ -184,7 +185,7 @@ static void decode_needed(reader *r, int64_t p, int holder, const char *name, in
     plu_scan_fail(r->vtk.s, "the piece's %s have no array of %s", HOLDER_NAMES[holder], shown);
 }
 
-static void add_data(reader *r, int64_t p, int holder, plu_vtk_place place) {
+static void add_data(xml_reader *r, int64_t p, int holder, plu_vtk_place place) {
     for (int64_t k = 0; k < r->arrays.count && plu_scanning(r->vtk.s); k++) {
         const array *a = &r->arrays.item[k];
         const plu_span name = plu_span_of(r->text.item + a->name);
@@ -195,7 +196,7 @@ static void add_data(reader *r, int64_t p, int holder, plu_vtk_place place) {
     }
 }
 
-static void add_piece(reader *r, int64_t p) {
+static void add_piece(xml_reader *r, int64_t p) {
     plu_vtk *vtk = &r->vtk;
     const piece *counts = &r->pieces.item[p];
     if (counts->points == 0) return;
@@ -215,10 +216,10 @@ static void add_piece(reader *r, int64_t p) {
 
 void plu_read_vtk_xml(plu_scanner *s, plu_mesh *mesh) {
     /* A file in UTF-16 has been converted, whatever it declares. */
-    reader r = {{.s = s, .mesh = mesh},
-                XML_ParserCreate(s->file->input.is_utf16 ? "UTF-8" : NULL),
-                .encoding.header = {PLU_UNSIGNED, 4},
-                .holder = -1};
+    xml_reader r = {{.s = s, .mesh = mesh},
+                    XML_ParserCreate(s->file->input.is_utf16 ? "UTF-8" : NULL),
+                    .encoding.header = {PLU_UNSIGNED, 4},
+                    .holder = -1};
     if (!r.parser) {
         s->status = plu_fail(s->context, PLU_ERR_NOMEM, "out of host memory");
         return;

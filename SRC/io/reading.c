@@ -80,11 +80,14 @@ void plu_reading_note_value(plu_reading *reading, plu_span text) {
 
 void plu_reading_title(plu_reading *reading, plu_span text) {
     char *title = reading->contents->facts.title;
-    text.end = text.begin + PLU_MIN(text.end - text.begin, PLU_TITLE_MAX);
+    if (text.end - text.begin > PLU_TITLE_MAX) {
+        text.end = text.begin + PLU_TITLE_MAX;
+        for (int k = 0; k < 3 && (*text.end & 0xc0) == 0x80; k++) text.end--; /* not within a character of UTF-8 */
+    }
     text = plu_span_trim(text);
     for (const char *at = text.begin; at < text.end; at++) {
         char c = plu_is_blank(*at) ? ' ' : *at;
-        *title++ = (char)(c >= ' ' && c <= '~' ? c : '?');
+        *title++ = (char)((unsigned char)c < ' ' || c == 0x7f ? '?' : c);
     }
     *title = '\0';
 }

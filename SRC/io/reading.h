@@ -1,7 +1,7 @@
 /* reading.h: the state and the checks that the readers of all matrix formats share. */
 #pragma once
-#include "io/lines.h"
-#include "io/read.h"
+#include "io/batch.h"
+#include "io/contents.h"
 
 /* The rows or columns that a file may declare beyond those that its entries can fill. */
 enum { PLU_MOST_EMPTY = 1 << 22 };
@@ -9,16 +9,12 @@ enum { PLU_MOST_EMPTY = 1 << 22 };
 typedef struct {
     plu_context *context;
     plu_lines lines;
+    plu_batch batch;
     plu_contents *contents;
     int64_t required_rows;          /* or -1 */
     int64_t line_below, line_above; /* of the first entry on each side of a symmetric matrix's diagonal, or 0 */
     int64_t values, shortest_value; /* how many have been read, and the least length of one without its sign */
 } plu_reading;
-
-/* Each starts with the file's first line as the current one. */
-plu_status plu_read_market(plu_reading *reading);
-plu_status plu_read_boeing(plu_reading *reading);
-bool plu_is_market_banner(plu_span line);
 
 /* Refuses a count of things, each of at least `bytes`, that the file cannot hold or that is over the limit. */
 plu_status plu_reading_claim(const plu_reading *reading, int64_t count, int bytes, const char *things);

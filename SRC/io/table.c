@@ -1,49 +1,11 @@
 /* table.c: the table's handle, and the meaning of its cells: names, numbers and points. */
 #include "io/table.h"
+#include "io/mesh_formats.h"
 
 #include <math.h>
 #include <string.h>
 
 static const char *const AXES[] = {"x", "y", "z"};
-
-bool plu_spans_alike(plu_span a, plu_span b) {
-    while (a.begin < a.end && b.begin < b.end && plu_lower(*a.begin) == plu_lower(*b.begin)) a.begin++, b.begin++;
-    return plu_span_empty(a) && plu_span_empty(b);
-}
-
-bool plu_has_extension(const char *path, plu_span extension) {
-    plu_span name = plu_span_of(path);
-    const int64_t length = extension.end - extension.begin;
-    if (name.end - name.begin > 3 && plu_span_is((plu_span){name.end - 3, name.end}, ".gz")) name.end -= 3;
-    return name.end - name.begin >= length && plu_spans_alike((plu_span){name.end - length, name.end}, extension);
-}
-
-bool plu_names_column(plu_span cell, const char *name) {
-    plu_span bare = {cell.begin, cell.begin};
-    while (bare.end < cell.end && *bare.end != '(' && *bare.end != '[') bare.end++;
-    const char *close = bare.end;
-    while (close < cell.end && *close != ')' && *close != ']') close++;
-    if (plu_spells(cell, name) || (close + 1 == cell.end && plu_spells(plu_span_trim(bare), name))) return true;
-    for (int a = 0; a < 3; a++)
-        if (strcmp(name, AXES[a]) == 0 && cell.end - cell.begin == 8 && cell.begin[7] == '0' + a)
-            return plu_spells((plu_span){cell.begin, cell.end - 1}, "points:") ||
-                   plu_spells((plu_span){cell.begin, cell.end - 1}, "points_");
-    return false;
-}
-
-/* Fortran's exponent without a letter is not taken: in a table, 2024-03 is no number. */
-bool plu_parse_cell(plu_span cell, char decimal_mark, double *value) {
-    char plain[400];
-    int64_t length = cell.end - cell.begin;
-    if (length == 0 || length > (int64_t)sizeof plain) return false;
-    for (int64_t k = 0; k < length; k++) {
-        char c = cell.begin[k];
-        if ((c == '.' || c == ',') && c != decimal_mark) return false;
-        if ((c == '-' || c == '+') && k > 0 && !strchr("eEdD", cell.begin[k - 1])) return false;
-        plain[k] = (char)(c == ',' ? '.' : c);
-    }
-    return plu_parse_real((plu_span){plain, plain + length}, value);
-}
 
 /* As 1,234 is, whose mark could also group thousands. */
 static bool could_be_grouped(const char *text) {
@@ -66,12 +28,20 @@ static char find_decimal_mark(const plu_table_contents *table) {
     return (char)(!commas ? '.' : table->separator == ';' && !points ? ',' : 0);
 }
 
+static plu_span cell_at(const plu_table_contents *table, int64_t row, int column) {
+    return plu_span_of(table->cells[(row + 1) * table->columns + column]);
+}
+
+static bool parse_number(const plu_table_contents *table, int64_t row, int column, double *value) {
+    return plu_parse_cell(cell_at(table, row, column), table->decimal_mark == ',' ? ',' : '.', value);
+}
+
 static plu_status read_number(plu_context *context, const plu_table_contents *table, int64_t row, int column,
                               double *value) {
     const char *name = table->cells[column], *mark = table->decimal_mark == ',' ? "commas" : "points";
-    plu_span cell = plu_span_of(table->cells[(row + 1) * table->columns + column]);
+    plu_span cell = cell_at(table, row, column);
     int64_t line = table->rows[row + 1].number;
-    if (plu_parse_cell(cell, table->decimal_mark == ',' ? ',' : '.', value)) return PLU_OK;
+    if (parse_number(table, row, column, value)) return PLU_OK;
     if (plu_span_empty(cell)) return plu_table_fail(context, table, line, "column \"%.60s\" is empty", name);
     if (!plu_parse_cell(cell, ',', value) && !plu_parse_cell(cell, '.', value))
         return plu_table_fail(context, table, line, "\"%.*s\" in column \"%.60s\" is not a plain finite number",
@@ -135,9 +105,14 @@ static plu_status read_points(plu_context *context, plu_table_contents *table) {
     }
     PLU_CHECK(PLU_NEW(context, &table->coordinates, n * d));
     table->points = (plu_points){.count = n, .dimension = d, .coordinates = table->coordinates};
+    double *x = table->coordinates;
+#pragma omp parallel for num_threads(plu_threads_for(context, n))
     for (int64_t row = 0; row < n; row++)
         for (int a = 0; a < d; a++)
-            PLU_CHECK(read_number(context, table, row, column[a], &table->coordinates[row * d + a]));
+            if (!parse_number(table, row, column[a], &x[row * d + a])) x[row * d + a] = NAN;
+    for (int64_t row = 0; row < n; row++) /* the first fault gets the message */
+        for (int a = 0; a < d; a++)
+            if (isnan(x[row * d + a])) return read_number(context, table, row, column[a], &x[row * d + a]);
     return PLU_OK;
 }
 

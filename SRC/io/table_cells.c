@@ -1,5 +1,5 @@
-/* table_cells.c: finds a table's header and separator, and cuts its lines into cells. */
-#include "io/table.h"
+/* table_cells.c: see table_cells.h. */
+#include "io/table_cells.h"
 
 #include <string.h>
 
@@ -8,46 +8,16 @@ static const char SEPARATORS[] = "\t;,| ";
 
 /* ---- Lines ---- */
 
-/* The length of the UTF-8 character at `at`, or 0 if there is none. */
-static int character_length(const unsigned char *at, const unsigned char *end) {
-    int length = *at < 0x80 ? 1 : *at < 0xc2 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf5 ? 4 : 0;
-    if (length > end - at) return 0;
-    for (int k = 1; k < length; k++)
-        if (at[k] >> 6 != 2) return 0;
-    bool overlong = length > 2 && ((*at == 0xe0 && at[1] < 0xa0) || (*at == 0xf0 && at[1] < 0x90));
-    bool no_character = length > 2 && ((*at == 0xed && at[1] > 0x9f) || (*at == 0xf4 && at[1] > 0x8f) ||
-                                       (*at == 0xef && at[1] == 0xbf && at[2] > 0xbd));
-    return overlong || no_character ? 0 : length;
-}
-
-char *plu_copy_as_utf8(plu_span line, char *to) {
-    const unsigned char *at = (const unsigned char *)line.begin, *end = (const unsigned char *)line.end;
-    while (at < end) {
-        int length = character_length(at, end);
-        if (length == 3 && memcmp(at, "\xe2\x88\x92", 3) == 0)
-            *to++ = '-';
-        else if ((length == 2 && memcmp(at, "\xc2\xa0", 2) == 0) || (length == 0 && *at == 0xa0))
-            *to++ = ' ';
-        else if (length == 0)
-            *to++ = (char)(0xc0 | *at >> 6), *to++ = (char)(0x80 | (*at & 0x3f));
-        else
-            for (int k = 0; k < length; k++) *to++ = (char)(at[k] < ' ' && at[k] != '\t' ? '?' : at[k]);
-        at += PLU_MAX(length, 1);
-    }
-    *to++ = '\0';
-    return to;
-}
-
 static plu_status read_lines(plu_context *context, plu_lines *lines, plu_table_contents *table) {
     int64_t used = 0, text_room = 0, row_room = 0;
     PLU_CHECK(plu_lines_refuse_binary(lines));
     for (;;) {
         PLU_CHECK(plu_lines_next(lines));
         if (lines->ended) return PLU_OK;
-        PLU_CHECK(plu_grow(context, &table->text, &text_room, used + 2 * (lines->line.end - lines->line.begin) + 1, 1));
+        PLU_CHECK(plu_grow(context, &table->text, &text_room, used + (lines->line.end - lines->line.begin) + 1, 1));
         PLU_CHECK(plu_grow(context, &table->rows, &row_room, table->lines + 1, sizeof *table->rows));
         table->rows[table->lines++] = (plu_table_row){used, lines->number};
-        used = plu_copy_as_utf8(lines->line, table->text + used) - table->text;
+        used = plu_copy_plain(lines->line, table->text + used) - table->text;
     }
 }
 
@@ -80,6 +50,33 @@ static void join_quoted_lines(plu_table_contents *table) {
 }
 
 /* ---- Cells ---- */
+
+bool plu_names_column(plu_span cell, const char *name) {
+    plu_span bare = {cell.begin, cell.begin};
+    while (bare.end < cell.end && *bare.end != '(' && *bare.end != '[') bare.end++;
+    const char *close = bare.end;
+    while (close < cell.end && *close != ')' && *close != ']') close++;
+    if (plu_span_is(cell, name) || (close + 1 == cell.end && plu_span_is(plu_span_trim(bare), name))) return true;
+    for (int a = 0; a < 3; a++)
+        if (name[0] == 'x' + a && !name[1] && cell.end - cell.begin == 8 && cell.begin[7] == '0' + a)
+            return plu_span_is((plu_span){cell.begin, cell.end - 1}, "points:") ||
+                   plu_span_is((plu_span){cell.begin, cell.end - 1}, "points_");
+    return false;
+}
+
+/* Fortran's exponent without a letter is not taken: in a table, 2024-03 is no number. */
+bool plu_parse_cell(plu_span cell, char decimal_mark, double *value) {
+    char plain[400];
+    int64_t length = cell.end - cell.begin;
+    if (length == 0 || length > (int64_t)sizeof plain) return false;
+    for (int64_t k = 0; k < length; k++) {
+        char c = cell.begin[k];
+        if ((c == '.' || c == ',') && c != decimal_mark) return false;
+        if ((c == '-' || c == '+') && k > 0 && !strchr("eEdD", cell.begin[k - 1])) return false;
+        plain[k] = (char)(c == ',' ? '.' : c);
+    }
+    return plu_parse_real((plu_span){plain, plain + length}, value);
+}
 
 typedef struct {
     const char *next; /* NULL after the last cell */

@@ -1,5 +1,6 @@
 /* table_write.c: points and their fields: the checks, the choice of a format, and CSV. */
-#include "io/table_write.h"
+#include "io/table.h"
+#include "io/write_vtk.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ static void write_csv_name(plu_output *out, const char *name) {
     if (quoted) plu_output_text(out, "\"");
 }
 
-static void write_csv(const plu_writing *w) {
+static void write_csv(const plu_table_output *w) {
     int d = w->points->dimension;
     int64_t columns = d + w->fields->cols;
     plu_output_write(w->out, "x,y,z", (size_t)(2 * d - 1));
@@ -26,7 +27,7 @@ static void write_csv(const plu_writing *w) {
                             k + 1 < columns ? ',' : '\n');
 }
 
-static plu_status check_arguments(plu_context *context, const plu_writing *w) {
+static plu_status check_arguments(plu_context *context, const plu_table_output *w) {
     const plu_points *points = w->points;
     if (!points || !w->fields) return plu_fail(context, PLU_ERR_ARG, "the points or the fields are NULL");
     bool by_point = points->layout == PLU_BY_POINT;
@@ -52,7 +53,7 @@ static plu_status check_arguments(plu_context *context, const plu_writing *w) {
     return plu_check_finite(context, "the array of fields", &blocks[1], w->fields->type, 0, 0);
 }
 
-static plu_status write_file(plu_context *context, const char *path, plu_writing w) {
+static plu_status write_file(plu_context *context, const char *path, plu_table_output w) {
     plu_output output;
     if (!path) return plu_fail(context, PLU_ERR_ARG, "the path is NULL");
     const bool grid = plu_has_extension(path, plu_span_of(".vtu")),
@@ -75,7 +76,8 @@ static plu_status write_file(plu_context *context, const char *path, plu_writing
 
 plu_status plu_table_write(plu_table *table, const char *path, const plu_points *points, const char *const *names,
                            const plu_dense *fields) {
-    return table ? write_file(&table->context, path, (plu_writing){NULL, points, names, fields, NULL}) : PLU_ERR_ARG;
+    return table ? write_file(&table->context, path, (plu_table_output){NULL, points, names, fields, NULL})
+                 : PLU_ERR_ARG;
 }
 
 plu_status plu_table_write_fields(plu_table *table, const char *path, const char *const *names,
@@ -84,5 +86,5 @@ plu_status plu_table_write_fields(plu_table *table, const char *path, const char
     for (plu_span rest = plu_span_of(".vtu .vtp .vtk"); path && !plu_span_empty(rest);)
         if (plu_has_extension(path, plu_span_word(&rest))) PLU_CHECK(plu_table_need_known_cells(table));
     const plu_mesh *mesh = table->contents.mesh.cells.type.count > 0 ? &table->contents.mesh : NULL;
-    return write_file(&table->context, path, (plu_writing){NULL, &table->contents.points, names, fields, mesh});
+    return write_file(&table->context, path, (plu_table_output){NULL, &table->contents.points, names, fields, mesh});
 }

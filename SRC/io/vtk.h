@@ -1,6 +1,6 @@
 /* vtk.h: what VTK's legacy and XML formats share: the meaning of their arrays. */
 #pragma once
-#include "io/table.h"
+#include "io/mesh.h"
 
 /* The lists of cells: a grid's one, and those of polygonal data in the order in which their cells are numbered. */
 typedef enum { PLU_VTK_CELLS, PLU_VTK_VERTS, PLU_VTK_LINES, PLU_VTK_POLYS, PLU_VTK_STRIPS, PLU_VTK_LISTS } plu_vtk_list;
@@ -29,13 +29,3 @@ void plu_vtk_add_data(plu_vtk *vtk, plu_vtk_place place, plu_span name, int32_t 
 /* Whether plu_vtk_add_data would use an array. */
 bool plu_vtk_is_wanted(plu_vtk_place place, plu_span name);
 void plu_vtk_close(plu_vtk *vtk);
-
-/* How a file of the XML format stores its binary arrays. */
-typedef struct {
-    enum { PLU_VTK_PLAIN, PLU_VTK_ZLIB, PLU_VTK_LZ4, PLU_VTK_LZMA } compressor;
-    plu_stored_as header;
-    bool big_endian;
-} plu_vtk_encoding;
-
-/* Unpacks the array at the start of `stored`, which is raw or in base64, into the list. */
-void plu_vtk_unpack(plu_scanner *s, const plu_vtk_encoding *encoding, plu_span stored, bool base64, plu_bytes *bytes);

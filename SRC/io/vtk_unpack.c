@@ -1,6 +1,6 @@
 /* vtk_unpack.c: the binary arrays of VTK's XML format. A plain one is its length and its bytes. A compressed one is the
  * number of blocks, their size, that of the last if it is shorter, the size of each when compressed, and the blocks. */
-#include "io/vtk.h"
+#include "io/vtk_unpack.h"
 
 #ifdef PLU_HAVE_NETTLE
 #include <nettle/base64.h>
@@ -22,14 +22,14 @@ typedef struct {
     bool base64;
     plu_bytes taken; /* the last bytes, and up to two more that were decoded with them */
     int64_t used;
-} source;
+} packed_array;
 
 static void refuse_without(plu_scanner *s, const char *library, const char *what) {
     plu_scan_fail(s, "this build has no %s, so it cannot read %s", library, what);
 }
 
 /* Decodes by groups of four letters, since the header may be padded apart from the data, or not. */
-static void decode(source *from, int64_t count) {
+static void decode(packed_array *from, int64_t count) {
 #ifdef PLU_HAVE_NETTLE
     while (from->taken.count < count) {
         struct base64_decode_ctx state;
@@ -53,7 +53,7 @@ static void decode(source *from, int64_t count) {
 }
 
 /* The next bytes, which last until the next call. NULL after a failure. */
-static const char *take(source *from, int64_t count) {
+static const char *take(packed_array *from, int64_t count) {
     plu_bytes *taken = &from->taken;
     if (count < 0 || count > from->rest.end - from->rest.begin + taken->count - from->used)
         plu_scan_fail(from->s, "the binary data end early; is the file truncated?");
@@ -66,7 +66,7 @@ static const char *take(source *from, int64_t count) {
     return plu_scanning(from->s) ? taken->item : NULL;
 }
 
-static int64_t take_size(source *from) {
+static int64_t take_size(packed_array *from) {
     const char *bytes = take(from, from->encoding->header.bytes);
     if (!bytes) return 0;
     plu_scanner number = {.at = bytes,
@@ -78,7 +78,7 @@ static int64_t take_size(source *from) {
 }
 
 /* Whether the block fills `to` exactly. */
-static bool decompress(source *from, const char *block, size_t stored, char *to, size_t size) {
+static bool decompress(packed_array *from, const char *block, size_t stored, char *to, size_t size) {
     (void)block, (void)stored, (void)to, (void)size;
     switch (from->encoding->compressor) {
     case PLU_VTK_ZLIB: {
@@ -106,7 +106,7 @@ static bool decompress(source *from, const char *block, size_t stored, char *to,
     }
 }
 
-static void unpack_blocks(source *from, plu_bytes *bytes) {
+static void unpack_blocks(packed_array *from, plu_bytes *bytes) {
     plu_scanner *s = from->s;
     PLU_LIST(int64_t) stored = {0};
     int64_t blocks = take_size(from), full = take_size(from), last = take_size(from);
@@ -125,7 +125,7 @@ static void unpack_blocks(source *from, plu_bytes *bytes) {
 }
 
 void plu_vtk_unpack(plu_scanner *s, const plu_vtk_encoding *encoding, plu_span stored, bool base64, plu_bytes *bytes) {
-    source from = {s, encoding, stored, .base64 = base64};
+    packed_array from = {s, encoding, stored, .base64 = base64};
     bytes->count = 0;
     if (encoding->compressor != PLU_VTK_PLAIN) {
         unpack_blocks(&from, bytes);

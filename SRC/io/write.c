@@ -1,6 +1,5 @@
 /* write.c: the public writers. They bring a matrix into one form, and choose the format by the file's name. */
-#include "io/write.h"
-#include "io/lines.h"
+#include "io/matrix_formats.h"
 #include "io/system.h"
 #include "io/view.h"
 
@@ -34,7 +33,7 @@ static plu_status sort_by_column(plu_context *context, plu_entries *entries) {
 }
 
 /* What no reader would take back is not written. */
-static plu_status check_values(plu_context *context, const char *path, const plu_writing *what) {
+static plu_status check_values(plu_context *context, const char *path, const plu_matrix_output *what) {
     const plu_entries *entries = &what->entries;
     for (int64_t k = 0; k < entries->count && entries->width > 0; k++) {
         double value[2];
@@ -52,7 +51,7 @@ static plu_status check_values(plu_context *context, const char *path, const plu
 }
 
 /* Takes the status of making the list, and frees the list. */
-static plu_status finish(plu_context *context, const char *path, plu_writing *what, plu_status status) {
+static plu_status finish(plu_context *context, const char *path, plu_matrix_output *what, plu_status status) {
     plu_output output;
     file_format format = format_of(path);
     int width = what->entries.width;
@@ -80,13 +79,13 @@ static plu_status require(plu_system *system, const char *path, const void *matr
 
 plu_status plu_write_sparse(plu_system *system, const char *path, const plu_sparse *a) {
     PLU_CHECK(require(system, path, a));
-    plu_writing what = {.symmetry = a->symmetry, .title = ""};
+    plu_matrix_output what = {.symmetry = a->symmetry, .title = ""};
     return finish(&system->context, path, &what, plu_entries_of_sparse(&system->context, a, &what.entries));
 }
 
 plu_status plu_write_dense(plu_system *system, const char *path, const plu_dense *x) {
     PLU_CHECK(require(system, path, x));
-    plu_writing what = {.dense = true, .title = ""};
+    plu_matrix_output what = {.dense = true, .title = ""};
     return finish(&system->context, path, &what, plu_entries_of_dense(&system->context, x, &what.entries));
 }
 
@@ -115,7 +114,7 @@ static plu_status keep_lower_triangle(plu_context *context, plu_entries *entries
 plu_status plu_system_write(plu_system *system, const char *path) {
     PLU_CHECK(require(system, path, system));
     plu_context *context = &system->context;
-    plu_writing what = {.symmetry = system->facts.symmetry, .title = system->facts.title};
+    plu_matrix_output what = {.symmetry = system->facts.symmetry, .title = system->facts.title};
     if (format_of(path) == HARWELL) PLU_CHECK(plu_system_rhs(system, &what.rhs));
     plu_status status = plu_entries_of_sparse(context, &system->matrix, &what.entries);
     if (status == PLU_OK && what.symmetry != PLU_GENERAL) status = keep_lower_triangle(context, &what.entries);

@@ -1,7 +1,6 @@
 /* write_boeing.c: writes Harwell-Boeing and Rutherford-Boeing. Lines have at most 80 columns, and a blank leads every
  * field, so that readers that split at blanks take the file too. */
-#include "io/lines.h"
-#include "io/write.h"
+#include "io/matrix_formats.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -59,7 +58,8 @@ static void write_line_counts(plu_output *output, const block blocks[BLOCKS], bo
     for (int k = 0; k < counts.count; k++) put_field(output, &counts, k, text, plu_format_integer(text, lines[k]));
 }
 
-static void write_header(plu_output *output, const plu_writing *what, const block blocks[BLOCKS], bool rutherford) {
+static void write_header(plu_output *output, const plu_matrix_output *what, const block blocks[BLOCKS],
+                         bool rutherford) {
     const plu_entries *entries = &what->entries;
     char line[2 * COLUMNS], type[4] = {"PRC"[entries->width], "USHZ"[what->symmetry], 'A'};
     if (entries->rows != entries->cols) type[1] = 'R';
@@ -76,7 +76,7 @@ static void write_header(plu_output *output, const plu_writing *what, const bloc
     if (blocks[RHS].count > 0) plu_output_text(output, line);
 }
 
-plu_status plu_write_boeing(plu_output *output, const plu_writing *what, bool rutherford) {
+plu_status plu_write_boeing(plu_output *output, const plu_matrix_output *what, bool rutherford) {
     const plu_entries *entries = &what->entries;
     plu_entries transposed = *entries;
     int32_t *start = NULL;

@@ -1,10 +1,9 @@
 /* write_market.c: writes Matrix Market. */
-#include "io/read.h"
-#include "io/write.h"
+#include "io/matrix_formats.h"
 
 #include <stdio.h>
 
-static void write_header(plu_output *output, const plu_writing *what) {
+static void write_header(plu_output *output, const plu_matrix_output *what) {
     static const char *const fields[] = {"pattern", "real", "complex"};
     const plu_entries *entries = &what->entries;
     char line[128];
@@ -18,7 +17,7 @@ static void write_header(plu_output *output, const plu_writing *what) {
     if (!what->dense) plu_output_integer(output, entries->count, '\n');
 }
 
-void plu_write_market(plu_output *output, const plu_writing *what) {
+void plu_write_market(plu_output *output, const plu_matrix_output *what) {
     const plu_entries *entries = &what->entries;
     int width = entries->width;
     write_header(output, what);

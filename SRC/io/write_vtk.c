@@ -1,11 +1,12 @@
-/* write_vtk.c: points, cells and fields as text, in VTK's XML and legacy formats. */
-#include "io/table_write.h"
+/* write_vtk.c: see write_vtk.h. */
+#include "io/write_vtk.h"
+#include "base/utf8.h"
 #include "io/vtk.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-__attribute__((format(printf, 2, 3))) static void say(const plu_writing *w, const char *format, ...) {
+__attribute__((format(printf, 2, 3))) static void say(const plu_table_output *w, const char *format, ...) {
     char text[256];
     va_list arguments;
     va_start(arguments, format);
@@ -16,8 +17,8 @@ __attribute__((format(printf, 2, 3))) static void say(const plu_writing *w, cons
 
 /* ---- Cells ---- */
 
-static int64_t cell_count(const plu_writing *w) { return w->mesh ? w->mesh->cells.type.count : w->points->count; }
-static plu_cell cell_at(const plu_writing *w, int64_t c) {
+static int64_t cell_count(const plu_table_output *w) { return w->mesh ? w->mesh->cells.type.count : w->points->count; }
+static plu_cell cell_at(const plu_table_output *w, int64_t c) {
     return w->mesh ? plu_cell_at(&w->mesh->cells, c) : (plu_cell){PLU_VERTEX, 1, NULL};
 }
 
@@ -33,17 +34,17 @@ bool plu_is_polygonal(const plu_mesh *mesh) {
     return true;
 }
 
-static bool is_in(const plu_writing *w, int64_t c, plu_vtk_list list) {
+static bool is_in(const plu_table_output *w, int64_t c, plu_vtk_list list) {
     return list == PLU_VTK_CELLS || list_for(cell_at(w, c).type) == list;
 }
 
-static int64_t count_in(const plu_writing *w, plu_vtk_list list) {
+static int64_t count_in(const plu_table_output *w, plu_vtk_list list) {
     int64_t count = 0;
     for (int64_t c = 0; c < cell_count(w); c++) count += is_in(w, c, list);
     return count;
 }
 
-static void write_connectivity(const plu_writing *w, plu_vtk_list list, bool with_sizes) {
+static void write_connectivity(const plu_table_output *w, plu_vtk_list list, bool with_sizes) {
     for (int64_t c = 0; c < cell_count(w); c++) {
         const plu_cell cell = cell_at(w, c);
         if (!is_in(w, c, list)) continue;
@@ -55,14 +56,14 @@ static void write_connectivity(const plu_writing *w, plu_vtk_list list, bool wit
     }
 }
 
-static void write_types(const plu_writing *w) {
+static void write_types(const plu_table_output *w) {
     for (int64_t c = 0; c < cell_count(w); c++) plu_output_integer(w->out, cell_at(w, c).type, '\n');
 }
 
 /* ---- Groups and fields ---- */
 
 /* The most groups that a cell is in, which is how many components their array has. */
-static int64_t group_depth(const plu_writing *w) {
+static int64_t group_depth(const plu_table_output *w) {
     int64_t most = 0;
     for (int64_t k = 0, run = 0; w->mesh && k < w->mesh->members.count; k++) {
         run = k > 0 && w->mesh->members.item[k].cell == w->mesh->members.item[k - 1].cell ? run + 1 : 1;
@@ -71,7 +72,7 @@ static int64_t group_depth(const plu_writing *w) {
     return most;
 }
 
-static void write_groups(const plu_writing *w, plu_vtk_list list, int64_t depth) {
+static void write_groups(const plu_table_output *w, plu_vtk_list list, int64_t depth) {
     const plu_membership *members = w->mesh->members.item;
     for (int64_t c = 0, next = 0; c < cell_count(w); c++)
         for (int64_t k = 0; k < depth; k++) {
@@ -81,7 +82,7 @@ static void write_groups(const plu_writing *w, plu_vtk_list list, int64_t depth)
 }
 
 /* On a mesh the columns NAME:0, NAME:1 and so on are one field. Returns its components. */
-static int64_t field_at(const plu_writing *w, int64_t f, plu_span *name) {
+static int64_t field_at(const plu_table_output *w, int64_t f, plu_span *name) {
     int64_t count = 1, index = 0;
     *name = plu_span_of(w->names[f]);
     const int64_t stem = name->end - name->begin - 2;
@@ -93,36 +94,44 @@ static int64_t field_at(const plu_writing *w, int64_t f, plu_span *name) {
     return count;
 }
 
-static void write_field(const plu_writing *w, int64_t f, int64_t components) {
+static void write_field(const plu_table_output *w, int64_t f, int64_t components) {
     for (int64_t p = 0; p < w->points->count; p++)
         for (int64_t k = 0; k < components; k++)
             plu_output_real(w->out, plu_field_value(w->fields, p, f + k), k + 1 < components ? ' ' : '\n');
 }
 
-static void write_coordinates(const plu_writing *w) {
+static void write_coordinates(const plu_table_output *w) {
     for (int64_t p = 0; p < w->points->count; p++)
         for (int a = 0; a < 3; a++) plu_output_real(w->out, plu_coordinate(w->points, p, a), a < 2 ? ' ' : '\n');
 }
 
 /* ---- XML ---- */
 
-static void write_xml_name(plu_output *out, plu_span text) {
-    for (const char *name = text.begin; name < text.end; name++) {
-        char code[8];
-        (void)snprintf(code, sizeof code, strchr("&<>\"'", *name) ? "&#%d;" : "%c",
-                       (unsigned char)*name < ' ' ? ' ' : *name);
-        plu_output_text(out, code);
+/* XML takes only UTF-8, without U+FFFE and U+FFFF. Any other byte is spelled as in the legacy format, so that names
+ * stay distinct. The name is part of a terminated string. */
+static void write_xml_name(const plu_table_output *w, plu_span name) {
+    for (const char *at = name.begin; at < name.end;) {
+        const int length = plu_utf8_length(at);
+        const bool allowed = length > 0 && strncmp(at, "\xef\xbf\xbe", 3) != 0 && strncmp(at, "\xef\xbf\xbf", 3) != 0;
+        if (!allowed)
+            say(w, "%%%02X", (unsigned char)*at);
+        else if (strchr("&<>\"'", *at))
+            say(w, "&#%d;", *at);
+        else
+            plu_output_write(w->out, (unsigned char)*at < ' ' ? " " : at, (size_t)length);
+        at += allowed ? length : 1;
     }
 }
 
-static void open_array(const plu_writing *w, const char *type, plu_span name, const char *count_of, int64_t count) {
+static void open_array(const plu_table_output *w, const char *type, plu_span name, const char *count_of,
+                       int64_t count) {
     say(w, "<DataArray format=\"ascii\" type=\"%s\" Name=\"", type);
-    write_xml_name(w->out, name);
+    write_xml_name(w, name);
     if (count > 1) say(w, "\" NumberOf%s=\"%" PRId64, count_of, count);
     say(w, "\">\n");
 }
 
-static void write_xml_names(const plu_writing *w) {
+static void write_xml_names(const plu_table_output *w) {
     say(w, "<FieldData>\n");
     for (int64_t g = 0; g < w->mesh->groups.count; g++) {
         const plu_mesh_group *group = &w->mesh->groups.item[g];
@@ -132,7 +141,7 @@ static void write_xml_names(const plu_writing *w) {
     say(w, "</FieldData>\n");
 }
 
-static void write_xml_data(const plu_writing *w, int first_list, int end_list) {
+static void write_xml_data(const plu_table_output *w, int first_list, int end_list) {
     plu_span name;
     say(w, "<PointData>\n");
     for (int64_t f = 0, components = 0; f < w->fields->cols; f += components) {
@@ -150,7 +159,7 @@ static void write_xml_data(const plu_writing *w, int first_list, int end_list) {
     say(w, "</DataArray>\n</CellData>\n");
 }
 
-static void write_xml_cells(const plu_writing *w, plu_vtk_list list) {
+static void write_xml_cells(const plu_table_output *w, plu_vtk_list list) {
     say(w, "<%s>\n", plu_vtk_list_name(list));
     open_array(w, "Int64", plu_span_of("connectivity"), "", 1);
     write_connectivity(w, list, false);
@@ -166,7 +175,7 @@ static void write_xml_cells(const plu_writing *w, plu_vtk_list list) {
     say(w, "</DataArray>\n</%s>\n", plu_vtk_list_name(list));
 }
 
-void plu_write_vtk_xml(const plu_writing *w, bool grid) {
+void plu_write_vtk_xml(const plu_table_output *w, bool grid) {
     const char *type = grid ? "UnstructuredGrid" : "PolyData";
     const int first = grid ? PLU_VTK_CELLS : PLU_VTK_VERTS, end = grid ? PLU_VTK_VERTS : PLU_VTK_LISTS;
     bool used[PLU_VTK_LISTS] = {false};
@@ -200,13 +209,13 @@ static void write_legacy_name(plu_output *out, plu_span name) {
     }
 }
 
-static void write_legacy_groups(const plu_writing *w, int64_t depth) {
+static void write_legacy_groups(const plu_table_output *w, int64_t depth) {
     say(w, "CELL_DATA %" PRId64 "\nFIELD groups 1\n" PLU_GROUP_ARRAY " %" PRId64 " %" PRId64 " int\n", cell_count(w),
         depth, cell_count(w));
     write_groups(w, PLU_VTK_CELLS, depth);
 }
 
-static void write_legacy_names(const plu_writing *w) {
+static void write_legacy_names(const plu_table_output *w) {
     say(w, "FIELD names %" PRId64 "\n", w->mesh->groups.count);
     for (int64_t g = 0; g < w->mesh->groups.count; g++) {
         const plu_mesh_group *group = &w->mesh->groups.item[g];
@@ -215,7 +224,7 @@ static void write_legacy_names(const plu_writing *w) {
     }
 }
 
-static void write_legacy_fields(const plu_writing *w) {
+static void write_legacy_fields(const plu_table_output *w) {
     plu_span name;
     int64_t fields = 0;
     for (int64_t f = 0; f < w->fields->cols; f += field_at(w, f, &name)) fields++;
@@ -228,7 +237,7 @@ static void write_legacy_fields(const plu_writing *w) {
     }
 }
 
-void plu_write_vtk_legacy(const plu_writing *w) {
+void plu_write_vtk_legacy(const plu_table_output *w) {
     const int64_t cells = cell_count(w), depth = group_depth(w);
     say(w, "# vtk DataFile Version 3.0\nPanelLU\nASCII\nDATASET %s\n", w->mesh ? "UNSTRUCTURED_GRID" : "POLYDATA");
     say(w, "POINTS %" PRId64 " double\n", w->points->count);

@@ -37,7 +37,7 @@ static void test_spellings(plu_table *table) {
                         "table %zu", k);
     }
     OK(read_text(table, "x,Druck \xb0,note\n\n1,2,\"a, \"\"b\"\"\"\n"));
-    PLU_EXPECT(strcmp(plu_table_name(table, 1), "Druck \xc2\xb0") == 0 && !plu_table_name(table, 3));
+    PLU_EXPECT(strcmp(plu_table_name(table, 1), "Druck \xb0") == 0 && !plu_table_name(table, 3));
     PLU_EXPECT(strcmp(plu_table_text(table, 0, 2), "a, \"b\"") == 0 && plu_table_line(table, 0) == 3);
     OK(read_text(table, "x,y,z\n"));
     PLU_EXPECT(plu_table_points(table)->count == 0 && plu_table_points(table)->dimension == 3);

@@ -1,7 +1,7 @@
-/* table_write.h: what the writers of tables are handed. It has been checked. */
+/* table_output.h: what the writers of tables are handed. It has been checked. */
 #pragma once
+#include "io/mesh.h"
 #include "io/output.h"
-#include "io/table.h"
 #include "matrix/view.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
     const char *const *names;
     const plu_dense *fields;
     const plu_mesh *mesh; /* NULL for a vertex at each point */
-} plu_writing;
+} plu_table_output;
 
 static inline double plu_coordinate(const plu_points *points, int64_t p, int a) {
     bool by_point = points->layout == PLU_BY_POINT;
@@ -23,8 +23,3 @@ static inline double plu_coordinate(const plu_points *points, int64_t p, int a) 
 static inline double plu_field_value(const plu_dense *fields, int64_t p, int64_t f) {
     return (double)plu_value_at(fields->values, fields->type, f * plu_block_of(fields).ld + p);
 }
-
-/* Whether polygonal data can hold all the cells. */
-bool plu_is_polygonal(const plu_mesh *mesh);
-void plu_write_vtk_xml(const plu_writing *w, bool grid);
-void plu_write_vtk_legacy(const plu_writing *w);
