@@ -31,7 +31,10 @@ static plu_status write_factors(const cli_problem *problem) {
     CLI_TRY(cli_from_solver(problem, plu_get_factors(problem->solver, &f)));
     CLI_TRY(CLI_NEW(problem->job, &counting, n));
     CLI_TRY(CLI_NEW(problem->job, &ones, n));
-    for (int64_t i = 0; i < n; i++) counting[i] = i, ones[i] = 1;
+    for (int64_t i = 0; i < n; i++) {
+        counting[i] = i;
+        ones[i] = 1;
+    }
     const plu_sparse parts[] = {f->l,
                                 f->u,
                                 triplets(n, counting, f->row_order, ones),

@@ -90,7 +90,8 @@ static plu_status keep_shared_axes(const mapping *m, plu_points points[2]) {
                             : d == 2 ? "y"
                                      : "yz");
     }
-    points[wide].ld = d, points[wide].dimension = points[!wide].dimension;
+    points[wide].ld = d;
+    points[wide].dimension = points[!wide].dimension;
     return PLU_OK;
 }
 

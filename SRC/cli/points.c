@@ -38,7 +38,10 @@ void cli_compare_units(cli_job *job, const plu_table *table, const plu_table *ot
         const char *name = plu_table_name(in, plu_table_find(in, (const char *[]){"x", "y", "z"}[k % 3]));
         const char *unit = name ? strpbrk(name, "([") : NULL;
         if (!unit) continue;
-        if (!first_name) first_name = name, first_unit = unit;
+        if (!first_name) {
+            first_name = name;
+            first_unit = unit;
+        }
         if (strlen(unit) == strlen(first_unit) && strncmp(unit + 1, first_unit + 1, strlen(unit) - 2) == 0) continue;
         cli_warn(job, "warning: the columns \"%.60s\" and \"%.60s\" have different units, which are not converted",
                  first_name, name);

@@ -110,7 +110,9 @@ plu_status cli_take_own_rows(cli_problem *problem) {
     CLI_CHECK(CLI_NEW(problem->job, &problem->col, a->nnz));
     for (int64_t i = 0; i <= a->rows; i++) problem->start[i] = start[i] - start[0] + 1;
     for (int64_t k = 0; k < a->nnz; k++) problem->col[k] = col[k] + 1;
-    a->row = problem->start, a->col = problem->col, a->base = 1;
+    a->row = problem->start;
+    a->col = problem->col;
+    a->base = 1;
     if (a->values) a->values = (const char *)a->values + (size_t)start[0] * cli_scalar_size(a->type);
     return PLU_OK;
 }

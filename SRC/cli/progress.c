@@ -18,7 +18,8 @@ static int draw(void *user, const char *phase, double share) {
     double now = cli_seconds();
     if (now - job->started < QUIET_SECONDS || now - last_drawn < REDRAW_SECONDS) return 0;
     int width = (int)strlen(bar);
-    last_drawn = now, shown = true;
+    last_drawn = now;
+    shown = true;
     (void)fprintf(stderr, "\r%-8s[%-*.*s] %3.0f%% %.0f s\033[K", phase, width, (int)(share * width), bar,
                   floor(100 * share), now - job->started);
     return 0;

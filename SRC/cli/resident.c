@@ -43,7 +43,9 @@ plu_status cli_resident_make(cli_job *job, plu_memory memory, const plu_sparse *
     CLI_CHECK(replicate(job, memory, a->values, nnz * scalar, 1, &owned[2]));
     CLI_CHECK(replicate(job, memory, column->values, rows * scalar, copies, &owned[3]));
     CLI_CHECK(replicate(job, memory, column->values, rows * scalar, copies, &owned[4]));
-    resident->a.row = owned[0], resident->a.col = owned[1], resident->a.values = owned[2];
+    resident->a.row = owned[0];
+    resident->a.col = owned[1];
+    resident->a.values = owned[2];
     resident->b = (plu_dense){a->rows, copies, owned[3], a->rows, a->type, memory};
     resident->x = (plu_dense){a->rows, copies, owned[4], a->rows, a->type, memory};
     return PLU_OK;

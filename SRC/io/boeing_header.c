@@ -48,13 +48,10 @@ static plu_status find_type_line(plu_reading *reading) {
 
 static void take_type(plu_reading *reading, const char type[3], plu_boeing_header *header) {
     plu_facts *facts = &reading->contents->facts;
-    int *width = &reading->contents->matrix.width;
-    switch (plu_lower(type[0])) {
-    case 'r': facts->field = "real", *width = 1; break;
-    case 'i': facts->field = "integer", *width = 1; break;
-    case 'c': facts->field = "complex", *width = 2; break;
-    default: facts->field = "pattern", *width = 0;
-    }
+    const char kind = plu_lower(type[0]);
+    const int width = kind == 'c' ? 2 : kind == 'r' || kind == 'i' ? 1 : 0;
+    facts->field = kind == 'r' ? "real" : kind == 'i' ? "integer" : kind == 'c' ? "complex" : "pattern";
+    reading->contents->matrix.width = width;
     switch (plu_lower(type[1])) {
     case 's': facts->symmetry = PLU_SYMMETRIC; break;
     case 'h': facts->symmetry = PLU_HERMITIAN; break;
@@ -63,7 +60,7 @@ static void take_type(plu_reading *reading, const char type[3], plu_boeing_heade
     }
     header->elemental = plu_lower(type[2]) == 'e';
     facts->storage = header->elemental ? "elemental" : "assembled";
-    reading->contents->rhs.width = PLU_MAX(*width, 1);
+    reading->contents->rhs.width = PLU_MAX(width, 1);
 }
 
 static plu_status read_type_line(plu_reading *reading, plu_boeing_header *header) {
@@ -74,7 +71,8 @@ static plu_status read_type_line(plu_reading *reading, plu_boeing_header *header
         return plu_lines_fail(&reading->lines, "rectangular elements (type %.*s) are not supported", PLU_SHOW(type));
     if (read_counts(rest, size, 3) < 3)
         return plu_lines_fail(&reading->lines, "the numbers of rows, columns and entries must follow the type");
-    header->lists = size[1], header->indices = size[2];
+    header->lists = size[1];
+    header->indices = size[2];
     PLU_CHECK(plu_reading_claim(reading, header->indices, 1, "entries"));
     PLU_CHECK(plu_reading_claim(reading, header->lists, 1, header->elemental ? "elements" : "columns"));
     return plu_reading_size(reading, size[0], header->elemental ? size[0] : size[1], header->indices);

@@ -9,7 +9,8 @@ void plu_entries_free(plu_context *context, plu_entries *entries) {
     plu_free(context, entries->row);
     plu_free(context, entries->col);
     plu_free(context, entries->values);
-    entries->row = entries->col = NULL, entries->values = NULL;
+    entries->row = entries->col = NULL;
+    entries->values = NULL;
     entries->count = entries->capacity = 0;
 }
 
@@ -17,7 +18,8 @@ void plu_entries_free(plu_context *context, plu_entries *entries) {
 static plu_status allocate_like(plu_context *context, const plu_entries *model, int64_t capacity, plu_entries *fresh) {
     plu_status status = PLU_OK;
     *fresh = *model;
-    fresh->row = fresh->col = NULL, fresh->values = NULL;
+    fresh->row = fresh->col = NULL;
+    fresh->values = NULL;
     fresh->capacity = capacity;
     if (capacity > INT32_MAX)
         return plu_fail(context, PLU_ERR_FILE, "a matrix in a file may have at most %d entries", INT32_MAX);
@@ -66,8 +68,10 @@ plu_status plu_entries_mirror(plu_context *context, plu_entries *entries, plu_sy
 
 void plu_entries_transpose(plu_entries *entries) {
     plu_entries old = *entries;
-    entries->rows = old.cols, entries->cols = old.rows;
-    entries->row = old.col, entries->col = old.row;
+    entries->rows = old.cols;
+    entries->cols = old.rows;
+    entries->row = old.col;
+    entries->col = old.row;
 }
 
 plu_status plu_entries_starts(plu_context *context, const plu_entries *entries, int32_t **start) {
@@ -78,7 +82,8 @@ plu_status plu_entries_starts(plu_context *context, const plu_entries *entries, 
 }
 
 static void copy_entry(plu_entries *to, int64_t at, const plu_entries *from, int64_t k) {
-    to->row[at] = from->row[k], to->col[at] = from->col[k];
+    to->row[at] = from->row[k];
+    to->col[at] = from->col[k];
     for (int part = 0; part < to->width; part++) to->values[at * to->width + part] = from->values[k * to->width + part];
 }
 

@@ -19,7 +19,8 @@ static inline plu_status plu_entries_add(plu_context *context, plu_entries *entr
                                          const double value[2]) {
     if (entries->count == entries->capacity) PLU_CHECK(plu_entries_grow(context, entries));
     int64_t k = entries->count++;
-    entries->row[k] = row, entries->col[k] = col;
+    entries->row[k] = row;
+    entries->col[k] = col;
     if (entries->width > 0) entries->values[k * entries->width] = value[0];
     if (entries->width > 1) entries->values[k * entries->width + 1] = value[1];
     return PLU_OK;

@@ -105,7 +105,9 @@ plu_status plu_lines_read_all(plu_lines *lines, plu_span *all) {
         size_t count = 0;
         PLU_CHECK(plu_grow(lines->input.context, &lines->buffer, &room, (int64_t)(lines->filled + PIECE), 1));
         PLU_CHECK(plu_input_read(&lines->input, lines->buffer + lines->filled, &count));
-        lines->capacity = (size_t)room, lines->filled += count, lines->drained = count == 0;
+        lines->capacity = (size_t)room;
+        lines->filled += count;
+        lines->drained = count == 0;
     }
     *all = (plu_span){lines->buffer, lines->buffer + lines->filled};
     return PLU_OK;

@@ -15,8 +15,10 @@ static void free_cells(plu_context *context, plu_mesh_cells *cells) {
 }
 
 void plu_mesh_free(plu_context *context, plu_mesh *mesh) {
-    for (int64_t k = 0; k < mesh->columns.count; k++)
-        plu_free(context, mesh->columns.item[k].name), plu_free(context, mesh->columns.item[k].values.item);
+    for (int64_t k = 0; k < mesh->columns.count; k++) {
+        plu_free(context, mesh->columns.item[k].name);
+        plu_free(context, mesh->columns.item[k].values.item);
+    }
     for (int64_t k = 0; k < mesh->groups.count; k++) plu_free(context, mesh->groups.item[k].name);
     plu_free(context, mesh->x.item);
     plu_free(context, mesh->columns.item);
@@ -183,7 +185,10 @@ plu_status plu_mesh_find_group(plu_context *context, const char *path, const plu
     int best = 0;
     for (int64_t g = 0; g < mesh->groups.count; g++) {
         int grade = likeness(mesh, &mesh->groups.item[g], name);
-        if (grade > best) best = grade, *group = &mesh->groups.item[g];
+        if (grade > best) {
+            best = grade;
+            *group = &mesh->groups.item[g];
+        }
         plu_list_append(names, mesh->groups.item[g].name);
     }
     if (best > 0) return PLU_OK;
@@ -204,9 +209,14 @@ static void renumber(plu_mesh_cells *cells, const int32_t *new_point, int32_t *n
             whole &= cells->point.item[to] >= 0;
         }
         new_cell[c] = whole ? kept : -1;
-        if (whole) cells->type.item[kept] = cells->type.item[c], cells->start.item[++kept] = to;
+        if (whole) {
+            cells->type.item[kept] = cells->type.item[c];
+            cells->start.item[++kept] = to;
+        }
     }
-    cells->type.count = kept, cells->start.count = kept + 1, cells->point.count = cells->start.item[kept];
+    cells->type.count = kept;
+    cells->start.count = kept + 1;
+    cells->point.count = cells->start.item[kept];
 }
 
 static void move_points(plu_mesh *mesh, int32_t *new_point) {

@@ -50,7 +50,9 @@ static plu_status find_faces(plu_context *context, const plu_mesh *mesh, int32_t
         for (int32_t k = plu_side_count(&cell) - 1; k >= 0; k--) {
             const plu_side side = plu_side_of(&cell, k);
             face next = face_of(side.corner, side.corners);
-            next.cell = c, next.side = k, next.part = part;
+            next.cell = c;
+            next.side = k;
+            next.part = part;
             PLU_CHECK(PLU_APPEND(context, *found, next));
         }
     }
@@ -142,7 +144,9 @@ static void visit(const boundary_survey *s, int32_t p, vector normal, double smo
     if (s->pass == FINDING_CREASES) point->creased |= dot(unit(point->smooth), normal) < CREASE;
     if (s->pass != SHARING) return;
     double weight = point->creased ? angle : smooth_weight;
-    point->normal = sum(point->normal, weight, normal), point->weight += weight, s->share[p] += weight;
+    point->normal = sum(point->normal, weight, normal);
+    point->weight += weight;
+    s->share[p] += weight;
 }
 
 static void visit_segment(const boundary_survey *s, int32_t a, int32_t b, vector area) {
@@ -197,7 +201,9 @@ static void visit_face(const boundary_survey *s, const face *f) {
 static void finish_point(const rim_point *point, int64_t n, int parts, double *normal, double *share) {
     bool exists = length(point->normal) > 1e-9 * point->weight;
     const vector direction = exists ? unit(point->normal) : (vector){0, 0, 0};
-    normal[0] = direction.x, normal[n] = direction.y, normal[2 * n] = direction.z;
+    normal[0] = direction.x;
+    normal[n] = direction.y;
+    normal[2 * n] = direction.z;
     for (int part = 0; part < parts && point->weight > 0; part++)
         share[part * n] /= point->creased && exists ? length(point->normal) : point->weight;
 }
@@ -215,8 +221,10 @@ plu_status plu_table_boundary(plu_table *table, int count, const char *const *gr
     PLU_TRY(PLU_NEW_ZERO(&table->context, &s.points, n));
     memset(share, 0, (size_t)n * ((size_t)count + 1) * sizeof *share);
     for (s.pass = SMOOTHING; s.pass <= SHARING; s.pass++)
-        for (int64_t k = 0; k < boundary.count; k++)
-            s.share = share + boundary.item[k].part * n, visit_face(&s, &boundary.item[k]);
+        for (int64_t k = 0; k < boundary.count; k++) {
+            s.share = share + boundary.item[k].part * n;
+            visit_face(&s, &boundary.item[k]);
+        }
     for (int64_t p = 0; p < n; p++) finish_point(&s.points[p], n, count + 1, normal + p, share + p);
 done:
     plu_free(&table->context, s.points);

@@ -131,7 +131,10 @@ static plu_status write_all(const plu_output *output, const char *bytes, size_t 
     while (count > 0) {
         ssize_t written = write(output->descriptor, bytes, count);
         if (written < 0 && errno != EINTR) return refuse(output);
-        if (written > 0) bytes += written, count -= (size_t)written;
+        if (written > 0) {
+            bytes += written;
+            count -= (size_t)written;
+        }
     }
     return PLU_OK;
 }
@@ -155,7 +158,9 @@ void plu_output_write(plu_output *output, const char *bytes, size_t count) {
     while (count > 0 && output->status == PLU_OK) {
         size_t part = PLU_MIN(count, BUFFER - output->filled);
         memcpy(output->buffer + output->filled, bytes, part);
-        output->filled += part, bytes += part, count -= part;
+        output->filled += part;
+        bytes += part;
+        count -= part;
         if (output->filled == BUFFER) output->status = flush(output);
     }
 }
@@ -196,6 +201,7 @@ plu_status plu_output_finish(plu_output *output, plu_status status) {
     if (status != PLU_OK && output->temporary[0] != '\0') (void)unlink(output->temporary);
     (void)close_gzip(output);
     plu_free(output->context, output->buffer);
-    output->descriptor = -1, output->buffer = NULL;
+    output->descriptor = -1;
+    output->buffer = NULL;
     return status;
 }

@@ -83,7 +83,8 @@ static void read_format(gmsh_reader *r) {
     int32_t bytes = take_heading(r);
     if (binary && bytes != 8 && !(r->in_blocks && bytes == 4)) plu_scan_fail(s, "the data size is %d, not 8", bytes);
     r->as_size = r->in_blocks ? (plu_stored_as){PLU_UNSIGNED, bytes == 4 ? 4 : 8} : PLU_AS_INT;
-    s->binary = binary, s->big_endian = s->at < s->end && *s->at == '\0';
+    s->binary = binary;
+    s->big_endian = s->at < s->end && *s->at == '\0';
     if (binary && take_int(r) != 1) plu_scan_fail(s, "the binary data are damaged, perhaps by a transfer as text");
 }
 
@@ -98,7 +99,10 @@ static void read_names(gmsh_reader *r) {
 static void read_entity(gmsh_reader *r, int dimension, bool partitioned) {
     entity_group entity = {dimension, take_int(r), 0};
     bool is_cut = partitioned && take_int(r) != dimension;
-    if (partitioned) (void)take_int(r), skip_numbers(r, PLU_AS_INT, take_count(r));
+    if (partitioned) {
+        (void)take_int(r);
+        skip_numbers(r, PLU_AS_INT, take_count(r));
+    }
     skip_numbers(r, PLU_AS_DOUBLE, dimension == 0 ? 3 : 6);
     for (int32_t left = take_count(r); left > 0 && plu_scanning(r->s); left--) {
         entity.group = take_group(r);
@@ -109,7 +113,10 @@ static void read_entity(gmsh_reader *r, int dimension, bool partitioned) {
 
 static void read_entities(gmsh_reader *r, bool partitioned) {
     int32_t counts[4];
-    if (partitioned) (void)take_count(r), skip_numbers(r, PLU_AS_INT, 2 * (int64_t)take_count(r));
+    if (partitioned) {
+        (void)take_count(r);
+        skip_numbers(r, PLU_AS_INT, 2 * (int64_t)take_count(r));
+    }
     for (int d = 0; d < 4; d++) counts[d] = take_count(r);
     for (int d = 0; d < 4; d++)
         for (int32_t k = 0; k < counts[d] && plu_scanning(r->s); k++) read_entity(r, d, partitioned);
@@ -133,8 +140,10 @@ static void read_node_blocks(gmsh_reader *r) {
         int64_t dimension = take_int(r), parameters = (take_int(r), take_int(r)) ? dimension : 0;
         int32_t count = take_count(r);
         for (int32_t k = 0; k < count && plu_scanning(r->s); k++) take_node_tag(r);
-        for (int32_t k = 0; k < count && plu_scanning(r->s); k++)
-            take_position(r), skip_numbers(r, PLU_AS_DOUBLE, parameters);
+        for (int32_t k = 0; k < count && plu_scanning(r->s); k++) {
+            take_position(r);
+            skip_numbers(r, PLU_AS_DOUBLE, parameters);
+        }
     }
 }
 
@@ -146,9 +155,13 @@ static int by_tag(const void *left, const void *right) {
 static void read_nodes(gmsh_reader *r, bool parametric) {
     if (r->in_blocks) read_node_blocks(r);
     for (int32_t left = r->in_blocks ? 0 : take_heading(r); left > 0 && plu_scanning(r->s); left--) {
-        take_node_tag(r), take_position(r);
+        take_node_tag(r);
+        take_position(r);
         int64_t dimension = parametric ? take_int(r) : 0;
-        if (parametric) (void)take_int(r), skip_numbers(r, PLU_AS_DOUBLE, dimension % 3);
+        if (parametric) {
+            (void)take_int(r);
+            skip_numbers(r, PLU_AS_DOUBLE, dimension % 3);
+        }
     }
     if (r->nodes.count > 0) qsort(r->nodes.item, (size_t)r->nodes.count, sizeof(node), by_tag);
     for (int64_t k = 1; k < r->nodes.count; k++)
@@ -203,10 +216,16 @@ static void read_element_block(const gmsh_reader *r) {
 static void read_element_list(const gmsh_reader *r) {
     int64_t type = 0, run = 0, tags = 0;
     for (int32_t left = take_heading(r); left > 0 && plu_scanning(r->s); left--, run--) {
-        while (r->s->binary && run == 0 && plu_scanning(r->s))
-            type = take_int(r), run = take_count(r), tags = take_count(r);
+        while (r->s->binary && run == 0 && plu_scanning(r->s)) {
+            type = take_int(r);
+            run = take_count(r);
+            tags = take_count(r);
+        }
         (void)take_int(r);
-        if (!r->s->binary) type = take_int(r), tags = take_count(r);
+        if (!r->s->binary) {
+            type = take_int(r);
+            tags = take_count(r);
+        }
         int32_t group = tags > 0 ? take_group(r) : 0;
         skip_numbers(r, PLU_AS_INT, tags - 1);
         join_group(r, take_element(r, type), group);

@@ -96,7 +96,8 @@ static void take_sized_cells(plu_vtk *vtk, int32_t cells, int32_t size) {
     for (vtk->ends.count = 0; vtk->ends.count < cells && from < all->count && plu_scanning(s);) {
         int64_t points = plu_scan_index(s, all->item[from], size - from, "the size of a cell");
         memmove(all->item + to, all->item + from + 1, (size_t)points * sizeof *all->item);
-        from += points + 1, to += points;
+        from += points + 1;
+        to += points;
         (void)PLU_SCAN_APPEND(s, vtk->ends, (double)to);
     }
     if (vtk->ends.count != cells || from != size)
@@ -179,14 +180,16 @@ static void add_lattice(legacy_reader *r) {
         if (r->kind != CURVILINEAR) add_lattice_point(r, index);
         add_lattice_cell(r, index, p);
     }
-    r->kind = UNSTRUCTURED, r->has_points = true;
+    r->kind = UNSTRUCTURED;
+    r->has_points = true;
 }
 
 /* ---- Data ---- */
 
 static void start_data(legacy_reader *r, plu_vtk_place place) {
     add_lattice(r);
-    r->place = place, r->items = plu_scan_written_count(r->vtk.s);
+    r->place = place;
+    r->items = plu_scan_written_count(r->vtk.s);
 }
 
 static void read_field(legacy_reader *r) {
@@ -256,7 +259,9 @@ static void read_part(legacy_reader *r, plu_span keyword) {
 
 void plu_read_vtk_legacy(plu_scanner *s, plu_mesh *mesh) {
     legacy_reader r = {.vtk = {.s = s, .mesh = mesh}, .spacing = {1, 1, 1}};
-    (void)plu_scan_word(s), (void)plu_scan_line(s), (void)plu_scan_line(s); /* the version and the title */
+    (void)plu_scan_word(s);
+    (void)plu_scan_line(s); /* the version */
+    (void)plu_scan_line(s); /* the title */
     s->big_endian = s->binary = plu_scan_is(s, "binary");
     if (!s->binary && !plu_scan_is(s, "ascii")) plu_scan_fail(s, "ASCII or BINARY does not follow the title");
     if (!plu_scan_is(s, "dataset")) plu_scan_fail(s, "DATASET is missing");

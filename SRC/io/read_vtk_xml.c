@@ -104,7 +104,8 @@ static void start_appended(xml_reader *r, const char **attributes) {
 
 static void on_start(void *self, const char *name, const char **attributes) {
     xml_reader *r = self;
-    r->depth++, r->vtk.s->line = (int64_t)XML_GetCurrentLineNumber(r->parser);
+    r->depth++;
+    r->vtk.s->line = (int64_t)XML_GetCurrentLineNumber(r->parser);
     for (int holder = 0; holder < HOLDERS; holder++)
         if (strcmp(name, HOLDER_NAMES[holder]) == 0) r->holder = holder;
     if (r->depth == 1) start_file(r, attributes);
@@ -150,7 +151,8 @@ static void list_arrays(xml_reader *r) {
 static void decode(xml_reader *r, const array *a, plu_reals *values) {
     plu_scanner *s = r->vtk.s;
     plu_span stored = {r->text.item + a->text, r->text.item + a->text + a->size};
-    s->line = a->line, values->count = 0;
+    s->line = a->line;
+    values->count = 0;
     if (a->format == APPENDED && (!r->appended.begin || a->offset > r->appended.end - r->appended.begin))
         plu_scan_fail(s, "the appended data end early; is the file truncated?");
     if (!plu_scanning(s)) return;
@@ -161,9 +163,11 @@ static void decode(xml_reader *r, const array *a, plu_reals *values) {
         stored = (plu_span){r->bytes.item, r->bytes.item + r->bytes.count};
     }
     plu_scanner numbers = *s;
-    numbers.binary = a->format != AS_TEXT, numbers.big_endian = r->encoding.big_endian;
+    numbers.binary = a->format != AS_TEXT;
+    numbers.big_endian = r->encoding.big_endian;
     if (!numbers.binary) stored = plu_span_trim(stored);
-    numbers.at = stored.begin, numbers.end = stored.end;
+    numbers.at = stored.begin;
+    numbers.end = stored.end;
     while (numbers.at < numbers.end && PLU_SCAN_APPEND(&numbers, *values, plu_scan_real(&numbers, a->as))) continue;
     s->status = numbers.status;
 }
@@ -200,7 +204,8 @@ static void add_piece(xml_reader *r, int64_t p) {
     plu_vtk *vtk = &r->vtk;
     const piece *counts = &r->pieces.item[p];
     if (counts->points == 0) return;
-    vtk->first_point = plu_point_count(vtk->mesh), vtk->first_cell = vtk->mesh->cells.type.count;
+    vtk->first_point = plu_point_count(vtk->mesh);
+    vtk->first_cell = vtk->mesh->cells.type.count;
     decode_needed(r, p, POINTS, NULL, 3 * counts->points, &vtk->values);
     plu_vtk_add_points(vtk);
     for (int list = 0; list < PLU_VTK_LISTS; list++) {

@@ -67,7 +67,10 @@ static double stored_number(plu_scanner *s, plu_stored_as as) {
 static double written_number(plu_scanner *s) {
     plu_span word = plu_scan_word(s), bare = word;
     double value = 0;
-    if (plu_span_empty(word)) return fail_at_end(s), 0;
+    if (plu_span_empty(word)) {
+        fail_at_end(s);
+        return 0;
+    }
     if (plu_parse_real(word, &value)) return value;
     bare.begin += *bare.begin == '-';
     if (plu_span_is(bare, "nan") || plu_span_is(bare, "inf")) return NAN;

@@ -88,7 +88,8 @@ plu_side plu_side_of(const plu_cell *cell, int32_t k) {
     plu_side side = {shape->dimension, {-1, -1, -1, -1}, {-1, -1, -1, -1}, -1};
     if (shape->dimension == 1) side.corner[0] = cell->point[k == 0 ? 0 : plu_corner_count(cell) - 1];
     if (shape->dimension == 2) {
-        side.corner[0] = plu_ring_corner(cell, k), side.corner[1] = plu_ring_corner(cell, k + 1);
+        side.corner[0] = plu_ring_corner(cell, k);
+        side.corner[1] = plu_ring_corner(cell, k + 1);
         if (shape->corners > 0) side.middle[0] = cell->point[shape->corners + k];
     }
     if (shape->dimension == 3) describe_face(cell, k, &side);

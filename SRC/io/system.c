@@ -67,7 +67,10 @@ static void adopt(plu_system *system, plu_contents *contents, int32_t *start) {
         (plu_sparse){matrix->rows, matrix->cols, matrix->count,
                      start,        matrix->col,  .type = matrix->width == 2 ? PLU_COMPLEX_DOUBLE : PLU_DOUBLE};
     matrix->col = NULL;
-    if (matrix->width > 0) system->matrix.values = matrix->values, matrix->values = NULL;
+    if (matrix->width > 0) {
+        system->matrix.values = matrix->values;
+        matrix->values = NULL;
+    }
     system->facts = contents->facts;
     system->rhs = contents->rhs;
     contents->rhs = (plu_entries){0};
@@ -97,7 +100,8 @@ static plu_status make_complex(plu_system *system) {
     if (real) PLU_CHECK(PLU_NEW_ZERO(&system->context, &values, 2 * a->nnz));
     for (int64_t k = 0; real && k < a->nnz; k++) values[2 * k] = real[k];
     plu_free(&system->context, (void *)real);
-    a->values = values, a->type = PLU_COMPLEX_DOUBLE;
+    a->values = values;
+    a->type = PLU_COMPLEX_DOUBLE;
     return PLU_OK;
 }
 
@@ -112,7 +116,8 @@ plu_status plu_system_read_rhs(plu_system *system, const char *path) {
     if (contents.matrix.width == 2 && system->matrix.type == PLU_DOUBLE) PLU_TRY(make_complex(system));
     if (contents.facts.warning[0]) memcpy(system->facts.warning, contents.facts.warning, sizeof system->facts.warning);
     plu_entries old = system->rhs;
-    system->rhs = contents.matrix, contents.matrix = old;
+    system->rhs = contents.matrix;
+    contents.matrix = old;
     plu_free(context, system->dense_rhs);
     system->dense_rhs = NULL;
 done:
@@ -135,7 +140,8 @@ plu_status plu_system_generate(plu_system *system, const char *name) {
     system->matrix = (plu_sparse){a.rows, a.cols, a.nnz, start, a.col, a.values, .type = a.type};
     system->rhs = (plu_entries){0};
     system->facts = facts;
-    a.col = NULL, a.values = NULL;
+    a.col = NULL;
+    a.values = NULL;
 done:
     plu_csr_free(&host, &a);
     return status;

@@ -23,7 +23,8 @@ static char find_decimal_mark(const plu_table_contents *table) {
         double value;
         if (!mark || !plu_parse_cell(plu_span_of(cell), *mark, &value)) continue;
         if (!could_be_grouped(cell)) return *mark;
-        commas |= *mark == ',', points |= *mark == '.';
+        commas |= *mark == ',';
+        points |= *mark == '.';
     }
     return (char)(!commas ? '.' : table->separator == ';' && !points ? ',' : 0);
 }
@@ -66,7 +67,10 @@ static plu_status look_up_number(plu_context *context, const plu_table_contents 
                                  double *value) {
     const double *x = table->mesh.x.item + 3 * row;
     double found = column < 3 ? x[column] : table->mesh.columns.item[column - 3].values.item[row];
-    if (isfinite(found)) return *value = found, PLU_OK;
+    if (isfinite(found)) {
+        *value = found;
+        return PLU_OK;
+    }
     return plu_fail(context, PLU_ERR_FILE,
                     "%s: the field \"%.60s\" has no finite value at point %" PRId64 ", (%g, %g, %g)", table->path,
                     name_of(table, column), row, x[0], x[1], x[2]);
@@ -141,7 +145,8 @@ static plu_status read_text(plu_context *context, plu_lines *file, plu_table_con
 
 static plu_status read_mesh(plu_lines *file, plu_mesh_reader *reader, plu_table_contents *table) {
     PLU_CHECK(plu_mesh_read(file, reader, &table->mesh));
-    table->is_mesh = true, table->columns = 3 + (int)table->mesh.columns.count;
+    table->is_mesh = true;
+    table->columns = 3 + (int)table->mesh.columns.count;
     table->points =
         (plu_points){.count = plu_point_count(&table->mesh), .dimension = 3, .coordinates = table->mesh.x.item};
     return PLU_OK;

@@ -94,7 +94,8 @@ static const char *skip_padding(const char *at, char separator) {
 /* The next cell, without its quotes; inner ones are still doubled. */
 static plu_span cut(cutter *c) {
     const char *at = skip_padding(c->next, c->separator);
-    c->quoted = *at == '"', c->broken = false;
+    c->quoted = *at == '"';
+    c->broken = false;
     plu_span cell = {at += c->quoted, NULL};
     if (c->quoted)
         at = closing_quote(at);
@@ -148,8 +149,11 @@ static plu_status find_header(plu_context *context, plu_table_contents *table, i
         if (best == 2 && holds_data(line_at(table, line), table->separator)) break;
         for (const char *separator = SEPARATORS; *separator; separator++) {
             int likeness = header_likeness(table, line, *separator);
-            if (likeness > best || (likeness > 0 && likeness == best && line > *header && *separator != ' '))
-                best = likeness, *header = line, table->separator = *separator;
+            if (likeness > best || (likeness > 0 && likeness == best && line > *header && *separator != ' ')) {
+                best = likeness;
+                *header = line;
+                table->separator = *separator;
+            }
         }
     }
     if (best > 0) return PLU_OK;

@@ -64,9 +64,11 @@ void plu_vtk_add_cells(plu_vtk *vtk, plu_vtk_list list) {
         plu_cell_type type = list == PLU_VTK_CELLS ? grid_cell_type(s, vtk->values.item[c], end - at)
                                                    : polygonal_cell_type(list, end - at);
         if (!plu_shape_of(type)) { /* a vertex holds its place among the cells' data */
-            mesh->has_unknown_cells = true, mesh->unknown_type = (int)type;
+            mesh->has_unknown_cells = true;
+            mesh->unknown_type = (int)type;
             (void)PLU_SCAN_APPEND(s, mesh->cells.point, 0);
-            type = PLU_VERTEX, at = end;
+            type = PLU_VERTEX;
+            at = end;
         }
         for (; at < end; at++) {
             int64_t point = plu_scan_index(s, vtk->connectivity.item[at], points, "a cell's point");

@@ -44,7 +44,8 @@ static void decode(packed_array *from, int64_t count) {
             plu_scan_fail(from->s, "the base64 data are damaged, or end early");
             return;
         }
-        from->taken.count += (int64_t)length, from->rest.begin = group.end;
+        from->taken.count += (int64_t)length;
+        from->rest.begin = group.end;
     }
 #else
     (void)count;

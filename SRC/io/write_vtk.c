@@ -245,7 +245,13 @@ void plu_write_vtk_legacy(const plu_table_output *w) {
     say(w, "%s %" PRId64 " %" PRId64 "\n", w->mesh ? "CELLS" : "VERTICES", cells,
         cells + (w->mesh ? w->mesh->cells.point.count : cells));
     write_connectivity(w, PLU_VTK_CELLS, true);
-    if (w->mesh) say(w, "CELL_TYPES %" PRId64 "\n", cells), write_types(w);
-    if (depth > 0) write_legacy_names(w), write_legacy_groups(w, depth); /* Gmsh reads no FIELD before the cells */
+    if (w->mesh) {
+        say(w, "CELL_TYPES %" PRId64 "\n", cells);
+        write_types(w);
+    }
+    if (depth > 0) { /* Gmsh reads no FIELD before the cells */
+        write_legacy_names(w);
+        write_legacy_groups(w, depth);
+    }
     write_legacy_fields(w);
 }
