@@ -71,7 +71,7 @@ static bool convert(const spelled_number *number, double *value) {
     if (length > LONGEST_MANTISSA) return false;
     memcpy(text, number->mantissa.begin, length);
     text[length] = number->exponent == 0 ? '\0' : 'e';
-    plu_format_integer(text + length + 1, number->exponent);
+    if (number->exponent != 0) plu_format_integer(text + length + 1, number->exponent);
     *value = strtod_l(text, NULL, c_locale());
     return isfinite(*value);
 }

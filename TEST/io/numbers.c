@@ -1,4 +1,4 @@
-/* numbers.c: our conversion of decimal numbers gives the bits that the C library's does. */
+/* numbers.c: respelling a number for the C library changes no bit of it, and what is written reads back. */
 #include "io/number.h"
 #include "support/check.h"
 
@@ -52,6 +52,8 @@ int main(void) {
                                         "1.7976931348623159e308",
                                         "0e999999999999",
                                         "1e-999999999999",
+                                        "999999999999999999",
+                                        "-9007199254740993",
                                         "18446744073709551616"};
     static const char *const wrong[] = {"", ".", "-", "e5", "1e", "1e+", "1..2", "0x10", "1f", "--1", "1e5.0"};
     uint64_t seed = 1;
@@ -59,6 +61,12 @@ int main(void) {
     for (size_t k = 0; k < sizeof edges / sizeof *edges; k++) expect_as_strtod(edges[k]);
     for (size_t k = 0; k < sizeof wrong / sizeof *wrong; k++)
         PLU_EXPECT_THAT(!plu_parse_real((plu_span){wrong[k], wrong[k] + strlen(wrong[k])}, &value), "%s", wrong[k]);
+    static char digits[5000];
+    memset(digits, '1', sizeof digits);
+    digits[0] = '.';
+    PLU_EXPECT(plu_parse_real((plu_span){digits, digits + 4096}, &value) && value == 1.0 / 9);
+    const plu_span all = {digits, digits + sizeof digits};
+    PLU_EXPECT(!plu_parse_real(all, &value) && strstr(plu_real_fault(all), "too many digits"));
     for (int k = 0; k < 30000; k++) test_random_digits(&seed), test_ties(&seed), test_round_trip(&seed);
     return plu_test_finish();
 }

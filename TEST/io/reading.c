@@ -161,6 +161,34 @@ static void test_utf16(plu_system *system) {
     }
 }
 
+/* A file of many batches reads to the same bits on any number of threads, and the first fault is the one named. */
+static void test_threads(plu_system *source, const char *name) {
+    plu_system *system = NULL;
+    size_t count = 0;
+    char place[64];
+    int line = 1;
+    PLU_REQUIRE(plu_system_create(&system) == PLU_OK && plu_system_generate(source, "cloud2d_60") == PLU_OK);
+    PLU_REQUIRE(under_locale(plu_system_write, source, name) == PLU_OK);
+    char *text = scratch_get(name, &count), *fault = strchr(text + count / 2, '.');
+    for (const char *at = text; at < fault; at++) line += *at == '\n';
+    (void)snprintf(place, sizeof place, "bad:%d: ", line);
+    *fault = '!';
+    *strchr(fault + 20000, '.') = '?';
+    scratch_put("bad", text, count);
+    for (int threads = 1; threads <= 3; threads += 2) {
+        system->context.threads = threads;
+        PLU_EXPECT(under_locale(plu_system_read, system, name) == PLU_OK && scratch_same_matrix(source, system));
+        expect_failure(system, plu_system_read(system, "bad"), place);
+    }
+    plu_system_destroy(system);
+}
+
+static void test_title(plu_system *system) {
+    scratch_put_text("a", "%%MatrixMarket matrix array real general\n% W\xe4rme \u00b0\x1b\n1 1\n1\n");
+    PLU_EXPECT(plu_system_read(system, "a") == PLU_OK);
+    PLU_EXPECT(strcmp(plu_system_fact(system, "title"), "W\xe4rme \u00b0?") == 0);
+}
+
 int main(int argc, char **argv) {
     plu_system *system = NULL;
     if (argc > 1) {
@@ -178,6 +206,9 @@ int main(int argc, char **argv) {
     test_unreadable(system);
     test_gzip(system);
     test_utf16(system);
+    test_title(system);
+    test_threads(system, "large.mtx");
+    test_threads(system, "large.rua");
     plu_system_destroy(system);
     return plu_test_finish();
 }

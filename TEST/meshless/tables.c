@@ -85,6 +85,10 @@ static void test_writing(plu_table *table) {
     OK(plu_table_number(table, 1, 3, &last));
     PLU_EXPECT(largest_difference(4, plu_table_points(table)->coordinates, points.coordinates) == 0 && last == M_PI);
     PLU_EXPECT(strcmp(plu_table_name(table, 2), names[0]) == 0 && strcmp(plu_table_name(table, 3), names[1]) == 0);
+    static const char *const encoded[] = {"T \u00b0", "T \xb0\xef\xbf\xbf"};
+    OK(plu_table_write(table, "out.vtu", &points, encoded, &fields));
+    const char *xml = scratch_get("out.vtu", NULL);
+    PLU_EXPECT(strstr(xml, "Name=\"T \u00b0\"") && strstr(xml, "Name=\"T %B0%EF%BF%BF\""));
     values[2] = NAN;
     PLU_EXPECT(plu_table_write(table, "out.csv", &points, names, &fields) == PLU_ERR_ARG);
     PLU_EXPECT(strstr(scratch_get("out.csv", NULL), "3.14159"));
