@@ -1,12 +1,12 @@
 /* cost.c: sums the column counts of an order. */
 #include "analyze/cost.h"
-#include "analyze/tree.h"
+#include "analyze/etree.h"
 
 plu_status plu_order_cost(plu_context *context, const plu_graph *graph, const int32_t *order, plu_cost *cost) {
     plu_status status = PLU_OK;
-    plu_tree tree = {0};
+    plu_etree tree = {0};
     *cost = (plu_cost){0};
-    PLU_TRY(plu_tree_build(context, graph, order, 0, &tree));
+    PLU_TRY(plu_etree_build(context, graph, order, 0, &tree));
     PLU_TRY(plu_count_columns(context, graph, &tree));
     for (int32_t k = 0; k < tree.n; k++) {
         int64_t below = tree.below[k];
@@ -14,6 +14,6 @@ plu_status plu_order_cost(plu_context *context, const plu_graph *graph, const in
         cost->flops += (double)(below * (2 * below + 1));
     }
 done:
-    plu_tree_free(context, &tree);
+    plu_etree_free(context, &tree);
     return status;
 }

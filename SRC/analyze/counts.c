@@ -4,14 +4,14 @@
  * common ancestor of each two successive leaves -1, and i itself -1: the weights in a node's subtree then sum to one
  * if the node is in the row, and to zero if not. Ancestors are found along heavy paths rather than with disjoint
  * sets, so that the rows are independent. */
+#include "analyze/etree.h"
 #include "analyze/sorted.h"
-#include "analyze/tree.h"
 
 #include <omp.h>
 
 typedef struct {
     const plu_graph *graph;
-    plu_tree *tree;
+    plu_etree *tree;
     int32_t *path_end; /* the last of the consecutive nodes k, k + 1, ... that are each the parent of the one before */
 } counter;
 
@@ -34,7 +34,7 @@ static inline int32_t common_ancestor(const counter *c, int32_t a, int32_t b) {
 /* Lists the earlier neighbours of node i, less some that lie above others: those would only lengthen the sort. */
 static int32_t list_earlier(const counter *c, int32_t i, int32_t *list) {
     const plu_graph *graph = c->graph;
-    const plu_tree *tree = c->tree;
+    const plu_etree *tree = c->tree;
     int32_t v = tree->vertex[i], count = 0, last = -1;
     for (int64_t p = graph->start[v]; p < graph->start[v + 1]; p++) {
         int32_t j = tree->node[graph->adjacent[p]];
@@ -63,7 +63,7 @@ static void weigh_row(const counter *c, int32_t i, int32_t *list) {
 
 static void sum_subtrees(void *data, int32_t begin, int32_t end, int thread) {
     (void)thread;
-    const plu_tree *tree = data;
+    const plu_etree *tree = data;
     for (int32_t k = begin; k < end; k++) {
         int64_t sum = tree->below[k] - (tree->first[k] < k);
         for (int32_t child = k - 1; child >= tree->first[k]; child = tree->first[child] - 1) sum += tree->below[child];
@@ -71,20 +71,20 @@ static void sum_subtrees(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_tree *tree) {
+plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_etree *tree) {
     plu_status status = PLU_OK;
     counter c = {.graph = graph, .tree = tree};
-    int threads = tree->sweep.threads;
+    int threads = tree->waves.threads;
     int64_t list_size = plu_round_up(tree->largest_degree, 32); /* whole cache lines */
     int32_t *lists = NULL;
     PLU_TRY(PLU_NEW(context, &tree->below, tree->n));
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
     PLU_TRY(PLU_NEW(context, &lists, threads * list_size));
-    plu_sweep_down(&tree->sweep, find_paths, &c);
+    plu_waves_down(&tree->waves, find_paths, &c);
 #pragma omp parallel for schedule(dynamic, 1024) num_threads(plu_start_threads(threads))
     for (int32_t i = 0; i < tree->n; i++)
         if (tree->first[i] < i || i >= tree->n - tree->open) weigh_row(&c, i, lists + omp_get_thread_num() * list_size);
-    plu_sweep_up(&tree->sweep, sum_subtrees, tree);
+    plu_waves_up(&tree->waves, sum_subtrees, tree);
 done:
     plu_free(context, c.path_end);
     plu_free(context, lists);

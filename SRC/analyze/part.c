@@ -2,22 +2,21 @@
  * they may lie between two, and are therefore moved behind them all. */
 #include "analyze/part.h"
 #include "analyze/sorted.h"
-#include "analyze/supernodes.h"
 
 #include <string.h>
 
-static int32_t first_of_subtree(const plu_plan *plan, int32_t f) {
-    while (plan->fronts[f].children > 0) f = plan->children[plan->fronts[f].child];
+static int32_t first_of_subtree(const plu_assembly_tree *tree, int32_t f) {
+    while (tree->fronts[f].children > 0) f = tree->children[tree->fronts[f].child];
     return f;
 }
 
 /* Counts fronts, rows and pivots, and returns the sum of the roots' u. */
-static int64_t measure(const plu_plan *whole, const int32_t *roots, int32_t root_count, plu_plan *plan) {
+static int64_t measure(const plu_assembly_tree *whole, const int32_t *roots, int32_t root_count, plu_plan *plan) {
     int64_t root_rows = 0;
     for (int32_t r = 0; r < root_count; r++) {
         const plu_front *root = &whole->fronts[roots[r]], *first = &whole->fronts[first_of_subtree(whole, roots[r])];
-        plan->front_count += (int32_t)(root - first) + 1;
-        plan->row_count += root->rows + root->u - first->rows;
+        plan->tree.front_count += (int32_t)(root - first) + 1;
+        plan->tree.row_count += root->rows + root->u - first->rows;
         plan->n += root->first + root->s - first->first;
         root_rows += root->u;
     }
@@ -25,7 +24,7 @@ static int64_t measure(const plu_plan *whole, const int32_t *roots, int32_t root
 }
 
 /* Adds the roots' rows to the `count` items of the list, and makes all ascend, once each. Returns how many they are. */
-static int32_t list_open(const plu_plan *whole, const int32_t *roots, int32_t root_count, int32_t *list,
+static int32_t list_open(const plu_assembly_tree *whole, const int32_t *roots, int32_t root_count, int32_t *list,
                          int64_t count) {
     int32_t distinct = 0;
     for (int32_t r = 0; r < root_count; r++) {
@@ -45,25 +44,25 @@ typedef struct {
     int64_t rows;
 } cursor;
 
-static void copy_subtree(const plu_plan *whole, int32_t root, const plu_part *part, cursor *at) {
+static void copy_subtree(const plu_assembly_tree *whole, int32_t root, const plu_part *part, cursor *at) {
     const plu_plan *plan = &part->plan;
     int32_t first = first_of_subtree(whole, root), closed = plan->n - plan->open;
     int32_t shift = at->position - whole->fronts[first].first, end = whole->fronts[root].first + whole->fronts[root].s;
     for (int32_t f = first; f <= root; f++, at->front++) {
         const plu_front *from = &whole->fronts[f];
         int32_t parent = f == root ? -1 : at->front + (from->parent - f);
-        plan->fronts[at->front] =
+        plan->tree.fronts[at->front] =
             (plu_front){.first = at->position, .s = from->s, .u = from->u, .parent = parent, .rows = at->rows};
         for (int32_t k = 0; k < from->s; k++) part->whole_position[at->position++] = from->first + k;
         for (int32_t k = 0, index = -1; k < from->u; k++) {
             int32_t row = whole->rows[from->rows + k];
             if (row >= end) index = plu_search_from(part->whole_position + closed, plan->open, row, index + 1);
-            plan->rows[at->rows++] = row < end ? row + shift : closed + index;
+            plan->tree.rows[at->rows++] = row < end ? row + shift : closed + index;
         }
     }
 }
 
-plu_status plu_part_cut(plu_context *context, const plu_plan *whole, const int32_t *roots, int32_t root_count,
+plu_status plu_part_cut(plu_context *context, const plu_assembly_tree *whole, const int32_t *roots, int32_t root_count,
                         const int32_t *extra, int32_t extra_count, plu_part *part) {
     plu_status status = PLU_OK;
     plu_plan *plan = &part->plan;
@@ -75,8 +74,8 @@ plu_status plu_part_cut(plu_context *context, const plu_plan *whole, const int32
     plan->open = list_open(whole, roots, root_count, part->whole_position + plan->n, extra_count);
     plan->n += plan->open;
     PLU_TRY(PLU_NEW(context, &part->roots, root_count));
-    PLU_TRY(PLU_NEW(context, &plan->fronts, plan->front_count));
-    PLU_TRY(PLU_NEW(context, &plan->rows, plan->row_count));
+    PLU_TRY(PLU_NEW(context, &plan->tree.fronts, plan->tree.front_count));
+    PLU_TRY(PLU_NEW(context, &plan->tree.rows, plan->tree.row_count));
     PLU_TRY(PLU_NEW(context, &plan->row_position, plan->n));
     PLU_TRY(PLU_NEW(context, &plan->col_position, plan->n));
     for (int32_t k = 0; k < plan->n; k++) plan->row_position[k] = plan->col_position[k] = k;
@@ -84,8 +83,9 @@ plu_status plu_part_cut(plu_context *context, const plu_plan *whole, const int32
         copy_subtree(whole, roots[r], part, &at);
         part->roots[r] = at.front - 1;
     }
-    PLU_TRY(plu_list_children(context, plan));
-    PLU_TRY(plu_lay_out(context, plan));
+    PLU_TRY(plu_list_children(context, &plan->tree));
+    PLU_TRY(plu_find_relative_indices(context, plan->n - plan->open, &plan->tree));
+    PLU_TRY(plu_lay_out(context, &plan->tree, &plan->layout));
 done:
     if (status != PLU_OK) plu_part_free(context, part);
     return status;

@@ -1,5 +1,6 @@
 /* part.h: some subtrees of a plan, cut out as a plan of their own that stops short.
- * Its fronts keep their sequence, and so do the rows of each: a root's update is that front's update in the whole. */
+ * Its fronts keep their sequence, and so do the rows of each: a root's contribution block is that front's contribution
+ * block in the whole. */
 #pragma once
 #include "analyze/plan.h"
 
@@ -12,9 +13,9 @@ typedef struct {
 } plu_part;
 
 /* `roots` are ascending fronts of `whole`, none inside another's subtree; there may be none. `extra` lists positions
- * outside the subtrees that are to be open even if no root has them. `whole` may be an outline, and may be freed
+ * outside the subtrees that are to be open even if no root has them. `whole` may be freed
  * afterwards. Time and memory follow the part's size. Frees what it made on failure. */
-plu_status plu_part_cut(plu_context *context, const plu_plan *whole, const int32_t *roots, int32_t root_count,
+plu_status plu_part_cut(plu_context *context, const plu_assembly_tree *whole, const int32_t *roots, int32_t root_count,
                         const int32_t *extra, int32_t extra_count, plu_part *part);
 /* The part's number for a position of the whole, or -1. */
 int32_t plu_part_position(const plu_part *part, int32_t whole_position);

@@ -39,14 +39,14 @@ static plu_scalar scaled_value(const plu_scaled *a, int32_t i, int64_t p) {
 static void invert_positions(const searcher *s) {
     const plu_plan *plan = s->plan;
     for (int32_t k = 0; k < plan->n; k++) s->row_at[plan->row_position[k]] = s->col_at[plan->col_position[k]] = k;
-    for (int32_t f = 0; f < plan->front_count; f++)
-        for (int32_t k = 0; k < plan->fronts[f].s; k++) s->front_at[plan->fronts[f].first + k] = f;
+    for (int32_t f = 0; f < plan->tree.front_count; f++)
+        for (int32_t k = 0; k < plan->tree.fronts[f].s; k++) s->front_at[plan->tree.fronts[f].first + k] = f;
 }
 
 /* Entries in open rows and columns have no say in the pivots, and go to a front past the last. */
 static int32_t front_of(const searcher *s, int32_t i, int32_t j) {
     int32_t row = s->plan->row_position[i], col = s->plan->col_position[j];
-    return PLU_MAX(row, col) < s->plan->n - s->plan->open ? s->front_at[PLU_MIN(row, col)] : s->plan->front_count;
+    return PLU_MAX(row, col) < s->plan->n - s->plan->open ? s->front_at[PLU_MIN(row, col)] : s->plan->tree.front_count;
 }
 
 static void sort_entries(const searcher *s, const plu_scaled *a) {
@@ -54,7 +54,7 @@ static void sort_entries(const searcher *s, const plu_scaled *a) {
     const int32_t *col = a->a.col;
     for (int32_t i = 0; i < plan->n; i++)
         for (int64_t p = a->a.start[i]; p < a->a.start[i + 1]; p++) s->start[front_of(s, i, col[p])]++;
-    for (int32_t f = 0; f < plan->front_count; f++) s->start[f + 1] += s->start[f];
+    for (int32_t f = 0; f < plan->tree.front_count; f++) s->start[f + 1] += s->start[f];
     for (int32_t i = 0; i < plan->n; i++)
         for (int64_t p = a->a.start[i]; p < a->a.start[i + 1]; p++)
             s->entries[--s->start[front_of(s, i, col[p])]] =
@@ -72,27 +72,28 @@ static int32_t delayed_by(const plu_dense_front *front) { return front->candidat
 
 static int32_t index_in(const plu_plan *plan, const plu_front *planned, int32_t position) {
     if (position < planned->first + planned->s) return position - planned->first;
-    return planned->s + plu_count_below(plan->rows + planned->rows, planned->u, position);
+    return planned->s + plu_count_below(plan->tree.rows + planned->rows, planned->u, position);
 }
 
-/* Adds a child's update. Its delayed part goes to index `at` and on, and its slots count from index `base`. */
-static void add_update(const plu_dense_front *child, const int32_t *slots, int32_t at, int32_t base,
+/* Adds a child's contribution block. Its delayed part goes to index `at` and on, and its relative indices count from
+ * index `base`. */
+static void extend_add(const plu_dense_front *child, const int32_t *relative, int32_t at, int32_t base,
                        const plu_dense_front *front) {
     int32_t skip = child->eliminated, delayed = delayed_by(child), size = child->order - skip;
     memcpy(front->rows + at, child->rows + skip, (size_t)delayed * sizeof *front->rows);
     memcpy(front->cols + at, child->cols + skip, (size_t)delayed * sizeof *front->cols);
     for (int32_t j = 0; j < size; j++) {
         const plu_scalar *from = child->values + (int64_t)(skip + j) * child->order + skip;
-        plu_scalar *to = front->values + (int64_t)(j < delayed ? at + j : base + slots[j - delayed]) * front->order;
+        plu_scalar *to = front->values + (int64_t)(j < delayed ? at + j : base + relative[j - delayed]) * front->order;
         for (int32_t i = 0; i < delayed; i++) to[at + i] += from[i];
-        for (int32_t i = delayed; i < size; i++) to[base + slots[i - delayed]] += from[i];
+        for (int32_t i = delayed; i < size; i++) to[base + relative[i - delayed]] += from[i];
     }
 }
 
 static plu_status assemble(const searcher *s, int32_t f) {
     const plu_plan *plan = s->plan;
-    const plu_front *planned = &plan->fronts[f];
-    const int32_t *children = plan->children + planned->child;
+    const plu_front *planned = &plan->tree.fronts[f];
+    const int32_t *children = plan->tree.children + planned->child;
     plu_dense_front *front = &s->fronts[f];
     int32_t delayed = 0;
     for (int32_t c = 0; c < planned->children; c++) delayed += delayed_by(&s->fronts[children[c]]);
@@ -108,7 +109,7 @@ static plu_status assemble(const searcher *s, int32_t f) {
     }
     for (int32_t c = 0, at = 0; c < planned->children; c++) {
         plu_dense_front *child = &s->fronts[children[c]];
-        add_update(child, plan->slots + plan->fronts[children[c]].rows, at, delayed, front);
+        extend_add(child, plan->tree.relative + plan->tree.fronts[children[c]].rows, at, delayed, front);
         at += delayed_by(child);
         free_front(s->context, child);
     }
@@ -136,14 +137,14 @@ static bool has_grown(const plu_dense_front *front, double limit) {
 }
 
 static void free_fronts(const searcher *s) {
-    for (int32_t f = 0; s->fronts && f < s->plan->front_count; f++) free_front(s->context, &s->fronts[f]);
+    for (int32_t f = 0; s->fronts && f < s->plan->tree.front_count; f++) free_front(s->context, &s->fronts[f]);
 }
 
 /* Stops and sets *grown if partial pivoting lets the entries grow. */
 static plu_status factor_fronts(searcher *s, double tiny, bool *grown) {
     s->sequence->delayed = s->sequence->lost = s->recorded = 0;
-    for (int32_t f = 0; f < s->plan->front_count; f++) {
-        bool root = s->plan->fronts[f].parent < 0;
+    for (int32_t f = 0; f < s->plan->tree.front_count; f++) {
+        bool root = s->plan->tree.fronts[f].parent < 0;
         PLU_CHECK(assemble(s, f));
         PLU_NAME(threshold_lu)(s->context, &s->micro, tiny, &s->fronts[f]);
         *grown = !s->rook && has_grown(&s->fronts[f], s->most_growth);
@@ -178,9 +179,9 @@ plu_status PLU_NAME(pivot_search)(plu_context *context, const plu_scaled *a, con
     PLU_TRY(PLU_NEW(context, &s.row_at, plan->n));
     PLU_TRY(PLU_NEW(context, &s.col_at, plan->n));
     PLU_TRY(PLU_NEW(context, &s.front_at, plan->n));
-    PLU_TRY(PLU_NEW_ZERO(context, &s.start, (int64_t)plan->front_count + 1));
+    PLU_TRY(PLU_NEW_ZERO(context, &s.start, (int64_t)plan->tree.front_count + 1));
     PLU_TRY(PLU_NEW(context, &s.entries, a->a.nnz));
-    PLU_TRY(PLU_NEW_ZERO(context, &s.fronts, plan->front_count));
+    PLU_TRY(PLU_NEW_ZERO(context, &s.fronts, plan->tree.front_count));
     invert_positions(&s);
     sort_entries(&s, a);
     status = find_pivots(&s, tiny);

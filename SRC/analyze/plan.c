@@ -11,18 +11,19 @@ static plu_status place_rows(plu_context *context, const int32_t *row_of_col, pl
 plu_status plu_plan_outline(plu_context *context, const int32_t *row_of_col, const plu_graph *graph,
                             const int32_t *order, int32_t open, plu_plan *plan) {
     plu_status status = PLU_OK;
-    plu_tree tree = {0};
+    plu_etree etree = {0};
     plu_supernodes supernodes = {0};
     *plan = (plu_plan){.n = graph->n, .open = open};
-    PLU_TRY(plu_tree_build(context, graph, order, open, &tree));
-    PLU_TRY(plu_count_columns(context, graph, &tree));
-    PLU_TRY(plu_find_supernodes(context, &tree, &supernodes, plan));
-    PLU_TRY(plu_list_children(context, plan));
-    PLU_TRY(plu_find_rows(context, graph, &tree, &supernodes, plan));
-    PLU_TRY(plu_lay_out(context, plan));
+    PLU_TRY(plu_etree_build(context, graph, order, open, &etree));
+    PLU_TRY(plu_count_columns(context, graph, &etree));
+    PLU_TRY(plu_find_supernodes(context, &etree, &supernodes, plan));
+    PLU_TRY(plu_list_children(context, &plan->tree));
+    PLU_TRY(plu_find_rows(context, graph, &etree, &supernodes, plan));
+    PLU_TRY(plu_find_relative_indices(context, plan->n - plan->open, &plan->tree));
+    PLU_TRY(plu_lay_out(context, &plan->tree, &plan->layout));
     PLU_TRY(place_rows(context, row_of_col, plan));
 done:
-    plu_tree_free(context, &tree);
+    plu_etree_free(context, &etree);
     plu_free(context, supernodes.last_node);
     plu_free(context, supernodes.vertex_at);
     if (status != PLU_OK) plu_plan_free(context, plan);
@@ -40,10 +41,7 @@ plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t 
 void plu_plan_free(plu_context *context, plu_plan *plan) {
     plu_free(context, plan->row_position);
     plu_free(context, plan->col_position);
-    plu_free(context, plan->fronts);
-    plu_free(context, plan->children);
-    plu_free(context, plan->rows);
-    plu_free(context, plan->slots);
-    plu_free(context, plan->target);
+    plu_assembly_tree_free(context, &plan->tree);
+    plu_factor_layout_free(context, &plan->layout);
     *plan = (plu_plan){0};
 }

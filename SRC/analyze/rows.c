@@ -44,8 +44,8 @@ static void gather_front(const gatherer *g, plu_front *front, position_set set) 
     const plu_plan *plan = g->plan;
     int32_t end = front->first + front->s;
     for (int32_t c = front->child; c < front->child + front->children; c++) {
-        const plu_front *child = &plan->fronts[plan->children[c]];
-        const int32_t *rows = plan->rows + child->rows;
+        const plu_front *child = &plan->tree.fronts[plan->tree.children[c]];
+        const int32_t *rows = plan->tree.rows + child->rows;
         for (int32_t k = child->u - 1; k >= 0 && rows[k] >= end; k--) insert(&set, rows[k]);
     }
     for (int32_t k = front->first; k < end; k++) {
@@ -55,49 +55,49 @@ static void gather_front(const gatherer *g, plu_front *front, position_set set) 
             if (position >= end) insert(&set, position);
         }
     }
-    front->u = drain(&set, plan->rows + front->rows);
+    front->u = drain(&set, plan->tree.rows + front->rows);
 }
 
 /* Takes the fronts that end at the nodes begin .. end-1. */
 static void gather_fronts(void *data, int32_t begin, int32_t end, int thread) {
     const gatherer *g = data;
     const int32_t *last_node = g->supernodes->last_node;
-    int32_t count = g->plan->front_count;
+    int32_t count = g->plan->tree.front_count;
     position_set set = {g->bits + thread * g->words, g->used + thread * g->words, 0};
     for (int32_t f = plu_count_below(last_node, count, begin); f < count && last_node[f] < end; f++)
-        if (g->plan->fronts[f].u > 0) gather_front(g, &g->plan->fronts[f], set);
+        if (g->plan->tree.fronts[f].u > 0) gather_front(g, &g->plan->tree.fronts[f], set);
 }
 
 static void reserve_rows(plu_plan *plan) {
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        plan->fronts[f].rows = plan->row_count;
-        plan->row_count += plan->fronts[f].u;
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        plan->tree.fronts[f].rows = plan->tree.row_count;
+        plan->tree.row_count += plan->tree.fronts[f].u;
     }
 }
 
 /* Merged siblings may have needed less than was reserved. */
 static void close_gaps(plu_plan *plan) {
     int64_t count = 0;
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        plu_front *front = &plan->fronts[f];
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        plu_front *front = &plan->tree.fronts[f];
         if (front->rows != count) {
-            memmove(plan->rows + count, plan->rows + front->rows, (size_t)front->u * sizeof *plan->rows);
+            memmove(plan->tree.rows + count, plan->tree.rows + front->rows, (size_t)front->u * sizeof *plan->tree.rows);
             front->rows = count;
         }
         count += front->u;
     }
-    plan->row_count = count;
+    plan->tree.row_count = count;
 }
 
-plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_tree *tree,
+plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_etree *etree,
                          const plu_supernodes *supernodes, plu_plan *plan) {
     plu_status status = PLU_OK;
     gatherer g = {.graph = graph, .supernodes = supernodes, .plan = plan, .words = plu_round_up(plan->n / 64 + 2, 16)};
     reserve_rows(plan);
-    PLU_TRY(PLU_NEW(context, &plan->rows, plan->row_count));
-    PLU_TRY(PLU_NEW_ZERO(context, &g.bits, g.words * tree->sweep.threads));
-    PLU_TRY(PLU_NEW(context, &g.used, g.words * tree->sweep.threads));
-    plu_sweep_up(&tree->sweep, gather_fronts, &g);
+    PLU_TRY(PLU_NEW(context, &plan->tree.rows, plan->tree.row_count));
+    PLU_TRY(PLU_NEW_ZERO(context, &g.bits, g.words * etree->waves.threads));
+    PLU_TRY(PLU_NEW(context, &g.used, g.words * etree->waves.threads));
+    plu_waves_up(&etree->waves, gather_fronts, &g);
     close_gaps(plan);
 done:
     plu_free(context, g.bits);

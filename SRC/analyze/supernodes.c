@@ -1,11 +1,11 @@
-/* supernodes.c: merges the nodes of the elimination tree into fronts, storing some zeros to have fewer and wider ones.
+/* supernodes.c: relaxed amalgamation: merges nodes of the elimination tree, storing zeros to have fewer, wider fronts.
  * A group of nodes is named by its last. A merged group goes before the one that takes it, so every node still
  * follows its descendants. */
 #include "analyze/supernodes.h"
 
-/* Zeros in an L panel that one merger may add, and that a front may hold: a few, and a share of the update that it
- * saves or of the panel. */
-static const double FREE_ADDED = 40, UPDATE_SHARE = 0.05, FREE_HELD = 60, PANEL_SHARE = 0.1;
+/* Zeros in an L panel that one merger may add, and that a front may hold: a few, and a share of the contribution block
+ * that it saves or of the panel. */
+static const double FREE_ADDED = 40, CONTRIBUTION_SHARE = 0.05, FREE_HELD = 60, PANEL_SHARE = 0.1;
 enum { MANY_CHILDREN = 16 };
 
 typedef struct {
@@ -17,33 +17,33 @@ typedef struct {
 } group;
 
 typedef struct {
-    const plu_tree *tree;
+    const plu_etree *etree;
     group *groups;
     plu_supernodes *supernodes;
     plu_plan *plan;
-} merger;
+} amalgamation;
 
-static int32_t subtree_size(const plu_tree *tree, int32_t k) { return k - tree->first[k] + 1; }
+static int32_t subtree_size(const plu_etree *etree, int32_t k) { return k - etree->first[k] + 1; }
 
 /* Whether node k is most of its parent's subtree. If not, its siblings could be factored beside it. */
-static bool dominates(const plu_tree *tree, int32_t k, int32_t parent) {
-    return subtree_size(tree, k) > subtree_size(tree, parent) - subtree_size(tree, parent) / 4 - 2;
+static bool dominates(const plu_etree *etree, int32_t k, int32_t parent) {
+    return subtree_size(etree, k) > subtree_size(etree, parent) - subtree_size(etree, parent) / 4 - 2;
 }
 
 /* Whether column k + 1 of the factor is column k less its diagonal. */
-static bool continues(const plu_tree *tree, int32_t k) {
-    return tree->parent[k] == k + 1 && tree->below[k] == tree->below[k + 1] + 1 && dominates(tree, k, k + 1);
+static bool continues(const plu_etree *etree, int32_t k) {
+    return etree->parent[k] == k + 1 && etree->below[k] == etree->below[k + 1] + 1 && dominates(etree, k, k + 1);
 }
 
 static double added_zeros(const group *taker, const group *taken) {
     return (double)taken->s * (taker->s + taker->u - taken->u);
 }
 
-/* A merger saves the overhead of a front and the copying of its update, and is worth so many zeros. The second limit
- * keeps a long run of cheap mergers, as in a band, from adding up. */
-static bool worth_merging(const group *parent, const group *child) {
+/* A merger saves the overhead of a front and the copying of its contribution block, and is worth so many zeros. The
+ * second limit keeps a long run of cheap mergers, as in a band, from adding up. */
+static bool worth_amalgamating(const group *parent, const group *child) {
     double added = added_zeros(parent, child), s = parent->s + child->s;
-    if (added > FREE_ADDED + UPDATE_SHARE * child->u * child->u) return false;
+    if (added > FREE_ADDED + CONTRIBUTION_SHARE * child->u * child->u) return false;
     double entries = s * (s / 2 + parent->u);
     return added + (double)parent->zeros + (double)child->zeros <= FREE_HELD + PANEL_SHARE * entries;
 }
@@ -58,12 +58,12 @@ static void merge(group *groups, int32_t taker, int32_t taken) {
 
 /* Packs the leaf fronts under node k into windows, which shortens the parent's list of children. Their rows are
  * among those of column k, and that bound must be tight enough to judge by. */
-static void merge_siblings(const merger *m, int32_t k) {
-    const plu_tree *tree = m->tree;
-    int32_t pack = -1, rows = tree->below[k] + 1;
-    for (int32_t c = k - 1; c >= tree->first[k]; c = tree->first[c] - 1) {
+static void merge_siblings(const amalgamation *m, int32_t k) {
+    const plu_etree *etree = m->etree;
+    int32_t pack = -1, rows = etree->below[k] + 1;
+    for (int32_t c = k - 1; c >= etree->first[k]; c = etree->first[c] - 1) {
         const group *leaf = &m->groups[c];
-        if (leaf->into >= 0 || leaf->s != subtree_size(tree, c) || rows - leaf->u > leaf->u / 2 + 8) continue;
+        if (leaf->into >= 0 || leaf->s != subtree_size(etree, c) || rows - leaf->u > leaf->u / 2 + 8) continue;
         if (pack < 0 || m->groups[pack].s + leaf->s > PLU_WINDOW) {
             pack = c;
             continue;
@@ -74,13 +74,13 @@ static void merge_siblings(const merger *m, int32_t k) {
 }
 
 /* Offers the front `last` the children of its node k, other than `skipped`. */
-static void merge_children(const merger *m, int32_t last, int32_t k, int32_t skipped) {
-    const plu_tree *tree = m->tree;
+static void merge_children(const amalgamation *m, int32_t last, int32_t k, int32_t skipped) {
+    const plu_etree *etree = m->etree;
     int32_t left = 0;
-    for (int32_t c = k - 1; c >= tree->first[k]; c = tree->first[c] - 1) {
+    for (int32_t c = k - 1; c >= etree->first[k]; c = etree->first[c] - 1) {
         if (c == skipped) continue;
-        bool keeps_parallelism = m->groups[c].s <= 2 * PLU_WINDOW || dominates(tree, c, k);
-        if (keeps_parallelism && worth_merging(&m->groups[last], &m->groups[c]))
+        bool keeps_parallelism = m->groups[c].s <= 2 * PLU_WINDOW || dominates(etree, c, k);
+        if (keeps_parallelism && worth_amalgamating(&m->groups[last], &m->groups[c]))
             merge(m->groups, last, c);
         else
             left++;
@@ -89,26 +89,26 @@ static void merge_children(const merger *m, int32_t last, int32_t k, int32_t ski
 }
 
 /* A run of columns with one structure is judged as a whole, at its last node. */
-static void merge_nodes(void *data, int32_t begin, int32_t end, int thread) {
+static void amalgamate(void *data, int32_t begin, int32_t end, int thread) {
     (void)thread;
-    const merger *m = data;
-    const plu_tree *tree = m->tree;
+    const amalgamation *m = data;
+    const plu_etree *etree = m->etree;
     for (int32_t last = begin; last < end; last++) {
-        if (continues(tree, last)) {
+        if (continues(etree, last)) {
             m->groups[last] = (group){.into = last + 1, .s = 1};
             continue;
         }
         int32_t first = last;
-        while (first > 0 && continues(tree, first - 1)) first--;
-        m->groups[last] = (group){.into = -1, .s = last - first + 1, .u = tree->below[last]};
+        while (first > 0 && continues(etree, first - 1)) first--;
+        m->groups[last] = (group){.into = -1, .s = last - first + 1, .u = etree->below[last]};
         for (int32_t k = first; k <= last; k++) merge_children(m, last, k, k > first ? k - 1 : -1);
     }
 }
 
 /* Returns the number of fronts. */
-static int32_t list_fronts(const merger *m) {
+static int32_t list_fronts(const amalgamation *m) {
     int32_t count = 0;
-    for (int32_t k = 0; k < m->tree->n; k++) {
+    for (int32_t k = 0; k < m->etree->n; k++) {
         m->supernodes->last_node[count] = k;
         count += m->groups[k].into < 0;
     }
@@ -116,10 +116,10 @@ static int32_t list_fronts(const merger *m) {
 }
 
 /* From here on a group's s is its last node's position, once that is known, and its u is its front. */
-static void place_fronts(const merger *m) {
-    for (int32_t f = 0, first = 0; f < m->plan->front_count; f++) {
+static void place_fronts(const amalgamation *m) {
+    for (int32_t f = 0, first = 0; f < m->plan->tree.front_count; f++) {
         group *g = &m->groups[m->supernodes->last_node[f]];
-        m->plan->fronts[f] = (plu_front){.first = first, .s = g->s, .u = g->u};
+        m->plan->tree.fronts[f] = (plu_front){.first = first, .s = g->s, .u = g->u};
         first += g->s;
         g->s = first - 1, g->u = f;
     }
@@ -127,32 +127,33 @@ static void place_fronts(const merger *m) {
 
 static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
     (void)thread;
-    const merger *m = data;
-    const plu_tree *tree = m->tree;
+    const amalgamation *m = data;
+    const plu_etree *etree = m->etree;
     for (int32_t k = end - 1; k >= begin; k--) {
         group *g = &m->groups[k];
         if (g->into >= 0)
             g->s = m->groups[g->into].s - g->s, g->u = m->groups[g->into].u;
         else
-            m->plan->fronts[g->u].parent = tree->parent[k] < 0 ? -1 : m->groups[tree->parent[k]].u;
-        m->plan->col_position[tree->vertex[k]] = g->s;
-        m->supernodes->vertex_at[g->s] = tree->vertex[k];
+            m->plan->tree.fronts[g->u].parent = etree->parent[k] < 0 ? -1 : m->groups[etree->parent[k]].u;
+        m->plan->col_position[etree->vertex[k]] = g->s;
+        m->supernodes->vertex_at[g->s] = etree->vertex[k];
     }
 }
 
-plu_status plu_find_supernodes(plu_context *context, const plu_tree *tree, plu_supernodes *supernodes, plu_plan *plan) {
+plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, plu_supernodes *supernodes,
+                               plu_plan *plan) {
     plu_status status = PLU_OK;
-    merger m = {.tree = tree, .supernodes = supernodes, .plan = plan};
-    PLU_TRY(PLU_NEW(context, &m.groups, tree->n));
-    PLU_TRY(PLU_NEW(context, &supernodes->last_node, tree->n));
-    PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, tree->n));
-    PLU_TRY(PLU_NEW(context, &plan->col_position, tree->n));
-    plu_sweep_up(&tree->sweep, merge_nodes, &m);
-    plan->front_count = list_fronts(&m);
-    PLU_TRY(PLU_NEW(context, &plan->fronts, plan->front_count));
+    amalgamation m = {.etree = etree, .supernodes = supernodes, .plan = plan};
+    PLU_TRY(PLU_NEW(context, &m.groups, etree->n));
+    PLU_TRY(PLU_NEW(context, &supernodes->last_node, etree->n));
+    PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, etree->n));
+    PLU_TRY(PLU_NEW(context, &plan->col_position, etree->n));
+    plu_waves_up(&etree->waves, amalgamate, &m);
+    plan->tree.front_count = list_fronts(&m);
+    PLU_TRY(PLU_NEW(context, &plan->tree.fronts, plan->tree.front_count));
     place_fronts(&m);
-    plu_sweep_down(&tree->sweep, place_nodes, &m);
-    plan->front_count -= tree->open; /* each open node was placed as a front of its own */
+    plu_waves_down(&etree->waves, place_nodes, &m);
+    plan->tree.front_count -= etree->open; /* each open node was placed as a front of its own */
 done:
     plu_free(context, m.groups);
     return status;

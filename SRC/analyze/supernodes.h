@@ -1,8 +1,8 @@
 /* supernodes.h: the steps by which an elimination tree becomes a plan. Each adds to the plan, which its caller frees.
  */
 #pragma once
+#include "analyze/etree.h"
 #include "analyze/plan.h"
-#include "analyze/tree.h"
 
 /* What later steps need to know beyond the plan. */
 typedef struct {
@@ -11,11 +11,8 @@ typedef struct {
 } plu_supernodes;
 
 /* Sets col_position, and the fronts with their first, s, parent and an upper bound for u. */
-plu_status plu_find_supernodes(plu_context *context, const plu_tree *tree, plu_supernodes *supernodes, plu_plan *plan);
+plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, plu_supernodes *supernodes,
+                               plu_plan *plan);
 /* Given the children too, sets rows and each front's u. */
-plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_tree *tree,
+plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_etree *etree,
                          const plu_supernodes *supernodes, plu_plan *plan);
-/* Given each front's parent, and no children yet, lists them. */
-plu_status plu_list_children(plu_context *context, plu_plan *plan);
-/* Given the rows, lays out the panels, counts the flops and sets slots. */
-plu_status plu_lay_out(plu_context *context, plu_plan *plan);

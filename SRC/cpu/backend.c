@@ -1,4 +1,4 @@
-/* backend.c: the CPU's table of analyze/backend.h for one type: it owns the memory, and calls the steps. */
+/* backend.c: the CPU's table of backend/backend.h for one type: it owns the memory, and calls the steps. */
 #include "cpu/state.h"
 
 #include <string.h>
@@ -9,40 +9,42 @@ static plu_status open_plan(plu_space *space, const plu_plan *plan, void **state
     plu_cpu *cpu = *state = plu_allocate(space->context, 1, sizeof(plu_cpu), true);
     if (!cpu) return PLU_ERR_NOMEM;
     cpu->context = space->context, cpu->plan = plan, cpu->micro = *plu_best_micro();
-    PLU_CHECK(plu_schedule_build(cpu->context, plan, PLU_FOR_FACTORING, &cpu->factoring));
-    return plu_schedule_build(cpu->context, plan, PLU_FOR_SOLVING, &cpu->solving);
+    PLU_CHECK(plu_schedule_build(cpu->context, plan, PLU_FOR_FACTORING, &cpu->schedule.factoring));
+    return plu_schedule_build(cpu->context, plan, PLU_FOR_SOLVING, &cpu->schedule.solving);
 }
 
 static void close_plan(void *state) {
     plu_cpu *cpu = state;
     if (!cpu) return;
-    plu_schedule_free(cpu->context, &cpu->factoring);
-    plu_schedule_free(cpu->context, &cpu->solving);
-    plu_front_entries_free(cpu->context, &cpu->entries);
-    plu_free(cpu->context, cpu->values);
-    plu_free(cpu->context, cpu->panels);
-    plu_free(cpu->context, cpu->pivot_rows);
+    plu_schedule_free(cpu->context, &cpu->schedule.factoring);
+    plu_schedule_free(cpu->context, &cpu->schedule.solving);
+    plu_front_entries_free(cpu->context, &cpu->schedule.entries);
+    plu_free(cpu->context, cpu->factors.scaled);
+    plu_free(cpu->context, cpu->factors.panels);
+    plu_free(cpu->context, cpu->factors.pivot_record);
     plu_free(cpu->context, cpu->work);
     plu_free(cpu->context, cpu->micro.packing);
     plu_free(cpu->context, cpu);
 }
 
-static int64_t work_per_vector(const plu_cpu *cpu) { return cpu->plan->n + cpu->solving.size; }
+static int64_t work_per_vector(const plu_cpu *cpu) { return cpu->plan->n + cpu->schedule.solving.size; }
 
 /* A product is no deeper than its front has pivots. */
 static int64_t packing_bytes(const plu_cpu *cpu) {
-    for (int32_t f = cpu->plan->front_count - 1; f >= 0; f--)
-        if (cpu->plan->fronts[f].s >= PLU_PACKED_SIDE) return (int64_t)cpu->factoring.team * PLU_PACKING_BYTES;
+    for (int32_t f = cpu->plan->tree.front_count - 1; f >= 0; f--)
+        if (cpu->plan->tree.fronts[f].s >= PLU_PACKED_SIDE)
+            return (int64_t)cpu->schedule.factoring.team * PLU_PACKING_BYTES;
     return 0;
 }
 
 static int64_t bytes_held(const void *state) {
     const plu_cpu *cpu = state;
     const plu_plan *plan = cpu->plan;
-    int64_t scalars = cpu->factoring.size + plan->nnz + work_per_vector(cpu),
-            offsets = plan->nnz + plan->front_count + 2;
-    return (int64_t)sizeof *cpu + scalars * (int64_t)sizeof(plu_scalar) + offsets * (int64_t)sizeof(int64_t) + plan->n +
-           plu_schedule_bytes(&cpu->factoring, plan) + plu_schedule_bytes(&cpu->solving, plan) + packing_bytes(cpu);
+    int64_t scalars = cpu->schedule.factoring.size + plan->layout.nnz + work_per_vector(cpu),
+            offsets = plan->layout.nnz + plan->tree.front_count + 2;
+    return (int64_t)sizeof *cpu + scalars * (int64_t)sizeof(plu_scalar) + offsets * (int64_t)sizeof(int64_t) +
+           plan->n * (int64_t)sizeof(plu_pivot) + plu_schedule_bytes(&cpu->schedule.factoring, plan) +
+           plu_schedule_bytes(&cpu->schedule.solving, plan) + packing_bytes(cpu);
 }
 
 static plu_status reserve_work(plu_cpu *cpu, int width) {
@@ -55,8 +57,8 @@ static plu_status reserve_work(plu_cpu *cpu, int width) {
 }
 
 static plu_status reserve_factors(plu_cpu *cpu) {
-    if (!cpu->panels) PLU_CHECK(PLU_NEW(cpu->context, &cpu->panels, cpu->factoring.size));
-    if (!cpu->pivot_rows) PLU_CHECK(PLU_NEW_ZERO(cpu->context, &cpu->pivot_rows, cpu->plan->n));
+    if (!cpu->factors.panels) PLU_CHECK(PLU_NEW(cpu->context, &cpu->factors.panels, cpu->schedule.factoring.size));
+    if (!cpu->factors.pivot_record) PLU_CHECK(PLU_NEW_ZERO(cpu->context, &cpu->factors.pivot_record, cpu->plan->n));
     return reserve_work(cpu, 1);
 }
 
@@ -66,16 +68,17 @@ static void scale_values(const plu_cpu *cpu, const plu_scaled *scaled) {
 #pragma omp parallel for num_threads(plu_threads_for(cpu->context, a->nnz))
     for (int32_t i = 0; i < a->rows; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            cpu->values[k] =
+            cpu->factors.scaled[k] =
                 (plu_scalar)(plu_entry(a->values, wide, k) * scaled->row_scale[i] * scaled->col_scale[a->col[k]]);
 }
 
 static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_cpu *cpu = state;
     PLU_CHECK(reserve_factors(cpu));
-    if (!cpu->values) PLU_CHECK(PLU_NEW(cpu->context, &cpu->values, cpu->plan->nnz));
+    if (!cpu->factors.scaled) PLU_CHECK(PLU_NEW(cpu->context, &cpu->factors.scaled, cpu->plan->layout.nnz));
     if (!cpu->micro.packing) PLU_CHECK(PLU_NEW(cpu->context, &cpu->micro.packing, packing_bytes(cpu)));
-    if (!cpu->entries.start) PLU_CHECK(plu_front_entries_build(cpu->context, cpu->plan, &a->a, &cpu->entries));
+    if (!cpu->schedule.entries.start)
+        PLU_CHECK(plu_front_entries_build(cpu->context, cpu->plan, &a->a, &cpu->schedule.entries));
     scale_values(cpu, a);
     return PLU_NAME(cpu_factor)(cpu, rule, summary);
 }
@@ -105,30 +108,31 @@ static plu_status sweep(void *state, bool transpose, bool forward, const plu_blo
     return PLU_OK;
 }
 
-static plu_block root_update(const void *state, int32_t root) {
+static plu_block root_contribution(const void *state, int32_t root) {
     const plu_cpu *cpu = state;
-    const plu_front *front = &cpu->plan->fronts[root];
-    return (plu_block){plu_update_of(cpu, front, 0), front->u, front->u, PLU_MAX(1, plu_update_ld(front))};
+    const plu_front *front = &cpu->plan->tree.fronts[root];
+    return (plu_block){plu_contribution_of(cpu, front, 0), front->u, front->u, PLU_MAX(1, plu_contribution_ld(front))};
 }
 
-static plu_status read_factors(void *state, void *panels, void *diagonal, uint8_t *pivot_rows) {
+static plu_status read_factors(void *state, void *panels, void *diagonal, plu_pivot *pivot_record) {
     const plu_cpu *cpu = state;
     const plu_plan *plan = cpu->plan;
-    if (panels) memcpy(panels, cpu->panels, (size_t)plan->panel_size * sizeof(plu_scalar));
-    if (pivot_rows) memcpy(pivot_rows, cpu->pivot_rows, (size_t)plan->n);
-    for (int32_t f = 0; diagonal && f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
+    if (panels) memcpy(panels, cpu->factors.panels, (size_t)plan->layout.size * sizeof(plu_scalar));
+    if (pivot_record) memcpy(pivot_record, cpu->factors.pivot_record, (size_t)plan->n * sizeof(plu_pivot));
+    for (int32_t f = 0; diagonal && f < plan->tree.front_count; f++) {
+        const plu_front *front = &plan->tree.fronts[f];
+        const plu_panels *at = plu_panels_of(plan, front);
         for (int64_t j = 0; j < front->s; j++)
-            ((plu_scalar *)diagonal)[front->first + j] = cpu->panels[front->panel + j + j * front->ld];
+            ((plu_scalar *)diagonal)[front->first + j] = cpu->factors.panels[at->lower + j + j * at->ld];
     }
     return PLU_OK;
 }
 
-static plu_status write_factors(void *state, const void *panels, const uint8_t *pivot_rows) {
+static plu_status write_factors(void *state, const void *panels, const plu_pivot *pivot_record) {
     plu_cpu *cpu = state;
     PLU_CHECK(reserve_factors(cpu));
-    memcpy(cpu->panels, panels, (size_t)cpu->plan->panel_size * sizeof(plu_scalar));
-    memcpy(cpu->pivot_rows, pivot_rows, (size_t)cpu->plan->n);
+    memcpy(cpu->factors.panels, panels, (size_t)cpu->plan->layout.size * sizeof(plu_scalar));
+    memcpy(cpu->factors.pivot_record, pivot_record, (size_t)cpu->plan->n * sizeof(plu_pivot));
     return PLU_OK;
 }
 
@@ -137,7 +141,7 @@ const plu_backend PLU_NAME(cpu_backend) = {.open = open_plan,
                                            .factor = factor,
                                            .solve = solve,
                                            .sweep = sweep,
-                                           .update = root_update,
+                                           .contribution = root_contribution,
                                            .read = read_factors,
                                            .write = write_factors,
                                            .close = close_plan};

@@ -1,5 +1,6 @@
 /* cpu.h: the back end that runs a plan with OpenMP tasks. */
 #pragma once
-#include "analyze/backend.h"
+#include "backend/tile_steps.h"
 
 const plu_backend *plu_cpu_backend(plu_type factor_type);
+const plu_tile_steps *plu_cpu_tile_steps(plu_type factor_type);

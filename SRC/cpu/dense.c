@@ -42,66 +42,65 @@ static void permute_columns(const plu_diagonal *window, bool undo, int m, plu_sc
     for (int i = 0; i < m; i++) plu_permute_row(window, undo, x + i, ldx);
 }
 
-static void divide_by_window(const plu_micro *micro, const plu_diagonal *window, plu_divisor by, int m, plu_scalar *x,
-                             int64_t ldx) {
+static void trsm_window(const plu_micro *micro, const plu_diagonal *window, plu_triangle by, int m, plu_scalar *x,
+                        int64_t ldx) {
     int last = window->order - 1;
     bool unit = by == PLU_BY_L || by == PLU_BY_L_TRANSPOSED;
-    plu_view t = plu_divisor_view(window, by);
+    plu_view t = plu_triangle_view(window, by);
     if (by == PLU_BY_L_TRANSPOSED) permute_columns(window, false, m, x, ldx);
-    if (plu_divides_forward(by)) {
-        micro->divide(m, window->order, &t, unit, x, ldx);
+    if (plu_is_upper(by)) {
+        micro->trsm(m, window->order, &t, unit, x, ldx);
     } else { /* a lower triangle, read from its end, is an upper one */
         plu_view reversed = {plu_view_from(t, last, last).at, -t.down, -t.across};
-        micro->divide(m, window->order, &reversed, unit, x + last * ldx, -ldx);
+        micro->trsm(m, window->order, &reversed, unit, x + last * ldx, -ldx);
     }
     if (by == PLU_BY_L) permute_columns(window, true, m, x, ldx);
 }
 
-void PLU_NAME(dense_divide)(const plu_micro *micro, const plu_diagonal *d, plu_divisor by, int m, plu_scalar *x,
-                            int64_t ldx) {
+void PLU_NAME(dense_trsm)(const plu_micro *micro, const plu_diagonal *d, plu_triangle by, int m, plu_scalar *x,
+                          int64_t ldx) {
     if (m == 1 && ldx == 1) {
         micro->substitute(d, by, x);
         return;
     }
     if (d->order <= PLU_WINDOW) {
-        divide_by_window(micro, d, by, m, x, ldx);
+        trsm_window(micro, d, by, m, x, ldx);
         return;
     }
     plu_halves h = plu_halve(d, by);
     plu_scalar *x_early = x + h.early_at * ldx, *x_late = x + h.late_at * ldx;
     plu_product rest = {m, h.late.order, h.early.order, x_early, ldx, h.between, x_late, ldx, false};
-    PLU_NAME(dense_divide)(micro, &h.early, by, m, x_early, ldx);
+    PLU_NAME(dense_trsm)(micro, &h.early, by, m, x_early, ldx);
     PLU_NAME(dense_product)(micro, &rest);
-    PLU_NAME(dense_divide)(micro, &h.late, by, m, x_late, ldx);
+    PLU_NAME(dense_trsm)(micro, &h.late, by, m, x_late, ldx);
 }
 
 /* Our loops run down columns, so X is turned over in pieces. The interchanges are made on the way. */
-static void divide_left_by_window(const plu_micro *micro, const plu_diagonal *window, int n, plu_scalar *x,
-                                  int64_t ldx) {
+static void trsm_left_window(const plu_micro *micro, const plu_diagonal *window, int n, plu_scalar *x, int64_t ldx) {
     _Alignas(64) plu_scalar turned[PLU_WINDOW][PLU_WINDOW];
-    plu_view t = plu_divisor_view(window, PLU_BY_L_TRANSPOSED);
+    plu_view t = plu_triangle_view(window, PLU_BY_L_TRANSPOSED);
     for (int first = 0; first < n; first += PLU_WINDOW) {
         int width = PLU_MIN(PLU_WINDOW, n - first);
         plu_scalar *piece = x + first * ldx;
         for (int j = 0; j < width; j++)
-            for (int i = 0; i < window->order; i++) turned[i][j] = piece[window->pivot_rows[i] + j * ldx];
-        micro->divide(width, window->order, &t, true, turned[0], PLU_WINDOW);
+            for (int i = 0; i < window->order; i++) turned[i][j] = piece[window->pivot_record[i].row + j * ldx];
+        micro->trsm(width, window->order, &t, true, turned[0], PLU_WINDOW);
         for (int j = 0; j < width; j++)
             for (int i = 0; i < window->order; i++) piece[i + j * ldx] = turned[i][j];
     }
 }
 
-void PLU_NAME(dense_divide_left)(const plu_micro *micro, const plu_diagonal *d, int n, plu_scalar *x, int64_t ldx) {
+void PLU_NAME(dense_trsm_left)(const plu_micro *micro, const plu_diagonal *d, int n, plu_scalar *x, int64_t ldx) {
     if (d->order <= PLU_WINDOW) {
-        divide_left_by_window(micro, d, n, x, ldx);
+        trsm_left_window(micro, d, n, x, ldx);
         return;
     }
     plu_halves h = plu_halve(d, PLU_BY_U);
     int half = h.late_at;
     plu_product rest = {h.late.order, n, half, d->lu + half, d->ld, plu_columns(x, ldx), x + half, ldx, false};
-    PLU_NAME(dense_divide_left)(micro, &h.early, n, x, ldx);
+    PLU_NAME(dense_trsm_left)(micro, &h.early, n, x, ldx);
     PLU_NAME(dense_product)(micro, &rest);
-    PLU_NAME(dense_divide_left)(micro, &h.late, n, x + half, ldx);
+    PLU_NAME(dense_trsm_left)(micro, &h.late, n, x + half, ldx);
 }
 
 static int choose_pivot_row(const plu_scalar *column, int j, int order, const plu_pivot_rule *rule) {
@@ -118,8 +117,9 @@ static void interchange(const plu_diagonal *window, int i, int other) {
         plu_scalar *column = window->lu + j * window->ld, held = column[i];
         column[i] = column[other], column[other] = held;
     }
-    uint8_t row = window->pivot_rows[i];
-    window->pivot_rows[i] = window->pivot_rows[other], window->pivot_rows[other] = row;
+    plu_pivot moved = window->pivot_record[i];
+    window->pivot_record[i] = window->pivot_record[other];
+    window->pivot_record[other] = moved;
 }
 
 /* Records the j-th pivot of a window, and returns it or its replacement. */
@@ -135,7 +135,7 @@ static plu_scalar admit_pivot(plu_scalar pivot, int j, const plu_pivoting *pivot
 }
 
 static void factor_window(const plu_micro *micro, const plu_diagonal *window, const plu_pivoting *pivoting) {
-    for (int j = 0; j < window->order; j++) window->pivot_rows[j] = (uint8_t)j;
+    for (int j = 0; j < window->order; j++) window->pivot_record[j].row = (uint8_t)j;
     for (int j = 0; j < window->order; j++) {
         plu_scalar *column = window->lu + j * window->ld;
         int row = choose_pivot_row(column, j, window->order, pivoting->rule);
@@ -156,11 +156,11 @@ void PLU_NAME(dense_factor)(const plu_micro *micro, const plu_diagonal *d, plu_p
     plu_halves h = plu_halve(d, PLU_BY_U);
     int half = h.late_at, rest = h.late.order;
     plu_scalar *below = d->lu + half, *right = d->lu + half * d->ld;
-    plu_product update = {rest, rest, half, below, d->ld, plu_columns(right, d->ld), h.late.lu, d->ld, false};
+    plu_product trailing = {rest, rest, half, below, d->ld, plu_columns(right, d->ld), h.late.lu, d->ld, false};
     PLU_NAME(dense_factor)(micro, &h.early, (plu_pivoting){pivoting.rule, pivoting.summary, pivoting.position, false});
-    PLU_NAME(dense_divide)(micro, &h.early, PLU_BY_U, rest, below, d->ld);
-    PLU_NAME(dense_divide_left)(micro, &h.early, rest, right, d->ld);
-    PLU_NAME(dense_product)(micro, &update);
+    PLU_NAME(dense_trsm)(micro, &h.early, PLU_BY_U, rest, below, d->ld);
+    PLU_NAME(dense_trsm_left)(micro, &h.early, rest, right, d->ld);
+    PLU_NAME(dense_product)(micro, &trailing);
     pivoting.position += half;
     PLU_NAME(dense_factor)(micro, &h.late, pivoting);
 }

@@ -6,7 +6,7 @@ static void deal_entries(const plu_plan *plan, const plu_csr *a, const int32_t *
                          int64_t *index) {
     for (int32_t i = 0; i < a->rows; i++) {
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-            if (plan->target[k] < 0) continue;
+            if (plan->layout.target[k] < 0) continue;
             int64_t at = cursor[front_of[PLU_MIN(plan->row_position[i], plan->col_position[a->col[k]])]]++;
             if (index) index[at] = k;
         }
@@ -18,12 +18,12 @@ plu_status plu_front_entries_build(plu_context *context, const plu_plan *plan, c
     plu_status status = PLU_OK;
     int32_t *front_of = NULL;
     PLU_TRY(PLU_NEW(context, &front_of, plan->n));
-    PLU_TRY(PLU_NEW_ZERO(context, &entries->start, (int64_t)plan->front_count + 2));
-    PLU_TRY(PLU_NEW(context, &entries->index, plan->nnz));
-    for (int32_t f = 0; f < plan->front_count; f++)
-        for (int32_t k = 0; k < plan->fronts[f].s; k++) front_of[plan->fronts[f].first + k] = f;
+    PLU_TRY(PLU_NEW_ZERO(context, &entries->start, (int64_t)plan->tree.front_count + 2));
+    PLU_TRY(PLU_NEW(context, &entries->index, plan->layout.nnz));
+    for (int32_t f = 0; f < plan->tree.front_count; f++)
+        for (int32_t k = 0; k < plan->tree.fronts[f].s; k++) front_of[plan->tree.fronts[f].first + k] = f;
     deal_entries(plan, a, front_of, entries->start + 2, NULL);
-    for (int32_t f = 0; f < plan->front_count; f++) entries->start[f + 2] += entries->start[f + 1];
+    for (int32_t f = 0; f < plan->tree.front_count; f++) entries->start[f + 2] += entries->start[f + 1];
     deal_entries(plan, a, front_of, entries->start + 1, entries->index);
 done:
     plu_free(context, front_of);

@@ -8,10 +8,10 @@
 
 enum {
     SUBTREES_PER_THREAD = 8,
-    TILES_PER_THREAD = 24,        /* a wave with this many takes no more jobs, which keeps few updates alive */
+    TILES_PER_THREAD = 24, /* a wave with this many takes no more jobs, which keeps few contribution blocks alive */
     FACTOR_THREAD_COST = 2000000, /* the least that repays a thread, in flops */
     SOLVE_THREAD_COST = 50000,    /* and in entries */
-    LINE = 16                     /* scalars; no two updates share a cache line */
+    LINE = 16                     /* scalars; no two contribution blocks share a cache line */
 };
 
 typedef struct {
@@ -30,14 +30,14 @@ static double front_cost(const builder *b, const plu_front *front) {
     return plu_front_cost(front);
 }
 
-static int64_t update_size(const builder *b, const plu_front *front) {
-    return b->purpose == PLU_FOR_SOLVING ? front->u : plu_round_up(plu_update_ld(front) * front->u, LINE);
+static int64_t contribution_size(const builder *b, const plu_front *front) {
+    return b->purpose == PLU_FOR_SOLVING ? front->u : plu_round_up(plu_contribution_ld(front) * front->u, LINE);
 }
 
 static double sum_costs(const builder *b) {
     double total = 0;
-    for (int32_t f = 0; f < b->plan->front_count; f++) {
-        const plu_front *front = &b->plan->fronts[f];
+    for (int32_t f = 0; f < b->plan->tree.front_count; f++) {
+        const plu_front *front = &b->plan->tree.fronts[f];
         b->subtree_cost[f] += front_cost(b, front);
         *(front->parent < 0 ? &total : &b->subtree_cost[front->parent]) += b->subtree_cost[f];
     }
@@ -47,11 +47,11 @@ static double sum_costs(const builder *b) {
 /* The pieces are the largest subtrees that cost at most `limit`, and the single fronts above them. A cheap piece joins
  * the cheap job before it, unless it would then wait for fronts that it does not need. */
 static int32_t assign_jobs(const builder *b, double limit) {
-    const plu_front *fronts = b->plan->fronts;
+    const plu_front *fronts = b->plan->tree.fronts;
     int32_t count = 0, begin = 0;
     double job_cost = 0;
     bool only_subtrees = true;
-    for (int32_t f = 0; f < b->plan->front_count; f++) {
+    for (int32_t f = 0; f < b->plan->tree.front_count; f++) {
         if (fronts[f].parent >= 0 && b->subtree_cost[fronts[f].parent] <= limit) continue;
         bool subtree = b->subtree_cost[f] <= limit;
         double cost = subtree ? b->subtree_cost[f] : front_cost(b, &fronts[f]);
@@ -65,27 +65,27 @@ static int32_t assign_jobs(const builder *b, double limit) {
 }
 
 static void describe_jobs(const builder *b) {
-    for (int32_t f = 0; f < b->plan->front_count; f++) {
+    for (int32_t f = 0; f < b->plan->tree.front_count; f++) {
         plu_job *job = &b->schedule->jobs[b->job_of[f]];
         if (job->end == 0) job->begin = f;
         job->end = f + 1;
-        job->cost += front_cost(b, &b->plan->fronts[f]);
+        job->cost += front_cost(b, &b->plan->tree.fronts[f]);
     }
 }
 
 static void delay_parents(const builder *b, const plu_job *job) {
     for (int32_t f = job->begin; f < job->end; f++) {
-        if (b->plan->fronts[f].parent < job->end) continue;
-        plu_job *parent = &b->schedule->jobs[b->job_of[b->plan->fronts[f].parent]];
+        if (b->plan->tree.fronts[f].parent < job->end) continue;
+        plu_job *parent = &b->schedule->jobs[b->job_of[b->plan->tree.fronts[f].parent]];
         parent->wave = PLU_MAX(parent->wave, job->wave + 1);
     }
 }
 
-/* The last wave that reads an update of the job's. A root's is kept for the caller. */
+/* The last wave that reads a contribution block of the job's. A root's is kept for the caller. */
 static int32_t last_reader(const builder *b, const plu_job *job) {
     int32_t wave = job->wave;
     for (int32_t f = job->begin; f < job->end; f++) {
-        const plu_front *front = &b->plan->fronts[f];
+        const plu_front *front = &b->plan->tree.fronts[f];
         if (front->parent < 0 && front->u > 0) return INT32_MAX;
         if (front->parent >= job->end) wave = PLU_MAX(wave, b->schedule->jobs[b->job_of[front->parent]].wave);
     }
@@ -95,13 +95,13 @@ static int32_t last_reader(const builder *b, const plu_job *job) {
 /* Each job takes the first wave after its children's that has room. The leaves all go in the first. */
 static plu_status assign_waves(const builder *b) {
     plu_schedule *schedule = b->schedule;
-    int64_t *tiles = NULL, room = (int64_t)TILES_PER_THREAD * schedule->threads;
+    int64_t *tiles = NULL, capacity = (int64_t)TILES_PER_THREAD * schedule->threads;
     PLU_CHECK(PLU_NEW_ZERO(b->context, &tiles, schedule->job_count));
     for (int32_t j = 0; j < schedule->job_count; j++) {
         plu_job *job = &schedule->jobs[j];
         if (b->purpose == PLU_FOR_FACTORING && job->wave > 0) {
-            int64_t side = plu_ceil_div(b->plan->fronts[job->end - 1].ld, PLU_TILE);
-            while (tiles[job->wave] >= room) job->wave++;
+            int64_t side = plu_ceil_div(b->plan->layout.panels[job->end - 1].ld, PLU_CPU_TILE);
+            while (tiles[job->wave] >= capacity) job->wave++;
             tiles[job->wave] += side * side;
         }
         delay_parents(b, job);
@@ -111,34 +111,36 @@ static plu_status assign_waves(const builder *b) {
     return PLU_OK;
 }
 
-/* Fronts at even and odd depths put their updates on two stacks that grow towards each other. A parent's update then
- * never lies on its children's, and nothing is moved. Returns the scratch space needed.
- * On entry update[f] is the depth's parity; on return it is the complement of an offset. */
-static int64_t stack_updates(const builder *b, const plu_job *job, int64_t span, bool record) {
+/* Fronts at even and odd depths put their contribution blocks on two stacks that grow towards each other. A parent's
+ * contribution block then never lies on its children's, and nothing is moved. Returns the scratch space needed. On
+ * entry contribution[f] is the depth's parity; on return it is the complement of an offset. */
+static int64_t stack_contributions(const builder *b, const plu_job *job, int64_t span, bool record) {
     const plu_plan *plan = b->plan;
-    int64_t height[2] = {0, 0}, peak = 0, *update = b->schedule->update;
+    int64_t height[2] = {0, 0}, peak = 0, *contribution = b->schedule->contribution;
     for (int32_t f = job->begin; f < job->end; f++) {
-        const plu_front *front = &plan->fronts[f];
-        int64_t side = update[f], size = update_size(b, front);
+        const plu_front *front = &plan->tree.fronts[f];
+        int64_t side = contribution[f], size = contribution_size(b, front);
         if (front->parent >= 0 && front->parent < job->end) {
             height[side] += size;
-            if (record) update[f] = ~(side ? span - height[1] : height[0] - size);
+            if (record) contribution[f] = ~(side ? span - height[1] : height[0] - size);
         }
         peak = PLU_MAX(peak, height[0] + height[1]);
         for (int32_t c = front->child; c < front->child + front->children; c++)
-            if (plan->children[c] >= job->begin) height[1 - side] -= update_size(b, &plan->fronts[plan->children[c]]);
+            if (plan->tree.children[c] >= job->begin)
+                height[1 - side] -= contribution_size(b, &plan->tree.fronts[plan->tree.children[c]]);
     }
     return peak;
 }
 
-/* Lays the updates that leave the job end to end from `offset`, if that is known, and returns their size. */
+/* Lays the contribution blocks that leave the job end to end from `offset`, if that is known, and returns their size.
+ */
 static int64_t line_up_exports(const builder *b, const plu_job *job, int64_t offset) {
     int64_t size = 0;
     for (int32_t f = job->begin; f < job->end; f++) {
-        const plu_front *front = &b->plan->fronts[f];
+        const plu_front *front = &b->plan->tree.fronts[f];
         if (front->parent >= 0 && front->parent < job->end) continue;
-        if (offset >= 0) b->schedule->update[f] = offset + size;
-        size += update_size(b, front);
+        if (offset >= 0) b->schedule->contribution[f] = offset + size;
+        size += contribution_size(b, front);
     }
     return size;
 }
@@ -155,20 +157,20 @@ static void sort_jobs(plu_schedule *schedule) {
     for (int32_t j = 0; j < schedule->job_count; j++) schedule->wave_start[schedule->jobs[j].wave + 1] = j + 1;
 }
 
-static int lanes_of(const plu_schedule *schedule, int32_t wave) {
+static int workers_of(const plu_schedule *schedule, int32_t wave) {
     return PLU_MIN(schedule->threads, schedule->wave_start[wave + 1] - schedule->wave_start[wave]);
 }
 
 static plu_lease panel_lease(const builder *b, const plu_job *job) {
     const plu_plan *plan = b->plan;
     if (b->purpose == PLU_FOR_SOLVING) return (plu_lease){0};
-    int64_t begin = plan->fronts[job->begin].panel;
-    int64_t end = job->end < plan->front_count ? plan->fronts[job->end].panel : plan->panel_size;
+    int64_t begin = plan->layout.panels[job->begin].lower;
+    int64_t end = job->end < plan->tree.front_count ? plan->layout.panels[job->end].lower : plan->layout.size;
     return (plu_lease){end - begin, begin, job->wave, INT32_MAX};
 }
 
 /* Each job has three leases: its panels and its exports, in postorder, and scratch space, in the order of running. */
-static plu_status place_updates(const builder *b) {
+static plu_status place_contributions(const builder *b) {
     plu_schedule *schedule = b->schedule;
     int32_t count = schedule->job_count;
     plu_lease *panels = NULL;
@@ -183,12 +185,12 @@ static plu_status place_updates(const builder *b) {
     for (int32_t wave = 0; wave < schedule->wave_count; wave++) {
         int64_t largest = 0;
         for (int32_t j = schedule->wave_start[wave]; j < schedule->wave_start[wave + 1]; j++) {
-            int64_t span = stack_updates(b, &schedule->jobs[j], 0, false);
-            stack_updates(b, &schedule->jobs[j], span, true);
+            int64_t span = stack_contributions(b, &schedule->jobs[j], 0, false);
+            stack_contributions(b, &schedule->jobs[j], span, true);
             largest = PLU_MAX(largest, span);
         }
-        for (int lane = 0; lane < lanes_of(schedule, wave); lane++)
-            scratch[schedule->wave_start[wave] + lane] = (plu_lease){largest, -1, wave, wave};
+        for (int worker = 0; worker < workers_of(schedule, wave); worker++)
+            scratch[schedule->wave_start[wave] + worker] = (plu_lease){largest, -1, wave, wave};
     }
     plu_status status = plu_place(b->context, panels, 3 * count, LINE, &schedule->size);
     for (int32_t j = 0; j < count && status == PLU_OK; j++) {
@@ -201,16 +203,16 @@ static plu_status place_updates(const builder *b) {
 }
 
 static void mark_depth_parity(const plu_plan *plan, int64_t *parity) {
-    for (int32_t f = plan->front_count - 1; f >= 0; f--)
-        parity[f] = plan->fronts[f].parent < 0 ? 0 : 1 - parity[plan->fronts[f].parent];
+    for (int32_t f = plan->tree.front_count - 1; f >= 0; f--)
+        parity[f] = plan->tree.fronts[f].parent < 0 ? 0 : 1 - parity[plan->tree.fronts[f].parent];
 }
 
 plu_status plu_schedule_build(plu_context *context, const plu_plan *plan, plu_purpose purpose, plu_schedule *schedule) {
     plu_status status = PLU_OK;
     builder b = {context, plan, purpose, schedule, NULL, NULL};
     *schedule = (plu_schedule){0};
-    PLU_TRY(PLU_NEW_ZERO(context, &b.subtree_cost, plan->front_count));
-    PLU_TRY(PLU_NEW(context, &b.job_of, plan->front_count));
+    PLU_TRY(PLU_NEW_ZERO(context, &b.subtree_cost, plan->tree.front_count));
+    PLU_TRY(PLU_NEW(context, &b.job_of, plan->tree.front_count));
     double total = sum_costs(&b), worth = total / (purpose == PLU_FOR_SOLVING ? SOLVE_THREAD_COST : FACTOR_THREAD_COST);
     schedule->threads = (int)PLU_MAX(1, PLU_MIN(worth, context->threads));
     schedule->team = schedule->threads > 1 ? context->threads : 1;
@@ -219,9 +221,9 @@ plu_status plu_schedule_build(plu_context *context, const plu_plan *plan, plu_pu
     describe_jobs(&b);
     PLU_TRY(assign_waves(&b));
     PLU_TRY(PLU_NEW_ZERO(context, &schedule->wave_start, schedule->wave_count + 1));
-    PLU_TRY(PLU_NEW(context, &schedule->update, plan->front_count));
-    mark_depth_parity(plan, schedule->update);
-    PLU_TRY(place_updates(&b));
+    PLU_TRY(PLU_NEW(context, &schedule->contribution, plan->tree.front_count));
+    mark_depth_parity(plan, schedule->contribution);
+    PLU_TRY(place_contributions(&b));
 done:
     plu_free(context, b.subtree_cost);
     plu_free(context, b.job_of);
@@ -231,14 +233,14 @@ done:
 void plu_schedule_free(plu_context *context, plu_schedule *schedule) {
     plu_free(context, schedule->jobs);
     plu_free(context, schedule->wave_start);
-    plu_free(context, schedule->update);
+    plu_free(context, schedule->contribution);
     *schedule = (plu_schedule){0};
 }
 
 int64_t plu_schedule_bytes(const plu_schedule *schedule, const plu_plan *plan) {
     return schedule->job_count * (int64_t)sizeof *schedule->jobs +
            (schedule->wave_count + 1) * (int64_t)sizeof *schedule->wave_start +
-           plan->front_count * (int64_t)sizeof *schedule->update;
+           plan->tree.front_count * (int64_t)sizeof *schedule->contribution;
 }
 
 /* Waves count their jobs on two counters in turn, so that one barrier is enough between them. */
@@ -251,8 +253,8 @@ void plu_schedule_run(const plu_schedule *schedule, int threads, bool upward, pl
         const plu_job *jobs = &schedule->jobs[schedule->wave_start[wave]];
         if (omp_get_thread_num() == 0) taken[1 - step % 2] = 0;
 #pragma omp for schedule(dynamic)
-        for (int lane = 0; lane < lanes_of(schedule, wave); lane++)
+        for (int worker = 0; worker < workers_of(schedule, wave); worker++)
             for (int32_t j = taken[step % 2]++; j < count; j = taken[step % 2]++)
-                run(self, &jobs[j], jobs[lane].scratch);
+                run(self, &jobs[j], jobs[worker].scratch);
     }
 }

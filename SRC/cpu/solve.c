@@ -1,6 +1,6 @@
-/* solve.c: applies the factors. The way up the tree passes updates from child to parent, as factoring does, so that
- * every sum has a fixed order; the way down only reads what the ancestors have finished.
- * The vectors are held side by side, as the rows of a matrix X, and op(A) x = b is solved as X op(A)^T = B. */
+/* solve.c: applies the factors. The way up the tree passes contributions from child to parent, as factoring does, so
+ * that every sum has a fixed order; the way down only reads what the ancestors have finished. The vectors are held side
+ * by side, as the rows of a matrix X, and op(A) x = b is solved as X op(A)^T = B. */
 #include "cpu/state.h"
 #include "micro/simd.h"
 
@@ -16,13 +16,13 @@ typedef struct {
     const plu_cpu *cpu;
     int width;
     bool transposed;
-    plu_scalar *x, *updates;
+    plu_scalar *x, *contributions;
 } sweep;
 
 /* C = C - A B for rows of vectors A and C and a k x n part B of the factors; in tasks, if B is large. */
 static void subtract_product(const sweep *w, int n, int k, const plu_scalar *a, plu_view b, plu_scalar *c) {
     plu_product p = {w->width, n, k, a, w->width, b, c, w->width, false};
-    int threads = w->cpu->solving.threads;
+    int threads = w->cpu->schedule.solving.threads;
     if (threads == 1 || (int64_t)n * k < 2 * (int64_t)TASK_ENTRIES) {
         PLU_NAME(dense_product)(&w->cpu->micro, &p);
         return;
@@ -37,38 +37,39 @@ static void subtract_product(const sweep *w, int n, int k, const plu_scalar *a, 
 #pragma omp taskwait
 }
 
-static void divide(const sweep *w, const plu_diagonal *d, plu_divisor by, plu_scalar *x) {
-    if (d->order <= 2 * PLU_TILE) {
-        PLU_NAME(dense_divide)(&w->cpu->micro, d, by, w->width, x, w->width);
+static void trsm(const sweep *w, const plu_diagonal *d, plu_triangle by, plu_scalar *x) {
+    if (d->order <= 2 * PLU_CPU_TILE) {
+        PLU_NAME(dense_trsm)(&w->cpu->micro, d, by, w->width, x, w->width);
         return;
     }
     plu_halves h = plu_halve(d, by);
     plu_scalar *x_early = x + (int64_t)h.early_at * w->width, *x_late = x + (int64_t)h.late_at * w->width;
-    divide(w, &h.early, by, x_early);
+    trsm(w, &h.early, by, x_early);
     subtract_product(w, h.late.order, h.early.order, x_early, h.between, x_late);
-    divide(w, &h.late, by, x_late);
+    trsm(w, &h.late, by, x_late);
 }
 
 /* L21 or the transpose of U12: u x s either way. */
 static plu_view outer_panel(const sweep *w, const plu_front *front, bool upper) {
-    return upper ? plu_columns(w->cpu->panels + PLU_UPPER_PANEL(front), PLU_UPPER_LD(front))
-                 : plu_columns(w->cpu->panels + front->panel + front->below, front->ld);
+    const plu_panels *at = plu_panels_of(w->cpu->plan, front);
+    return upper ? plu_columns(w->cpu->factors.panels + at->upper, at->upper_ld)
+                 : plu_columns(w->cpu->factors.panels + at->lower + at->below, at->ld);
 }
 
-static plu_scalar *update_of(const sweep *w, int32_t f, int64_t scratch) {
-    return w->updates + plu_update_offset(&w->cpu->solving, f, scratch) * w->width;
+static plu_scalar *contribution_of(const sweep *w, int32_t f, int64_t scratch) {
+    return w->contributions + plu_contribution_offset(&w->cpu->schedule.solving, f, scratch) * w->width;
 }
 
 static inline void add_children(const sweep *w, int64_t width, const plu_front *front, int64_t scratch, plu_scalar *own,
-                                plu_scalar *update) {
+                                plu_scalar *contribution) {
     const plu_plan *plan = w->cpu->plan;
     for (int32_t c = front->child; c < front->child + front->children; c++) {
-        const plu_front *child = &plan->fronts[plan->children[c]];
-        const plu_scalar *restrict from = update_of(w, plan->children[c], scratch);
-        const int32_t *slots = plan->slots + child->rows;
+        const plu_front *child = &plan->tree.fronts[plan->tree.children[c]];
+        const plu_scalar *restrict from = contribution_of(w, plan->tree.children[c], scratch);
+        const int32_t *relative = plan->tree.relative + child->rows;
         for (int i = 0; i < child->u; i++) {
             plu_scalar *restrict to =
-                slots[i] < front->s ? own + slots[i] * width : update + (slots[i] - front->s) * width;
+                relative[i] < front->s ? own + relative[i] * width : contribution + (relative[i] - front->s) * width;
             for (int r = 0; r < width; r++) to[r] += from[i * width + r];
         }
     }
@@ -76,26 +77,28 @@ static inline void add_children(const sweep *w, int64_t width, const plu_front *
 
 /* A small front is read before the processor would notice a stream, so it is asked for ahead of its turn. */
 PLU_INLINE void prefetch_front(const sweep *w, const plu_front *front, bool upper) {
-    const plu_scalar *panel = w->cpu->panels + front->panel;
+    const plu_panels *at = plu_panels_of(w->cpu->plan, front);
+    const plu_scalar *panel = w->cpu->factors.panels + at->lower;
     int64_t s = front->s;
-    if (!upper || s <= PLU_WINDOW) plu_prefetch(panel, s * front->ld);
-    if (upper) plu_prefetch(w->cpu->panels + PLU_UPPER_PANEL(front), s * front->u);
+    if (!upper || s <= PLU_WINDOW) plu_prefetch(panel, s * at->ld);
+    if (upper) plu_prefetch(w->cpu->factors.panels + at->upper, s * front->u);
 }
 
 static void forward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
     for (int32_t f = job->begin; f < job->end; f++) {
-        const plu_front *front = &w->cpu->plan->fronts[f];
+        const plu_front *front = &w->cpu->plan->tree.fronts[f];
         plu_diagonal d = plu_front_diagonal(w->cpu, front);
-        plu_scalar *own = w->x + (int64_t)front->first * w->width, *update = update_of(w, f, scratch);
+        plu_scalar *own = w->x + (int64_t)front->first * w->width, *contribution = contribution_of(w, f, scratch);
         if (f + PREFETCH_FRONTS < job->end) prefetch_front(w, front + PREFETCH_FRONTS, w->transposed);
-        memset(update, 0, (size_t)front->u * (size_t)w->width * sizeof *update);
+        memset(contribution, 0, (size_t)front->u * (size_t)w->width * sizeof *contribution);
         if (w->width == 1) /* a constant, which removes the inner loop */
-            add_children(w, 1, front, scratch, own, update);
+            add_children(w, 1, front, scratch, own, contribution);
         else
-            add_children(w, w->width, front, scratch, own, update);
-        divide(w, &d, w->transposed ? PLU_BY_U : PLU_BY_L_TRANSPOSED, own);
-        subtract_product(w, front->u, front->s, own, plu_transposed(outer_panel(w, front, w->transposed)), update);
+            add_children(w, w->width, front, scratch, own, contribution);
+        trsm(w, &d, w->transposed ? PLU_BY_U : PLU_BY_L_TRANSPOSED, own);
+        subtract_product(w, front->u, front->s, own, plu_transposed(outer_panel(w, front, w->transposed)),
+                         contribution);
     }
 }
 
@@ -110,29 +113,31 @@ static void gather(const sweep *w, const int32_t *rows, int count, plu_scalar *t
 static void backward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
     for (int32_t f = job->end - 1; f >= job->begin; f--) {
-        const plu_front *front = &w->cpu->plan->fronts[f];
+        const plu_front *front = &w->cpu->plan->tree.fronts[f];
         plu_diagonal d = plu_front_diagonal(w->cpu, front);
-        plu_scalar *own = w->x + (int64_t)front->first * w->width, *known = update_of(w, f, scratch);
+        plu_scalar *own = w->x + (int64_t)front->first * w->width, *known = contribution_of(w, f, scratch);
         if (f - PREFETCH_FRONTS >= job->begin) prefetch_front(w, front - PREFETCH_FRONTS, !w->transposed);
-        gather(w, w->cpu->plan->rows + front->rows, front->u, known);
+        gather(w, w->cpu->plan->tree.rows + front->rows, front->u, known);
         subtract_product(w, front->s, front->u, known, outer_panel(w, front, !w->transposed), own);
-        divide(w, &d, w->transposed ? PLU_BY_L : PLU_BY_U_TRANSPOSED, own);
+        trsm(w, &d, w->transposed ? PLU_BY_L : PLU_BY_U_TRANSPOSED, own);
     }
 }
 
 static void add_roots_to_open_rows(const sweep *w) {
     const plu_plan *plan = w->cpu->plan;
-    for (int32_t f = 0; plan->open > 0 && f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
+    for (int32_t f = 0; plan->open > 0 && f < plan->tree.front_count; f++) {
+        const plu_front *front = &plan->tree.fronts[f];
         if (front->parent >= 0) continue;
-        const plu_scalar *update = update_of(w, f, 0);
+        const plu_scalar *contribution = contribution_of(w, f, 0);
         for (int64_t i = 0, width = w->width; i < front->u; i++)
-            for (int r = 0; r < width; r++) w->x[plan->rows[front->rows + i] * width + r] += update[i * width + r];
+            for (int r = 0; r < width; r++)
+                w->x[plan->tree.rows[front->rows + i] * width + r] += contribution[i * width + r];
     }
 }
 
 static void run_sweep(sweep *w, bool forward) {
-    plu_schedule_run(&w->cpu->solving, w->cpu->context->threads, forward, forward ? forward_job : backward_job, w);
+    plu_schedule_run(&w->cpu->schedule.solving, w->cpu->context->threads, forward, forward ? forward_job : backward_job,
+                     w);
     if (forward) add_roots_to_open_rows(w);
 }
 

@@ -4,15 +4,25 @@
 #include "cpu/entries.h"
 #include "cpu/schedule.h"
 
+/* Follows from the plan alone, and so serves any values. */
+typedef struct {
+    plu_schedule factoring, solving;
+    plu_front_entries entries;
+} plu_cpu_schedule;
+
+/* All that one set of values leaves behind. */
+typedef struct {
+    plu_scalar *scaled; /* the values of the scaled matrix */
+    plu_scalar *panels; /* the factors' buffer, with room for the contribution blocks */
+    plu_pivot *pivot_record;
+} plu_cpu_factors;
+
 typedef struct {
     plu_context *context;
     const plu_plan *plan;
     plu_micro micro;
-    plu_schedule factoring, solving;
-    plu_front_entries entries;
-    plu_scalar *values; /* of the scaled matrix */
-    plu_scalar *panels; /* the factors' buffer, with room for the updates */
-    uint8_t *pivot_rows;
+    plu_cpu_schedule schedule;
+    plu_cpu_factors factors;
     plu_scalar *work; /* for solves with up to `work_width` vectors */
     int work_width;
 } plu_cpu;
@@ -20,19 +30,22 @@ typedef struct {
 /* Rows or columns begin .. end - 1. */
 typedef struct {
     int begin, end;
-} plu_span;
+} plu_index_range;
 
 static inline plu_diagonal plu_front_diagonal(const plu_cpu *cpu, const plu_front *front) {
-    return (plu_diagonal){front->s, cpu->panels + front->panel, front->ld, cpu->pivot_rows + front->first};
+    const plu_panels *at = plu_panels_of(cpu->plan, front);
+    return (plu_diagonal){front->s, cpu->factors.panels + at->lower, at->ld, cpu->factors.pivot_record + front->first};
 }
 
-/* Fills some columns of both panels from the children's updates. `scratch` is that of the lane which runs the front. */
-void PLU_NAME(cpu_assemble_panels)(const plu_cpu *cpu, const plu_front *front, int64_t scratch, plu_span columns);
+/* Fills some columns of both panels from the children's contribution blocks. `scratch` is that of the worker which runs
+ * the front. */
+void PLU_NAME(cpu_assemble_panels)(const plu_cpu *cpu, const plu_front *front, int64_t scratch,
+                                   plu_index_range columns);
 /* Then adds A's entries. */
 void PLU_NAME(cpu_add_entries)(const plu_cpu *cpu, const plu_front *front);
-/* Adds the children's updates to a tile of the front's own. */
-void PLU_NAME(cpu_assemble_update)(const plu_cpu *cpu, const plu_front *front, int64_t scratch, plu_span rows,
-                                   plu_span columns);
+/* Adds the children's contribution blocks to a tile of the front's own. */
+void PLU_NAME(cpu_assemble_contribution)(const plu_cpu *cpu, const plu_front *front, int64_t scratch,
+                                         plu_index_range rows, plu_index_range columns);
 
 /* Fails only by being cancelled. */
 plu_status PLU_NAME(cpu_factor)(const plu_cpu *cpu, const plu_pivot_rule *rule, plu_pivot_summary *summary);
@@ -42,8 +55,9 @@ void PLU_NAME(cpu_solve)(const plu_cpu *cpu, const plu_scaled *a, plu_transpose 
 
 void PLU_NAME(cpu_sweep)(const plu_cpu *cpu, bool transposed, bool forward, const plu_block *x);
 
-static inline plu_scalar *plu_update_of(const plu_cpu *cpu, const plu_front *front, int64_t scratch) {
-    return cpu->panels + plu_update_offset(&cpu->factoring, (int32_t)(front - cpu->plan->fronts), scratch);
+static inline plu_scalar *plu_contribution_of(const plu_cpu *cpu, const plu_front *front, int64_t scratch) {
+    return cpu->factors.panels +
+           plu_contribution_offset(&cpu->schedule.factoring, (int32_t)(front - cpu->plan->tree.fronts), scratch);
 }
 
 /* Entry k of the caller's array, which holds plu_wide if `wide` and otherwise plu_scalar. */

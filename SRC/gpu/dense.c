@@ -1,4 +1,4 @@
-/* dense.c: analyze/tile_steps.h on the GPU, for one scalar type. All steps are queued on the space's stream. */
+/* dense.c: backend/tile_steps.h on the GPU, for one scalar type. All steps are queued on the space's stream. */
 #include "gpu/dense.h"
 #include "base/scalar.h"
 #include "gpu/libraries.h"
@@ -7,7 +7,7 @@
 
 typedef struct {
     plu_space *space;
-    plu_tree tree;
+    plu_device_lu lu;
     plu_status status;
 } steps;
 
@@ -28,14 +28,14 @@ static plu_status open_steps(plu_space *space, void **state) {
     steps *s = *state = plu_allocate(space->context, 1, sizeof(steps), true);
     if (!s) return PLU_ERR_NOMEM;
     s->space = space;
-    PLU_CHECK(plu_space_new(space, &s->tree.tally, 1, sizeof(plu_tally)));
+    PLU_CHECK(plu_space_new(space, &s->lu.tally, 1, sizeof(plu_tally)));
     return plu_libraries_open(space, 1, 1, 0);
 }
 
 static void close_steps(void *state) {
     steps *s = state;
     if (!s) return;
-    plu_space_free(s->space, s->tree.tally);
+    plu_space_free(s->space, s->lu.tally);
     plu_free(s->space->context, s);
 }
 
@@ -43,8 +43,8 @@ static plu_status start(steps *s, const plu_pivot_rule *rule) {
     const plu_libraries *l = libraries_of(s);
     PLU_CHECK(plu_blas_status(s->space, l->call.cublasSetStream(l->blas, plu_stream_of(s->space)), "cublasSetStream"));
     if (!rule) return PLU_OK;
-    s->tree.rule = *rule;
-    return s->space->ops->zero(s->space, s->tree.tally, sizeof(plu_tally));
+    s->lu.rule = *rule;
+    return s->space->ops->zero(s->space, s->lu.tally, sizeof(plu_tally));
 }
 
 static void begin(void *state, const plu_pivot_rule *rule) { ((steps *)state)->status = start(state, rule); }
@@ -53,7 +53,7 @@ static plu_status end(void *state, plu_pivot_summary *summary) {
     steps *s = state;
     plu_tally tally;
     if (s->status != PLU_OK || !summary) return s->status;
-    PLU_CHECK(plu_space_copy(s->space, &tally, PLU_HOST, s->tree.tally, PLU_DEVICE, sizeof tally));
+    PLU_CHECK(plu_space_copy(s->space, &tally, PLU_HOST, s->lu.tally, PLU_DEVICE, sizeof tally));
     *summary = plu_gpu_summarize(&tally);
     return PLU_OK;
 }
@@ -71,14 +71,14 @@ static plu_dense_tile from_entry(plu_dense_tile t, int64_t i, int64_t j) {
 static void factor(void *state, const plu_pivot_tile *d, int32_t position, bool ends_root) {
     steps *s = state;
     for (int32_t k = 0, next = PLU_WINDOW; k < d->order; k = next, next += PLU_WINDOW) {
-        LAUNCH(s, window, &s->tree, d, k, position, ends_root);
+        LAUNCH(s, window, &s->lu, d, k, position, ends_root);
         if (next < d->order)
             subtract(s, d->order - next, d->order - next, PLU_WINDOW, from_entry(d->lu, next, k),
                      from_entry(d->lu, k, next), false, from_entry(d->lu, next, next));
     }
 }
 
-static void divide(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x) {
+static void trsm(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x) {
     steps *s = state;
     if (!upper && transposed) LAUNCH(s, interchange, d, false, m, x.at, x.ld, 1);
     BLAS(s, trsm, CUBLAS_SIDE_RIGHT, upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER,
@@ -86,7 +86,7 @@ static void divide(void *state, const plu_pivot_tile *d, bool upper, bool transp
     if (!upper && !transposed) LAUNCH(s, interchange, d, true, m, x.at, x.ld, 1);
 }
 
-static void divide_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x) {
+static void trsm_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x) {
     steps *s = state;
     LAUNCH(s, interchange, d, false, n, x.at, 1, x.ld);
     BLAS(s, trsm, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, d->order, n, d->lu.at, (int)d->lu.ld, x.at,
@@ -107,8 +107,8 @@ const plu_tile_steps PLU_NAME(gpu_tile_steps) = {.open = open_steps,
                                                  .begin = begin,
                                                  .end = end,
                                                  .factor = factor,
-                                                 .divide = divide,
-                                                 .divide_left = divide_left,
+                                                 .trsm = trsm,
+                                                 .trsm_left = trsm_left,
                                                  .subtract = subtract,
                                                  .move = move,
                                                  .scatter = scatter,

@@ -1,16 +1,17 @@
-/* dense.h: the launchers behind the GPU's table of analyze/tile_steps.h, in a table per scalar type.
- * In a factored tile the interchanges have moved whole rows, so that P A = L U, which is what cuBLAS can apply. */
+/* dense.h: the launchers behind the GPU's table of backend/tile_steps.h, in a table per scalar type.
+ * A factored tile has the record of base/pivot.h. Its interchanges are also made to the left of each window, so that
+ * P A = L U and one cuBLAS trsm applies the whole of L. Only this table reads such an L. */
 #pragma once
-#include "analyze/tile_steps.h"
+#include "backend/tile_steps.h"
 #include "base/type.h"
-#include "gpu/tree.h"
+#include "gpu/factors.h"
 
 #include <cuda_runtime_api.h>
 
 typedef struct {
     /* Factors the window that starts at `pivot`, and solves the rest of the tile's rows and columns against it. Of the
      * tree only the rule and the tally are used. */
-    cudaError_t (*window)(const plu_tree *tree, const plu_pivot_tile *d, int32_t pivot, int32_t position,
+    cudaError_t (*window)(const plu_device_lu *lu, const plu_pivot_tile *d, int32_t pivot, int32_t position,
                           bool ends_root, cudaStream_t stream);
     /* Makes the tile's interchanges in `count` vectors, or takes them back. Entry k of vector v is
      * x[k * step + v * pitch]. */

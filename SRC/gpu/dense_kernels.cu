@@ -9,14 +9,15 @@ namespace {
 
 constexpr int THREADS = 128, MOVE_COLS = 8;
 
-__global__ void __launch_bounds__(THREADS) factor_window(plu_tree tree, plu_pivot_tile d, plu_front f, int pivot) {
+__global__ void __launch_bounds__(THREADS)
+    factor_window(plu_device_lu lu, plu_pivot_tile d, plu_lu_front f, int pivot) {
     window diagonal(plu_dynamic_shared<scalar>(), min(d.order - pivot, (int)PLU_WINDOW));
     const int ld = (int)d.lu.ld, rest = d.order - pivot - diagonal.size;
     scalar *corner = (scalar *)d.lu.at + pivot + (int64_t)pivot * ld;
     diagonal.load(corner, ld, warp_index(), THREADS / 32);
     __syncthreads();
     if (warp_index() == 0) {
-        diagonal.factor(tree, f, pivot);
+        diagonal.factor(lu, f, pivot);
         diagonal.store(corner, ld);
     }
     __syncthreads();
@@ -27,11 +28,11 @@ __global__ void __launch_bounds__(THREADS) factor_window(plu_tree tree, plu_pivo
 }
 
 /* A warp for each window of each vector. */
-__global__ void interchange(const uint8_t *pivot_rows, int order, bool undo, int32_t count, scalar *x, int64_t step,
+__global__ void interchange(const plu_pivot *pivot_record, int order, bool undo, int32_t count, scalar *x, int64_t step,
                             int64_t pitch) {
     const int64_t vector = grid_index() / 32;
     const int first = (int)blockIdx.y * PLU_WINDOW, own = first + lane_index();
-    const int other = own < order ? first + pivot_rows[own] : own;
+    const int other = own < order ? first + pivot_record[own].row : own;
     const bool moves = vector < count && other != own;
     scalar entry = moves ? x[(undo ? own : other) * step + vector * pitch] : scalar(0);
     __syncwarp();
@@ -55,19 +56,19 @@ __global__ void scatter(int64_t count, const int64_t *offsets, const scalar *val
 cudaError_t launch_interchange(const plu_pivot_tile *d, bool undo, int32_t count, void *x, int64_t step, int64_t pitch,
                                cudaStream_t stream) {
     return plu_launch(interchange, dim3(blocks_for(count, THREADS / 32), blocks_for(d->order, PLU_WINDOW)), THREADS, 0,
-                      stream, (const uint8_t *)d->pivot_rows, d->order, undo, count, (scalar *)x, step, pitch);
+                      stream, (const plu_pivot *)d->pivot_record, d->order, undo, count, (scalar *)x, step, pitch);
 }
 
-cudaError_t launch_window(const plu_tree *tree, const plu_pivot_tile *d, int32_t pivot, int32_t position,
+cudaError_t launch_window(const plu_device_lu *lu, const plu_pivot_tile *d, int32_t pivot, int32_t position,
                           bool ends_root, cudaStream_t stream) {
     /* The window records its pivot rows by position. */
-    plu_tree shifted = *tree;
-    shifted.pivot_rows = (uint8_t *)((uintptr_t)d->pivot_rows - (uintptr_t)position);
-    plu_front f = {};
+    plu_device_lu shifted = *lu;
+    shifted.pivot_record = (plu_pivot *)((uintptr_t)d->pivot_record - (uintptr_t)position * sizeof(plu_pivot));
+    plu_lu_front f = {};
     f.first = position, f.s = d->order, f.u = !ends_root;
     cudaError_t error = plu_launch(factor_window, 1, THREADS, (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar),
                                    stream, shifted, *d, f, pivot);
-    const plu_pivot_tile own = {d->lu, PLU_MIN(d->order - pivot, (int)PLU_WINDOW), d->pivot_rows + pivot};
+    const plu_pivot_tile own = {d->lu, PLU_MIN(d->order - pivot, (int)PLU_WINDOW), d->pivot_record + pivot};
     return error ? error : launch_interchange(&own, false, pivot, (scalar *)d->lu.at + pivot, 1, d->lu.ld, stream);
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static cudaStream_t first_lane(const plu_gpu_state *g) { return plu_device_of(g->space)->libraries->lanes[0]; }
+static cudaStream_t first_stream(const plu_gpu_state *g) { return plu_device_of(g->space)->libraries->streams[0]; }
 
 static void drop_graph(plu_gpu_state *g) {
     if (g->graph) (void)cudaGraphExecDestroy(g->graph);
@@ -14,12 +14,12 @@ static void drop_graph(plu_gpu_state *g) {
 
 plu_status plu_gpu_load(plu_gpu_state *g, const plu_scaled *a) {
     plu_space *space = g->space;
-    PLU_CHECK(space->ops->zero(space, g->tree.tally, sizeof(plu_tally)));
+    PLU_CHECK(space->ops->zero(space, g->lu.tally, sizeof(plu_tally)));
     if (!plu_is_paged(g))
-        PLU_CHECK(space->ops->zero(space, g->tree.panels, (size_t)(g->plan->panel_size * g->scalar_bytes)));
+        PLU_CHECK(space->ops->zero(space, g->lu.panels, (size_t)(g->plan->layout.size * g->scalar_bytes)));
     return PLU_CUDA(space,
                     PLU_BY_TYPE(g->type, factor_launchers)
-                        .load(a, g->target, plu_is_paged(g) ? g->paged_values : g->tree.panels, plu_stream_of(space)));
+                        .load(a, g->target, plu_is_paged(g) ? g->paged_values : g->lu.panels, plu_stream_of(space)));
 }
 
 static plu_status issue_all(const plu_gpu_state *g) {
@@ -28,7 +28,7 @@ static plu_status issue_all(const plu_gpu_state *g) {
 }
 
 static bool reports_progress(const plu_gpu_state *g) {
-    return g->space->context->progress && g->plan->flops > 2 * plu_device_of(g->space)->tuning.report_flops;
+    return g->space->context->progress && g->plan->layout.flops > 2 * plu_device_of(g->space)->tuning.report_flops;
 }
 
 /* A run that repeats an earlier one is silent until it has passed the flops that were `reported`. */
@@ -37,13 +37,13 @@ static plu_status issue_and_report(const plu_gpu_state *g, double *reported) {
     double done = 0;
     for (int32_t stage = 0; stage < g->stages.count; stage++) {
         if (done - *reported >= plu_device_of(g->space)->tuning.report_flops) {
-            PLU_CHECK(PLU_CUDA(g->space, cudaStreamSynchronize(first_lane(g))));
-            PLU_CHECK(plu_report(g->space->context, "factor", done / g->plan->flops));
+            PLU_CHECK(PLU_CUDA(g->space, cudaStreamSynchronize(first_stream(g))));
+            PLU_CHECK(plu_report(g->space->context, "factor", done / g->plan->layout.flops));
             *reported = done;
         }
         for (; step < end && step->stage == stage; step++) PLU_CHECK(plu_gpu_issue(g, step));
         for (int32_t k = g->stages.start[stage]; k < g->stages.start[stage + 1]; k++) {
-            const plu_front *f = &g->plan->fronts[g->stages.fronts[k]];
+            const plu_front *f = &g->plan->tree.fronts[g->stages.fronts[k]];
             done += plu_front_flops(f->s, f->u);
         }
     }
@@ -53,9 +53,9 @@ static plu_status issue_and_report(const plu_gpu_state *g, double *reported) {
 /* A graph only saves time, so one that cannot be made is no failure. */
 static void capture(plu_gpu_state *g) {
     cudaGraph_t graph = NULL;
-    if (cudaStreamBeginCapture(first_lane(g), cudaStreamCaptureModeRelaxed) == cudaSuccess) {
+    if (cudaStreamBeginCapture(first_stream(g), cudaStreamCaptureModeRelaxed) == cudaSuccess) {
         plu_status status = issue_all(g);
-        if (cudaStreamEndCapture(first_lane(g), &graph) != cudaSuccess) graph = NULL;
+        if (cudaStreamEndCapture(first_stream(g), &graph) != cudaSuccess) graph = NULL;
         if (status != PLU_OK || !graph ||
             cudaGraphInstantiateWithFlags(&g->graph, graph, cudaGraphInstantiateFlagUseNodePriority) != cudaSuccess)
             g->graph = NULL;
@@ -68,13 +68,13 @@ static plu_status run_steps(plu_gpu_state *g, double *reported) {
     plu_space *space = g->space;
     const bool reporting = reports_progress(g);
     if (g->graph && !reporting) return PLU_CUDA(space, cudaGraphLaunch(g->graph, plu_stream_of(space)));
-    PLU_CHECK(plu_libraries_wait(space, first_lane(g), plu_stream_of(space)));
+    PLU_CHECK(plu_libraries_wait(space, first_stream(g), plu_stream_of(space)));
     plu_status status = reporting ? issue_and_report(g, reported) : issue_all(g);
-    if (status != PLU_OK) { /* the lanes are not joined, and must not outlast the call */
+    if (status != PLU_OK) { /* the streams are not joined, and must not outlast the call */
         (void)cudaDeviceSynchronize();
         return status;
     }
-    PLU_CHECK(plu_libraries_wait(space, plu_stream_of(space), first_lane(g)));
+    PLU_CHECK(plu_libraries_wait(space, plu_stream_of(space), first_stream(g)));
     if (!reporting) capture(g);
     return PLU_OK;
 }
@@ -82,7 +82,7 @@ static plu_status run_steps(plu_gpu_state *g, double *reported) {
 /* Our own kernels take over the fronts that getrf could not factor without interchanges, now and in later runs. */
 static plu_status take_over_refused(plu_gpu_state *g) {
     PLU_CHECK(
-        plu_space_copy(g->space, g->refused, PLU_HOST, g->tree.refused, PLU_DEVICE, (size_t)g->plan->front_count));
+        plu_space_copy(g->space, g->refused, PLU_HOST, g->lu.refused, PLU_DEVICE, (size_t)g->plan->tree.front_count));
     drop_graph(g);
     int64_t before = g->space->bytes;
     plu_status status = plu_gpu_prepare_steps(g);
@@ -103,18 +103,18 @@ plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
 
 plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_gpu_state *g = state;
-    const plu_pivot_rule last = g->tree.rule;
+    const plu_pivot_rule last = g->lu.rule;
     if (last.threshold != rule->threshold || last.tiny != rule->tiny || last.replacement != rule->replacement ||
         last.last_replacement != rule->last_replacement)
         drop_graph(g);
-    g->tree.rule = *rule;
+    g->lu.rule = *rule;
     PLU_CHECK(plu_gpu_reserve(g));
     for (double reported = 0;;) {
         plu_tally tally;
         PLU_CHECK(plu_gpu_load(g, a));
         PLU_CHECK(run_steps(g, &reported));
         PLU_CHECK(plu_gpu_prepare_solves(g));
-        PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->tree.tally, PLU_DEVICE, sizeof tally));
+        PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->lu.tally, PLU_DEVICE, sizeof tally));
         *summary = plu_gpu_summarize(&tally);
         if (tally.refused == 0) return PLU_OK;
         PLU_CHECK(take_over_refused(g));

@@ -19,28 +19,28 @@ __global__ void load(plu_scaled s, int team, const int64_t *target, scalar *pane
 }
 
 /* A warp for each window. The front is refused if the rule would have interchanged rows or replaced a pivot. */
-__global__ void inspect(plu_tree tree, int32_t front) {
-    const plu_front f = tree.fronts[front].shape;
+__global__ void inspect(plu_device_lu lu, int32_t front) {
+    const plu_lu_front f = lu.tree.fronts[front].shape;
     int pivot = (int)blockIdx.x * PLU_WINDOW, lane = lane_index();
     bool valid = pivot + lane < f.s, sound = true;
-    real size = 0, threshold = (real)tree.rule.threshold;
+    real size = 0, threshold = (real)lu.rule.threshold;
     if (valid) {
-        const scalar *row = (const scalar *)tree.panels + f.panel + pivot + lane + (int64_t)pivot * f.ld;
+        const scalar *row = (const scalar *)lu.panels + f.panel + pivot + lane + (int64_t)pivot * f.ld;
         size = abs1(row[lane * f.ld]);
-        sound = size >= (real)tree.rule.tiny && size - size == 0;
+        sound = size >= (real)lu.rule.tiny && size - size == 0;
         for (int j = 0; j < lane; j++) sound &= abs1(row[j * f.ld]) * threshold <= 1;
-        tree.pivot_rows[f.first + pivot + lane] = (uint8_t)lane;
+        lu.pivot_record[f.first + pivot + lane].row = (uint8_t)lane;
     }
-    tally_smallest(tree.tally, size, valid, f.first + pivot);
+    tally_smallest(lu.tally, size, valid, f.first + pivot);
     if (__all_sync(ALL_LANES, sound) || lane != 0) return;
-    tree.refused[front] = 1;
-    atomicAdd(&tree.tally->refused, 1ULL);
+    lu.refused[front] = 1;
+    atomicAdd(&lu.tally->refused, 1ULL);
 }
 
-__global__ void diagonal(plu_tree tree, scalar *pivots) {
-    const plu_front f = tree.fronts[blockIdx.x].shape;
+__global__ void diagonal(plu_device_lu lu, scalar *pivots) {
+    const plu_lu_front f = lu.tree.fronts[blockIdx.x].shape;
     for (int64_t k = lane_index(); k < f.s; k += 32)
-        pivots[f.first + k] = ((const scalar *)tree.panels)[f.panel + k + k * f.ld];
+        pivots[f.first + k] = ((const scalar *)lu.panels)[f.panel + k + k * f.ld];
 }
 
 __global__ void scatter(int64_t count, const scalar *values, const int64_t *target, scalar *panels) {
@@ -51,9 +51,9 @@ __global__ void scatter(int64_t count, const scalar *values, const int64_t *targ
 /* The bus is saturated by a few blocks, which leaves the device to the next stage. */
 constexpr int MOVING_BLOCKS = 16, MOVING_THREADS = 1024;
 
-__global__ void move_pieces(int64_t count, const plu_piece *pieces, const scalar *from, scalar *to) {
+__global__ void move_pieces(int64_t count, const plu_copy_piece *pieces, const scalar *from, scalar *to) {
     for (int64_t p = grid_index() / 32; p < count; p += MOVING_BLOCKS * MOVING_THREADS / 32) {
-        const plu_piece piece = pieces[p];
+        const plu_copy_piece piece = pieces[p];
 #pragma unroll 4
         for (int64_t k = lane_index(); k < piece.length; k += 32) to[piece.to + k] = from[piece.from + k];
     }
@@ -65,7 +65,7 @@ cudaError_t launch_scatter(int64_t count, const void *values, const int64_t *tar
                       (scalar *)panels);
 }
 
-cudaError_t launch_move(int64_t count, const plu_piece *pieces, const void *from, void *to, cudaStream_t stream) {
+cudaError_t launch_move(int64_t count, const plu_copy_piece *pieces, const void *from, void *to, cudaStream_t stream) {
     return plu_launch(move_pieces, MOVING_BLOCKS, MOVING_THREADS, 0, stream, count, pieces, (const scalar *)from,
                       (scalar *)to);
 }
@@ -75,30 +75,30 @@ cudaError_t launch_load(const plu_scaled *a, const int64_t *target, void *panels
                       *a, team_size(a->a), target, (scalar *)panels);
 }
 
-cudaError_t launch_small(const plu_tree *tree, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
+cudaError_t launch_small(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
                          cudaStream_t stream) {
-    return plu_launch(small_fronts, (unsigned)count, (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *tree,
+    return plu_launch(small_fronts, (unsigned)count, (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *lu,
                       tasks);
 }
 
-cudaError_t launch_tiles(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
+cudaError_t launch_tiles(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
                          int32_t pivot, cudaStream_t stream) {
-    return plu_launch(tiles, (unsigned)count, TILE_THREADS, tile_shared_bytes(phase), stream, *tree, tasks, front,
-                      phase, pivot);
+    return plu_launch(tiles, (unsigned)count, TILE_THREADS, tile_shared_bytes(phase), stream, *lu, tasks, front, phase,
+                      pivot);
 }
 
-cudaError_t launch_strips(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t pivot,
+cudaError_t launch_strips(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot,
                           cudaStream_t stream) {
     return plu_launch(strips, (unsigned)count, PLU_STRIP_ROWS, (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar),
-                      stream, *tree, tasks, pivot);
+                      stream, *lu, tasks, pivot);
 }
 
-cudaError_t launch_inspect(const plu_tree *tree, int32_t front, int32_t s, cudaStream_t stream) {
-    return plu_launch(inspect, blocks_for(s, PLU_WINDOW), 32, 0, stream, *tree, front);
+cudaError_t launch_inspect(const plu_device_lu *lu, int32_t front, int32_t s, cudaStream_t stream) {
+    return plu_launch(inspect, blocks_for(s, PLU_WINDOW), 32, 0, stream, *lu, front);
 }
 
-cudaError_t launch_diagonal(const plu_tree *tree, int32_t front_count, void *pivots, cudaStream_t stream) {
-    return plu_launch(diagonal, (unsigned)front_count, 32, 0, stream, *tree, (scalar *)pivots);
+cudaError_t launch_diagonal(const plu_device_lu *lu, int32_t front_count, void *pivots, cudaStream_t stream) {
+    return plu_launch(diagonal, (unsigned)front_count, 32, 0, stream, *lu, (scalar *)pivots);
 }
 
 } // namespace

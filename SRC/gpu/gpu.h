@@ -1,6 +1,6 @@
 /* gpu.h: all that the rest of the library sees of the GPU. A build without CUDA has these functions too. */
 #pragma once
-#include "analyze/tile_steps.h"
+#include "backend/tile_steps.h"
 #include "matrix/kernels.h"
 
 /* A space on the calling thread's current device, on the default stream. PLU_ERR_DEVICE says why there is none. */

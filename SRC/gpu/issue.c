@@ -3,21 +3,21 @@
 #include "gpu/state.h"
 
 static plu_device_front working_front(const plu_gpu_state *g, int32_t f) {
-    plu_device_front front = {.shape = g->plan->fronts[f], .update = g->stages.update[f]};
+    plu_device_front front = {.shape = plu_lu_front_of(g->plan, f), .contribution = g->stages.contribution[f]};
     if (plu_is_paged(g)) front.shape.panel = g->pages.panel[f];
     return front;
 }
 
-static void *diagonal_block(const plu_gpu_state *g, const plu_front *f, int32_t pivot) {
+static void *diagonal_block(const plu_gpu_state *g, const plu_lu_front *f, int32_t pivot) {
     return plu_scalar_at(g, g->working.panels, f->panel + pivot + (int64_t)pivot * f->ld);
 }
 
 static plu_status issue_getrf(const plu_gpu_state *g, const plu_step *step) {
-    const plu_front f = working_front(g, step->front).shape;
-    void *work = plu_scalar_at(g, g->getrf_buffer, g->getrf_work * plu_team_of(step->lane));
+    const plu_lu_front f = working_front(g, step->front).shape;
+    void *work = plu_scalar_at(g, g->getrf_buffer, g->getrf_work * plu_team_of(step->stream));
     cusolverStatus_t error =
         PLU_BY_TYPE(g->type, library_calls)
-            .getrf(plu_device_of(g->space)->libraries, step->lane, step->depth, diagonal_block(g, &f, step->pivot),
+            .getrf(plu_device_of(g->space)->libraries, step->stream, step->depth, diagonal_block(g, &f, step->pivot),
                    f.ld, work, plu_scalar_at(g, work, g->getrf_work - 1));
     return plu_solver_status(g->space, error, "getrf");
 }
@@ -26,9 +26,9 @@ static plu_status issue_getrf(const plu_gpu_state *g, const plu_step *step) {
 static plu_status issue_trsm(const plu_gpu_state *g, const plu_step *step) {
     const plu_device_front front = working_front(g, step->front);
     const plu_region r = step->region;
-    const plu_product p = plu_product_of(&front, r, step->pivot);
+    const plu_gemm_operands p = plu_gemm_operands_of(&front, r, step->pivot);
     const bool transposed = r.storage == PLU_IN_UPPER, of_lower = !transposed && r.row > step->pivot;
-    PLU_CHECK(plu_libraries_use_blas(g->space, step->lane));
+    PLU_CHECK(plu_libraries_use_blas(g->space, step->stream));
     cublasStatus_t error =
         PLU_BY_TYPE(g->type, library_calls)
             .trsm(plu_device_of(g->space)->libraries, of_lower || transposed ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
@@ -41,10 +41,10 @@ static plu_status issue_trsm(const plu_gpu_state *g, const plu_step *step) {
 static plu_status issue_gemm(const plu_gpu_state *g, const plu_step *step) {
     const plu_device_front front = working_front(g, step->front);
     const plu_region r = step->region;
-    const plu_product p = plu_product_of(&front, r, step->pivot);
+    const plu_gemm_operands p = plu_gemm_operands_of(&front, r, step->pivot);
     void *panels = g->working.panels,
-         *c = plu_scalar_at(g, r.storage == PLU_IN_UPDATE ? g->working.updates : panels, p.c);
-    PLU_CHECK(plu_libraries_use_blas(g->space, step->lane));
+         *c = plu_scalar_at(g, r.storage == PLU_IN_CONTRIBUTION ? g->working.contributions : panels, p.c);
+    PLU_CHECK(plu_libraries_use_blas(g->space, step->stream));
     cublasStatus_t error =
         PLU_BY_TYPE(g->type, library_calls)
             .gemm(plu_device_of(g->space)->libraries, p.b_by_rows ? CUBLAS_OP_N : CUBLAS_OP_T, r.rows, r.cols,
@@ -63,29 +63,28 @@ static cudaError_t page_in(const plu_gpu_state *g, const plu_page *page, cudaStr
 
 static cudaError_t launch(const plu_gpu_state *g, const plu_step *step, cudaStream_t stream) {
     const plu_factor_launchers *launchers = &PLU_BY_TYPE(g->type, factor_launchers);
-    const plu_tree *tree = &g->working;
+    const plu_device_lu *lu = &g->working;
     const plu_task *tasks = step->task < 0 ? NULL : g->tasks + step->task;
     switch (step->kind) {
-    case PLU_STEP_SMALL: return launchers->small(tree, tasks, step->count, step->threads, step->scalars, stream);
-    case PLU_STEP_TILES:
-        return launchers->tiles(tree, tasks, step->count, step->front, step->phase, step->pivot, stream);
-    case PLU_STEP_STRIPS: return launchers->strips(tree, tasks, step->count, step->pivot, stream);
-    case PLU_STEP_INSPECT: return launchers->inspect(tree, step->front, g->plan->fronts[step->front].s, stream);
+    case PLU_STEP_SMALL: return launchers->small(lu, tasks, step->count, step->threads, step->scalars, stream);
+    case PLU_STEP_TILES: return launchers->tiles(lu, tasks, step->count, step->front, step->phase, step->pivot, stream);
+    case PLU_STEP_STRIPS: return launchers->strips(lu, tasks, step->count, step->pivot, stream);
+    case PLU_STEP_INSPECT: return launchers->inspect(lu, step->front, g->plan->tree.fronts[step->front].s, stream);
     case PLU_STEP_PAGE_IN: return page_in(g, &g->pages.pages[step->stage], stream);
     default: {
         const plu_page *page = &g->pages.pages[step->stage];
-        return launchers->move(page->piece_count, g->pieces + page->piece, tree->panels, g->tree.panels, stream);
+        return launchers->move(page->piece_count, g->pieces + page->piece, lu->panels, g->lu.panels, stream);
     }
     }
 }
 
 plu_status plu_gpu_issue(const plu_gpu_state *g, const plu_step *step) {
-    const cudaStream_t *lanes = plu_device_of(g->space)->libraries->lanes;
+    const cudaStream_t *streams = plu_device_of(g->space)->libraries->streams;
     switch (step->kind) {
-    case PLU_STEP_WAIT: return plu_libraries_wait(g->space, lanes[step->lane], lanes[step->other]);
+    case PLU_STEP_WAIT: return plu_libraries_wait(g->space, streams[step->stream], streams[step->other]);
     case PLU_STEP_GETRF: return issue_getrf(g, step);
     case PLU_STEP_TRSM: return issue_trsm(g, step);
     case PLU_STEP_GEMM: return issue_gemm(g, step);
-    default: return plu_cuda_status(g->space, launch(g, step, lanes[step->lane]), "a launch of the factorization");
+    default: return plu_cuda_status(g->space, launch(g, step, streams[step->stream]), "a launch of the factorization");
     }
 }

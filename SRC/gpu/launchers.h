@@ -11,26 +11,26 @@ typedef struct {
     /* Scatters the scaled matrix into zeroed panels. */
     cudaError_t (*load)(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream);
     /* The whole factorization of fronts of one window. */
-    cudaError_t (*small)(const plu_tree *tree, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
+    cudaError_t (*small)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
                          cudaStream_t stream);
     /* With NULL tasks, the tiles 0 .. count - 1 of one front. */
-    cudaError_t (*tiles)(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
+    cudaError_t (*tiles)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
                          int32_t pivot, cudaStream_t stream);
     /* Solves both panels against the factored window that starts at `pivot`. */
-    cudaError_t (*strips)(const plu_tree *tree, const plu_task *tasks, int32_t count, int32_t pivot,
+    cudaError_t (*strips)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot,
                           cudaStream_t stream);
     /* Tests the pivots and multipliers of a front that was factored without interchanges. */
-    cudaError_t (*inspect)(const plu_tree *tree, int32_t front, int32_t s, cudaStream_t stream);
-    cudaError_t (*diagonal)(const plu_tree *tree, int32_t front_count, void *pivots, cudaStream_t stream);
+    cudaError_t (*inspect)(const plu_device_lu *lu, int32_t front, int32_t s, cudaStream_t stream);
+    cudaError_t (*diagonal)(const plu_device_lu *lu, int32_t front_count, void *pivots, cudaStream_t stream);
     cudaError_t (*scatter)(int64_t count, const void *values, const int64_t *target, void *panels, cudaStream_t stream);
-    cudaError_t (*move)(int64_t count, const plu_piece *pieces, const void *from, void *to, cudaStream_t stream);
+    cudaError_t (*move)(int64_t count, const plu_copy_piece *pieces, const void *from, void *to, cudaStream_t stream);
 } plu_factor_launchers;
 
 /* The vectors of one solve, stored by rows. */
 typedef struct {
-    void *x;       /* a row for each position */
-    void *updates; /* a row for each of the plan's rows */
-    int32_t pitch; /* 1, or the number of columns rounded up to 4 */
+    void *x;             /* a row for each position */
+    void *contributions; /* a row for each of the plan's rows */
+    int32_t pitch;       /* 1, or the number of columns rounded up to 4 */
     bool transposed;
     int *counters; /* the tickets; then, for each front, its arrivals, its forward and its backward progress */
     int32_t front_count;
@@ -49,15 +49,15 @@ typedef struct {
 typedef struct {
     cudaError_t (*enter)(const plu_sweep *sweep, const plu_passage *b, cudaStream_t stream); /* zeroes the counters */
     cudaError_t (*leave)(const plu_sweep *sweep, const plu_passage *x, cudaStream_t stream);
-    /* Tasks come after those they wait for. A twig's index is 1 if its parent is a twig too. */
-    cudaError_t (*twigs)(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_task *tasks,
-                         int32_t count, cudaStream_t stream);
-    cudaError_t (*blocks)(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
+    /* Tasks come after those they wait for. A leaf front's index is 1 if its parent is a leaf front too. */
+    cudaError_t (*leaves)(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_task *tasks,
+                          int32_t count, cudaStream_t stream);
+    cudaError_t (*blocks)(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                           int32_t count, cudaStream_t stream);
     /* Fills the tree's inverses, for these tasks of the backward sweep. */
-    cudaError_t (*invert)(const plu_tree *tree, const plu_solve_task *tasks, int32_t count, cudaStream_t stream);
-    /* Adds the updates of these roots to the open rows. */
-    cudaError_t (*deliver)(const plu_tree *tree, const plu_sweep *sweep, const int32_t *roots, int32_t count,
+    cudaError_t (*invert)(const plu_device_lu *lu, const plu_solve_task *tasks, int32_t count, cudaStream_t stream);
+    /* Adds the contributions of these roots to the open rows. */
+    cudaError_t (*deliver)(const plu_device_lu *lu, const plu_sweep *sweep, const int32_t *roots, int32_t count,
                            cudaStream_t stream);
 } plu_solve_launchers;
 

@@ -20,50 +20,50 @@ plu_status plu_solver_status(plu_space *space, cusolverStatus_t error, const cha
                     "cuSOLVER failed in %s with status %d", what, (int)error);
 }
 
-static plu_status open_lane(plu_space *space, plu_libraries *l, int lane) {
+static plu_status open_stream(plu_space *space, plu_libraries *l, int stream) {
     int least = 0, greatest = 0;
     PLU_CHECK(PLU_CUDA(space, cudaDeviceGetStreamPriorityRange(&least, &greatest)));
-    return PLU_CUDA(space,
-                    cudaStreamCreateWithPriority(&l->lanes[lane], cudaStreamNonBlocking, lane % 2 ? least : greatest));
+    return PLU_CUDA(
+        space, cudaStreamCreateWithPriority(&l->streams[stream], cudaStreamNonBlocking, stream % 2 ? least : greatest));
 }
 
-static plu_status open_handles(plu_space *space, plu_libraries *l, uint32_t blas_lanes, uint32_t getrf_lanes) {
-    if (blas_lanes && !l->blas) PLU_CHECK(plu_blas_status(space, l->call.cublasCreate(&l->blas), "cublasCreate"));
-    for (int lane = 0; lane < PLU_LANES; lane++) {
-        if (blas_lanes & 1U << lane && !l->blas_work[lane])
-            PLU_CHECK(PLU_CUDA(space, cudaMalloc(&l->blas_work[lane], BLAS_WORK_BYTES)));
-        if (!(getrf_lanes & 1U << lane) || l->solvers[lane]) continue;
-        PLU_CHECK(plu_solver_status(space, l->call.cusolverDnCreate(&l->solvers[lane]), "cusolverDnCreate"));
-        PLU_CHECK(plu_solver_status(space, l->call.cusolverDnSetStream(l->solvers[lane], l->lanes[lane]),
+static plu_status open_handles(plu_space *space, plu_libraries *l, uint32_t blas_streams, uint32_t getrf_streams) {
+    if (blas_streams && !l->blas) PLU_CHECK(plu_blas_status(space, l->call.cublasCreate(&l->blas), "cublasCreate"));
+    for (int stream = 0; stream < PLU_STREAMS; stream++) {
+        if (blas_streams & 1U << stream && !l->blas_work[stream])
+            PLU_CHECK(PLU_CUDA(space, cudaMalloc(&l->blas_work[stream], BLAS_WORK_BYTES)));
+        if (!(getrf_streams & 1U << stream) || l->solvers[stream]) continue;
+        PLU_CHECK(plu_solver_status(space, l->call.cusolverDnCreate(&l->solvers[stream]), "cusolverDnCreate"));
+        PLU_CHECK(plu_solver_status(space, l->call.cusolverDnSetStream(l->solvers[stream], l->streams[stream]),
                                     "cusolverDnSetStream"));
     }
     return PLU_OK;
 }
 
-plu_status plu_libraries_open(plu_space *space, uint32_t lanes, uint32_t blas_lanes, uint32_t getrf_lanes) {
+plu_status plu_libraries_open(plu_space *space, uint32_t streams, uint32_t blas_streams, uint32_t getrf_streams) {
     plu_device *device = plu_device_of(space);
     if (!device->libraries) PLU_CHECK(PLU_NEW_ZERO(space->context, &device->libraries, 1));
     plu_libraries *l = device->libraries;
     if (!l->event) PLU_CHECK(PLU_CUDA(space, cudaEventCreateWithFlags(&l->event, cudaEventDisableTiming)));
-    for (int lane = 0; lane < PLU_LANES; lane++)
-        if (lanes & 1U << lane && !l->lanes[lane]) PLU_CHECK(open_lane(space, l, lane));
-    if (!blas_lanes && !getrf_lanes) return PLU_OK;
-    if (blas_lanes) PLU_CHECK(plu_load_cublas(space->context, &l->call));
-    if (getrf_lanes) PLU_CHECK(plu_load_cusolver(space->context, &l->call));
+    for (int stream = 0; stream < PLU_STREAMS; stream++)
+        if (streams & 1U << stream && !l->streams[stream]) PLU_CHECK(open_stream(space, l, stream));
+    if (!blas_streams && !getrf_streams) return PLU_OK;
+    if (blas_streams) PLU_CHECK(plu_load_cublas(space->context, &l->call));
+    if (getrf_streams) PLU_CHECK(plu_load_cusolver(space->context, &l->call));
 
     /* The libraries do not say what they hold. */
     size_t before = 0, after = 0, total = 0;
     PLU_CHECK(PLU_CUDA(space, cudaMemGetInfo(&before, &total)));
-    PLU_CHECK(open_handles(space, l, blas_lanes, getrf_lanes));
+    PLU_CHECK(open_handles(space, l, blas_streams, getrf_streams));
     PLU_CHECK(PLU_CUDA(space, cudaMemGetInfo(&after, &total)));
     device->library_bytes += before > after ? (int64_t)(before - after) : 0;
     return PLU_OK;
 }
 
-plu_status plu_libraries_use_blas(plu_space *space, int lane) {
+plu_status plu_libraries_use_blas(plu_space *space, int stream) {
     const plu_libraries *l = plu_device_of(space)->libraries;
-    PLU_CHECK(plu_blas_status(space, l->call.cublasSetStream(l->blas, l->lanes[lane]), "cublasSetStream"));
-    return plu_blas_status(space, l->call.cublasSetWorkspace(l->blas, l->blas_work[lane], BLAS_WORK_BYTES),
+    PLU_CHECK(plu_blas_status(space, l->call.cublasSetStream(l->blas, l->streams[stream]), "cublasSetStream"));
+    return plu_blas_status(space, l->call.cublasSetWorkspace(l->blas, l->blas_work[stream], BLAS_WORK_BYTES),
                            "cublasSetWorkspace");
 }
 
@@ -77,10 +77,10 @@ void plu_libraries_close(plu_space *space) {
     plu_libraries *l = plu_device_of(space)->libraries;
     if (!l) return;
     if (l->blas) (void)l->call.cublasDestroy(l->blas);
-    for (int lane = 0; lane < PLU_LANES; lane++) {
-        if (l->solvers[lane]) (void)l->call.cusolverDnDestroy(l->solvers[lane]);
-        if (l->blas_work[lane]) (void)cudaFree(l->blas_work[lane]);
-        if (l->lanes[lane]) (void)cudaStreamDestroy(l->lanes[lane]);
+    for (int stream = 0; stream < PLU_STREAMS; stream++) {
+        if (l->solvers[stream]) (void)l->call.cusolverDnDestroy(l->solvers[stream]);
+        if (l->blas_work[stream]) (void)cudaFree(l->blas_work[stream]);
+        if (l->streams[stream]) (void)cudaStreamDestroy(l->streams[stream]);
     }
     if (l->event) (void)cudaEventDestroy(l->event);
     plu_free(space->context, l);

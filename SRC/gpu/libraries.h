@@ -7,18 +7,18 @@
 
 struct plu_libraries {
     plu_routines call;
-    cudaStream_t lanes[PLU_LANES];
+    cudaStream_t streams[PLU_STREAMS];
     cudaEvent_t event;
     cublasHandle_t blas;
-    void *blas_work[PLU_LANES];
-    cusolverDnHandle_t solvers[PLU_LANES]; /* one cannot serve two streams at once */
+    void *blas_work[PLU_STREAMS];
+    cusolverDnHandle_t solvers[PLU_STREAMS]; /* one cannot serve two streams at once */
 };
 
-/* Each mask has a bit for each lane that is to exist, to call cuBLAS, to call cuSOLVER. */
-plu_status plu_libraries_open(plu_space *space, uint32_t lanes, uint32_t blas_lanes, uint32_t getrf_lanes);
+/* Each mask has a bit for each stream that is to exist, to call cuBLAS, to call cuSOLVER. */
+plu_status plu_libraries_open(plu_space *space, uint32_t streams, uint32_t blas_streams, uint32_t getrf_streams);
 void plu_libraries_close(plu_space *space);
-/* Points the cuBLAS handle at a lane. */
-plu_status plu_libraries_use_blas(plu_space *space, int lane);
+/* Points the cuBLAS handle at a stream. */
+plu_status plu_libraries_use_blas(plu_space *space, int stream);
 /* Makes `stream` wait for all that `other` has been given so far. */
 plu_status plu_libraries_wait(plu_space *space, cudaStream_t stream, cudaStream_t other);
 

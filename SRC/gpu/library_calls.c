@@ -15,12 +15,12 @@
 
 static _Alignas(16) const plu_scalar ONE = 1, MINUS_ONE = -1;
 
-static cusolverStatus_t getrf_work(const plu_libraries *l, int lane, int order, void *a, int ld, int *scalars) {
-    return l->call.CUDA_NAME(cusolverDn, getrf_bufferSize)(l->solvers[lane], order, order, a, ld, scalars);
+static cusolverStatus_t getrf_work(const plu_libraries *l, int stream, int order, void *a, int ld, int *scalars) {
+    return l->call.CUDA_NAME(cusolverDn, getrf_bufferSize)(l->solvers[stream], order, order, a, ld, scalars);
 }
 
-static cusolverStatus_t getrf(const plu_libraries *l, int lane, int order, void *a, int ld, void *work, int *info) {
-    return l->call.CUDA_NAME(cusolverDn, getrf)(l->solvers[lane], order, order, a, ld, work, NULL, info);
+static cusolverStatus_t getrf(const plu_libraries *l, int stream, int order, void *a, int ld, void *work, int *info) {
+    return l->call.CUDA_NAME(cusolverDn, getrf)(l->solvers[stream], order, order, a, ld, work, NULL, info);
 }
 
 static cublasStatus_t trsm(const plu_libraries *l, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,

@@ -4,9 +4,9 @@
 #include "gpu/libraries.h"
 
 typedef struct {
-    cusolverStatus_t (*getrf_work)(const plu_libraries *l, int lane, int order, void *a, int ld, int *scalars);
+    cusolverStatus_t (*getrf_work)(const plu_libraries *l, int stream, int order, void *a, int ld, int *scalars);
     /* Without interchanges. */
-    cusolverStatus_t (*getrf)(const plu_libraries *l, int lane, int order, void *a, int ld, void *work, int *info);
+    cusolverStatus_t (*getrf)(const plu_libraries *l, int stream, int order, void *a, int ld, void *work, int *info);
     /* A lower triangle has a unit diagonal. */
     cublasStatus_t (*trsm)(const plu_libraries *l, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
                            int rows, int cols, const void *a, int lda, void *b, int ldb);

@@ -8,23 +8,23 @@
 namespace {
 
 /* Complex tiles are half as wide, for the same number of registers. */
-constexpr int WARP_COLS = PLU_COMPLEX ? 16 : 32, TILE_THREADS = 32 * (PLU_TILE / 32) * (PLU_TILE / WARP_COLS);
+constexpr int WARP_COLS = PLU_COMPLEX ? 16 : 32, TILE_THREADS = 32 * (PLU_GPU_TILE / 32) * (PLU_GPU_TILE / WARP_COLS);
 constexpr int SLAB_DEPTH = sizeof(scalar) == 16 ? 8 : 16, SLABS_IN_FLIGHT = 3;
-constexpr int SLAB_LD = PLU_TILE + (sizeof(scalar) == 16 ? 2 : 4); /* no bank conflicts when fragments are read */
+constexpr int SLAB_LD = PLU_GPU_TILE + (sizeof(scalar) == 16 ? 2 : 4); /* no bank conflicts when fragments are read */
 constexpr int SLAB_SCALARS = SLAB_LD * SLAB_DEPTH;
 using product_tile = warp_tile<scalar, 32, WARP_COLS>;
 
-/* Streams the PLU_TILE rows of one operand into shared memory, a slab of columns at a time. Neighbouring threads take
- * entries that are neighbours in global memory. */
+/* Streams the PLU_GPU_TILE rows of one operand into shared memory, a slab of columns at a time. Neighbouring threads
+ * take entries that are neighbours in global memory. */
 struct slab_stream {
-    static constexpr int SHARE = PLU_TILE * SLAB_DEPTH / TILE_THREADS;
+    static constexpr int SHARE = PLU_GPU_TILE * SLAB_DEPTH / TILE_THREADS;
     const scalar *next;
     int step, slab_step, to, to_step, row_step, rows_left, depth_step, depth_left;
 
     __device__ slab_stream(const scalar *from, int ld, bool by_rows, int rows, int depth) {
-        int row = by_rows ? thread_index() / SLAB_DEPTH : thread_index() % PLU_TILE;
-        int k = by_rows ? thread_index() % SLAB_DEPTH : thread_index() / PLU_TILE;
-        row_step = by_rows ? TILE_THREADS / SLAB_DEPTH : 0, depth_step = by_rows ? 0 : TILE_THREADS / PLU_TILE;
+        int row = by_rows ? thread_index() / SLAB_DEPTH : thread_index() % PLU_GPU_TILE;
+        int k = by_rows ? thread_index() % SLAB_DEPTH : thread_index() / PLU_GPU_TILE;
+        row_step = by_rows ? TILE_THREADS / SLAB_DEPTH : 0, depth_step = by_rows ? 0 : TILE_THREADS / PLU_GPU_TILE;
         next = from + (by_rows ? k + row * ld : row + k * ld);
         step = (row_step + depth_step) * ld, slab_step = by_rows ? SLAB_DEPTH : SLAB_DEPTH * ld;
         to = row + k * SLAB_LD, to_step = row_step + depth_step * SLAB_LD;
@@ -41,35 +41,36 @@ struct slab_stream {
 };
 
 /* The calling block's tile, as a region of its own. */
-__device__ inline plu_region find_tile(const plu_front &f, plu_phase phase, int pivot, int index) {
+__device__ inline plu_region find_tile(const plu_lu_front &f, plu_phase phase, int pivot, int index) {
     plu_region r = plu_phase_region(&f, phase, pivot, 0);
     for (int part = 1; index >= plu_region_tiles(r); part++) {
         index -= plu_region_tiles(r);
         r = plu_phase_region(&f, phase, pivot, part);
     }
-    int down = plu_pieces(r.rows, PLU_TILE), top = index % down * PLU_TILE, left = index / down * PLU_TILE;
-    return {r.storage, r.row + top, r.col + left, min(r.rows - top, (int)PLU_TILE), min(r.cols - left, (int)PLU_TILE)};
+    int down = plu_pieces(r.rows, PLU_GPU_TILE), top = index % down * PLU_GPU_TILE, left = index / down * PLU_GPU_TILE;
+    return {r.storage, r.row + top, r.col + left, min(r.rows - top, (int)PLU_GPU_TILE),
+            min(r.cols - left, (int)PLU_GPU_TILE)};
 }
 
-__device__ inline void factor_window_at(const plu_tree &tree, const plu_front &f, int pivot) {
+__device__ inline void factor_window_at(const plu_device_lu &lu, const plu_lu_front &f, int pivot) {
     window diagonal(plu_dynamic_shared<scalar>(), min(f.s - pivot, (int)PLU_WINDOW));
-    scalar *corner = (scalar *)tree.panels + f.panel + pivot + (int64_t)pivot * f.ld;
+    scalar *corner = (scalar *)lu.panels + f.panel + pivot + (int64_t)pivot * f.ld;
     diagonal.load(corner, f.ld, 0, 1);
-    diagonal.factor(tree, f, pivot);
+    diagonal.factor(lu, f, pivot);
     diagonal.store(corner, f.ld);
 }
 
 __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
-    tiles(plu_tree tree, const plu_task *tasks, int32_t only_front, plu_phase phase, int pivot) {
+    tiles(plu_device_lu lu, const plu_task *tasks, int32_t only_front, plu_phase phase, int pivot) {
     const plu_task task = tasks ? tasks[blockIdx.x] : plu_task{only_front, (int32_t)blockIdx.x};
-    const plu_device_front front = tree.fronts[task.front];
-    const plu_front &f = front.shape;
+    const plu_device_front front = lu.tree.fronts[task.front];
+    const plu_lu_front &f = front.shape;
     const plu_region r = find_tile(f, phase, pivot, task.index);
     const int advanced = pivot % PLU_GROUP ? int{PLU_WINDOW} : int{PLU_GROUP};
     const int depth = phase == PLU_FINISH ? f.s : phase == PLU_ADVANCE ? advanced : 0;
-    const plu_product p = plu_product_of(&front, r, phase == PLU_ADVANCE ? pivot - depth : 0);
+    const plu_gemm_operands p = plu_gemm_operands_of(&front, r, phase == PLU_ADVANCE ? pivot - depth : 0);
 
-    scalar *panels = (scalar *)tree.panels, *shared = plu_dynamic_shared<scalar>();
+    scalar *panels = (scalar *)lu.panels, *shared = plu_dynamic_shared<scalar>();
     slab_stream a(panels + p.a, p.lda, false, r.rows, depth), b(panels + p.b, p.ldb, p.b_by_rows, r.cols, depth);
     const int slabs = plu_pieces(depth, SLAB_DEPTH);
     auto slab_at = [&](int slab) { return shared + slab % SLABS_IN_FLIGHT * 2 * SLAB_SCALARS; };
@@ -81,16 +82,16 @@ __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
 
     const int top = warp_index() % 2 * 32, left = warp_index() / 2 * WARP_COLS;
     const int rows = r.rows - top, cols = r.cols - left;
-    const bool busy = rows > 0 && cols > 0, in_update = r.storage == PLU_IN_UPDATE;
-    scalar *c = (in_update ? (scalar *)tree.updates : panels) + p.c + top + left * p.ldc;
+    const bool busy = rows > 0 && cols > 0, in_contribution = r.storage == PLU_IN_CONTRIBUTION;
+    scalar *c = (in_contribution ? (scalar *)lu.contributions : panels) + p.c + top + left * p.ldc;
     product_tile tile = {};
-    if (busy && !in_update && phase != PLU_ADVANCE) tile.load(c, p.ldc, rows, cols);
+    if (busy && !in_contribution && phase != PLU_ADVANCE) tile.load(c, p.ldc, rows, cols);
     for (int i = 0; phase == PLU_ADVANCE && lane_index() < min(cols, WARP_COLS) && i < min(rows, 32);
          i += 128 / (int)sizeof(scalar))
         plu_prefetch(c + i + lane_index() * p.ldc);
     if (busy && phase != PLU_ADVANCE) {
         int shift = r.storage != PLU_IN_LOWER ? f.s : r.row < f.s ? 0 : f.s - f.below;
-        tile.gather(tree, front, r.row + top + shift, r.col + left + (in_update ? f.s : 0), rows, cols,
+        tile.gather(lu, front, r.row + top + shift, r.col + left + (in_contribution ? f.s : 0), rows, cols,
                     r.storage == PLU_IN_UPPER);
     }
     for (int slab = 0; slab < slabs; slab++) {
@@ -109,7 +110,7 @@ __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
 
     if (task.index != 0 || (phase != PLU_START && phase != PLU_ADVANCE)) return;
     __syncthreads();
-    if (warp_index() == 0) factor_window_at(tree, f, pivot);
+    if (warp_index() == 0) factor_window_at(lu, f, pivot);
 }
 
 inline size_t tile_shared_bytes(plu_phase phase) {
@@ -118,23 +119,23 @@ inline size_t tile_shared_bytes(plu_phase phase) {
 }
 
 /* A thread for each row of L or column of U. */
-__global__ void __launch_bounds__(PLU_STRIP_ROWS) strips(plu_tree tree, const plu_task *tasks, int pivot) {
+__global__ void __launch_bounds__(PLU_STRIP_ROWS) strips(plu_device_lu lu, const plu_task *tasks, int pivot) {
     const plu_task task = tasks[blockIdx.x];
-    const plu_front f = tree.fronts[task.front].shape;
+    const plu_lu_front f = lu.tree.fronts[task.front].shape;
     window diagonal(plu_dynamic_shared<scalar>(), min(f.s - pivot, (int)PLU_WINDOW));
-    scalar *corner = (scalar *)tree.panels + f.panel + pivot + (int64_t)pivot * f.ld;
+    scalar *corner = (scalar *)lu.panels + f.panel + pivot + (int64_t)pivot * f.ld;
 
     int part = 0, index = task.index;
     for (; index >= plu_pieces(plu_strip_length(&f, pivot, part), PLU_STRIP_ROWS); part++)
         index -= plu_pieces(plu_strip_length(&f, pivot, part), PLU_STRIP_ROWS);
     int64_t i = index * PLU_STRIP_ROWS + thread_index();
-    int step = part == 0 ? f.ld : part == 1 ? 1 : PLU_UPPER_LD(&f);
+    int step = part == 0 ? f.ld : part == 1 ? 1 : plu_upper_ld(&f);
     scalar *x = part == 0   ? corner + diagonal.size + i
                 : part == 1 ? corner + (diagonal.size + i) * f.ld
-                            : (scalar *)tree.panels + PLU_UPPER_PANEL(&f) + i + (int64_t)pivot * step;
+                            : (scalar *)lu.panels + plu_upper_panel(&f) + i + (int64_t)pivot * step;
 
     if (int k = thread_index(); k < PLU_WINDOW) {
-        diagonal.source[k] = k < diagonal.size ? tree.pivot_rows[f.first + pivot + k] : k;
+        diagonal.source[k] = k < diagonal.size ? lu.pivot_record[f.first + pivot + k].row : k;
         diagonal.inverse[k] = k < diagonal.size ? reciprocal(corner[k + k * f.ld]) : scalar(0);
     }
     diagonal.load(corner, f.ld, warp_index(), PLU_STRIP_ROWS / 32);

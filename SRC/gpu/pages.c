@@ -3,7 +3,9 @@
 
 enum { PIECE_SCALARS = 8192 };
 
-int64_t plu_pages_most_pieces(const plu_plan *plan) { return plan->front_count + plan->panel_size / PIECE_SCALARS; }
+int64_t plu_pages_most_pieces(const plu_plan *plan) {
+    return plan->tree.front_count + plan->layout.size / PIECE_SCALARS;
+}
 
 static bool lies_in_gap(const plu_stages *stages, int32_t t, plu_page page) {
     return t == stages->count || (page.offset >= stages->gap[t] && page.offset + page.size <= stages->gap_end[t]);
@@ -27,16 +29,16 @@ static void place_panels(const plu_plan *plan, const plu_stages *stages, int32_t
         int64_t size = 0;
         for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
             pages->panel[stages->fronts[k]] = size;
-            size += plu_round_up(plu_panel_scalars(&plan->fronts[stages->fronts[k]]), 8);
+            size += plu_round_up(plu_panel_scalars(plan, stages->fronts[k]), 8);
         }
         page = place_page(stages, t, size, page);
         page.piece = pages->piece_count;
         for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
             int32_t f = stages->fronts[k];
-            int64_t from = pages->panel[f] += page.offset, length = plu_panel_scalars(&plan->fronts[f]);
+            int64_t from = pages->panel[f] += page.offset, length = plu_panel_scalars(plan, f);
             for (int64_t at = 0; at < length; at += PIECE_SCALARS)
                 pages->pieces[pages->piece_count++] =
-                    (plu_piece){from + at, plan->fronts[f].panel + at, PLU_MIN(length - at, PIECE_SCALARS)};
+                    (plu_copy_piece){from + at, plan->layout.panels[f].lower + at, PLU_MIN(length - at, PIECE_SCALARS)};
             stage_of[f] = t;
         }
         page.piece_count = pages->piece_count - page.piece;
@@ -45,10 +47,10 @@ static void place_panels(const plu_plan *plan, const plu_stages *stages, int32_t
 }
 
 static int32_t front_holding(const plu_plan *plan, int64_t offset) {
-    int32_t low = 0, high = plan->front_count;
+    int32_t low = 0, high = plan->tree.front_count;
     while (high - low > 1) {
         int32_t middle = low + (high - low) / 2;
-        *(plan->fronts[middle].panel <= offset ? &low : &high) = middle;
+        *(plan->layout.panels[middle].lower <= offset ? &low : &high) = middle;
     }
     return low;
 }
@@ -56,18 +58,18 @@ static int32_t front_holding(const plu_plan *plan, int64_t offset) {
 /* `slot` holds each entry's front at first. */
 static void sort_entries(const plu_context *context, const plu_plan *plan, int32_t stage_count, const int32_t *stage_of,
                          plu_pages *pages) {
-#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, plan->nnz))
-    for (int64_t k = 0; k < plan->nnz; k++)
-        pages->slot[k] = plan->target[k] < 0 ? -1 : front_holding(plan, plan->target[k]);
-    for (int64_t k = 0; k < plan->nnz; k++)
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, plan->layout.nnz))
+    for (int64_t k = 0; k < plan->layout.nnz; k++)
+        pages->slot[k] = plan->layout.target[k] < 0 ? -1 : front_holding(plan, plan->layout.target[k]);
+    for (int64_t k = 0; k < plan->layout.nnz; k++)
         if (pages->slot[k] >= 0) pages->pages[stage_of[pages->slot[k]]].entry++;
     for (int32_t t = 1; t < stage_count; t++) pages->pages[t].entry += pages->pages[t - 1].entry;
-    for (int64_t k = plan->nnz - 1; k >= 0; k--) {
+    for (int64_t k = plan->layout.nnz - 1; k >= 0; k--) {
         int64_t f = pages->slot[k];
         if (f < 0) continue;
         plu_page *page = &pages->pages[stage_of[f]];
         pages->slot[k] = --page->entry, page->entry_count++;
-        pages->target[page->entry] = pages->panel[f] + plan->target[k] - plan->fronts[f].panel;
+        pages->target[page->entry] = pages->panel[f] + plan->layout.target[k] - plan->layout.panels[f].lower;
     }
 }
 
@@ -75,11 +77,11 @@ plu_status plu_pages_build(plu_context *context, const plu_plan *plan, const plu
     plu_status status = PLU_OK;
     int32_t *stage_of = NULL;
     *pages = (plu_pages){0};
-    PLU_TRY(PLU_NEW(context, &stage_of, plan->front_count));
+    PLU_TRY(PLU_NEW(context, &stage_of, plan->tree.front_count));
     PLU_TRY(PLU_NEW(context, &pages->pages, stages->count));
-    PLU_TRY(PLU_NEW(context, &pages->panel, plan->front_count));
-    PLU_TRY(PLU_NEW(context, &pages->slot, plan->nnz));
-    PLU_TRY(PLU_NEW_ZERO(context, &pages->target, plan->nnz));
+    PLU_TRY(PLU_NEW(context, &pages->panel, plan->tree.front_count));
+    PLU_TRY(PLU_NEW(context, &pages->slot, plan->layout.nnz));
+    PLU_TRY(PLU_NEW_ZERO(context, &pages->target, plan->layout.nnz));
     PLU_TRY(PLU_NEW(context, &pages->pieces, plu_pages_most_pieces(plan)));
     place_panels(plan, stages, stage_of, pages);
     sort_entries(context, plan, stages->count, stage_of, pages);

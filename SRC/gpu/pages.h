@@ -1,8 +1,8 @@
 /* pages.h: where panels pass through the device when the factors' buffer is on the host. Each stage's panels form a
  * page in the arena's gap, which is filled, factored and sent home. */
 #pragma once
+#include "gpu/factors.h"
 #include "gpu/stages.h"
-#include "gpu/tree.h"
 
 typedef struct {
     int64_t offset, size;       /* in the arena */
@@ -13,10 +13,10 @@ typedef struct {
 
 typedef struct {
     plu_page *pages;
-    int64_t *panel;    /* for each front, its offset in the arena */
-    int64_t *slot;     /* for each entry of A, its index when sorted by stage, or -1 */
-    int64_t *target;   /* for each of those indices, an offset in the arena */
-    plu_piece *pieces; /* from the arena to the factors' buffer */
+    int64_t *panel;         /* for each front, its offset in the arena */
+    int64_t *slot;          /* for each entry of A, its index when sorted by stage, or -1 */
+    int64_t *target;        /* for each of those indices, an offset in the arena */
+    plu_copy_piece *pieces; /* from the arena to the factors' buffer */
     int64_t piece_count;
 } plu_pages;
 

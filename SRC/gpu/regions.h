@@ -2,15 +2,16 @@
  * hands them to cuBLAS; kernels find their own tile in them.
  *
  * A front is factored a window at a time. Within a group of windows only the group's own rows and columns are kept up
- * to date; the rest of the panels gets one deeper product for each group, and the update one product at the end. */
+ * to date; the rest of the panels gets one deeper product for each group, and the contribution block one product at the
+ * end. */
 #pragma once
 #include "base/anywhere.h"
-#include "gpu/tree.h"
+#include "gpu/factors.h"
 
 #include <stdbool.h>
 
 enum {
-    PLU_TILE = 64,        /* side of a block's tile in a product */
+    PLU_GPU_TILE = 64,    /* side of a block's tile in a product */
     PLU_GROUP = 128,      /* pivots in a group of windows */
     PLU_STRIP_ROWS = 128, /* rows that a block solves against a window */
     PLU_PARTS = 3
@@ -19,12 +20,12 @@ enum {
 typedef enum {
     PLU_START,         /* gathers the children into the panels, and factors the first window */
     PLU_ADVANCE,       /* subtracts what the pivots before `pivot` owe the panels, and factors the window there */
-    PLU_FINISH,        /* gathers the children into the update, less the product of the panels */
+    PLU_FINISH,        /* gathers the children into the contribution block, less the product of the panels */
     PLU_GATHER_PANELS, /* only gathers, for the libraries to do the rest */
-    PLU_GATHER_UPDATE
+    PLU_GATHER_CONTRIBUTION
 } plu_phase;
 
-typedef enum { PLU_IN_LOWER, PLU_IN_UPPER, PLU_IN_UPDATE } plu_storage;
+typedef enum { PLU_IN_LOWER, PLU_IN_UPPER, PLU_IN_CONTRIBUTION } plu_storage;
 
 /* Rows and columns as stored. Either count may be zero, and none is negative. */
 typedef struct {
@@ -32,12 +33,12 @@ typedef struct {
     int32_t row, col, rows, cols;
 } plu_region;
 
-/* region -= A B^T. Offsets are in the panels, but c's is in the updates for PLU_IN_UPDATE. */
+/* region -= A B^T. Offsets are in the panels, but c's is in the contribution blocks for PLU_IN_UPDATE. */
 typedef struct {
     int64_t c, a, b;
     int32_t ldc, lda, ldb;
     bool b_by_rows; /* B^T, rather than B, is stored by columns */
-} plu_product;
+} plu_gemm_operands;
 
 PLU_ANYWHERE static inline plu_region plu_make_region(plu_storage storage, int32_t row, int32_t row_end, int32_t col,
                                                       int32_t col_end) {
@@ -46,15 +47,16 @@ PLU_ANYWHERE static inline plu_region plu_make_region(plu_storage storage, int32
 }
 
 /* The parts of the panels that belong to the pivots from `begin` to `end`, on and beyond their diagonal block. */
-PLU_ANYWHERE static inline plu_region plu_pivot_region(const plu_front *f, int32_t begin, int32_t end, int part) {
+PLU_ANYWHERE static inline plu_region plu_pivot_region(const plu_lu_front *f, int32_t begin, int32_t end, int part) {
     if (part == 0) return plu_make_region(PLU_IN_LOWER, begin, f->below + f->u, begin, end);
     if (part == 1) return plu_make_region(PLU_IN_LOWER, begin, end, end, f->s);
     return plu_make_region(PLU_IN_UPPER, 0, f->u, begin, end);
 }
 
-PLU_ANYWHERE static inline plu_region plu_phase_region(const plu_front *f, plu_phase phase, int32_t pivot, int part) {
-    if (phase == PLU_FINISH || phase == PLU_GATHER_UPDATE)
-        return plu_make_region(PLU_IN_UPDATE, 0, part == 0 ? f->u : 0, 0, f->u);
+PLU_ANYWHERE static inline plu_region plu_phase_region(const plu_lu_front *f, plu_phase phase, int32_t pivot,
+                                                       int part) {
+    if (phase == PLU_FINISH || phase == PLU_GATHER_CONTRIBUTION)
+        return plu_make_region(PLU_IN_CONTRIBUTION, 0, part == 0 ? f->u : 0, 0, f->u);
     if (phase == PLU_ADVANCE) {
         int32_t group_end = pivot - pivot % PLU_GROUP + PLU_GROUP;
         return plu_pivot_region(f, pivot, pivot % PLU_GROUP == 0 || group_end > f->s ? f->s : group_end, part);
@@ -65,37 +67,39 @@ PLU_ANYWHERE static inline plu_region plu_phase_region(const plu_front *f, plu_p
 }
 
 /* The product over the pivots from `pivot` on. */
-PLU_ANYWHERE static inline plu_product plu_product_of(const plu_device_front *front, plu_region r, int32_t pivot) {
-    const plu_front *f = &front->shape;
-    int32_t ld = f->ld, ldu = PLU_UPPER_LD(f);
-    int64_t lower = f->panel, upper = PLU_UPPER_PANEL(f), col = r.col, k = pivot;
-    plu_product in_lower = {lower + r.row + col * ld, lower + r.row + k * ld, lower + k + col * ld, ld, ld, ld, true};
-    plu_product in_upper = {
+PLU_ANYWHERE static inline plu_gemm_operands plu_gemm_operands_of(const plu_device_front *front, plu_region r,
+                                                                  int32_t pivot) {
+    const plu_lu_front *f = &front->shape;
+    int32_t ld = f->ld, ldu = plu_upper_ld(f);
+    int64_t lower = f->panel, upper = plu_upper_panel(f), col = r.col, k = pivot;
+    plu_gemm_operands in_lower = {
+        lower + r.row + col * ld, lower + r.row + k * ld, lower + k + col * ld, ld, ld, ld, true};
+    plu_gemm_operands in_upper = {
         upper + r.row + col * ldu, upper + r.row + k * ldu, lower + col + k * ld, ldu, ldu, ld, false};
-    plu_product in_update = {front->update + r.row + col * ldu,
-                             lower + f->below + r.row + k * ld,
-                             upper + col + k * ldu,
-                             ldu,
-                             ld,
-                             ldu,
-                             false};
-    return r.storage == PLU_IN_LOWER ? in_lower : r.storage == PLU_IN_UPPER ? in_upper : in_update;
+    plu_gemm_operands in_contribution = {front->contribution + r.row + col * ldu,
+                                         lower + f->below + r.row + k * ld,
+                                         upper + col + k * ldu,
+                                         ldu,
+                                         ld,
+                                         ldu,
+                                         false};
+    return r.storage == PLU_IN_LOWER ? in_lower : r.storage == PLU_IN_UPPER ? in_upper : in_contribution;
 }
 
 PLU_ANYWHERE static inline int32_t plu_pieces(int32_t length, int32_t piece) { return (length + piece - 1) / piece; }
 
 PLU_ANYWHERE static inline int32_t plu_region_tiles(plu_region r) {
-    return plu_pieces(r.rows, PLU_TILE) * plu_pieces(r.cols, PLU_TILE);
+    return plu_pieces(r.rows, PLU_GPU_TILE) * plu_pieces(r.cols, PLU_GPU_TILE);
 }
 
-PLU_ANYWHERE static inline int32_t plu_phase_tiles(const plu_front *f, plu_phase phase, int32_t pivot) {
+PLU_ANYWHERE static inline int32_t plu_phase_tiles(const plu_lu_front *f, plu_phase phase, int32_t pivot) {
     int32_t tiles = 0;
     for (int part = 0; part < PLU_PARTS; part++) tiles += plu_region_tiles(plu_phase_region(f, phase, pivot, part));
     return tiles;
 }
 
 /* How many rows of L, columns of U11 or columns of U12 lie beyond the window that starts at `pivot`. */
-PLU_ANYWHERE static inline int32_t plu_strip_length(const plu_front *f, int32_t pivot, int part) {
+PLU_ANYWHERE static inline int32_t plu_strip_length(const plu_lu_front *f, int32_t pivot, int part) {
     int32_t end = pivot + PLU_WINDOW < f->s ? pivot + PLU_WINDOW : f->s;
     return part == 0 ? f->below + f->u - end : part == 1 ? f->s - end : f->u;
 }

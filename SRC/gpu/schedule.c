@@ -7,25 +7,25 @@ static const int64_t HEADROOM = (int64_t)1 << 30;
 enum { WARPS_PER_MULTIPROCESSOR = 16 };
 
 /* Scalars that the factors and the arena may take together. */
-static plu_status find_room(const plu_gpu_state *g, int64_t *scalars) {
+static plu_status find_available(const plu_gpu_state *g, int64_t *scalars) {
     const plu_space *space = g->space;
     size_t unused = 0, total = 0;
     PLU_CHECK(PLU_CUDA(g->space, cudaMemGetInfo(&unused, &total)));
     int64_t bytes = (int64_t)unused - PLU_MIN(HEADROOM, (int64_t)unused / 8);
     if (space->limit > 0) bytes = PLU_MIN(bytes, space->limit - space->bytes);
     /* The tasks and getrf's workspace are not known yet. */
-    int64_t lists = g->plan->panel_size / 32 + 64 * (int64_t)g->plan->front_count;
+    int64_t lists = g->plan->layout.size / 32 + 64 * (int64_t)g->plan->tree.front_count;
 
     *scalars = (bytes - space->promised - plu_gpu_upload_bytes(g->plan) - lists) / g->scalar_bytes;
     return PLU_OK;
 }
 
 /* Solves borrow the arena, and take as many right-hand sides at once as it holds. */
-static plu_status build_stages(plu_gpu_state *g, int64_t room, bool paged) {
+static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) {
     const plu_gpu_tuning *tuning = &plu_device_of(g->space)->tuning;
-    int64_t budget =
-        PLU_MAX((int64_t)(tuning->update_share * (double)g->plan->panel_size), tuning->update_bytes / g->scalar_bytes);
-    budget = paged ? room : PLU_MIN(budget, room);
+    int64_t budget = PLU_MAX((int64_t)(tuning->contribution_share * (double)g->plan->layout.size),
+                             tuning->contribution_bytes / g->scalar_bytes);
+    budget = paged ? available : PLU_MIN(budget, available);
     plu_stages_free(g->space->context, &g->stages);
     PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, paged, &g->stages));
     int64_t least = g->stages.kept + plu_solve_scalars(g->plan);
@@ -36,8 +36,8 @@ static plu_status build_stages(plu_gpu_state *g, int64_t room, bool paged) {
 
 /* The factors, and the inverses that only solves on the device gain from. */
 static int64_t resident_scalars(const plu_gpu_state *g) {
-    int64_t scalars = g->plan->panel_size;
-    for (const plu_front *f = g->plan->fronts; f < g->plan->fronts + g->plan->front_count; f++)
+    int64_t scalars = g->plan->layout.size;
+    for (const plu_front *f = g->plan->tree.fronts; f < g->plan->tree.fronts + g->plan->tree.front_count; f++)
         if (f->s >= plu_device_of(g->space)->tuning.inverse_pivots)
             scalars += plu_round_up(f->s, PLU_SOLVE_ROWS) * 2 * PLU_SOLVE_ROWS;
     return scalars;
@@ -47,16 +47,17 @@ static int64_t resident_scalars(const plu_gpu_state *g) {
 static plu_status place_factors(plu_gpu_state *g) {
     const plu_plan *plan = g->plan;
     const int64_t factors = resident_scalars(g);
-    int64_t room = 0;
-    PLU_CHECK(find_room(g, &room));
-    PLU_CHECK(build_stages(g, room - factors, false));
+    int64_t available = 0;
+    PLU_CHECK(find_available(g, &available));
+    PLU_CHECK(build_stages(g, available - factors, false));
     int64_t resident = factors + g->arena_size;
-    if (resident <= room) return PLU_OK;
-    int64_t lists = plan->nnz + (8 * plan->nnz + (int64_t)sizeof(plu_piece) * plu_pages_most_pieces(plan) +
-                                 (int64_t)sizeof(plu_device_front) * plan->front_count) /
-                                    g->scalar_bytes;
-    PLU_CHECK(build_stages(g, room - lists, true));
-    if (lists + g->arena_size >= resident) return build_stages(g, room - factors, false);
+    if (resident <= available) return PLU_OK;
+    int64_t lists =
+        plan->layout.nnz + (8 * plan->layout.nnz + (int64_t)sizeof(plu_copy_piece) * plu_pages_most_pieces(plan) +
+                            (int64_t)sizeof(plu_device_front) * plan->tree.front_count) /
+                               g->scalar_bytes;
+    PLU_CHECK(build_stages(g, available - lists, true));
+    if (lists + g->arena_size >= resident) return build_stages(g, available - factors, false);
     return plu_pages_build(g->space->context, plan, &g->stages, &g->pages);
 }
 
@@ -68,10 +69,10 @@ static plu_status measure_getrf_work(plu_gpu_state *g) {
         PLU_CHECK(
             plu_solver_status(g->space,
                               PLU_BY_TYPE(g->type, library_calls)
-                                  .getrf_work(libraries, step->lane, step->depth, plu_device_of(g->space)->scratch,
-                                              g->plan->fronts[step->front].ld, &scalars),
+                                  .getrf_work(libraries, step->stream, step->depth, plu_device_of(g->space)->scratch,
+                                              (int)g->plan->layout.panels[step->front].ld, &scalars),
                               "getrf_bufferSize"));
-        g->teams = PLU_MAX(g->teams, plu_team_of(step->lane) + 1);
+        g->teams = PLU_MAX(g->teams, plu_team_of(step->stream) + 1);
         g->getrf_work = PLU_MAX(g->getrf_work, plu_round_up(scalars + 1, 64));
     }
     return PLU_OK;
@@ -95,7 +96,7 @@ plu_status plu_gpu_prepare_steps(plu_gpu_state *g) {
     plu_task *tasks = NULL;
     plu_status status = PLU_OK;
     PLU_TRY(plu_steps_build(space->context, &needs, &steps));
-    PLU_TRY(plu_libraries_open(space, steps.lanes, steps.blas_lanes, steps.getrf_lanes));
+    PLU_TRY(plu_libraries_open(space, steps.streams, steps.blas_streams, steps.getrf_streams));
     PLU_TRY(plu_space_upload(space, &tasks, steps.tasks, steps.task_count, sizeof *tasks));
     plu_steps old_steps = g->steps;
     plu_task *old_tasks = g->tasks;
@@ -108,7 +109,7 @@ done:
 }
 
 plu_status plu_gpu_schedule(plu_gpu_state *g) {
-    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->front_count));
+    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->tree.front_count));
     PLU_CHECK(place_factors(g));
     PLU_CHECK(plu_gpu_prepare_steps(g));
     return measure_getrf_work(g);

@@ -8,18 +8,18 @@ namespace {
 using small_tile = warp_tile<scalar, 32, 16>;
 
 struct small_front {
-    const plu_tree &tree;
+    const plu_device_lu &lu;
     const plu_device_front &front;
     int s, u, ld, depth, warps;
     window diagonal;
     scalar *lower, *upper; /* L21 and U12^T, with `depth` columns of length `ld` */
 
-    __device__ small_front(const plu_tree &whole, const plu_device_front &one)
-        : tree(whole), front(one), s(one.shape.s), u(one.shape.u), ld(plu_small_ld(u)), depth((s + 3) & ~3),
+    __device__ small_front(const plu_device_lu &whole, const plu_device_front &one)
+        : lu(whole), front(one), s(one.shape.s), u(one.shape.u), ld(plu_small_ld(u)), depth((s + 3) & ~3),
           warps((int)blockDim.x / 32), diagonal(plu_dynamic_shared<scalar>(), s),
           lower(plu_dynamic_shared<scalar>() + plu_window_scalars(s)), upper(lower + ld * depth) {}
 
-    __device__ scalar *panel() const { return (scalar *)tree.panels + front.shape.panel; }
+    __device__ scalar *panel() const { return (scalar *)lu.panels + front.shape.panel; }
     __device__ scalar *lower_panel() const { return panel() + front.shape.below; }
     __device__ scalar *upper_panel() const { return panel() + front.shape.ld * s; }
 
@@ -29,11 +29,11 @@ struct small_front {
         for (int job = warp_index(); job < strips * halves; job += warps) {
             int strip = halves == 1 ? job : job / 2, left = halves == 1 ? 0 : job % 2 * 16, top = (strip - 1) / 2 * 32;
             bool in_upper = strip > 0 && strip % 2 == 0;
-            int rows = strip == 0 ? s : u - top, from_ld = in_upper ? PLU_UPPER_LD(&front.shape) : front.shape.ld;
+            int rows = strip == 0 ? s : u - top, from_ld = in_upper ? plu_upper_ld(&front.shape) : front.shape.ld;
             const scalar *from = strip == 0 ? panel() : (in_upper ? upper_panel() : lower_panel()) + top;
             small_tile tile;
             tile.load(from + left * from_ld, from_ld, rows, s - left);
-            tile.gather(tree, front, strip == 0 ? 0 : s + top, left, rows, s - left, in_upper);
+            tile.gather(lu, front, strip == 0 ? 0 : s + top, left, rows, s - left, in_upper);
             int to_ld = strip == 0 ? PLU_WINDOW_LD : ld;
             scalar *to = strip == 0 ? diagonal.at : (in_upper ? upper : lower) + top;
             tile.store(to + left * to_ld, to_ld, strip == 0 ? PLU_WINDOW : rows,
@@ -48,35 +48,36 @@ struct small_front {
             bool in_upper = strip % 2;
             scalar *row = (in_upper ? upper : lower) + i, *to = (in_upper ? upper_panel() : lower_panel()) + i;
             in_upper ? diagonal.solve<false>(row, ld) : diagonal.solve<true>(row, ld);
-            int to_ld = in_upper ? PLU_UPPER_LD(&front.shape) : front.shape.ld;
+            int to_ld = in_upper ? plu_upper_ld(&front.shape) : front.shape.ld;
 #pragma unroll 4
             for (int k = 0; k < s; k++) to[k * to_ld] = row[k * ld];
         }
     }
 
-    __device__ void form_update() const {
-        int down = plu_pieces(u, 32), update_ld = PLU_UPPER_LD(&front.shape);
+    __device__ void form_contribution() const {
+        int down = plu_pieces(u, 32), contribution_ld = plu_upper_ld(&front.shape);
         for (int job = warp_index(); job < down * plu_pieces(u, 16); job += warps) {
             int top = job % down * 32, left = job / down * 16;
             small_tile tile = {};
-            tile.gather(tree, front, s + top, s + left, u - top, u - left, false);
+            tile.gather(lu, front, s + top, s + left, u - top, u - left, false);
             for (int k = 0; k < depth; k += 4) tile.subtract_product(lower + top + k * ld, upper + left + k * ld, ld);
-            tile.store((scalar *)tree.updates + front.update + top + left * update_ld, update_ld, u - top, u - left);
+            tile.store((scalar *)lu.contributions + front.contribution + top + left * contribution_ld, contribution_ld,
+                       u - top, u - left);
         }
     }
 };
 
-__global__ void __launch_bounds__(256, PLU_COMPLEX ? 1 : 2) small_fronts(plu_tree tree, const plu_task *tasks) {
-    const plu_device_front front = tree.fronts[tasks[blockIdx.x].front];
-    small_front work(tree, front);
+__global__ void __launch_bounds__(256, PLU_COMPLEX ? 1 : 2) small_fronts(plu_device_lu lu, const plu_task *tasks) {
+    const plu_device_front front = lu.tree.fronts[tasks[blockIdx.x].front];
+    small_front work(lu, front);
     work.assemble();
     __syncthreads();
-    if (warp_index() == 0) work.diagonal.factor(tree, front.shape, 0);
+    if (warp_index() == 0) work.diagonal.factor(lu, front.shape, 0);
     __syncthreads();
     if (warp_index() == work.warps - 1) work.diagonal.store(work.panel(), front.shape.ld);
     work.solve_panels();
     __syncthreads();
-    work.form_update();
+    work.form_contribution();
 }
 
 } // namespace

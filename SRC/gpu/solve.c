@@ -23,22 +23,22 @@ static plu_passage columns_of(plu_passage p, int64_t first, int64_t most) {
 
 static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_passage b, plu_passage x) {
     const plu_solve_tasks *tasks = &g->solve;
-    plu_sweep sweep = {.x = plu_scalar_at(g, g->tree.updates, g->stages.kept),
+    plu_sweep sweep = {.x = plu_scalar_at(g, g->lu.contributions, g->stages.kept),
                        .pitch = (int32_t)(b.vectors.cols == 1 ? 1 : plu_round_up(b.vectors.cols, 4)),
                        .transposed = job->transposed,
                        .counters = g->counters,
                        .gates = tasks->gates,
-                       .front_count = g->plan->front_count};
-    sweep.updates = plu_scalar_at(g, sweep.x, plu_round_up(g->plan->n, 8) * sweep.pitch);
+                       .front_count = g->plan->tree.front_count};
+    sweep.contributions = plu_scalar_at(g, sweep.x, plu_round_up(g->plan->n, 8) * sweep.pitch);
     PLU_CHECK(LAUNCH(g, enter, &sweep, &b));
     if (job->forward) {
-        PLU_CHECK(LAUNCH(g, twigs, &g->tree, &sweep, true, tasks->twigs, tasks->twig_count));
-        PLU_CHECK(LAUNCH(g, blocks, &g->tree, &sweep, true, tasks->forward, tasks->forward_count));
-        PLU_CHECK(LAUNCH(g, deliver, &g->tree, &sweep, tasks->open_roots, tasks->open_root_count));
+        PLU_CHECK(LAUNCH(g, leaves, &g->lu, &sweep, true, tasks->leaves, tasks->leaf_count));
+        PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, true, tasks->forward, tasks->forward_count));
+        PLU_CHECK(LAUNCH(g, deliver, &g->lu, &sweep, tasks->open_roots, tasks->open_root_count));
     }
     if (job->backward) {
-        PLU_CHECK(LAUNCH(g, blocks, &g->tree, &sweep, false, tasks->backward, tasks->backward_count));
-        PLU_CHECK(LAUNCH(g, twigs, &g->tree, &sweep, false, tasks->twigs, tasks->twig_count));
+        PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, false, tasks->backward, tasks->backward_count));
+        PLU_CHECK(LAUNCH(g, leaves, &g->lu, &sweep, false, tasks->leaves, tasks->leaf_count));
     }
     return LAUNCH(g, leave, &sweep, &x);
 }
@@ -53,7 +53,7 @@ static plu_status run_job(const plu_gpu_state *g, const solve_job *job) {
 }
 
 plu_status plu_gpu_prepare_solves(const plu_gpu_state *g) {
-    return LAUNCH(g, invert, &g->tree, g->solve.backward, g->solve.inverting);
+    return LAUNCH(g, invert, &g->lu, g->solve.backward, g->solve.inverting);
 }
 
 /* A^H x = b is A^T conj(x) = conj(b). */

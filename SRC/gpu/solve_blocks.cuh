@@ -1,6 +1,6 @@
-/* solve_blocks.cuh: sweeps the fronts above the twigs. A block takes PLU_SOLVE_ROWS rows and up to `Width` columns.
- * It streams its rows of the factors through registers into the tensor cores, each tile asked for before the unknowns
- * that it multiplies are awaited; a block of pivots then solves with its triangle. */
+/* solve_blocks.cuh: sweeps the fronts above the leaf subtrees. A block takes PLU_SOLVE_ROWS rows and up to `Width`
+ * columns. It streams its rows of the factors through registers into the tensor cores, each tile asked for before the
+ * unknowns that it multiplies are awaited; a block of pivots then solves with its triangle. */
 #pragma once
 #include "gpu/triangle.cuh"
 
@@ -16,7 +16,7 @@ template <bool Forward, int Width>
 struct block_sweep {
     using storage = triangle<Forward, Width>;
     using sums = warp_tile<wide, 16, Width>;
-    const plu_tree &tree;
+    const plu_device_lu &lu;
     const plu_sweep &sweep;
     const plu_solve_task task;
     const swept_front<Forward> front;
@@ -26,8 +26,8 @@ struct block_sweep {
     plu_gate passed = {-1, 0}; /* the latest progress that the first thread has seen */
     sums sum = {};
 
-    __device__ block_sweep(const plu_tree &whole, const plu_sweep &vectors, plu_solve_task one)
-        : tree(whole), sweep(vectors), task(one), front(whole, vectors.transposed, one.front),
+    __device__ block_sweep(const plu_device_lu &whole, const plu_sweep &vectors, plu_solve_task one)
+        : lu(whole), sweep(vectors), task(one), front(whole, vectors.transposed, one.front),
           shared(*plu_dynamic_shared<storage>()) {
         pivot_blocks = plu_pieces(front.shape.s, ROWS), border_tiles = Forward ? 0 : plu_pieces(front.shape.u, ROWS);
         of_pivots = !Forward || task.index < pivot_blocks;
@@ -37,7 +37,7 @@ struct block_sweep {
     }
 
     __device__ scalar *x_at(int64_t position) const { return (scalar *)sweep.x + position * sweep.pitch; }
-    __device__ scalar *update_at(int64_t row) const { return (scalar *)sweep.updates + row * sweep.pitch; }
+    __device__ scalar *contribution_at(int64_t row) const { return (scalar *)sweep.contributions + row * sweep.pitch; }
 
     /* Tiles are taken in the order that their unknowns become known: backward, the border's and then the pivots'. */
     __device__ bool in_border(int turn) const { return !Forward && turn < border_tiles; }
@@ -68,8 +68,8 @@ struct block_sweep {
     /* Returns whether it is the triangle's inverse that is coming. */
     __device__ bool fetch_triangle() const {
         const int64_t which = 2 * task.inverse + !front.unit;
-        const bool inverted = task.inverse >= 0 && tree.sound[which];
-        shared.fetch(inverted ? (const scalar *)tree.inverses + which * ROWS * ROWS
+        const bool inverted = task.inverse >= 0 && lu.sound[which];
+        shared.fetch(inverted ? (const scalar *)lu.inverses + which * ROWS * ROWS
                               : front.pivots + (int64_t)top * (front.shape.ld + 1),
                      inverted ? ROWS : front.shape.ld, sweep.transposed, rows);
         return inverted;
@@ -91,13 +91,13 @@ struct block_sweep {
     __device__ void add_children() {
         if (task.awaited > 0 && thread_index() == 0) plu_await(arrivals(sweep, task.front), task.awaited);
         __syncthreads();
-        const plu_mask *masks = tree.masks + front.masks;
+        const plu_mask *masks = lu.tree.masks + front.masks;
 #pragma unroll 2
         for (int c = 0; c < front.shape.children; c++, masks += PLU_MASK_WORDS(&front.shape)) {
-            int64_t first = tree.links[front.shape.child + c].rows;
+            int64_t first = lu.tree.links[front.shape.child + c].rows;
             add_rows([&](int row) {
                 int i = child_index(masks, of_pivots ? row : front.shape.s + row);
-                return i < 0 ? nullptr : update_at(first + i);
+                return i < 0 ? nullptr : contribution_at(first + i);
             });
         }
     }
@@ -138,7 +138,7 @@ struct block_sweep {
 
         int k = thread_index() / 2, first = tile_index(turn) * ROWS;
         int position = k >= t.unknowns   ? 0
-                       : in_border(turn) ? tree.rows[front.shape.rows + first + k]
+                       : in_border(turn) ? lu.tree.rows[front.shape.rows + first + k]
                                          : front.shape.first + first + k;
         await_unknowns(turn);
         __syncthreads();
@@ -187,7 +187,7 @@ struct block_sweep {
         if (Forward) add_children();
         for (int turn = 0; turn < tile_count; turn++) subtract_tile(turn);
         if (of_pivots) solve_triangle(inverted, pivot_row);
-        store_sums(of_pivots ? x_at(front.shape.first + top) : update_at(front.shape.rows + top));
+        store_sums(of_pivots ? x_at(front.shape.first + top) : contribution_at(front.shape.rows + top));
         __syncthreads();
         if (thread_index() == 0 && (of_pivots || front.shape.parent >= 0))
             plu_signal(of_pivots ? progress<Forward>(sweep, task.front) : arrivals(sweep, front.shape.parent));
@@ -198,8 +198,8 @@ template <bool Forward, int Width>
 __global__ void __launch_bounds__(BLOCK_THREADS, PLU_COMPLEX ? 2
                                                  : Width > 8 ? 3
                                                              : 4)
-    blocks(plu_tree tree, plu_sweep sweep, const plu_solve_task *tasks) {
-    block_sweep<Forward, Width>(tree, sweep, tasks[draw_ticket(&sweep.counters[Forward ? 2 : 3])]).run();
+    blocks(plu_device_lu lu, plu_sweep sweep, const plu_solve_task *tasks) {
+    block_sweep<Forward, Width>(lu, sweep, tasks[draw_ticket(&sweep.counters[Forward ? 2 : 3])]).run();
 }
 
 } // namespace

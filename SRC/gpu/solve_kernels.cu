@@ -1,6 +1,6 @@
 /* solve_kernels.cu: the launchers of a solve, with the kernels that scale and permute its vectors. */
 #include "gpu/solve_blocks.cuh"
-#include "gpu/solve_twigs.cuh"
+#include "gpu/solve_leaves.cuh"
 
 namespace {
 
@@ -54,25 +54,25 @@ __global__ void leave(plu_sweep sweep, plu_passage x) {
 }
 
 /* One block, since roots share rows and must be added in order. */
-__global__ void deliver(plu_tree tree, plu_sweep sweep, const int32_t *roots, int32_t count) {
+__global__ void deliver(plu_device_lu lu, plu_sweep sweep, const int32_t *roots, int32_t count) {
     for (int32_t r = 0; r < count; r++) {
-        const plu_front f = tree.fronts[roots[r]].shape;
-        const scalar *update = (const scalar *)sweep.updates + f.rows * sweep.pitch;
+        const plu_lu_front f = lu.tree.fronts[roots[r]].shape;
+        const scalar *contribution = (const scalar *)sweep.contributions + f.rows * sweep.pitch;
         for (int k = thread_index(); k < f.u * sweep.pitch; k += (int)blockDim.x)
-            ((scalar *)sweep.x)[(int64_t)tree.rows[f.rows + k / sweep.pitch] * sweep.pitch + k % sweep.pitch] +=
-                update[k];
+            ((scalar *)sweep.x)[(int64_t)lu.tree.rows[f.rows + k / sweep.pitch] * sweep.pitch + k % sweep.pitch] +=
+                contribution[k];
         __syncthreads();
     }
 }
 
-cudaError_t launch_invert(const plu_tree *tree, const plu_solve_task *tasks, int32_t count, cudaStream_t stream) {
+cudaError_t launch_invert(const plu_device_lu *lu, const plu_solve_task *tasks, int32_t count, cudaStream_t stream) {
     return plu_launch(invert, dim3((unsigned)count, 2), BLOCK_THREADS, sizeof(triangle<true, PLU_SOLVE_COLUMNS>),
-                      stream, *tree, tasks);
+                      stream, *lu, tasks);
 }
 
-cudaError_t launch_deliver(const plu_tree *tree, const plu_sweep *sweep, const int32_t *roots, int32_t count,
+cudaError_t launch_deliver(const plu_device_lu *lu, const plu_sweep *sweep, const int32_t *roots, int32_t count,
                            cudaStream_t stream) {
-    return plu_launch(deliver, count > 0, 1024, 0, stream, *tree, *sweep, roots, count);
+    return plu_launch(deliver, count > 0, 1024, 0, stream, *lu, *sweep, roots, count);
 }
 
 unsigned passage_grid(const plu_passage *p) {
@@ -90,32 +90,32 @@ cudaError_t launch_leave(const plu_sweep *sweep, const plu_passage *x, cudaStrea
 }
 
 template <int Width>
-cudaError_t launch_twigs_of(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_task *tasks,
-                            int32_t count, cudaStream_t stream) {
-    return plu_launch(forward ? twigs<true, Width> : twigs<false, Width>,
-                      blocks_for((int64_t)count * (sweep->pitch / Width), TWIG_WARPS), 32 * TWIG_WARPS, 0, stream,
-                      *tree, *sweep, tasks, count);
+cudaError_t launch_leaves_of(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_task *tasks,
+                             int32_t count, cudaStream_t stream) {
+    return plu_launch(forward ? leaves<true, Width> : leaves<false, Width>,
+                      blocks_for((int64_t)count * (sweep->pitch / Width), LEAF_WARPS), 32 * LEAF_WARPS, 0, stream, *lu,
+                      *sweep, tasks, count);
 }
 
-cudaError_t launch_twigs(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_task *tasks,
-                         int32_t count, cudaStream_t stream) {
-    return (sweep->pitch == 1 ? launch_twigs_of<1> : launch_twigs_of<4>)(tree, sweep, forward, tasks, count, stream);
+cudaError_t launch_leaves(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_task *tasks,
+                          int32_t count, cudaStream_t stream) {
+    return (sweep->pitch == 1 ? launch_leaves_of<1> : launch_leaves_of<4>)(lu, sweep, forward, tasks, count, stream);
 }
 
 template <int Width>
-cudaError_t launch_blocks_of(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
+cudaError_t launch_blocks_of(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                              int32_t count, cudaStream_t stream) {
     return plu_launch(forward ? blocks<true, Width> : blocks<false, Width>, (unsigned)count, BLOCK_THREADS,
-                      sizeof(triangle<true, Width>), stream, *tree, *sweep, tasks);
+                      sizeof(triangle<true, Width>), stream, *lu, *sweep, tasks);
 }
 
-cudaError_t launch_blocks(const plu_tree *tree, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
+cudaError_t launch_blocks(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                           int32_t count, cudaStream_t stream) {
-    return (sweep->pitch <= 8 ? launch_blocks_of<8> : launch_blocks_of<PLU_SOLVE_COLUMNS>)(tree, sweep, forward, tasks,
+    return (sweep->pitch <= 8 ? launch_blocks_of<8> : launch_blocks_of<PLU_SOLVE_COLUMNS>)(lu, sweep, forward, tasks,
                                                                                            count, stream);
 }
 
 } // namespace
 
-const plu_solve_launchers PLU_NAME(solve_launchers) = {launch_enter,  launch_leave,  launch_twigs,
+const plu_solve_launchers PLU_NAME(solve_launchers) = {launch_enter,  launch_leave,  launch_leaves,
                                                        launch_blocks, launch_invert, launch_deliver};

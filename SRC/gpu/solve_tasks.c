@@ -1,13 +1,14 @@
 /* solve_tasks.c: orders a solve's tasks so that few of them wait while they hold a place on the device.
- * Twigs go by height. Other fronts go by depth, and within a depth all first blocks come before all second ones. */
+ * Leaf fronts go by height. Other fronts go by depth, and within a depth all first blocks come before all second ones.
+ */
 #include "gpu/solve_tasks.h"
 
 #include "gpu/regions.h"
 
 typedef struct {
-    bool twig;
-    int32_t level;         /* a twig's height; another front's depth */
-    int32_t arrivals;      /* tasks of its children, other than twigs, that write updates */
+    bool leaf;
+    int32_t level;         /* a leaf front's height; another front's depth */
+    int32_t arrivals;      /* tasks of its children, other than leaf fronts, that write contributions */
     int32_t gate, inverse; /* the first of each; -1 for no inverses */
 } role;
 
@@ -22,46 +23,46 @@ static int32_t pivot_blocks(const plu_front *f) { return plu_pieces(f->s, PLU_SO
 static int32_t border_blocks(const plu_front *f) { return plu_pieces(f->u, PLU_SOLVE_ROWS); }
 
 static void find_roles(const lister *l, const plu_gpu_tuning *tuning, plu_solve_tasks *tasks) {
-    const plu_front *fronts = l->plan->fronts;
-    for (int32_t f = 0; f < l->plan->front_count; f++)
-        l->roles[f] = (role){.twig = fronts[f].s <= PLU_WINDOW && fronts[f].u <= tuning->twig_rows};
-    for (int32_t f = 0; f < l->plan->front_count; f++) {
+    const plu_front *fronts = l->plan->tree.fronts;
+    for (int32_t f = 0; f < l->plan->tree.front_count; f++)
+        l->roles[f] = (role){.leaf = fronts[f].s <= PLU_WINDOW && fronts[f].u <= tuning->leaf_rows};
+    for (int32_t f = 0; f < l->plan->tree.front_count; f++) {
         role *own = &l->roles[f];
-        bool inverted = !own->twig && fronts[f].s >= tuning->inverse_pivots;
+        bool inverted = !own->leaf && fronts[f].s >= tuning->inverse_pivots;
         own->gate = tasks->gate_count, own->inverse = inverted ? tasks->inverse_count : -1;
-        tasks->gate_count += own->twig ? 0 : border_blocks(&fronts[f]);
+        tasks->gate_count += own->leaf ? 0 : border_blocks(&fronts[f]);
         tasks->inverse_count += inverted ? pivot_blocks(&fronts[f]) : 0;
-        tasks->twig_count += own->twig;
-        tasks->backward_count += own->twig ? 0 : pivot_blocks(&fronts[f]);
-        tasks->forward_count += own->twig ? 0 : pivot_blocks(&fronts[f]) + border_blocks(&fronts[f]);
+        tasks->leaf_count += own->leaf;
+        tasks->backward_count += own->leaf ? 0 : pivot_blocks(&fronts[f]);
+        tasks->forward_count += own->leaf ? 0 : pivot_blocks(&fronts[f]) + border_blocks(&fronts[f]);
         tasks->open_root_count += fronts[f].parent < 0 && fronts[f].u > 0;
         if (fronts[f].parent < 0) continue;
         role *above = &l->roles[fronts[f].parent];
-        above->twig &= own->twig;
+        above->leaf &= own->leaf;
         above->level = PLU_MAX(above->level, own->level + 1);
-        above->arrivals += own->twig ? 0 : border_blocks(&fronts[f]);
+        above->arrivals += own->leaf ? 0 : border_blocks(&fronts[f]);
     }
-    for (int32_t f = l->plan->front_count - 1; f >= 0; f--)
-        if (!l->roles[f].twig) l->roles[f].level = fronts[f].parent < 0 ? 0 : l->roles[fronts[f].parent].level + 1;
+    for (int32_t f = l->plan->tree.front_count - 1; f >= 0; f--)
+        if (!l->roles[f].leaf) l->roles[f].level = fronts[f].parent < 0 ? 0 : l->roles[fronts[f].parent].level + 1;
 }
 
-static void sort_by_level(lister *l, bool twigs) {
-    const int32_t count = l->plan->front_count;
+static void sort_by_level(lister *l, bool leaves) {
+    const int32_t count = l->plan->tree.front_count;
     l->levels = 0;
     for (int32_t k = 0; k <= count; k++) l->start[k] = 0;
     for (int32_t f = 0; f < count; f++)
-        if (l->roles[f].twig == twigs)
+        if (l->roles[f].leaf == leaves)
             l->start[l->roles[f].level]++, l->levels = PLU_MAX(l->levels, l->roles[f].level + 1);
     for (int32_t k = 0; k < l->levels; k++) l->start[k + 1] += l->start[k];
     for (int32_t f = count - 1; f >= 0; f--)
-        if (l->roles[f].twig == twigs) l->sorted[--l->start[l->roles[f].level]] = f;
+        if (l->roles[f].leaf == leaves) l->sorted[--l->start[l->roles[f].level]] = f;
 }
 
-static void list_twigs(lister *l, plu_solve_tasks *tasks) {
+static void list_leaves(lister *l, plu_solve_tasks *tasks) {
     sort_by_level(l, true);
-    for (int32_t k = 0; k < tasks->twig_count; k++) {
-        int32_t parent = l->plan->fronts[l->sorted[k]].parent;
-        tasks->twigs[k] = (plu_task){l->sorted[k], parent >= 0 && l->roles[parent].twig};
+    for (int32_t k = 0; k < tasks->leaf_count; k++) {
+        int32_t parent = l->plan->tree.fronts[l->sorted[k]].parent;
+        tasks->leaves[k] = (plu_task){l->sorted[k], parent >= 0 && l->roles[parent].leaf};
     }
 }
 
@@ -71,7 +72,7 @@ static plu_solve_task *list_pivot_blocks(const lister *l, int32_t level, bool fo
     for (int32_t turn = 0, kept = 0; count > 0; turn++, count = kept, kept = 0)
         for (int32_t k = 0; k < count; k++) {
             int32_t f = l->active[k];
-            const plu_front *front = &l->plan->fronts[f];
+            const plu_front *front = &l->plan->tree.fronts[f];
             const role *own = &l->roles[f];
             int32_t index = forward ? turn : pivot_blocks(front) - 1 - turn;
             *next++ = (plu_solve_task){f, index, forward ? own->arrivals : own->gate,
@@ -84,8 +85,8 @@ static plu_solve_task *list_pivot_blocks(const lister *l, int32_t level, bool fo
 static plu_solve_task *list_border_blocks(const lister *l, int32_t level, plu_solve_task *next) {
     for (int32_t k = l->start[level]; k < l->start[level + 1]; k++) {
         int32_t f = l->sorted[k];
-        for (int32_t block = 0; block < border_blocks(&l->plan->fronts[f]); block++)
-            *next++ = (plu_solve_task){f, pivot_blocks(&l->plan->fronts[f]) + block, l->roles[f].arrivals, -1};
+        for (int32_t block = 0; block < border_blocks(&l->plan->tree.fronts[f]); block++)
+            *next++ = (plu_solve_task){f, pivot_blocks(&l->plan->tree.fronts[f]) + block, l->roles[f].arrivals, -1};
     }
     return next;
 }
@@ -104,10 +105,10 @@ static void list_blocks(lister *l, plu_solve_tasks *tasks) {
 static void list_gates(const plu_plan *plan, const plu_front *front, plu_gate *gates) {
     int32_t above = front->parent;
     for (int32_t tile = 0; tile < border_blocks(front); tile++) {
-        int32_t position = plan->rows[front->rows + (int64_t)tile * PLU_SOLVE_ROWS];
-        while (above >= 0 && position >= plan->fronts[above].first + plan->fronts[above].s)
-            above = plan->fronts[above].parent;
-        const plu_front *owner = above < 0 ? NULL : &plan->fronts[above];
+        int32_t position = plan->tree.rows[front->rows + (int64_t)tile * PLU_SOLVE_ROWS];
+        while (above >= 0 && position >= plan->tree.fronts[above].first + plan->tree.fronts[above].s)
+            above = plan->tree.fronts[above].parent;
+        const plu_front *owner = above < 0 ? NULL : &plan->tree.fronts[above];
         gates[tile] = (plu_gate){above, owner ? pivot_blocks(owner) - (position - owner->first) / PLU_SOLVE_ROWS : 0};
     }
 }
@@ -117,22 +118,22 @@ plu_status plu_solve_tasks_build(plu_context *context, const plu_plan *plan, con
     plu_status status = PLU_OK;
     lister l = {.plan = plan};
     *tasks = (plu_solve_tasks){0};
-    PLU_TRY(PLU_NEW(context, &l.roles, plan->front_count));
-    PLU_TRY(PLU_NEW(context, &l.start, (int64_t)plan->front_count + 1));
-    PLU_TRY(PLU_NEW(context, &l.sorted, plan->front_count));
-    PLU_TRY(PLU_NEW(context, &l.active, plan->front_count));
+    PLU_TRY(PLU_NEW(context, &l.roles, plan->tree.front_count));
+    PLU_TRY(PLU_NEW(context, &l.start, (int64_t)plan->tree.front_count + 1));
+    PLU_TRY(PLU_NEW(context, &l.sorted, plan->tree.front_count));
+    PLU_TRY(PLU_NEW(context, &l.active, plan->tree.front_count));
     find_roles(&l, tuning, tasks);
-    PLU_TRY(PLU_NEW(context, &tasks->twigs, tasks->twig_count));
+    PLU_TRY(PLU_NEW(context, &tasks->leaves, tasks->leaf_count));
     PLU_TRY(PLU_NEW(context, &tasks->forward, tasks->forward_count));
     PLU_TRY(PLU_NEW(context, &tasks->backward, tasks->backward_count));
     PLU_TRY(PLU_NEW(context, &tasks->open_roots, tasks->open_root_count));
     PLU_TRY(PLU_NEW(context, &tasks->gates, tasks->gate_count));
-    for (int32_t f = 0; f < plan->front_count; f++)
-        if (!l.roles[f].twig) list_gates(plan, &plan->fronts[f], tasks->gates + l.roles[f].gate);
-    list_twigs(&l, tasks);
+    for (int32_t f = 0; f < plan->tree.front_count; f++)
+        if (!l.roles[f].leaf) list_gates(plan, &plan->tree.fronts[f], tasks->gates + l.roles[f].gate);
+    list_leaves(&l, tasks);
     list_blocks(&l, tasks);
-    for (int32_t f = 0, k = 0; f < plan->front_count; f++)
-        if (plan->fronts[f].parent < 0 && plan->fronts[f].u > 0) tasks->open_roots[k++] = f;
+    for (int32_t f = 0, k = 0; f < plan->tree.front_count; f++)
+        if (plan->tree.fronts[f].parent < 0 && plan->tree.fronts[f].u > 0) tasks->open_roots[k++] = f;
 done:
     plu_free(context, l.roles);
     plu_free(context, l.start);
@@ -142,7 +143,7 @@ done:
 }
 
 void plu_solve_tasks_free(plu_context *context, plu_solve_tasks *tasks) {
-    plu_free(context, tasks->twigs);
+    plu_free(context, tasks->leaves);
     plu_free(context, tasks->forward);
     plu_free(context, tasks->backward);
     plu_free(context, tasks->open_roots);

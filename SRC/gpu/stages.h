@@ -1,4 +1,5 @@
-/* stages.h: when each front is factored, and where its update lives meanwhile. Sizes and offsets are in scalars. */
+/* stages.h: when each front is factored, and where its contribution block lives meanwhile. Sizes and offsets are in
+ * scalars. */
 #pragma once
 #include "analyze/plan.h"
 
@@ -6,16 +7,18 @@ typedef struct {
     int32_t count;
     int32_t *start; /* stage t is fronts[start[t]] to fronts[start[t + 1] - 1], which do not depend on each other */
     int32_t *fronts;
-    int64_t *update;        /* for each front, its update's offset in the arena */
-    int64_t *gap, *gap_end; /* for each stage, the part of the arena that holds no update */
+    int64_t *contribution;  /* for each front, its contribution block's offset in the arena */
+    int64_t *gap, *gap_end; /* for each stage, the part of the arena that holds no contribution block */
     int64_t size;           /* of the arena */
-    int64_t kept;           /* the roots' updates lie below this */
+    int64_t kept;           /* the roots' contribution blocks lie below this */
 } plu_stages;
 
-static inline int64_t plu_update_scalars(const plu_front *f) {
-    return plu_round_up((int64_t)PLU_UPPER_LD(f) * f->u, 8);
+static inline int64_t plu_contribution_scalars(const plu_plan *plan, int32_t f) {
+    return plu_round_up((int64_t)plan->layout.panels[f].upper_ld * plan->tree.fronts[f].u, 8);
 }
-static inline int64_t plu_panel_scalars(const plu_front *f) { return (int64_t)(f->ld + PLU_UPPER_LD(f)) * f->s; }
+static inline int64_t plu_panel_scalars(const plu_plan *plan, int32_t f) {
+    return plu_panels_end(&plan->layout.panels[f], &plan->tree.fronts[f]) - plan->layout.panels[f].lower;
+}
 
 /* Makes the stages as wide as an arena of `budget` allows; the arena is larger only if one front at a time needs more.
  * With `paged`, each stage's gap has room for its panels, rounded up to 8 each. */

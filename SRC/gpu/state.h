@@ -1,6 +1,6 @@
 /* state.h: what the GPU back end holds for one plan, and the functions of its table. */
 #pragma once
-#include "analyze/backend.h"
+#include "backend/backend.h"
 #include "gpu/launchers.h"
 #include "gpu/libraries.h"
 #include "gpu/solve_tasks.h"
@@ -15,19 +15,20 @@ typedef struct {
     plu_pages pages; /* zero unless the factors' buffer is on the host */
     plu_steps steps;
     uint8_t *refused;
-    int64_t arena_size; /* scalars: the updates of a factorization, and between factorizations a solve's vectors */
+    int64_t arena_size; /* scalars: the contribution blocks of a factorization, and between factorizations a solve's
+                           vectors */
     int64_t getrf_work; /* scalars for each team, the last of which take getrf's status */
     int teams;
     int64_t index_bytes;
 
     /* On the device. If the panels are paged, `working` finds them in the arena and `tree` on the host. */
-    plu_tree tree, working;
+    plu_device_lu lu, working;
     plu_task *tasks;
     plu_solve_tasks solve;
     int *counters;
     int32_t *row_position, *col_position;
     int64_t *target, *paged_target;
-    plu_piece *pieces;
+    plu_copy_piece *pieces;
     char *paged_values, *getrf_buffer;
 
     cudaGraphExec_t graph; /* of the steps, under working.rule */
@@ -50,9 +51,9 @@ int64_t plu_gpu_upload_bytes(const plu_plan *plan);
 /* storage.c: the arrays of scalars, made when first needed. */
 plu_status plu_gpu_reserve(plu_gpu_state *g);
 int64_t plu_gpu_bytes(const void *state);
-plu_block plu_gpu_update(const void *state, int32_t root);
-plu_status plu_gpu_read(void *state, void *panels, void *diagonal, uint8_t *pivot_rows);
-plu_status plu_gpu_write(void *state, const void *panels, const uint8_t *pivot_rows);
+plu_block plu_gpu_contribution(const void *state, int32_t root);
+plu_status plu_gpu_read(void *state, void *panels, void *diagonal, plu_pivot *pivot_record);
+plu_status plu_gpu_write(void *state, const void *panels, const plu_pivot *pivot_record);
 void plu_gpu_close(void *state);
 
 /* issue.c */
@@ -68,4 +69,6 @@ plu_status plu_gpu_prepare_solves(const plu_gpu_state *g); /* once the factors a
 plu_status plu_gpu_solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x);
 plu_status plu_gpu_sweep(void *state, bool transpose, bool forward, const plu_block *x);
 /* Scalars of the arena that each right-hand side of a solve takes. */
-static inline int64_t plu_solve_scalars(const plu_plan *plan) { return plu_round_up(plan->n, 8) + plan->row_count; }
+static inline int64_t plu_solve_scalars(const plu_plan *plan) {
+    return plu_round_up(plan->n, 8) + plan->tree.row_count;
+}

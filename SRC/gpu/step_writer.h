@@ -7,17 +7,17 @@ typedef struct {
     const plu_step_needs *needs;
     plu_steps *steps;
     int32_t stage;
-    uint32_t busy; /* lanes that have work in this stage */
+    uint32_t busy; /* streams that have work in this stage */
     plu_status status;
 } plu_step_writer;
 
 void plu_write_step(plu_step_writer *writer, plu_step step);
-void plu_write_wait(plu_step_writer *writer, int lane, int other);
+void plu_write_wait(plu_step_writer *writer, int stream, int other);
 /* A front's tasks from `begin` to `end` - 1. */
 void plu_write_tasks(plu_step_writer *writer, int32_t front, int32_t begin, int32_t end);
 
-/* A large front, by a team of lanes. */
+/* A large front, by a team of streams. */
 void plu_write_large_front(plu_step_writer *writer, int32_t front, int team);
-/* Gathers a front's update. Then subtracts from it the product over some pivots. */
-void plu_write_update_gather(plu_step_writer *writer, int32_t front, int lane);
-void plu_write_update_product(plu_step_writer *writer, int32_t front, int lane, int32_t pivot, int32_t end);
+/* Gathers a front's contribution block. Then subtracts from it the product over some pivots. */
+void plu_write_contribution_gather(plu_step_writer *writer, int32_t front, int stream);
+void plu_write_contribution_product(plu_step_writer *writer, int32_t front, int stream, int32_t pivot, int32_t end);

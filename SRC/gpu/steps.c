@@ -15,13 +15,19 @@ typedef struct {
     int32_t count;
 } batch;
 
-static const plu_front *front_of(const plu_step_writer *writer, member m) {
-    return &writer->needs->plan->fronts[m.front];
+static int32_t count_tiles(const plu_step_writer *writer, member m, plu_phase phase, int32_t pivot) {
+    const plu_lu_front f = plu_lu_front_of(writer->needs->plan, m.front);
+    return plu_phase_tiles(&f, phase, pivot);
+}
+
+static int32_t count_strips(const plu_step_writer *writer, member m, int32_t pivot, int part) {
+    const plu_lu_front f = plu_lu_front_of(writer->needs->plan, m.front);
+    return plu_pieces(plu_strip_length(&f, pivot, part), PLU_STRIP_ROWS);
 }
 
 /* A stage with few fronts spends more warps on each. */
 static int batch_of(const plu_step_needs *needs, int32_t front, int32_t stage_size) {
-    const plu_front *f = &needs->plan->fronts[front];
+    const plu_front *f = &needs->plan->tree.fronts[front];
     if (f->s >= needs->tuning->library_pivots && !needs->refused[front]) return LARGE;
     if (f->s > PLU_WINDOW || f->u > needs->tuning->small_rows || plu_small_scalars(f->s, f->u) > needs->shared_scalars)
         return FIRST_MIDDLE + (f->s > 2 * PLU_WINDOW) + (f->s > 6 * PLU_WINDOW);
@@ -37,18 +43,18 @@ static int widest_first(const void *left, const void *right) {
     return a->s != b->s ? b->s - a->s : a->front - b->front;
 }
 
-static void sort_stage(const plu_step_needs *needs, int32_t stage, member *room, batch *batches) {
+static void sort_stage(const plu_step_needs *needs, int32_t stage, member *members, batch *batches) {
     const int32_t *fronts = needs->stages->fronts + needs->stages->start[stage];
     const int32_t size = needs->stages->start[stage + 1] - needs->stages->start[stage];
     int32_t counts[BATCHES] = {0};
     for (int32_t k = 0; k < size; k++) counts[batch_of(needs, fronts[k], size)]++;
-    for (int b = 0; b < BATCHES; room += counts[b++]) batches[b] = (batch){room, 0};
+    for (int b = 0; b < BATCHES; members += counts[b++]) batches[b] = (batch){members, 0};
     for (int32_t k = 0; k < size; k++) {
-        const plu_front *f = &needs->plan->fronts[fronts[k]];
+        const plu_front *f = &needs->plan->tree.fronts[fronts[k]];
         batch *b = &batches[batch_of(needs, fronts[k], size)];
         b->at[b->count++] = (member){fronts[k], f->s, f->u};
     }
-    for (int b = FIRST_MIDDLE; b < BATCHES; b++) qsort(batches[b].at, (size_t)counts[b], sizeof *room, widest_first);
+    for (int b = FIRST_MIDDLE; b < BATCHES; b++) qsort(batches[b].at, (size_t)counts[b], sizeof *members, widest_first);
 }
 
 /* Writes a step for the tasks that were written since step.task, if any were. */
@@ -57,8 +63,9 @@ static void write_launch(plu_step_writer *writer, plu_step step) {
     if (step.count > 0) plu_write_step(writer, step);
 }
 
-static void write_small(plu_step_writer *writer, batch b, int warps, int lane) {
-    plu_step step = {.kind = PLU_STEP_SMALL, .lane = lane, .task = writer->steps->task_count, .threads = 32 * warps};
+static void write_small(plu_step_writer *writer, batch b, int warps, int stream) {
+    plu_step step = {
+        .kind = PLU_STEP_SMALL, .stream = stream, .task = writer->steps->task_count, .threads = 32 * warps};
     for (int32_t k = 0; k < b.count; k++) {
         plu_write_tasks(writer, b.at[k].front, 0, 1);
         step.scalars = PLU_MAX(step.scalars, plu_small_scalars(b.at[k].s, b.at[k].u));
@@ -66,52 +73,54 @@ static void write_small(plu_step_writer *writer, batch b, int warps, int lane) {
     write_launch(writer, step);
 }
 
-static bool leaves_update_to_gemm(const plu_step_writer *writer, member m) {
+static bool leaves_contribution_to_gemm(const plu_step_writer *writer, member m) {
     return m.s >= writer->needs->tuning->gemm_pivots && m.u >= writer->needs->tuning->gemm_rows;
 }
 
 /* Each front's first tile goes on to factor a window, so all of those are launched first. */
-static void write_window(plu_step_writer *writer, batch b, int lane, int32_t pivot) {
+static void write_window(plu_step_writer *writer, batch b, int stream, int32_t pivot) {
     plu_step step = {.kind = PLU_STEP_TILES,
-                     .lane = lane,
+                     .stream = stream,
                      .task = writer->steps->task_count,
                      .pivot = pivot,
                      .phase = pivot ? PLU_ADVANCE : PLU_START};
     for (int32_t k = 0; k < b.count; k++) plu_write_tasks(writer, b.at[k].front, 0, 1);
     for (int32_t k = 0; k < b.count; k++)
-        plu_write_tasks(writer, b.at[k].front, 1, plu_phase_tiles(front_of(writer, b.at[k]), step.phase, pivot));
+        plu_write_tasks(writer, b.at[k].front, 1, count_tiles(writer, b.at[k], step.phase, pivot));
     write_launch(writer, step);
     step.kind = PLU_STEP_STRIPS, step.task = writer->steps->task_count;
     for (int32_t k = 0; k < b.count; k++) {
         int32_t strips = 0;
-        for (int part = 0; part < PLU_PARTS; part++)
-            strips += plu_pieces(plu_strip_length(front_of(writer, b.at[k]), pivot, part), PLU_STRIP_ROWS);
+        for (int part = 0; part < PLU_PARTS; part++) strips += count_strips(writer, b.at[k], pivot, part);
         plu_write_tasks(writer, b.at[k].front, 0, strips);
     }
     write_launch(writer, step);
 }
 
-static void write_updates(plu_step_writer *writer, batch b, int lane) {
-    plu_step step = {.kind = PLU_STEP_TILES, .lane = lane, .task = writer->steps->task_count, .phase = PLU_FINISH};
+static void write_contributions(plu_step_writer *writer, batch b, int stream) {
+    plu_step step = {.kind = PLU_STEP_TILES, .stream = stream, .task = writer->steps->task_count, .phase = PLU_FINISH};
     for (int32_t k = 0; k < b.count; k++)
-        if (!leaves_update_to_gemm(writer, b.at[k]))
-            plu_write_tasks(writer, b.at[k].front, 0, plu_phase_tiles(front_of(writer, b.at[k]), PLU_FINISH, 0));
+        if (!leaves_contribution_to_gemm(writer, b.at[k]))
+            plu_write_tasks(writer, b.at[k].front, 0, count_tiles(writer, b.at[k], PLU_FINISH, 0));
     write_launch(writer, step);
     for (int32_t k = b.count - 1; k >= 0; k--)
-        if (leaves_update_to_gemm(writer, b.at[k])) plu_write_update_product(writer, b.at[k].front, lane, 0, b.at[k].s);
+        if (leaves_contribution_to_gemm(writer, b.at[k]))
+            plu_write_contribution_product(writer, b.at[k].front, stream, 0, b.at[k].s);
 }
 
-/* The panels go window by window on `lane`. As the narrower fronts drop out, the next lane forms their updates. */
-static void write_middle(plu_step_writer *writer, batch b, int lane) {
+/* The panels go window by window on `stream`. As the narrower fronts drop out, the next stream forms their contribution
+ * blocks. */
+static void write_middle(plu_step_writer *writer, batch b, int stream) {
     for (int32_t k = 0; k < b.count; k++)
-        if (leaves_update_to_gemm(writer, b.at[k])) plu_write_update_gather(writer, b.at[k].front, lane + 1);
+        if (leaves_contribution_to_gemm(writer, b.at[k]))
+            plu_write_contribution_gather(writer, b.at[k].front, stream + 1);
     for (int32_t pivot = 0, updated = b.count; b.count > 0;) {
-        write_window(writer, b, lane, pivot);
+        write_window(writer, b, stream, pivot);
         pivot += PLU_WINDOW;
         while (b.count > 0 && b.at[b.count - 1].s <= pivot) b.count--;
         if (b.count == updated || (b.count > 0 && pivot % PLU_GROUP != 0)) continue;
-        plu_write_wait(writer, lane + 1, lane);
-        write_updates(writer, (batch){b.at + b.count, updated - b.count}, lane + 1);
+        plu_write_wait(writer, stream + 1, stream);
+        write_contributions(writer, (batch){b.at + b.count, updated - b.count}, stream + 1);
         updated = b.count;
     }
 }
@@ -128,57 +137,57 @@ static void write_large(plu_step_writer *writer, batch b) {
     }
 }
 
-static int small_lane(int k) { return PLU_FIRST_SMALL_LANE + 2 * k + 1; }
-static int middle_lane(int k) { return 2 * (PLU_MIDDLE_BATCHES - 1 - k); }
+static int small_stream(int k) { return PLU_FIRST_SMALL_STREAM + 2 * k + 1; }
+static int middle_stream(int k) { return 2 * (PLU_MIDDLE_BATCHES - 1 - k); }
 
-static void start_lanes(plu_step_writer *writer, const batch *batches) {
-    int team_lanes = PLU_MIN(batches[LARGE].count, writer->needs->tuning->teams) * PLU_TEAM_LANES;
-    for (int k = 0; k < team_lanes; k++) plu_write_wait(writer, PLU_FIRST_TEAM_LANE + k, 0);
+static void start_streams(plu_step_writer *writer, const batch *batches) {
+    int team_streams = PLU_MIN(batches[LARGE].count, writer->needs->tuning->teams) * PLU_TEAM_STREAMS;
+    for (int k = 0; k < team_streams; k++) plu_write_wait(writer, PLU_FIRST_TEAM_STREAM + k, 0);
     for (int k = 0; k < PLU_MIDDLE_BATCHES; k++) {
         if (batches[FIRST_MIDDLE + k].count == 0) continue;
-        plu_write_wait(writer, middle_lane(k), 0);
-        plu_write_wait(writer, middle_lane(k) + 1, 0);
+        plu_write_wait(writer, middle_stream(k), 0);
+        plu_write_wait(writer, middle_stream(k) + 1, 0);
     }
     for (int k = 0; k < PLU_SMALL_BATCHES; k++)
-        if (batches[k].count > 0) plu_write_wait(writer, small_lane(k), 0);
+        if (batches[k].count > 0) plu_write_wait(writer, small_stream(k), 0);
 }
 
 static void write_stage(plu_step_writer *writer, const batch *batches) {
     writer->busy = 0;
-    start_lanes(writer, batches);
+    start_streams(writer, batches);
     write_large(writer, batches[LARGE]);
-    for (int k = PLU_MIDDLE_BATCHES - 1; k >= 0; k--) write_middle(writer, batches[FIRST_MIDDLE + k], middle_lane(k));
-    for (int k = PLU_SMALL_BATCHES - 1; k >= 0; k--) write_small(writer, batches[k], 1 << k, small_lane(k));
-    for (int lane = 1; lane < PLU_LANES; lane++)
-        if (writer->busy & 1U << lane) plu_write_wait(writer, 0, lane);
+    for (int k = PLU_MIDDLE_BATCHES - 1; k >= 0; k--) write_middle(writer, batches[FIRST_MIDDLE + k], middle_stream(k));
+    for (int k = PLU_SMALL_BATCHES - 1; k >= 0; k--) write_small(writer, batches[k], 1 << k, small_stream(k));
+    for (int stream = 1; stream < PLU_STREAMS; stream++)
+        if (writer->busy & 1U << stream) plu_write_wait(writer, 0, stream);
 }
 
 /* A stage's panels leave during the next one, unless that needs their place. */
 static void write_paged_stage(plu_step_writer *writer, const batch *batches) {
     const int32_t stage = writer->stage;
-    if (writer->needs->pages[stage].displaces) plu_write_wait(writer, 0, PLU_PAGING_LANE);
+    if (writer->needs->pages[stage].displaces) plu_write_wait(writer, 0, PLU_PAGING_STREAM);
     plu_write_step(writer, (plu_step){.kind = PLU_STEP_PAGE_IN});
     write_stage(writer, batches);
-    if (stage > 0) plu_write_wait(writer, 0, PLU_PAGING_LANE);
-    plu_write_wait(writer, PLU_PAGING_LANE, 0);
-    plu_write_step(writer, (plu_step){.kind = PLU_STEP_PAGE_OUT, .lane = PLU_PAGING_LANE});
-    if (stage + 1 == writer->needs->stages->count) plu_write_wait(writer, 0, PLU_PAGING_LANE);
+    if (stage > 0) plu_write_wait(writer, 0, PLU_PAGING_STREAM);
+    plu_write_wait(writer, PLU_PAGING_STREAM, 0);
+    plu_write_step(writer, (plu_step){.kind = PLU_STEP_PAGE_OUT, .stream = PLU_PAGING_STREAM});
+    if (stage + 1 == writer->needs->stages->count) plu_write_wait(writer, 0, PLU_PAGING_STREAM);
 }
 
 plu_status plu_steps_build(plu_context *context, const plu_step_needs *needs, plu_steps *steps) {
     plu_step_writer writer = {.context = context, .needs = needs, .steps = steps};
-    member *room = NULL;
-    *steps = (plu_steps){.lanes = 1};
-    writer.status = PLU_NEW(context, &room, needs->plan->front_count);
+    member *members = NULL;
+    *steps = (plu_steps){.streams = 1};
+    writer.status = PLU_NEW(context, &members, needs->plan->tree.front_count);
     for (; writer.stage < needs->stages->count && writer.status == PLU_OK; writer.stage++) {
         batch batches[BATCHES];
-        sort_stage(needs, writer.stage, room, batches);
+        sort_stage(needs, writer.stage, members, batches);
         if (needs->pages)
             write_paged_stage(&writer, batches);
         else
             write_stage(&writer, batches);
     }
-    plu_free(context, room);
+    plu_free(context, members);
     if (writer.status != PLU_OK) plu_steps_free(context, steps);
     return writer.status;
 }

@@ -1,26 +1,34 @@
-/* steps.h: a factorization as a list of launches and library calls, each on a lane, which becomes a stream. */
+/* steps.h: a factorization as a list of launches and library calls, each on a numbered stream. */
 #pragma once
 #include "gpu/pages.h"
 #include "gpu/regions.h"
 #include "gpu/stages.h"
 #include "gpu/tuning.h"
 
-/* Even lanes carry chains of short steps, and get the device before odd ones. Lane 0 begins and ends each stage. */
+/* Even streams carry chains of short steps, and get the device before odd ones. Stream 0 begins and ends each stage. */
 enum {
     PLU_MIDDLE_BATCHES = 3,
     PLU_SMALL_BATCHES = 4,
     PLU_TEAMS = 4,
-    PLU_TEAM_LANES = 4,
-    PLU_FIRST_SMALL_LANE = 2 * PLU_MIDDLE_BATCHES,
-    PLU_PAGING_LANE = PLU_FIRST_SMALL_LANE,
-    PLU_FIRST_TEAM_LANE = PLU_FIRST_SMALL_LANE + 2 * PLU_SMALL_BATCHES,
-    PLU_LANES = PLU_FIRST_TEAM_LANE + PLU_TEAMS * PLU_TEAM_LANES
+    PLU_TEAM_STREAMS = 4,
+    PLU_FIRST_SMALL_STREAM = 2 * PLU_MIDDLE_BATCHES,
+    PLU_PAGING_STREAM = PLU_FIRST_SMALL_STREAM,
+    PLU_FIRST_TEAM_STREAM = PLU_FIRST_SMALL_STREAM + 2 * PLU_SMALL_BATCHES,
+    PLU_STREAMS = PLU_FIRST_TEAM_STREAM + PLU_TEAMS * PLU_TEAM_STREAMS
 };
 
-static inline int plu_team_of(int lane) { return (lane - PLU_FIRST_TEAM_LANE) / PLU_TEAM_LANES; }
+static inline plu_lu_front plu_lu_front_of(const plu_plan *plan, int32_t front) {
+    const plu_front *f = &plan->tree.fronts[front];
+    const plu_panels *at = &plan->layout.panels[front];
+    const plu_lu_front packed = {f->first,        f->s,    f->u,     f->parent, f->child, f->children, at->below,
+                                 (int32_t)at->ld, f->rows, at->lower};
+    return packed;
+}
+
+static inline int plu_team_of(int stream) { return (stream - PLU_FIRST_TEAM_STREAM) / PLU_TEAM_STREAMS; }
 
 typedef enum {
-    PLU_STEP_WAIT,    /* for all that lane `other` has been given so far */
+    PLU_STEP_WAIT,    /* for all that stream `other` has been given so far */
     PLU_STEP_SMALL,   /* tasks; `threads` and `scalars` of shared memory for each */
     PLU_STEP_TILES,   /* tasks, or else `count` tiles of `front`; `phase`, `pivot` */
     PLU_STEP_STRIPS,  /* tasks; `pivot` */
@@ -35,7 +43,7 @@ typedef enum {
 
 typedef struct {
     plu_step_kind kind;
-    int lane, other;
+    int stream, other;
     int32_t stage;
     int64_t task; /* the first of `count`, or -1 */
     int32_t count, threads, scalars;
@@ -48,7 +56,7 @@ typedef struct {
     plu_step *at;
     plu_task *tasks;
     int64_t count, task_count, capacity, task_capacity;
-    uint32_t lanes, blas_lanes, getrf_lanes; /* a bit for each lane that has any step, or such a step */
+    uint32_t streams, blas_streams, getrf_streams; /* a bit for each stream that has any step, or such a step */
 } plu_steps;
 
 typedef struct {

@@ -10,14 +10,14 @@ static int64_t inverse_scalars(const plu_gpu_state *g) {
 
 int64_t plu_gpu_bytes(const void *state) {
     const plu_gpu_state *g = state;
-    int64_t scalars =
-        g->arena_size + getrf_scalars(g) + inverse_scalars(g) + (plu_is_paged(g) ? g->plan->nnz : g->plan->panel_size);
+    int64_t scalars = g->arena_size + getrf_scalars(g) + inverse_scalars(g) +
+                      (plu_is_paged(g) ? g->plan->layout.nnz : g->plan->layout.size);
     return g->index_bytes + scalars * g->scalar_bytes;
 }
 
 /* Kernels reach it over the bus. */
 static plu_status reserve_on_host(plu_gpu_state *g) {
-    int64_t bytes = PLU_MAX(g->plan->panel_size * g->scalar_bytes, 1);
+    int64_t bytes = PLU_MAX(g->plan->layout.size * g->scalar_bytes, 1);
     void *panels = NULL;
     plu_status status = PLU_CUDA(g->space, cudaHostAlloc(&panels, (size_t)bytes, cudaHostAllocMapped));
     if (status == PLU_ERR_NOMEM)
@@ -25,7 +25,7 @@ static plu_status reserve_on_host(plu_gpu_state *g) {
                         "out of memory: the factors need %" PRId64
                         " bytes, which fit neither on the GPU nor in pinned host memory",
                         bytes);
-    if (status == PLU_OK) g->tree.panels = panels;
+    if (status == PLU_OK) g->lu.panels = panels;
     return status;
 }
 
@@ -33,51 +33,53 @@ plu_status plu_gpu_reserve(plu_gpu_state *g) {
     plu_space *space = g->space;
     const size_t size = (size_t)g->scalar_bytes;
     const bool paged = plu_is_paged(g);
-    if (!g->tree.updates) PLU_CHECK(plu_space_new(space, &g->tree.updates, g->arena_size, size));
-    if (!g->tree.inverses) PLU_CHECK(plu_space_new(space, &g->tree.inverses, inverse_scalars(g), size));
+    if (!g->lu.contributions) PLU_CHECK(plu_space_new(space, &g->lu.contributions, g->arena_size, size));
+    if (!g->lu.inverses) PLU_CHECK(plu_space_new(space, &g->lu.inverses, inverse_scalars(g), size));
     if (!g->getrf_buffer && g->getrf_work) PLU_CHECK(plu_space_new(space, &g->getrf_buffer, getrf_scalars(g), size));
-    if (!g->paged_values && paged) PLU_CHECK(plu_space_new(space, &g->paged_values, g->plan->nnz, size));
-    if (!g->tree.panels)
-        PLU_CHECK(paged ? reserve_on_host(g) : plu_space_new(space, &g->tree.panels, g->plan->panel_size, size));
-    plu_device_front *paged_fronts = g->working.fronts;
-    g->working = g->tree;
-    if (paged) g->working.fronts = paged_fronts, g->working.panels = g->tree.updates;
+    if (!g->paged_values && paged) PLU_CHECK(plu_space_new(space, &g->paged_values, g->plan->layout.nnz, size));
+    if (!g->lu.panels)
+        PLU_CHECK(paged ? reserve_on_host(g) : plu_space_new(space, &g->lu.panels, g->plan->layout.size, size));
+    plu_device_front *paged_fronts = g->working.tree.fronts;
+    g->working = g->lu;
+    if (paged) g->working.tree.fronts = paged_fronts, g->working.panels = g->lu.contributions;
     return PLU_OK;
 }
 
-plu_block plu_gpu_update(const void *state, int32_t root) {
+plu_block plu_gpu_contribution(const void *state, int32_t root) {
     const plu_gpu_state *g = state;
-    const plu_front *f = &g->plan->fronts[root];
-    return (plu_block){plu_scalar_at(g, g->tree.updates, g->stages.update[root]), f->u, f->u, PLU_UPPER_LD(f)};
+    const plu_front *f = &g->plan->tree.fronts[root];
+    return (plu_block){plu_scalar_at(g, g->lu.contributions, g->stages.contribution[root]), f->u, f->u,
+                       g->plan->layout.panels[root].upper_ld};
 }
 
 static plu_memory panel_memory(const plu_gpu_state *g) { return plu_is_paged(g) ? PLU_HOST : PLU_DEVICE; }
 
-plu_status plu_gpu_read(void *state, void *panels, void *diagonal, uint8_t *pivot_rows) {
+plu_status plu_gpu_read(void *state, void *panels, void *diagonal, plu_pivot *pivot_record) {
     plu_gpu_state *g = state;
     plu_space *space = g->space;
     const plu_plan *plan = g->plan;
     const size_t size = (size_t)g->scalar_bytes, pivots = (size_t)(plan->n - plan->open);
     if (panels)
         PLU_CHECK(
-            plu_space_copy(space, panels, PLU_HOST, g->tree.panels, panel_memory(g), (size_t)plan->panel_size * size));
-    if (pivot_rows) PLU_CHECK(plu_space_copy(space, pivot_rows, PLU_HOST, g->tree.pivot_rows, PLU_DEVICE, pivots));
+            plu_space_copy(space, panels, PLU_HOST, g->lu.panels, panel_memory(g), (size_t)plan->layout.size * size));
+    if (pivot_record)
+        PLU_CHECK(
+            plu_space_copy(space, pivot_record, PLU_HOST, g->lu.pivot_record, PLU_DEVICE, pivots * sizeof(plu_pivot)));
     if (!diagonal) return PLU_OK;
-    void *room = plu_scalar_at(g, g->tree.updates, g->stages.kept);
-    PLU_CHECK(PLU_CUDA(
-        space,
-        PLU_BY_TYPE(g->type, factor_launchers).diagonal(&g->tree, plan->front_count, room, plu_stream_of(space))));
-    return plu_space_copy(space, diagonal, PLU_HOST, room, PLU_DEVICE, pivots * size);
+    void *workspace = plu_scalar_at(g, g->lu.contributions, g->stages.kept);
+    PLU_CHECK(PLU_CUDA(space, PLU_BY_TYPE(g->type, factor_launchers)
+                                  .diagonal(&g->lu, plan->tree.front_count, workspace, plu_stream_of(space))));
+    return plu_space_copy(space, diagonal, PLU_HOST, workspace, PLU_DEVICE, pivots * size);
 }
 
-plu_status plu_gpu_write(void *state, const void *panels, const uint8_t *pivot_rows) {
+plu_status plu_gpu_write(void *state, const void *panels, const plu_pivot *pivot_record) {
     plu_gpu_state *g = state;
     PLU_CHECK(plu_gpu_reserve(g));
     PLU_CHECK(g->space->ops->wait(g->space));
-    PLU_CHECK(plu_space_copy(g->space, g->tree.panels, panel_memory(g), panels, PLU_HOST,
-                             (size_t)(g->plan->panel_size * g->scalar_bytes)));
-    PLU_CHECK(plu_space_copy(g->space, g->tree.pivot_rows, PLU_DEVICE, pivot_rows, PLU_HOST,
-                             (size_t)(g->plan->n - g->plan->open)));
+    PLU_CHECK(plu_space_copy(g->space, g->lu.panels, panel_memory(g), panels, PLU_HOST,
+                             (size_t)(g->plan->layout.size * g->scalar_bytes)));
+    PLU_CHECK(plu_space_copy(g->space, g->lu.pivot_record, PLU_DEVICE, pivot_record, PLU_HOST,
+                             (size_t)(g->plan->n - g->plan->open) * sizeof(plu_pivot)));
     return plu_gpu_prepare_solves(g);
 }
 
@@ -85,22 +87,22 @@ void plu_gpu_close(void *state) {
     plu_gpu_state *g = state;
     if (!g) return;
     plu_context *context = g->space->context;
-    void *arrays[] = {g->tree.fronts,
-                      g->tree.links,
-                      g->tree.masks,
-                      g->tree.rows,
-                      g->tree.updates,
-                      g->tree.pivot_rows,
-                      g->tree.refused,
-                      g->tree.tally,
+    void *arrays[] = {g->lu.tree.fronts,
+                      g->lu.tree.links,
+                      g->lu.tree.masks,
+                      g->lu.tree.rows,
+                      g->lu.contributions,
+                      g->lu.pivot_record,
+                      g->lu.refused,
+                      g->lu.tally,
                       g->tasks,
-                      g->solve.twigs,
+                      g->solve.leaves,
                       g->solve.forward,
                       g->solve.backward,
                       g->solve.open_roots,
                       g->solve.gates,
-                      g->tree.inverses,
-                      g->tree.sound,
+                      g->lu.inverses,
+                      g->lu.sound,
                       g->counters,
                       g->row_position,
                       g->col_position,
@@ -109,9 +111,9 @@ void plu_gpu_close(void *state) {
                       g->pieces,
                       g->paged_values,
                       g->getrf_buffer,
-                      plu_is_paged(g) ? g->working.fronts : g->tree.panels};
+                      plu_is_paged(g) ? g->working.tree.fronts : g->lu.panels};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) plu_space_free(g->space, arrays[k]);
-    if (plu_is_paged(g) && g->tree.panels) (void)cudaFreeHost(g->tree.panels);
+    if (plu_is_paged(g) && g->lu.panels) (void)cudaFreeHost(g->lu.panels);
     if (g->graph) (void)cudaGraphExecDestroy(g->graph);
     plu_steps_free(context, &g->steps);
     plu_pages_free(context, &g->pages);

@@ -20,15 +20,15 @@ struct swept_front : plu_device_front {
     bool unit;                     /* the sweep goes through L, whose diagonal is ones and which has interchanges */
     const scalar *pivots, *border; /* the s x s block; the u x s panel of this sweep */
     int equation_step, unknown_step, border_ld;
-    const uint8_t *pivot_rows;
+    const plu_pivot *pivot_record;
 
-    __device__ swept_front(const plu_tree &tree, bool transposed, int front)
-        : plu_device_front(tree.fronts[front]), unit(Forward != transposed) {
-        pivots = (const scalar *)tree.panels + shape.panel;
+    __device__ swept_front(const plu_device_lu &lu, bool transposed, int front)
+        : plu_device_front(lu.tree.fronts[front]), unit(Forward != transposed) {
+        pivots = (const scalar *)lu.panels + shape.panel;
         border = pivots + (unit ? shape.below : (int64_t)shape.ld * shape.s);
-        border_ld = unit ? shape.ld : PLU_UPPER_LD(&shape);
+        border_ld = unit ? shape.ld : plu_upper_ld(&shape);
         equation_step = transposed ? shape.ld : 1, unknown_step = transposed ? 1 : shape.ld;
-        pivot_rows = tree.pivot_rows + shape.first;
+        pivot_record = lu.pivot_record + shape.first;
     }
 };
 

@@ -26,7 +26,7 @@ static plu_status open_state(plu_space *space, const plu_plan *plan, plu_type ty
                                                      .factor = plu_gpu_factor,                                         \
                                                      .solve = plu_gpu_solve,                                           \
                                                      .sweep = plu_gpu_sweep,                                           \
-                                                     .update = plu_gpu_update,                                         \
+                                                     .contribution = plu_gpu_contribution,                             \
                                                      .read = plu_gpu_read,                                             \
                                                      .write = plu_gpu_write,                                           \
                                                      .close = plu_gpu_close};

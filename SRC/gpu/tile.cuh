@@ -1,8 +1,8 @@
 /* tile.cuh: a matrix tile in a warp's registers, laid out as the tensor cores want it.
  * With g = lane / 4 and t = lane % 4, a lane holds at[i][j] = entry (8 i + g, 8 (j / 2) + 2 t + j % 2). */
 #pragma once
+#include "gpu/factors.h"
 #include "gpu/scalar.cuh"
-#include "gpu/tree.h"
 
 namespace {
 
@@ -59,12 +59,12 @@ struct warp_tile {
 
     /* Adds the children's share of the front's rows and columns from (top, left); or, transposed, of its columns from
      * `top` and its rows from `left`. */
-    __device__ __forceinline__ void gather(const plu_tree &tree, const plu_device_front &front, int top, int left,
+    __device__ __forceinline__ void gather(const plu_device_lu &lu, const plu_device_front &front, int top, int left,
                                            int rows, int cols, bool transposed) {
-        const plu_mask *masks = tree.masks + front.masks;
+        const plu_mask *masks = lu.tree.masks + front.masks;
         for (int c = 0; c < front.shape.children; c++, masks += PLU_MASK_WORDS(&front.shape)) {
-            plu_link child = tree.links[front.shape.child + c];
-            const scalar *update = (const scalar *)tree.updates + child.update;
+            plu_link child = lu.tree.links[front.shape.child + c];
+            const scalar *contribution = (const scalar *)lu.contributions + child.contribution;
             int lane = lane_index();
             int my_row = lane < rows ? child_index(masks, top + lane) : -1;
             int my_col = lane < cols && lane < Cols ? child_index(masks, left + lane) : -1;
@@ -83,7 +83,7 @@ struct warp_tile {
 #pragma unroll
                     for (int i = 0; i < M; i++)
                         term[j][i] = (child_row[i] | child_col) >= 0
-                                         ? update[child_row[i] * row_step + child_col * col_step]
+                                         ? contribution[child_row[i] * row_step + child_col * col_step]
                                          : T(0);
                 }
 #pragma unroll

@@ -74,7 +74,7 @@ __device__ inline void find_pivot_rows(const swept_front<Forward> &front, int to
 #pragma unroll
     for (int w = 0; w < 2; w++) {
         int row = w * PLU_WINDOW + lane_index();
-        pivot_row[w] = front.unit && row < rows ? front.pivot_rows[top + row] : lane_index();
+        pivot_row[w] = front.unit && row < rows ? front.pivot_record[top + row].row : lane_index();
     }
 }
 
@@ -84,13 +84,13 @@ constexpr real SOUND_CONDITION = 64;
 
 /* Inverts one block of L, going forward, or of U. */
 template <bool Forward>
-__device__ void invert_block(const plu_tree &tree, plu_solve_task task) {
+__device__ void invert_block(const plu_device_lu &lu, plu_solve_task task) {
     constexpr int WIDTH = PLU_SOLVE_COLUMNS;
     auto &block = *plu_dynamic_shared<triangle<Forward, WIDTH>>();
     __shared__ unsigned largest[2];
-    const swept_front<Forward> front(tree, false, task.front);
+    const swept_front<Forward> front(lu, false, task.front);
     const int top = task.index * ROWS, rows = min(front.shape.s - top, ROWS), which = 2 * task.inverse + !Forward;
-    scalar *inverse = (scalar *)tree.inverses + (int64_t)which * ROWS * ROWS;
+    scalar *inverse = (scalar *)lu.inverses + (int64_t)which * ROWS * ROWS;
     auto note = [&](int kind, real size) {
         unsigned bits = __reduce_max_sync(ALL_LANES, (unsigned)__float_as_int((float)size));
         if (lane_index() == 0) atomicMax(&largest[kind], bits);
@@ -119,12 +119,12 @@ __device__ void invert_block(const plu_tree &tree, plu_solve_task task) {
     note(0, own_largest[0]), note(1, own_largest[1]);
     __syncthreads();
     if (thread_index() == 0)
-        tree.sound[which] = __int_as_float((int)largest[0]) * __int_as_float((int)largest[1]) <= SOUND_CONDITION;
+        lu.sound[which] = __int_as_float((int)largest[0]) * __int_as_float((int)largest[1]) <= SOUND_CONDITION;
 }
 
-__global__ void __launch_bounds__(BLOCK_THREADS) invert(plu_tree tree, const plu_solve_task *tasks) {
+__global__ void __launch_bounds__(BLOCK_THREADS) invert(plu_device_lu lu, const plu_solve_task *tasks) {
     const plu_solve_task task = tasks[blockIdx.x];
-    if (task.inverse >= 0) blockIdx.y ? invert_block<false>(tree, task) : invert_block<true>(tree, task);
+    if (task.inverse >= 0) blockIdx.y ? invert_block<false>(lu, task) : invert_block<true>(lu, task);
 }
 
 } // namespace

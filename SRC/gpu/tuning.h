@@ -6,14 +6,14 @@ typedef struct {
     int32_t small_rows;     /* a front of one window with at most this many rows below it is factored by one block */
     int32_t library_pivots; /* a front with this many pivots is factored by cuSOLVER and cuBLAS */
     int32_t block_pivots;   /* pivots in one of its diagonal blocks; a multiple of PLU_WINDOW */
-    int32_t update_pivots;  /* pivots in one product for its update */
-    int32_t teams;          /* such fronts in progress at once, at most PLU_TEAMS */
-    int32_t gemm_pivots, gemm_rows; /* a smaller front's update is left to cuBLAS from these sizes on */
-    int32_t twig_rows;              /* a warp solves with a front of one window and at most this many rows below it */
+    int32_t contribution_pivots;    /* pivots in one product for its contribution block */
+    int32_t teams;                  /* such fronts in progress at once, at most PLU_TEAMS */
+    int32_t gemm_pivots, gemm_rows; /* a smaller front's contribution block is left to cuBLAS from these sizes on */
+    int32_t leaf_rows;              /* a warp solves with a front of one window and at most this many rows below it */
     int32_t inverse_pivots;         /* from this many pivots on, solves use the inverses of a front's diagonal blocks */
-    /* Updates may take this share of the factors' bytes, or this many bytes if that is more. */
-    double update_share;
-    int64_t update_bytes;
+    /* Contribution blocks may take this share of the factors' bytes, or this many bytes if that is more. */
+    double contribution_share;
+    int64_t contribution_bytes;
     double report_flops; /* the least work between two calls of a progress callback, each of which drains the device */
 } plu_gpu_tuning;
 
@@ -21,13 +21,13 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
     return (plu_gpu_tuning){.small_rows = 160,
                             .library_pivots = 1024,
                             .block_pivots = 512,
-                            .update_pivots = 1024,
+                            .contribution_pivots = 1024,
                             .teams = 4,
                             .gemm_pivots = 384,
                             .gemm_rows = 1536,
-                            .twig_rows = 128,
+                            .leaf_rows = 128,
                             .inverse_pivots = 128,
-                            .update_share = 0.4,
-                            .update_bytes = 384 << 20,
+                            .contribution_share = 0.4,
+                            .contribution_bytes = 384 << 20,
                             .report_flops = 2e12};
 }

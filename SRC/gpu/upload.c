@@ -1,4 +1,4 @@
-/* upload.c: puts a scheduled plan on the device, in the form of tree.h. */
+/* upload.c: puts a scheduled plan on the device, in the form of factors.h. */
 #include "gpu/state.h"
 
 #define UPLOAD(g, to, from, count) plu_space_upload((g)->space, &(to), (from), (count), sizeof *(to))
@@ -7,28 +7,29 @@ static int64_t mask_count(const plu_front *f) { return (int64_t)f->children * PL
 
 int64_t plu_gpu_upload_bytes(const plu_plan *plan) {
     int64_t masks = 0, per_front = sizeof(plu_device_front) + sizeof(plu_link) + 3 * sizeof(int) + 1;
-    for (int32_t f = 0; f < plan->front_count; f++) masks += mask_count(&plan->fronts[f]);
-    return masks * (int64_t)sizeof(plu_mask) + per_front * plan->front_count + 4 * plan->row_count + 8 * plan->nnz +
-           9 * (int64_t)plan->n;
+    for (int32_t f = 0; f < plan->tree.front_count; f++) masks += mask_count(&plan->tree.fronts[f]);
+    return masks * (int64_t)sizeof(plu_mask) + per_front * plan->tree.front_count + 4 * plan->tree.row_count +
+           8 * plan->layout.nnz + (8 + (int64_t)sizeof(plu_pivot)) * plan->n;
 }
 
-static void fill_masks(const plu_plan *plan, const plu_front *child, int32_t words, plu_mask *masks) {
-    const int32_t *slots = plan->slots + child->rows;
+static void fill_masks(const plu_plan *plan, const plu_lu_front *child, int32_t words, plu_mask *masks) {
+    const int32_t *relative = plan->tree.relative + child->rows;
     for (int32_t word = 0, k = 0; word < words; word++) {
         plu_mask mask = {0, k};
-        for (; k < child->u && slots[k] < 32 * (word + 1); k++) mask.bits |= 1U << (slots[k] & 31);
+        for (; k < child->u && relative[k] < 32 * (word + 1); k++) mask.bits |= 1U << (relative[k] & 31);
         masks[word] = mask;
     }
 }
 
 static void link_children(const plu_gpu_state *g, const plu_device_front *fronts, plu_link *links, plu_mask *masks) {
     const plu_plan *plan = g->plan;
-#pragma omp parallel for schedule(dynamic, 512) num_threads(plu_threads_for(g->space->context, plan->row_count / 8))
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
+#pragma omp parallel for schedule(dynamic, 512)                                                                        \
+    num_threads(plu_threads_for(g->space->context, plan->tree.row_count / 8))
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        const plu_front *front = &plan->tree.fronts[f];
         for (int32_t k = 0; k < front->children; k++) {
-            const plu_device_front *child = &fronts[plan->children[front->child + k]];
-            links[front->child + k] = (plu_link){child->update, child->shape.rows, PLU_UPPER_LD(&child->shape)};
+            const plu_device_front *child = &fronts[plan->tree.children[front->child + k]];
+            links[front->child + k] = (plu_link){child->contribution, child->shape.rows, plu_upper_ld(&child->shape)};
             fill_masks(plan, &child->shape, PLU_MASK_WORDS(front),
                        masks + fronts[f].masks + (int64_t)k * PLU_MASK_WORDS(front));
         }
@@ -43,20 +44,20 @@ static plu_status upload_fronts(plu_gpu_state *g) {
     plu_link *links = NULL;
     plu_mask *masks = NULL;
     int64_t total = 0, link_count = 0;
-    PLU_TRY(PLU_NEW(context, &fronts, plan->front_count));
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        fronts[f] = (plu_device_front){plan->fronts[f], g->stages.update[f], total};
-        total += mask_count(&plan->fronts[f]), link_count += plan->fronts[f].children;
+    PLU_TRY(PLU_NEW(context, &fronts, plan->tree.front_count));
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        fronts[f] = (plu_device_front){plu_lu_front_of(plan, f), g->stages.contribution[f], total};
+        total += mask_count(&plan->tree.fronts[f]), link_count += plan->tree.fronts[f].children;
     }
     PLU_TRY(PLU_NEW(context, &links, link_count));
     PLU_TRY(PLU_NEW(context, &masks, total));
     link_children(g, fronts, links, masks);
-    PLU_TRY(UPLOAD(g, g->tree.fronts, fronts, plan->front_count));
-    PLU_TRY(UPLOAD(g, g->tree.links, links, link_count));
-    PLU_TRY(UPLOAD(g, g->tree.masks, masks, total));
+    PLU_TRY(UPLOAD(g, g->lu.tree.fronts, fronts, plan->tree.front_count));
+    PLU_TRY(UPLOAD(g, g->lu.tree.links, links, link_count));
+    PLU_TRY(UPLOAD(g, g->lu.tree.masks, masks, total));
     if (!plu_is_paged(g)) goto done;
-    for (int32_t f = 0; f < plan->front_count; f++) fronts[f].shape.panel = g->pages.panel[f];
-    PLU_TRY(UPLOAD(g, g->working.fronts, fronts, plan->front_count));
+    for (int32_t f = 0; f < plan->tree.front_count; f++) fronts[f].shape.panel = g->pages.panel[f];
+    PLU_TRY(UPLOAD(g, g->working.tree.fronts, fronts, plan->tree.front_count));
 done:
     plu_free(context, fronts);
     plu_free(context, links);
@@ -71,24 +72,24 @@ static plu_status upload_solve_tasks(plu_gpu_state *g) {
     if (plu_is_paged(g)) tuning.inverse_pivots = INT32_MAX;
     PLU_TRY(plu_solve_tasks_build(g->space->context, g->plan, &tuning, &tasks));
     g->solve = tasks;
-    g->solve.twigs = NULL, g->solve.forward = g->solve.backward = NULL, g->solve.open_roots = NULL,
+    g->solve.leaves = NULL, g->solve.forward = g->solve.backward = NULL, g->solve.open_roots = NULL,
     g->solve.gates = NULL;
     PLU_TRY(UPLOAD(g, g->solve.gates, tasks.gates, tasks.gate_count));
-    PLU_TRY(plu_space_new(g->space, &g->tree.sound, tasks.inverse_count, 2));
-    PLU_TRY(UPLOAD(g, g->solve.twigs, tasks.twigs, tasks.twig_count));
+    PLU_TRY(plu_space_new(g->space, &g->lu.sound, tasks.inverse_count, 2));
+    PLU_TRY(UPLOAD(g, g->solve.leaves, tasks.leaves, tasks.leaf_count));
     PLU_TRY(UPLOAD(g, g->solve.forward, tasks.forward, tasks.forward_count));
     PLU_TRY(UPLOAD(g, g->solve.backward, tasks.backward, tasks.backward_count));
     PLU_TRY(UPLOAD(g, g->solve.open_roots, tasks.open_roots, tasks.open_root_count));
-    PLU_TRY(plu_space_new(g->space, &g->counters, PLU_TICKETS + 3 * (int64_t)g->plan->front_count, sizeof(int)));
+    PLU_TRY(plu_space_new(g->space, &g->counters, PLU_TICKETS + 3 * (int64_t)g->plan->tree.front_count, sizeof(int)));
 done:
     plu_solve_tasks_free(g->space->context, &tasks);
     return status;
 }
 
 static plu_status upload_targets(plu_gpu_state *g) {
-    if (!plu_is_paged(g)) return UPLOAD(g, g->target, g->plan->target, g->plan->nnz);
-    PLU_CHECK(UPLOAD(g, g->target, g->pages.slot, g->plan->nnz));
-    PLU_CHECK(UPLOAD(g, g->paged_target, g->pages.target, g->plan->nnz));
+    if (!plu_is_paged(g)) return UPLOAD(g, g->target, g->plan->layout.target, g->plan->layout.nnz);
+    PLU_CHECK(UPLOAD(g, g->target, g->pages.slot, g->plan->layout.nnz));
+    PLU_CHECK(UPLOAD(g, g->paged_target, g->pages.target, g->plan->layout.nnz));
     return UPLOAD(g, g->pieces, g->pages.pieces, g->pages.piece_count);
 }
 
@@ -97,11 +98,11 @@ plu_status plu_gpu_upload(plu_gpu_state *g) {
     PLU_CHECK(upload_fronts(g));
     PLU_CHECK(upload_solve_tasks(g));
     PLU_CHECK(upload_targets(g));
-    PLU_CHECK(UPLOAD(g, g->tree.rows, plan->rows, plan->row_count));
+    PLU_CHECK(UPLOAD(g, g->lu.tree.rows, plan->tree.rows, plan->tree.row_count));
     if (plan->row_position) PLU_CHECK(UPLOAD(g, g->row_position, plan->row_position, plan->n));
     if (plan->col_position) PLU_CHECK(UPLOAD(g, g->col_position, plan->col_position, plan->n));
-    PLU_CHECK(plu_space_new(g->space, &g->tree.pivot_rows, plan->n, 1));
-    PLU_CHECK(g->space->ops->zero(g->space, g->tree.pivot_rows, (size_t)plan->n));
-    PLU_CHECK(UPLOAD(g, g->tree.refused, g->refused, plan->front_count));
-    return plu_space_new(g->space, &g->tree.tally, 1, sizeof(plu_tally));
+    PLU_CHECK(plu_space_new(g->space, &g->lu.pivot_record, plan->n, sizeof(plu_pivot)));
+    PLU_CHECK(g->space->ops->zero(g->space, g->lu.pivot_record, (size_t)plan->n * sizeof(plu_pivot)));
+    PLU_CHECK(UPLOAD(g, g->lu.refused, g->refused, plan->tree.front_count));
+    return plu_space_new(g->space, &g->lu.tally, 1, sizeof(plu_tally));
 }

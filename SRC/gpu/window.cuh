@@ -52,9 +52,9 @@ struct window {
         return abs1(raised) > 0 ? raised * (1 / abs1(raised)) * size : scalar(size);
     }
 
-    __device__ void factor(const plu_tree &tree, const plu_front &f, int first_pivot) const {
+    __device__ void factor(const plu_device_lu &lu, const plu_lu_front &f, int first_pivot) const {
         const int lane = lane_index();
-        const real threshold = (real)tree.rule.threshold, tiny = (real)tree.rule.tiny;
+        const real threshold = (real)lu.rule.threshold, tiny = (real)lu.rule.tiny;
         const bool last = f.u == 0 && first_pivot + size == f.s;
         elimination<scalar, PLU_WINDOW> rows({}, size);
 #pragma unroll
@@ -66,7 +66,7 @@ struct window {
             auto [pivot, scale] = rows.choose(k, threshold, tiny);
             if (lane == k) own_size = abs1(pivot);
             if (abs1(pivot) < tiny) {
-                pivot = resized(pivot, (real)(last ? tree.rule.last_replacement : tree.rule.replacement));
+                pivot = resized(pivot, (real)(last ? lu.rule.last_replacement : lu.rule.replacement));
                 scale = reciprocal(pivot), too_small++;
             }
             scalar multiplier = rows.place > k ? rows.row[0] * scale : scalar(0);
@@ -78,11 +78,11 @@ struct window {
         if (interchanged) move_rows(place);
         source[place] = lane;
         if (lane >= size) inverse[lane] = 0;
-        if (lane < size) tree.pivot_rows[f.first + first_pivot + place] = (uint8_t)lane;
-        tally_smallest(tree.tally, own_size, lane < size, f.first + first_pivot);
-        if (lane == 0 && interchanged) atomicAdd(&tree.tally->interchanged, (unsigned long long)interchanged);
+        if (lane < size) lu.pivot_record[f.first + first_pivot + place].row = (uint8_t)lane;
+        tally_smallest(lu.tally, own_size, lane < size, f.first + first_pivot);
+        if (lane == 0 && interchanged) atomicAdd(&lu.tally->interchanged, (unsigned long long)interchanged);
         if (lane == 0 && too_small)
-            atomicAdd(last ? &tree.tally->lost : &tree.tally->replaced, (unsigned long long)too_small);
+            atomicAdd(last ? &lu.tally->lost : &lu.tally->replaced, (unsigned long long)too_small);
         __syncwarp();
     }
 

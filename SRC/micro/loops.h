@@ -45,8 +45,8 @@ static void product(const plu_product *p) {
 }
 
 /* Solves for `width` columns of X from `column` on, given those before. */
-PLU_INLINE void divide_block(strip s, int column, int width, plu_view t, const plu_scalar *inverse, plu_scalar *x,
-                             int64_t ldx) {
+PLU_INLINE void trsm_block(strip s, int column, int width, plu_view t, const plu_scalar *inverse, plu_scalar *x,
+                           int64_t ldx) {
     plu_vector sum[WIDE][TALL];
     PLU_UNROLL for (int j = 0; j < width; j++) {
         PLU_UNROLL for (int v = 0; v < s.vectors; v++) sum[j][v] = strip_load(s, x + (column + j) * ldx, v);
@@ -70,17 +70,16 @@ PLU_INLINE void divide_block(strip s, int column, int width, plu_view t, const p
     }
 }
 
-PLU_INLINE void divide_strip(strip s, int row, int n, plu_view t, const plu_scalar *inverse, plu_scalar *x,
-                             int64_t ldx) {
+PLU_INLINE void trsm_strip(strip s, int row, int n, plu_view t, const plu_scalar *inverse, plu_scalar *x, int64_t ldx) {
     int j = 0;
-    for (; j + 4 <= n; j += 4) divide_block(s, j, 4, t, inverse, x + row, ldx);
-    for (; j < n; j++) divide_block(s, j, 1, t, inverse, x + row, ldx);
+    for (; j + 4 <= n; j += 4) trsm_block(s, j, 4, t, inverse, x + row, ldx);
+    for (; j < n; j++) trsm_block(s, j, 1, t, inverse, x + row, ldx);
 }
 
-static void divide(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx) {
+static void trsm(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx) {
     plu_scalar inverse[PLU_WINDOW];
     for (int j = 0; j < n; j++) inverse[j] = unit ? 1 : 1 / *plu_view_from(*t, j, j).at;
-    EACH_STRIP(m, divide_strip, n, *t, inverse, x, ldx);
+    EACH_STRIP(m, trsm_strip, n, *t, inverse, x, ldx);
 }
 
 PLU_INLINE void eliminate_strip(strip s, int row, int n, plu_scalar inverse, plu_scalar *a, int64_t lda) {
@@ -104,4 +103,4 @@ static void eliminate(int n, plu_scalar *a, int64_t lda) {
 }
 
 const plu_micro PLU_MICRO_TABLE = {product,    packed_product, subtract_columns, subtract_dots,
-                                   substitute, divide,         eliminate,        NULL};
+                                   substitute, trsm,           eliminate,        NULL};

@@ -1,8 +1,8 @@
 /* micro.h: the innermost dense loops, in one table per instruction set. They keep no state and allocate nothing.
  * Matrices are stored by columns unless they are views. */
 #pragma once
+#include "base/pivot.h"
 #include "base/scalar.h"
-#include "micro/window.h"
 
 #include <omp.h>
 #include <stdbool.h>
@@ -24,31 +24,32 @@ typedef struct {
     int order;
     plu_scalar *lu;
     int64_t ld;
-    uint8_t *pivot_rows;
+    plu_pivot *pivot_record;
 } plu_diagonal;
 
 static inline plu_diagonal plu_diagonal_part(const plu_diagonal *d, int first, int order) {
-    return (plu_diagonal){order, d->lu + first + first * d->ld, d->ld, d->pivot_rows + first};
+    return (plu_diagonal){order, d->lu + first + first * d->ld, d->ld, d->pivot_record + first};
 }
 
 static inline bool plu_has_interchanges(const plu_diagonal *window) {
     for (int j = 0; j < window->order; j++)
-        if (window->pivot_rows[j] != j) return true;
+        if (window->pivot_record[j].row != j) return true;
     return false;
 }
 
-/* Entry j of a row becomes the old entry pivot_rows[j], or the other way round. */
+/* Entry j of a row becomes the old entry pivot_record[j].row, or the other way round. */
 static inline void plu_permute_row(const plu_diagonal *window, bool undo, plu_scalar *x, int64_t stride) {
     plu_scalar row[PLU_WINDOW];
-    for (int j = 0; j < window->order; j++) row[j] = x[(undo ? j : window->pivot_rows[j]) * stride];
-    for (int j = 0; j < window->order; j++) x[(undo ? window->pivot_rows[j] : j) * stride] = row[j];
+    for (int j = 0; j < window->order; j++) row[j] = x[(undo ? j : window->pivot_record[j].row) * stride];
+    for (int j = 0; j < window->order; j++) x[(undo ? window->pivot_record[j].row : j) * stride] = row[j];
 }
 
 /* One of the two triangles of a diagonal tile, or its transpose. L includes the interchanges. */
-typedef enum { PLU_BY_U, PLU_BY_L_TRANSPOSED, PLU_BY_L, PLU_BY_U_TRANSPOSED } plu_divisor;
+typedef enum { PLU_BY_U, PLU_BY_L_TRANSPOSED, PLU_BY_L, PLU_BY_U_TRANSPOSED } plu_triangle;
 
-static inline bool plu_divides_forward(plu_divisor by) { return by == PLU_BY_U || by == PLU_BY_L_TRANSPOSED; }
-static inline plu_view plu_divisor_view(const plu_diagonal *d, plu_divisor by) {
+/* X T^-1 is found from its first column on if T is upper triangular, and otherwise from its last. */
+static inline bool plu_is_upper(plu_triangle by) { return by == PLU_BY_U || by == PLU_BY_L_TRANSPOSED; }
+static inline plu_view plu_triangle_view(const plu_diagonal *d, plu_triangle by) {
     plu_view stored = plu_columns(d->lu, d->ld);
     return by == PLU_BY_U || by == PLU_BY_L ? stored : plu_transposed(stored);
 }
@@ -75,9 +76,9 @@ typedef struct {
     void (*subtract_columns)(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y);
     void (*subtract_dots)(int m, int n, const plu_scalar *a, int64_t lda, const plu_scalar *x, plu_scalar *y);
     /* x = x T^-1 for one contiguous row x, and a tile of any order. */
-    void (*substitute)(const plu_diagonal *d, plu_divisor by, plu_scalar *x);
+    void (*substitute)(const plu_diagonal *d, plu_triangle by, plu_scalar *x);
     /* X = X T^-1 for an m x n matrix X and an upper triangle T, with n <= PLU_WINDOW. */
-    void (*divide)(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx);
+    void (*trsm)(int m, int n, const plu_view *t, bool unit, plu_scalar *x, int64_t ldx);
     /* One step of elimination in a square of order n <= PLU_WINDOW, with its first entry as the pivot. */
     void (*eliminate)(int n, plu_scalar *a, int64_t lda);
     /* NULL in the tables. In a user's copy, PLU_PACKING_BYTES for each thread of its team. */

@@ -22,9 +22,9 @@ PLU_INLINE void pack_strip_column(strip s, int row, const plu_scalar *column, in
     plu_scalar *to = packed + row * steps;
     PLU_UNROLL for (int v = 0; v < s.vectors; v++) {
         plu_vector a = strip_load(s, column + row, v);
-        plu_store(to + v * PLU_LANES, a);
+        plu_store_whole(to + v * PLU_LANES, a);
 #if PLU_COMPLEX
-        plu_store(to + STRIP + v * PLU_LANES, plu_swap_parts(a) * plu_alternating());
+        plu_store_whole(to + STRIP + v * PLU_LANES, plu_swap_parts(a) * plu_alternating());
 #endif
     }
 }

@@ -32,12 +32,12 @@ enum {
     PLU_SCALAR_WORDS = sizeof(plu_scalar) / sizeof(int32_t)
 };
 
-PLU_INLINE plu_vector plu_load(const plu_scalar *from) {
+PLU_INLINE plu_vector plu_load_whole(const plu_scalar *from) {
     plu_vector v;
     memcpy(&v, from, sizeof v);
     return v;
 }
-PLU_INLINE void plu_store(plu_scalar *to, plu_vector v) { memcpy(to, &v, sizeof v); }
+PLU_INLINE void plu_store_whole(plu_scalar *to, plu_vector v) { memcpy(to, &v, sizeof v); }
 
 /* Asks for the first scalars of a run; the processor then follows by itself. Every function that only prefetches must
  * be inlined, or GCC takes it for one without effect and drops the calls. */
@@ -49,30 +49,31 @@ PLU_INLINE void plu_prefetch(const plu_scalar *from, int64_t count) {
 
 /* A part is the first 0 to PLU_LANES scalars of a vector. Memory beyond it is not touched, and loads as zero. */
 #if PLU_VECTOR_BYTES == 64
-typedef __mmask16 plu_part;
-PLU_INLINE plu_part plu_first(int count) { return (plu_part)((1U << (count * PLU_SCALAR_WORDS)) - 1); }
-PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_part part) {
+typedef __mmask16 plu_lane_mask;
+PLU_INLINE plu_lane_mask plu_first(int count) { return (plu_lane_mask)((1U << (count * PLU_SCALAR_WORDS)) - 1); }
+PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_lane_mask part) {
     return (plu_vector)_mm512_maskz_loadu_ps(part, from);
 }
-PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
+PLU_INLINE void plu_store_part(plu_scalar *to, plu_lane_mask part, plu_vector v) {
     _mm512_mask_storeu_ps(to, part, (__m512)v);
 }
 #elif PLU_VECTOR_BYTES == 32
 typedef struct {
     __m256i mask;
     int words;
-} plu_part;
-PLU_INLINE plu_part plu_first(int count) {
+} plu_lane_mask;
+PLU_INLINE plu_lane_mask plu_first(int count) {
     int words = count * PLU_SCALAR_WORDS;
-    return (plu_part){_mm256_cmpgt_epi32(_mm256_set1_epi32(words), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)), words};
+    return (plu_lane_mask){_mm256_cmpgt_epi32(_mm256_set1_epi32(words), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)),
+                           words};
 }
-PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_part part) {
+PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_lane_mask part) {
     return (plu_vector)_mm256_maskload_ps((const float *)from, part.mask);
 }
 /* In pieces, since AMD's processors run a masked store as dozens of operations. */
-PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
+PLU_INLINE void plu_store_part(plu_scalar *to, plu_lane_mask part, plu_vector v) {
     if (part.words == 8) {
-        plu_store(to, v);
+        plu_store_whole(to, v);
         return;
     }
     char *at = (char *)to;
@@ -83,16 +84,16 @@ PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
     if (PLU_SCALAR_WORDS == 1 && part.words & 1) memcpy(at + 4 * (part.words & 6), &rest, 4);
 }
 #else
-typedef int plu_part;
-PLU_INLINE plu_part plu_first(int count) { return count; }
-PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_part part) {
+typedef int plu_lane_mask;
+PLU_INLINE plu_lane_mask plu_first(int count) { return count; }
+PLU_INLINE plu_vector plu_load_part(const plu_scalar *from, plu_lane_mask part) {
     plu_scalar lanes[PLU_LANES];
     for (int i = 0; i < PLU_LANES; i++) lanes[i] = i < part ? from[i] : 0;
-    return plu_load(lanes);
+    return plu_load_whole(lanes);
 }
-PLU_INLINE void plu_store_part(plu_scalar *to, plu_part part, plu_vector v) {
+PLU_INLINE void plu_store_part(plu_scalar *to, plu_lane_mask part, plu_vector v) {
     plu_scalar lanes[PLU_LANES];
-    plu_store(lanes, v);
+    plu_store_whole(lanes, v);
     for (int i = 0; i < PLU_LANES; i++)
         if (i < part) to[i] = lanes[i];
 }

@@ -27,12 +27,12 @@ PLU_INLINE void band_axpy(band b, int begin, int end, const plu_scalar *weights,
     for (; i + PLU_LANES <= end; i += PLU_LANES) {
         plu_vector sum = {0};
         PLU_UNROLL for (int j = 0; j < b.width; j++) {
-            sum = plu_subtract_times(sum, plu_load(b.at + i + j * b.ld), weights + j);
+            sum = plu_subtract_times(sum, plu_load_whole(b.at + i + j * b.ld), weights + j);
         }
-        plu_store(y + i, plu_load(y + i) + sum);
+        plu_store_whole(y + i, plu_load_whole(y + i) + sum);
     }
     if (i == end) return;
-    plu_part part = plu_first(end - i);
+    plu_lane_mask part = plu_first(end - i);
     plu_vector sum = {0};
     PLU_UNROLL for (int j = 0; j < b.width; j++) {
         sum = plu_subtract_times(sum, plu_load_part(b.at + i + j * b.ld, part), weights + j);
@@ -48,10 +48,10 @@ PLU_INLINE void band_dots(band b, int begin, int end, const plu_scalar *x, plu_s
     int i = begin;
     for (; i + PLU_LANES <= end; i += PLU_LANES) {
         PLU_UNROLL for (int j = 0; j < b.width; j++) {
-            plu_dot_step(sums[j], plu_load(b.at + i + j * b.ld), plu_load(x + i));
+            plu_dot_step(sums[j], plu_load_whole(b.at + i + j * b.ld), plu_load_whole(x + i));
         }
     }
-    plu_part part = plu_first(end - i);
+    plu_lane_mask part = plu_first(end - i);
     plu_vector last = plu_load_part(x + i, part);
     PLU_UNROLL for (int j = 0; j < b.width; j++) {
         plu_dot_step(sums[j], plu_load_part(b.at + i + j * b.ld, part), last);
@@ -87,12 +87,12 @@ PLU_INLINE void prefetch_band(const plu_diagonal *d, int first, bool lower) {
 
 /* Solves for the unknowns from `first` on. Whether their columns are applied to the unknowns still to come, or first
  * gather those already known, depends on which way the triangle is stored. */
-PLU_INLINE void substitute_band(int width, int first, const plu_diagonal *d, plu_divisor by, plu_scalar *x) {
-    bool forward = plu_divides_forward(by), unit = by == PLU_BY_L || by == PLU_BY_L_TRANSPOSED;
+PLU_INLINE void substitute_band(int width, int first, const plu_diagonal *d, plu_triangle by, plu_scalar *x) {
+    bool forward = plu_is_upper(by), unit = by == PLU_BY_L || by == PLU_BY_L_TRANSPOSED;
     bool gathers = by == PLU_BY_L || by == PLU_BY_U;
     int begin = unit ? first + width : 0, end = unit ? d->order : first;
     band b = {width, d->lu + first * d->ld, d->ld};
-    plu_view t = plu_view_from(plu_divisor_view(d, by), first, first);
+    plu_view t = plu_view_from(plu_triangle_view(d, by), first, first);
     plu_scalar own[BAND];
     if (d->order > PLU_WINDOW) prefetch_band(d, forward ? first + 2 * BAND : first - 2 * BAND, unit);
     PLU_UNROLL for (int j = 0; j < width; j++) own[j] = x[first + j];
@@ -114,16 +114,16 @@ PLU_INLINE void interchange_window(const plu_diagonal *d, int first, bool undo, 
     if (plu_has_interchanges(&window)) plu_permute_row(&window, undo, x + first, 1);
 }
 
-PLU_INLINE void substitute_by(const plu_diagonal *d, plu_divisor by, plu_scalar *x) {
+PLU_INLINE void substitute_by(const plu_diagonal *d, plu_triangle by, plu_scalar *x) {
     for (int step = 0, last = (d->order - 1) / BAND * BAND; step <= last; step += BAND) {
-        int first = plu_divides_forward(by) ? step : last - step;
+        int first = plu_is_upper(by) ? step : last - step;
         if (by == PLU_BY_L_TRANSPOSED && first % PLU_WINDOW == 0) interchange_window(d, first, false, x);
         WITH_WIDTH(d->order - first, substitute_band, first, d, by, x);
         if (by == PLU_BY_L && first % PLU_WINDOW == 0) interchange_window(d, first, true, x);
     }
 }
 
-static void substitute(const plu_diagonal *d, plu_divisor by, plu_scalar *x) {
+static void substitute(const plu_diagonal *d, plu_triangle by, plu_scalar *x) {
     const plu_diagonal own = *d;
     if (by == PLU_BY_L_TRANSPOSED) substitute_by(&own, PLU_BY_L_TRANSPOSED, x);
     if (by == PLU_BY_U_TRANSPOSED) substitute_by(&own, PLU_BY_U_TRANSPOSED, x);

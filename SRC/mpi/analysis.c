@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 void plu_mpi_drop_plan(plu_mpi_engine *e) {
-    plu_spread_close(&e->spread);
+    plu_dist_factors_close(&e->factors);
     plu_free(e->peers.context, e->col_start);
     e->col_start = NULL, e->blind = false;
 }
@@ -131,7 +131,7 @@ static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
         int strategy, scaled;
     } news = {*results, "", (int)analysis->strategy, analysis->col_start != NULL};
     if (leads(e)) (void)snprintf(news.ordering, sizeof news.ordering, "%s", results->ordering);
-    plu_broadcast(&e->peers, plu_everyone(&e->peers), &news, sizeof news);
+    plu_broadcast(&e->peers, &news, sizeof news);
     (void)snprintf(e->ordering, sizeof e->ordering, "%s", news.ordering);
     news.results.ordering = e->ordering;
     news.results.device = results->device, news.results.pivoting = results->pivoting;
@@ -185,8 +185,8 @@ plu_status plu_mpi_plan(plu_mpi_engine *e, const plu_plan_request *request, plu_
     double clock = plu_seconds();
     if (announce(e, &analysis)) PLU_TRY(take_scales(e, analysis.col_start));
     if (!e->space) PLU_TRY(choose_space(e));
-    PLU_TRY(PLU_AGREE(&e->peers,
-                      plu_spread_open(&e->peers, e->space, leads(e) ? &analysis.plan : NULL, &e->slab, &e->spread)));
+    PLU_TRY(PLU_AGREE(&e->peers, plu_dist_factors_open(&e->peers, e->space, leads(e) ? &analysis.plan : NULL, &e->slab,
+                                                       &e->factors)));
     plu_lap(&clock, &common->results.schedule_seconds);
     *chosen = analysis.strategy;
 done:

@@ -13,9 +13,10 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
 
 static plu_status prepare(plu_mpi_engine *e, bool single) {
     plu_type type = e->engine.vectors.type;
-    PLU_CHECK(plu_spread_prepare(&e->spread, single ? plu_single_of(type) : type));
+    PLU_CHECK(plu_dist_factors_prepare(&e->factors, single ? plu_single_of(type) : type));
     e->engine.on_gpu = e->space->memory == PLU_DEVICE;
-    e->engine.common->results.device_bytes_estimate = e->engine.on_gpu ? (double)plu_spread_bytes(&e->spread) : 0;
+    e->engine.common->results.device_bytes_estimate =
+        e->engine.on_gpu ? (double)plu_dist_factors_bytes(&e->factors) : 0;
     return PLU_OK;
 }
 
@@ -30,7 +31,7 @@ static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *
     const plu_scaled a = plu_mpi_scaled(e);
     engine->row_scale = e->row_scale, engine->col_scale = e->col_scale + e->slab.own;
     plu_status status = prepare(e, single);
-    return finish(engine, status == PLU_OK ? plu_spread_factor(&e->spread, &a, rule, summary) : status);
+    return finish(engine, status == PLU_OK ? plu_dist_factors_compute(&e->factors, &a, rule, summary) : status);
 }
 
 static plu_scaled with_own_scales(const plu_mpi_engine *e) {
@@ -40,7 +41,7 @@ static plu_scaled with_own_scales(const plu_mpi_engine *e) {
 static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     const plu_scaled a = with_own_scales(e);
-    return finish(engine, plu_spread_solve(&e->spread, &a, op, b, x));
+    return finish(engine, plu_dist_factors_solve(&e->factors, &a, op, b, x));
 }
 
 static plu_status residual(plu_engine *engine, plu_transpose op, plu_residual_job *job, plu_residual_norms *norms) {
@@ -52,14 +53,15 @@ static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block
 }
 
 static plu_status solve_lower(plu_engine *engine, bool adjoint, const plu_block *x) {
-    return finish(engine, plu_spread_solve_lower(&plu_mpi_engine_of(engine)->spread, engine->vectors.type, adjoint, x));
+    return finish(engine,
+                  plu_dist_factors_solve_lower(&plu_mpi_engine_of(engine)->factors, engine->vectors.type, adjoint, x));
 }
 
 static plu_status column_at(plu_engine *engine, int32_t position, int64_t *column) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     *column = 0;
     for (int32_t j = 0; j < e->slab.a.rows; j++)
-        if (e->spread.ways[PLU_COLS].position[j] == position) *column = e->slab.first + j;
+        if (e->factors.maps[PLU_COLS].position[j] == position) *column = e->slab.first + j;
     plu_combine(&e->peers, column, 1, sizeof *column, plu_fold_sum_counts);
     return plu_peers_health(&e->peers);
 }
@@ -67,7 +69,7 @@ static plu_status column_at(plu_engine *engine, int32_t position, int64_t *colum
 static plu_status read_pivots(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     const plu_scaled a = with_own_scales(e);
-    return finish(engine, plu_spread_pivots(&e->spread, &a, e->slab.first, scaled, pivots, orders));
+    return finish(engine, plu_dist_factors_pivots(&e->factors, &a, e->slab.first, scaled, pivots, orders));
 }
 
 static void close_engine(plu_engine *engine) {

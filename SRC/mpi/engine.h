@@ -3,7 +3,7 @@
  * Each of these functions is collective, and may fail on one rank alone: engine.c adds the last agreement. */
 #pragma once
 #include "matrix/store.h"
-#include "mpi/spread.h"
+#include "mpi/factors.h"
 #include "mpi/transit.h"
 #include "solver/engine.h"
 
@@ -30,7 +30,7 @@ typedef struct {
     plu_space *space; /* of the factors; chosen by a pattern's first plan */
     bool blind;       /* the plan was made without values */
     char ordering[32];
-    plu_spread spread;
+    plu_dist_factors factors;
 } plu_mpi_engine;
 
 static inline plu_mpi_engine *plu_mpi_engine_of(plu_engine *engine) { return (plu_mpi_engine *)engine; }

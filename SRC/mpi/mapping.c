@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     plu_context *context;
-    const plu_plan *plan;
+    const plu_assembly_tree *tree;
     double *cost; /* of each front's subtree */
     double wait;
     plu_group *group; /* of each front; empty inside a subtree */
@@ -31,10 +31,10 @@ static int by_cost(const void *left, const void *right) {
 
 /* Replaces the last subtree of an ascending list by its children, and returns the new length. */
 static int32_t split_costliest(const mapper *m, subtree *list, int32_t count) {
-    const plu_front *front = &m->plan->fronts[list[--count].front];
+    const plu_front *front = &m->tree->fronts[list[--count].front];
     bool many = front->children > 16;
     for (int32_t c = front->child; c < front->child + front->children; c++) {
-        subtree child = {m->cost[m->plan->children[c]], m->plan->children[c]};
+        subtree child = {m->cost[m->tree->children[c]], m->tree->children[c]};
         int32_t at = count++;
         for (; !many && at > 0 && by_cost(&list[at - 1], &child) > 0; at--) list[at] = list[at - 1];
         list[at] = child;
@@ -67,7 +67,7 @@ static int32_t best_splits(const mapper *m, subtree *list, int32_t count, plu_gr
         double loss = price + deal(m, list, count, group, false);
         if (loss < least) least = loss, best = splits;
         if (count == 0) break;
-        const plu_front *front = &m->plan->fronts[list[count - 1].front];
+        const plu_front *front = &m->tree->fronts[list[count - 1].front];
         double order = front->s + front->u;
         price += (SHARING_LOSS * plu_front_cost(front) + ENTRY_COST * order * order) / group.size + m->wait;
         count = split_costliest(m, list, count);
@@ -97,19 +97,19 @@ static void map_group(const mapper *m, subtree *list, int32_t count, plu_group g
 }
 
 static plu_status assign_groups(mapper *m, int ranks) {
-    const plu_plan *plan = m->plan;
+    const plu_assembly_tree *tree = m->tree;
     subtree *list = NULL;
     int32_t roots = 0;
     double total = 0;
-    PLU_CHECK(PLU_NEW(m->context, &list, 2 * (int64_t)plan->front_count));
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        m->cost[f] += plu_front_cost(&plan->fronts[f]);
-        *(plan->fronts[f].parent < 0 ? &total : &m->cost[plan->fronts[f].parent]) += m->cost[f];
-        if (plan->fronts[f].parent < 0) list[roots++] = (subtree){m->cost[f], f}, m->group[f] = (plu_group){0, 1};
+    PLU_CHECK(PLU_NEW(m->context, &list, 2 * (int64_t)tree->front_count));
+    for (int32_t f = 0; f < tree->front_count; f++) {
+        m->cost[f] += plu_front_cost(&tree->fronts[f]);
+        *(tree->fronts[f].parent < 0 ? &total : &m->cost[tree->fronts[f].parent]) += m->cost[f];
+        if (tree->fronts[f].parent < 0) list[roots++] = (subtree){m->cost[f], f}, m->group[f] = (plu_group){0, 1};
     }
     m->wait = fmin(WAIT_COST, WAIT_SHARE * total / ranks);
     qsort(list, (size_t)roots, sizeof *list, by_cost);
-    map_group(m, list, roots, (plu_group){0, ranks}, list + plan->front_count);
+    map_group(m, list, roots, (plu_group){0, ranks}, list + tree->front_count);
     plu_free(m->context, list);
     return PLU_OK;
 }
@@ -126,47 +126,47 @@ static void choose_grid(plu_node *node, plu_memory memory) {
     node->tile[PLU_LATER] = PLU_WINDOW;
 }
 
-static void link_nodes(const plu_plan *plan, plu_mapping *mapping) {
+static void link_nodes(const plu_assembly_tree *tree, plu_mapping *mapping) {
     for (int32_t k = mapping->count - 1; k >= 0; k--) {
         plu_node *node = &mapping->nodes[k];
-        int32_t front = plan->fronts[node->front].parent;
+        int32_t front = tree->fronts[node->front].parent;
         if (front < 0) continue;
-        node->parent = (int32_t)(plu_node_at(mapping, plan->fronts[front].first) - mapping->nodes);
+        node->parent = (int32_t)(plu_node_at(mapping, tree->fronts[front].first) - mapping->nodes);
         plu_node *parent = &mapping->nodes[node->parent];
         node->sibling = parent->child, parent->child = k;
-        for (int32_t i = 0; i < node->u; i++) node->slots[i] = plu_node_slot(parent, node->rows[i]);
+        for (int32_t i = 0; i < node->u; i++) node->relative[i] = plu_node_index(parent, node->rows[i]);
     }
 }
 
 static plu_status list_nodes(const mapper *m, plu_memory memory, plu_mapping *mapping) {
-    const plu_plan *plan = m->plan;
+    const plu_assembly_tree *tree = m->tree;
     int64_t row_count = 0;
-    for (int32_t f = 0; f < plan->front_count; f++)
-        if (m->group[f].size) mapping->count++, row_count += plan->fronts[f].u;
+    for (int32_t f = 0; f < tree->front_count; f++)
+        if (m->group[f].size) mapping->count++, row_count += tree->fronts[f].u;
     PLU_CHECK(PLU_NEW(m->context, &mapping->nodes, mapping->count));
     PLU_CHECK(PLU_NEW(m->context, &mapping->indices, 2 * row_count));
     int32_t *rows = mapping->indices, begin = 0;
     for (int32_t f = 0, k = 0; k < mapping->count; f++) {
-        const plu_front *front = &plan->fronts[f];
+        const plu_front *front = &tree->fronts[f];
         if (!m->group[f].size) continue;
         plu_node *node = &mapping->nodes[k++];
         *node = (plu_node){f, begin, front->first, front->s, front->u, -1, -1, -1, m->group[f], .rows = rows};
-        node->slots = rows + row_count;
-        memcpy(rows, plan->rows + front->rows, (size_t)front->u * sizeof *rows);
+        node->relative = rows + row_count;
+        memcpy(rows, tree->rows + front->rows, (size_t)front->u * sizeof *rows);
         choose_grid(node, memory);
         rows += front->u, begin = front->first + front->s;
     }
-    link_nodes(plan, mapping);
+    link_nodes(tree, mapping);
     return PLU_OK;
 }
 
-plu_status plu_mapping_build(plu_context *context, const plu_plan *plan, int ranks, plu_memory memory,
+plu_status plu_mapping_build(plu_context *context, const plu_assembly_tree *tree, int ranks, plu_memory memory,
                              plu_mapping *mapping) {
     plu_status status = PLU_OK;
-    mapper m = {.context = context, .plan = plan};
+    mapper m = {.context = context, .tree = tree};
     *mapping = (plu_mapping){0};
-    PLU_TRY(PLU_NEW_ZERO(context, &m.cost, plan->front_count));
-    PLU_TRY(PLU_NEW_ZERO(context, &m.group, plan->front_count));
+    PLU_TRY(PLU_NEW_ZERO(context, &m.cost, tree->front_count));
+    PLU_TRY(PLU_NEW_ZERO(context, &m.group, tree->front_count));
     PLU_TRY(assign_groups(&m, ranks));
     PLU_TRY(list_nodes(&m, memory, mapping));
 done:
@@ -188,14 +188,14 @@ const plu_node *plu_node_at(const plu_mapping *mapping, int32_t position) {
     return node;
 }
 
-int32_t plu_node_slot(const plu_node *node, int32_t position) {
+int32_t plu_node_index(const plu_node *node, int32_t position) {
     if (position < node->first + node->s) return position - node->first;
     return node->s + plu_count_below(node->rows, node->u, position);
 }
 
 int plu_owner(const plu_mapping *mapping, int32_t row, int32_t col) {
     const plu_node *node = plu_node_at(mapping, PLU_MIN(row, col));
-    if (!plu_is_shared(node)) return node->group.first;
-    return plu_rank_at(node, PLU_ROWS, plu_seat_of(node, PLU_ROWS, plu_node_slot(node, row)).coordinate,
-                       plu_seat_of(node, PLU_COLS, plu_node_slot(node, col)).coordinate);
+    if (!plu_is_distributed(node)) return node->group.first;
+    return plu_rank_at(node, PLU_ROWS, plu_seat_of(node, PLU_ROWS, plu_node_index(node, row)).coordinate,
+                       plu_seat_of(node, PLU_COLS, plu_node_index(node, col)).coordinate);
 }

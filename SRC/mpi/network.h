@@ -1,4 +1,4 @@
-/* network.h: all that the core library knows of MPI: messages between two ranks. The library panellu_mpi fills the
+/* network.h: all that the core library knows of MPI: messages, and broadcasts. The library panellu_mpi fills the
  * table, so the core links no MPI. Messages with the same ranks and tag arrive in order, and may have any size. */
 #pragma once
 #include "base/context.h"
@@ -23,6 +23,8 @@ typedef struct {
     void (*receive)(plu_network *network, int peer, plu_tag tag, void *data, size_t bytes, plu_transfer *transfer);
     /* Moves a pending transfer on, or to its end. */
     void (*advance)(plu_network *network, plu_transfer *transfer, bool to_end);
+    /* Collective: from rank 0 to all. */
+    void (*broadcast)(plu_network *network, void *data, size_t bytes);
     void (*close)(plu_network *network);
 } plu_network_ops;
 

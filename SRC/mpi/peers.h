@@ -48,8 +48,8 @@ void plu_fold_sum_counts(void *own, const void *other, size_t bytes);  /* of int
 void plu_fold_max_doubles(void *own, const void *other, size_t bytes); /* a NaN wins */
 void plu_fold_or(void *own, const void *other, size_t bytes);
 
-/* From the group's first rank. */
-void plu_broadcast(plu_peers *peers, plu_group group, void *data, size_t bytes);
+/* From rank 0 to all. */
+void plu_broadcast(plu_peers *peers, void *data, size_t bytes);
 /* Every rank of the group gets the same bits, on every run. `scratch` is as large as `data`. */
 void plu_combine_in(plu_peers *peers, plu_group group, void *data, void *scratch, size_t bytes, plu_fold *fold);
 /* The same over all ranks, for `count` items of at most 1 KB that are folded independently. */

@@ -1,7 +1,7 @@
 /* pivots.c: gives every rank all the pivots. Each fills in what it knows of every position, and leaves zeros elsewhere.
  */
 #include "matrix/view.h"
-#include "mpi/spread.h"
+#include "mpi/factors.h"
 
 typedef struct {
     double _Complex pivot;
@@ -11,71 +11,73 @@ typedef struct {
 } record;
 
 /* Records `count` pivots that begin at a window's first. */
-static void record_pivots(plu_type type, const void *diagonal, const uint8_t *pivot_rows, int32_t count, int32_t first,
-                          record *records) {
+static void record_pivots(plu_type type, const void *diagonal, const plu_pivot *pivot_record, int32_t count,
+                          int32_t first, record *records) {
     for (int32_t k = 0; k < count; k++) {
         records[first + k].pivot = plu_value_at(diagonal, type, k);
-        records[first + k].source = first + k / PLU_WINDOW * PLU_WINDOW + pivot_rows[k];
+        records[first + k].source = first + plu_pivot_source(pivot_record, k);
     }
 }
 
-static plu_status read_part(const plu_spread *spread, char *diagonal, uint8_t *pivot_rows, record *records) {
-    const plu_part *part = &spread->share.part;
-    if (part->plan.n > 0) PLU_CHECK(spread->backend->read(spread->state, NULL, diagonal, pivot_rows));
-    for (const plu_front *f = part->plan.fronts; f < part->plan.fronts + part->plan.front_count; f++)
-        record_pivots(spread->upper.type, diagonal + plu_upper_size(&spread->upper, f->first), pivot_rows + f->first,
+static plu_status read_part(const plu_dist_factors *factors, char *diagonal, plu_pivot *pivot_record, record *records) {
+    const plu_part *part = &factors->share.part;
+    if (part->plan.n > 0) PLU_CHECK(factors->backend->read(factors->state, NULL, diagonal, pivot_record));
+    for (const plu_front *f = part->plan.tree.fronts; f < part->plan.tree.fronts + part->plan.tree.front_count; f++)
+        record_pivots(factors->dist.type, diagonal + plu_dist_size(&factors->dist, f->first), pivot_record + f->first,
                       f->s, part->whole_position[f->first], records);
     return PLU_OK;
 }
 
-static plu_status read_shared_front(const plu_spread *spread, const plu_shared_front *front, char *diagonal,
-                                    uint8_t *pivot_rows, record *records) {
-    plu_space *space = spread->space;
-    size_t size = plu_type_size(spread->upper.type);
+static plu_status read_dist_front(const plu_dist_factors *factors, const plu_dist_front *front, char *diagonal,
+                                  plu_pivot *pivot_record, record *records) {
+    plu_space *space = factors->space;
+    size_t size = plu_type_size(factors->dist.type);
     for (int32_t k = 0; k < plu_tile_count(front->node); k++) {
-        if (plu_diagonal_rank(front->node, k) != spread->share.rank) continue;
-        plu_pivot_tile d = plu_upper_diagonal(&spread->upper, front, k);
+        if (plu_diagonal_rank(front->node, k) != factors->share.rank) continue;
+        plu_pivot_tile d = plu_dist_diagonal(&factors->dist, front, k);
         PLU_CHECK(space->ops->copy(space, diagonal, size, PLU_HOST, d.lu.at, (size_t)(d.lu.ld + 1) * size,
                                    space->memory, size, (size_t)d.order));
-        PLU_CHECK(plu_space_copy(space, pivot_rows, PLU_HOST, d.pivot_rows, space->memory, (size_t)d.order));
-        record_pivots(spread->upper.type, diagonal, pivot_rows, d.order,
+        PLU_CHECK(plu_space_copy(space, pivot_record, PLU_HOST, d.pivot_record, space->memory,
+                                 (size_t)d.order * sizeof(plu_pivot)));
+        record_pivots(factors->dist.type, diagonal, pivot_record, d.order,
                       front->node->first + k * front->node->tile[PLU_PIVOTS], records);
     }
     return PLU_OK;
 }
 
-static plu_status read_own(const plu_spread *spread, record *records) {
-    int64_t most = PLU_MAX(spread->share.part.plan.n, spread->share.upper_count);
-    char *diagonal = plu_allocate(spread->peers->context, most, plu_type_size(spread->upper.type) + 1, false);
+static plu_status read_own(const plu_dist_factors *factors, record *records) {
+    int64_t most = PLU_MAX(factors->share.part.plan.n, factors->share.dist_count);
+    char *diagonal =
+        plu_allocate(factors->peers->context, most, plu_type_size(factors->dist.type) + sizeof(plu_pivot), false);
     if (!diagonal) return PLU_ERR_NOMEM;
-    uint8_t *pivot_rows = (uint8_t *)diagonal + plu_upper_size(&spread->upper, most);
-    plu_status status = read_part(spread, diagonal, pivot_rows, records);
-    for (int32_t t = 0; t < spread->share.front_count && status == PLU_OK; t++)
-        status = read_shared_front(spread, &spread->share.fronts[t], diagonal, pivot_rows, records);
-    plu_free(spread->peers->context, diagonal);
+    plu_pivot *pivot_record = (plu_pivot *)(diagonal + plu_dist_size(&factors->dist, most));
+    plu_status status = read_part(factors, diagonal, pivot_record, records);
+    for (int32_t t = 0; t < factors->share.front_count && status == PLU_OK; t++)
+        status = read_dist_front(factors, &factors->share.fronts[t], diagonal, pivot_record, records);
+    plu_free(factors->peers->context, diagonal);
     return status;
 }
 
-plu_status plu_spread_pivots(plu_spread *spread, const plu_scaled *a, int32_t first_row, bool scaled,
-                             double _Complex *pivots, int64_t *const orders[2]) {
+plu_status plu_dist_factors_pivots(plu_dist_factors *factors, const plu_scaled *a, int32_t first_row, bool scaled,
+                                   double _Complex *pivots, int64_t *const orders[2]) {
     plu_status status = PLU_OK;
     record *records = NULL;
-    PLU_TRY(PLU_NEW_ZERO(spread->peers->context, &records, spread->n));
-    PLU_TRY(PLU_AGREE(spread->peers, read_own(spread, records)));
+    PLU_TRY(PLU_NEW_ZERO(factors->peers->context, &records, factors->n));
+    PLU_TRY(PLU_AGREE(factors->peers, read_own(factors, records)));
     for (int axis = 0; axis < 2; axis++) {
         for (int32_t i = 0; i < a->a.rows; i++) {
-            record *r = &records[spread->ways[axis].position[i]];
+            record *r = &records[factors->maps[axis].position[i]];
             r->index[axis] = first_row + i, r->scale[axis] = (axis == PLU_ROWS ? a->row_scale : a->col_scale)[i];
         }
     }
-    plu_combine(spread->peers, records, spread->n, sizeof *records, plu_fold_or);
-    PLU_TRY(plu_peers_health(spread->peers));
-    for (int32_t k = 0; k < spread->n; k++) {
+    plu_combine(factors->peers, records, factors->n, sizeof *records, plu_fold_or);
+    PLU_TRY(plu_peers_health(factors->peers));
+    for (int32_t k = 0; k < factors->n; k++) {
         const record *r = &records[k], *source = &records[r->source];
         pivots[k] = scaled ? r->pivot : r->pivot / source->scale[PLU_ROWS] / r->scale[PLU_COLS];
         orders[0][k] = source->index[PLU_ROWS], orders[1][k] = r->index[PLU_COLS];
     }
 done:
-    plu_free(spread->peers->context, records);
+    plu_free(factors->peers->context, records);
     return status;
 }

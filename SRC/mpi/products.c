@@ -1,4 +1,5 @@
-/* products.c: residuals and products with the spread matrix: each rank fetches its ghosts, and runs the host's kernel.
+/* products.c: residuals and products with the distributed matrix: each rank fetches its ghosts, and runs the host's
+ * kernel.
  */
 #include "matrix/view.h"
 #include "mpi/engine.h"

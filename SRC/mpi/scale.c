@@ -1,5 +1,5 @@
-/* scale.c: equilibrates the spread matrix, to the scales that one process would find. Each rank scales its own rows;
- * a column's scale is then the least that any rank proposes. */
+/* scale.c: equilibrates the distributed matrix, to the scales that one process would find. Each rank scales its own
+ * rows; a column's scale is then the least that any rank proposes. */
 #include "matrix/view.h"
 #include "mpi/engine.h"
 

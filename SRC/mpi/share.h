@@ -1,5 +1,5 @@
-/* share.h: one rank's share of a plan: its subtrees, its blocks of the shared fronts, and where each lies in memory.
- * It follows from the mapping without any message, so it can be made for ranks that do not exist. */
+/* share.h: one rank's share of a plan: its subtrees, its blocks of the distributed fronts, and where each lies in
+ * memory. It follows from the mapping without any message, so it can be made for ranks that do not exist. */
 #pragma once
 #include "analyze/part.h"
 #include "mpi/mapping.h"
@@ -7,24 +7,26 @@
 /* The most vectors in one pass over the factors. */
 enum { PLU_SWEEP_WIDTH = 32 };
 
-/* A block lies in the rank's own buffer, or in the update matrix of one of its subtrees that is no longer needed. */
+/* A block lies in the rank's own buffer, or in the contribution block of one of its subtrees that is no longer needed.
+ */
 typedef struct {
     int32_t lender; /* a root of the part, or -1 */
     int64_t offset, ld;
 } plu_home;
 
-/* Entries of a child's update that go from one rank to one block of another: some rows by some columns. */
+/* Entries of a child's contribution block that go from one rank to one block of another: some rows by some columns. */
 typedef struct {
     int32_t round; /* how far the receiver's rank is above the sender's, cyclically in the parent's group */
     int32_t child; /* a node */
     int32_t part[2], count[2];
-    int64_t list[2]; /* in the share's lists: indices into the sender's update, or into the receiver's block */
-} plu_parcel;
+    int64_t
+        list[2]; /* in the share's lists: indices into the sender's contribution block, or into the receiver's block */
+} plu_block_message;
 
 typedef struct {
     int64_t count;
-    plu_parcel *items; /* by round, child and parts */
-} plu_parcels;
+    plu_block_message *items; /* by round, child and parts */
+} plu_block_messages;
 
 /* A front in which the rank takes part. */
 typedef struct {
@@ -32,46 +34,47 @@ typedef struct {
     int32_t coordinate[2];
     int32_t count[2][2]; /* of its rows and columns, by axis and part */
     plu_home home[2][2]; /* by the parts of the rows and of the columns */
-    int32_t upper;       /* the upper position of its first pivot */
-    plu_parcels leaving, arriving;
-} plu_shared_front;
+    int32_t position;    /* the distributed position of its first pivot */
+    plu_block_messages leaving, arriving;
+} plu_dist_front;
 
 typedef struct {
     int rank;
     const plu_mapping *mapping;
     plu_part part;
-    int32_t *index_of; /* for each node, its index among the part's roots or the shared fronts; -1 if it is neither */
+    int32_t
+        *index_of; /* for each node, its index among the part's roots or the distributed fronts; -1 if it is neither */
 
     int32_t front_count;
-    plu_shared_front *fronts; /* in the order of factoring: smaller groups first */
-    int32_t upper_count;      /* the pivots of these fronts, end to end, are the rank's upper positions */
+    plu_dist_front *fronts; /* in the order of factoring: smaller groups first */
+    int32_t dist_count;     /* the pivots of these fronts, end to end, are the rank's distributed positions */
 
     int64_t list_count;
     int32_t *lists;
     int64_t size; /* scalars in the rank's own buffer */
 } plu_share;
 
-/* Reads only the plan's fronts, children and rows. The share must be freed after a failure too. */
-plu_status plu_share_build(plu_context *context, const plu_plan *whole, const plu_mapping *mapping, int rank,
+/* Does not read the relative indices. The share must be freed after a failure too. */
+plu_status plu_share_build(plu_context *context, const plu_assembly_tree *whole, const plu_mapping *mapping, int rank,
                            plu_share *share);
 void plu_share_free(plu_context *context, plu_share *share);
 
-/* The step of plu_share_build that sets the parcels and their lists. */
-plu_status plu_list_parcels(plu_context *context, plu_share *share);
+/* The step of plu_share_build that sets the messages and their lists. */
+plu_status plu_list_messages(plu_context *context, plu_share *share);
 
 /* The part's number for a position that is in one of the rank's subtrees, or among the rows of its root. */
 static inline int32_t plu_subtree_position(const plu_share *share, const plu_node *subtree, int32_t position) {
     if (position >= subtree->first + subtree->s) return plu_part_position(&share->part, position);
     int32_t root = share->part.roots[share->index_of[subtree - share->mapping->nodes]];
-    return share->part.plan.fronts[root].first + (position - subtree->first);
+    return share->part.plan.tree.fronts[root].first + (position - subtree->first);
 }
 
-/* For a position that is a pivot of one of the rank's shared fronts. */
-static inline int32_t plu_upper_position(const plu_share *share, int32_t position) {
+/* For a position that is a pivot of one of the rank's distributed fronts. */
+static inline int32_t plu_dist_position(const plu_share *share, int32_t position) {
     const plu_node *node = plu_node_at(share->mapping, position);
-    return share->fronts[share->index_of[node - share->mapping->nodes]].upper + (position - node->first);
+    return share->fronts[share->index_of[node - share->mapping->nodes]].position + (position - node->first);
 }
 
-static inline int32_t plu_held(const plu_shared_front *front, int axis) {
+static inline int32_t plu_held(const plu_dist_front *front, int axis) {
     return front->count[axis][PLU_PIVOTS] + front->count[axis][PLU_LATER];
 }

@@ -1,13 +1,13 @@
-/* sweep.c: half a solve with a shared front. Each rank keeps partial sums for the rows that it holds (the columns, in
- * a transposed solve). Those of a tile meet at its diagonal, and the solved tile goes to the ranks that multiply by it.
- * These first finish the sums that the next tiles wait for, so all columns of the grid are at work together. */
-#include "mpi/upper.h"
+/* sweep.c: half a solve with a distributed front. Each rank keeps partial sums for the rows that it holds (the columns,
+ * in a transposed solve). Those of a tile meet at its diagonal, and the solved tile goes to the ranks that multiply by
+ * it. These first finish the sums that the next tiles wait for, so all columns of the grid are at work together. */
+#include "mpi/front_steps.h"
 
 #include <string.h>
 
 typedef struct {
-    plu_upper *upper;
-    const plu_shared_front *front;
+    plu_dist_fronts *dist;
+    const plu_dist_front *front;
     int along; /* the axis of the sums; the other is that of the known values */
     bool forward;
     int32_t width;
@@ -16,16 +16,16 @@ typedef struct {
     int32_t sent;
 } sweep;
 
-plu_needs plu_sweep_needs(const plu_shared_front *front) {
+plu_needs plu_sweep_needs(const plu_dist_front *front) {
     const plu_node *node = front->node;
     return (plu_needs){(int64_t)PLU_SWEEP_WIDTH * (plu_held(front, PLU_ROWS) + plu_held(front, PLU_COLS) + node->s),
                        (int64_t)plu_tile_count(node) * node->extent[PLU_COLS]};
 }
 
 static int64_t scalars_in(const sweep *w, int32_t rows) { return (int64_t)rows * w->width; }
-static size_t bytes_in(const sweep *w, int32_t rows) { return plu_upper_size(w->upper, scalars_in(w, rows)); }
+static size_t bytes_in(const sweep *w, int32_t rows) { return plu_dist_size(w->dist, scalars_in(w, rows)); }
 static plu_fold *addition(const sweep *w) {
-    return plu_is_single(w->upper->type) ? plu_fold_sum_floats : plu_fold_sum_doubles;
+    return plu_is_single(w->dist->type) ? plu_fold_sum_floats : plu_fold_sum_doubles;
 }
 
 static int64_t sums_of(const sweep *w, int32_t k) {
@@ -35,70 +35,70 @@ static int64_t known_of(const sweep *w, int32_t k) {
     return w->known + scalars_in(w, plu_held_tiles(w->front, !w->along, k, k).begin);
 }
 static char *x_of(const sweep *w, int32_t k) {
-    return w->x + bytes_in(w, w->front->upper + k * w->front->node->tile[PLU_PIVOTS]);
+    return w->x + bytes_in(w, w->front->position + k * w->front->node->tile[PLU_PIVOTS]);
 }
 static bool has_diagonal(const sweep *w, int32_t k) {
-    return plu_diagonal_rank(w->front->node, k) == w->upper->share->rank;
+    return plu_diagonal_rank(w->front->node, k) == w->dist->share->rank;
 }
 
 /* The tile that the sweep meets at a step, and what the rank holds of those at the steps begin .. end - 1. */
 static int32_t tile_at(const sweep *w, int32_t step) {
     return w->forward ? step : plu_tile_count(w->front->node) - 1 - step;
 }
-static plu_stretch held_steps(const sweep *w, int32_t begin, int32_t end) {
+static plu_held_range held_steps(const sweep *w, int32_t begin, int32_t end) {
     return w->forward ? plu_held_tiles(w->front, w->along, begin, end)
                       : plu_held_tiles(w->front, w->along, tile_at(w, end) + 1, tile_at(w, begin) + 1);
 }
-static plu_stretch held_later(const sweep *w, int axis) {
-    return (plu_stretch){w->front->count[axis][PLU_PIVOTS], plu_held(w->front, axis)};
+static plu_held_range held_later(const sweep *w, int axis) {
+    return (plu_held_range){w->front->count[axis][PLU_PIVOTS], plu_held(w->front, axis)};
 }
 
-static void subtract(const sweep *w, plu_stretch sums, plu_stretch known) {
-    const plu_upper *upper = w->upper;
+static void subtract(const sweep *w, plu_held_range sums, plu_held_range known) {
+    const plu_dist_fronts *dist = w->dist;
     bool by_rows = w->along == PLU_ROWS;
-    plu_patch patches[4];
-    int count = plu_upper_patches(upper, w->front, by_rows ? sums : known, by_rows ? known : sums, patches);
-    for (const plu_patch *p = patches; p < patches + count; p++)
-        upper->steps->subtract(upper->state, w->width, p->count[w->along], p->count[!w->along],
-                               plu_staged(upper, w->known + scalars_in(w, p->first[!w->along]), w->width), p->tile,
-                               by_rows, plu_staged(upper, w->sums + scalars_in(w, p->first[w->along]), w->width));
+    plu_subblock subblocks[4];
+    int count = plu_dist_subblocks(dist, w->front, by_rows ? sums : known, by_rows ? known : sums, subblocks);
+    for (const plu_subblock *p = subblocks; p < subblocks + count; p++)
+        dist->steps->subtract(dist->state, w->width, p->count[w->along], p->count[!w->along],
+                              plu_staged(dist, w->known + scalars_in(w, p->first[!w->along]), w->width), p->tile,
+                              by_rows, plu_staged(dist, w->sums + scalars_in(w, p->first[w->along]), w->width));
 }
 
 static void start_sums(const sweep *w) {
     int32_t held = plu_held(w->front, w->along);
-    memset(plu_mirrored(w->upper, w->sums), 0, bytes_in(w, held));
+    memset(plu_mirrored(w->dist, w->sums), 0, bytes_in(w, held));
     for (int32_t k = 0; k < plu_tile_count(w->front->node); k++)
         if (has_diagonal(w, k))
-            memcpy(plu_mirrored(w->upper, sums_of(w, k)), x_of(w, k), bytes_in(w, plu_tile_order(w->front->node, k)));
+            memcpy(plu_mirrored(w->dist, sums_of(w, k)), x_of(w, k), bytes_in(w, plu_tile_order(w->front->node, k)));
     memset(x_of(w, 0), 0, bytes_in(w, w->front->node->s));
-    plu_upper_upload(w->upper, w->sums, scalars_in(w, held));
+    plu_dist_upload(w->dist, w->sums, scalars_in(w, held));
 }
 
 /* Forward, adds the later unknowns' sums to x; backward, takes their values from x. */
 static void pass_later(const sweep *w) {
     const plu_node *node = w->front->node;
     int axis = w->forward ? w->along : !w->along;
-    plu_stretch later = held_later(w, axis);
+    plu_held_range later = held_later(w, axis);
     int64_t at = (w->forward ? w->sums : w->known) + scalars_in(w, later.begin);
-    if (w->forward) plu_upper_download(w->upper, at, scalars_in(w, later.end - later.begin));
+    if (w->forward) plu_dist_download(w->dist, at, scalars_in(w, later.end - later.begin));
     for (int32_t i = 0; i < node->u; i++) {
         plu_seat seat = plu_seat_of(node, axis, node->s + i);
         if (seat.coordinate != w->front->coordinate[axis]) continue;
-        char *x = w->x + bytes_in(w, plu_upper_position(w->upper->share, node->rows[i]));
-        void *staged = plu_mirrored(w->upper, at + scalars_in(w, seat.index));
+        char *x = w->x + bytes_in(w, plu_dist_position(w->dist->share, node->rows[i]));
+        void *staged = plu_mirrored(w->dist, at + scalars_in(w, seat.index));
         if (w->forward)
             addition(w)(x, staged, bytes_in(w, 1));
         else
             memcpy(staged, x, bytes_in(w, 1));
     }
-    if (!w->forward) plu_upper_upload(w->upper, at, scalars_in(w, later.end - later.begin));
+    if (!w->forward) plu_dist_upload(w->dist, at, scalars_in(w, later.end - later.begin));
 }
 
 static void send_sums(sweep *w, int32_t k) {
     int32_t order = plu_tile_order(w->front->node, k);
-    plu_upper_download(w->upper, sums_of(w, k), scalars_in(w, order));
-    plu_start_send(w->upper->peers, plu_diagonal_rank(w->front->node, k), PLU_TAG_ROWS,
-                   plu_mirrored(w->upper, sums_of(w, k)), bytes_in(w, order), &w->upper->transfers[w->sent++]);
+    plu_dist_download(w->dist, sums_of(w, k), scalars_in(w, order));
+    plu_start_send(w->dist->peers, plu_diagonal_rank(w->front->node, k), PLU_TAG_ROWS,
+                   plu_mirrored(w->dist, sums_of(w, k)), bytes_in(w, order), &w->dist->transfers[w->sent++]);
 }
 
 /* Sends the sums of the tiles from this step on, up to the next by which the rank multiplies. Returns that step. */
@@ -111,47 +111,47 @@ static int32_t send_finished_sums(sweep *w, int32_t step) {
 static void collect_sums(const sweep *w, int32_t k) {
     const plu_node *node = w->front->node;
     int32_t order = plu_tile_order(node, k);
-    void *total = plu_mirrored(w->upper, known_of(w, k)), *inbox = plu_mirrored(w->upper, w->inbox);
-    plu_upper_download(w->upper, sums_of(w, k), scalars_in(w, order));
-    memcpy(total, plu_mirrored(w->upper, sums_of(w, k)), bytes_in(w, order));
+    void *total = plu_mirrored(w->dist, known_of(w, k)), *inbox = plu_mirrored(w->dist, w->inbox);
+    plu_dist_download(w->dist, sums_of(w, k), scalars_in(w, order));
+    memcpy(total, plu_mirrored(w->dist, sums_of(w, k)), bytes_in(w, order));
     for (int32_t other = 0; other < node->extent[!w->along]; other++) {
         if (other == w->front->coordinate[!w->along]) continue;
         int peer = plu_rank_at(node, w->along, w->front->coordinate[w->along], other);
-        plu_receive(w->upper->peers, peer, PLU_TAG_ROWS, inbox, bytes_in(w, order));
+        plu_receive(w->dist->peers, peer, PLU_TAG_ROWS, inbox, bytes_in(w, order));
         addition(w)(total, inbox, bytes_in(w, order));
     }
-    plu_upper_upload(w->upper, known_of(w, k), scalars_in(w, order));
+    plu_dist_upload(w->dist, known_of(w, k), scalars_in(w, order));
 }
 
 static void solve_tile(sweep *w, int32_t k) {
-    plu_upper *upper = w->upper;
+    plu_dist_fronts *dist = w->dist;
     const plu_node *node = w->front->node;
-    plu_pivot_tile d = plu_upper_diagonal(upper, w->front, k);
+    plu_pivot_tile d = plu_dist_diagonal(dist, w->front, k);
     bool by_rows = w->along == PLU_ROWS;
-    void *solved = plu_mirrored(upper, known_of(w, k));
+    void *solved = plu_mirrored(dist, known_of(w, k));
     collect_sums(w, k);
-    upper->steps->divide(upper->state, &d, w->forward != by_rows, by_rows, w->width,
-                         plu_staged(upper, known_of(w, k), w->width));
-    plu_upper_download(upper, known_of(w, k), scalars_in(w, d.order));
+    dist->steps->trsm(dist->state, &d, w->forward != by_rows, by_rows, w->width,
+                      plu_staged(dist, known_of(w, k), w->width));
+    plu_dist_download(dist, known_of(w, k), scalars_in(w, d.order));
     for (int32_t other = 0; other < node->extent[w->along]; other++)
         if (other != w->front->coordinate[w->along])
-            plu_start_send(upper->peers, plu_rank_at(node, w->along, other, w->front->coordinate[!w->along]),
-                           PLU_TAG_COLS, solved, bytes_in(w, d.order), &upper->transfers[w->sent++]);
+            plu_start_send(dist->peers, plu_rank_at(node, w->along, other, w->front->coordinate[!w->along]),
+                           PLU_TAG_COLS, solved, bytes_in(w, d.order), &dist->transfers[w->sent++]);
     memcpy(x_of(w, k), solved, bytes_in(w, d.order));
 }
 
 static void receive_tile(const sweep *w, int32_t k) {
     int32_t order = plu_tile_order(w->front->node, k);
-    plu_receive(w->upper->peers, plu_diagonal_rank(w->front->node, k), PLU_TAG_COLS,
-                plu_mirrored(w->upper, known_of(w, k)), bytes_in(w, order));
-    plu_upper_upload(w->upper, known_of(w, k), scalars_in(w, order));
+    plu_receive(w->dist->peers, plu_diagonal_rank(w->front->node, k), PLU_TAG_COLS,
+                plu_mirrored(w->dist, known_of(w, k)), bytes_in(w, order));
+    plu_dist_upload(w->dist, known_of(w, k), scalars_in(w, order));
 }
 
 static void run_tiles(sweep *w) {
     int32_t count = plu_tile_count(w->front->node), stride = w->front->node->extent[!w->along];
     for (int32_t step = send_finished_sums(w, 0); step < count; step += stride) {
         int32_t k = tile_at(w, step);
-        plu_stretch known = plu_held_tiles(w->front, !w->along, k, k + 1);
+        plu_held_range known = plu_held_tiles(w->front, !w->along, k, k + 1);
         if (has_diagonal(w, k))
             solve_tile(w, k);
         else
@@ -161,17 +161,17 @@ static void run_tiles(sweep *w) {
         subtract(w, held_steps(w, step + stride, count), known);
         if (w->forward) subtract(w, held_later(w, w->along), known);
     }
-    plu_wait(w->upper->peers, w->upper->transfers, w->sent);
+    plu_wait(w->dist->peers, w->dist->transfers, w->sent);
 }
 
 static void sum_pivots(const sweep *w) {
-    plu_combine_in(w->upper->peers, w->front->node->group, x_of(w, 0), plu_mirrored(w->upper, w->inbox),
+    plu_combine_in(w->dist->peers, w->front->node->group, x_of(w, 0), plu_mirrored(w->dist, w->inbox),
                    bytes_in(w, w->front->node->s), addition(w));
 }
 
-void plu_upper_sweep(plu_upper *upper, const plu_shared_front *front, bool transposed, bool forward, int32_t width,
-                     void *x) {
-    sweep w = {.upper = upper, .front = front, .along = transposed, .forward = forward, .width = width, .x = x};
+void plu_dist_sweep(plu_dist_fronts *dist, const plu_dist_front *front, bool transposed, bool forward, int32_t width,
+                    void *x) {
+    sweep w = {.dist = dist, .front = front, .along = transposed, .forward = forward, .width = width, .x = x};
     w.known = scalars_in(&w, plu_held(front, w.along));
     w.inbox = w.known + scalars_in(&w, plu_held(front, !w.along));
     if (forward) {

@@ -82,6 +82,14 @@ static void advance(plu_network *network, plu_transfer *transfer, bool to_end) {
     transfer->pending = !complete;
 }
 
+static void broadcast(plu_network *network, void *data, size_t bytes) {
+    MPI_Datatype type = MPI_BYTE;
+    bool is_long = bytes > PLU_MESSAGE_PIECE;
+    if (network->failure[0] || (is_long && !succeeds(network, make_long_type(bytes, &type)))) return;
+    (void)succeeds(network, MPI_Bcast(data, is_long ? 1 : (int)bytes, type, 0, communicator_of(network)));
+    if (is_long) MPI_Type_free(&type);
+}
+
 static void close_network(plu_network *network) {
     MPI_Comm comm = communicator_of(network);
     int finalized = 0;
@@ -129,7 +137,7 @@ static int find_neighbours(MPI_Comm comm, plu_network *network) {
 }
 
 plu_status plu_transport_open(MPI_Comm comm, plu_network *network) {
-    static const plu_network_ops ops = {start_send, start_receive, advance, close_network};
+    static const plu_network_ops ops = {start_send, start_receive, advance, broadcast, close_network};
     int initialized = 0, finalized = 0, joins_two_groups = 0;
     MPI_Comm own = MPI_COMM_NULL;
     MPI_Initialized(&initialized);

@@ -2,7 +2,7 @@
  * The ladder sees diag(A11, I) in A's own numbering, the stand-in. The back end factors A by the stand-in's pivots and
  * scales, and stops short of the border. */
 #pragma once
-#include "analyze/backend.h"
+#include "backend/backend.h"
 #include "matrix/store.h"
 #include "solver/common.h"
 

@@ -47,7 +47,8 @@ plu_status plu_get_density(plu_solver *solver, int size, double *shares) {
         return plu_fail(context, PLU_ERR_ARG, "the picture's size is %d, outside 1 to %d", size,
                         PLU_MIN(plan->n, LARGEST_SIZE));
     for (int64_t k = 0; k < p.size * p.size; k++) shares[k] = 0;
-    for (int32_t f = 0; f < plan->front_count; f++) add_front(&p, &plan->fronts[f], plan->rows + plan->fronts[f].rows);
+    for (int32_t f = 0; f < plan->tree.front_count; f++)
+        add_front(&p, &plan->tree.fronts[f], plan->tree.rows + plan->tree.fronts[f].rows);
     for (int64_t i = 0; i < size; i++)
         for (int64_t j = 0; j < size; j++)
             shares[i * size + j] /=

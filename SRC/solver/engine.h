@@ -2,7 +2,7 @@
  * (local.c); another can spread them over ranks.
  * Invariant: every operation but `close` is collective, and gives all ranks the same status, message and figures. */
 #pragma once
-#include "analyze/backend.h"
+#include "backend/backend.h"
 #include "solver/strategy.h"
 #include "solver/vectors.h"
 

@@ -36,8 +36,8 @@ static double complex panel_at(const exporter *x, int64_t offset) { return plu_v
 static void sort_rows(const exporter *x, const plu_front *front) {
     for (int32_t k = 0; k < front->s + front->u; k++) {
         bool pivot = k < front->s;
-        front_row row = {x->moved[pivot ? front->first + k : x->plan->rows[front->rows + k - front->s]],
-                         pivot ? k : front->below + k - front->s};
+        front_row row = {x->moved[pivot ? front->first + k : x->plan->tree.rows[front->rows + k - front->s]],
+                         pivot ? k : plu_panels_of(x->plan, front)->below + k - front->s};
         int32_t at = k;
         for (; at > 0 && x->rows[at - 1].position > row.position; at--) x->rows[at] = x->rows[at - 1];
         x->rows[at] = row;
@@ -46,7 +46,8 @@ static void sort_rows(const exporter *x, const plu_front *front) {
 
 /* Within the pivot's own window the rows have been interchanged; below it they are where the plan put them. */
 static void emit_column(const exporter *x, const plu_front *front, int32_t k, triangle *l) {
-    int64_t column = front->panel + (int64_t)k * front->ld;
+    const plu_panels *at = plu_panels_of(x->plan, front);
+    int64_t column = at->lower + (int64_t)k * at->ld;
     int32_t window_end = PLU_MIN((k / PLU_WINDOW + 1) * PLU_WINDOW, front->s);
     emit(x, l, front->first + k, 1);
     for (int32_t i = k + 1; i < window_end; i++) emit(x, l, front->first + i, panel_at(x, column + i));
@@ -56,16 +57,18 @@ static void emit_column(const exporter *x, const plu_front *front, int32_t k, tr
 }
 
 static void emit_row(const exporter *x, const plu_front *front, int32_t k, triangle *u) {
-    int64_t row = PLU_UPPER_PANEL(front) + (int64_t)k * PLU_UPPER_LD(front);
+    const plu_panels *at = plu_panels_of(x->plan, front);
+    int64_t row = at->upper + (int64_t)k * at->upper_ld;
     for (int32_t j = k; j < front->s; j++)
-        emit(x, u, front->first + j, panel_at(x, front->panel + (int64_t)j * front->ld + k));
-    for (int32_t j = 0; j < front->u; j++) emit(x, u, x->plan->rows[front->rows + j], panel_at(x, row + j));
+        emit(x, u, front->first + j, panel_at(x, at->lower + (int64_t)j * at->ld + k));
+    for (int32_t j = 0; j < front->u; j++) emit(x, u, x->plan->tree.rows[front->rows + j], panel_at(x, row + j));
     u->start[front->first + k + 1] = u->count;
 }
 
 static void emit_all(const exporter *x, plu_format format, triangle *t) {
     t->count = 0;
-    for (const plu_front *front = x->plan->fronts; front < x->plan->fronts + x->plan->front_count; front++) {
+    for (const plu_front *front = x->plan->tree.fronts; front < x->plan->tree.fronts + x->plan->tree.front_count;
+         front++) {
         if (format == PLU_CSC) sort_rows(x, front);
         for (int32_t k = 0; k < front->s; k++) (format == PLU_CSC ? emit_column : emit_row)(x, front, k, t);
     }
@@ -119,7 +122,7 @@ static plu_status export_factors(plu_local *local, plu_factors *factors) {
     plu_status status = PLU_OK;
     plu_common *common = local->engine.common;
     exporter x = {.context = &common->context, .plan = &local->analysis.plan, .type = local->engine.vectors.type};
-    PLU_TRY(plu_space_new(&common->host, &x.panels, x.plan->panel_size, plu_type_size(x.type)));
+    PLU_TRY(plu_space_new(&common->host, &x.panels, x.plan->layout.size, plu_type_size(x.type)));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.row_at, x.plan->n));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.moved, x.plan->n));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.rows, x.plan->n));

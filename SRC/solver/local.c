@@ -72,7 +72,7 @@ static plu_status check_memory(const plu_local *l) {
     const plu_space *space = l->store.space;
     double bytes = (double)l->backend->bytes(l->factors);
     double needed = device_bytes_needed(l);
-    double panels = (double)l->analysis.plan.panel_size * (double)plu_type_size(l->factor_type);
+    double panels = (double)l->analysis.plan.layout.size * (double)plu_type_size(l->factor_type);
     double on_host = l->engine.on_gpu ? panels - bytes : bytes;
     if (space->limit > 0 && needed > (double)space->limit)
         return plu_fail(space->context, PLU_ERR_NOMEM,

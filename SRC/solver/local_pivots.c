@@ -9,18 +9,18 @@ plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, int32_
     plu_status status = PLU_OK;
     plu_context *context = &local->engine.common->context;
     const plu_plan *plan = &local->analysis.plan;
-    uint8_t *pivot_rows = NULL;
-    PLU_TRY(PLU_NEW(context, &pivot_rows, plan->n));
-    PLU_TRY(local->backend->read(local->factors, panels, diagonal, pivot_rows));
+    plu_pivot *pivot_record = NULL;
+    PLU_TRY(PLU_NEW(context, &pivot_record, plan->n));
+    PLU_TRY(local->backend->read(local->factors, panels, diagonal, pivot_record));
     for (int32_t i = 0; i < plan->n; i++) row_at[plan->row_position[i]] = i;
-    for (const plu_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
+    for (const plu_front *front = plan->tree.fronts; front < plan->tree.fronts + plan->tree.front_count; front++)
         for (int32_t first = front->first; first < front->first + front->s; first += PLU_WINDOW) {
             int32_t window[PLU_WINDOW], count = PLU_MIN(PLU_WINDOW, front->first + front->s - first);
             memcpy(window, row_at + first, (size_t)count * sizeof *window);
-            for (int32_t k = first; k < first + count; k++) row_at[k] = window[pivot_rows[k]];
+            for (int32_t k = first; k < first + count; k++) row_at[k] = window[pivot_record[k].row];
         }
 done:
-    plu_free(context, pivot_rows);
+    plu_free(context, pivot_record);
     return status;
 }
 

@@ -27,8 +27,8 @@ static plu_status start_with_a22(const plu_border *border, const plu_dense *sum)
 static plu_status add_update(plu_local *l, int32_t root, const plu_scaled *scales, const plu_dense *sum) {
     plu_common *common = l->engine.common;
     const plu_plan *plan = &l->analysis.plan;
-    const int32_t *slots = plan->slots + plan->fronts[root].rows, *unknowns = l->border.unknowns;
-    const plu_block update = l->backend->update(l->factors, root);
+    const int32_t *relative = plan->tree.relative + plan->tree.fronts[root].rows, *unknowns = l->border.unknowns;
+    const plu_block update = l->backend->contribution(l->factors, root);
     const plu_dense there = {update.rows, update.cols, update.values, update.ld, sum->type, l->store.space->memory};
     plu_dense here = {.rows = update.rows, .cols = update.cols, .type = sum->type};
     PLU_CHECK(plu_space_new(&common->host, &here.values, here.rows * here.cols, plu_type_size(here.type)));
@@ -37,9 +37,9 @@ static plu_status add_update(plu_local *l, int32_t root, const plu_scaled *scale
 #pragma omp parallel for num_threads(plu_threads_for(&common->context, here.rows *here.cols))
         for (int64_t j = 0; j < here.cols; j++)
             for (int64_t i = 0; i < here.rows; i++)
-                add_to(sum, slots[i], slots[j],
+                add_to(sum, relative[i], relative[j],
                        plu_value_at(here.values, here.type, i + j * here.rows) /
-                           (scales->row_scale[unknowns[slots[i]]] * scales->col_scale[unknowns[slots[j]]]));
+                           (scales->row_scale[unknowns[relative[i]]] * scales->col_scale[unknowns[relative[j]]]));
     }
     plu_free(&common->context, here.values);
     return status;
@@ -48,8 +48,8 @@ static plu_status add_update(plu_local *l, int32_t root, const plu_scaled *scale
 static plu_status assemble(plu_local *l, const plu_scaled *scales, const plu_dense *sum) {
     const plu_plan *plan = &l->analysis.plan;
     PLU_CHECK(start_with_a22(&l->border, sum));
-    for (int32_t f = 0; f < plan->front_count; f++)
-        if (plan->fronts[f].parent < 0 && plan->fronts[f].u > 0) PLU_CHECK(add_update(l, f, scales, sum));
+    for (int32_t f = 0; f < plan->tree.front_count; f++)
+        if (plan->tree.fronts[f].parent < 0 && plan->tree.fronts[f].u > 0) PLU_CHECK(add_update(l, f, scales, sum));
     return PLU_OK;
 }
 

@@ -196,11 +196,12 @@ static plu_status search(analyst *w, double null_pivot, plu_plan *plan) {
 
 void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results) {
     int32_t largest = 0;
-    for (int32_t f = 0; f < plan->front_count; f++) largest = PLU_MAX(largest, plan->fronts[f].s + plan->fronts[f].u);
+    for (int32_t f = 0; f < plan->tree.front_count; f++)
+        largest = PLU_MAX(largest, plan->tree.fronts[f].s + plan->tree.fronts[f].u);
     results->largest_front = largest;
-    results->fronts = plan->front_count;
-    results->factor_nnz = (double)plan->panel_size;
-    results->flops = (plu_is_complex(type) ? 4 : 1) * plan->flops;
+    results->fronts = plan->tree.front_count;
+    results->factor_nnz = (double)plan->layout.size;
+    results->flops = (plu_is_complex(type) ? 4 : 1) * plan->layout.flops;
 }
 
 plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, const plu_plan_request *request,

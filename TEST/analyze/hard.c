@@ -24,7 +24,7 @@ static void order_by_metis(const plu_csr *a, const int32_t *row_of_col, int32_t 
 static int64_t try_order(const plu_csr *a, const int32_t *row_of_col, const int32_t *order, elimination *seen) {
     plu_plan plan;
     PLU_REQUIRE(plan_matrix(&context, a, row_of_col, order, &plan) == PLU_OK);
-    int64_t size = plan.panel_size;
+    int64_t size = plan.layout.size;
     if (seen) *seen = eliminate_in_place(a, &plan, NULL, 0);
     plu_plan_free(&context, &plan);
     return size;

@@ -19,28 +19,28 @@ typedef struct {
 /* Takes each front outside the subtrees so far with a chance of one in `odds`. */
 static void choose(uint64_t *seed, int odds, choice *c) {
     c->root_count = 0;
-    for (int32_t f = c->whole.front_count - 1; f >= 0; f--) {
-        int32_t parent = c->whole.fronts[f].parent;
+    for (int32_t f = c->whole.tree.front_count - 1; f >= 0; f--) {
+        int32_t parent = c->whole.tree.fronts[f].parent;
         c->chosen[f] = (parent >= 0 && c->chosen[parent]) || plu_test_below(seed, odds) == 0;
     }
-    for (int32_t f = 0; f < c->whole.front_count; f++) {
-        int32_t parent = c->whole.fronts[f].parent;
+    for (int32_t f = 0; f < c->whole.tree.front_count; f++) {
+        int32_t parent = c->whole.tree.fronts[f].parent;
         if (c->chosen[f] && (parent < 0 || !c->chosen[parent])) c->roots[c->root_count++] = f;
     }
 }
 
 static void check_fronts(const choice *c, const plu_part *part) {
     int32_t count = 0, roots = 0;
-    for (int32_t f = 0; f < c->whole.front_count; f++) {
+    for (int32_t f = 0; f < c->whole.tree.front_count; f++) {
         if (!c->chosen[f]) continue;
-        const plu_front *from = &c->whole.fronts[f], *to = &part->plan.fronts[count++];
+        const plu_front *from = &c->whole.tree.fronts[f], *to = &part->plan.tree.fronts[count++];
         PLU_REQUIRE(from->s == to->s && from->u == to->u && from->children == to->children);
         for (int32_t k = 0; k < to->s; k++) PLU_REQUIRE(part->whole_position[to->first + k] == from->first + k);
         for (int32_t k = 0; k < to->u; k++)
-            PLU_REQUIRE(part->whole_position[part->plan.rows[to->rows + k]] == c->whole.rows[from->rows + k]);
+            PLU_REQUIRE(part->whole_position[part->plan.tree.rows[to->rows + k]] == c->whole.tree.rows[from->rows + k]);
         if (to->parent < 0) PLU_EXPECT(c->roots[roots] == f && part->roots[roots++] == count - 1);
     }
-    PLU_EXPECT(count == part->plan.front_count && roots == c->root_count);
+    PLU_EXPECT(count == part->plan.tree.front_count && roots == c->root_count);
 }
 
 /* The entries of A whose row and column both are in the part, in its numbering. */
@@ -65,7 +65,7 @@ static plu_csr own_entries(const plu_csr *a, const plu_plan *whole, const plu_pa
 static plu_status cut_and_free(plu_context *counted, void *data) {
     const choice *c = data;
     plu_part part;
-    PLU_CHECK(plu_part_cut(counted, &c->whole, c->roots, c->root_count, NULL, 0, &part));
+    PLU_CHECK(plu_part_cut(counted, &c->whole.tree, c->roots, c->root_count, NULL, 0, &part));
     plu_part_free(counted, &part);
     return PLU_OK;
 }
@@ -74,12 +74,12 @@ static void check_cuts(uint64_t *seed, plu_csr a, const int32_t *order, int32_t 
     static choice c;
     plu_graph graph;
     PLU_REQUIRE(plu_graph_build(&context, &a, NULL, &graph) == PLU_OK);
-    PLU_REQUIRE(plu_plan_outline(&context, NULL, &graph, order, open, &c.whole) == PLU_OK && !c.whole.target);
+    PLU_REQUIRE(plu_plan_outline(&context, NULL, &graph, order, open, &c.whole) == PLU_OK && !c.whole.layout.target);
     for (int odds = 1; odds < 1000; odds *= 3) {
         plu_part part;
         choose(seed, odds, &c);
         int32_t last = a.rows - 1, extra_count = open > 0;
-        PLU_REQUIRE(plu_part_cut(&context, &c.whole, c.roots, c.root_count, &last, extra_count, &part) == PLU_OK);
+        PLU_REQUIRE(plu_part_cut(&context, &c.whole.tree, c.roots, c.root_count, &last, extra_count, &part) == PLU_OK);
         if (extra_count > 0) PLU_EXPECT(plu_part_position(&part, last) == part.plan.n - 1);
         check_fronts(&c, &part);
         plu_csr own = own_entries(&a, &c.whole, &part);

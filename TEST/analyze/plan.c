@@ -99,12 +99,13 @@ static void test_random_patterns(void) {
 }
 
 static bool same_plan(const plu_plan *a, const plu_plan *b) {
-    return a->front_count == b->front_count && a->row_count == b->row_count &&
+    return a->tree.front_count == b->tree.front_count && a->tree.row_count == b->tree.row_count &&
            !memcmp(a->col_position, b->col_position, (size_t)a->n * sizeof *a->col_position) &&
-           !memcmp(a->fronts, b->fronts, (size_t)a->front_count * sizeof *a->fronts) &&
-           !memcmp(a->rows, b->rows, (size_t)a->row_count * sizeof *a->rows) &&
-           !memcmp(a->slots, b->slots, (size_t)a->row_count * sizeof *a->slots) &&
-           !memcmp(a->target, b->target, (size_t)a->nnz * sizeof *a->target);
+           !memcmp(a->tree.fronts, b->tree.fronts, (size_t)a->tree.front_count * sizeof *a->tree.fronts) &&
+           !memcmp(a->tree.rows, b->tree.rows, (size_t)a->tree.row_count * sizeof *a->tree.rows) &&
+           !memcmp(a->tree.relative, b->tree.relative, (size_t)a->tree.row_count * sizeof *a->tree.relative) &&
+           !memcmp(a->layout.panels, b->layout.panels, (size_t)a->tree.front_count * sizeof *a->layout.panels) &&
+           !memcmp(a->layout.target, b->layout.target, (size_t)a->layout.nnz * sizeof *a->layout.target);
 }
 
 /* Returns the plan, which is checked and the same at several thread counts. */
@@ -131,8 +132,9 @@ static void test_grid(int32_t m, bool dissected, double most_entries, double mos
     plu_plan plan = plan_on_threads(&a, NULL, order);
     PLU_REQUIRE(plu_graph_build(&context, &a, NULL, &graph) == PLU_OK);
     PLU_REQUIRE(plu_order_cost(&context, &graph, order, &cost) == PLU_OK);
-    PLU_EXPECT((double)plan.panel_size < most_entries * (double)cost.entries && plan.flops < most_flops * cost.flops);
-    PLU_EXPECT(plan.front_count < plan.n / 5);
+    PLU_EXPECT((double)plan.layout.size < most_entries * (double)cost.entries &&
+               plan.layout.flops < most_flops * cost.flops);
+    PLU_EXPECT(plan.tree.front_count < plan.n / 5);
     plu_plan_free(&context, &plan);
     plu_graph_free(&context, &graph);
     sample_free(&a), free(order);
@@ -151,11 +153,11 @@ static void test_arrow(void) {
     int32_t n = 50000, *order = sample_permutation(NULL, n);
     plu_csr a = sample_arrow(n);
     plu_plan plan = plan_on_threads(&a, NULL, order);
-    PLU_EXPECT(plan.front_count == 1 && plan.panel_size == (int64_t)n * n);
+    PLU_EXPECT(plan.tree.front_count == 1 && plan.layout.size == (int64_t)n * n);
     plu_plan_free(&context, &plan);
     order[0] = n - 1, order[n - 1] = 0;
     plan = plan_on_threads(&a, NULL, order);
-    PLU_EXPECT(plan.front_count < n / 15 && plan.panel_size < (int64_t)n * (PLU_WINDOW + 3));
+    PLU_EXPECT(plan.tree.front_count < n / 15 && plan.layout.size < (int64_t)n * (PLU_WINDOW + 3));
     plu_plan_free(&context, &plan);
     sample_free(&a), free(order);
 }

@@ -6,40 +6,41 @@
 #include <stdlib.h>
 
 static int32_t position_in(const plu_plan *plan, const plu_front *front, int32_t index) {
-    return index < front->s ? front->first + index : plan->rows[front->rows + index - front->s];
+    return index < front->s ? front->first + index : plan->tree.rows[front->rows + index - front->s];
 }
 
 static const plu_front *front_at(const plu_plan *plan, int32_t position) {
-    int32_t low = 0, high = plan->front_count - 1;
+    int32_t low = 0, high = plan->tree.front_count - 1;
     while (low < high) {
         int32_t middle = (low + high + 1) / 2;
-        if (plan->fronts[middle].first <= position)
+        if (plan->tree.fronts[middle].first <= position)
             low = middle;
         else
             high = middle - 1;
     }
-    return &plan->fronts[low];
+    return &plan->tree.fronts[low];
 }
 
 int64_t offset_of(const plu_plan *plan, int32_t row, int32_t col) {
     if (PLU_MIN(row, col) >= plan->n - plan->open) return -1;
     const plu_front *front = front_at(plan, PLU_MIN(row, col));
+    const plu_panels *at = plu_panels_of(plan, front);
     int64_t pivot = PLU_MIN(row, col) - front->first;
     if (PLU_MAX(row, col) < front->first + front->s)
-        return front->panel + (int64_t)(col - front->first) * front->ld + row - front->first;
+        return at->lower + (int64_t)(col - front->first) * at->ld + row - front->first;
     for (int32_t k = 0; k < front->u; k++) {
-        if (plan->rows[front->rows + k] == row) return front->panel + pivot * front->ld + front->below + k;
-        if (plan->rows[front->rows + k] == col) return PLU_UPPER_PANEL(front) + pivot * PLU_UPPER_LD(front) + k;
+        if (plan->tree.rows[front->rows + k] == row) return at->lower + pivot * at->ld + at->below + k;
+        if (plan->tree.rows[front->rows + k] == col) return at->upper + pivot * at->upper_ld + k;
     }
     return -1;
 }
 
 static void check_rows(const plu_plan *plan, const plu_front *front) {
     const plu_front open = {.first = plan->n - plan->open, .s = plan->open};
-    const plu_front *parent = front->parent < 0 ? &open : &plan->fronts[front->parent];
+    const plu_front *parent = front->parent < 0 ? &open : &plan->tree.fronts[front->parent];
     PLU_REQUIRE(front->parent < 0 || front->u > 0);
     for (int32_t k = 0; k < front->u; k++) {
-        int32_t row = plan->rows[front->rows + k], slot = plan->slots[front->rows + k];
+        int32_t row = plan->tree.rows[front->rows + k], slot = plan->tree.relative[front->rows + k];
         PLU_REQUIRE(row > position_in(plan, front, front->s + k - 1));
         PLU_REQUIRE(slot >= 0 && slot < parent->s + parent->u && position_in(plan, parent, slot) == row);
     }
@@ -47,34 +48,36 @@ static void check_rows(const plu_plan *plan, const plu_front *front) {
 
 /* In a postorder, a front's children are the latest finished subtrees. */
 static void check_postorder(const plu_plan *plan) {
-    int32_t *stack = sample_permutation(NULL, plan->front_count), top = 0;
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
+    int32_t *stack = sample_permutation(NULL, plan->tree.front_count), top = 0;
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        const plu_front *front = &plan->tree.fronts[f];
         for (int32_t c = front->children - 1; c >= 0; c--)
-            PLU_REQUIRE(top > 0 && stack[--top] == plan->children[front->child + c] &&
-                        plan->fronts[stack[top]].parent == f);
+            PLU_REQUIRE(top > 0 && stack[--top] == plan->tree.children[front->child + c] &&
+                        plan->tree.fronts[stack[top]].parent == f);
         stack[top++] = f;
     }
-    while (top > 0) PLU_EXPECT(plan->fronts[stack[--top]].parent == -1);
+    while (top > 0) PLU_EXPECT(plan->tree.fronts[stack[--top]].parent == -1);
     free(stack);
 }
 
 static void check_layout(const plu_plan *plan) {
     int64_t position = 0, rows = 0, end = 0;
     double flops = 0;
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        const plu_front *front = &plan->tree.fronts[f];
+        const plu_panels *at = plu_panels_of(plan, front);
         int unit = front->s >= 64 && front->s + front->u >= 512 ? 8 : 1;
         PLU_REQUIRE(front->s >= 1 && front->first == position && front->rows == rows);
-        PLU_EXPECT(front->below == plu_round_up(front->s, unit) && PLU_UPPER_LD(front) == plu_round_up(front->u, unit));
-        PLU_EXPECT(front->panel == plu_round_up(end, unit));
+        PLU_EXPECT(at->below == plu_round_up(front->s, unit) && at->upper_ld == plu_round_up(front->u, unit));
+        PLU_EXPECT(at->lower == plu_round_up(end, unit));
+        PLU_EXPECT(at->ld == at->below + at->upper_ld && at->upper == at->lower + at->ld * front->s);
         check_rows(plan, front);
         position += front->s, rows += front->u;
-        end = PLU_UPPER_PANEL(front) + (int64_t)PLU_UPPER_LD(front) * front->s;
+        end = plu_panels_end(at, front);
         for (int64_t m = front->u; m < front->u + front->s; m++) flops += (double)(m + 2 * m * m);
     }
-    PLU_EXPECT(position == plan->n - plan->open && rows == plan->row_count && end == plan->panel_size &&
-               flops == plan->flops);
+    PLU_EXPECT(position == plan->n - plan->open && rows == plan->tree.row_count && end == plan->layout.size &&
+               flops == plan->layout.flops);
 }
 
 void check_plan(const plu_csr *a, const int32_t *row_of_col, const plu_plan *plan) {
@@ -86,7 +89,7 @@ void check_plan(const plu_csr *a, const int32_t *row_of_col, const plu_plan *pla
     for (int32_t i = 0; i < plan->n; i++)
         for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
             int32_t row = plan->row_position[i], col = plan->col_position[a->col[p]];
-            PLU_REQUIRE(plan->target[p] == offset_of(plan, row, col));
-            PLU_REQUIRE((plan->target[p] < 0) == (PLU_MIN(row, col) >= plan->n - plan->open));
+            PLU_REQUIRE(plan->layout.target[p] == offset_of(plan, row, col));
+            PLU_REQUIRE((plan->layout.target[p] < 0) == (PLU_MIN(row, col) >= plan->n - plan->open));
         }
 }

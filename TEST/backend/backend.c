@@ -1,4 +1,4 @@
-/* backend.c: the contract of analyze/backend.h, tried on either back end.
+/* backend.c: the contract of backend/backend.h, tried on either back end.
  * usage: test_backend cpu|gpu [TREE|all [TYPES]], where TYPES has letters of "dszc", and "SC" for mixed precision. */
 #include "base/type.h"
 #include "checks.h"
@@ -109,7 +109,7 @@ static void check_same_bits(const run *r, int threads) {
     run twin = twin_of(r, &other.space);
     must(&twin, run_factor(&twin));
     stored_factors ours = run_read(r), theirs = run_read(&twin);
-    PLU_EXPECT_THAT(memcmp(ours.panels, theirs.panels, (size_t)plan->panel_size * plu_type_size(r->types.factors)) ==
+    PLU_EXPECT_THAT(memcmp(ours.panels, theirs.panels, (size_t)plan->layout.size * plu_type_size(r->types.factors)) ==
                             0 &&
                         r->summary.smallest_position == twin.summary.smallest_position,
                     "%s: other factors on %d threads", r->name, threads);
@@ -124,7 +124,7 @@ static void check_written_factors(const run *r) {
     stored_factors stored = run_read(r);
     run twin = twin_of(r, r->space);
     must(&twin, run_load(&twin));
-    must(&twin, twin.backend->write(twin.state, stored.panels, stored.pivot_rows));
+    must(&twin, twin.backend->write(twin.state, stored.panels, stored.pivot_record));
     stored_free(&stored);
     PLU_EXPECT_THAT(same_solutions(r, &twin, 1), "%s: written factors solve differently", r->name);
     if (r->m->plan.open == 0) check_solve(&twin, PLU_TRANSPOSE, 2);
@@ -132,7 +132,7 @@ static void check_written_factors(const run *r) {
 }
 
 static void check_not_finite(run *r, model *m, double poison) {
-    if (m->plan.front_count == 0) return;
+    if (m->plan.tree.front_count == 0) return;
     model_choose_values(m, DOMINANT, plu_is_complex(r->types.factors));
     int32_t p = (m->plan.n - m->plan.open) / 2;
     for (entry *e = m->given.entries; e < m->given.entries + m->given.count; e++)
@@ -151,7 +151,7 @@ static void test_tree(const tree *t, model *m, int type, bool gpu) {
     (void)snprintf(name, sizeof name, "%s %c", t->name, LETTERS[type]);
     PLU_REQUIRE(bench_open(&b, gpu, 2, -1) == PLU_OK);
     must(&r, run_open(&r, name, m, PRECISIONS[type], &b.space));
-    PLU_EXPECT(r.backend->bytes(r.state) >= m->plan.panel_size * (int64_t)plu_type_size(r.types.factors));
+    PLU_EXPECT(r.backend->bytes(r.state) >= m->plan.layout.size * (int64_t)plu_type_size(r.types.factors));
     for (flavour kind = DOMINANT; kind <= WEAK; kind++) {
         (void)snprintf(name, sizeof name, "%s %c %s", t->name, LETTERS[type], KINDS[kind]);
         long requests = b.counted.requests;

@@ -54,7 +54,7 @@ static void expect_close(const run *r, const char *what, int columns, const doub
         PLU_EXPECT_THAT(p == plan->n, "%s: %s, %d wide: wrong in open position %d", r->name, what, columns, p);
         return;
     }
-    const plu_front *front = &plan->fronts[r->m->front_at[p]];
+    const plu_front *front = &plan->tree.fronts[r->m->front_at[p]];
     PLU_EXPECT_THAT(false, "%s: %s, %d wide: off by %.2g of %.2g at pivot %d of front %d (s %d, u %d)", r->name, what,
                     columns, abs1(got[p] - wanted[p]), size, p - front->first, r->m->front_at[p], front->s, front->u);
 }
@@ -79,17 +79,19 @@ void check_solve(const run *r, plu_transpose op, int columns) {
 }
 
 /* L or U as front.h describes them, with ones on the open diagonal. */
-static entry_list triangle(const plu_plan *plan, const double complex *panels, const uint8_t *pivot_rows, bool lower) {
-    entry_list list = {0, zeros(plan->panel_size + plan->n, sizeof(entry))};
-    for (const plu_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++) {
+static entry_list triangle(const plu_plan *plan, const double complex *panels, const plu_pivot *pivot_record,
+                           bool lower) {
+    entry_list list = {0, zeros(plan->layout.size + plan->n, sizeof(entry))};
+    for (const plu_front *front = plan->tree.fronts; front < plan->tree.fronts + plan->tree.front_count; front++) {
         for (int32_t j = 0; j < front->s; j++) {
             int32_t window = j - j % PLU_WINDOW, window_end = PLU_MIN(window + PLU_WINDOW, front->s),
                     pivot = front->first + j;
             for (int32_t i = j; i < front->s + front->u; i++) {
                 int32_t row =
-                    position_in(plan, front, i < window_end && lower ? window + pivot_rows[front->first + i] : i);
-                list.entries[list.count++] = lower ? (entry){row, pivot, i == j ? 1 : panels[offset_in(front, i, j)]}
-                                                   : (entry){pivot, row, panels[offset_in(front, j, i)]};
+                    position_in(plan, front, i < window_end && lower ? window + pivot_record[front->first + i].row : i);
+                list.entries[list.count++] =
+                    lower ? (entry){row, pivot, i == j ? 1 : panels[offset_in(plan, front, i, j)]}
+                          : (entry){pivot, row, panels[offset_in(plan, front, j, i)]};
             }
         }
     }
@@ -97,16 +99,16 @@ static entry_list triangle(const plu_plan *plan, const double complex *panels, c
     return list;
 }
 
-static void add_updates(const run *r, const double complex *x, double complex *y) {
+static void add_contributions(const run *r, const double complex *x, double complex *y) {
     const plu_plan *plan = &r->m->plan;
-    for (int32_t f = 0; f < plan->front_count; f++) {
-        const plu_front *front = &plan->fronts[f];
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        const plu_front *front = &plan->tree.fronts[f];
         if (front->parent >= 0 || front->u == 0) continue;
-        double complex *update = run_update(r, f);
-        const int32_t *rows = plan->rows + front->rows;
+        double complex *contribution = run_contribution(r, f);
+        const int32_t *rows = plan->tree.rows + front->rows;
         for (int32_t j = 0; j < front->u; j++)
-            for (int32_t i = 0; i < front->u; i++) y[rows[i]] += update[i + j * front->u] * x[rows[j]];
-        free(update);
+            for (int32_t i = 0; i < front->u; i++) y[rows[i]] += contribution[i + j * front->u] * x[rows[j]];
+        free(contribution);
     }
 }
 
@@ -115,7 +117,7 @@ static void check_product(const run *r, entry_list lower, entry_list upper) {
     double complex *x = random_vectors(r, 1), *wanted = times(r, r->m->factored, PLU_NO_TRANSPOSE, x);
     double complex *half = times(r, upper, PLU_NO_TRANSPOSE, x), *got = times(r, lower, PLU_NO_TRANSPOSE, half);
     for (int32_t p = plan->n - plan->open; p < plan->n; p++) got[p] -= x[p];
-    add_updates(r, x, got);
+    add_contributions(r, x, got);
     expect_close(r, "L U", 1, got, wanted, x);
     free(x), free(wanted), free(half), free(got);
 }
@@ -135,14 +137,14 @@ static void check_sweeps(const run *r, entry_list lower, entry_list upper, int c
 
 static void check_padding(const run *r, const double complex *panels) {
     const plu_plan *plan = &r->m->plan;
-    bool *used = zeros(plan->panel_size, sizeof *used);
-    for (const plu_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
+    bool *used = zeros(plan->layout.size, sizeof *used);
+    for (const plu_front *front = plan->tree.fronts; front < plan->tree.fronts + plan->tree.front_count; front++)
         for (int32_t j = 0; j < front->s; j++)
             for (int32_t i = j; i < front->s + front->u; i++)
-                used[offset_in(front, i, j)] = used[offset_in(front, j, i)] = true;
+                used[offset_in(plan, front, i, j)] = used[offset_in(plan, front, j, i)] = true;
     int64_t k = 0;
-    while (k < plan->panel_size && (used[k] || panels[k] == 0)) k++;
-    PLU_EXPECT_THAT(k == plan->panel_size, "%s: the padding at %" PRId64 " is not zero", r->name, k);
+    while (k < plan->layout.size && (used[k] || panels[k] == 0)) k++;
+    PLU_EXPECT_THAT(k == plan->layout.size, "%s: the padding at %" PRId64 " is not zero", r->name, k);
     free(used);
 }
 
@@ -151,13 +153,14 @@ static bool check_pivots(const run *r, const stored_factors *stored, const doubl
     double complex *diagonal = widen(r->types.factors, stored->diagonal, m->plan.n);
     bool right = true;
     for (int32_t p = 0; p < m->plan.n - m->plan.open && right; p++) {
-        const plu_front *front = &m->plan.fronts[m->front_at[p]];
+        const plu_front *front = &m->plan.tree.fronts[m->front_at[p]];
         int32_t j = p - front->first;
-        right = PLU_EXPECT_THAT(stored->pivot_rows[p] == m->pivot_rows[p],
-                                "%s: pivot %d of front %d (s %d, u %d) is from row %d, not %d", r->name, j,
-                                m->front_at[p], front->s, front->u, stored->pivot_rows[p], m->pivot_rows[p]) &&
-                PLU_EXPECT_THAT(diagonal[p] == panels[offset_in(front, j, j)],
-                                "%s: the diagonal differs from pivot %d of front %d", r->name, j, m->front_at[p]);
+        right =
+            PLU_EXPECT_THAT(stored->pivot_record[p].row == m->pivot_record[p].row,
+                            "%s: pivot %d of front %d (s %d, u %d) is from row %d, not %d", r->name, j, m->front_at[p],
+                            front->s, front->u, stored->pivot_record[p].row, m->pivot_record[p].row) &&
+            PLU_EXPECT_THAT(diagonal[p] == panels[offset_in(&m->plan, front, j, j)],
+                            "%s: the diagonal differs from pivot %d of front %d", r->name, j, m->front_at[p]);
     }
     free(diagonal);
     return right;
@@ -188,14 +191,14 @@ static void check_summary(const run *r, const void *stored_diagonal) {
 void check_factors(const run *r, int columns) {
     const plu_plan *plan = &r->m->plan;
     stored_factors stored = run_read(r);
-    double complex *panels = widen(r->types.factors, stored.panels, plan->panel_size);
+    double complex *panels = widen(r->types.factors, stored.panels, plan->layout.size);
     check_summary(r, stored.diagonal);
     check_padding(r, panels);
     if (check_pivots(r, &stored, panels)) {
-        entry_list lower = triangle(plan, panels, stored.pivot_rows, true),
-                   upper = triangle(plan, panels, stored.pivot_rows, false);
+        entry_list lower = triangle(plan, panels, stored.pivot_record, true),
+                   upper = triangle(plan, panels, stored.pivot_record, false);
         if (columns > 0) check_sweeps(r, lower, upper, columns);
-        check_product(r, lower, upper); /* after the sweeps, which the updates must outlast */
+        check_product(r, lower, upper); /* after the sweeps, which the contribution blocks must outlast */
         free(lower.entries), free(upper.entries);
     }
     free(panels);
@@ -203,11 +206,12 @@ void check_factors(const run *r, int columns) {
 }
 
 static bool same_front(const run *r, int32_t f, const double complex *got, const double complex *wanted) {
-    const plu_front *front = &r->m->plan.fronts[f];
+    const plu_plan *plan = &r->m->plan;
+    const plu_front *front = &plan->tree.fronts[f];
     for (int32_t j = 0; j < front->s; j++) {
         for (int32_t k = 2 * j; k < 2 * (front->s + front->u); k++) { /* in the order of elimination */
             int32_t row = k % 2 ? k / 2 : j, col = k % 2 ? j : k / 2;
-            double complex x = got[offset_in(front, row, col)], y = wanted[offset_in(front, row, col)];
+            double complex x = got[offset_in(plan, front, row, col)], y = wanted[offset_in(plan, front, row, col)];
             if (abs1(x - y) <= tolerance(r) * (1 + abs1(y))) continue;
             return PLU_EXPECT_THAT(
                 false,
@@ -221,9 +225,9 @@ static bool same_front(const run *r, int32_t f, const double complex *got, const
 void check_same_panels(const run *r, const run *other) {
     const plu_plan *plan = &r->m->plan;
     stored_factors ours = run_read(r), theirs = run_read(other);
-    double complex *got = widen(r->types.factors, ours.panels, plan->panel_size),
-                   *wanted = widen(r->types.factors, theirs.panels, plan->panel_size);
-    for (int32_t f = 0; f < plan->front_count && same_front(r, f, got, wanted);) f++;
+    double complex *got = widen(r->types.factors, ours.panels, plan->layout.size),
+                   *wanted = widen(r->types.factors, theirs.panels, plan->layout.size);
+    for (int32_t f = 0; f < plan->tree.front_count && same_front(r, f, got, wanted);) f++;
     free(got), free(wanted);
     stored_free(&ours), stored_free(&theirs);
 }

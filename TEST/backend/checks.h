@@ -2,8 +2,9 @@
 #pragma once
 #include "run.h"
 
-/* Reads the factors, and checks the pivots, their summary, the padding, that L U and the roots' updates make up the
- * matrix, and that each sweep inverts its triangle. Sweeps are tried on this many vectors, which may be none. */
+/* Reads the factors, and checks the pivots, their summary, the padding, that L U and the roots' contribution blocks
+ * make up the matrix, and that each sweep inverts its triangle. Sweeps are tried on this many vectors, which may be
+ * none. */
 void check_factors(const run *r, int columns);
 void check_solve(const run *r, plu_transpose op, int columns);
 /* Two back ends that factored the same values agree up to rounding, entry by entry. */

@@ -53,7 +53,7 @@ static void split_factors(const plu_diagonal *d, plu_scalar *lower, plu_scalar *
     for (int j = 0; j < n; j++) {
         for (int i = 0; i < n; i++) {
             int window = j - j % PLU_WINDOW,
-                row = i >= window && i < window + PLU_WINDOW ? window + d->pivot_rows[i] : i;
+                row = i >= window && i < window + PLU_WINDOW ? window + d->pivot_record[i].row : i;
             lower[row + j * n] = i > j ? d->lu[i + j * n] : i == j;
             upper[i + j * n] = i > j ? 0 : d->lu[i + j * n];
         }
@@ -63,19 +63,19 @@ static void split_factors(const plu_diagonal *d, plu_scalar *lower, plu_scalar *
 static void test_divisions(const plu_micro *micro, const plu_diagonal *d, plu_view lower, plu_view upper, int m,
                            uint64_t seed) {
     int n = d->order;
-    const plu_view divisors[] = {[PLU_BY_U] = upper,
-                                 [PLU_BY_L_TRANSPOSED] = plu_transposed(lower),
-                                 [PLU_BY_L] = lower,
-                                 [PLU_BY_U_TRANSPOSED] = plu_transposed(upper)};
+    const plu_view triangles[] = {[PLU_BY_U] = upper,
+                                  [PLU_BY_L_TRANSPOSED] = plu_transposed(lower),
+                                  [PLU_BY_L] = lower,
+                                  [PLU_BY_U_TRANSPOSED] = plu_transposed(upper)};
     plu_scalar *b = random_matrix(&seed, m, n), *x = random_matrix(&seed, m, n);
-    for (plu_divisor by = PLU_BY_U; by <= PLU_BY_U_TRANSPOSED; by++) {
+    for (plu_triangle by = PLU_BY_U; by <= PLU_BY_U_TRANSPOSED; by++) {
         memcpy(x, b, (size_t)(m * n) * sizeof *x);
-        PLU_NAME(dense_divide)(micro, d, by, m, x, m);
-        PLU_EXPECT_THAT(is_product(m, n, n, plu_columns(b, m), plu_columns(x, m), divisors[by]),
+        PLU_NAME(dense_trsm)(micro, d, by, m, x, m);
+        PLU_EXPECT_THAT(is_product(m, n, n, plu_columns(b, m), plu_columns(x, m), triangles[by]),
                         "type %d: division %d of %d x %d", PLU_TYPE, by, m, n);
     }
     memcpy(x, b, (size_t)(m * n) * sizeof *x);
-    PLU_NAME(dense_divide_left)(micro, d, m, x, n);
+    PLU_NAME(dense_trsm_left)(micro, d, m, x, n);
     PLU_EXPECT(is_product(n, m, n, plu_columns(b, n), lower, plu_columns(x, n)));
     free(b), free(x);
 }
@@ -83,7 +83,7 @@ static void test_divisions(const plu_micro *micro, const plu_diagonal *d, plu_vi
 /* The large entries are on each window's antidiagonal. */
 static void test_tile(const plu_micro *micro, int n, uint64_t *seed) {
     plu_scalar *a = random_matrix(seed, n, n), *lower = random_matrix(seed, n, n), *upper = random_matrix(seed, n, n);
-    plu_diagonal d = {n, random_matrix(seed, n, n), n, zeros(n, 1)};
+    plu_diagonal d = {n, random_matrix(seed, n, n), n, zeros(n, sizeof(plu_pivot))};
     for (int k = 0; k < n * n; k++) a[k] /= 16;
     for (int j = 0; j < n; j++) a[PLU_MIN(n, j - j % PLU_WINDOW + PLU_WINDOW) - 1 - j % PLU_WINDOW + j * n] += 2;
     memcpy(d.lu, a, (size_t)(n * n) * sizeof *a);
@@ -95,7 +95,7 @@ static void test_tile(const plu_micro *micro, int n, uint64_t *seed) {
                     "type %d: tile of order %d", PLU_TYPE, n);
     test_divisions(micro, &d, plu_columns(lower, n), plu_columns(upper, n), 1, *seed);
     test_divisions(micro, &d, plu_columns(lower, n), plu_columns(upper, n), 71 - n, *seed);
-    free(a), free(lower), free(upper), free(d.lu), free(d.pivot_rows);
+    free(a), free(lower), free(upper), free(d.lu), free(d.pivot_record);
 }
 
 static void test_loops(const plu_micro *table) {

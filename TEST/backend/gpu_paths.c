@@ -29,7 +29,7 @@ static void factor_and_check(run *r, model *m, flavour kind) {
 
 static void test_libraries(plu_space *space, model *m, plu_type type) {
     plu_gpu_tuning *tuning = &plu_device_of(space)->tuning;
-    tuning->library_pivots = 64, tuning->block_pivots = 32, tuning->update_pivots = 64, tuning->teams = 2;
+    tuning->library_pivots = 64, tuning->block_pivots = 32, tuning->contribution_pivots = 64, tuning->teams = 2;
     tuning->gemm_pivots = tuning->gemm_rows = tuning->inverse_pivots = 33;
     run r;
     PLU_REQUIRE(run_open(&r, "libraries", m, (precision){type, type}, space) == PLU_OK);
@@ -59,7 +59,8 @@ static void test_tight_arena(plu_space *space, model *m, plu_type type) {
     int64_t sizes[2];
     for (int tight = 0; tight < 2; tight++) {
         run r;
-        if (tight) plu_device_of(space)->tuning.update_bytes = 0, plu_device_of(space)->tuning.update_share = 0;
+        if (tight)
+            plu_device_of(space)->tuning.contribution_bytes = 0, plu_device_of(space)->tuning.contribution_share = 0;
         PLU_REQUIRE(run_open(&r, "tight arena", m, (precision){type, type}, space) == PLU_OK);
         sizes[tight] = ((const plu_gpu_state *)r.state)->stages.size;
         if (tight) factor_and_check(&r, m, SHUFFLED);
@@ -83,7 +84,7 @@ static int watch(void *user, const char *phase, double share) {
 static void test_progress(plu_space *space, model *m, plu_type type) {
     run r;
     watcher w = {.cancel_at = 2};
-    plu_device_of(space)->tuning.report_flops = m->plan.flops / 20;
+    plu_device_of(space)->tuning.report_flops = m->plan.layout.flops / 20;
     PLU_REQUIRE(run_open(&r, "progress", m, (precision){type, type}, space) == PLU_OK);
     space->context->progress = watch, space->context->progress_user = &w;
     PLU_EXPECT(run_factor(&r) == PLU_CANCELLED && w.calls == 2);

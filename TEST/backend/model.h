@@ -1,7 +1,7 @@
 /* model.h: a system made to fit a chosen tree of fronts, with values whose pivots are known in advance.
  * The plan is written down directly, so that a test decides each front's shape and analysis plays no part. */
 #pragma once
-#include "analyze/backend.h"
+#include "backend/backend.h"
 
 #include <complex.h>
 
@@ -34,7 +34,7 @@ typedef struct {
     entry_list given;  /* the scaled matrix, in the order of A's entries */
     /* What the factorization must come to: the matrix with its tiny pivots replaced, the pivot rows, the counts. */
     entry_list factored;
-    uint8_t *pivot_rows;
+    plu_pivot *pivot_record;
     plu_pivot_summary summary;
 } model;
 
@@ -50,11 +50,12 @@ void model_free(model *m);
 
 /* The position of a front's k-th row or column. */
 static inline int32_t position_in(const plu_plan *plan, const plu_front *front, int32_t k) {
-    return k < front->s ? front->first + k : plan->rows[front->rows + k - front->s];
+    return k < front->s ? front->first + k : plan->tree.rows[front->rows + k - front->s];
 }
 
 /* Where its entry (i, j) lies in the factors' buffer, if i or j is a pivot. */
-static inline int64_t offset_in(const plu_front *front, int64_t i, int64_t j) {
-    if (j >= front->s) return PLU_UPPER_PANEL(front) + j - front->s + i * PLU_UPPER_LD(front);
-    return front->panel + (i < front->s ? i : front->below + i - front->s) + j * front->ld;
+static inline int64_t offset_in(const plu_plan *plan, const plu_front *front, int64_t i, int64_t j) {
+    const plu_panels *at = plu_panels_of(plan, front);
+    if (j >= front->s) return at->upper + j - front->s + i * at->upper_ld;
+    return at->lower + (i < front->s ? i : at->below + i - front->s) + j * at->ld;
 }

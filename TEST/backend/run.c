@@ -141,25 +141,27 @@ done:
     return status;
 }
 
-double complex *run_update(const run *r, int32_t root) {
-    plu_block block = r->backend->update(r->state, root);
-    size_t size = plu_type_size(r->types.factors), u = (size_t)r->m->plan.fronts[root].u;
+double complex *run_contribution(const run *r, int32_t root) {
+    plu_block block = r->backend->contribution(r->state, root);
+    size_t size = plu_type_size(r->types.factors), u = (size_t)r->m->plan.tree.fronts[root].u;
     PLU_REQUIRE(block.rows == (int64_t)u && block.cols == block.rows && block.ld >= block.rows);
     void *host = zeros(block.rows * block.cols, size);
     PLU_REQUIRE(r->space->ops->copy(r->space, host, u * size, PLU_HOST, block.values, (size_t)block.ld * size,
                                     r->space->memory, u * size, u) == PLU_OK);
-    double complex *update = widen(r->types.factors, host, block.rows * block.cols);
+    double complex *contribution = widen(r->types.factors, host, block.rows * block.cols);
     free(host);
-    return update;
+    return contribution;
 }
 
 stored_factors run_read(const run *r) {
     const plu_plan *plan = &r->m->plan;
     size_t size = plu_type_size(r->types.factors);
-    stored_factors f = {zeros(plan->panel_size, size), zeros(plan->n, size), zeros(plan->n, 1)};
-    PLU_REQUIRE(r->backend->read(r->state, f.panels, NULL, f.pivot_rows) == PLU_OK);
+    stored_factors f = {zeros(plan->layout.size, size), zeros(plan->n, size), zeros(plan->n, sizeof(plu_pivot))};
+    PLU_REQUIRE(r->backend->read(r->state, f.panels, NULL, f.pivot_record) == PLU_OK);
     PLU_REQUIRE(r->backend->read(r->state, NULL, f.diagonal, NULL) == PLU_OK);
     return f;
 }
 
-void stored_free(stored_factors *factors) { free(factors->panels), free(factors->diagonal), free(factors->pivot_rows); }
+void stored_free(stored_factors *factors) {
+    free(factors->panels), free(factors->diagonal), free(factors->pivot_record);
+}

@@ -28,13 +28,13 @@ plu_status run_factor(run *r); /* loads first */
 plu_status run_solve(const run *r, plu_transpose op, bool in_place, int columns, double complex *vectors);
 plu_status run_sweep(const run *r, bool transpose, bool forward, int columns, double complex *vectors);
 
-/* These return arrays from the C heap. An update has u entries to a column. */
-double complex *run_update(const run *r, int32_t root);
+/* These return arrays from the C heap. An contribution block has u entries to a column. */
+double complex *run_contribution(const run *r, int32_t root);
 double complex *widen(plu_type type, const void *values, int64_t count);
 
 typedef struct {
     void *panels, *diagonal;
-    uint8_t *pivot_rows;
+    plu_pivot *pivot_record;
 } stored_factors;
 
 stored_factors run_read(const run *r);

@@ -49,8 +49,8 @@ static void plan_matrix(profile *p, const plu_csr *a) {
     double ordered = now(p);
     must(p, plu_plan_build(&p->context, a, NULL, &graph, order, &p->plan));
     printf("graph %.1f %s %.1f plan %.1f ms; %d fronts, %.3g rows, %.3g entries, %.3g flops\n", built - start, method,
-           ordered - built, now(p) - ordered, p->plan.front_count, (double)p->plan.row_count,
-           (double)p->plan.panel_size, p->plan.flops);
+           ordered - built, now(p) - ordered, p->plan.tree.front_count, (double)p->plan.tree.row_count,
+           (double)p->plan.layout.size, p->plan.layout.flops);
     plu_graph_free(&p->context, &graph);
     plu_free(&p->context, order);
 }
@@ -85,11 +85,11 @@ static void apply_tuning(profile *p, const char *text) {
     } fields[] = {{"small_rows=", &t->small_rows},
                   {"library_pivots=", &t->library_pivots},
                   {"block_pivots=", &t->block_pivots},
-                  {"update_pivots=", &t->update_pivots},
+                  {"contribution_pivots=", &t->contribution_pivots},
                   {"teams=", &t->teams},
                   {"gemm_pivots=", &t->gemm_pivots},
                   {"gemm_rows=", &t->gemm_rows},
-                  {"twig_rows=", &t->twig_rows},
+                  {"leaf_rows=", &t->leaf_rows},
                   {"inverse_pivots=", &t->inverse_pivots},
                   {"update_percent=", &percent},
                   {"limit_mb=", &limit},
@@ -99,7 +99,7 @@ static void apply_tuning(profile *p, const char *text) {
         const char *found = strstr(text, fields[k].name);
         if (found) *fields[k].value = (int32_t)strtol(found + strlen(fields[k].name), NULL, 10);
     }
-    if (percent) t->update_share = percent / 100.0;
+    if (percent) t->contribution_share = percent / 100.0;
     p->space.limit = (int64_t)limit * 1000000;
 }
 
@@ -160,48 +160,48 @@ static void time_steps(profile *p) {
 static void time_sweeps(profile *p) {
     const plu_solve_tasks all = p->g->solve;
     for (int columns = 1; columns <= COLUMNS; columns *= COLUMNS) {
-        p->g->solve.twig_count = p->g->solve.forward_count = p->g->solve.backward_count = 0;
+        p->g->solve.leaf_count = p->g->solve.forward_count = p->g->solve.backward_count = 0;
         double passage = time_solve(p, columns);
-        p->g->solve.twig_count = all.twig_count;
-        double twigs = time_solve(p, columns);
+        p->g->solve.leaf_count = all.leaf_count;
+        double leaves = time_solve(p, columns);
         p->g->solve.forward_count = all.forward_count;
         double forward = time_solve(p, columns);
         p->g->solve = all;
-        printf("  solve%d: passage %.2f, twigs %.2f/%d, forward %.2f/%d, backward %.2f/%d\n", columns, passage,
-               twigs - passage, all.twig_count, forward - twigs, all.forward_count, time_solve(p, columns) - forward,
+        printf("  solve%d: passage %.2f, leaves %.2f/%d, forward %.2f/%d, backward %.2f/%d\n", columns, passage,
+               leaves - passage, all.leaf_count, forward - leaves, all.forward_count, time_solve(p, columns) - forward,
                all.backward_count);
     }
 }
 
 static void describe_stage(const profile *p, int32_t t, double time) {
     const plu_stages *stages = &p->g->stages;
-    double flops = 0, updates = 0;
+    double flops = 0, contributions = 0;
     int32_t s = 0, u = 0;
     for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
-        const plu_front *f = &p->plan.fronts[stages->fronts[k]];
+        const plu_front *f = &p->plan.tree.fronts[stages->fronts[k]];
         flops += plu_front_flops(f->s, f->u);
-        updates += (double)f->u * f->u;
+        contributions += (double)f->u * f->u;
         s = PLU_MAX(s, f->s), u = PLU_MAX(u, f->u);
     }
     printf("  stage %d: %d fronts, s<=%d u<=%d, %.2g flops, %.2g updates, %.3f ms\n", t,
-           stages->start[t + 1] - stages->start[t], s, u, flops, updates, time);
+           stages->start[t + 1] - stages->start[t], s, u, flops, contributions, time);
 }
 
 static void time_stages(profile *p) {
     const plu_step *step = p->g->steps.at, *end = step + p->g->steps.count;
-    cudaStream_t lane = plu_device_of(&p->space)->libraries->lanes[0];
+    cudaStream_t stream = plu_device_of(&p->space)->libraries->streams[0];
     must(p, plu_gpu_load(p->g, &p->a));
     for (int32_t t = 0; t < p->g->stages.count; t++) {
         cudaGraph_t graph = NULL;
         cudaGraphExec_t exec = NULL;
-        must(p, PLU_CUDA(&p->space, cudaStreamBeginCapture(lane, cudaStreamCaptureModeRelaxed)));
+        must(p, PLU_CUDA(&p->space, cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed)));
         for (; step < end && step->stage == t; step++) must(p, plu_gpu_issue(p->g, step));
-        must(p, PLU_CUDA(&p->space, cudaStreamEndCapture(lane, &graph)));
+        must(p, PLU_CUDA(&p->space, cudaStreamEndCapture(stream, &graph)));
         must(p,
              PLU_CUDA(&p->space, cudaGraphInstantiateWithFlags(&exec, graph, cudaGraphInstantiateFlagUseNodePriority)));
-        must(p, PLU_CUDA(&p->space, cudaGraphUpload(exec, lane)));
+        must(p, PLU_CUDA(&p->space, cudaGraphUpload(exec, stream)));
         double start = now(p);
-        must(p, PLU_CUDA(&p->space, cudaGraphLaunch(exec, lane)));
+        must(p, PLU_CUDA(&p->space, cudaGraphLaunch(exec, stream)));
         describe_stage(p, t, now(p) - start);
         (void)cudaGraphExecDestroy(exec), (void)cudaGraphDestroy(graph);
     }

@@ -3,7 +3,7 @@
 #include "analyze/ordering.h"
 #include "cpu/cpu.h"
 #include "matrix/gallery.h"
-#include "mpi/upper.h"
+#include "mpi/front_steps.h"
 #include "support/check.h"
 
 void plan_gallery(plu_context *context, const char *name, plu_plan *plan) {
@@ -21,14 +21,14 @@ void plan_gallery(plu_context *context, const char *name, plu_plan *plan) {
     plu_free(context, order);
 }
 
-static double bytes_of(const plu_parcels *parcels) {
+static double bytes_of(const plu_block_messages *messages) {
     double entries = 0;
-    for (const plu_parcel *p = parcels->items; p < parcels->items + parcels->count; p++)
+    for (const plu_block_message *p = messages->items; p < messages->items + messages->count; p++)
         entries += p->round ? (double)p->count[PLU_ROWS] * p->count[PLU_COLS] : 0;
     return entries * sizeof(double);
 }
 
-static void add_tile(const plu_shared_front *front, int32_t k, load *l) {
+static void add_tile(const plu_dist_front *front, int32_t k, load *l) {
     const int32_t *extent = front->node->extent;
     double order = plu_tile_order(front->node, k), rest[2], diagonal = order * (order + 1) * sizeof(double);
     bool solves[2];
@@ -52,17 +52,17 @@ load predict_load(plu_context *context, const plu_plan *whole, const plu_mapping
     plu_share share;
     void *state = NULL;
     load l = {0};
-    PLU_REQUIRE(plu_share_build(context, whole, mapping, rank, &share) == PLU_OK);
+    PLU_REQUIRE(plu_share_build(context, &whole->tree, mapping, rank, &share) == PLU_OK);
     const plu_plan *part = &share.part.plan;
     PLU_REQUIRE(backend->open(&host, part, &state) == PLU_OK);
-    l.bytes = (double)(backend->bytes(state) + plu_upper_bytes(&share, PLU_DOUBLE, PLU_HOST));
-    for (const plu_front *f = part->fronts; f < part->fronts + part->front_count; f++)
+    l.bytes = (double)(backend->bytes(state) + plu_dist_bytes(&share, PLU_DOUBLE, plu_most_needed(&share, PLU_HOST)));
+    for (const plu_front *f = part->tree.fronts; f < part->tree.fronts + part->tree.front_count; f++)
         l.entries += f->s * (f->s + 2.0 * f->u);
-    for (const plu_shared_front *front = share.fronts; front < share.fronts + share.front_count; front++) {
+    for (const plu_dist_front *front = share.fronts; front < share.fronts + share.front_count; front++) {
         l.sent += bytes_of(&front->leaving), l.received += bytes_of(&front->arriving);
         for (int32_t k = 0; k < plu_tile_count(front->node); k++) add_tile(front, k, &l);
     }
-    l.flops = part->flops + l.shared_flops;
+    l.flops = part->layout.flops + l.shared_flops;
     backend->close(state);
     plu_share_free(context, &share);
     return l;

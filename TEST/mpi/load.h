@@ -3,10 +3,10 @@
 #include "mpi/share.h"
 
 typedef struct {
-    double flops, shared_flops; /* of one factorization; and the part in shared fronts */
+    double flops, shared_flops; /* of one factorization; and the part in distributed fronts */
     double entries;             /* of the factors, without padding */
-    double bytes;               /* of the factors, updates and buffers on the CPU */
-    double sent, received;      /* bytes of updates and panels in one factorization */
+    double bytes;               /* of the factors, contribution blocks and buffers on the CPU */
+    double sent, received;      /* bytes of contribution blocks and panels in one factorization */
 } load;
 
 /* The plan of a gallery matrix, with the default ordering. */

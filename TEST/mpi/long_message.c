@@ -16,7 +16,7 @@ int main(void) {
         for (size_t k = 0; k < bytes; k += stride) data[bytes - 1 - k] = (uint8_t)(k % 251 + 1);
         data[bytes] = 1;
     }
-    plu_broadcast(&peers, plu_everyone(&peers), data, bytes);
+    plu_broadcast(&peers, data, bytes);
     for (size_t k = 0; k < bytes; k += stride) PLU_EXPECT(data[bytes - 1 - k] == k % 251 + 1);
     PLU_EXPECT(data[bytes] == (peers.network.rank == 0));
     free(data);

@@ -8,15 +8,15 @@ static void test_ranks(plu_context *context, const plu_plan *plan, int ranks) {
     plu_mapping mapping;
     load sum = {0}, most = {0};
     double entries = 0;
-    PLU_REQUIRE(plu_mapping_build(context, plan, ranks, PLU_HOST, &mapping) == PLU_OK);
+    PLU_REQUIRE(plu_mapping_build(context, &plan->tree, ranks, PLU_HOST, &mapping) == PLU_OK);
     for (int rank = 0; rank < ranks; rank++) {
         load l = predict_load(context, plan, &mapping, rank);
         sum.flops += l.flops, sum.entries += l.entries, sum.sent += l.sent, sum.received += l.received;
         most.flops = fmax(most.flops, l.flops), most.entries = fmax(most.entries, l.entries);
     }
-    for (const plu_front *f = plan->fronts; f < plan->fronts + plan->front_count; f++)
+    for (const plu_front *f = plan->tree.fronts; f < plan->tree.fronts + plan->tree.front_count; f++)
         entries += f->s * (f->s + 2.0 * f->u);
-    PLU_EXPECT(sum.entries == entries && fabs(sum.flops / plan->flops - 1) < 1e-12 && sum.sent == sum.received);
+    PLU_EXPECT(sum.entries == entries && fabs(sum.flops / plan->layout.flops - 1) < 1e-12 && sum.sent == sum.received);
     PLU_EXPECT_THAT(most.flops * ranks < 1.3 * sum.flops && most.entries * ranks < 1.5 * entries,
                     "%d ranks: one has %.2f times its share of the flops, and one %.2f of the entries", ranks,
                     most.flops * ranks / sum.flops, most.entries * ranks / entries);

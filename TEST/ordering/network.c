@@ -57,9 +57,9 @@ static void test_random_network(plu_scratch *scratch, uint64_t *seed, int32_t n,
 
     problem p = {.n = n};
     int32_t degree[MOST], terminal[2][MOST];
-    plu_network network = {{n, 0, graph.start[n], graph.start, degree, graph.adjacent, p.weight, NULL},
-                           {terminal[0], terminal[1]},
-                           {0, 0}};
+    plu_flow_network network = {{n, 0, graph.start[n], graph.start, degree, graph.adjacent, p.weight, NULL},
+                                {terminal[0], terminal[1]},
+                                {0, 0}};
     for (int32_t v = 0; v < n; v++) {
         degree[v] = (int32_t)(graph.start[v + 1] - graph.start[v]);
         network.graph.total_weight += p.weight[v] = 1 + (int32_t)plu_test_below(seed, heaviest);

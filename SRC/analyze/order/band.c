@@ -49,7 +49,7 @@ static int64_t gather(band *b) {
 }
 
 /* The terminals are the members with a neighbour beyond the band. */
-static void copy_members(const band *b, plu_network *network) {
+static void copy_members(const band *b, plu_flow_network *network) {
     const plu_weighted *graph = b->graph;
     plu_weighted *copy = &network->graph;
     for (int32_t m = 0; m < b->count; m++) {
@@ -92,7 +92,7 @@ void plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *c
     b.place = PLU_TAKE(scratch, int32_t, graph->n);
     if (plu_scratch_failed(scratch)) return;
     int64_t edges = gather(&b);
-    plu_network network = {.graph.n = b.count};
+    plu_flow_network network = {.graph.n = b.count};
     uint8_t *side[2];
     network.graph.start = PLU_TAKE(scratch, int64_t, b.count);
     network.graph.degree = PLU_TAKE(scratch, int32_t, b.count);

@@ -115,7 +115,7 @@ static void set_hubs_aside(plu_scratch *scratch, const plu_graph *graph, plu_red
         *reduced = rest;
 }
 
-static void take_store(plu_scratch *scratch, const plu_reduced *reduced, plu_store *store) {
+static void take_store(plu_scratch *scratch, const plu_reduced *reduced, plu_piece_store *store) {
     store->name = PLU_TAKE(scratch, int32_t, reduced->n);
     store->graph.start = PLU_TAKE(scratch, int64_t, reduced->n);
     store->graph.degree = PLU_TAKE(scratch, int32_t, reduced->n);

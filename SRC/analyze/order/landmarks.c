@@ -62,7 +62,7 @@ static void search_from_landmarks(void *job, plu_chunk landmarks) {
     if (!scratch) return;
     int32_t *queue = PLU_TAKE(scratch, int32_t, s->graph->n);
     for (int k = landmarks.begin + 1; queue && k <= landmarks.end; k++) {
-        plu_field *field = &s->levels->field[k];
+        plu_level_field *field = &s->levels->field[k];
         field->high = search(s->graph, s->landmark[k], field->level + s->first_name, queue);
     }
     plu_scratch_return(scratch);

@@ -18,7 +18,7 @@ typedef struct {
     uint8_t *side;
 } pricing;
 
-static void fill_histogram(const pricing *p, const plu_field *field, bin *restrict histogram) {
+static void fill_histogram(const pricing *p, const plu_level_field *field, bin *restrict histogram) {
     const int32_t *restrict level = field->level, *restrict reach = field->reach;
     const int32_t *restrict weight = p->graph->weight, *restrict name = p->name;
     int32_t n = p->graph->n, low = field->low, above = field->high + 1;
@@ -39,7 +39,7 @@ static void fill_histogram(const pricing *p, const plu_field *field, bin *restri
 }
 
 static void price_field(pricing *p, int k) {
-    plu_field *field = &p->levels->field[k];
+    plu_level_field *field = &p->levels->field[k];
     const bin *histogram = p->histogram[k];
     int32_t base = field->low;
     fill_histogram(p, field, p->histogram[k]);
@@ -64,7 +64,7 @@ static void price_fields(void *job, plu_chunk fields) {
 
 static void assign_sides(void *job, plu_chunk chunk) {
     const pricing *p = job;
-    const plu_field *field = &p->levels->field[p->chosen];
+    const plu_level_field *field = &p->levels->field[p->chosen];
     const int32_t *restrict level = field->level, *restrict reach = field->reach, *restrict name = p->name;
     int32_t at = p->level[p->chosen];
     uint8_t *restrict side = p->side;

@@ -11,11 +11,11 @@ typedef struct {
     int32_t *level;
     int32_t *reach;    /* the highest level among a vertex and its neighbours; NULL means one above its own */
     int32_t low, high; /* bounds on the levels of the subgraph at hand */
-} plu_field;
+} plu_level_field;
 
 typedef struct {
     int count; /* 0 until they are found; the first field is the depth of the naming, and is there from the start */
-    plu_field field[PLU_MAX_FIELDS];
+    plu_level_field field[PLU_MAX_FIELDS];
 } plu_levels;
 
 /* These two take a whole component, whose names are consecutive. */

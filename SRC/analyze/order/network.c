@@ -17,7 +17,7 @@ typedef struct {
 } arc;
 
 typedef struct {
-    const plu_network *network;
+    const plu_flow_network *network;
     int32_t *through; /* by vertex */
     int32_t *tried;   /* by vertex: its first neighbours, which are no nearer to a sink than its exit is */
     int32_t *first_arc, *excess, *distance; /* by node */
@@ -176,7 +176,7 @@ static void read_cut(const flow *f, int near, uint8_t *side) {
     }
 }
 
-bool plu_network_cut(plu_scratch *scratch, const plu_network *network, uint8_t *side[2]) {
+bool plu_network_cut(plu_scratch *scratch, const plu_flow_network *network, uint8_t *side[2]) {
     const plu_weighted *graph = &network->graph;
     if (graph->n >= FAR / 2) return false;
     flow f = {.network = network, .nodes = 2 * graph->n, .spare_arc = -1};

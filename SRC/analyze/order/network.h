@@ -7,7 +7,7 @@
 typedef struct {
     plu_weighted graph;
     int32_t *terminal[2], terminal_count[2];
-} plu_network;
+} plu_flow_network;
 
 /* Writes the lightest separators of the terminals: side[k] is the one that lies nearest to terminal[k]. */
-bool plu_network_cut(plu_scratch *scratch, const plu_network *network, uint8_t *side[2]);
+bool plu_network_cut(plu_scratch *scratch, const plu_flow_network *network, uint8_t *side[2]);

@@ -8,13 +8,13 @@
 typedef struct {
     plu_weighted graph;
     int32_t *name;
-} plu_store;
+} plu_piece_store;
 
 typedef struct {
     const plu_reduced *reduced;
     const plu_coordinates *coordinates; /* may be NULL */
     plu_scratch_pool *pool;
-    plu_store store[2];
+    plu_piece_store store[2];
     int32_t *order; /* of the names */
     plu_dissection_report *report;
 } plu_dissection;
@@ -40,7 +40,7 @@ static const int PLU_LEAF_SIZE = 100;
 
 /* Points a piece at its ranges. */
 static inline void plu_piece_place(const plu_dissection *d, plu_piece *piece) {
-    const plu_store *store = &d->store[piece->store];
+    const plu_piece_store *store = &d->store[piece->store];
     piece->graph.start = store->graph.start + piece->first;
     piece->graph.degree = store->graph.degree + piece->first;
     piece->graph.weight = store->graph.weight + piece->first;

@@ -19,7 +19,7 @@ typedef struct {
     const double *x[AXES];
     double origin[AXES], scale[AXES];
     int32_t farthest; /* levels are clamped to this distance from 0, which bounds the histograms */
-    plu_field *field;
+    plu_level_field *field;
     int32_t low[PLU_MAX_CHUNKS][PLU_MAX_FIELDS], high[PLU_MAX_CHUNKS][PLU_MAX_FIELDS];
 } projection;
 

@@ -1,5 +1,5 @@
-/* sweep.c: cuts a loop into closed ranges, which reach nothing before them, and short pieces of what lies between. */
-#include "analyze/sweep.h"
+/* waves.c: cuts a loop into closed ranges, which reach nothing before them, and short pieces of what lies between. */
+#include "analyze/waves.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ static int32_t find_closed(const int32_t *reach, int32_t end, int32_t grain, int
 }
 
 /* Cuts from the end, so the pieces descend. A closed range too short to be worth a piece joins the open steps. */
-static int32_t cut(const int32_t *reach, int32_t n, int32_t grain, plu_piece *pieces) {
+static int32_t cut(const int32_t *reach, int32_t n, int32_t grain, plu_wave_piece *pieces) {
     int32_t count = 0, shortest = PLU_MAX(grain / PIECES_PER_RANGE, 1);
     int32_t open_end = n; /* the steps from k up to here are in no piece yet */
     for (int32_t k = n, stop = 0; k > 0;) {
@@ -27,16 +27,16 @@ static int32_t cut(const int32_t *reach, int32_t n, int32_t grain, plu_piece *pi
         bool closed = k - begin > shortest / 8;
         if (!closed) k = begin < k ? begin : stop;
         while (open_end - k >= (closed || k == 0 ? 1 : shortest)) {
-            pieces[count++] = (plu_piece){PLU_MAX(open_end - shortest, k), open_end, 1};
+            pieces[count++] = (plu_wave_piece){PLU_MAX(open_end - shortest, k), open_end, 1};
             open_end = pieces[count - 1].begin;
         }
-        if (closed) pieces[count++] = (plu_piece){begin, k, 0};
+        if (closed) pieces[count++] = (plu_wave_piece){begin, k, 0};
         if (closed) open_end = k = begin;
     }
     return count;
 }
 
-static void assign_waves(const int32_t *reach, int32_t count, plu_piece *pieces) {
+static void assign_waves(const int32_t *reach, int32_t count, plu_wave_piece *pieces) {
     for (int32_t p = count - 1; p >= 0; p--) {
         if (pieces[p].wave == 0) continue;
         int32_t lowest = pieces[p].begin;
@@ -48,46 +48,46 @@ static void assign_waves(const int32_t *reach, int32_t count, plu_piece *pieces)
 
 /* Longest first within a wave, so that it does not end with one thread working alone. */
 static int by_wave(const void *left, const void *right) {
-    const plu_piece *a = left, *b = right;
+    const plu_wave_piece *a = left, *b = right;
     return a->wave != b->wave ? a->wave - b->wave : (b->end - b->begin) - (a->end - a->begin);
 }
 
-plu_status plu_sweep_plan(plu_context *context, int threads, int32_t n, const int32_t *reach, plu_sweep *sweep) {
+plu_status plu_waves_plan(plu_context *context, int threads, int32_t n, const int32_t *reach, plu_waves *waves) {
     int32_t ranges = PLU_MIN(threads * RANGES_PER_THREAD, MOST_PIECES / PIECES_PER_RANGE);
     int32_t grain = n / ranges + 1, shortest = PLU_MAX(grain / PIECES_PER_RANGE, 1);
-    *sweep = (plu_sweep){.threads = threads, .count = 1};
+    *waves = (plu_waves){.threads = threads, .count = 1};
     /* Closed ranges, one short piece after each, and full pieces. */
     int64_t most = 2 * (int64_t)(n / (shortest / 8 + 1)) + n / shortest + 1;
-    PLU_CHECK(PLU_NEW(context, &sweep->pieces, most));
-    sweep->pieces[0] = (plu_piece){0, n, 0};
+    PLU_CHECK(PLU_NEW(context, &waves->pieces, most));
+    waves->pieces[0] = (plu_wave_piece){0, n, 0};
     if (threads == 1) return PLU_OK;
-    sweep->count = cut(reach, n, grain, sweep->pieces);
-    assign_waves(reach, sweep->count, sweep->pieces);
-    qsort(sweep->pieces, (size_t)sweep->count, sizeof *sweep->pieces, by_wave);
+    waves->count = cut(reach, n, grain, waves->pieces);
+    assign_waves(reach, waves->count, waves->pieces);
+    qsort(waves->pieces, (size_t)waves->count, sizeof *waves->pieces, by_wave);
     return PLU_OK;
 }
 
 /* How many pieces from `from` on, in the direction `step`, are of one wave. */
-static int32_t wave_length(const plu_sweep *sweep, int32_t from, int32_t step) {
+static int32_t wave_length(const plu_waves *waves, int32_t from, int32_t step) {
     int32_t length = 0;
-    for (int32_t p = from; p >= 0 && p < sweep->count && sweep->pieces[p].wave == sweep->pieces[from].wave; p += step)
+    for (int32_t p = from; p >= 0 && p < waves->count && waves->pieces[p].wave == waves->pieces[from].wave; p += step)
         length++;
     return length;
 }
 
-static void run_waves(const plu_sweep *sweep, int32_t step, plu_visit *visit, void *data) {
-    for (int32_t from = step > 0 ? 0 : sweep->count - 1; from >= 0 && from < sweep->count;) {
-        int32_t length = wave_length(sweep, from, step);
-        const plu_piece *wave = &sweep->pieces[step > 0 ? from : from - length + 1];
+static void run_waves(const plu_waves *waves, int32_t step, plu_visit *visit, void *data) {
+    for (int32_t from = step > 0 ? 0 : waves->count - 1; from >= 0 && from < waves->count;) {
+        int32_t length = wave_length(waves, from, step);
+        const plu_wave_piece *wave = &waves->pieces[step > 0 ? from : from - length + 1];
         from += step * length;
         if (length == 1) {
             visit(data, wave->begin, wave->end, 0);
             continue;
         }
-#pragma omp parallel for schedule(dynamic) num_threads(plu_start_threads(sweep->threads))
+#pragma omp parallel for schedule(dynamic) num_threads(plu_start_threads(waves->threads))
         for (int32_t p = 0; p < length; p++) visit(data, wave[p].begin, wave[p].end, omp_get_thread_num());
     }
 }
 
-void plu_sweep_up(const plu_sweep *sweep, plu_visit *visit, void *data) { run_waves(sweep, 1, visit, data); }
-void plu_sweep_down(const plu_sweep *sweep, plu_visit *visit, void *data) { run_waves(sweep, -1, visit, data); }
+void plu_waves_up(const plu_waves *waves, plu_visit *visit, void *data) { run_waves(waves, 1, visit, data); }
+void plu_waves_down(const plu_waves *waves, plu_visit *visit, void *data) { run_waves(waves, -1, visit, data); }

@@ -1,5 +1,6 @@
-/* parcels.c: works out which entries of its children's updates a rank sends and receives for each shared front.
- * Both ends of a parcel list its rows and columns in the child's order, so no index ever travels. */
+/* messages.c: works out which entries of its children's contribution blocks a rank sends and receives for each
+ * distributed front. Both ends of a message list its rows and columns in the child's order, so no index ever travels.
+ */
 #include "mpi/share.h"
 
 #include <stdlib.h>
@@ -23,7 +24,8 @@ static const plu_node *far_end(handover h) { return h.leaving ? h.parent : h.chi
 static void deal_rows(handover h, int axis, int rank, int64_t *cursor, int32_t *lists) {
     int32_t coordinate = plu_coordinate(own_end(h), axis, rank);
     for (int32_t i = 0; i < h.child->u; i++) {
-        plu_seat from = plu_seat_of(h.child, axis, h.child->s + i), to = plu_seat_of(h.parent, axis, h.child->slots[i]);
+        plu_seat from = plu_seat_of(h.child, axis, h.child->s + i),
+                 to = plu_seat_of(h.parent, axis, h.child->relative[i]);
         plu_seat own = h.leaving ? from : to, far = h.leaving ? to : from;
         if (own.coordinate != coordinate) continue;
         int64_t at = cursor[2 * far.coordinate + to.part]++;
@@ -42,7 +44,7 @@ static void sort_rows(const lister *l, handover h, int axis) {
     l->share->list_count = start[buckets];
 }
 
-static void add_parcels(const lister *l, handover h, plu_parcels *parcels) {
+static void add_messages(const lister *l, handover h, plu_block_messages *messages) {
     int size = h.parent->group.size, me = l->share->rank;
     sort_rows(l, h, PLU_ROWS);
     sort_rows(l, h, PLU_COLS);
@@ -51,53 +53,53 @@ static void add_parcels(const lister *l, handover h, plu_parcels *parcels) {
             const int64_t *rows = l->start[PLU_ROWS] + r, *cols = l->start[PLU_COLS] + c;
             if (rows[1] == rows[0] || cols[1] == cols[0]) continue;
             int peer = plu_rank_at(far_end(h), PLU_ROWS, r / 2, c / 2);
-            plu_parcel parcel = {(size + (h.leaving ? peer - me : me - peer)) % size,
-                                 (int32_t)(h.child - l->share->mapping->nodes),
-                                 {r % 2, c % 2},
-                                 {(int32_t)(rows[1] - rows[0]), (int32_t)(cols[1] - cols[0])},
-                                 {rows[0], cols[0]}};
-            if (parcels->items) parcels->items[parcels->count] = parcel;
-            parcels->count++;
+            plu_block_message message = {(size + (h.leaving ? peer - me : me - peer)) % size,
+                                         (int32_t)(h.child - l->share->mapping->nodes),
+                                         {r % 2, c % 2},
+                                         {(int32_t)(rows[1] - rows[0]), (int32_t)(cols[1] - cols[0])},
+                                         {rows[0], cols[0]}};
+            if (messages->items) messages->items[messages->count] = message;
+            messages->count++;
         }
     }
 }
 
-static void add_all_parcels(const lister *l) {
+static void add_all_messages(const lister *l) {
     plu_share *share = l->share;
     const plu_node *nodes = share->mapping->nodes;
     share->list_count = 0;
-    for (plu_shared_front *front = share->fronts; front < share->fronts + share->front_count; front++) {
+    for (plu_dist_front *front = share->fronts; front < share->fronts + share->front_count; front++) {
         front->leaving.count = front->arriving.count = 0;
         for (int32_t c = front->node->child; c >= 0; c = nodes[c].sibling) {
             if (plu_takes_part(&nodes[c], share->rank))
-                add_parcels(l, (handover){&nodes[c], front->node, true}, &front->leaving);
-            add_parcels(l, (handover){&nodes[c], front->node, false}, &front->arriving);
+                add_messages(l, (handover){&nodes[c], front->node, true}, &front->leaving);
+            add_messages(l, (handover){&nodes[c], front->node, false}, &front->arriving);
         }
     }
 }
 
 static int by_round(const void *left, const void *right) {
-    const plu_parcel *a = left, *b = right;
+    const plu_block_message *a = left, *b = right;
     if (a->round != b->round) return a->round - b->round;
     if (a->child != b->child) return a->child - b->child;
     return 2 * (a->part[PLU_COLS] - b->part[PLU_COLS]) + a->part[PLU_ROWS] - b->part[PLU_ROWS];
 }
 
-plu_status plu_list_parcels(plu_context *context, plu_share *share) {
+plu_status plu_list_messages(plu_context *context, plu_share *share) {
     plu_status status = PLU_OK;
     lister l = {.share = share};
     int32_t most_ranks = share->front_count ? share->fronts[share->front_count - 1].node->group.size : 0;
     for (int axis = 0; axis < 2; axis++) PLU_TRY(PLU_NEW(context, &l.start[axis], 2 * most_ranks + 2));
-    add_all_parcels(&l);
+    add_all_messages(&l);
     PLU_TRY(PLU_NEW(context, &share->lists, share->list_count));
-    for (plu_shared_front *front = share->fronts; front < share->fronts + share->front_count; front++) {
+    for (plu_dist_front *front = share->fronts; front < share->fronts + share->front_count; front++) {
         PLU_TRY(PLU_NEW(context, &front->leaving.items, front->leaving.count));
         PLU_TRY(PLU_NEW(context, &front->arriving.items, front->arriving.count));
     }
-    add_all_parcels(&l);
-    for (plu_shared_front *front = share->fronts; front < share->fronts + share->front_count; front++) {
-        qsort(front->leaving.items, (size_t)front->leaving.count, sizeof(plu_parcel), by_round);
-        qsort(front->arriving.items, (size_t)front->arriving.count, sizeof(plu_parcel), by_round);
+    add_all_messages(&l);
+    for (plu_dist_front *front = share->fronts; front < share->fronts + share->front_count; front++) {
+        qsort(front->leaving.items, (size_t)front->leaving.count, sizeof(plu_block_message), by_round);
+        qsort(front->arriving.items, (size_t)front->arriving.count, sizeof(plu_block_message), by_round);
     }
 done:
     plu_free(context, l.start[PLU_ROWS]);

@@ -1,5 +1,5 @@
-/* host_steps.c: analyze/tile_steps.h on the host. The rank's threads share each step in pieces of a fixed shape. */
-#include "analyze/tile_steps.h"
+/* tile_steps.c: backend/tile_steps.h on the host. The rank's threads share each step in pieces of a fixed shape. */
+#include "backend/tile_steps.h"
 #include "cpu/dense.h"
 
 #include <string.h>
@@ -40,7 +40,7 @@ static plu_status end(void *state, plu_pivot_summary *summary) {
 
 static plu_scalar *entry(plu_dense_tile t, int64_t i, int64_t j) { return (plu_scalar *)t.at + i + j * t.ld; }
 static plu_diagonal diagonal_of(const plu_pivot_tile *d) {
-    return (plu_diagonal){d->order, d->lu.at, d->lu.ld, d->pivot_rows};
+    return (plu_diagonal){d->order, d->lu.at, d->lu.ld, d->pivot_record};
 }
 static int threads_for(const host *h, int64_t pieces) {
     return pieces > 1 ? PLU_MIN(h->threads, h->context->threads) : 1;
@@ -53,21 +53,21 @@ static void factor(void *state, const plu_pivot_tile *d, int32_t position, bool 
     PLU_NAME(dense_factor)(&h->micro, &tile, (plu_pivoting){h->rule, &h->summary, position, ends_root});
 }
 
-static void divide(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x) {
-    static const plu_divisor divisors[2][2] = {{PLU_BY_L, PLU_BY_L_TRANSPOSED}, {PLU_BY_U, PLU_BY_U_TRANSPOSED}};
+static void trsm(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x) {
+    static const plu_triangle triangles[2][2] = {{PLU_BY_L, PLU_BY_L_TRANSPOSED}, {PLU_BY_U, PLU_BY_U_TRANSPOSED}};
     const host *h = state;
     plu_diagonal tile = diagonal_of(d);
 #pragma omp parallel for num_threads(plu_start_threads(threads_for(h, m / STRIP)))
-    for (int32_t i = 0; i < m; i += STRIP) PLU_NAME(dense_divide)
-    (&h->micro, &tile, divisors[upper][transposed], PLU_MIN(STRIP, m - i), entry(x, i, 0), x.ld);
+    for (int32_t i = 0; i < m; i += STRIP) PLU_NAME(dense_trsm)
+    (&h->micro, &tile, triangles[upper][transposed], PLU_MIN(STRIP, m - i), entry(x, i, 0), x.ld);
 }
 
-static void divide_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x) {
+static void trsm_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x) {
     const host *h = state;
     plu_diagonal tile = diagonal_of(d);
 #pragma omp parallel for num_threads(plu_start_threads(threads_for(h, n / STRIP)))
     for (int32_t j = 0; j < n; j += STRIP)
-        PLU_NAME(dense_divide_left)(&h->micro, &tile, PLU_MIN(STRIP, n - j), entry(x, 0, j), x.ld);
+        PLU_NAME(dense_trsm_left)(&h->micro, &tile, PLU_MIN(STRIP, n - j), entry(x, 0, j), x.ld);
 }
 
 static void subtract(void *state, int32_t m, int32_t n, int32_t k, plu_dense_tile a, plu_dense_tile b, bool transposed,
@@ -122,12 +122,12 @@ static void scatter(void *state, int64_t count, const int64_t *offsets, const vo
     for (int64_t k = 0; k < count; k++) ((plu_scalar *)to)[offsets[k]] = ((const plu_scalar *)values)[k];
 }
 
-const plu_tile_steps PLU_NAME(host_tile_steps) = {.open = open_steps,
+const plu_tile_steps PLU_NAME(cpu_tile_steps) = {.open = open_steps,
                                                   .begin = begin,
                                                   .end = end,
                                                   .factor = factor,
-                                                  .divide = divide,
-                                                  .divide_left = divide_left,
+                                                  .trsm = trsm,
+                                                  .trsm_left = trsm_left,
                                                   .subtract = subtract,
                                                   .move = move,
                                                   .scatter = scatter,

@@ -1,14 +1,26 @@
-/* tree.h: the plan as kernels see it. Shared by C and CUDA code.
+/* factors.h: the plan and the factors as kernels see them. Shared by C and CUDA code.
  *
  * A parent gathers: for each of its entries it asks each child, in order, whether it has that row and that column.
  * A bit mask over the parent's rows answers, and counting the bits before one gives the child's own index. */
 #pragma once
-#include "analyze/front.h"
+#include "base/anywhere.h"
+#include "base/pivot.h"
+
+/* A plu_front with its plu_panels (analyze/layout.h), packed so that a plu_device_front is one line of 64 bytes. */
+typedef struct {
+    int32_t first, s, u, parent, child, children;
+    int32_t below, ld;
+    int64_t rows;
+    int64_t panel; /* where the L panel begins */
+} plu_lu_front;
+
+PLU_ANYWHERE static inline int32_t plu_upper_ld(const plu_lu_front *f) { return f->ld - f->below; }
+PLU_ANYWHERE static inline int64_t plu_upper_panel(const plu_lu_front *f) { return f->panel + (int64_t)f->ld * f->s; }
 
 typedef struct {
-    plu_front shape;
-    int64_t update; /* where its u x u update begins, with the U panel's column length */
-    int64_t masks;  /* where its children's masks begin; each child has PLU_MASK_WORDS of them */
+    plu_lu_front shape;
+    int64_t contribution; /* where its u x u contribution block begins, with the U panel's column length */
+    int64_t masks;        /* where its children's masks begin; each child has PLU_MASK_WORDS of them */
 } plu_device_front;
 
 #define PLU_MASK_WORDS(front) (((front)->s + (front)->u + 31) / 32)
@@ -20,7 +32,7 @@ typedef struct __attribute__((aligned(8))) {
 
 /* What a parent needs of a child, in the order of the plan's children. */
 typedef struct {
-    int64_t update, rows;
+    int64_t contribution, rows;
     int32_t ld;
 } plu_link;
 
@@ -35,10 +47,11 @@ enum {
     PLU_TICKETS = 4         /* one for each launch that hands out tasks */
 };
 
-/* A block's task: rows of the pivots, or after those rows of the update, `index` times PLU_SOLVE_ROWS from the top. */
+/* A block's task: rows of the pivots, or after those rows of the contribution, `index` times PLU_SOLVE_ROWS from the
+ * top. */
 typedef struct {
     int32_t front, index;
-    int32_t awaited; /* forward: the tasks of the children that write updates; backward: the front's first gate */
+    int32_t awaited; /* forward: the tasks of the children that contribute; backward: the front's first gate */
     int32_t inverse; /* which pair of inverses its triangles have, or -1 */
 } plu_solve_task;
 
@@ -51,7 +64,7 @@ typedef struct __attribute__((aligned(8))) {
 /* A run of scalars to be moved. */
 typedef struct {
     int64_t from, to, length;
-} plu_piece;
+} plu_copy_piece;
 
 /* Zeroed before a factorization. */
 typedef struct {
@@ -60,17 +73,22 @@ typedef struct {
     unsigned long long refused; /* windows in which getrf should have interchanged rows or replaced a pivot */
 } plu_tally;
 
-/* All on the device. */
+/* On the device. It follows from the plan and its stages, and serves any values. */
 typedef struct {
     plu_device_front *fronts;
     plu_link *links;
     plu_mask *masks;
     int32_t *rows;
-    void *panels, *updates;
+} plu_device_tree;
+
+/* One set of values on such a tree. */
+typedef struct {
+    plu_device_tree tree;
+    void *panels, *contributions;
     void *inverses; /* squares of order PLU_SOLVE_ROWS: of a diagonal block of L, then of the same block of U */
     uint8_t *sound; /* for each of those, whether it may be used */
-    uint8_t *pivot_rows;
+    plu_pivot *pivot_record;
     uint8_t *refused; /* for each front */
     plu_tally *tally;
     plu_pivot_rule rule;
-} plu_tree;
+} plu_device_lu;

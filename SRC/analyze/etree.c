@@ -1,5 +1,5 @@
-/* tree.c: the elimination tree by Liu's algorithm, renumbered in postorder. */
-#include "analyze/tree.h"
+/* etree.c: the elimination tree by Liu's algorithm, renumbered in postorder. */
+#include "analyze/etree.h"
 
 /* The tree while it is numbered by the steps of the given order. */
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     int32_t *ancestor; /* a shortcut towards the root; the step itself at a root */
     int32_t *parent, *size;
     int32_t *offset; /* of the subtree within its parent's, and then within the whole postorder */
-    plu_tree *tree;
+    plu_etree *tree;
 } draft;
 
 /* Finds the earliest neighbour of each step, and returns the largest degree. */
@@ -78,7 +78,7 @@ static void place_roots(const draft *d) {
 static void renumber_steps(void *data, int32_t begin, int32_t end, int thread) {
     (void)thread;
     const draft *d = data;
-    plu_tree *tree = d->tree;
+    plu_etree *tree = d->tree;
     for (int32_t k = end - 1; k >= begin; k--) {
         int32_t parent = d->parent[k];
         if (parent >= 0) d->offset[k] += d->offset[parent];
@@ -90,14 +90,14 @@ static void renumber_steps(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const int32_t *order, int32_t open,
-                          plu_tree *tree) {
+plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const int32_t *order, int32_t open,
+                           plu_etree *tree) {
     plu_status status = PLU_OK;
     int32_t n = graph->n;
     int threads = plu_threads_for(context, (n + graph->start[n]) / 4);
     draft d = {.graph = graph, .order = order, .tree = tree};
-    plu_sweep steps = {0};
-    *tree = (plu_tree){.n = n, .open = open};
+    plu_waves steps = {0};
+    *tree = (plu_etree){.n = n, .open = open};
     PLU_TRY(PLU_NEW(context, &tree->vertex, n));
     PLU_TRY(PLU_NEW(context, &tree->node, n));
     PLU_TRY(PLU_NEW(context, &tree->parent, n));
@@ -107,25 +107,25 @@ plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const in
     PLU_TRY(PLU_NEW(context, &d.offset, n));
     d.step = tree->node, d.ancestor = tree->parent; /* borrowed until the renumbering, as is tree->first */
     tree->largest_degree = find_reach(&d, threads, tree->first);
-    PLU_TRY(plu_sweep_plan(context, threads, n, tree->first, &steps));
-    plu_sweep_up(&steps, link_steps, &d);
+    PLU_TRY(plu_waves_plan(context, threads, n, tree->first, &steps));
+    plu_waves_up(&steps, link_steps, &d);
     place_roots(&d);
-    plu_sweep_down(&steps, renumber_steps, &d);
-    PLU_TRY(plu_sweep_plan(context, threads, n, tree->first, &tree->sweep));
+    plu_waves_down(&steps, renumber_steps, &d);
+    PLU_TRY(plu_waves_plan(context, threads, n, tree->first, &tree->waves));
 done:
-    plu_sweep_free(context, &steps);
+    plu_waves_free(context, &steps);
     plu_free(context, d.parent);
     plu_free(context, d.size);
     plu_free(context, d.offset);
     return status;
 }
 
-void plu_tree_free(plu_context *context, plu_tree *tree) {
+void plu_etree_free(plu_context *context, plu_etree *tree) {
     plu_free(context, tree->vertex);
     plu_free(context, tree->node);
     plu_free(context, tree->parent);
     plu_free(context, tree->first);
     plu_free(context, tree->below);
-    plu_sweep_free(context, &tree->sweep);
-    *tree = (plu_tree){0};
+    plu_waves_free(context, &tree->waves);
+    *tree = (plu_etree){0};
 }

@@ -5,26 +5,6 @@
 #include "analyze/plan.h"
 
 typedef struct {
-    int64_t interchanged; /* pivots taken from another row */
-    int64_t replaced;     /* tiny pivots given the rule's replacement */
-    int64_t lost;         /* tiny pivots in a root's last window */
-    /* The least plu_abs1 of a pivot before any replacement, to a few digits; 0 if a pivot is not finite. */
-    double smallest;
-    int32_t smallest_position;
-} plu_pivot_summary;
-
-/* Keeps the least pivot; of equal ones the first, in whatever order they are noted. */
-static inline void plu_note_pivot(plu_pivot_summary *summary, double size, int32_t position) {
-    if (size < summary->smallest || (size == summary->smallest && position < summary->smallest_position))
-        summary->smallest = size, summary->smallest_position = position;
-}
-
-static inline void plu_merge_summaries(plu_pivot_summary *all, const plu_pivot_summary *some) {
-    all->interchanged += some->interchanged, all->replaced += some->replaced, all->lost += some->lost;
-    plu_note_pivot(all, some->smallest, some->smallest_position);
-}
-
-typedef struct {
     /* Schedules the plan, and allocates nothing of the size of the factors. Sets *state even on failure. */
     plu_status (*open)(plu_space *space, const plu_plan *plan, void **state);
     /* Bytes of the space that the state will hold once it has factored and solved for one vector. */
@@ -38,13 +18,12 @@ typedef struct {
      * the plan's n positions. Forward, the open rows have the roots' contributions subtracted; backward, they are read
      * as already solved, and left as they are. */
     plu_status (*sweep)(void *state, bool transpose, bool forward, const plu_block *x);
-    /* The u x u update matrix of a root, in the space, until the next factorization. Adding it to the entries of A
+    /* The u x u contribution block of a root, in the space, until the next factorization. Adding it to the entries of A
      * whose row and column are open gives their Schur complement. */
-    plu_block (*update)(const void *state, int32_t root);
-    /* Copies to the host whichever are not NULL: the factors' buffer; the n pivots; and for each position the row
-     * of its window, from 0 to PLU_WINDOW - 1, that was its pivot row. */
-    plu_status (*read)(void *state, void *panels, void *diagonal, uint8_t *pivot_rows);
+    plu_block (*contribution)(const void *state, int32_t root);
+    /* Copies to the host whichever are not NULL: the factors' buffer; the n pivots; and their record. */
+    plu_status (*read)(void *state, void *panels, void *diagonal, plu_pivot *pivot_record);
     /* Takes factors from the host, in place of a factorization. */
-    plu_status (*write)(void *state, const void *panels, const uint8_t *pivot_rows);
+    plu_status (*write)(void *state, const void *panels, const plu_pivot *pivot_record);
     void (*close)(void *state); /* accepts NULL */
 } plu_backend;

@@ -1,7 +1,7 @@
-/* tile_steps.h: the dense steps from which a front that is spread over ranks is factored and solved, in a table per
- * space and type. All arrays are in the space. A step that fails makes the later ones do nothing, until `end`. */
+/* tile_steps.h: the dense steps from which a front that is distributed over ranks is factored and solved, in a table
+ * per space and type. All arrays are in the space. A step that fails makes the later ones do nothing, until `end`. */
 #pragma once
-#include "analyze/backend.h"
+#include "backend/backend.h"
 
 /* A matrix stored by columns. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     plu_dense_tile lu;
     int32_t order;
-    uint8_t *pivot_rows;
+    plu_pivot *pivot_record;
 } plu_pivot_tile;
 
 typedef struct {
@@ -30,9 +30,9 @@ typedef struct {
 
     void (*factor)(void *state, const plu_pivot_tile *d, int32_t position, bool ends_root);
     /* X = X op(T)^-1 for X with m rows. T is the upper factor, or the lower one with its interchanges. */
-    void (*divide)(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x);
+    void (*trsm)(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x);
     /* X = L^-1 X for X with n columns. */
-    void (*divide_left)(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x);
+    void (*trsm_left)(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x);
     /* C = C - A op(B), where C is m x n and A is m x k. */
     void (*subtract)(void *state, int32_t m, int32_t n, int32_t k, plu_dense_tile a, plu_dense_tile b, bool transposed,
                      plu_dense_tile c);

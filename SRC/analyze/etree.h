@@ -1,9 +1,9 @@
-/* tree.h: the elimination tree of an ordered graph, with the column counts of its factor.
+/* etree.h: the elimination tree of an ordered graph, with the column counts of its factor.
  * Invariant: nodes are numbered in postorder, each node's largest subtree last. So the children of k are k - 1,
  * first[k - 1] - 1, and so on down to first[k]. */
 #pragma once
 #include "analyze/graph.h"
-#include "analyze/sweep.h"
+#include "analyze/waves.h"
 
 typedef struct {
     int32_t n;
@@ -13,11 +13,11 @@ typedef struct {
     int32_t *first;         /* the first node of the subtree */
     int32_t *below;         /* entries of L below the diagonal; set by plu_count_columns */
     int32_t largest_degree;
-    plu_sweep sweep; /* in which a node reaches its subtree */
-} plu_tree;
+    plu_waves waves; /* in which a node reaches its subtree */
+} plu_etree;
 
 /* The tree must be freed after a failure too. */
-plu_status plu_tree_build(plu_context *context, const plu_graph *graph, const int32_t *order, int32_t open,
-                          plu_tree *tree);
-plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_tree *tree);
-void plu_tree_free(plu_context *context, plu_tree *tree);
+plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const int32_t *order, int32_t open,
+                           plu_etree *tree);
+plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_etree *tree);
+void plu_etree_free(plu_context *context, plu_etree *tree);
