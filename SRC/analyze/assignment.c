@@ -12,7 +12,10 @@ static inline bool is_tight(const plu_assignment *m, int32_t i, int64_t p) {
     return m->cost[p] != PLU_NO_EDGE && reduced_cost(m, i, p) == 0;
 }
 
-static void pair(const plu_assignment *m, int32_t i, int32_t j) { m->row_of_col[j] = i, m->col_of_row[i] = j; }
+static void pair(const plu_assignment *m, int32_t i, int32_t j) {
+    m->row_of_col[j] = i;
+    m->col_of_row[i] = j;
+}
 
 void plu_assignment_start(const plu_assignment *m) {
     const plu_csr *a = m->pattern;
@@ -60,7 +63,10 @@ typedef struct {
 /* The distance of columns that a failed search reached. No path through them can ever succeed. */
 static const int64_t CLOSED = -1;
 
-static void put(search *s, int32_t index, int32_t j) { s->heap[index] = j, s->place[j] = index; }
+static void put(search *s, int32_t index, int32_t j) {
+    s->heap[index] = j;
+    s->place[j] = index;
+}
 
 static void sift_up(search *s, int32_t index, int32_t j) {
     for (; index > 0 && s->distance[s->heap[(index - 1) / 2]] > s->distance[j]; index = (index - 1) / 2)
@@ -96,7 +102,8 @@ static void scan_row(search *s, int32_t i) {
         if (distance == s->length && (j != s->root || m->row_of_col[j] >= 0)) continue;
         s->from[j] = i;
         if (m->row_of_col[j] < 0) {
-            s->end = j, s->length = distance;
+            s->end = j;
+            s->length = distance;
             continue;
         }
         s->distance[j] = distance;
@@ -108,7 +115,10 @@ static void scan_row(search *s, int32_t i) {
 }
 
 static void find_path(search *s, int32_t root) {
-    s->root = root, s->end = -1, s->level = 0, s->length = FAR;
+    s->root = root;
+    s->end = -1;
+    s->level = 0;
+    s->length = FAR;
     s->heap_size = s->reached_count = 0;
     scan_row(s, root);
     for (int32_t next = 0; s->level < s->length; next++) {
@@ -141,7 +151,10 @@ static void match_row(search *s, int32_t root) {
     find_path(s, root);
     if (s->end >= 0) augment(s);
     for (int32_t k = 0; k < s->reached_count; k++) s->distance[s->reached[k]] = s->end >= 0 ? FAR : CLOSED;
-    for (int32_t k = 0; k < s->heap_size; k++) s->distance[s->heap[k]] = FAR, s->place[s->heap[k]] = -1;
+    for (int32_t k = 0; k < s->heap_size; k++) {
+        s->distance[s->heap[k]] = FAR;
+        s->place[s->heap[k]] = -1;
+    }
 }
 
 plu_status plu_assignment_solve(plu_context *context, const plu_assignment *problem) {
@@ -153,7 +166,10 @@ plu_status plu_assignment_solve(plu_context *context, const plu_assignment *prob
     PLU_TRY(PLU_NEW(context, &s.heap, n));
     PLU_TRY(PLU_NEW(context, &s.place, n));
     PLU_TRY(PLU_NEW(context, &s.reached, n));
-    for (int32_t j = 0; j < n; j++) s.distance[j] = FAR, s.place[j] = -1;
+    for (int32_t j = 0; j < n; j++) {
+        s.distance[j] = FAR;
+        s.place[j] = -1;
+    }
     plu_assignment_start(problem);
     match_greedily(problem);
     for (int32_t i = 0; i < n; i++)

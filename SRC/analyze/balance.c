@@ -23,8 +23,10 @@ static void pose(const least_squares *p) {
             double size = plu_magnitude(a, k);
             if (size == 0) continue;
             int64_t j = (int64_t)a->rows + a->col[k];
-            p->count[i]++, p->count[j]++;
-            p->residual[i] -= log2(size), p->residual[j] -= log2(size);
+            p->count[i]++;
+            p->count[j]++;
+            p->residual[i] -= log2(size);
+            p->residual[j] -= log2(size);
         }
 }
 
@@ -37,7 +39,9 @@ static double multiply(const least_squares *p) {
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
             int64_t j = (int64_t)a->rows + a->col[k];
             double sum = plu_magnitude(a, k) > 0 ? p->direction[i] + p->direction[j] : 0;
-            p->product[i] += sum, p->product[j] += sum, square += sum * sum;
+            p->product[i] += sum;
+            p->product[j] += sum;
+            square += sum * sum;
         }
     return square;
 }
@@ -55,8 +59,10 @@ static double turn(const least_squares *p, double before) {
 static bool advance(const least_squares *p, double alpha) {
     for (int64_t k = 0; k < p->length; k++)
         if (!(fabs(p->exponent[k] + alpha * p->direction[k]) <= plu_widest_exponent(p->a->type))) return false;
-    for (int64_t k = 0; k < p->length; k++)
-        p->exponent[k] += alpha * p->direction[k], p->residual[k] -= alpha * p->product[k];
+    for (int64_t k = 0; k < p->length; k++) {
+        p->exponent[k] += alpha * p->direction[k];
+        p->residual[k] -= alpha * p->product[k];
+    }
     return true;
 }
 

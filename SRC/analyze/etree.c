@@ -47,7 +47,8 @@ static inline int32_t redirect(int32_t *ancestor, int32_t j, int32_t k) {
 static void link_step(const draft *d, int32_t k) {
     const plu_graph *graph = d->graph;
     int32_t v = d->order[k], largest = -1, placed = 0;
-    d->ancestor[k] = k, d->parent[k] = -1;
+    d->ancestor[k] = k;
+    d->parent[k] = -1;
     int64_t end = k < graph->n - d->tree->open ? graph->start[v + 1] : 0;
     for (int64_t p = graph->start[v]; p < end; p++) {
         int32_t j = d->step[graph->adjacent[p]];
@@ -56,11 +57,18 @@ static void link_step(const draft *d, int32_t k) {
         d->parent[child] = k;
         if (largest < 0 || d->size[child] >= d->size[largest]) {
             int32_t smaller = largest;
-            largest = child, child = smaller;
+            largest = child;
+            child = smaller;
         }
-        if (child >= 0) d->offset[child] = placed, placed += d->size[child];
+        if (child >= 0) {
+            d->offset[child] = placed;
+            placed += d->size[child];
+        }
     }
-    if (largest >= 0) d->offset[largest] = placed, placed += d->size[largest];
+    if (largest >= 0) {
+        d->offset[largest] = placed;
+        placed += d->size[largest];
+    }
     d->size[k] = placed + 1;
 }
 
@@ -105,7 +113,8 @@ plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const i
     PLU_TRY(PLU_NEW(context, &d.parent, n));
     PLU_TRY(PLU_NEW(context, &d.size, n));
     PLU_TRY(PLU_NEW(context, &d.offset, n));
-    d.step = tree->node, d.ancestor = tree->parent; /* borrowed until the renumbering, as is tree->first */
+    d.step = tree->node;
+    d.ancestor = tree->parent; /* borrowed until the renumbering, as is tree->first */
     tree->largest_degree = find_reach(&d, threads, tree->first);
     PLU_TRY(plu_waves_plan(context, threads, n, tree->first, &steps));
     plu_waves_up(&steps, link_steps, &d);

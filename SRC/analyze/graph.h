@@ -15,5 +15,6 @@ plu_status plu_graph_build(plu_context *context, const plu_csr *a, const int32_t
 static inline void plu_graph_free(plu_context *context, plu_graph *graph) {
     plu_free(context, graph->start);
     plu_free(context, graph->adjacent);
-    graph->start = NULL, graph->adjacent = NULL;
+    graph->start = NULL;
+    graph->adjacent = NULL;
 }

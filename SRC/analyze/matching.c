@@ -44,7 +44,10 @@ static int64_t center_duals(const plu_assignment *problem, const plu_matching *m
         high = PLU_MAX(high, PLU_MAX(problem->row_dual[k], -problem->col_dual[k]));
     }
     int64_t middle = (low + high) / 2;
-    for (int32_t k = 0; k < n; k++) problem->row_dual[k] -= middle, problem->col_dual[k] += middle;
+    for (int32_t k = 0; k < n; k++) {
+        problem->row_dual[k] -= middle;
+        problem->col_dual[k] += middle;
+    }
     return high - middle;
 }
 

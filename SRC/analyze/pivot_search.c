@@ -98,7 +98,8 @@ static plu_status assemble(const searcher *s, int32_t f) {
     int32_t delayed = 0;
     for (int32_t c = 0; c < planned->children; c++) delayed += delayed_by(&s->fronts[children[c]]);
     front->rook = s->rook;
-    front->candidates = delayed + planned->s, front->order = front->candidates + planned->u;
+    front->candidates = delayed + planned->s;
+    front->order = front->candidates + planned->u;
     PLU_CHECK(PLU_NEW(s->context, &front->rows, front->candidates));
     PLU_CHECK(PLU_NEW(s->context, &front->cols, front->candidates));
     PLU_CHECK(PLU_NEW_ZERO(s->context, &front->values, (int64_t)front->order * front->order));

@@ -1,4 +1,4 @@
-/* supernodes.c: relaxed amalgamation: merges nodes of the elimination tree, storing zeros to have fewer, wider fronts.
+/* supernodes.c: amalgamates the nodes of the elimination tree, storing some zeros to have fewer and wider fronts.
  * A group of nodes is named by its last. A merged group goes before the one that takes it, so every node still
  * follows its descendants. */
 #include "analyze/supernodes.h"
@@ -53,7 +53,8 @@ static void merge(group *groups, int32_t taker, int32_t taken) {
     int32_t distance = a->s;
     a->zeros += b->zeros + (float)added_zeros(a, b);
     a->s += b->s;
-    b->into = taker, b->s = distance;
+    b->into = taker;
+    b->s = distance;
 }
 
 /* Packs the leaf fronts under node k into windows, which shortens the parent's list of children. Their rows are
@@ -121,7 +122,8 @@ static void place_fronts(const amalgamation *m) {
         group *g = &m->groups[m->supernodes->last_node[f]];
         m->plan->tree.fronts[f] = (plu_front){.first = first, .s = g->s, .u = g->u};
         first += g->s;
-        g->s = first - 1, g->u = f;
+        g->s = first - 1;
+        g->u = f;
     }
 }
 
@@ -131,10 +133,12 @@ static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
     const plu_etree *etree = m->etree;
     for (int32_t k = end - 1; k >= begin; k--) {
         group *g = &m->groups[k];
-        if (g->into >= 0)
-            g->s = m->groups[g->into].s - g->s, g->u = m->groups[g->into].u;
-        else
+        if (g->into >= 0) {
+            g->s = m->groups[g->into].s - g->s;
+            g->u = m->groups[g->into].u;
+        } else {
             m->plan->tree.fronts[g->u].parent = etree->parent[k] < 0 ? -1 : m->groups[etree->parent[k]].u;
+}
         m->plan->col_position[etree->vertex[k]] = g->s;
         m->supernodes->vertex_at[g->s] = etree->vertex[k];
     }

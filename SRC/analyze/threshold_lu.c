@@ -13,12 +13,14 @@ static plu_scalar *column(const plu_dense_front *front, int32_t j) { return fron
 
 static void swap_scalars(plu_scalar *a, plu_scalar *b) {
     plu_scalar kept = *a;
-    *a = *b, *b = kept;
+    *a = *b;
+    *b = kept;
 }
 
 static void swap_names(int32_t *names, int32_t a, int32_t b) {
     int32_t kept = names[a];
-    names[a] = names[b], names[b] = kept;
+    names[a] = names[b];
+    names[b] = kept;
 }
 
 static void swap_columns(const plu_dense_front *front, int32_t a, int32_t b) {

@@ -37,11 +37,15 @@ typedef struct {
 
 /* Keeps the least pivot; of equal ones the first, in whatever order they are noted. */
 static inline void plu_note_pivot(plu_pivot_summary *summary, double size, int32_t position) {
-    if (size < summary->smallest || (size == summary->smallest && position < summary->smallest_position))
-        summary->smallest = size, summary->smallest_position = position;
+    if (size < summary->smallest || (size == summary->smallest && position < summary->smallest_position)) {
+        summary->smallest = size;
+        summary->smallest_position = position;
+    }
 }
 
 static inline void plu_merge_summaries(plu_pivot_summary *all, const plu_pivot_summary *some) {
-    all->interchanged += some->interchanged, all->replaced += some->replaced, all->lost += some->lost;
+    all->interchanged += some->interchanged;
+    all->replaced += some->replaced;
+    all->lost += some->lost;
     plu_note_pivot(all, some->smallest, some->smallest_position);
 }

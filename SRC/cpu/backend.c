@@ -8,7 +8,9 @@ enum { WIDEST_SOLVE = 32 }; /* vectors in one pass over the factors */
 static plu_status open_plan(plu_space *space, const plu_plan *plan, void **state) {
     plu_cpu *cpu = *state = plu_allocate(space->context, 1, sizeof(plu_cpu), true);
     if (!cpu) return PLU_ERR_NOMEM;
-    cpu->context = space->context, cpu->plan = plan, cpu->micro = *plu_best_micro();
+    cpu->context = space->context;
+    cpu->plan = plan;
+    cpu->micro = *plu_best_micro();
     PLU_CHECK(plu_schedule_build(cpu->context, plan, PLU_FOR_FACTORING, &cpu->schedule.factoring));
     return plu_schedule_build(cpu->context, plan, PLU_FOR_SOLVING, &cpu->schedule.solving);
 }

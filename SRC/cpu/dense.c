@@ -57,6 +57,8 @@ static void trsm_window(const plu_micro *micro, const plu_diagonal *window, plu_
     if (by == PLU_BY_L) permute_columns(window, true, m, x, ldx);
 }
 
+/* With T upper, [X1 X2] [T11 T12; 0 T22] = [B1 B2] gives X1 = B1 T11^-1, and then X2 = (B2 - X1 T12) T22^-1.
+ * With T lower the halves change places. */
 void PLU_NAME(dense_trsm)(const plu_micro *micro, const plu_diagonal *d, plu_triangle by, int m, plu_scalar *x,
                           int64_t ldx) {
     if (m == 1 && ldx == 1) {
@@ -115,7 +117,8 @@ static int choose_pivot_row(const plu_scalar *column, int j, int order, const pl
 static void interchange(const plu_diagonal *window, int i, int other) {
     for (int j = 0; j < window->order; j++) {
         plu_scalar *column = window->lu + j * window->ld, held = column[i];
-        column[i] = column[other], column[other] = held;
+        column[i] = column[other];
+        column[other] = held;
     }
     plu_pivot moved = window->pivot_record[i];
     window->pivot_record[i] = window->pivot_record[other];
@@ -148,6 +151,7 @@ static void factor_window(const plu_micro *micro, const plu_diagonal *window, co
     }
 }
 
+/* Recursive LU: A11 = L11 U11, L21 = A21 U11^-1, U12 = L11^-1 A12, and then A22 - L21 U12 = L22 U22. */
 void PLU_NAME(dense_factor)(const plu_micro *micro, const plu_diagonal *d, plu_pivoting pivoting) {
     if (d->order <= PLU_WINDOW) {
         factor_window(micro, d, &pivoting);

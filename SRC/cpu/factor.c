@@ -8,8 +8,7 @@
 enum {
     ASSEMBLY_WIDTH = 64, /* columns that one task assembles */
     BATCH_FLOPS = 1 << 20,
-    STRIP_MOST =
-        512 /* rows in a strip of L21 or of the U panel; a tile of the contribution block is a strip by a strip */
+    STRIP_MOST = 512 /* rows in a strip of L21 or of the U panel; two strips make a tile of the contribution block */
 };
 
 typedef struct {
@@ -203,7 +202,10 @@ static void factor_job(void *self, const plu_job *job, int64_t scratch) {
         }
         double s = front->s, u = front->u;
         if (small) uncounted += 2 * s * (s * s / 3 + s * u + u * u);
-        if (uncounted >= BATCH_FLOPS || f == job->end - 1) (void)plu_proceed(&all->meter, uncounted), uncounted = 0;
+        if (uncounted >= BATCH_FLOPS || f == job->end - 1) {
+            (void)plu_proceed(&all->meter, uncounted);
+            uncounted = 0;
+        }
     }
     pthread_mutex_lock(&all->summary_turn);
     plu_merge_summaries(all->summary, &summary);

@@ -8,7 +8,7 @@
 
 enum {
     SUBTREES_PER_THREAD = 8,
-    TILES_PER_THREAD = 24, /* a wave with this many takes no more jobs, which keeps few contribution blocks alive */
+    TILES_PER_THREAD = 24, /* a wave with this many takes no more jobs, so few contribution blocks are alive */
     FACTOR_THREAD_COST = 2000000, /* the least that repays a thread, in flops */
     SOLVE_THREAD_COST = 50000,    /* and in entries */
     LINE = 16                     /* scalars; no two contribution blocks share a cache line */
@@ -57,8 +57,13 @@ static int32_t assign_jobs(const builder *b, double limit) {
         double cost = subtree ? b->subtree_cost[f] : front_cost(b, &fronts[f]);
         bool may_join = begin > 0 && (only_subtrees || fronts[begin - 1].parent == f ||
                                       fronts[begin - 1].parent == fronts[f].parent);
-        if (!may_join || job_cost + cost > limit / 4) count++, job_cost = 0, only_subtrees = true;
-        job_cost += cost, only_subtrees &= subtree;
+        if (!may_join || job_cost + cost > limit / 4) {
+            count++;
+            job_cost = 0;
+            only_subtrees = true;
+        }
+        job_cost += cost;
+        only_subtrees &= subtree;
         while (begin <= f) b->job_of[begin++] = count - 1;
     }
     return count;
@@ -132,8 +137,7 @@ static int64_t stack_contributions(const builder *b, const plu_job *job, int64_t
     return peak;
 }
 
-/* Lays the contribution blocks that leave the job end to end from `offset`, if that is known, and returns their size.
- */
+/* Lays the contribution blocks that leave the job end to end, from `offset` if that is known. Returns their size. */
 static int64_t line_up_exports(const builder *b, const plu_job *job, int64_t offset) {
     int64_t size = 0;
     for (int32_t f = job->begin; f < job->end; f++) {

@@ -10,9 +10,8 @@
 enum { PLU_CPU_TILE = 256 };
 
 typedef enum {
-    PLU_FOR_FACTORING, /* a contribution has u x u scalars; all share a buffer with the panels, borrowing unfilled ones
-                        */
-    PLU_FOR_SOLVING    /* a contribution has u scalars; they have a buffer of their own */
+    PLU_FOR_FACTORING, /* contribution blocks of u x u share the panels' buffer, borrowing unfilled panels */
+    PLU_FOR_SOLVING    /* contributions of u scalars have a buffer of their own */
 } plu_purpose;
 
 typedef struct {
@@ -28,8 +27,7 @@ typedef struct {
     int32_t job_count, wave_count;
     plu_job *jobs;       /* by wave, and costliest first within one */
     int32_t *wave_start; /* wave_count + 1 indices into the jobs */
-    int64_t
-        *contribution; /* for each front, an offset in the buffer, or the complement of one in its worker's scratch */
+    int64_t *contribution; /* of each front: an offset in the buffer, or the complement of one in the scratch */
     int64_t size;      /* scalars in the buffer */
 } plu_schedule;
 

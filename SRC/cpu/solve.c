@@ -30,7 +30,9 @@ static void subtract_product(const sweep *w, int n, int k, const plu_scalar *a, 
     /* Few tasks, for long runs along the stored columns. Where they are cut does not change any sum. */
     int step = (int)plu_round_up(PLU_MAX(TASK_ENTRIES / k + 1, plu_ceil_div(n, threads)), b.down == 1 ? 16 : 128);
     for (int j = 0; j < n; j += step) {
-        p.n = PLU_MIN(step, n - j), p.b = plu_view_from(b, 0, j), p.c = c + (int64_t)j * w->width;
+        p.n = PLU_MIN(step, n - j);
+        p.b = plu_view_from(b, 0, j);
+        p.c = c + (int64_t)j * w->width;
 #pragma omp task firstprivate(p)
         PLU_NAME(dense_product)(&w->cpu->micro, &p);
     }
@@ -84,6 +86,7 @@ PLU_INLINE void prefetch_front(const sweep *w, const plu_front *front, bool uppe
     if (upper) plu_prefetch(w->cpu->factors.panels + at->upper, s * front->u);
 }
 
+/* y1 = L11^-1 (b1 + c1), and the contribution is c2 - L21 y1, where (c1, c2) is the extend-add of the children's. */
 static void forward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
     for (int32_t f = job->begin; f < job->end; f++) {
@@ -110,6 +113,7 @@ static void gather(const sweep *w, const int32_t *rows, int count, plu_scalar *t
         for (int i = 0; i < count; i++) memcpy(to + i * width, w->x + rows[i] * width, (size_t)width * sizeof *to);
 }
 
+/* x1 = U11^-1 (y1 - U12 x2), where the ancestors have finished x2. */
 static void backward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
     for (int32_t f = job->end - 1; f >= job->begin; f--) {

@@ -17,7 +17,9 @@ typedef struct {
 static plu_status open_steps(plu_space *space, void **state) {
     host *h = *state = plu_allocate(space->context, 1, sizeof(host), true);
     if (!h) return PLU_ERR_NOMEM;
-    h->context = space->context, h->micro = *plu_best_micro(), h->threads = space->context->threads;
+    h->context = space->context;
+    h->micro = *plu_best_micro();
+    h->threads = space->context->threads;
     return PLU_NEW(h->context, &h->micro.packing, (int64_t)h->threads * PLU_PACKING_BYTES);
 }
 
@@ -30,7 +32,8 @@ static void close_steps(void *state) {
 
 static void begin(void *state, const plu_pivot_rule *rule) {
     host *h = state;
-    h->rule = rule, h->summary = (plu_pivot_summary){.smallest = INFINITY};
+    h->rule = rule;
+    h->summary = (plu_pivot_summary){.smallest = INFINITY};
 }
 
 static plu_status end(void *state, plu_pivot_summary *summary) {
@@ -123,12 +126,12 @@ static void scatter(void *state, int64_t count, const int64_t *offsets, const vo
 }
 
 const plu_tile_steps PLU_NAME(cpu_tile_steps) = {.open = open_steps,
-                                                  .begin = begin,
-                                                  .end = end,
-                                                  .factor = factor,
-                                                  .trsm = trsm,
-                                                  .trsm_left = trsm_left,
-                                                  .subtract = subtract,
-                                                  .move = move,
-                                                  .scatter = scatter,
-                                                  .close = close_steps};
+                                                 .begin = begin,
+                                                 .end = end,
+                                                 .factor = factor,
+                                                 .trsm = trsm,
+                                                 .trsm_left = trsm_left,
+                                                 .subtract = subtract,
+                                                 .move = move,
+                                                 .scatter = scatter,
+                                                 .close = close_steps};

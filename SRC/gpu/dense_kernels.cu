@@ -65,7 +65,9 @@ cudaError_t launch_window(const plu_device_lu *lu, const plu_pivot_tile *d, int3
     plu_device_lu shifted = *lu;
     shifted.pivot_record = (plu_pivot *)((uintptr_t)d->pivot_record - (uintptr_t)position * sizeof(plu_pivot));
     plu_lu_front f = {};
-    f.first = position, f.s = d->order, f.u = !ends_root;
+    f.first = position;
+    f.s = d->order;
+    f.u = !ends_root;
     cudaError_t error = plu_launch(factor_window, 1, THREADS, (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar),
                                    stream, shifted, *d, f, pivot);
     const plu_pivot_tile own = {d->lu, PLU_MIN(d->order - pivot, (int)PLU_WINDOW), d->pivot_record + pivot};

@@ -33,8 +33,10 @@ struct elimination {
         if (!team.any(own * threshold > abs1(chosen.value))) return chosen;
         auto largest = team.reduce(own, [](modulus_type a, modulus_type b) { return (modulus_type)fmax(a, b); });
         int better = (int)team.least(own == largest ? (unsigned)place : ~0U);
-        if (largest * threshold > abs1(chosen.value) && largest >= tiny)
-            place = place == better ? k : place == k ? better : place, interchanges++;
+        if (largest * threshold > abs1(chosen.value) && largest >= tiny) {
+            place = place == better ? k : place == k ? better : place;
+            interchanges++;
+        }
         moved = true;
         return offer(k);
     }

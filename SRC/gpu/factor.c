@@ -97,7 +97,8 @@ plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
     uint32_t bits = (uint32_t)(~tally->smallest >> 32);
     float smallest = 0;
     memcpy(&smallest, &bits, sizeof bits);
-    summary.smallest = (double)smallest, summary.smallest_position = (int32_t)(uint32_t)~tally->smallest;
+    summary.smallest = (double)smallest;
+    summary.smallest_position = (int32_t)(uint32_t)~tally->smallest;
     return summary;
 }
 

@@ -24,7 +24,10 @@ __global__ void __launch_bounds__(THREADS)
         low += __shfl_xor_sync(0xffffffffU, low, distance);
         high += __shfl_xor_sync(0xffffffffU, high, distance);
     }
-    if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = low, of_warps[WARPS + threadIdx.x / 32] = high;
+    if (threadIdx.x % 32 == 0) {
+        of_warps[threadIdx.x / 32] = low;
+        of_warps[WARPS + threadIdx.x / 32] = high;
+    }
     __syncthreads();
     if (threadIdx.x >= 2) return;
     unsigned long long sum = 0;

@@ -60,7 +60,10 @@ static plu_status dots(plu_space *space, const plu_block *v, const void *x, plu_
                                  (size_t)(part.cols * blocks) * sizeof *partial));
         for (int64_t j = 0; j < part.cols; j++) {
             plu_number sum = {0, 0};
-            for (int64_t k = j * blocks; k < (j + 1) * blocks; k++) sum.re += partial[k].re, sum.im += partial[k].im;
+            for (int64_t k = j * blocks; k < (j + 1) * blocks; k++) {
+                sum.re += partial[k].re;
+                sum.im += partial[k].im;
+            }
             sums[first + j] = sum;
         }
     }

@@ -21,7 +21,9 @@ static void write_gather(plu_step_writer *writer, int32_t front, int stream, plu
 
 /* `block` holds the front and the pivots. */
 static void write_call(plu_step_writer *writer, plu_step block, plu_step_kind kind, int stream, plu_region region) {
-    block.kind = kind, block.stream = stream, block.region = region;
+    block.kind = kind;
+    block.stream = stream;
+    block.region = region;
     if (region.rows > 0 && region.cols > 0) plu_write_step(writer, block);
 }
 

@@ -24,11 +24,15 @@ struct slab_stream {
     __device__ slab_stream(const scalar *from, int ld, bool by_rows, int rows, int depth) {
         int row = by_rows ? thread_index() / SLAB_DEPTH : thread_index() % PLU_GPU_TILE;
         int k = by_rows ? thread_index() % SLAB_DEPTH : thread_index() / PLU_GPU_TILE;
-        row_step = by_rows ? TILE_THREADS / SLAB_DEPTH : 0, depth_step = by_rows ? 0 : TILE_THREADS / PLU_GPU_TILE;
+        row_step = by_rows ? TILE_THREADS / SLAB_DEPTH : 0;
+        depth_step = by_rows ? 0 : TILE_THREADS / PLU_GPU_TILE;
         next = from + (by_rows ? k + row * ld : row + k * ld);
-        step = (row_step + depth_step) * ld, slab_step = by_rows ? SLAB_DEPTH : SLAB_DEPTH * ld;
-        to = row + k * SLAB_LD, to_step = row_step + depth_step * SLAB_LD;
-        rows_left = rows - row, depth_left = depth - k;
+        step = (row_step + depth_step) * ld;
+        slab_step = by_rows ? SLAB_DEPTH : SLAB_DEPTH * ld;
+        to = row + k * SLAB_LD;
+        to_step = row_step + depth_step * SLAB_LD;
+        rows_left = rows - row;
+        depth_left = depth - k;
     }
 
     __device__ __forceinline__ void fetch(scalar *slab) {
@@ -36,7 +40,8 @@ struct slab_stream {
         for (int i = 0; i < SHARE; i++)
             plu_copy_async(slab + to + i * to_step, next + i * step,
                            i * row_step < rows_left && i * depth_step < depth_left);
-        next += slab_step, depth_left -= SLAB_DEPTH;
+        next += slab_step;
+        depth_left -= SLAB_DEPTH;
     }
 };
 
@@ -60,6 +65,18 @@ __device__ inline void factor_window_at(const plu_device_lu &lu, const plu_lu_fr
     diagonal.store(corner, f.ld);
 }
 
+/* A block computes one tile C of a front. With K a range of pivots, and E the extend-add of the children's blocks:
+ *
+ *     phase                C lies in                 C becomes             K
+ *     PLU_START            the panels                C + E                 none; C holds A's entries
+ *     PLU_ADVANCE          the panels                C - L(:, K) U(K, :)   the window before `pivot`, or the whole group
+ *     PLU_FINISH           the contribution block    E - L21 U12           all s pivots
+ *     PLU_GATHER_...       either                    C + E, or E           none; cuBLAS forms the product
+ *
+ * ADVANCE is right-looking LU at two depths. Inside a group, only the group's rows and columns take each window's
+ * product; the rest of the panels take the group's at its end (regions.h). So every entry loses each l(i, k) u(k, j)
+ * once, before it is used. The operands pass through shared memory in slabs of K, the next ones in flight meanwhile.
+ * Tile 0 holds the window at `pivot`, which is then final, so its block factors that window and saves a launch. */
 __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
     tiles(plu_device_lu lu, const plu_task *tasks, int32_t only_front, plu_phase phase, int pivot) {
     const plu_task task = tasks ? tasks[blockIdx.x] : plu_task{only_front, (int32_t)blockIdx.x};
@@ -75,11 +92,15 @@ __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
     const int slabs = plu_pieces(depth, SLAB_DEPTH);
     auto slab_at = [&](int slab) { return shared + slab % SLABS_IN_FLIGHT * 2 * SLAB_SCALARS; };
     auto fetch = [&](int slab) {
-        if (slab < slabs) a.fetch(slab_at(slab)), b.fetch(slab_at(slab) + SLAB_SCALARS);
+        if (slab < slabs) {
+            a.fetch(slab_at(slab));
+            b.fetch(slab_at(slab) + SLAB_SCALARS);
+        }
         plu_copy_commit();
     };
     for (int slab = 0; slab < SLABS_IN_FLIGHT - 1; slab++) fetch(slab);
 
+    /* Each warp keeps 32 x WARP_COLS entries of C in its registers. */
     const int top = warp_index() % 2 * 32, left = warp_index() / 2 * WARP_COLS;
     const int rows = r.rows - top, cols = r.cols - left;
     const bool busy = rows > 0 && cols > 0, in_contribution = r.storage == PLU_IN_CONTRIBUTION;
@@ -90,6 +111,7 @@ __global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
          i += 128 / (int)sizeof(scalar))
         plu_prefetch(c + i + lane_index() * p.ldc);
     if (busy && phase != PLU_ADVANCE) {
+        /* From a stored row to the front's: L21 lies after padding, and the other two blocks after the pivots. */
         int shift = r.storage != PLU_IN_LOWER ? f.s : r.row < f.s ? 0 : f.s - f.below;
         tile.gather(lu, front, r.row + top + shift, r.col + left + (in_contribution ? f.s : 0), rows, cols,
                     r.storage == PLU_IN_UPPER);

@@ -68,7 +68,8 @@ static void sort_entries(const plu_context *context, const plu_plan *plan, int32
         int64_t f = pages->slot[k];
         if (f < 0) continue;
         plu_page *page = &pages->pages[stage_of[f]];
-        pages->slot[k] = --page->entry, page->entry_count++;
+        pages->slot[k] = --page->entry;
+        page->entry_count++;
         pages->target[page->entry] = pages->panel[f] + plan->layout.target[k] - plan->layout.panels[f].lower;
     }
 }

@@ -33,7 +33,7 @@ typedef struct {
     int32_t row, col, rows, cols;
 } plu_region;
 
-/* region -= A B^T. Offsets are in the panels, but c's is in the contribution blocks for PLU_IN_UPDATE. */
+/* region -= A B^T. Offsets are in the panels, but c's is in the contribution blocks for PLU_IN_CONTRIBUTION. */
 typedef struct {
     int64_t c, a, b;
     int32_t ldc, lda, ldb;

@@ -19,7 +19,10 @@ struct alignas(2 * sizeof(Real)) plu_complex {
     friend __device__ plu_complex operator*(plu_complex a, plu_complex b) {
         return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
     }
-    __device__ void operator+=(plu_complex b) { re += b.re, im += b.im; }
+    __device__ void operator+=(plu_complex b) {
+        re += b.re;
+        im += b.im;
+    }
 };
 
 #if defined(PLU_SCALAR_D)

@@ -100,8 +100,10 @@ plu_status plu_gpu_prepare_steps(plu_gpu_state *g) {
     PLU_TRY(plu_space_upload(space, &tasks, steps.tasks, steps.task_count, sizeof *tasks));
     plu_steps old_steps = g->steps;
     plu_task *old_tasks = g->tasks;
-    g->steps = steps, g->tasks = tasks;
-    steps = old_steps, tasks = old_tasks;
+    g->steps = steps;
+    g->tasks = tasks;
+    steps = old_steps;
+    tasks = old_tasks;
 done:
     plu_steps_free(space->context, &steps);
     plu_space_free(space, tasks);

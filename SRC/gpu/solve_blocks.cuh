@@ -29,7 +29,8 @@ struct block_sweep {
     __device__ block_sweep(const plu_device_lu &whole, const plu_sweep &vectors, plu_solve_task one)
         : lu(whole), sweep(vectors), task(one), front(whole, vectors.transposed, one.front),
           shared(*plu_dynamic_shared<storage>()) {
-        pivot_blocks = plu_pieces(front.shape.s, ROWS), border_tiles = Forward ? 0 : plu_pieces(front.shape.u, ROWS);
+        pivot_blocks = plu_pieces(front.shape.s, ROWS);
+        border_tiles = Forward ? 0 : plu_pieces(front.shape.u, ROWS);
         of_pivots = !Forward || task.index < pivot_blocks;
         top = (of_pivots ? task.index : task.index - pivot_blocks) * ROWS;
         rows = min((of_pivots ? front.shape.s : front.shape.u) - top, ROWS);

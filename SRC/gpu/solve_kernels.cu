@@ -15,7 +15,8 @@ struct passage_share {
 
     __device__ passage_share(const plu_sweep &sweep, const plu_passage &p) {
         const int shares = plu_pieces(sweep.pitch, 4), rows = THREADS / shares;
-        row = (int64_t)blockIdx.x * rows + thread_index() / shares, column = thread_index() % shares * 4;
+        row = (int64_t)blockIdx.x * rows + thread_index() / shares;
+        column = thread_index() % shares * 4;
         if (thread_index() >= rows * shares || row >= p.vectors.rows) return;
         at = (scalar *)sweep.x + (p.position ? p.position[row] : row) * sweep.pitch + column;
         if (p.position) scale = p.scale[row];

@@ -1,4 +1,13 @@
-/* solve_leaves.cuh: sweeps the leaf subtrees, of small fronts. A warp takes one front and `Width` columns. */
+/* solve_leaves.cuh: sweeps the leaf subtrees, of small fronts. A warp takes one front and `Width` columns.
+ *
+ * Let x1 be the rows of a front's pivots and x2 those of its later unknowns, and let (c1, c2) be the extend-add of its
+ * children's contributions. The block rows of L y = b and U x = y then give
+ *
+ *     forward:     y1 = L11^-1 (b1 + c1)          contribution = c2 - L21 y1
+ *     backward:    x1 = U11^-1 (y1 - U12 x2)      x2 is known, since its rows are pivots of ancestors
+ *
+ * A transposed solve has U^T for L and L^T for U. With s <= 32, lane i holds row i of x1 throughout, and the u later
+ * rows pass through the lanes 32 at a time. A front waits for all its children forward, and for its parent backward. */
 #pragma once
 #include "gpu/substitute.cuh"
 
@@ -50,15 +59,18 @@ struct leaf_sweep {
         if (count > 0 && lane == 0) plu_await(awaited, count);
         __syncwarp();
 
+        /* The right-hand side: b1 + c1, or y1 - U12 x2. */
         if (Forward) add_children(x, lane, lane < f.s);
         for (int top = 0; !Forward && top < f.u; top += 32) {
             other.load(x_at(position), top + lane < f.u);
             position = top + 32 + lane < f.u ? lu.tree.rows[f.rows + top + 32 + lane] : 0;
             x.subtract(front.border + top + lane * front.border_ld, 1, min(f.u - top, 32), lane < f.s, other);
         }
+        /* The triangle. Interchanges may leave a lane with another row than it began with. */
         int row = x.template substitute<Forward>(front.pivots + lane * front.equation_step, front.unknown_step, f.s,
                                                  front.unit, pivot_row);
         x.store(x_at(f.first + row), lane < f.s);
+        /* The contribution, c2 - L21 y1. */
         for (int i = lane; Forward && i - lane < f.u; i += 32) {
             other = {};
             add_children(other, f.s + i, i < f.u);

@@ -29,7 +29,8 @@ static void find_roles(const lister *l, const plu_gpu_tuning *tuning, plu_solve_
     for (int32_t f = 0; f < l->plan->tree.front_count; f++) {
         role *own = &l->roles[f];
         bool inverted = !own->leaf && fronts[f].s >= tuning->inverse_pivots;
-        own->gate = tasks->gate_count, own->inverse = inverted ? tasks->inverse_count : -1;
+        own->gate = tasks->gate_count;
+        own->inverse = inverted ? tasks->inverse_count : -1;
         tasks->gate_count += own->leaf ? 0 : border_blocks(&fronts[f]);
         tasks->inverse_count += inverted ? pivot_blocks(&fronts[f]) : 0;
         tasks->leaf_count += own->leaf;
@@ -51,8 +52,10 @@ static void sort_by_level(lister *l, bool leaves) {
     l->levels = 0;
     for (int32_t k = 0; k <= count; k++) l->start[k] = 0;
     for (int32_t f = 0; f < count; f++)
-        if (l->roles[f].leaf == leaves)
-            l->start[l->roles[f].level]++, l->levels = PLU_MAX(l->levels, l->roles[f].level + 1);
+        if (l->roles[f].leaf == leaves) {
+            l->start[l->roles[f].level]++;
+            l->levels = PLU_MAX(l->levels, l->roles[f].level + 1);
+        }
     for (int32_t k = 0; k < l->levels; k++) l->start[k + 1] += l->start[k];
     for (int32_t f = count - 1; f >= 0; f--)
         if (l->roles[f].leaf == leaves) l->sorted[--l->start[l->roles[f].level]] = f;

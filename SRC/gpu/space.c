@@ -136,7 +136,10 @@ static plu_status copy(plu_space *space, void *to, size_t to_pitch, plu_memory t
         plu_space host = plu_host_space(space->context);
         return host.ops->copy(&host, to, to_pitch, to_memory, from, from_pitch, from_memory, bytes, count);
     }
-    if (to_pitch == bytes && from_pitch == bytes) bytes *= count, count = 1;
+    if (to_pitch == bytes && from_pitch == bytes) {
+        bytes *= count;
+        count = 1;
+    }
     if (to_memory != from_memory && bytes >= STAGED_FROM) {
         PLU_CHECK(open_staging(space));
         for (size_t k = 0; k < count; k++)
@@ -170,7 +173,10 @@ static void close_space(plu_space *space) {
     plu_libraries_close(space);
     plu_space_free(space, device->scratch);
     for (int k = 0; k < 2; k++)
-        if (device->staged[k]) (void)cudaEventSynchronize(device->staged[k]), (void)cudaEventDestroy(device->staged[k]);
+        if (device->staged[k]) {
+            (void)cudaEventSynchronize(device->staged[k]);
+            (void)cudaEventDestroy(device->staged[k]);
+        }
     if (device->staging) (void)cudaFreeHost(device->staging);
     plu_free(space->context, device);
     space->device = NULL;

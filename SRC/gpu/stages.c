@@ -42,8 +42,7 @@ static int by_slack(const void *left, const void *right) {
     return a->slack != b->slack ? (a->slack < b->slack ? 1 : -1) : a->front - b->front;
 }
 
-/* Liu's order: the subtree that needs most beyond its own contribution block goes first, which is lowest on the stack.
- */
+/* Liu's order: the subtree that needs most beyond its own contribution block goes first, lowest on the stack. */
 static demand order_siblings(const scheduler *s, sibling *list, int32_t count) {
     demand total = {0};
     for (int32_t k = 0; k < count; k++)
@@ -51,7 +50,8 @@ static demand order_siblings(const scheduler *s, sibling *list, int32_t count) {
     if (count > 2) qsort(list, (size_t)count, sizeof *list, by_slack);
     if (count == 2 && by_slack(list, list + 1) > 0) {
         sibling first = list[0];
-        list[0] = list[1], list[1] = first;
+        list[0] = list[1];
+        list[1] = first;
     }
     for (int32_t k = 0; k < count; k++) {
         total.below = PLU_MAX(total.below, total.children + s->demands[list[k].front].need);
@@ -114,7 +114,9 @@ static void take_stage(scheduler *s, int64_t budget, int32_t *left, plu_stages *
         const plu_front *front = &s->plan->tree.fronts[members[k]];
         push(s, s->siblings + front->child, front->children, !side, stages->contribution);
     }
-    stages->start[t] = *left, stages->gap[t] = s->held[0], stages->gap_end[t] = -s->held[1];
+    stages->start[t] = *left;
+    stages->gap[t] = s->held[0];
+    stages->gap_end[t] = -s->held[1];
     stages->size = PLU_MAX(stages->size, used);
     for (int32_t k = 0; k < width; k++) s->held[side] -= contribution_of(s, members[k]);
 }

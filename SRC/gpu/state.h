@@ -15,8 +15,7 @@ typedef struct {
     plu_pages pages; /* zero unless the factors' buffer is on the host */
     plu_steps steps;
     uint8_t *refused;
-    int64_t arena_size; /* scalars: the contribution blocks of a factorization, and between factorizations a solve's
-                           vectors */
+    int64_t arena_size; /* scalars: a factorization's contribution blocks, and afterwards a solve's vectors */
     int64_t getrf_work; /* scalars for each team, the last of which take getrf's status */
     int teams;
     int64_t index_bytes;

@@ -26,7 +26,8 @@ void plu_write_step(plu_step_writer *writer, plu_step step) {
     step.stage = writer->stage;
     steps->at[steps->count++] = step;
     uint32_t bit = 1U << step.stream;
-    steps->streams |= bit, writer->busy |= bit;
+    steps->streams |= bit;
+    writer->busy |= bit;
     if (step.kind == PLU_STEP_GETRF) steps->getrf_streams |= bit;
     if (step.kind == PLU_STEP_TRSM || step.kind == PLU_STEP_GEMM) steps->blas_streams |= bit;
 }

@@ -88,7 +88,8 @@ static void write_window(plu_step_writer *writer, batch b, int stream, int32_t p
     for (int32_t k = 0; k < b.count; k++)
         plu_write_tasks(writer, b.at[k].front, 1, count_tiles(writer, b.at[k], step.phase, pivot));
     write_launch(writer, step);
-    step.kind = PLU_STEP_STRIPS, step.task = writer->steps->task_count;
+    step.kind = PLU_STEP_STRIPS;
+    step.task = writer->steps->task_count;
     for (int32_t k = 0; k < b.count; k++) {
         int32_t strips = 0;
         for (int part = 0; part < PLU_PARTS; part++) strips += count_strips(writer, b.at[k], pivot, part);

@@ -41,7 +41,10 @@ plu_status plu_gpu_reserve(plu_gpu_state *g) {
         PLU_CHECK(paged ? reserve_on_host(g) : plu_space_new(space, &g->lu.panels, g->plan->layout.size, size));
     plu_device_front *paged_fronts = g->working.tree.fronts;
     g->working = g->lu;
-    if (paged) g->working.tree.fronts = paged_fronts, g->working.panels = g->lu.contributions;
+    if (paged) {
+        g->working.tree.fronts = paged_fronts;
+        g->working.panels = g->lu.contributions;
+    }
     return PLU_OK;
 }
 

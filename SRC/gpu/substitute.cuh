@@ -27,7 +27,8 @@ struct swept_front : plu_device_front {
         pivots = (const scalar *)lu.panels + shape.panel;
         border = pivots + (unit ? shape.below : (int64_t)shape.ld * shape.s);
         border_ld = unit ? shape.ld : plu_upper_ld(&shape);
-        equation_step = transposed ? shape.ld : 1, unknown_step = transposed ? 1 : shape.ld;
+        equation_step = transposed ? shape.ld : 1;
+        unknown_step = transposed ? 1 : shape.ld;
         pivot_record = lu.pivot_record + shape.first;
     }
 };

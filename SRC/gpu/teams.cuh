@@ -14,7 +14,10 @@ __global__ void __launch_bounds__(PLU_ITEM_THREADS) plu_item_kernel(const Job jo
 /* Whole warps with their scratch in shared memory get a kernel of their own, whose strides and masks are constants. */
 template <class Job, void (*work)(const Job *, int64_t, const plu_team *), bool WholeWarps>
 __global__ void __launch_bounds__(PLU_ITEM_THREADS) plu_team_kernel(const Job job, plu_team_grid grid) {
-    if (WholeWarps) grid.lanes = 32, grid.global = nullptr;
+    if (WholeWarps) {
+        grid.lanes = 32;
+        grid.global = nullptr;
+    }
     int thread = static_cast<int>(threadIdx.x), lane = thread % grid.lanes, member = thread / grid.lanes;
     int64_t teams = grid.threads / grid.lanes, first = blockIdx.x * teams + member;
     unsigned mask = 0xffffffffU >> (32 - grid.lanes) << (thread % 32 - lane);

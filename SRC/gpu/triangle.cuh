@@ -116,7 +116,8 @@ __device__ void invert_block(const plu_device_lu &lu, plu_solve_task task) {
     for (int k = warp_index(); k < 3 * PLU_WINDOW; k += BLOCK_THREADS / 32)
         if (k >= 2 * PLU_WINDOW || Forward == (lane_index() > k % PLU_WINDOW))
             own_largest[0] = (real)fmax(own_largest[0], abs1(block.at[lane_index() + k * PLU_WINDOW_LD]));
-    note(0, own_largest[0]), note(1, own_largest[1]);
+    note(0, own_largest[0]);
+    note(1, own_largest[1]);
     __syncthreads();
     if (thread_index() == 0)
         lu.sound[which] = __int_as_float((int)largest[0]) * __int_as_float((int)largest[1]) <= SOUND_CONDITION;

@@ -47,7 +47,8 @@ static plu_status upload_fronts(plu_gpu_state *g) {
     PLU_TRY(PLU_NEW(context, &fronts, plan->tree.front_count));
     for (int32_t f = 0; f < plan->tree.front_count; f++) {
         fronts[f] = (plu_device_front){plu_lu_front_of(plan, f), g->stages.contribution[f], total};
-        total += mask_count(&plan->tree.fronts[f]), link_count += plan->tree.fronts[f].children;
+        total += mask_count(&plan->tree.fronts[f]);
+        link_count += plan->tree.fronts[f].children;
     }
     PLU_TRY(PLU_NEW(context, &links, link_count));
     PLU_TRY(PLU_NEW(context, &masks, total));
@@ -72,7 +73,9 @@ static plu_status upload_solve_tasks(plu_gpu_state *g) {
     if (plu_is_paged(g)) tuning.inverse_pivots = INT32_MAX;
     PLU_TRY(plu_solve_tasks_build(g->space->context, g->plan, &tuning, &tasks));
     g->solve = tasks;
-    g->solve.leaves = NULL, g->solve.forward = g->solve.backward = NULL, g->solve.open_roots = NULL,
+    g->solve.leaves = NULL;
+    g->solve.forward = g->solve.backward = NULL;
+    g->solve.open_roots = NULL;
     g->solve.gates = NULL;
     PLU_TRY(UPLOAD(g, g->solve.gates, tasks.gates, tasks.gate_count));
     PLU_TRY(plu_space_new(g->space, &g->lu.sound, tasks.inverse_count, 2));

@@ -67,7 +67,8 @@ struct window {
             if (lane == k) own_size = abs1(pivot);
             if (abs1(pivot) < tiny) {
                 pivot = resized(pivot, (real)(last ? lu.rule.last_replacement : lu.rule.replacement));
-                scale = reciprocal(pivot), too_small++;
+                scale = reciprocal(pivot);
+                too_small++;
             }
             scalar multiplier = rows.place > k ? rows.row[0] * scale : scalar(0);
             at[lane + k * PLU_WINDOW_LD] = rows.place > k ? multiplier : rows.place == k ? pivot : rows.row[0];

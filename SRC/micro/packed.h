@@ -132,8 +132,11 @@ static void packed_product(const plu_product *p, void *packing) {
     for (int j = 0; j < p->n; j += BLOCK_COLUMNS) {
         for (int l = 0; l < p->k; l += depth) {
             plu_product panel = *p;
-            panel.n = PLU_MIN(BLOCK_COLUMNS, p->n - j), panel.k = PLU_MIN(depth, p->k - l);
-            panel.a += l * p->lda, panel.b = plu_view_from(p->b, l, j), panel.c += j * p->ldc;
+            panel.n = PLU_MIN(BLOCK_COLUMNS, p->n - j);
+            panel.k = PLU_MIN(depth, p->k - l);
+            panel.a += l * p->lda;
+            panel.b = plu_view_from(p->b, l, j);
+            panel.c += j * p->ldc;
             panel.fresh &= l == 0;
             multiply_panel(&panel, packing, (plu_real *)((char *)packing + PACKED_A_BYTES));
         }

@@ -78,9 +78,14 @@ PLU_INLINE void plu_store_part(plu_scalar *to, plu_lane_mask part, plu_vector v)
     }
     char *at = (char *)to;
     __m128 rest = _mm256_castps256_ps128((__m256)v);
-    if (part.words & 4) memcpy(at, &rest, 16), rest = _mm256_extractf128_ps((__m256)v, 1);
-    if (PLU_SCALAR_WORDS <= 2 && part.words & 2)
-        memcpy(at + 4 * (part.words & 4), &rest, 8), rest = _mm_movehl_ps(rest, rest);
+    if (part.words & 4) {
+        memcpy(at, &rest, 16);
+        rest = _mm256_extractf128_ps((__m256)v, 1);
+    }
+    if (PLU_SCALAR_WORDS <= 2 && part.words & 2) {
+        memcpy(at + 4 * (part.words & 4), &rest, 8);
+        rest = _mm_movehl_ps(rest, rest);
+    }
     if (PLU_SCALAR_WORDS == 1 && part.words & 1) memcpy(at + 4 * (part.words & 6), &rest, 4);
 }
 #else

@@ -43,8 +43,7 @@ static plu_selection entries_at(const plu_dist_fronts *dist, const plu_dist_fron
                            dist->lists + p->list[PLU_ROWS], dist->lists + p->list[PLU_COLS] + c.column};
 }
 
-/* Steps over one packet and returns its length. With a place in the stage, also packs it there or adds it from there.
- */
+/* Steps over one packet and returns its length. With a place in the stage, also packs it or adds it. */
 static int64_t walk_packet(const plu_dist_fronts *dist, const plu_dist_front *front, int32_t round, cursor *c,
                            const int64_t *place) {
     int64_t length = 0, limit = packet_limit(front->node, dist->space->memory);
@@ -57,8 +56,12 @@ static int64_t walk_packet(const plu_dist_fronts *dist, const plu_dist_front *fr
             dist->steps->move(dist->state, !c->leaving, rows, cols, c->leaving ? own : packed,
                               c->leaving ? packed : own);
         }
-        length += (int64_t)rows * cols, c->column += cols;
-        if (c->column == c->message->count[PLU_COLS]) c->message++, c->column = 0;
+        length += (int64_t)rows * cols;
+        c->column += cols;
+        if (c->column == c->message->count[PLU_COLS]) {
+            c->message++;
+            c->column = 0;
+        }
     }
     return length;
 }

@@ -1,5 +1,5 @@
-/* factors.c: see factors.h. Rank 0 sends the outline of its plan, from which every rank makes the same mapping and cuts
- * its own share; the outline is dropped before the factors are allocated. */
+/* factors.c: see factors.h. Rank 0 sends the permutations and the assembly tree, from which every rank makes the same mapping and cuts
+ * its own share; this outline is dropped before the factors are allocated. */
 #include "mpi/factors.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
@@ -22,7 +22,9 @@ static plu_status allocate_outline(plu_context *context, plu_plan *plan) {
 static plu_status broadcast_outline(plu_peers *peers, plu_plan *plan) {
     int64_t sizes[] = {plan->n, plan->tree.front_count, plan->tree.row_count};
     plu_broadcast(peers, sizes, sizeof sizes);
-    plan->n = (int32_t)sizes[0], plan->tree.front_count = (int32_t)sizes[1], plan->tree.row_count = sizes[2];
+    plan->n = (int32_t)sizes[0];
+    plan->tree.front_count = (int32_t)sizes[1];
+    plan->tree.row_count = sizes[2];
     PLU_CHECK(PLU_AGREE(peers, peers->network.rank == 0 ? PLU_OK : allocate_outline(peers->context, plan)));
     plu_broadcast(peers, plan->row_position, (size_t)plan->n * sizeof *plan->row_position);
     plu_broadcast(peers, plan->col_position, (size_t)plan->n * sizeof *plan->col_position);
@@ -54,7 +56,9 @@ static void release(plu_dist_factors *factors) {
     plu_scatter_maps_release(factors);
     plu_intake_release(factors);
     plu_dist_free(&factors->dist);
-    factors->backend = NULL, factors->state = NULL, factors->reserved = false;
+    factors->backend = NULL;
+    factors->state = NULL;
+    factors->reserved = false;
 }
 
 /* What the space holds beside the back end: the distributed fronts, the entries, and one vector. */
@@ -137,9 +141,13 @@ static int relay(void *self, const char *phase, double share) {
 static plu_status run_backend(plu_dist_factors *factors, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_context *context = factors->peers->context;
     listener l = {context->progress, context->progress_user, factors->dist.done / factors->dist.flops};
-    if (l.progress) context->progress = relay, context->progress_user = &l;
+    if (l.progress) {
+        context->progress = relay;
+        context->progress_user = &l;
+    }
     plu_status status = factors->backend->factor(factors->state, &factors->intake.matrix, rule, summary);
-    context->progress = l.progress, context->progress_user = l.user;
+    context->progress = l.progress;
+    context->progress_user = l.user;
     return status;
 }
 
@@ -148,7 +156,8 @@ static plu_status factor_subtrees(plu_dist_factors *factors, const plu_pivot_rul
     const plu_share *share = &factors->share;
     plu_dist_fronts *dist = &factors->dist;
     *summary = (plu_pivot_summary){.smallest = INFINITY};
-    dist->done = share->part.plan.layout.flops, dist->flops = dist->done + 1;
+    dist->done = share->part.plan.layout.flops;
+    dist->flops = dist->done + 1;
     for (int32_t t = 0; t < share->front_count; t++) dist->flops += plu_flops_from(share->fronts[t].node, 0);
     if (dist->status == PLU_OK && share->part.plan.n > 0) dist->status = run_backend(factors, rule, summary);
     if (!factors->reserved || factors->space->memory == PLU_DEVICE) PLU_CHECK(PLU_AGREE(factors->peers, dist->status));

@@ -1,5 +1,4 @@
-/* factors.h: factors that are distributed over the ranks. A rank's subtrees run on an ordinary back end, and the shared
- * fronts on the same space. The matrix and the vectors are on the host, by blocks of rows. All calls but the last are
+/* factors.h: factors that are distributed over the ranks. A rank's subtrees run on an ordinary back end, and the distributed fronts on the same space. The matrix and the vectors are on the host, by blocks of rows. All calls but the last are
  * collective. */
 #pragma once
 #include "mpi/front_steps.h"
@@ -22,7 +21,7 @@ typedef struct {
 typedef struct {
     int32_t *position, *place; /* of each of the rank's rows: in the plan, and among those that leave */
     plu_route route;
-    int32_t *slot; /* of each row that arrives: a position of the part, or the part's n plus an distributed position */
+    int32_t *slot; /* of each row that arrives: a position of the part, or the part's n plus a distributed position */
 } plu_scatter_map;
 
 typedef struct {

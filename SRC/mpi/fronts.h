@@ -1,4 +1,4 @@
-/* fronts.h: the numbers of one rank's distributed fronts, and the stage through which their messages pass. */
+/* fronts.h: the numbers of one rank's distributed fronts, and the stage, a workspace for their messages. */
 #pragma once
 #include "backend/tile_steps.h"
 #include "base/type.h"

@@ -37,7 +37,9 @@ static plu_status sort_entries(plu_dist_factors *factors, const positions *arriv
     PLU_TRY(PLU_NEW(context, &inside, count));
     for (int64_t k = 0; k < count; k++) {
         address at = address_of(&factors->share, arrived[k]);
-        e->slot[k] = at.bucket, inside[k] = at.inside, e->start[at.bucket + 2]++;
+        e->slot[k] = at.bucket;
+        inside[k] = at.inside;
+        e->start[at.bucket + 2]++;
     }
     for (int64_t b = 0; b < buckets; b++) e->start[b + 2] += e->start[b + 1];
     for (int64_t k = 0; k < count; k++) e->slot[k] = e->start[e->slot[k] + 1]++;
@@ -91,7 +93,9 @@ void plu_intake_release(plu_dist_factors *factors) {
     plu_space_free(factors->space, e->matrix.row_scale);
     plu_free(factors->peers->context, e->outbox);
     plu_free(factors->peers->context, e->inbox);
-    e->matrix = (plu_scaled){0}, e->offset_in_space = NULL, e->outbox = e->inbox = NULL;
+    e->matrix = (plu_scaled){0};
+    e->offset_in_space = NULL;
+    e->outbox = e->inbox = NULL;
 }
 
 /* The values arrive scaled. */
@@ -119,7 +123,10 @@ plu_status plu_intake_reserve(plu_dist_factors *factors) {
     if (!e->inbox) return PLU_ERR_NOMEM;
     PLU_CHECK(make_unit_scales(factors));
     if (space->memory == PLU_HOST) {
-        a->start = e->start, a->col = e->col, a->values = e->outbox, e->offset_in_space = e->offset;
+        a->start = e->start;
+        a->col = e->col;
+        a->values = e->outbox;
+        e->offset_in_space = e->offset;
         return PLU_OK;
     }
     PLU_CHECK(plu_space_upload(space, &a->start, e->start, n + 1, sizeof *e->start));

@@ -65,7 +65,10 @@ static int32_t best_splits(const mapper *m, subtree *list, int32_t count, plu_gr
     int32_t best = 0;
     for (int32_t splits = 0; price < least; splits++) {
         double loss = price + deal(m, list, count, group, false);
-        if (loss < least) least = loss, best = splits;
+        if (loss < least) {
+            least = loss;
+            best = splits;
+        }
         if (count == 0) break;
         const plu_front *front = &m->tree->fronts[list[count - 1].front];
         double order = front->s + front->u;
@@ -105,7 +108,10 @@ static plu_status assign_groups(mapper *m, int ranks) {
     for (int32_t f = 0; f < tree->front_count; f++) {
         m->cost[f] += plu_front_cost(&tree->fronts[f]);
         *(tree->fronts[f].parent < 0 ? &total : &m->cost[tree->fronts[f].parent]) += m->cost[f];
-        if (tree->fronts[f].parent < 0) list[roots++] = (subtree){m->cost[f], f}, m->group[f] = (plu_group){0, 1};
+        if (tree->fronts[f].parent < 0) {
+            list[roots++] = (subtree){m->cost[f], f};
+            m->group[f] = (plu_group){0, 1};
+        }
     }
     m->wait = fmin(WAIT_COST, WAIT_SHARE * total / ranks);
     qsort(list, (size_t)roots, sizeof *list, by_cost);
@@ -118,7 +124,8 @@ static plu_status assign_groups(mapper *m, int ranks) {
 static void choose_grid(plu_node *node, plu_memory memory) {
     int32_t rows = (int32_t)sqrt(node->group.size);
     while (node->group.size % rows) rows--;
-    node->extent[PLU_ROWS] = rows, node->extent[PLU_COLS] = node->group.size / rows;
+    node->extent[PLU_ROWS] = rows;
+    node->extent[PLU_COLS] = node->group.size / rows;
     int64_t widest = memory == PLU_DEVICE ? 1024 : 256, per_rank = memory == PLU_DEVICE ? 4 : 6;
     int64_t wanted = plu_round_up(((int64_t)node->s + node->u) / (per_rank * node->extent[PLU_COLS]) + 1, PLU_WINDOW);
     int64_t tiles = plu_ceil_div(node->s, PLU_MIN(wanted, widest));
@@ -133,7 +140,8 @@ static void link_nodes(const plu_assembly_tree *tree, plu_mapping *mapping) {
         if (front < 0) continue;
         node->parent = (int32_t)(plu_node_at(mapping, tree->fronts[front].first) - mapping->nodes);
         plu_node *parent = &mapping->nodes[node->parent];
-        node->sibling = parent->child, parent->child = k;
+        node->sibling = parent->child;
+        parent->child = k;
         for (int32_t i = 0; i < node->u; i++) node->relative[i] = plu_node_index(parent, node->rows[i]);
     }
 }
@@ -142,7 +150,10 @@ static plu_status list_nodes(const mapper *m, plu_memory memory, plu_mapping *ma
     const plu_assembly_tree *tree = m->tree;
     int64_t row_count = 0;
     for (int32_t f = 0; f < tree->front_count; f++)
-        if (m->group[f].size) mapping->count++, row_count += tree->fronts[f].u;
+        if (m->group[f].size) {
+            mapping->count++;
+            row_count += tree->fronts[f].u;
+        }
     PLU_CHECK(PLU_NEW(m->context, &mapping->nodes, mapping->count));
     PLU_CHECK(PLU_NEW(m->context, &mapping->indices, 2 * row_count));
     int32_t *rows = mapping->indices, begin = 0;
@@ -154,7 +165,8 @@ static plu_status list_nodes(const mapper *m, plu_memory memory, plu_mapping *ma
         node->relative = rows + row_count;
         memcpy(rows, tree->rows + front->rows, (size_t)front->u * sizeof *rows);
         choose_grid(node, memory);
-        rows += front->u, begin = front->first + front->s;
+        rows += front->u;
+        begin = front->first + front->s;
     }
     link_nodes(tree, mapping);
     return PLU_OK;

@@ -1,4 +1,4 @@
-/* network.h: all that the core library knows of MPI: messages, and broadcasts. The library panellu_mpi fills the
+/* network.h: all that the core library knows of MPI: messages and broadcasts. The library panellu_mpi fills the
  * table, so the core links no MPI. Messages with the same ranks and tag arrive in order, and may have any size. */
 #pragma once
 #include "base/context.h"

@@ -45,7 +45,7 @@ void plu_broadcast(plu_peers *peers, void *data, size_t bytes) {
     if (bytes) peers->network.ops->broadcast(&peers->network, data, bytes);
 }
 
-/* Part of the ranks have no communicator for MPI_Bcast, so their result goes back down the tree that it came up. */
+/* A smaller group has no communicator for MPI_Bcast, so its result goes back down the tree that it came up. */
 static void return_result(plu_peers *peers, plu_group group, void *data, size_t bytes) {
     int me = peers->network.rank - group.first, reach = 1;
     while (reach < group.size && !(me & reach)) reach *= 2;
@@ -121,7 +121,8 @@ static void fold_votes(void *own, const void *other, size_t bytes) {
 static plu_status take_vote(plu_peers *peers, plu_status status, uint64_t purpose, bool *discord) {
     vote all;
     memset(&all, 0, sizeof all); /* the padding travels too */
-    all.purpose = purpose, all.status = (int)status;
+    all.purpose = purpose;
+    all.status = (int)status;
     if (status != PLU_OK) memcpy(all.message, peers->context->message, strlen(peers->context->message));
     plu_combine(peers, &all, 1, sizeof all, fold_votes);
     PLU_CHECK(plu_peers_health(peers));

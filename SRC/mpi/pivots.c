@@ -67,7 +67,8 @@ plu_status plu_dist_factors_pivots(plu_dist_factors *factors, const plu_scaled *
     for (int axis = 0; axis < 2; axis++) {
         for (int32_t i = 0; i < a->a.rows; i++) {
             record *r = &records[factors->maps[axis].position[i]];
-            r->index[axis] = first_row + i, r->scale[axis] = (axis == PLU_ROWS ? a->row_scale : a->col_scale)[i];
+            r->index[axis] = first_row + i;
+            r->scale[axis] = (axis == PLU_ROWS ? a->row_scale : a->col_scale)[i];
         }
     }
     plu_combine(factors->peers, records, factors->n, sizeof *records, plu_fold_or);
@@ -75,7 +76,8 @@ plu_status plu_dist_factors_pivots(plu_dist_factors *factors, const plu_scaled *
     for (int32_t k = 0; k < factors->n; k++) {
         const record *r = &records[k], *source = &records[r->source];
         pivots[k] = scaled ? r->pivot : r->pivot / source->scale[PLU_ROWS] / r->scale[PLU_COLS];
-        orders[0][k] = source->index[PLU_ROWS], orders[1][k] = r->index[PLU_COLS];
+        orders[0][k] = source->index[PLU_ROWS];
+        orders[1][k] = r->index[PLU_COLS];
     }
 done:
     plu_free(factors->peers->context, records);

@@ -7,8 +7,7 @@
 /* The most vectors in one pass over the factors. */
 enum { PLU_SWEEP_WIDTH = 32 };
 
-/* A block lies in the rank's own buffer, or in the contribution block of one of its subtrees that is no longer needed.
- */
+/* A block lies in the rank's own buffer, or in the contribution block of a subtree that no longer needs it. */
 typedef struct {
     int32_t lender; /* a root of the part, or -1 */
     int64_t offset, ld;
@@ -19,8 +18,7 @@ typedef struct {
     int32_t round; /* how far the receiver's rank is above the sender's, cyclically in the parent's group */
     int32_t child; /* a node */
     int32_t part[2], count[2];
-    int64_t
-        list[2]; /* in the share's lists: indices into the sender's contribution block, or into the receiver's block */
+    int64_t list[2]; /* in the share's lists: indices into the sender's block, or into the receiver's */
 } plu_block_message;
 
 typedef struct {
@@ -42,8 +40,7 @@ typedef struct {
     int rank;
     const plu_mapping *mapping;
     plu_part part;
-    int32_t
-        *index_of; /* for each node, its index among the part's roots or the distributed fronts; -1 if it is neither */
+    int32_t *index_of; /* for each node, its index among the part's roots or the distributed fronts, or -1 */
 
     int32_t front_count;
     plu_dist_front *fronts; /* in the order of factoring: smaller groups first */

@@ -19,11 +19,17 @@ static plu_status renumber(plu_context *context, plu_slab *slab) {
     PLU_CHECK(PLU_NEW_ZERO(context, &local, slab->n));
     for (int64_t k = 0; k < a->nnz; k++) local[a->col[k]] = 1;
     for (int32_t i = 0; i < a->rows; i++) local[slab->first + i] = 1;
-    for (int32_t j = 0; j < slab->n; j++) count += local[j], slab->own += j < slab->first ? local[j] : 0;
+    for (int32_t j = 0; j < slab->n; j++) {
+        count += local[j];
+        slab->own += j < slab->first ? local[j] : 0;
+    }
     plu_status status = PLU_NEW(context, &slab->column, count);
     if (status == PLU_OK) {
         for (int32_t j = 0, k = 0; j < slab->n; j++)
-            if (local[j]) slab->column[k] = j, local[j] = k++;
+            if (local[j]) {
+                slab->column[k] = j;
+                local[j] = k++;
+            }
         for (int64_t k = 0; k < a->nnz; k++) a->col[k] = local[a->col[k]];
         a->cols = count;
     }
@@ -34,7 +40,8 @@ static plu_status renumber(plu_context *context, plu_slab *slab) {
 plu_status plu_slab_localize(plu_peers *peers, const int64_t *first_row, plu_slab *slab) {
     plu_status status = PLU_OK;
     int32_t *ghosts = NULL;
-    slab->n = (int32_t)first_row[peers->network.size], slab->first = (int32_t)first_row[peers->network.rank];
+    slab->n = (int32_t)first_row[peers->network.size];
+    slab->first = (int32_t)first_row[peers->network.rank];
     PLU_TRY(renumber(peers->context, slab));
     int32_t count = ghost_count(slab);
     PLU_TRY(PLU_NEW(peers->context, &ghosts, 2 * (int64_t)count));

@@ -11,7 +11,10 @@ static plu_status sort_rows(const plu_dist_factors *factors, const int32_t *posi
     PLU_CHECK(PLU_NEW_ZERO(factors->peers->context, &row_after, factors->n));
     for (int32_t i = 0; i < count; i++) row_after[position[i]] = i + 1;
     for (int32_t p = 0, k = 0; k < count; p++)
-        if (row_after[p]) sorted[k] = row_after[p] - 1, sorted[count + (int64_t)k++] = p;
+        if (row_after[p]) {
+            sorted[k] = row_after[p] - 1;
+            sorted[count + (int64_t)k++] = p;
+        }
     plu_free(factors->peers->context, row_after);
     return PLU_OK;
 }
@@ -50,7 +53,8 @@ plu_status plu_scatter_maps_open(plu_dist_factors *factors, const plu_plan *whol
 void plu_scatter_maps_release(plu_dist_factors *factors) {
     plu_free(factors->peers->context, factors->outbox);
     if (factors->space->memory == PLU_DEVICE) plu_space_free(factors->space, factors->part_x_in_space);
-    factors->outbox = factors->part_x_in_space = NULL, factors->width = 0;
+    factors->outbox = factors->part_x_in_space = NULL;
+    factors->width = 0;
 }
 
 void plu_scatter_maps_close(plu_dist_factors *factors) {
@@ -146,8 +150,7 @@ static void copy_part(plu_dist_factors *factors, int32_t first, int32_t width, b
                          to_space ? host : device, pitch, to_space ? PLU_HOST : PLU_DEVICE, pitch - at, (size_t)width);
 }
 
-/* The part's open rows are distributed positions too. Forward they add to those, and backward they are set from them.
- */
+/* The part's open rows are distributed positions too. Forward they add to those; backward they copy them. */
 static void pass_open_rows(const plu_dist_factors *factors, int32_t width, bool forward) {
     const plu_part *part = &factors->share.part;
     const plu_dist_fronts *dist = &factors->dist;

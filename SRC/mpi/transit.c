@@ -12,7 +12,9 @@ typedef struct {
 } entries;
 
 static void add_entry(entries *e, int32_t row, int32_t col, int64_t term) {
-    e->row[e->count] = row, e->col[e->count] = col, e->term[e->count++] = term;
+    e->row[e->count] = row;
+    e->col[e->count] = col;
+    e->term[e->count++] = term;
 }
 
 static plu_status list_entries(plu_peers *peers, const int64_t *first_row, const plu_transit_source *s, entries *e) {
@@ -23,7 +25,8 @@ static plu_status list_entries(plu_peers *peers, const int64_t *first_row, const
                                                      : 0;
     PLU_CHECK(PLU_NEW(peers->context, &e->row, 3 * most));
     PLU_CHECK(PLU_NEW(peers->context, &e->term, most));
-    e->col = e->row + most, e->owner = e->col + most;
+    e->col = e->row + most;
+    e->owner = e->col + most;
     for (int32_t i = 0; i < a->rows; i++) {
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
             int32_t row = s->first_row + i, col = s->column ? s->column[a->col[k]] : a->col[k];

@@ -52,7 +52,10 @@ static void test_stokes(const char *name, bool eliminate) {
     printf("%s: entries %" PRId64 ", postponed %" PRId64 ", matched %" PRId64 "\n", name, plain, postponed, matched);
     PLU_EXPECT(postponed < matched && postponed < plain * 3 / 2);
     plu_csr_free(&host, &k);
-    free(a.row_scale), free(order), free(rows), free(weak);
+    free(a.row_scale);
+    free(order);
+    free(rows);
+    free(weak);
 }
 
 static plu_csr read_matrix(const char *name) {
@@ -100,7 +103,9 @@ static void test_search(const char *name) {
     PLU_EXPECT(before.largest_multiplier > 1e3 || before.smallest_pivot == 0);
     PLU_EXPECT(after.largest_multiplier < 8.1 && after.smallest_pivot > 1e-15 && searched < 3 * matched);
     plu_plan_free(&context, &plan);
-    sample_free_scaled(&a), free(order), free(rows);
+    sample_free_scaled(&a);
+    free(order);
+    free(rows);
 }
 
 /* An argument names another Stokes system, whose fill is then reported. */

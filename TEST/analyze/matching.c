@@ -40,7 +40,8 @@ static double check_scales(const plu_csr *a, bool proving, int32_t *matched) {
             PLU_EXPECT(scaled <= 2.0001);
             if (out.row_of_col[a->col[p]] != i || size == 0) continue;
             if (proving) PLU_EXPECT(scaled >= 0.4999);
-            sum += log2(size), ++*matched;
+            sum += log2(size);
+            ++*matched;
         }
     }
     return sum;
@@ -84,7 +85,8 @@ static void test_small(void) {
         }
         singular += deficiency > 0;
         if (trial == 10) refuse_each_allocation(match, &a);
-        sample_free(&a), free(dense);
+        sample_free(&a);
+        free(dense);
     }
     PLU_EXPECT(singular > 200 && singular < 1800);
 }
@@ -100,7 +102,9 @@ static void test_large(void) {
         PLU_REQUIRE(match(&context, &a) == PLU_OK);
         check_scales(&a, true, &matched);
         PLU_EXPECT(matched == n && out.matching.deficiency == 0);
-        sample_free(&a), free(dense), free(hidden);
+        sample_free(&a);
+        free(dense);
+        free(hidden);
     }
 }
 
@@ -114,7 +118,8 @@ static void test_graded_chain(void) {
     PLU_REQUIRE(match(&context, &a) == PLU_OK);
     check_scales(&a, false, &matched);
     PLU_EXPECT(matched == n);
-    sample_free(&a), free(dense);
+    sample_free(&a);
+    free(dense);
 }
 
 int main(void) {

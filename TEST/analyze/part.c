@@ -106,7 +106,8 @@ int main(void) {
         double *dense = sample_random(&seed, n, 1);
         int32_t *order = sample_permutation(&seed, n);
         check_cuts(&seed, sample_compress(n, dense), order, n % 2 ? n / 10 : 0);
-        free(dense), free(order);
+        free(dense);
+        free(order);
     }
     return plu_test_finish();
 }

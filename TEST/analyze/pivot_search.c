@@ -56,7 +56,9 @@ static void test_random(void) {
         sample_retype(&seed, type, &a);
         check_search(a, first_order, nullity, trial == 5);
         delayed += sequence.delayed;
-        free(dense), free(hidden), free(first_order);
+        free(dense);
+        free(hidden);
+        free(first_order);
     }
     PLU_EXPECT(delayed > 0);
 }
@@ -76,7 +78,10 @@ static void test_open(void) {
     int32_t n = 120, open = 9, closed = n - open;
     int32_t *hidden = sample_permutation(&seed, closed), *natural = sample_permutation(NULL, n);
     double *dense = sample_random(&seed, n, 2);
-    for (int32_t i = 0; i < closed; i++) dense[i * n + hidden[i]] = 3, dense[(closed + i % open) * n + i] = 1e3;
+    for (int32_t i = 0; i < closed; i++) {
+        dense[i * n + hidden[i]] = 3;
+        dense[(closed + i % open) * n + i] = 1e3;
+    }
     problem p = {.a = sample_unscaled(sample_compress(n, dense))};
     PLU_REQUIRE(plan_open(&context, &p.a.a, NULL, natural, open, &p.plan) == PLU_OK);
     PLU_REQUIRE(search(&context, &p) == PLU_OK && is_permutation(n, order) && sequence.lost == 0);
@@ -85,7 +90,10 @@ static void test_open(void) {
     PLU_REQUIRE(plan_open(&context, &p.a.a, row_of_col, order, open, &p.plan) == PLU_OK);
     PLU_EXPECT(eliminate_in_place(&p.a.a, &p.plan, NULL, 0).largest_multiplier < 8.01);
     plu_plan_free(&context, &p.plan);
-    sample_free_scaled(&p.a), free(dense), free(hidden), free(natural);
+    sample_free_scaled(&p.a);
+    free(dense);
+    free(hidden);
+    free(natural);
 }
 
 int main(void) {

@@ -94,7 +94,10 @@ static void test_random_patterns(void) {
         int32_t *order = sample_permutation(hubs ? NULL : &seed, n), *rows = sample_permutation(&seed, n);
         check_against_elimination(&a, trial % 2 && !hubs ? rows : NULL, order,
                                   trial % 50 ? (int32_t)plu_test_below(&seed, n / 3 + 1) : n);
-        sample_free(&a), free(dense), free(order), free(rows);
+        sample_free(&a);
+        free(dense);
+        free(order);
+        free(rows);
     }
 }
 
@@ -137,16 +140,22 @@ static void test_grid(int32_t m, bool dissected, double most_entries, double mos
     PLU_EXPECT(plan.tree.front_count < plan.n / 5);
     plu_plan_free(&context, &plan);
     plu_graph_free(&context, &graph);
-    sample_free(&a), free(order);
+    sample_free(&a);
+    free(order);
 }
 
 static void test_unsymmetric_on_threads(void) {
     int32_t m = 150, *order = sample_grid_order(m), *rows = sample_permutation(NULL, m * m);
     plu_csr a = sample_grid(m);
-    for (int32_t v = 0; v + 1 < m * m; v += 7) rows[v] = v + 1, rows[v + 1] = v;
+    for (int32_t v = 0; v + 1 < m * m; v += 7) {
+        rows[v] = v + 1;
+        rows[v + 1] = v;
+    }
     plu_plan plan = plan_on_threads(&a, rows, order);
     plu_plan_free(&context, &plan);
-    sample_free(&a), free(order), free(rows);
+    sample_free(&a);
+    free(order);
+    free(rows);
 }
 
 static void test_arrow(void) {
@@ -155,11 +164,13 @@ static void test_arrow(void) {
     plu_plan plan = plan_on_threads(&a, NULL, order);
     PLU_EXPECT(plan.tree.front_count == 1 && plan.layout.size == (int64_t)n * n);
     plu_plan_free(&context, &plan);
-    order[0] = n - 1, order[n - 1] = 0;
+    order[0] = n - 1;
+    order[n - 1] = 0;
     plan = plan_on_threads(&a, NULL, order);
     PLU_EXPECT(plan.tree.front_count < n / 15 && plan.layout.size < (int64_t)n * (PLU_WINDOW + 3));
     plu_plan_free(&context, &plan);
-    sample_free(&a), free(order);
+    sample_free(&a);
+    free(order);
 }
 
 static plu_status plan_and_free(plu_context *counted, void *a) {

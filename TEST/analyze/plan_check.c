@@ -72,7 +72,8 @@ static void check_layout(const plu_plan *plan) {
         PLU_EXPECT(at->lower == plu_round_up(end, unit));
         PLU_EXPECT(at->ld == at->below + at->upper_ld && at->upper == at->lower + at->ld * front->s);
         check_rows(plan, front);
-        position += front->s, rows += front->u;
+        position += front->s;
+        rows += front->u;
         end = plu_panels_end(at, front);
         for (int64_t m = front->u; m < front->u + front->s; m++) flops += (double)(m + 2 * m * m);
     }

@@ -59,7 +59,8 @@ static double smallest_pivot(const plu_csr *a, const int32_t *order) {
 static void check_postponed(const plu_scaled *a, const int32_t *given, double least) {
     int32_t n = a->a.rows, order[MOST];
     memcpy(order, given, (size_t)n * sizeof *order);
-    orders++, broken_orders += smallest_pivot(&a->a, order) < 1e-12;
+    orders++;
+    broken_orders += smallest_pivot(&a->a, order) < 1e-12;
     PLU_REQUIRE(plu_postpone(&context, a, weak, order) == PLU_OK && is_permutation(n, order));
     double smallest = smallest_pivot(&a->a, order);
     PLU_EXPECT_THAT(smallest > least, "a pivot of %g", smallest);
@@ -84,7 +85,8 @@ static void check_orders(uint64_t *seed, plu_csr matrix, int32_t weak_count, dou
     PLU_REQUIRE(plu_order_metis(&context, &graph, order) == PLU_OK);
     check_postponed(&a, order, least);
     plu_graph_free(&context, &graph);
-    sample_free_scaled(&a), free(order);
+    sample_free_scaled(&a);
+    free(order);
 }
 
 static plu_status postpone_natural(plu_context *counted, void *data) {

@@ -87,7 +87,10 @@ int32_t *sample_grid_order(int32_t m) {
 plu_csr sample_arrow(int32_t n) {
     plu_csr a = empty(n, (int64_t)3 * n);
     for (int32_t j = 0; j < n; j++) append(&a, 0, j, 1);
-    for (int32_t i = 1; i < n; i++) append(&a, i, 0, 1), append(&a, i, i, 1);
+    for (int32_t i = 1; i < n; i++) {
+        append(&a, i, 0, 1);
+        append(&a, i, i, 1);
+    }
     return a;
 }
 
@@ -107,8 +110,15 @@ plu_scaled sample_unscaled(plu_csr a) {
     return (plu_scaled){a, ones, ones};
 }
 
-void sample_free(plu_csr *a) { free(a->start), free(a->col), free(a->values); }
-void sample_free_scaled(plu_scaled *a) { sample_free(&a->a), free(a->row_scale); }
+void sample_free(plu_csr *a) {
+    free(a->start);
+    free(a->col);
+    free(a->values);
+}
+void sample_free_scaled(plu_scaled *a) {
+    sample_free(&a->a);
+    free(a->row_scale);
+}
 
 bool is_permutation(int32_t n, const int32_t *list) {
     bool *seen = zeros(n, sizeof *seen);
@@ -163,7 +173,8 @@ void sample_retype(uint64_t *seed, plu_type type, plu_csr *a) {
         }
     }
     free(a->values);
-    a->values = values, a->type = type;
+    a->values = values;
+    a->type = type;
 }
 
 static double complex *permuted_dense(const plu_csr *a, const plu_plan *plan) {

@@ -97,7 +97,8 @@ static bool same_solutions(const run *r, const run *other, int columns) {
         must(other, run_sweep(other, columns > 1, forward, columns, y));
     }
     bool same = memcmp(x, y, (size_t)r->m->plan.n * (size_t)columns * sizeof *x) == 0;
-    free(x), free(y);
+    free(x);
+    free(y);
     return same;
 }
 
@@ -115,7 +116,8 @@ static void check_same_bits(const run *r, int threads) {
                     "%s: other factors on %d threads", r->name, threads);
     PLU_EXPECT_THAT(same_solutions(r, &twin, 1) && same_solutions(r, &twin, 5), "%s: other solutions on %d threads",
                     r->name, threads);
-    stored_free(&ours), stored_free(&theirs);
+    stored_free(&ours);
+    stored_free(&theirs);
     run_close(&twin);
     bench_close(&other);
 }

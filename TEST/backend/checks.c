@@ -66,7 +66,10 @@ static void expect_solution(const run *r, const char *what, entry_list matrix, p
                    *one_x = combination(r, columns, x);
     double complex *product = times(r, matrix, op, one_x);
     expect_close(r, what, columns, product, one_b, one_x);
-    free(b), free(one_b), free(one_x), free(product);
+    free(b);
+    free(one_b);
+    free(one_x);
+    free(product);
 }
 
 void check_solve(const run *r, plu_transpose op, int columns) {
@@ -119,7 +122,10 @@ static void check_product(const run *r, entry_list lower, entry_list upper) {
     for (int32_t p = plan->n - plan->open; p < plan->n; p++) got[p] -= x[p];
     add_contributions(r, x, got);
     expect_close(r, "L U", 1, got, wanted, x);
-    free(x), free(wanted), free(half), free(got);
+    free(x);
+    free(wanted);
+    free(half);
+    free(got);
 }
 
 static void check_sweeps(const run *r, entry_list lower, entry_list upper, int columns) {
@@ -199,7 +205,8 @@ void check_factors(const run *r, int columns) {
                    upper = triangle(plan, panels, stored.pivot_record, false);
         if (columns > 0) check_sweeps(r, lower, upper, columns);
         check_product(r, lower, upper); /* after the sweeps, which the contribution blocks must outlast */
-        free(lower.entries), free(upper.entries);
+        free(lower.entries);
+        free(upper.entries);
     }
     free(panels);
     stored_free(&stored);
@@ -228,6 +235,8 @@ void check_same_panels(const run *r, const run *other) {
     double complex *got = widen(r->types.factors, ours.panels, plan->layout.size),
                    *wanted = widen(r->types.factors, theirs.panels, plan->layout.size);
     for (int32_t f = 0; f < plan->tree.front_count && same_front(r, f, got, wanted);) f++;
-    free(got), free(wanted);
-    stored_free(&ours), stored_free(&theirs);
+    free(got);
+    free(wanted);
+    stored_free(&ours);
+    stored_free(&theirs);
 }

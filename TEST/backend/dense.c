@@ -41,7 +41,10 @@ static void test_form(const plu_micro *micro, bool packed, bool fresh, bool tran
     for (int i = 0; i < m * n; i++) change[i] = (fresh ? 0 : change[i]) - c[i];
     PLU_EXPECT_THAT(is_product(m, n, k, plu_columns(change, m), plu_columns(a, m), right),
                     "type %d: product %d x %d x %d", PLU_TYPE, m, n, k);
-    free(a), free(b), free(c), free(change);
+    free(a);
+    free(b);
+    free(c);
+    free(change);
 }
 
 static void test_product(const plu_micro *micro, bool packed, int m, int n, int k, uint64_t *seed) {
@@ -77,7 +80,8 @@ static void test_divisions(const plu_micro *micro, const plu_diagonal *d, plu_vi
     memcpy(x, b, (size_t)(m * n) * sizeof *x);
     PLU_NAME(dense_trsm_left)(micro, d, m, x, n);
     PLU_EXPECT(is_product(n, m, n, plu_columns(b, n), lower, plu_columns(x, n)));
-    free(b), free(x);
+    free(b);
+    free(x);
 }
 
 /* The large entries are on each window's antidiagonal. */
@@ -95,7 +99,11 @@ static void test_tile(const plu_micro *micro, int n, uint64_t *seed) {
                     "type %d: tile of order %d", PLU_TYPE, n);
     test_divisions(micro, &d, plu_columns(lower, n), plu_columns(upper, n), 1, *seed);
     test_divisions(micro, &d, plu_columns(lower, n), plu_columns(upper, n), 71 - n, *seed);
-    free(a), free(lower), free(upper), free(d.lu), free(d.pivot_record);
+    free(a);
+    free(lower);
+    free(upper);
+    free(d.lu);
+    free(d.pivot_record);
 }
 
 static void test_loops(const plu_micro *table) {

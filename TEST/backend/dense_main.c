@@ -6,6 +6,9 @@
 PLU_EACH_TYPE(DECLARE)
 
 int main(void) {
-    plu_dtest_dense(), plu_stest_dense(), plu_ztest_dense(), plu_ctest_dense();
+    plu_dtest_dense();
+    plu_stest_dense();
+    plu_ztest_dense();
+    plu_ctest_dense();
     return plu_test_finish();
 }

@@ -29,7 +29,10 @@ static void factor_and_check(run *r, model *m, flavour kind) {
 
 static void test_libraries(plu_space *space, model *m, plu_type type) {
     plu_gpu_tuning *tuning = &plu_device_of(space)->tuning;
-    tuning->library_pivots = 64, tuning->block_pivots = 32, tuning->contribution_pivots = 64, tuning->teams = 2;
+    tuning->library_pivots = 64;
+    tuning->block_pivots = 32;
+    tuning->contribution_pivots = 64;
+    tuning->teams = 2;
     tuning->gemm_pivots = tuning->gemm_rows = tuning->inverse_pivots = 33;
     run r;
     PLU_REQUIRE(run_open(&r, "libraries", m, (precision){type, type}, space) == PLU_OK);
@@ -59,8 +62,10 @@ static void test_tight_arena(plu_space *space, model *m, plu_type type) {
     int64_t sizes[2];
     for (int tight = 0; tight < 2; tight++) {
         run r;
-        if (tight)
-            plu_device_of(space)->tuning.contribution_bytes = 0, plu_device_of(space)->tuning.contribution_share = 0;
+        if (tight) {
+            plu_device_of(space)->tuning.contribution_bytes = 0;
+            plu_device_of(space)->tuning.contribution_share = 0;
+        }
         PLU_REQUIRE(run_open(&r, "tight arena", m, (precision){type, type}, space) == PLU_OK);
         sizes[tight] = ((const plu_gpu_state *)r.state)->stages.size;
         if (tight) factor_and_check(&r, m, SHUFFLED);
@@ -86,7 +91,8 @@ static void test_progress(plu_space *space, model *m, plu_type type) {
     watcher w = {.cancel_at = 2};
     plu_device_of(space)->tuning.report_flops = m->plan.layout.flops / 20;
     PLU_REQUIRE(run_open(&r, "progress", m, (precision){type, type}, space) == PLU_OK);
-    space->context->progress = watch, space->context->progress_user = &w;
+    space->context->progress = watch;
+    space->context->progress_user = &w;
     PLU_EXPECT(run_factor(&r) == PLU_CANCELLED && w.calls == 2);
     w = (watcher){0};
     PLU_EXPECT(run_factor(&r) == PLU_OK && w.calls > 2);
@@ -105,7 +111,10 @@ int main(int argc, char **argv) {
         PLU_REQUIRE(plu_gpu_open(&context, &space) == PLU_OK);
         model m = type == PLU_COMPLEX_DOUBLE ? model_build(OPEN_TREE, 60) : model_build(TREE, 0);
         test_libraries(&space, &m, type);
-        if (type == PLU_DOUBLE) test_tight_arena(&space, &m, type), test_progress(&space, &m, type);
+        if (type == PLU_DOUBLE) {
+            test_tight_arena(&space, &m, type);
+            test_progress(&space, &m, type);
+        }
         if (type != PLU_FLOAT) test_paging(&space, &m, type); /* so dense an A outweighs its float factors */
         model_free(&m);
         space.ops->close(&space);

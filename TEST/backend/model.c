@@ -41,15 +41,21 @@ static void lay_out(plu_plan *plan) {
         plu_front *front = &plan->tree.fronts[f];
         plu_panels *at = &plan->layout.panels[f];
         int alignment = front->s >= 64 && front->s + front->u >= 512 ? 8 : 1;
-        front->first = plan->n, front->rows = plan->tree.row_count, front->child = listed;
+        front->first = plan->n;
+        front->rows = plan->tree.row_count;
+        front->child = listed;
         at->below = (int32_t)plu_round_up(front->s, alignment);
         at->upper_ld = (int32_t)plu_round_up(front->u, alignment);
         at->ld = at->below + at->upper_ld;
         at->lower = plu_round_up(plan->layout.size, alignment);
         at->upper = at->lower + at->ld * front->s;
         for (int32_t c = 0; c < f; c++)
-            if (plan->tree.fronts[c].parent == f) plan->tree.children[listed++] = c, front->children++;
-        plan->n += front->s, plan->tree.row_count += front->u;
+            if (plan->tree.fronts[c].parent == f) {
+                plan->tree.children[listed++] = c;
+                front->children++;
+            }
+        plan->n += front->s;
+        plan->tree.row_count += front->u;
         plan->layout.size = plu_panels_end(at, front);
         for (int32_t m = front->u; m < front->u + front->s; m++) plan->layout.flops += m * (2.0 * m + 1);
     }
@@ -75,7 +81,8 @@ static int32_t *shuffle(uint64_t *seed, int32_t n, int32_t *list) {
     int32_t *inverse = zeros(n, sizeof *inverse);
     for (int32_t k = 0; k < n; k++) {
         int64_t other = plu_test_below(seed, k + 1);
-        list[k] = list[other], list[other] = k;
+        list[k] = list[other];
+        list[other] = k;
     }
     for (int32_t k = 0; k < n; k++) inverse[list[k]] = k;
     return inverse;
@@ -114,19 +121,24 @@ static int64_t choose_places(model *m, const int32_t *row_at, const int32_t *col
 static void choose_pattern(model *m) {
     plu_plan *plan = &m->plan;
     int32_t n = plan->n;
-    plan->row_position = zeros(n, sizeof(int32_t)), plan->col_position = zeros(n, sizeof(int32_t));
+    plan->row_position = zeros(n, sizeof(int32_t));
+    plan->col_position = zeros(n, sizeof(int32_t));
     int32_t *row_at = shuffle(&m->seed, n, plan->row_position), *col_at = shuffle(&m->seed, n, plan->col_position);
     place *places = zeros(plan->layout.size + plan->open, sizeof *places);
     int64_t nnz = plan->layout.nnz = choose_places(m, row_at, col_at, places);
     m->a.a = (plu_csr){n, n, nnz, zeros(n + 1, sizeof(int64_t)), zeros(nnz, sizeof(int32_t)), NULL, PLU_DOUBLE};
-    m->given = (entry_list){nnz, zeros(nnz, sizeof(entry))}, m->factored = (entry_list){nnz, zeros(nnz, sizeof(entry))};
+    m->given = (entry_list){nnz, zeros(nnz, sizeof(entry))};
+    m->factored = (entry_list){nnz, zeros(nnz, sizeof(entry))};
     plan->layout.target = zeros(nnz, sizeof *plan->layout.target);
     for (int64_t k = 0; k < nnz; k++) {
-        m->a.a.start[places[k].row + 1] = k + 1, m->a.a.col[k] = places[k].col,
-                                     plan->layout.target[k] = places[k].target;
+        m->a.a.start[places[k].row + 1] = k + 1;
+        m->a.a.col[k] = places[k].col;
+        plan->layout.target[k] = places[k].target;
         m->given.entries[k] = (entry){plan->row_position[places[k].row], plan->col_position[places[k].col], 0};
     }
-    free(places), free(row_at), free(col_at);
+    free(places);
+    free(row_at);
+    free(col_at);
 }
 
 model model_build(const outline *lines, int32_t open) {
@@ -134,7 +146,7 @@ model model_build(const outline *lines, int32_t open) {
     plu_plan *plan = &m.plan;
     list_fronts(lines, plan);
     lay_out(plan);
-    plan->tree.rows = zeros(plan->tree.row_count, sizeof(int32_t)),
+    plan->tree.rows = zeros(plan->tree.row_count, sizeof(int32_t));
     plan->tree.relative = zeros(plan->tree.row_count, sizeof(int32_t));
     m.front_at = zeros(plan->n, sizeof *m.front_at);
     for (int32_t f = plan->tree.front_count - 1; f >= 0; f--) {
@@ -142,7 +154,8 @@ model model_build(const outline *lines, int32_t open) {
         for (int32_t k = 0; k < plan->tree.fronts[f].s; k++) m.front_at[plan->tree.fronts[f].first + k] = f;
     }
     choose_pattern(&m);
-    m.a.row_scale = zeros(plan->n, sizeof(double)), m.a.col_scale = zeros(plan->n, sizeof(double));
+    m.a.row_scale = zeros(plan->n, sizeof(double));
+    m.a.col_scale = zeros(plan->n, sizeof(double));
     m.pivot_record = zeros(plan->n, sizeof(plu_pivot));
     return m;
 }
@@ -168,7 +181,8 @@ static void plan_window(model *m, const plu_front *front, int32_t begin, flavour
         int32_t other = j + (int32_t)plu_test_below(&m->seed, order - j);
         if (shuffled && other != j && j != weak && other != weak) {
             plu_pivot held = record[j];
-            record[j] = record[other], record[other] = held;
+            record[j] = record[other];
+            record[other] = held;
             m->summary.interchanged++;
         }
         double complex turn = random_scalar(&m->seed, is_complex);
@@ -210,8 +224,20 @@ void model_choose_values(model *m, flavour kind, bool is_complex) {
 
 void model_free(model *m) {
     plu_plan *plan = &m->plan;
-    free(plan->row_position), free(plan->col_position), free(plan->tree.fronts), free(plan->tree.children);
-    free(plan->tree.rows), free(plan->tree.relative), free(plan->layout.panels), free(plan->layout.target);
-    free(m->a.a.start), free(m->a.a.col), free(m->a.row_scale), free(m->a.col_scale);
-    free(m->front_at), free(m->given.entries), free(m->factored.entries), free(m->pivot_record);
+    free(plan->row_position);
+    free(plan->col_position);
+    free(plan->tree.fronts);
+    free(plan->tree.children);
+    free(plan->tree.rows);
+    free(plan->tree.relative);
+    free(plan->layout.panels);
+    free(plan->layout.target);
+    free(m->a.a.start);
+    free(m->a.a.col);
+    free(m->a.row_scale);
+    free(m->a.col_scale);
+    free(m->front_at);
+    free(m->given.entries);
+    free(m->factored.entries);
+    free(m->pivot_record);
 }

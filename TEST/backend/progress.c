@@ -21,7 +21,8 @@ static int listen(void *user, const char *phase, double share) {
 
 static plu_status factor_until(run *r, int last_wanted, listener *l) {
     *l = (listener){pthread_self(), 0, last_wanted, 0};
-    r->space->context->progress = listen, r->space->context->progress_user = l;
+    r->space->context->progress = listen;
+    r->space->context->progress_user = l;
     return run_factor(r);
 }
 

@@ -163,5 +163,7 @@ stored_factors run_read(const run *r) {
 }
 
 void stored_free(stored_factors *factors) {
-    free(factors->panels), free(factors->diagonal), free(factors->pivot_record);
+    free(factors->panels);
+    free(factors->diagonal);
+    free(factors->pivot_record);
 }

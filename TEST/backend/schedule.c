@@ -35,7 +35,8 @@ static plu_plan tree_of(shape kind, int32_t count, uint64_t *seed) {
     }
     for (int32_t f = 0, listed = 0; f < count; f++) {
         plu_front *front = &plan.tree.fronts[f];
-        front->s = 1 + (int32_t)plu_test_below(seed, 8), front->u = (int32_t)plu_test_below(seed, 16);
+        front->s = 1 + (int32_t)plu_test_below(seed, 8);
+        front->u = (int32_t)plu_test_below(seed, 16);
         plan.layout.panels[f].lower = plan.layout.size;
         front->child = listed += front->children;
         plan.layout.size += (int64_t)front->s * (front->s + 2 * front->u);
@@ -81,7 +82,8 @@ static void rehearse(void *self, const plu_job *job, int64_t scratch) {
     const rehearsal *r = self;
     for (int32_t f = job->begin; f < job->end; f++) {
         const plu_front *front = &r->plan->tree.fronts[f];
-        sign(panels_of(r, f)), sign(contribution_of(r, f, scratch));
+        sign(panels_of(r, f));
+        sign(contribution_of(r, f, scratch));
         for (int32_t c = front->child; c < front->child + front->children; c++)
             r->spoilt[f] |= !is_signed(contribution_of(r, r->plan->tree.children[c], scratch));
     }
@@ -104,7 +106,11 @@ static void test_shape(shape kind, int threads, uint64_t seed) {
                   (plan.tree.fronts[f].parent < 0 && !is_signed(contribution_of(&r, f, 0)));
     PLU_EXPECT_THAT(spoilt == 0, "shape %d, %d threads: %d fronts were spoilt", kind, threads, spoilt);
     plu_schedule_free(&context, &schedule);
-    free(r.memory), free(r.spoilt), free(plan.tree.fronts), free(plan.tree.children), free(plan.layout.panels);
+    free(r.memory);
+    free(r.spoilt);
+    free(plan.tree.fronts);
+    free(plan.tree.children);
+    free(plan.layout.panels);
 }
 
 int main(void) {

@@ -28,8 +28,11 @@ static void test_triplets(plu_symmetry symmetry) {
         if (symmetry != PLU_GENERAL && i > j)
             matrix_add(&a, j, i, symmetry == PLU_HERMITIAN ? conj(value) : symmetry == PLU_SYMMETRIC ? value : -value);
         for (int half = 0; half < 2; half++)
-            if (plu_test_below(&seed, p.size) == p.rank)
-                row[count] = i + 1, col[count] = j + 1, values[count++] = value / 2;
+            if (plu_test_below(&seed, p.size) == p.rank) {
+                row[count] = i + 1;
+                col[count] = j + 1;
+                values[count++] = value / 2;
+            }
     }
     const plu_sparse view = {own_count(&p), a.n,    count,    row,       col, values,
                              PLU_TRIPLETS,  a.type, symmetry, PLU_INT64, 1,   PLU_HOST};
@@ -52,7 +55,8 @@ static void test_triplets(plu_symmetry symmetry) {
 /* Rank 0 gives all of A by columns, and the others give nothing. */
 static void test_columns(void) {
     matrix a = matrix_of_gallery(grid(), PLU_DOUBLE), transpose = a;
-    transpose.row = a.col, transpose.col = a.row;
+    transpose.row = a.col;
+    transpose.col = a.row;
     partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN), all = partition_of(MPI_COMM_SELF, a.n, EVEN);
     const plu_sparse by_rows = rows_of(&all, &transpose);
     plu_sparse view = {own_count(&p), a.n, a.nnz, by_rows.col, by_rows.row, by_rows.values, .format = PLU_CSC};
@@ -193,7 +197,8 @@ static void test_device_arrays(void) {
     const plu_sparse view = {rows.rows, a.n, rows.nnz, arrays[0], arrays[1], arrays[2], .memory = PLU_DEVICE};
     plu_solver *s = solver_on(p.comm, "device=auto");
     cudaStream_t stream = NULL;
-    own.values = arrays[3], own.memory = PLU_DEVICE;
+    own.values = arrays[3];
+    own.memory = PLU_DEVICE;
     PLU_REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess &&
                 cudaDeviceSynchronize() == cudaSuccess);
     EXPECT_OK(s, plu_set_stream(s, stream));

@@ -110,7 +110,10 @@ static matrix pairs(int32_t n, bool arrow) {
     for (int32_t i = 0; i < n - 1; i++) {
         matrix_add(&a, i, i, 4 + i % 3);
         if ((i ^ 1) < n - 1) matrix_add(&a, i, i ^ 1, 1);
-        if (arrow) matrix_add(&a, i, n - 1, 1), matrix_add(&a, n - 1, i, -1);
+        if (arrow) {
+            matrix_add(&a, i, n - 1, 1);
+            matrix_add(&a, n - 1, i, -1);
+        }
     }
     matrix_add(&a, n - 1, n - 1, n);
     return a;

@@ -107,7 +107,8 @@ static void test_bad_calls(plu_solver *s, const partition *p, const matrix *a, i
     double number = 0;
     other.rows -= guilty;
     EXPECT_FAILURE(s, alike(s, p->comm, plu_solve(s, PLU_NO_TRANSPOSE, &other, &other)), PLU_ERR_ARG, "rows");
-    other = b, other.cols -= guilty;
+    other = b;
+    other.cols -= guilty;
     EXPECT_FAILURE(s, alike(s, p->comm, plu_solve(s, PLU_NO_TRANSPOSE, &other, &other)), PLU_ERR_ARG,
                    "right-hand sides");
     EXPECT_FAILURE(s, alike(s, p->comm, plu_solve(s, (plu_transpose)guilty, &b, &b)), PLU_ERR_ARG, "transpose");
@@ -155,7 +156,8 @@ static int watch(void *self, const char *phase, double share) {
     watcher *w = self;
     if (strcmp(phase, "factor") != 0) return 0;
     PLU_EXPECT(share >= w->last && share <= 1 && w->last <= w->limit);
-    w->widest_step = fmax(w->widest_step, share - w->last), w->last = share;
+    w->widest_step = fmax(w->widest_step, share - w->last);
+    w->last = share;
     return share > w->limit;
 }
 

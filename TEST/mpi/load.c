@@ -36,13 +36,17 @@ static void add_tile(const plu_dist_front *front, int32_t k, load *l) {
         rest[axis] = plu_held(front, axis) - plu_held_tiles(front, axis, k, k + 1).end;
         solves[axis] = plu_holds_tile(front, !axis, k);
         double panel = order * rest[axis] * sizeof(double);
-        if (solves[axis]) l->shared_flops += rest[axis] * order * (order - axis), l->entries += rest[axis] * order;
+        if (solves[axis]) {
+            l->shared_flops += rest[axis] * order * (order - axis);
+            l->entries += rest[axis] * order;
+        }
         *(solves[axis] ? &l->sent : &l->received) += solves[axis] ? panel * (extent[!axis] - 1) : panel;
     }
     l->shared_flops += 2 * order * rest[PLU_ROWS] * rest[PLU_COLS];
     if (solves[PLU_ROWS] != solves[PLU_COLS]) l->received += diagonal;
     if (!solves[PLU_ROWS] || !solves[PLU_COLS]) return;
-    l->shared_flops += order * (order - 1) * (4 * order + 1) / 6, l->entries += order * order;
+    l->shared_flops += order * (order - 1) * (4 * order + 1) / 6;
+    l->entries += order * order;
     l->sent += diagonal * (extent[PLU_ROWS] + extent[PLU_COLS] - 2);
 }
 
@@ -59,7 +63,8 @@ load predict_load(plu_context *context, const plu_plan *whole, const plu_mapping
     for (const plu_front *f = part->tree.fronts; f < part->tree.fronts + part->tree.front_count; f++)
         l.entries += f->s * (f->s + 2.0 * f->u);
     for (const plu_dist_front *front = share.fronts; front < share.fronts + share.front_count; front++) {
-        l.sent += bytes_of(&front->leaving), l.received += bytes_of(&front->arriving);
+        l.sent += bytes_of(&front->leaving);
+        l.received += bytes_of(&front->arriving);
         for (int32_t k = 0; k < plu_tile_count(front->node); k++) add_tile(front, k, &l);
     }
     l.flops = part->layout.flops + l.shared_flops;

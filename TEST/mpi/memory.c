@@ -67,7 +67,8 @@ int main(int argc, char **argv) {
     uint64_t seed = 1;
     job j = {.a = matrix_of_gallery(test_small ? "cd2d_5" : "cd2d_9", PLU_DOUBLE), .matching = "auto"};
     j.p = partition_of(MPI_COMM_WORLD, j.a.n, EVEN);
-    j.b = vectors_random(j.a.n, 1, j.a.type, &seed), j.x = vectors_new(j.a.n, 1, j.a.type);
+    j.b = vectors_random(j.a.n, 1, j.a.type, &seed);
+    j.x = vectors_new(j.a.n, 1, j.a.type);
     const plu_sparse rows = j.view = rows_of(&j.p, &j.a);
     long k = 0;
     test_refactoring_allocates_nothing(&j);
@@ -75,7 +76,10 @@ int main(int argc, char **argv) {
     PLU_EXPECT(k > 50);
 
     /* Rank 0 analyzes. Here it also matches, and brings everyone's entries. */
-    j.view = matrix_view(&j.a), j.view.rows = rows.rows, j.view.nnz *= j.p.rank == 0, j.matching = "on";
+    j.view = matrix_view(&j.a);
+    j.view.rows = rows.rows;
+    j.view.nnz *= j.p.rank == 0;
+    j.matching = "on";
     for (k = 0; strcmp(test_device, "cpu") == 0 && fail_once(&j, 0, k);) k++;
     rows_free(&rows);
     matrix_free(&j.a);

@@ -15,7 +15,10 @@ static void print_ranks(plu_context *context, const plu_plan *plan, int ranks) {
     for (int rank = 0; rank < ranks; rank++) {
         load l = predict_load(context, plan, &mapping, rank);
         const double figures[4] = {l.flops, l.entries * sizeof(double), l.bytes, l.sent};
-        for (int k = 0; k < 4; k++) sum[k] += figures[k], most[k] = fmax(most[k], figures[k]);
+        for (int k = 0; k < 4; k++) {
+            sum[k] += figures[k];
+            most[k] = fmax(most[k], figures[k]);
+        }
         shared_flops += l.shared_flops;
     }
     printf("%5d %6d %5.0f%%  %9.3g %9.3g", ranks, shared, 100 * shared_flops / plan->layout.flops, sum[0] / ranks,

@@ -11,8 +11,12 @@ static void test_ranks(plu_context *context, const plu_plan *plan, int ranks) {
     PLU_REQUIRE(plu_mapping_build(context, &plan->tree, ranks, PLU_HOST, &mapping) == PLU_OK);
     for (int rank = 0; rank < ranks; rank++) {
         load l = predict_load(context, plan, &mapping, rank);
-        sum.flops += l.flops, sum.entries += l.entries, sum.sent += l.sent, sum.received += l.received;
-        most.flops = fmax(most.flops, l.flops), most.entries = fmax(most.entries, l.entries);
+        sum.flops += l.flops;
+        sum.entries += l.entries;
+        sum.sent += l.sent;
+        sum.received += l.received;
+        most.flops = fmax(most.flops, l.flops);
+        most.entries = fmax(most.entries, l.entries);
     }
     for (const plu_front *f = plan->tree.fronts; f < plan->tree.fronts + plan->tree.front_count; f++)
         entries += f->s * (f->s + 2.0 * f->u);

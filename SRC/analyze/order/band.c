@@ -19,7 +19,10 @@ typedef struct {
     int32_t *place; /* of each vertex among the members, or -1 */
 } band;
 
-static void admit(band *b, int32_t v) { b->place[v] = b->count, b->member[b->count++] = v; }
+static void admit(band *b, int32_t v) {
+    b->place[v] = b->count;
+    b->member[b->count++] = v;
+}
 
 /* The separator, and then its surroundings breadth first. Returns a bound on the edges. */
 static int64_t gather(band *b) {
@@ -67,7 +70,8 @@ static void copy_members(const band *b, plu_flow_network *network) {
                 if (b->place[neighbour[k]] < 0) borders[b->cut->side[neighbour[k]]] = true;
         for (int k = 0; k < 2; k++)
             if (borders[k]) network->terminal[k][network->terminal_count[k]++] = m;
-        copy->start[m] = copy->edges, copy->degree[m] = kept;
+        copy->start[m] = copy->edges;
+        copy->degree[m] = kept;
         copy->edges += kept;
         copy->total_weight += copy->weight[m] = graph->weight[v];
     }

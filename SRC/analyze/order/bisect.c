@@ -36,10 +36,14 @@ static bool open_bisector(plu_scratch *scratch, const plu_weighted *graph, plu_c
         const int32_t *neighbour = plu_neighbours(graph, v);
         const float *strength = graph->strength + graph->start[v];
         float across = 0, all = 0;
-        for (int32_t k = 0; k < graph->degree[v]; k++)
-            all += strength[k], across += strength[k] * (float)(cut->side[neighbour[k]] != cut->side[v]);
-        b->across[v] = across, b->all[v] = all;
-        b->severed += across / 2, sum += all;
+        for (int32_t k = 0; k < graph->degree[v]; k++) {
+            all += strength[k];
+            across += strength[k] * (float)(cut->side[neighbour[k]] != cut->side[v]);
+        }
+        b->across[v] = across;
+        b->all[v] = all;
+        b->severed += across / 2;
+        sum += all;
     }
     b->keys_per_strength = (float)(KEYS / 4.0 * graph->n / sum);
     return true;
@@ -56,7 +60,8 @@ static void flip(bisector *b, int32_t v, bool queued) {
     const float *strength = b->graph->strength + b->graph->start[v];
     uint8_t *side = b->cut->side, from = side[v];
     side[v] = from == PLU_LEFT ? PLU_RIGHT : PLU_LEFT;
-    b->cut->weight[from] -= b->graph->weight[v], b->cut->weight[side[v]] += b->graph->weight[v];
+    b->cut->weight[from] -= b->graph->weight[v];
+    b->cut->weight[side[v]] += b->graph->weight[v];
     b->severed = fmax(0, b->severed + b->all[v] - 2 * b->across[v]);
     b->across[v] = b->all[v] - b->across[v];
     for (int32_t k = 0; k < b->graph->degree[v]; k++) {
@@ -78,12 +83,18 @@ static bool sweep(bisector *b, uint8_t from) {
     double least = cost_of(b);
     plu_buckets_clear(&b->queue);
     for (int32_t v = 0; v < b->graph->n; v++)
-        if (b->across[v] > 0 && b->cut->side[v] == from) enqueue(b, v), along++;
+        if (b->across[v] > 0 && b->cut->side[v] == from) {
+            enqueue(b, v);
+            along++;
+        }
     int32_t patience = PLU_MIN(LEAST_PATIENCE + along / 2, MOST_PATIENCE);
     for (int32_t v; b->move_count - kept < patience && (v = plu_buckets_pop(&b->queue)) >= 0;) {
         flip(b, b->moved[b->move_count++] = v, true);
         double cost = cost_of(b);
-        if (cost < least) least = cost, kept = b->move_count;
+        if (cost < least) {
+            least = cost;
+            kept = b->move_count;
+        }
     }
     undo_after(b, kept);
     return kept > 0;
@@ -118,7 +129,10 @@ double plu_bisection_grow(plu_scratch *scratch, const plu_weighted *graph, int32
         while (v < 0 && cut->side[seed] != PLU_RIGHT) seed = (seed + 1) % graph->n;
         flip(&b, b.moved[b.move_count++] = v < 0 ? seed : v, true);
         double cost = cost_of(&b);
-        if (cost < least) least = cost, kept = b.move_count;
+        if (cost < least) {
+            least = cost;
+            kept = b.move_count;
+        }
     }
     undo_after(&b, kept);
     least = sweep_until_settled(&b);
@@ -144,9 +158,11 @@ void plu_bisection_to_separator(const plu_weighted *coarse, plu_cut *bisection, 
     plu_cut_project(bisection, group, fine->n, cut);
     for (uint8_t *at = side; (at = memchr(at, PLU_SEPARATOR, (size_t)(end - at))); at++) {
         int32_t v = (int32_t)(at - side);
-        if (touches(fine, side, v, smaller))
-            cut->weight[larger] -= fine->weight[v], cut->weight[PLU_SEPARATOR] += fine->weight[v];
-        else
+        if (touches(fine, side, v, smaller)) {
+            cut->weight[larger] -= fine->weight[v];
+            cut->weight[PLU_SEPARATOR] += fine->weight[v];
+        } else {
             *at = larger;
+}
     }
 }

@@ -65,7 +65,8 @@ static void try_coordinates(contest *c) {
     plu_levels_project(&piece->graph, piece->name[0], c->d->reduced, c->d->coordinates, &piece->levels);
     search_quickly(c->scratch, c);
     if (plu_cut_cost(c->quick.weight) < CLEAR_WIN * plu_cut_cost(by_distance.weight)) return;
-    piece->levels = distances, c->quick = by_distance;
+    piece->levels = distances;
+    c->quick = by_distance;
 }
 
 static void polish(contest *c) {

@@ -48,8 +48,12 @@ static void invite(coarsening *c, plu_chunk chunk, int32_t v) {
         if (!is_within(chunk, u) || c->leader[u] >= 0) continue;
         float score = strength_of(fine, v, k) / (float)fine->weight[u];
         int at = count;
-        for (; at > 0 && tie[at - 1] < score; at--) guest[at] = guest[at - 1], tie[at] = tie[at - 1];
-        guest[at] = u, tie[at] = score;
+        for (; at > 0 && tie[at - 1] < score; at--) {
+            guest[at] = guest[at - 1];
+            tie[at] = tie[at - 1];
+        }
+        guest[at] = u;
+        tie[at] = score;
         count = PLU_MIN(count + 1, c->partners);
     }
     for (int k = 0; k < count && tie[k] >= (float)WEAKEST_TIE * tie[0]; k++)
@@ -65,7 +69,10 @@ static int32_t best_host(const coarsening *c, plu_chunk chunk, int32_t v) {
         int32_t leader = is_within(chunk, neighbour[k]) ? c->leader[neighbour[k]] : -1;
         if (leader < 0 || c->load[leader] + c->fine->weight[v] > c->max_weight) continue;
         float score = strength_of(c->fine, v, k) / (float)c->load[leader];
-        if (score > best) best = score, host = leader;
+        if (score > best) {
+            best = score;
+            host = leader;
+        }
     }
     return host;
 }
@@ -74,10 +81,15 @@ static void form_groups(void *job, plu_chunk chunk) {
     coarsening *c = job;
     int32_t groups = 0;
     int64_t edges = 0;
-    for (int32_t v = chunk.begin; v < chunk.end; v++) c->leader[v] = -1, edges += c->fine->degree[v];
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        c->leader[v] = -1;
+        edges += c->fine->degree[v];
+    }
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         if (c->leader[v] >= 0) continue;
-        c->leader[v] = v, c->next[v] = -1, c->load[v] = c->fine->weight[v];
+        c->leader[v] = v;
+        c->next[v] = -1;
+        c->load[v] = c->fine->weight[v];
         invite(c, chunk, v);
         int32_t host = c->next[v] < 0 ? best_host(c, chunk, v) : -1;
         if (host >= 0) join(c, host, v);
@@ -100,18 +112,25 @@ static int32_t merge_lists(const coarsening *c, int32_t leader, int64_t first, i
     int32_t *restrict adjacent = c->coarse->adjacent + first;
     float *restrict strength = c->coarse->strength + first;
     int32_t count = 1; /* the group's own edges gather in place 0, and are dropped */
-    slot[group[leader]] = 0, adjacent[0] = group[leader], strength[0] = 0;
+    slot[group[leader]] = 0;
+    adjacent[0] = group[leader];
+    strength[0] = 0;
     for (int32_t v = leader; v >= 0; v = c->next[v]) {
         const int32_t *neighbour = plu_neighbours(fine, v);
         for (int32_t k = 0, degree = fine->degree[v]; k < degree; k++) {
             int32_t g = group[neighbour[k]];
-            if (slot[g] < 0) adjacent[count] = g, strength[count] = 0, slot[g] = count++;
+            if (slot[g] < 0) {
+                adjacent[count] = g;
+                strength[count] = 0;
+                slot[g] = count++;
+            }
             strength[slot[g]] += strength_of(fine, v, k);
         }
     }
     for (int32_t k = 0; k < count; k++) slot[adjacent[k]] = -1;
     count--;
-    adjacent[0] = adjacent[count], strength[0] = strength[count];
+    adjacent[0] = adjacent[count];
+    strength[0] = strength[count];
     return count;
 }
 
@@ -160,7 +179,10 @@ bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_wei
     c.load = PLU_TAKE(scratch, int32_t, fine->n);
     if (plu_scratch_failed(scratch)) return false;
     plu_for_chunks(fine->n, chunks, form_groups, &c);
-    for (int k = 0; k < chunks; k++) c.first_group[k + 1] += c.first_group[k], c.first_edge[k + 1] += c.first_edge[k];
+    for (int k = 0; k < chunks; k++) {
+        c.first_group[k + 1] += c.first_group[k];
+        c.first_edge[k + 1] += c.first_edge[k];
+    }
 
     *coarse = (plu_weighted){.n = c.first_group[chunks], .total_weight = fine->total_weight};
     coarse->start = PLU_TAKE(scratch, int64_t, coarse->n);

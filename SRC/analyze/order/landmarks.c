@@ -44,7 +44,10 @@ static int32_t search(const plu_weighted *graph, int32_t source, int32_t *restri
         int32_t v = queue[head], next = distance[v] + 1;
         const int32_t *neighbour = plu_neighbours(graph, v);
         for (int32_t k = 0, degree = graph->degree[v]; k < degree; k++)
-            if (distance[neighbour[k]] < 0) distance[neighbour[k]] = next, queue[tail++] = neighbour[k];
+            if (distance[neighbour[k]] < 0) {
+                distance[neighbour[k]] = next;
+                queue[tail++] = neighbour[k];
+            }
     }
     return distance[queue[graph->n - 1]];
 }

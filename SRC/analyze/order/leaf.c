@@ -48,7 +48,10 @@ static void gather(gathering *g, const int32_t *names, int32_t count) {
         }
         graph->degree[v] = (int32_t)(at - graph->start[v]);
     }
-    for (int32_t v = count; v < graph->n; v++) graph->start[v] = at, at += graph->degree[v];
+    for (int32_t v = count; v < graph->n; v++) {
+        graph->start[v] = at;
+        at += graph->degree[v];
+    }
     graph->edges = at;
 }
 

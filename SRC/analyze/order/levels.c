@@ -54,7 +54,11 @@ static void price_field(pricing *p, int k) {
         cut.weight[PLU_SEPARATOR] += change.entering - change.leaving;
         cut.weight[PLU_RIGHT] -= change.entering;
         double cost = plu_cut_cost(cut.weight);
-        if (cost < least) least = cost, p->best[k] = cut, p->level[k] = level;
+        if (cost < least) {
+            least = cost;
+            p->best[k] = cut;
+            p->level[k] = level;
+        }
     }
 }
 

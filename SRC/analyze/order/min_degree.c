@@ -66,7 +66,8 @@ static void add_members(elimination *x, int32_t pivot, const int32_t *list, int3
         members += fresh;
         weight += v->weight & -fresh;
     }
-    c->count = members, c->weight = weight;
+    c->count = members;
+    c->weight = weight;
 }
 
 static void form_clique(elimination *x, int32_t pivot) {
@@ -104,18 +105,26 @@ static int64_t prune_list(elimination *x, int32_t pivot, vertex *v) {
         clique *c = &x->cliques[name];
         int32_t keep = -(c->outside > 0);
         c->weight &= keep;
-        list[kept] = name, kept -= keep, outside += c->outside & keep, checksum += (uint32_t)(name & keep);
+        list[kept] = name;
+        kept -= keep;
+        outside += c->outside & keep;
+        checksum += (uint32_t)(name & keep);
     }
     int32_t cliques = kept;
     for (int32_t k = v->cliques; k < v->length; k++) {
         int32_t name = list[k];
         const vertex *u = &x->vertices[name];
         int32_t keep = -((u->weight != 0) & (u->seen != pivot));
-        list[kept] = name, kept -= keep, outside += u->weight & keep, checksum += (uint32_t)(name & keep);
+        list[kept] = name;
+        kept -= keep;
+        outside += u->weight & keep;
+        checksum += (uint32_t)(name & keep);
     }
     list[kept] = list[cliques];
     list[cliques] = pivot;
-    v->cliques = cliques + 1, v->length = kept + 1, v->checksum = checksum;
+    v->cliques = cliques + 1;
+    v->length = kept + 1;
+    v->checksum = checksum;
     return outside;
 }
 
@@ -201,7 +210,8 @@ static void start(elimination *x, const plu_weighted *graph) {
         v->length = graph->degree[name];
         for (int32_t k = 0; k < v->length; k++) v->degree += graph->weight[v->list[k]];
         x->cliques[name].weight = 0;
-        x->next_merged[name] = -1, x->last_merged[name] = name;
+        x->next_merged[name] = -1;
+        x->last_merged[name] = name;
         plu_buckets_insert(&x->queue, name, key_of(x, v, 0));
     }
 }

@@ -32,20 +32,26 @@ static void list_arcs_at_exits(flow *f) {
     for (int32_t a = 0; a < f->arc_count; a++) {
         if (f->arcs[a].flow == 0) continue;
         int32_t *first = &f->first_arc[2 * f->arcs[a].end[EXIT] + EXIT];
-        f->arcs[a].next[EXIT] = *first, *first = a;
+        f->arcs[a].next[EXIT] = *first;
+        *first = a;
     }
 }
 
 static void reach(flow *f, int32_t node, int32_t distance) {
-    if (f->distance[node] == FAR) f->distance[node] = distance, f->queue[f->tail++] = node;
+    if (f->distance[node] == FAR) {
+        f->distance[node] = distance;
+        f->queue[f->tail++] = node;
+    }
 }
 
 static void reach_neighbours(flow *f, int32_t v, int near, int32_t next) {
     const int32_t *restrict neighbour = plu_neighbours(&f->network->graph, v);
     int32_t *restrict distance = f->distance + near, *restrict queue = f->queue, tail = f->tail;
     for (int32_t k = 0, degree = f->network->graph.degree[v]; k < degree; k++)
-        if (distance[2 * neighbour[k]] == FAR)
-            distance[2 * neighbour[k]] = next, queue[tail++] = 2 * neighbour[k] + near;
+        if (distance[2 * neighbour[k]] == FAR) {
+            distance[2 * neighbour[k]] = next;
+            queue[tail++] = 2 * neighbour[k] + near;
+        }
     f->tail = tail;
 }
 
@@ -110,7 +116,10 @@ static void discharge_entrance(flow *f, int32_t v) {
         int32_t least = room > 0 ? f->distance[node + EXIT] : FAR;
         for (int32_t *link = &f->first_arc[node]; *link >= 0; link = &f->arcs[*link].next[ENTRANCE]) {
             int32_t distance = f->distance[2 * f->arcs[*link].end[EXIT] + EXIT];
-            if (distance < least) least = distance, back = link;
+            if (distance < least) {
+                least = distance;
+                back = link;
+            }
         }
         f->effort -= 4;
         f->distance[node] = least < f->nodes ? least + 1 : FAR;
@@ -121,8 +130,11 @@ static void discharge_entrance(flow *f, int32_t v) {
         }
         int32_t a = *back;
         f->arcs[a].flow -= push(f, node, 2 * f->arcs[a].end[EXIT] + EXIT, f->arcs[a].flow);
-        if (f->arcs[a].flow == 0)
-            *back = f->arcs[a].next[ENTRANCE], f->arcs[a].next[ENTRANCE] = f->spare_arc, f->spare_arc = a;
+        if (f->arcs[a].flow == 0) {
+            *back = f->arcs[a].next[ENTRANCE];
+            f->arcs[a].next[ENTRANCE] = f->spare_arc;
+            f->spare_arc = a;
+        }
     }
 }
 

@@ -31,7 +31,10 @@ static double mean_edge_length(const projection *p, const double *x) {
         const int32_t *neighbour = plu_neighbours(p->graph, v);
         for (int32_t k = 0; k < p->graph->degree[v]; k++) {
             double length = fabs(x[p->row[neighbour[k]]] - x[p->row[v]]);
-            if (length > 0 && isfinite(length)) sum += length, count++;
+            if (length > 0 && isfinite(length)) {
+                sum += length;
+                count++;
+            }
         }
     }
     return count > 0 ? sum / count : 1;
@@ -64,9 +67,11 @@ static void find_reaches(void *job, plu_chunk chunk) {
             for (int32_t e = 0, degree = p->graph->degree[v]; e < degree; e++)
                 highest = PLU_MAX(highest, level[neighbour[e]]);
             reach[v] = highest;
-            low = PLU_MIN(low, level[v]), high = PLU_MAX(high, level[v]);
+            low = PLU_MIN(low, level[v]);
+            high = PLU_MAX(high, level[v]);
         }
-        p->low[chunk.index][k] = low, p->high[chunk.index][k] = high;
+        p->low[chunk.index][k] = low;
+        p->high[chunk.index][k] = high;
     }
 }
 
@@ -87,7 +92,8 @@ void plu_levels_project(const plu_weighted *graph, int32_t first_name, const plu
     plu_for_chunks(graph->n, chunks, find_levels, &p);
     plu_for_chunks(graph->n, chunks, find_reaches, &p);
     for (int k = 0; k < p.count; k++) {
-        p.field[k].low = INT32_MAX, p.field[k].high = 0;
+        p.field[k].low = INT32_MAX;
+        p.field[k].high = 0;
         for (int c = 0; c < chunks; c++) {
             p.field[k].low = PLU_MIN(p.field[k].low, p.low[c][k]);
             p.field[k].high = PLU_MAX(p.field[k].high, p.high[c][k]);

@@ -84,14 +84,20 @@ static void name_component(plu_reduced *reduced, int32_t source) {
     const int32_t *restrict adjacent = graph->adjacent;
     int32_t *restrict name = reduced->name, *restrict row = reduced->row, *restrict depth = reduced->depth;
     int32_t head = reduced->n, tail = head;
-    row[tail] = source, depth[tail] = 0, name[source] = tail++;
+    row[tail] = source;
+    depth[tail] = 0;
+    name[source] = tail++;
     for (; head < tail; head++) {
         if (head + 16 < tail) __builtin_prefetch(&graph->start[row[head + 16]]);
         if (head + 8 < tail) plu_prefetch_list(adjacent + graph->start[row[head + 8]], degree_of(graph, row[head + 8]));
         int64_t begin = graph->start[row[head]], end = graph->start[row[head] + 1];
         for (int64_t e = begin; e < end; e++) {
             int32_t u = adjacent[e];
-            if (name[u] == UNNAMED) row[tail] = u, depth[tail] = depth[head] + 1, name[u] = tail++;
+            if (name[u] == UNNAMED) {
+                row[tail] = u;
+                depth[tail] = depth[head] + 1;
+                name[u] = tail++;
+            }
         }
         reduced->edges += end - begin;
     }

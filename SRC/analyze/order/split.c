@@ -22,8 +22,10 @@ static void count_sides(void *job, plu_chunk chunk) {
     int64_t left_edges = 0, right_edges = 0;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         int32_t is_left = s->side[v] == PLU_LEFT, is_right = s->side[v] == PLU_RIGHT;
-        left += is_left, left_edges += degree[v] & -is_left;
-        right += is_right, right_edges += degree[v] & -is_right;
+        left += is_left;
+        left_edges += degree[v] & -is_left;
+        right += is_right;
+        right_edges += degree[v] & -is_right;
     }
     s->before[chunk.index + 1] =
         (tally){{left, right, chunk.end - chunk.begin - left - right}, {left_edges, right_edges}};
@@ -36,8 +38,10 @@ static void number_vertices(void *job, plu_chunk chunk) {
     for (int32_t v = chunk.begin; v < chunk.end;) {
         uint8_t side = s->side[v];
         int32_t number = next.vertices[side], hidden = -(side == PLU_SEPARATOR);
-        for (; v < chunk.end && s->side[v] == side; v++, number++)
-            names[side][number] = s->piece->name[v], s->number[v] = number | hidden;
+        for (; v < chunk.end && s->side[v] == side; v++, number++) {
+            names[side][number] = s->piece->name[v];
+            s->number[v] = number | hidden;
+        }
         next.vertices[side] = number;
     }
 }
@@ -86,8 +90,10 @@ bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_pi
         half[side].graph.edges = all->edges[side];
         half[side].graph.total_weight = cut->weight[side];
         half[side].store = 1 - piece->store;
-        if (side == PLU_RIGHT)
-            half[side].first += all->vertices[PLU_LEFT], half[side].first_edge += all->edges[PLU_LEFT];
+        if (side == PLU_RIGHT) {
+            half[side].first += all->vertices[PLU_LEFT];
+            half[side].first_edge += all->edges[PLU_LEFT];
+        }
         plu_piece_place(d, &half[side]);
     }
     s.separator = d->order + piece->first + n - all->vertices[PLU_SEPARATOR];
