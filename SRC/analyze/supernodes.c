@@ -138,7 +138,7 @@ static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
             g->u = m->groups[g->into].u;
         } else {
             m->plan->tree.fronts[g->u].parent = etree->parent[k] < 0 ? -1 : m->groups[etree->parent[k]].u;
-}
+        }
         m->plan->col_position[etree->vertex[k]] = g->s;
         m->supernodes->vertex_at[g->s] = etree->vertex[k];
     }

@@ -8,7 +8,7 @@
 
 enum {
     SUBTREES_PER_THREAD = 8,
-    TILES_PER_THREAD = 24, /* a wave with this many takes no more jobs, so few contribution blocks are alive */
+    TILES_PER_THREAD = 24,        /* a wave with this many takes no more jobs, so few contribution blocks are alive */
     FACTOR_THREAD_COST = 2000000, /* the least that repays a thread, in flops */
     SOLVE_THREAD_COST = 50000,    /* and in entries */
     LINE = 16                     /* scalars; no two contribution blocks share a cache line */

@@ -25,10 +25,10 @@ typedef struct {
     int threads; /* that are worth using */
     int team;    /* the most that run it: one or all, since a smaller team would make OpenMP end the others */
     int32_t job_count, wave_count;
-    plu_job *jobs;       /* by wave, and costliest first within one */
-    int32_t *wave_start; /* wave_count + 1 indices into the jobs */
+    plu_job *jobs;         /* by wave, and costliest first within one */
+    int32_t *wave_start;   /* wave_count + 1 indices into the jobs */
     int64_t *contribution; /* of each front: an offset in the buffer, or the complement of one in the scratch */
-    int64_t size;      /* scalars in the buffer */
+    int64_t size;          /* scalars in the buffer */
 } plu_schedule;
 
 /* Leaves something to free even on failure. */

@@ -69,9 +69,9 @@ __device__ inline void factor_window_at(const plu_device_lu &lu, const plu_lu_fr
  *
  *     phase                C lies in                 C becomes             K
  *     PLU_START            the panels                C + E                 none; C holds A's entries
- *     PLU_ADVANCE          the panels                C - L(:, K) U(K, :)   the window before `pivot`, or the whole group
- *     PLU_FINISH           the contribution block    E - L21 U12           all s pivots
- *     PLU_GATHER_...       either                    C + E, or E           none; cuBLAS forms the product
+ *     PLU_ADVANCE          the panels                C - L(:, K) U(K, :)   the window before `pivot`, or the whole
+ * group PLU_FINISH           the contribution block    E - L21 U12           all s pivots PLU_GATHER_...       either
+ * C + E, or E           none; cuBLAS forms the product
  *
  * ADVANCE is right-looking LU at two depths. Inside a group, only the group's rows and columns take each window's
  * product; the rest of the panels take the group's at its end (regions.h). So every entry loses each l(i, k) u(k, j)

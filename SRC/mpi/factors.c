@@ -1,5 +1,5 @@
-/* factors.c: see factors.h. Rank 0 sends the permutations and the assembly tree, from which every rank makes the same mapping and cuts
- * its own share; this outline is dropped before the factors are allocated. */
+/* factors.c: see factors.h. Rank 0 sends the permutations and the assembly tree, from which every rank makes the same
+ * mapping and cuts its own share; this outline is dropped before the factors are allocated. */
 #include "mpi/factors.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"

@@ -1,5 +1,6 @@
-/* factors.h: factors that are distributed over the ranks. A rank's subtrees run on an ordinary back end, and the distributed fronts on the same space. The matrix and the vectors are on the host, by blocks of rows. All calls but the last are
- * collective. */
+/* factors.h: factors that are distributed over the ranks. A rank's subtrees run on an ordinary back end, and the
+ * distributed fronts on the same space. The matrix and the vectors are on the host, by blocks of rows. All calls but
+ * the last are collective. */
 #pragma once
 #include "mpi/front_steps.h"
 #include "mpi/slab.h"

@@ -163,6 +163,6 @@ void plu_bisection_to_separator(const plu_weighted *coarse, plu_cut *bisection, 
             cut->weight[PLU_SEPARATOR] += fine->weight[v];
         } else {
             *at = larger;
-}
+        }
     }
 }
