@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 GCC_ONLY = {"-fcx-fortran-rules"}
+PEERS = Path("TEST/bench/peers").resolve()  # drivers that need another solver's headers
 
 Job = tuple[Path, list[str]]
 
@@ -35,6 +36,9 @@ def list_jobs(build: Path, files: list[Path]) -> list[Job]:
     mpi_headers = {flag for flags in flags_of.values() for flag in flags if Path(flag, "mpi.h").is_file()}
     fallback = flags_of[Path("SRC/base/context.c").resolve()] + [f"-isystem{folder}" for folder in sorted(mpi_headers)]
     sources = [file for file in files if file.suffix not in (".h", ".cuh")]
+    for file in [file for file in sources if file.parent == PEERS and file not in flags_of]:
+        print(f"clang-tidy: skipping {file.name}, whose solver this build lacks")
+        sources.remove(file)
     sources.sort(key=lambda file: (file.suffix == ".c", -file.stat().st_size))
     return [(file, flags_of.get(file, fallback)) for file in sources]
 

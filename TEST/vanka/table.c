@@ -3,6 +3,7 @@
 #include "solver/gmres.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #ifdef PLU_HAVE_CUDA
 #include <cuda_runtime_api.h>
@@ -11,13 +12,16 @@
 typedef struct {
     int32_t n, unknowns, nonzeros, entries;
     double centre, norm; /* u at the centre; the 2-norm of W b */
+    int half_way;        /* steps after which the unpreconditioned residual is compared */
+    /* Iterations to 1e-8; 0 where rounding decides them. */
     int plain, one_step, damped, undamped, squares, two_level;
 } reference;
 
+/* Computed apart from PanelLU, from the definitions of the cavity, W and the cycle in DOC/vanka.md and cavity.h. */
 static const reference REFERENCES[] = {
-    {8, 176, 948, 1208, -0.1845863017, 11.3804657198, 70, 40, 16, 63, 23, 8},
-    {16, 736, 4196, 5352, -0.2033823046, 22.7049554063, 163, 91, 36, 175, 54, 11},
-    {32, 3008, 17604, 22472, -0.2059633381, 45.3377877714, 0, 215, 84, 557, 127, 11},
+    {8, 176, 948, 1208, -0.1845863017, 11.3804657198, 30, 70, 40, 16, 63, 23, 8},
+    {16, 736, 4196, 5352, -0.2033823046, 22.7049554063, 70, 163, 91, 36, 175, 54, 11},
+    {32, 3008, 17604, 22472, -0.2059633381, 45.3377877714, 150, 0, 215, 84, 557, 127, 11},
 };
 
 typedef struct {
@@ -58,15 +62,58 @@ static void expect_iterations(const problem *s, plu_vanka *vanka, int expected) 
     PLU_EXPECT_THAT(abs(count - expected) <= 2, "n = %d: %d iterations, not %d", s->n, count, expected);
 }
 
-/* At n = 32 rounding decides the count without a preconditioner: 333 to 340 with the numbering of the unknowns, and
- * 313 in 80-bit arithmetic. All of those agree to ten digits on the residual after 150 iterations. */
-static void expect_plain_residual(const problem *s) {
+static long double dot(int32_t n, const long double *x, const long double *y) {
+    long double sum = 0;
+    for (int32_t i = 0; i < n; i++) sum += x[i] * y[i];
+    return sum;
+}
+
+/* Returns the length that x had. */
+static long double normalize(int32_t n, long double *x) {
+    long double length = sqrtl(dot(n, x, x));
+    for (int32_t i = 0; i < n; i++) x[i] /= length;
+    return length;
+}
+
+/* The least |b - K x| / |b| over the Krylov space of so many steps, in long double and without the library.
+ * Arnoldi gives K V = V' H with v_0 = b / |b|, so that this is the least |e_0 - H y|. H has one more row than columns,
+ * and the residual is the part of e_0 along the z with z^T H = 0. With z_0 = 1 that is 1 / |z|, and column j of H
+ * gives z_{j+1}. */
+static double least_residual(int32_t cells, int steps) {
+    triplets k = cavity_matrix(cells);
+    double *b = cavity_rhs(cells);
+    PLU_REQUIRE(k.values && b);
+    int32_t n = cavity_unknowns(cells);
+    long double *basis = zeros((int64_t)(steps + 1) * n, sizeof *basis), *z = zeros(steps + 1, sizeof *z);
+    for (int32_t i = 0; i < n; i++) basis[i] = b[i];
+    normalize(n, basis);
+    z[0] = 1;
+    for (int j = 0; j < steps; j++) {
+        long double *last = basis + j * n, *next = last + n, sum = 0;
+        for (int64_t e = 0; e < k.view.nnz; e++) next[k.row[e]] += k.values[e] * last[k.col[e]];
+        for (int earlier = 0; earlier <= j; earlier++) {
+            long double *v = basis + earlier * n, h = dot(n, v, next);
+            for (int32_t i = 0; i < n; i++) next[i] -= h * v[i];
+            sum += z[earlier] * h;
+        }
+        z[j + 1] = -sum / normalize(n, next);
+    }
+    triplets_free(&k);
+    free(b);
+    return (double)(1 / sqrtl(dot(steps + 1, z, z)));
+}
+
+/* Without a preconditioner, rounding decides the count to the end at n = 32, but not yet the residual half way. */
+static void expect_least_residual(const problem *s, int steps) {
     plu_gmres *gmres = NULL;
-    PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set(gmres, "restart", "150") == PLU_OK);
-    PLU_REQUIRE(plu_gmres_set(gmres, "max_iterations", "150") == PLU_OK &&
+    char text[16];
+    (void)snprintf(text, sizeof text, "%d", steps);
+    PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK && plu_gmres_set(gmres, "restart", text) == PLU_OK);
+    PLU_REQUIRE(plu_gmres_set(gmres, "max_iterations", text) == PLU_OK &&
                 plu_gmres_set(gmres, "scaling", "off") == PLU_OK);
     PLU_EXPECT(plu_gmres_solve(gmres, &s->k, &s->b, &s->x) == PLU_INACCURATE);
-    PLU_EXPECT(fabs(gmres_result(gmres, "residual") / 8.5145462405e-5 - 1) < 1e-8);
+    double residual = gmres_result(gmres, "residual"), least = least_residual(s->n, steps);
+    PLU_EXPECT_THAT(fabs(residual / least - 1) < 1e-8, "n = %d: a residual of %.10e, not %.10e", s->n, residual, least);
     plu_gmres_destroy(gmres);
 }
 
@@ -138,10 +185,8 @@ static void test_double(const reference *r) {
     const problem s = make_problem(r->n, PLU_DOUBLE, r->n == 16 ? PLU_INT64 : PLU_INT32);
     const plu_macros squares = cavity_squares(r->n, 2);
     check_operator(&s, r, 1e-11);
-    if (r->n == 32)
-        expect_plain_residual(&s);
-    else
-        expect_iterations(&s, NULL, r->plain);
+    expect_least_residual(&s, r->half_way);
+    if (r->plain > 0) expect_iterations(&s, NULL, r->plain);
     expect_iterations(&s, new_vanka("1", NULL), r->one_step);
     expect_iterations(&s, new_vanka(NULL, "4"), r->damped);
     expect_estimated_iterations(&s, new_vanka("1", "4"), r->undamped);
