@@ -78,3 +78,10 @@ double plu_seconds(void); /* a monotonic clock */
 #define PLU_MAX(a, b) ((a) > (b) ? (a) : (b))
 static inline int64_t plu_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline int64_t plu_round_up(int64_t a, int64_t b) { return plu_ceil_div(a, b) * b; }
+
+/* Adds the time since *clock to *total, and restarts the clock. */
+static inline void plu_lap(double *clock, double *total) {
+    double now = plu_seconds();
+    *total += now - *clock;
+    *clock = now;
+}

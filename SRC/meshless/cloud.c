@@ -204,7 +204,7 @@ static plu_status find(plu_cloud *cloud, double radius, int nearest, const plu_p
     }
     PLU_CHECK(own_support(cloud, queries != NULL));
     plu_search *search = &cloud->support->search;
-    cloud->support->origin = PLU_SEARCHED;
+    cloud->support->origin = PLU_FOUND;
     cloud->support->version = 0, search->radius = radius, search->nearest = nearest, search->half = half;
     plu_status status = PLU_OK;
     if (queries) PLU_TRY(plu_positions_keep(&cloud->support->arena, &read, &search->queries));

@@ -8,7 +8,7 @@ typedef struct {
 } plu_cloud_settings;
 
 /* Where lists come from. The numbers are stored in files. */
-typedef enum { PLU_SEARCHED, PLU_UNLISTED, PLU_GIVEN } plu_list_origin;
+typedef enum { PLU_FOUND, PLU_UNLISTED, PLU_GIVEN } plu_list_origin;
 
 /* A search that the cloud and any number of operators hold on to. */
 typedef struct {

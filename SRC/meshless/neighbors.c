@@ -36,7 +36,7 @@ void plu_operator_make_plan(plu_operator *op) {
     number_blocks(op);
     plan->fittable = is_whole(op) && plu_highest_order(op) <= 2;
     plan->automatic = plan->fittable && s->method == PLU_AUTO_METHOD && !dcpse && !s->no_ghosts &&
-                      (origin != PLU_SEARCHED || op->kind_count > 0 || op->surface_column);
+                      (origin != PLU_FOUND || op->kind_count > 0 || op->surface_column);
     plan->method =
         !dcpse && (s->method == PLU_RBFFD || plan->automatic || origin == PLU_UNLISTED) ? PLU_RBFFD : PLU_DCPSE;
     plan->fitted = plan->fittable && plan->method == PLU_RBFFD &&
@@ -44,7 +44,7 @@ void plu_operator_make_plan(plu_operator *op) {
     plan->order = s->order > 0 ? s->order : plan->automatic ? (plu_axes_of(op) == 3 ? 3 : 4) : 2;
     if (plan->fitted) plan->order = PLU_MAX(plan->order, 2);
     plan->neighbors = 0, op->facing = -1;
-    if (origin == PLU_UNLISTED || (origin == PLU_SEARCHED && plan->automatic))
+    if (origin == PLU_UNLISTED || (origin == PLU_FOUND && plan->automatic))
         plan->neighbors =
             s->neighbors > 0
                 ? s->neighbors
@@ -167,5 +167,5 @@ plu_status plu_operator_find_lists(plu_operator *op) {
     PLU_CHECK(plu_support_refresh(op->cloud, op->support));
     op->lists = &op->support->search;
     bool bounded = op->kind_count > 0 && op->dimension <= 3 && !op->lists->queries.x;
-    return bounded && op->support->origin == PLU_SEARCHED ? keep_visible(op) : PLU_OK;
+    return bounded && op->support->origin == PLU_FOUND ? keep_visible(op) : PLU_OK;
 }

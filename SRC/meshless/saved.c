@@ -170,19 +170,18 @@ static plu_status check_header(plu_archive *archive, plu_cloud *cloud, const sto
                           archive->path, h->points, h->dimension);
     bool sound = within(h->rows, 0, INT32_MAX / 2) && within(h->pairs, 0, h->rows * h->points) &&
                  within(h->nearest, 0, INT32_MAX) &&
-                 (e->origin != PLU_SEARCHED || h->nearest > 0 || (h->radius >= 1e-150 && h->radius <= 1e150)) &&
+                 (e->origin != PLU_FOUND || h->nearest > 0 || (h->radius >= 1e-150 && h->radius <= 1e150)) &&
                  within(h->method, PLU_DCPSE, PLU_AUTO_METHOD) &&
                  (h->order == -1 || within(h->order, 1, PLU_MOST_ORDER)) &&
                  within(h->classic | h->identity_rows | h->at_queries, 0, 1) && h->width > 0 &&
                  within(h->summands, 1, MOST_SUMMANDS) && within(h->coefficients, 0, MOST_SUMMANDS) &&
                  within(h->kinds, 0, PLU_MAX_COMPONENTS) && within(h->means, 0, (1 << PLU_MAX_COMPONENTS) - 1);
     int64_t d = h->dimension;
-    sound = sound && within(e->neighbors, 0, PLU_MOST_GROWN) &&
-            within(e->ghosts | e->no_upwind | e->has_tolerance, 0, 1) &&
-            within(e->origin, PLU_SEARCHED, h->at_queries ? PLU_SEARCHED : PLU_GIVEN) &&
-            within(e->effort, 0, PLU_EFFORTS - 1) &&
-            (!e->surface_column || (within(d, 2, 3) && within(e->surface_column, 1, h->coefficients - d + 1))) &&
-            within(e->fluxes, 0, (1 << PLU_MAX_COMPONENTS) - 1) && !isnan(e->tolerance);
+    sound =
+        sound && within(e->neighbors, 0, PLU_MOST_GROWN) && within(e->ghosts | e->no_upwind | e->has_tolerance, 0, 1) &&
+        within(e->origin, PLU_FOUND, h->at_queries ? PLU_FOUND : PLU_GIVEN) && within(e->effort, 0, PLU_EFFORTS - 1) &&
+        (!e->surface_column || (within(d, 2, 3) && within(e->surface_column, 1, h->coefficients - d + 1))) &&
+        within(e->fluxes, 0, (1 << PLU_MAX_COMPONENTS) - 1) && !isnan(e->tolerance);
     for (int c = 0; c < PLU_MAX_COMPONENTS; c++)
         sound = sound && (!e->boundary_column[c] || within(e->boundary_column[c], 1, h->coefficients - d - 1));
     return sound ? PLU_OK : plu_archive_damaged(archive, "its header holds an impossible value");

@@ -8,7 +8,9 @@
 void plu_mpi_drop_plan(plu_mpi_engine *e) {
     plu_dist_factors_close(&e->factors);
     plu_free(e->peers.context, e->col_start);
-    e->col_start = NULL, e->blind = false;
+    e->col_start = NULL;
+    plu_analysis_free(e->peers.context, &e->analysis);
+    e->unscheduled = false;
 }
 
 static bool leads(const plu_mpi_engine *e) { return e->peers.network.rank == 0; }
@@ -18,15 +20,15 @@ static void shift_columns(const plu_csr *a, int32_t shift) {
 }
 
 /* With its columns counted from the rank's own, a block of rows has its diagonal where a whole matrix has. */
-static plu_status plain_suits(plu_mpi_engine *e, bool *suits) {
+plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong) {
     const plu_scaled own = {e->slab.a, e->row_scale, e->col_scale + e->slab.own};
     shift_columns(&own.a, -e->slab.own);
-    plu_status status = plu_plain_suits(e->engine.common, &own, suits);
+    plu_status status = plu_has_strong_diagonal(e->peers.context, &own, strong);
     shift_columns(&own.a, e->slab.own);
     PLU_CHECK(PLU_AGREE(&e->peers, status));
-    uint8_t objection = !*suits;
+    uint8_t objection = !*strong;
     plu_combine(&e->peers, &objection, 1, 1, plu_fold_or);
-    *suits = !objection;
+    *strong = !objection;
     return PLU_OK;
 }
 
@@ -112,14 +114,17 @@ static plu_status gather_coordinates(plu_mpi_engine *e, double **whole) {
     return plu_peers_health(peers);
 }
 
-static plu_status analyze_whole(plu_mpi_engine *e, const gathered *g, const plu_plan_request *request,
-                                plu_analysis *analysis) {
-    plu_common *common = e->engine.common;
-    const plu_hints own = common->hints;
-    common->hints.coordinates = g->coordinates, common->hints.points = e->slab.n;
-    plu_status status = plu_analysis_make(common, &g->scaled, e->engine.base, request, analysis);
-    common->hints = own;
-    return status;
+static plu_status analyze_whole(plu_mpi_engine *e, const gathered *g, const plu_analysis_request *request) {
+    plu_results *results = &e->engine.common->results;
+    plu_hints hints = *request->hints;
+    plu_analysis_request whole = *request;
+    hints.coordinates = g->coordinates;
+    hints.points = e->slab.n;
+    whole.hints = &hints;
+    PLU_CHECK(plu_analysis_make(e->peers.context, &g->scaled, &whole, &e->analysis));
+    plu_add_figures(&e->analysis.figures, results);
+    plu_describe_plan(&e->analysis.plan, e->slab.a.type, results);
+    return PLU_OK;
 }
 
 /* Returns whether the analysis has scales of its own. */
@@ -156,42 +161,27 @@ static plu_status take_scales(plu_mpi_engine *e, const double *whole) {
     return plu_mpi_scale(e);
 }
 
-/* All ranks use the same kind of space, since it decides the size of tiles and messages. */
-static plu_status choose_space(plu_mpi_engine *e) {
-    plu_common *common = e->engine.common;
-    double flops = common->results.flops / e->peers.network.size;
-    PLU_CHECK(PLU_AGREE(&e->peers, plu_choose_space(common, e->memory, flops, &e->space)));
-    uint8_t on_host = e->space->memory == PLU_HOST;
-    plu_combine(&e->peers, &on_host, 1, 1, plu_fold_or);
-    if (on_host && e->space != &common->host) plu_explain_device(common, "another rank does not use a GPU");
-    if (on_host) e->space = &common->host;
-    return PLU_OK;
+plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
+                           plu_strategy *chosen) {
+    plu_status status = PLU_OK;
+    gathered g = {0};
+    plu_mpi_drop_plan(e);
+    PLU_TRY(gather_matrix(e, with_values, &g.scaled));
+    PLU_TRY(gather_coordinates(e, &g.coordinates));
+    PLU_TRY(PLU_AGREE(&e->peers, leads(e) ? analyze_whole(e, &g, request) : PLU_OK));
+    if (announce(e, &e->analysis)) PLU_TRY(take_scales(e, e->analysis.col_start));
+    *chosen = e->analysis.strategy;
+    e->unscheduled = true;
+done:
+    free_gathered(&e->engine.common->host, &g);
+    return status;
 }
 
-plu_status plu_mpi_plan(plu_mpi_engine *e, const plu_plan_request *request, plu_strategy *chosen) {
-    plu_status status = PLU_OK;
-    plu_common *common = e->engine.common;
-    bool has_values = e->engine.has_values, plain = !has_values;
-    gathered g = {0};
-    plu_analysis analysis = {0};
-    *chosen = PLU_PLAIN;
-    if (has_values && request->least == PLU_PLAIN && !request->balanced) PLU_TRY(plain_suits(e, &plain));
-    if (e->blind && plain) goto done;
-    plu_mpi_drop_plan(e);
-    PLU_TRY(gather_matrix(e, !plain, &g.scaled));
-    PLU_TRY(gather_coordinates(e, &g.coordinates));
-    PLU_TRY(PLU_AGREE(&e->peers, leads(e) ? analyze_whole(e, &g, request, &analysis) : PLU_OK));
-    free_gathered(&common->host, &g);
-    double clock = plu_seconds();
-    if (announce(e, &analysis)) PLU_TRY(take_scales(e, analysis.col_start));
-    if (!e->space) PLU_TRY(choose_space(e));
-    PLU_TRY(PLU_AGREE(&e->peers, plu_dist_factors_open(&e->peers, e->space, leads(e) ? &analysis.plan : NULL, &e->slab,
-                                                       &e->factors)));
-    plu_lap(&clock, &common->results.schedule_seconds);
-    *chosen = analysis.strategy;
-done:
-    e->blind = status == PLU_OK && !has_values;
-    free_gathered(&common->host, &g);
-    plu_analysis_free(&common->context, &analysis);
-    return status;
+plu_status plu_mpi_distribute_plan(plu_mpi_engine *e) {
+    if (!e->unscheduled) return PLU_OK;
+    const plu_plan *whole = leads(e) ? &e->analysis.plan : NULL;
+    plu_status status = plu_dist_factors_open(&e->peers, e->engine.factor_space, whole, &e->slab, &e->factors);
+    plu_analysis_free(e->peers.context, &e->analysis);
+    e->unscheduled = false;
+    return PLU_AGREE(&e->peers, status);
 }

@@ -14,16 +14,26 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
 static plu_status prepare(plu_mpi_engine *e, bool single) {
     plu_type type = e->engine.vectors.type;
     PLU_CHECK(plu_dist_factors_prepare(&e->factors, single ? plu_single_of(type) : type));
-    e->engine.on_gpu = e->space->memory == PLU_DEVICE;
-    e->engine.common->results.device_bytes_estimate =
-        e->engine.on_gpu ? (double)plu_dist_factors_bytes(&e->factors) : 0;
+    bool on_gpu = e->engine.factor_space->memory == PLU_DEVICE;
+    e->engine.common->results.device_bytes_estimate = on_gpu ? (double)plu_dist_factors_bytes(&e->factors) : 0;
     return PLU_OK;
 }
 
-static plu_status plan(plu_engine *engine, const plu_plan_request *request, plu_strategy *chosen) {
+static plu_status has_strong_diagonal(plu_engine *engine, bool *strong) {
+    return finish(engine, plu_mpi_has_strong_diagonal(plu_mpi_engine_of(engine), strong));
+}
+
+static plu_status analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                          plu_strategy *chosen) {
+    return finish(engine, plu_mpi_analyze(plu_mpi_engine_of(engine), request, with_values, chosen));
+}
+
+/* A GPU that has opened on every rank is not given up. */
+static plu_status schedule(plu_engine *engine, bool single, bool optional) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
-    plu_status status = plu_mpi_plan(e, request, chosen);
-    return finish(engine, status == PLU_OK ? prepare(e, request->single) : status);
+    (void)optional;
+    plu_status status = plu_mpi_distribute_plan(e);
+    return finish(engine, status == PLU_OK ? prepare(e, single) : status);
 }
 
 static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
@@ -93,16 +103,8 @@ typedef struct {
 } creation;
 
 static plu_status make_engine(plu_common *common, void *argument, plu_engine **engine) {
-    static const plu_engine_ops ops = {.import = import,
-                                       .plan = plan,
-                                       .factor = factor,
-                                       .solve = solve,
-                                       .residual = residual,
-                                       .multiply = multiply,
-                                       .solve_lower = solve_lower,
-                                       .column_at = column_at,
-                                       .pivots = read_pivots,
-                                       .close = close_engine};
+    static const plu_matrix_ops matrix = {import, has_strong_diagonal, residual, multiply};
+    static const plu_factor_ops factors = {analyze, schedule, factor, solve, solve_lower, column_at, read_pivots};
     creation *c = argument;
     plu_peers peers = {&common->context, c->network};
     plu_mpi_engine *e = NULL;
@@ -113,7 +115,7 @@ static plu_status make_engine(plu_common *common, void *argument, plu_engine **e
     plu_status status = PLU_NEW_ZERO(peers.context, &e, 1);
     if (status != PLU_OK) return plu_peers_finish(&peers, status);
     e->peers = peers, c->taken = true;
-    e->engine = (plu_engine){.ops = &ops, .common = common};
+    e->engine = (plu_engine){&matrix, &factors, close_engine, common, .ranks = c->network.size};
     e->engine.vectors = (plu_vectors){.space = &common->host, .ranks = {agree, reduce, &e->peers}};
     *engine = &e->engine;
     return finish(*engine, PLU_NEW(peers.context, &e->first_row, c->network.size + 1));

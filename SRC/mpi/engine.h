@@ -14,7 +14,6 @@ typedef struct {
 
     bool imported;
     plu_signature signature;
-    plu_memory memory; /* the device's, if any rank's A was there */
     plu_store given;
     bool own_rows; /* every rank gave just its rows, so the slab borrows the store's arrays and there is no transit */
     plu_transit transit;
@@ -27,8 +26,8 @@ typedef struct {
     char *extended; /* vectors with a row for each local column */
     size_t extended_bytes;
 
-    plu_space *space; /* of the factors; chosen by a pattern's first plan */
-    bool blind;       /* the plan was made without values */
+    plu_analysis analysis; /* rank 0's, until its plan is distributed */
+    bool unscheduled;      /* that is still to come */
     char ordering[32];
     plu_dist_factors factors;
 } plu_mpi_engine;
@@ -46,7 +45,10 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e); /* not collective */
 plu_status plu_mpi_scale(plu_mpi_engine *e);
 
 /* analysis.c */
-plu_status plu_mpi_plan(plu_mpi_engine *e, const plu_plan_request *request, plu_strategy *chosen);
+plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong);
+plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
+                           plu_strategy *chosen);
+plu_status plu_mpi_distribute_plan(plu_mpi_engine *e);
 void plu_mpi_drop_plan(plu_mpi_engine *e); /* not collective */
 
 /* products.c */

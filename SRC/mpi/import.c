@@ -17,7 +17,7 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e) {
     plu_store_close(&e->given);
     plu_free(context, e->row_scale);
     plu_free(context, e->col_scale);
-    e->row_scale = e->col_scale = NULL, e->space = NULL, e->imported = false;
+    e->row_scale = e->col_scale = NULL, e->imported = false;
 }
 
 /* Messages of the serial import count the rank's own entries, so they have to name it. */
@@ -133,7 +133,7 @@ plu_status plu_mpi_import(plu_mpi_engine *e, const plu_sparse *a, bool anew, boo
     *fresh = c.changed > 0;
     if (*fresh) {
         plu_mpi_drop_matrix(e);
-        e->signature = signature, e->memory = c.on_device > 0 ? PLU_DEVICE : PLU_HOST;
+        e->signature = signature, e->engine.given_in = c.on_device > 0 ? PLU_DEVICE : PLU_HOST;
         e->own_rows = c.not_own_rows == 0;
         PLU_CHECK(take_pattern(e, reach, a));
     }

@@ -26,7 +26,7 @@ plu_status plu_border_move(plu_border *border, plu_space *device, const plu_kern
 plu_status plu_border_load(plu_border *border, plu_store *stand_in);
 /* Replaces a plan for the stand-in by one for A that has its pivots. */
 plu_status plu_border_plan(plu_border *border, plu_plan *plan);
-/* Makes the maps and the room that solves by this plan need. */
+/* Makes the maps and the workspace that solves by this plan need. */
 plu_status plu_border_prepare(plu_border *border, const plu_plan *plan);
 void plu_border_unprepare(plu_border *border);
 /* A back end's solve, with the stand-in. */

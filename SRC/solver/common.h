@@ -4,17 +4,6 @@
 #include "solver/results.h"
 #include "solver/settings.h"
 
-/* Copies of what the caller gave; an array is NULL if nothing was. */
-typedef struct {
-    int32_t *order; /* a permutation, from 0 */
-    int64_t order_length;
-    int32_t *border; /* the unknowns of the Schur complement, from 0 */
-    int64_t border_length;
-    double *coordinates; /* by columns */
-    int64_t points;
-    int dimensions;
-} plu_hints;
-
 typedef struct {
     plu_context context;
     plu_settings settings;

@@ -22,8 +22,8 @@ static void weigh(const inverse *m) {
 }
 
 static plu_status reserve_pair(plu_solver *s, plu_iterate *it) {
-    PLU_CHECK(plu_reserve(s, PLU_ROOM_B, 1, &it->b));
-    return plu_reserve(s, PLU_ROOM_X, 1, &it->x);
+    PLU_CHECK(plu_reserve(s, PLU_CONDITION_B, 1, &it->b));
+    return plu_reserve(s, PLU_CONDITION_X, 1, &it->x);
 }
 
 typedef struct {

@@ -2,8 +2,8 @@
 #include "solver/deflation.h"
 
 /* x = x - along (by^H x) */
-static plu_status project(const plu_deflation *null, const plu_vectors *v, const plu_room *by, const plu_room *along,
-                          const plu_block *x) {
+static plu_status project(const plu_deflation *null, const plu_vectors *v, const plu_workspace *by,
+                          const plu_workspace *along, const plu_block *x) {
     const plu_block tests = {by->values, v->rows, null->count, v->rows};
     const plu_block basis = {along->values, v->rows, null->count, v->rows};
     plu_number *c = null->coefficients;
@@ -25,17 +25,17 @@ plu_status plu_deflate_solution(const plu_deflation *null, const plu_vectors *v,
     return project(null, v, &null->duals[side], &null->vectors[side], x);
 }
 
-/* Puts x after the first `count` columns. A full room is doubled. */
-static plu_status append(const plu_vectors *v, plu_room *room, int64_t count, const plu_block *x) {
-    plu_block all = {room->values, v->rows, count, v->rows};
-    if (count == room->cols) {
-        plu_room larger = {0};
+/* Puts x after the first `count` columns. A full workspace is doubled. */
+static plu_status append(const plu_vectors *v, plu_workspace *workspace, int64_t count, const plu_block *x) {
+    plu_block all = {workspace->values, v->rows, count, v->rows};
+    if (count == workspace->cols) {
+        plu_workspace larger = {0};
         const plu_block old = all;
-        plu_status status = plu_room_reserve(v, &larger, PLU_MAX(2 * count, 1), &all);
+        plu_status status = plu_workspace_reserve(v, &larger, PLU_MAX(2 * count, 1), &all);
         if (status == PLU_OK && count > 0) status = plu_vectors_copy(v, &old, &all);
-        plu_room_free(status == PLU_OK ? room : &larger);
+        plu_workspace_free(status == PLU_OK ? workspace : &larger);
         if (status != PLU_OK) return status;
-        *room = larger;
+        *workspace = larger;
     }
     const plu_block last = plu_column(v, &all, count);
     return plu_vectors_copy(v, x, &last);
@@ -63,8 +63,8 @@ plu_status plu_deflation_add(plu_deflation *null, const plu_vectors *v, const pl
 
 void plu_deflation_free(plu_context *context, plu_deflation *null) {
     for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
-        plu_room_free(&null->vectors[side]);
-        plu_room_free(&null->duals[side]);
+        plu_workspace_free(&null->vectors[side]);
+        plu_workspace_free(&null->duals[side]);
     }
     plu_free(context, null->coefficients);
     *null = (plu_deflation){0};

@@ -6,8 +6,8 @@
 
 typedef struct {
     int64_t count;
-    plu_room vectors[2], duals[2]; /* by side */
-    plu_number *coefficients;      /* scratch on the host, for as many columns as the rooms have */
+    plu_workspace vectors[2], duals[2]; /* by side */
+    plu_number *coefficients;           /* scratch on the host, for as many columns as the workspaces have */
 } plu_deflation;
 
 static inline plu_block plu_deflation_vector(const plu_deflation *null, const plu_vectors *v, int side, int64_t j) {

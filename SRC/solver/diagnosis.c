@@ -22,7 +22,8 @@ void plu_forget_diagnosis(plu_solver *s, bool new_values) {
 
 bool plu_factors_are_triangle(const plu_solver *s) {
     const plu_pivot_summary *pivots = &s->ladder.pivots;
-    return strcmp(s->common.results.ordering, "triangular") == 0 && pivots->replaced + pivots->lost == 0;
+    return strcmp(s->common.results.ordering, "triangular") == 0 && !s->ladder.stale &&
+           pivots->replaced + pivots->lost == 0;
 }
 
 bool plu_pivots_suspect(const plu_solver *s) {
@@ -49,7 +50,7 @@ static plu_status pose_in_range(plu_equation *e, const plu_iterate *it) {
 static plu_status probe(plu_equation *e, bool refine, plu_iterate *it) {
     const plu_vectors *v = e->callbacks.vectors;
     plu_block pair = {0};
-    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_PROBE, 2, &pair));
+    PLU_CHECK(plu_reserve(e->solver, PLU_DIAGNOSIS_PROBE, 2, &pair));
     it->b = plu_column(v, &pair, 0), it->x = plu_column(v, &pair, 1);
     PLU_CHECK(pose_in_range(e, it));
     PLU_CHECK(plu_attempt(e, it));

@@ -1,8 +1,68 @@
-/* engine.c: what every engine does alike on the host. */
+/* engine.c: what is decided alike for every engine: whether a plan is kept, what its analysis sees, and the device. */
 #include "solver/engine.h"
 #include "matrix/view.h"
 
 #include <math.h>
+
+plu_status plu_engine_import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh) {
+    plu_status status = engine->matrix->import(engine, a, anew, fresh);
+    if (!*fresh) return status;
+    engine->blind = false;
+    engine->factor_space = NULL;
+    return status;
+}
+
+/* The plain strategy needs the pattern alone. */
+static plu_status needs_values(plu_engine *engine, const plu_analysis_request *request, bool *needs) {
+    bool strong = false;
+    if (engine->has_values && request->least == PLU_PLAIN && !request->balanced &&
+        plu_strategy_allowed(request->options, PLU_PLAIN)) {
+        double clock = plu_seconds();
+        PLU_CHECK(engine->matrix->has_strong_diagonal(engine, &strong));
+        plu_lap(&clock, &engine->common->results.matching_seconds);
+    }
+    *needs = engine->has_values && !strong;
+    return PLU_OK;
+}
+
+/* All ranks use the same kind of space, since it decides the size of tiles and messages. */
+static plu_status choose_factor_space(plu_engine *engine) {
+    plu_common *common = engine->common;
+    plu_space *space = &common->host;
+    double flops = common->results.flops / engine->ranks;
+    PLU_CHECK(plu_vectors_agree(&engine->vectors, plu_choose_space(common, engine->given_in, flops, &space)));
+    double on_host = space->memory == PLU_HOST;
+    PLU_CHECK(plu_vectors_reduce(&engine->vectors, PLU_LARGEST, &on_host, 1));
+    if (on_host > 0 && space->memory == PLU_DEVICE) plu_explain_device(common, "another rank does not use a GPU");
+    engine->factor_space = on_host > 0 ? &common->host : space;
+    return PLU_OK;
+}
+
+plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
+    plu_common *common = engine->common;
+    bool with_values = false, optional = false;
+    PLU_CHECK(needs_values(engine, request, &with_values));
+    bool kept = engine->blind && !with_values;
+    engine->blind = false;
+    *chosen = PLU_PLAIN;
+    if (!kept) PLU_CHECK(engine->factors->analyze(engine, request, with_values, chosen));
+    double clock = plu_seconds();
+    if (!engine->factor_space) {
+        PLU_CHECK(choose_factor_space(engine));
+        optional = engine->factor_space->memory == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO &&
+                   engine->given_in == PLU_HOST && engine->factor_space->limit == 0;
+    }
+    PLU_CHECK(engine->factors->schedule(engine, single, optional));
+    plu_lap(&clock, &common->results.schedule_seconds);
+    engine->blind = !engine->has_values;
+    return PLU_OK;
+}
+
+plu_status plu_require_local(const plu_engine *engine, const char *what) {
+    if (engine->ranks == 1) return PLU_OK;
+    return plu_fail(&engine->common->context, PLU_ERR_ARG, "%s is not available on a solver that spans several ranks",
+                    what);
+}
 
 plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column) {
     int32_t row = 0;
@@ -13,7 +73,7 @@ plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t 
 }
 
 plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column) {
-    if ((row < 0 && column < 0) || !engine->common->choices.structural_check) return PLU_OK;
+    if ((row < 0 && column < 0) || !engine->common->choices.analysis.structural_check) return PLU_OK;
     return plu_fail(&engine->common->context, PLU_SINGULAR, "A is singular: %s %" PRId64 " has no nonzero entry",
                     row >= 0 ? "row" : "column", (row >= 0 ? row : column) + engine->base);
 }

@@ -1,31 +1,40 @@
 /* engine.h: all that the accuracy ladder needs of a matrix and its factors. One engine holds them in one process
  * (local.c); another can spread them over ranks.
- * Invariant: every operation but `close` is collective, and gives all ranks the same status, message and figures. */
+ * Invariant: everything but `close` is collective, and gives all ranks the same status, message and figures. */
 #pragma once
 #include "backend/backend.h"
-#include "solver/strategy.h"
+#include "solver/common.h"
 #include "solver/vectors.h"
 
 typedef struct plu_engine plu_engine;
 
+/* The operations on A, which are the same whatever factors it. */
 typedef struct {
     /* Checks the view, and takes its pattern unless that is the one held and `anew` is false. *fresh says that it did,
      * which drops the plan. Then takes and scales the values, if there are any: PLU_ERR_ARG names one that is not
      * finite, and PLU_SINGULAR a row or column of zeros. Sets n, first_row, base, has_values, vectors.type,
      * vectors.rows and the result nnz. */
     plu_status (*import)(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh);
-    /* Analyzes the matrix held as plu_analysis_make does, and opens a back end. A plan made
-     * without values is kept if it suits them. The first plan for a pattern sets vectors.space and vectors.kernels.
-     * Sets on_gpu and the result device_bytes_estimate. */
-    plu_status (*plan)(plu_engine *engine, const plu_plan_request *request, plu_strategy *chosen);
-    /* Sets row_scale and col_scale. */
-    plu_status (*factor)(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary);
-    /* Applies the factors once; x may be b. */
-    plu_status (*solve)(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x);
+    /* Whether no diagonal entry of the scaled A is weak. */
+    plu_status (*has_strong_diagonal)(plu_engine *engine, bool *strong);
     /* The kernel of that name for op(A), with norms over all ranks. The engine supplies job->a and job->conjugate. */
     plu_status (*residual)(plu_engine *engine, plu_transpose op, plu_residual_job *job, plu_residual_norms *norms);
     /* y = op(A) x, for one vector. */
     plu_status (*multiply)(plu_engine *engine, plu_transpose op, const plu_block *x, const plu_block *y);
+} plu_matrix_ops;
+
+/* The operations on the plan and the factors. */
+typedef struct {
+    /* Replaces the plan by one from plu_analysis_make, which sees the values only if asked to. Sets the results. */
+    plu_status (*analyze)(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                          plu_strategy *chosen);
+    /* Schedules the plan in factor_space, for factors in float if `single`. Sets vectors.space, vectors.kernels and the
+     * result device_bytes_estimate. A GPU that is `optional` and cannot take the plan gives way to the host. */
+    plu_status (*schedule)(plu_engine *engine, bool single, bool optional);
+    /* Sets row_scale and col_scale. */
+    plu_status (*factor)(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary);
+    /* Applies the factors once; x may be b. */
+    plu_status (*solve)(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x);
     /* x = L^-1 x or L^-H x, for one vector in A's numbering and factors without interchanges. Nothing is scaled. */
     plu_status (*solve_lower)(plu_engine *engine, bool adjoint, const plu_block *x);
     /* The column of A, from 0, at a summary's smallest_position. */
@@ -33,20 +42,31 @@ typedef struct {
     /* All n pivots of A or the `scaled` A in the order of elimination, and the row and the column that each stands in.
      */
     plu_status (*pivots)(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]);
-    void (*close)(plu_engine *engine); /* frees it too */
-} plu_engine_ops;
+} plu_factor_ops;
 
-/* The first member of an engine's own struct. Its maker sets ops, common and vectors.ranks. */
+/* The first member of an engine's own struct. Its maker sets the first six. */
 struct plu_engine {
-    const plu_engine_ops *ops;
+    const plu_matrix_ops *matrix;
+    const plu_factor_ops *factors;
+    void (*close)(plu_engine *engine); /* frees it too */
     plu_common *common;
+    int ranks;
     plu_vectors vectors;
     int64_t n, first_row; /* the order of A; this rank's first row, from 0 */
     int base;             /* from which messages number rows and columns */
+    plu_memory given_in;  /* the device's, if any rank's A was there */
     bool has_values;
-    bool on_gpu;                         /* the factors are, wherever the vectors may be */
-    const double *row_scale, *col_scale; /* this rank's, in the space, and not NULL */
+    bool blind;                          /* there is a plan, made without values */
+    plu_space *factor_space;             /* wherever the vectors may be; NULL until a pattern's first plan */
+    const double *row_scale, *col_scale; /* this rank's, in the vectors' space, and not NULL */
 };
+
+/* Takes A, as the operation `import` does. */
+plu_status plu_engine_import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh);
+/* Analyzes and schedules the matrix held. The first plan for a pattern chooses the device. */
+plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen);
+/* Refuses `what` unless all of A is in this process. */
+plu_status plu_require_local(const plu_engine *engine, const char *what);
 
 /* For engines. `a` has the rank's rows, on the host; rows and columns are those of all of A, from 0. */
 plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column); /* not finite */

@@ -7,7 +7,7 @@ static plu_status multiply(void *self, const plu_block *x, const plu_block *y) {
     const plu_equation *e = self;
     plu_engine *engine = e->solver->engine;
     if (e->mirrored) PLU_CHECK(plu_conjugate_columns(e->solver, x));
-    PLU_CHECK(engine->ops->multiply(engine, e->op, x, y));
+    PLU_CHECK(engine->matrix->multiply(engine, e->op, x, y));
     if (e->mirrored) PLU_CHECK(plu_conjugate_columns(e->solver, x));
     return e->mirrored ? plu_conjugate_columns(e->solver, y) : PLU_OK;
 }
@@ -18,7 +18,7 @@ static plu_status solve_deflated(const plu_equation *e, const plu_block *x) {
     bool plain = e->op == PLU_NO_TRANSPOSE;
     if (e->op == PLU_TRANSPOSE) PLU_CHECK(plu_conjugate_columns(s, x));
     PLU_CHECK(plu_deflate_rhs(&s->diagnosis.null, &s->engine->vectors, plain ? PLU_LEFT : PLU_RIGHT, x));
-    PLU_CHECK(s->engine->ops->solve(s->engine, plain ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, x, x));
+    PLU_CHECK(s->engine->factors->solve(s->engine, plain ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, x, x));
     PLU_CHECK(plu_deflate_solution(&s->diagnosis.null, &s->engine->vectors, plain ? PLU_RIGHT : PLU_LEFT, x));
     return e->op == PLU_TRANSPOSE ? plu_conjugate_columns(s, x) : PLU_OK;
 }
@@ -27,11 +27,11 @@ plu_status plu_apply_factors(plu_equation *e, const plu_block *b, const plu_bloc
     const plu_projection *p = &e->projection;
     plu_engine *engine = e->solver->engine;
     bool deflated = e->deflated && e->solver->diagnosis.null.count > 0;
-    if (p->of_b.cols == 0 && !deflated && !e->mirrored) return engine->ops->solve(engine, e->op, b, x);
+    if (p->of_b.cols == 0 && !deflated && !e->mirrored) return engine->factors->solve(engine, e->op, b, x);
     PLU_CHECK(plu_vectors_copy(&engine->vectors, b, x));
     if (e->mirrored) PLU_CHECK(plu_conjugate_columns(e->solver, x));
     PLU_CHECK(plu_project(&engine->vectors, &p->of_b, p->coefficients, x));
-    PLU_CHECK(deflated ? solve_deflated(e, x) : engine->ops->solve(engine, e->op, x, x));
+    PLU_CHECK(deflated ? solve_deflated(e, x) : engine->factors->solve(engine, e->op, x, x));
     PLU_CHECK(plu_project(&engine->vectors, &p->of_x, p->coefficients, x));
     return e->mirrored ? plu_conjugate_columns(e->solver, x) : PLU_OK;
 }
@@ -44,7 +44,7 @@ static plu_status precondition(void *self, const plu_block *r, const plu_block *
 static plu_status run_residual(const plu_equation *e, plu_residual_job *job, plu_residual_norms *norms) {
     plu_engine *engine = e->solver->engine;
     job->weight = e->callbacks.weight, job->negligible = e->negligible;
-    PLU_CHECK(engine->ops->residual(engine, e->op, job, norms));
+    PLU_CHECK(engine->matrix->residual(engine, e->op, job, norms));
     for (int64_t j = 0; j < job->b.cols; j++) norms[j].error = fmax(norms[j].error, plu_normwise_error(&norms[j]));
     return PLU_OK;
 }
@@ -78,15 +78,15 @@ plu_status plu_equation_adjoint(const plu_equation *e, plu_equation *adjoint) {
 }
 
 plu_status plu_measure(plu_equation *e, plu_iterate *it) {
-    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_RESIDUAL, it->b.cols, &it->r));
+    PLU_CHECK(plu_reserve(e->solver, PLU_EQUATION_RESIDUAL, it->b.cols, &it->r));
     return residual(e, &it->b, &it->x, &it->r, it->norms);
 }
 
 plu_status plu_measure_sizes(plu_equation *e, plu_iterate *one, double *sizes) {
     const plu_vectors *v = e->callbacks.vectors;
-    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_RESIDUAL, 1, &one->r));
+    PLU_CHECK(plu_reserve(e->solver, PLU_EQUATION_RESIDUAL, 1, &one->r));
     plu_residual_job job = {.b = one->b, .x = one->x, .r = one->r};
-    PLU_CHECK(plu_reserve_reals(e->solver, PLU_ROOM_REALS, 1, &job.sizes));
+    PLU_CHECK(plu_reserve_reals(e->solver, PLU_EQUATION_SIZES, 1, &job.sizes));
     PLU_CHECK(run_residual(e, &job, one->norms));
     size_t bytes = (size_t)v->rows * sizeof *sizes;
     return plu_vectors_agree(v, plu_space_copy(v->space, sizes, PLU_HOST, job.sizes, v->space->memory, bytes));
@@ -100,7 +100,7 @@ plu_status plu_attempt(plu_equation *e, plu_iterate *it) {
 plu_status plu_keep_null_part(plu_equation *e, const plu_block *x) {
     const plu_vectors *v = e->callbacks.vectors;
     plu_block dx = {0};
-    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_TRIAL, 1, &dx));
+    PLU_CHECK(plu_reserve(e->solver, PLU_EQUATION_CORRECTION, 1, &dx));
     PLU_CHECK(multiply(e, x, &dx));
     PLU_CHECK(plu_apply_factors(e, &dx, &dx));
     PLU_CHECK(plu_vectors_add(v, -1, &dx, 0, &dx));

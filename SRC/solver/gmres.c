@@ -19,19 +19,19 @@ static double complex get(plu_number x) { return x.re + x.im * (double complex)I
 static plu_number number(double complex x) { return (plu_number){creal(x), cimag(x)}; }
 static plu_number *triangle_column(const cycle *c, int j) { return c->triangle + (int64_t)j * (c->restart + 1); }
 
-static plu_status reserve(plu_fgmres_room *room, cycle *c) {
+static plu_status reserve(plu_fgmres_workspace *workspace, cycle *c) {
     plu_context *context = c->v->space->context;
     int64_t length = c->restart + 1;
-    if (c->restart > room->restart) {
-        plu_free(context, room->numbers);
-        room->restart = 0;
-        PLU_CHECK(plu_vectors_agree(c->v, PLU_NEW(context, &room->numbers, length * (length + 3))));
-        room->restart = c->restart;
+    if (c->restart > workspace->restart) {
+        plu_free(context, workspace->numbers);
+        workspace->restart = 0;
+        PLU_CHECK(plu_vectors_agree(c->v, PLU_NEW(context, &workspace->numbers, length * (length + 3))));
+        workspace->restart = c->restart;
     }
-    c->sine = room->numbers, c->cosine = c->sine + length, c->rhs = c->cosine + length;
+    c->sine = workspace->numbers, c->cosine = c->sine + length, c->rhs = c->cosine + length;
     c->coefficient = c->rhs + length, c->triangle = c->coefficient + length;
-    PLU_CHECK(plu_room_reserve(c->v, &room->basis, length, &c->basis));
-    return plu_room_reserve(c->v, &room->directions, length, &c->directions);
+    PLU_CHECK(plu_workspace_reserve(c->v, &workspace->basis, length, &c->basis));
+    return plu_workspace_reserve(c->v, &workspace->directions, length, &c->directions);
 }
 
 /* Leaves the weighted residual in the basis's first column. A NULL x is zero. */
@@ -102,12 +102,12 @@ static plu_status run_cycle(const cycle *c, double norm, double target, int max_
     return count ? plu_vectors_combine(c->v, &directions, c->rhs, trial) : PLU_OK;
 }
 
-plu_status plu_fgmres(const plu_linear_map *a, const plu_fgmres_goal *goal, plu_fgmres_room *room, const plu_block *b,
-                      const plu_block *x, plu_fgmres_outcome *outcome) {
+plu_status plu_fgmres(const plu_linear_map *a, const plu_fgmres_goal *goal, plu_fgmres_workspace *workspace,
+                      const plu_block *b, const plu_block *x, plu_fgmres_outcome *outcome) {
     cycle c = {.a = a, .v = a->vectors, .restart = PLU_MAX(1, PLU_MIN(goal->restart, goal->max_steps))};
     double rhs_norm = 0;
     *outcome = (plu_fgmres_outcome){0};
-    PLU_CHECK(reserve(room, &c));
+    PLU_CHECK(reserve(workspace, &c));
     PLU_CHECK(start(&c, b, NULL, &rhs_norm));
     double norm = rhs_norm, target = goal->reduction * rhs_norm;
     PLU_CHECK(goal->has_guess && rhs_norm != 0 ? start(&c, b, x, &norm) : plu_vectors_zero(c.v, x));
@@ -124,9 +124,9 @@ plu_status plu_fgmres(const plu_linear_map *a, const plu_fgmres_goal *goal, plu_
     return PLU_OK;
 }
 
-void plu_fgmres_room_free(plu_context *context, plu_fgmres_room *room) {
-    plu_room_free(&room->basis);
-    plu_room_free(&room->directions);
-    plu_free(context, room->numbers);
-    *room = (plu_fgmres_room){0};
+void plu_fgmres_workspace_free(plu_context *context, plu_fgmres_workspace *workspace) {
+    plu_workspace_free(&workspace->basis);
+    plu_workspace_free(&workspace->directions);
+    plu_free(context, workspace->numbers);
+    *workspace = (plu_fgmres_workspace){0};
 }

@@ -54,12 +54,12 @@ plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_lo
 const void **plu_author_of(plu_solver *solver) { return &solver->common.author; }
 plu_results *plu_results_of(plu_solver *solver) { return &solver->common.results; }
 
-void plu_release_rooms(plu_solver *s) {
-    for (int k = 0; k < PLU_ROOMS; k++) plu_room_free(&s->rooms[k]);
-    plu_room_free(&s->on_host);
+void plu_release_workspaces(plu_solver *s) {
+    for (int k = 0; k < PLU_WORKSPACES; k++) plu_workspace_free(&s->workspaces[k]);
+    plu_workspace_free(&s->on_host);
     plu_deflation_free(&s->common.context, &s->diagnosis.null);
     plu_release_export(s);
-    plu_fgmres_room_free(&s->common.context, &s->gmres);
+    plu_fgmres_workspace_free(&s->common.context, &s->gmres);
     plu_null_space_forget_bases(&s->null_space);
 }
 
@@ -67,12 +67,12 @@ void plu_destroy(plu_solver *solver) {
     if (!solver) return;
     plu_common *common = &solver->common;
     plu_context context = common->context;
-    plu_release_rooms(solver);
+    plu_release_workspaces(solver);
     plu_null_space_free(&context, &solver->null_space);
     plu_free(&context, common->hints.order);
     plu_free(&context, common->hints.border);
     plu_free(&context, common->hints.coordinates);
-    if (solver->engine) solver->engine->ops->close(solver->engine);
+    if (solver->engine) solver->engine->close(solver->engine);
     if (common->gpu.ops) common->gpu.ops->close(&common->gpu);
     plu_free(&context, solver);
 }

@@ -41,19 +41,28 @@ typedef struct {
     char refutation[PLU_MESSAGE_MAX];
 } plu_ladder;
 
+/* Each workspace is named after the one file that reserves it. None is allocated until it is needed. */
 enum {
-    PLU_ROOM_B,
-    PLU_ROOM_X,
-    PLU_ROOM_RESIDUAL,
-    PLU_ROOM_TRIAL,
-    PLU_ROOM_BEST,
-    PLU_ROOM_PROBE,
-    PLU_ROOM_SPREAD,
-    PLU_ROOM_SCALED,
-    PLU_ROOM_REALS,
-    PLU_ROOM_SHARES,
-    PLU_ROOM_HALF,
-    PLU_ROOMS
+    PLU_CONDITION_B,
+    PLU_CONDITION_X,
+    PLU_DIAGNOSIS_PROBE,
+    PLU_EQUATION_SIZES,
+    PLU_EQUATION_RESIDUAL,
+    PLU_EQUATION_CORRECTION,
+    PLU_INERTIA_ERROR,
+    PLU_INERTIA_INVERSES,
+    PLU_NULL_BASIS_VECTOR,
+    PLU_RANGE_VECTOR,
+    PLU_REPAIR_TRIALS,
+    PLU_SCHUR_SOLVE_BATCH,
+    PLU_SOLVE_B,
+    PLU_SOLVE_BEST,
+    PLU_SOLVE_X,
+    PLU_SPREAD_SHARES,
+    PLU_SPREAD_VECTORS,
+    PLU_TRANSFER_SCALED,
+    PLU_WEAKEST_VECTORS,
+    PLU_WORKSPACES
 };
 
 struct plu_solver {
@@ -63,10 +72,10 @@ struct plu_solver {
     plu_ladder ladder;
     plu_diagnosis diagnosis;
     plu_null_space null_space;
-    plu_room rooms[PLU_ROOMS];
-    plu_room on_host; /* one vector */
+    plu_workspace workspaces[PLU_WORKSPACES];
+    plu_workspace on_host; /* one vector */
     plu_factors exported;
-    plu_fgmres_room gmres;
+    plu_fgmres_workspace gmres;
 };
 
 static inline plu_type plu_factor_type(const plu_solver *s) {
@@ -82,8 +91,8 @@ static inline bool plu_is_fixed_pivot(const plu_solver *s, double complex scaled
     return plu_fixes_pivots(&s->ladder.rung) && cabs(scaled) * plu_epsilon(s->engine->vectors.type) > 0.5;
 }
 
-static inline plu_status plu_reserve(plu_solver *s, int room, int64_t cols, plu_block *block) {
-    return plu_room_reserve(&s->engine->vectors, &s->rooms[room], cols, block);
+static inline plu_status plu_reserve(plu_solver *s, int workspace, int64_t cols, plu_block *block) {
+    return plu_workspace_reserve(&s->engine->vectors, &s->workspaces[workspace], cols, block);
 }
 
 /* An array on the host with an item for each of this rank's rows. Collective. */
@@ -99,7 +108,7 @@ static inline double complex plu_sign(double complex x) {
 }
 
 /* handle.c */
-void plu_release_rooms(plu_solver *s);
+void plu_release_workspaces(plu_solver *s);
 /* Refuses a NULL pointer on any rank. */
 static inline plu_status plu_require_output(plu_solver *s, const char *name, const void *pointer) {
     return plu_vectors_agree(&s->engine->vectors,
@@ -171,5 +180,5 @@ plu_status plu_largest_row(plu_solver *s, const void *values, int64_t *row);
 plu_status plu_spread_of_scales(plu_solver *s, double *spread);
 plu_status plu_scales_are_wild(plu_solver *s, bool *wild);
 /* Real vectors in the space, and a copy of one from the host. */
-plu_status plu_reserve_reals(plu_solver *s, int room, int64_t cols, double **values);
+plu_status plu_reserve_reals(plu_solver *s, int workspace, int64_t cols, double **values);
 plu_status plu_send_reals(plu_solver *s, const double *host, double *values);

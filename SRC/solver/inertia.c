@@ -16,7 +16,7 @@ typedef struct {
 static plu_status open_prover(plu_solver *s, prover *p) {
     plu_block pair = {0};
     PLU_CHECK(plu_equation_open(s, PLU_NO_TRANSPOSE, false, &p->equation));
-    PLU_CHECK(plu_reserve(s, PLU_ROOM_PROBE, 2, &pair));
+    PLU_CHECK(plu_reserve(s, PLU_INERTIA_ERROR, 2, &pair));
     p->error = plu_column(&s->engine->vectors, &pair, 0), p->product = plu_column(&s->engine->vectors, &pair, 1);
     return plu_write_arbitrary(s, 0, p->equation.unit, false, &p->error);
 }
@@ -25,7 +25,7 @@ plu_status plu_is_hermitian(plu_solver *s, bool *hermitian) {
     plu_residual_norms norms = {0};
     prover p;
     PLU_CHECK(open_prover(s, &p));
-    PLU_CHECK(s->engine->ops->multiply(s->engine, PLU_CONJUGATE_TRANSPOSE, &p.error, &p.product));
+    PLU_CHECK(s->engine->matrix->multiply(s->engine, PLU_CONJUGATE_TRANSPOSE, &p.error, &p.product));
     PLU_CHECK(plu_measure(&p.equation, &(plu_iterate){.b = p.product, .x = p.error, .norms = &norms}));
     *hermitian = norms.error <= sqrt(plu_epsilon(s->engine->vectors.type));
     return PLU_OK;
@@ -35,7 +35,7 @@ static plu_status upload_inverses(prover *p, const plu_pivot_list *scaled) {
     plu_solver *s = p->equation.solver;
     const plu_vectors *v = &s->engine->vectors;
     double *inverse = NULL;
-    PLU_CHECK(plu_reserve_reals(s, PLU_ROOM_REALS, 1, &p->inverse));
+    PLU_CHECK(plu_reserve_reals(s, PLU_INERTIA_INVERSES, 1, &p->inverse));
     plu_status status = PLU_NEW_ROWS(s, &inverse);
     for (int64_t k = 0; status == PLU_OK && k < s->engine->n; k++) {
         int64_t i = scaled->rows[k] - s->engine->first_row;
@@ -51,13 +51,13 @@ static plu_status refine_once(prover *p) {
     plu_engine *engine = p->equation.solver->engine;
     const plu_vectors *v = &engine->vectors;
     const plu_block *y = &p->product;
-    PLU_CHECK(engine->ops->multiply(engine, PLU_NO_TRANSPOSE, &p->error, y));
+    PLU_CHECK(engine->matrix->multiply(engine, PLU_NO_TRANSPOSE, &p->error, y));
     PLU_CHECK(plu_vectors_scale(v, engine->row_scale, false, y, y));
-    PLU_CHECK(engine->ops->solve_lower(engine, false, y));
+    PLU_CHECK(engine->factors->solve_lower(engine, false, y));
     PLU_CHECK(plu_vectors_scale(v, p->inverse, false, y, y));
     PLU_CHECK(plu_vectors_scale(v, engine->col_scale, false, y, y));
     PLU_CHECK(plu_vectors_scale(v, engine->row_scale, true, y, y));
-    PLU_CHECK(engine->ops->solve_lower(engine, true, y));
+    PLU_CHECK(engine->factors->solve_lower(engine, true, y));
     PLU_CHECK(plu_vectors_scale(v, engine->row_scale, false, y, y));
     return plu_vectors_add(v, -1, y, 1, &p->error);
 }

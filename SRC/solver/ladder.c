@@ -49,7 +49,8 @@ static double null_pivot_size(plu_type type, plu_fixing fixing) {
 static plu_pivot_rule pivot_rule(const plu_solver *s) {
     const plu_rung *rung = &s->ladder.rung;
     double epsilon = plu_epsilon(plu_factor_type(s));
-    double threshold = s->common.choices.pivoting == PLU_PIVOTING_SYMMETRIC ? 0 : s->common.settings.pivot_threshold;
+    double threshold =
+        s->common.choices.analysis.pivoting == PLU_PIVOTING_SYMMETRIC ? 0 : s->common.settings.pivot_threshold;
     bool singular = rung->strategy == PLU_SEARCHED || rung->fixing == PLU_FIXING_FAILED;
     if (!plu_fixes_pivots(rung))
         return (plu_pivot_rule){threshold, epsilon, singular ? epsilon : sqrt(epsilon), epsilon};
@@ -65,14 +66,20 @@ static plu_status make_plan(plu_solver *s) {
     double clock = plu_seconds();
     const plu_rung *rung = &ladder->rung;
     double null_pivot = null_pivot_size(s->engine->vectors.type, ladder->rung.fixing);
-    const plu_plan_request request = {rung->strategy, rung->balanced, rung->single,
-                                      null_pivot,     rung->last,     rung->last_count};
+    const plu_analysis_request request = {.options = &s->common.choices.analysis,
+                                          .hints = &s->common.hints,
+                                          .base = s->engine->base,
+                                          .least = rung->strategy,
+                                          .balanced = rung->balanced,
+                                          .null_pivot = null_pivot,
+                                          .last = rung->last,
+                                          .last_count = rung->last_count};
     ladder->planned = false;
     PLU_CHECK(report(s, "analyze", 0));
-    PLU_CHECK(s->engine->ops->plan(s->engine, &request, &ladder->rung.strategy));
+    PLU_CHECK(plu_engine_plan(s->engine, &request, rung->single, &ladder->rung.strategy));
     PLU_CHECK(report(s, "analyze", 1));
     ladder->planned = true, ladder->informed = s->engine->has_values, ladder->used = ladder->stale = false;
-    results->device = s->engine->on_gpu ? "gpu" : "cpu";
+    results->device = s->engine->factor_space->memory == PLU_DEVICE ? "gpu" : "cpu";
     results->pivoting = plu_strategy_name(ladder->rung.strategy);
     describe_precision(s);
     plu_lap(&clock, &results->analyze_seconds);
@@ -81,7 +88,7 @@ static plu_status make_plan(plu_solver *s) {
 
 static void forget_matrix(plu_solver *s) {
     plu_results *results = &s->common.results;
-    plu_release_rooms(s);
+    plu_release_workspaces(s);
     s->ladder = (plu_ladder){.bordered = s->common.hints.border_length > 0};
     *results = (plu_results){.n = (double)s->engine->n,
                              .nnz = results->nnz,
@@ -100,7 +107,7 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     if (!plu_same_choices(&common->choices, &common->settings.choices)) ladder->outdated = true;
     common->choices = common->settings.choices;
     ladder->stage = PLU_UNFACTORED, common->author = NULL;
-    plu_status status = s->engine->ops->import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
+    plu_status status = plu_engine_import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
     if (fresh) forget_matrix(s);
     plu_forget_diagnosis(s, true);
     if (status != PLU_OK) return status;
@@ -124,7 +131,7 @@ static plu_status factor(plu_solver *s) {
     const plu_pivot_rule rule = pivot_rule(s);
     *pivots = (plu_pivot_summary){.smallest = 1};
     PLU_CHECK(report(s, "factor", 0));
-    if (s->engine->n > 0) PLU_CHECK(s->engine->ops->factor(s->engine, ladder->rung.single, &rule, pivots));
+    if (s->engine->n > 0) PLU_CHECK(s->engine->factors->factor(s->engine, ladder->rung.single, &rule, pivots));
     PLU_CHECK(report(s, "factor", 1));
     ladder->stage = PLU_FACTORED, ladder->used = true;
     plu_forget_diagnosis(s, false);
@@ -142,7 +149,7 @@ static bool next_strategy(const plu_solver *s, plu_strategy *strategy) {
     int now = (int)*strategy, first = s->ladder.stale ? PLU_MAX(now, PLU_POSTPONED) : PLU_MAX(now + 1, PLU_MATCHED);
     for (int k = first; k <= PLU_SEARCHED; k++) {
         *strategy = (plu_strategy)k;
-        if (plu_strategy_allowed(&s->common.choices, *strategy)) return true;
+        if (plu_strategy_allowed(&s->common.choices.analysis, *strategy)) return true;
     }
     return false;
 }
@@ -220,7 +227,7 @@ static plu_status blame_scales(plu_solver *s, bool *blamed) {
     const plu_ladder *ladder = &s->ladder;
     double spread = 0;
     if (ladder->rung.strategy == PLU_POSTPONED && ladder->pivots.replaced > 0 && !ladder->rung.single &&
-        !s->diagnosis.singular && plu_strategy_allowed(&s->common.choices, PLU_MATCHED))
+        !s->diagnosis.singular && plu_strategy_allowed(&s->common.choices.analysis, PLU_MATCHED))
         PLU_CHECK(plu_spread_of_scales(s, &spread));
     *blamed = spread > pow(plu_epsilon(s->engine->vectors.type), -0.25);
     return PLU_OK;

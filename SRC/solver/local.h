@@ -8,7 +8,6 @@ typedef struct {
     plu_store store;   /* A, or with a border the matrix that stands in for it */
     plu_border border; /* zeroed if there is none */
     plu_analysis analysis;
-    bool blind;        /* the plan was made without values */
     bool scaled;       /* the store's values and scales are those of the last view */
     plu_sparse view;   /* that view; its arrays are valid only during the call that passed it */
     double *col_start; /* the analysis's, in the space */
@@ -20,9 +19,23 @@ typedef struct {
 
 static inline plu_local *plu_local_of(plu_engine *engine) { return (plu_local *)engine; }
 
-/* Refuses `what` on any other engine. */
-plu_status plu_require_local(plu_engine *engine, const char *what);
+/* local_matrix.c */
+extern const plu_matrix_ops plu_local_matrix_ops;
+/* From the view, into the store wherever it is; then scales them. */
+plu_status plu_local_load_values(plu_local *l);
+plu_status plu_local_scale_values(plu_local *l);
+/* Takes the store, without its values, and the vectors to a space. From a GPU there is no way back but the next. */
+plu_status plu_local_move(plu_local *l, plu_space *space);
+/* Takes the pattern to the host again from the view, during the call that passed it. */
+plu_status plu_local_import_again(plu_local *l);
+void plu_local_drop_matrix(plu_local *l);
 
+/* local_factors.c */
+extern const plu_factor_ops plu_local_factor_ops;
+plu_status plu_local_check_memory(const plu_local *l);
+void plu_local_drop_plan(plu_local *l);
+
+/* local_pivots.c */
 /* For each position, the row of A that was its pivot row. Also reads the scaled pivots, or the panels, unless NULL. */
 plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, int32_t *row_at);
 plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]);

@@ -74,7 +74,7 @@ static plu_status fill_basis(plu_solver *s, plu_transpose op, const plu_dense *b
     plu_equation e;
     plu_block x = {0};
     PLU_TRY(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
-    PLU_TRY(plu_reserve(s, PLU_ROOM_X, 1, &x));
+    PLU_TRY(plu_reserve(s, PLU_NULL_BASIS_VECTOR, 1, &x));
     PLU_TRY(PLU_NEW_ROWS(s, &values));
     PLU_TRY(plu_list_pivots(s, true, &pivots));
     for (int64_t j = 0, k = 0; j < basis->cols; j++) {

@@ -56,7 +56,7 @@ static plu_status basis_of(plu_null_space *null, const plu_vectors *v, int side,
     if (!null->given[side]) side = PLU_RIGHT;
     *basis = null->bases[side][conjugate];
     if (basis->cols > 0) return PLU_OK;
-    PLU_CHECK(plu_room_reserve(v, &null->rooms[side][conjugate], null->count, basis));
+    PLU_CHECK(plu_workspace_reserve(v, &null->workspaces[side][conjugate], null->count, basis));
     PLU_CHECK(plu_vectors_agree(v, upload(null, v, side, conjugate, basis)));
     PLU_CHECK(orthonormalize(null, v, basis));
     null->bases[side][conjugate] = *basis;
@@ -97,7 +97,7 @@ plu_status plu_project_rhs(const plu_vectors *v, const plu_projection *projectio
 
 void plu_null_space_forget_bases(plu_null_space *null) {
     for (int k = 0; k < 4; k++) {
-        plu_room_free(&null->rooms[k / 2][k % 2]);
+        plu_workspace_free(&null->workspaces[k / 2][k % 2]);
         null->bases[k / 2][k % 2] = (plu_block){0};
     }
 }

@@ -5,11 +5,11 @@
 enum { PLU_RIGHT, PLU_LEFT };
 
 typedef struct {
-    int64_t rows, count;       /* count is 0 if there are none */
-    double _Complex *given[2]; /* by side, on the host; the left is NULL if it is the right */
-    plu_room rooms[2][2];      /* by side, and by whether they are conjugated */
-    plu_block bases[2][2];     /* likewise; a basis without columns is not yet made */
-    plu_number *coefficients;  /* scratch, for `count` */
+    int64_t rows, count;            /* count is 0 if there are none */
+    double _Complex *given[2];      /* by side, on the host; the left is NULL if it is the right */
+    plu_workspace workspaces[2][2]; /* by side, and by whether they are conjugated */
+    plu_block bases[2][2];          /* likewise; a basis without columns is not yet made */
+    plu_number *coefficients;       /* scratch, for `count` */
 } plu_null_space;
 
 /* The bases for a solve with op(A): b has to be orthogonal to `of_b`, and x is made orthogonal to `of_x`. */

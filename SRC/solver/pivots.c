@@ -9,7 +9,7 @@ plu_status plu_list_pivots(plu_solver *s, bool scaled, plu_pivot_list *list) {
     PLU_CHECK(plu_vectors_agree(&engine->vectors, status));
     list->cols = list->rows + engine->n;
     if (engine->n == 0) return PLU_OK;
-    return engine->ops->pivots(engine, scaled, list->values, (int64_t *const[]){list->rows, list->cols});
+    return engine->factors->pivots(engine, scaled, list->values, (int64_t *const[]){list->rows, list->cols});
 }
 
 void plu_pivot_list_free(plu_solver *s, plu_pivot_list *list) {
@@ -43,7 +43,7 @@ static plu_status vouch_for_inertia(plu_solver *s, const plu_pivot_list *scaled)
 /* The factors are not changed, since the caller may hold their orders. */
 static plu_status vouch_for_pivots(plu_solver *s, const plu_pivot_list *scaled) {
     bool hermitian = false, exact = false;
-    if (s->common.choices.pivoting == PLU_PIVOTING_SYMMETRIC) PLU_CHECK(plu_is_hermitian(s, &hermitian));
+    if (s->common.choices.analysis.pivoting == PLU_PIVOTING_SYMMETRIC) PLU_CHECK(plu_is_hermitian(s, &hermitian));
     if (hermitian) return vouch_for_inertia(s, scaled);
     PLU_CHECK(plu_factors_are_exact(s, &exact));
     if (exact) return PLU_OK;

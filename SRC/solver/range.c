@@ -25,7 +25,7 @@ static plu_status find_left_vector(plu_equation *e, const plu_residual_norms *no
     PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, &largest, 1));
     for (int64_t i = 0; largest > 0 && i < v->rows; i++) rows->left[i] /= largest;
     PLU_CHECK(plu_equation_adjoint(e, &adjoint));
-    PLU_CHECK(plu_reserve(s, PLU_ROOM_SPREAD, 1, &w));
+    PLU_CHECK(plu_reserve(s, PLU_RANGE_VECTOR, 1, &w));
     PLU_CHECK(plu_write_scaled(s, rows->left, adjoint.unit, false, &w));
     for (int pass = 0; pass < 2; pass++) PLU_CHECK(plu_keep_null_part(&adjoint, &w));
     return plu_read_scaled(s, &w, adjoint.unit, true, rows->left);
@@ -104,7 +104,7 @@ static plu_status try_undeflated(plu_equation *e, double tolerance, bool repair,
     plu_residual_norms norms = {0};
     plu_iterate other = {.b = one->b, .norms = &norms};
     e->deflated = false;
-    PLU_TRY(plu_reserve(e->solver, PLU_ROOM_SPREAD, 1, &other.x));
+    PLU_TRY(plu_reserve(e->solver, PLU_RANGE_VECTOR, 1, &other.x));
     PLU_TRY(plu_attempt(e, &other));
     if (repair) PLU_TRY(plu_improve_by_refinement(e, tolerance, &other));
     if (repair) PLU_TRY(plu_improve_small_rows(e, tolerance, &other));

@@ -8,15 +8,15 @@ static bool improves(const plu_residual_norms *now, const plu_residual_norms *be
 }
 
 /* One step for the columns first .. first + count - 1, of which only the active ones are changed. */
-static plu_status step(const plu_linear_map *a, double target, const plu_block *room, const plu_iterate *it,
+static plu_status step(const plu_linear_map *a, double target, const plu_block *workspace, const plu_iterate *it,
                        int64_t first, int64_t count, bool *active) {
     const plu_vectors *v = a->vectors;
     const plu_block b = plu_columns(v, &it->b, first, count), r = plu_columns(v, &it->r, first, count);
-    const plu_block trials = plu_columns(v, room, first, count);
+    const plu_block trials = plu_columns(v, workspace, first, count);
     plu_residual_norms norms[PLU_BATCH];
     PLU_CHECK(a->precondition(a->self, &r, &trials));
     for (int64_t j = first; j < first + count; j++) {
-        const plu_block x = plu_column(v, &it->x, j), trial = plu_column(v, room, j);
+        const plu_block x = plu_column(v, &it->x, j), trial = plu_column(v, workspace, j);
         if (active[j]) PLU_CHECK(plu_vectors_add(v, 1, &x, 1, &trial));
     }
     PLU_CHECK(a->residual(a->self, &b, &trials, &r, norms + first));
@@ -24,15 +24,15 @@ static plu_status step(const plu_linear_map *a, double target, const plu_block *
         if (!active[j]) continue;
         active[j] = norms[j].error > target && improves(&norms[j], &it->norms[j], target, 0.5);
         if (!improves(&norms[j], &it->norms[j], target, 1)) continue;
-        const plu_block x = plu_column(v, &it->x, j), trial = plu_column(v, room, j);
+        const plu_block x = plu_column(v, &it->x, j), trial = plu_column(v, workspace, j);
         PLU_CHECK(plu_vectors_copy(v, &trial, &x));
         it->norms[j] = norms[j];
     }
     return PLU_OK;
 }
 
-plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
-                      int *steps) {
+plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu_workspace *workspace,
+                      const plu_iterate *it, int *steps) {
     bool active[PLU_BATCH] = {0};
     int64_t first = 0, end = it->b.cols;
     for (int64_t j = 0; j < end; j++) active[j] = it->norms[j].error > target && isfinite(it->norms[j].error);
@@ -41,7 +41,7 @@ plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu
         while (first < end && !active[end - 1]) end--;
         if (first == end) break;
         plu_block trials = {0};
-        PLU_CHECK(plu_room_reserve(a->vectors, room, it->b.cols, &trials));
+        PLU_CHECK(plu_workspace_reserve(a->vectors, workspace, it->b.cols, &trials));
         PLU_CHECK(step(a, target, &trials, it, first, end - first, active));
     }
     return PLU_OK;

@@ -23,6 +23,6 @@ static inline double plu_normwise_error(const plu_residual_norms *norms) {
 }
 
 /* Refines each column until its error is at most `target`, or neither that nor the normwise one halves. r is spoiled.
- * `room` is touched only if a step is needed. Adds the steps taken to *steps. */
-plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu_room *room, const plu_iterate *it,
-                      int *steps);
+ * `workspace` is touched only if a step is needed. Adds the steps taken to *steps. */
+plu_status plu_refine(const plu_linear_map *a, double target, int max_steps, plu_workspace *workspace,
+                      const plu_iterate *it, int *steps);

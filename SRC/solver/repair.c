@@ -9,7 +9,7 @@ enum {
 plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it) {
     plu_solver *s = e->solver;
     return plu_refine(&e->callbacks, PLU_MARGIN * tolerance, s->common.settings.max_refinement_steps,
-                      &s->rooms[PLU_ROOM_TRIAL], it, &e->refinement_steps);
+                      &s->workspaces[PLU_REPAIR_TRIALS], it, &e->refinement_steps);
 }
 
 typedef struct {
@@ -43,7 +43,7 @@ static plu_status step_on_small_rows(plu_equation *e, double tolerance, const pl
     const plu_vectors *v = e->callbacks.vectors;
     plu_residual_norms norms[PLU_BATCH];
     plu_iterate trials = {.b = it->b, .norms = norms};
-    PLU_CHECK(plu_reserve(e->solver, PLU_ROOM_TRIAL, it->b.cols, &trials.x));
+    PLU_CHECK(plu_reserve(e->solver, PLU_REPAIR_TRIALS, it->b.cols, &trials.x));
     PLU_CHECK(correct_small_rows(e, it, columns, &trials.x));
     PLU_CHECK(plu_measure(e, &trials));
     for (int64_t j = 0; j < it->b.cols; j++) {
@@ -118,7 +118,7 @@ static plu_status improve_by_gmres(plu_equation *e, double tolerance, plu_iterat
                               .precondition = correct_by_gmres,
                               .residual = corrector_residual};
     PLU_CHECK(plu_measure(e, one));
-    return plu_refine(&a, PLU_MARGIN * tolerance, max_steps, &e->solver->rooms[PLU_ROOM_TRIAL], one, &cycles);
+    return plu_refine(&a, PLU_MARGIN * tolerance, max_steps, &e->solver->workspaces[PLU_REPAIR_TRIALS], one, &cycles);
 }
 
 plu_status plu_repair(plu_equation *e, double tolerance, bool thorough, plu_iterate *it) {

@@ -1,6 +1,7 @@
 /* results.c: the table of the solver's results. */
 #include "solver/results.h"
 #include "base/options.h"
+#include "base/type.h"
 
 #include <string.h>
 
@@ -92,4 +93,23 @@ plu_status plu_results_text(plu_context *context, const plu_results *results, co
     memcpy(text, (const char *)results + offset, sizeof *text);
     if (!*text) *text = "none";
     return PLU_OK;
+}
+
+void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results) {
+    int32_t largest = 0;
+    for (int32_t f = 0; f < plan->tree.front_count; f++)
+        largest = PLU_MAX(largest, plan->tree.fronts[f].s + plan->tree.fronts[f].u);
+    results->largest_front = largest;
+    results->fronts = plan->tree.front_count;
+    results->factor_nnz = (double)plan->layout.size;
+    results->flops = (plu_is_complex(type) ? 4 : 1) * plan->layout.flops;
+}
+
+void plu_add_figures(const plu_analysis_figures *figures, plu_results *results) {
+    if (figures->ordering) results->ordering = figures->ordering;
+    results->delayed_pivots = figures->delayed_pivots;
+    results->matching_seconds += figures->matching_seconds;
+    results->ordering_seconds += figures->ordering_seconds;
+    results->symbolic_seconds += figures->symbolic_seconds;
+    results->search_seconds += figures->search_seconds;
 }

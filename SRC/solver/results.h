@@ -1,6 +1,6 @@
 /* results.h: what a solver has found, and how it is read by key. */
 #pragma once
-#include "base/context.h"
+#include "analyze/analysis.h"
 
 typedef struct {
     double n, nnz, factor_nnz, flops, fronts, largest_front, factor_bytes;
@@ -17,9 +17,6 @@ typedef struct {
 plu_status plu_results_number(plu_context *context, const plu_results *results, const char *key, double *value);
 plu_status plu_results_text(plu_context *context, const plu_results *results, const char *key, const char **text);
 
-/* Adds the time since *clock to *total, and restarts the clock. */
-static inline void plu_lap(double *clock, double *total) {
-    double now = plu_seconds();
-    *total += now - *clock;
-    *clock = now;
-}
+/* Sets the results that describe a plan, and adds an analysis's figures to the others. */
+void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results);
+void plu_add_figures(const plu_analysis_figures *figures, plu_results *results);

@@ -13,7 +13,7 @@ plu_status plu_check_border_view(plu_solver *s, const char *name, const plu_dens
                     plu_type_name(view->type), count, cols, plu_type_name(type));
 }
 
-/* A half solve, and the room for one batch of it. */
+/* A half solve, and the workspace for one batch of it. */
 typedef struct {
     plu_solver *solver;
     const plu_vectors *v;
@@ -103,10 +103,11 @@ static plu_status run(half *h, plu_status (*step)(half *, int64_t, plu_status *)
     h->v = &s->engine->vectors, h->border = &plu_local_of(s->engine)->border;
     for (int64_t first = 0; first < h->b->cols; first += PLU_BATCH) {
         int64_t count = PLU_MIN(PLU_BATCH, h->b->cols - first);
-        plu_block room = {0};
-        PLU_CHECK(plu_room_reserve(h->v, &s->rooms[PLU_ROOM_HALF], 3 * count + 1, &room));
-        h->rhs = plu_columns(h->v, &room, 0, count), h->solution = plu_columns(h->v, &room, count, count);
-        h->border_rows = plu_columns(h->v, &room, 2 * count, count), h->spare = plu_column(h->v, &room, 3 * count);
+        plu_block workspace = {0};
+        PLU_CHECK(plu_workspace_reserve(h->v, &s->workspaces[PLU_SCHUR_SOLVE_BATCH], 3 * count + 1, &workspace));
+        h->rhs = plu_columns(h->v, &workspace, 0, count), h->solution = plu_columns(h->v, &workspace, count, count);
+        h->border_rows = plu_columns(h->v, &workspace, 2 * count, count),
+        h->spare = plu_column(h->v, &workspace, 3 * count);
         h->border_rows.rows = h->border->count;
         PLU_CHECK(step(h, first, &outcome));
     }

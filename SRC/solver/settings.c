@@ -1,6 +1,8 @@
 /* settings.c: the table of the solver's options, which every interface and the manual read. */
 #include "solver/settings.h"
 
+#include <string.h>
+
 #define AT(field) offsetof(plu_settings, field)
 
 const plu_option plu_solver_options[] = {
@@ -10,18 +12,18 @@ const plu_option plu_solver_options[] = {
      "bytes of GPU memory, such as 6e9, beyond which factors are kept on the host. auto is what is free"},
     {"threads", PLU_OPTION_INTEGER, AT(threads), "auto", 1, 1024, "auto",
      "host threads, from 1 to 1024. auto is OpenMP's number when the handle was created"},
-    {"ordering", PLU_OPTION_WORD, AT(choices.ordering), "auto|metis|dissection|natural", 0, 0, "auto",
+    {"ordering", PLU_OPTION_WORD, AT(choices.analysis.ordering), "auto|metis|dissection|natural", 0, 0, "auto",
      "auto, metis, dissection (PanelLU's parallel nested dissection) or natural"},
-    {"matching", PLU_OPTION_WORD, AT(choices.matching), "auto|on|off", 0, 0, "auto",
+    {"matching", PLU_OPTION_WORD, AT(choices.analysis.matching), "auto|on|off", 0, 0, "auto",
      "auto, on or off: permute large entries onto the diagonal. auto does so where the diagonal proves weak"},
-    {"pivoting", PLU_OPTION_WORD, AT(choices.pivoting), "auto|static|symmetric|search", 0, 0, "auto",
+    {"pivoting", PLU_OPTION_WORD, AT(choices.analysis.pivoting), "auto|static|symmetric|search", 0, 0, "auto",
      "auto searches for pivots on the host when all else fails, static never, search always. symmetric neither "
      "matches nor interchanges rows, so that the pivots' signs give the inertia"},
     {"pivot_threshold", PLU_OPTION_REAL, AT(pivot_threshold), NULL, 0, 1, "0.1",
      "from 0 to 1: a diagonal pivot is kept if it reaches this share of the largest candidate"},
     {"precision", PLU_OPTION_WORD, AT(choices.precision), "full|mixed", 0, 0, "full",
      "full or mixed. mixed factors a double matrix in float and refines, and returns to double if that fails"},
-    {"structural_check", PLU_OPTION_WORD, AT(choices.structural_check), "off|on", 0, 0, "on",
+    {"structural_check", PLU_OPTION_WORD, AT(choices.analysis.structural_check), "off|on", 0, 0, "on",
      "on refuses a matrix whose pattern of nonzeros makes it singular, off factors it as any other singular one"},
     {"check", PLU_OPTION_WORD, AT(check), "on|report|off", 0, 0, "on",
      "on checks and repairs each solution, report checks it but does not factor again or, as a rule, refine, off "
@@ -38,9 +40,8 @@ const plu_option plu_solver_options[] = {
 };
 
 bool plu_same_choices(const plu_choices *a, const plu_choices *b) {
-    return a->device == b->device && a->ordering == b->ordering && a->matching == b->matching &&
-           a->pivoting == b->pivoting && a->precision == b->precision && a->structural_check == b->structural_check &&
-           a->device_memory_limit == b->device_memory_limit;
+    return memcmp(&a->analysis, &b->analysis, sizeof a->analysis) == 0 && a->device == b->device &&
+           a->precision == b->precision && a->device_memory_limit == b->device_memory_limit;
 }
 
 const char *plu_option_at(int index, const char **default_value, const char **help) {

@@ -1,17 +1,16 @@
 /* settings.h: the solver's options. */
 #pragma once
+#include "analyze/analysis.h"
 #include "base/options.h"
 
 enum { PLU_DEVICE_AUTO, PLU_DEVICE_CPU, PLU_DEVICE_GPU };
-enum { PLU_ORDERING_AUTO, PLU_ORDERING_METIS, PLU_ORDERING_DISSECTION, PLU_ORDERING_NATURAL };
-enum { PLU_MATCHING_AUTO, PLU_MATCHING_ON, PLU_MATCHING_OFF };
-enum { PLU_PIVOTING_AUTO, PLU_PIVOTING_STATIC, PLU_PIVOTING_SYMMETRIC, PLU_PIVOTING_SEARCH };
 enum { PLU_PRECISION_FULL, PLU_PRECISION_MIXED };
 enum { PLU_CHECK_ON, PLU_CHECK_REPORT, PLU_CHECK_OFF };
 
 /* The options that an analysis depends on. */
 typedef struct {
-    int device, ordering, matching, pivoting, precision, structural_check;
+    plu_analysis_options analysis;
+    int device, precision;
     double device_memory_limit;
 } plu_choices;
 

@@ -124,7 +124,7 @@ static plu_status batch_is_settled(void *self, bool *settled) {
     *settled = q->check != PLU_CHECK_ON || t->failed >= 0 || (t->vague < 0 && is_accurate(t));
     plu_verdict verdict = q->solver->diagnosis.verdict;
     if (*settled || t->vague >= 0 || (q->solver->diagnosis.singular && verdict != PLU_DEFICIENT)) return PLU_OK;
-    PLU_CHECK(plu_reserve(q->solver, PLU_ROOM_BEST, t->it.x.cols, &t->best.x));
+    PLU_CHECK(plu_reserve(q->solver, PLU_SOLVE_BEST, t->it.x.cols, &t->best.x));
     return keep_better(q->v, &t->it, &t->best);
 }
 
@@ -135,7 +135,7 @@ static plu_status name_deficiency(const request *q, int64_t failed) {
     double deficiency = s->common.results.rank_deficiency;
     int64_t column = 0;
     char rank[48] = "";
-    PLU_CHECK(s->engine->ops->column_at(s->engine, s->ladder.pivots.smallest_position, &column));
+    PLU_CHECK(s->engine->factors->column_at(s->engine, s->ladder.pivots.smallest_position, &column));
     if (deficiency > 0) (void)snprintf(rank, sizeof rank, "its rank deficiency is %.0f, and ", deficiency);
     plu_set_message(context,
                     "A is singular to working precision (%sits smallest scaled pivot, %.1e, is in column %" PRId64 ")",
@@ -191,7 +191,7 @@ static plu_status solve_checked(request *q, int64_t first, const plu_block *b, c
     return PLU_OK;
 }
 
-/* Which of B and X have to pass through room of our own. All ranks must go the same way. */
+/* Which of B and X have to pass through a workspace. All ranks must go the same way. */
 static plu_status choose_staging(const request *q, bool *stage_b, bool *stage_x) {
     plu_memory memory = q->v->space->memory;
     bool projected = q->solver->null_space.count > 0, checked = q->check != PLU_CHECK_OFF;
@@ -207,8 +207,8 @@ static plu_status solve_batch(request *q, int64_t first, int64_t count, bool sta
     const plu_projection *p = &q->equation.projection;
     const plu_block given = plu_block_of(q->b), wanted = plu_block_of(q->x);
     plu_block b = plu_columns(q->v, &given, first, count), x = plu_columns(q->v, &wanted, first, count);
-    if (stage_b) PLU_CHECK(plu_reserve(s, PLU_ROOM_B, count, &b));
-    if (stage_x) PLU_CHECK(plu_reserve(s, PLU_ROOM_X, count, &x));
+    if (stage_b) PLU_CHECK(plu_reserve(s, PLU_SOLVE_B, count, &b));
+    if (stage_x) PLU_CHECK(plu_reserve(s, PLU_SOLVE_X, count, &x));
     if (stage_b) PLU_CHECK(plu_fetch_columns(s, q->b, first, &b));
     if (q->check == PLU_CHECK_OFF)
         PLU_CHECK(plu_apply_factors(&q->equation, &b, &x));

@@ -107,16 +107,16 @@ static plu_status step(group *g, bool *any_left) {
 
 static plu_status minimize(group *g, int64_t count) {
     plu_solver *s = g->equation->solver;
-    plu_block room = {0};
+    plu_block workspace = {0};
     double *shares = NULL;
     bool any_left = true;
-    PLU_CHECK(plu_reserve(s, PLU_ROOM_SPREAD, 3 * count + 1, &room));
-    PLU_CHECK(plu_reserve_reals(s, PLU_ROOM_SHARES, count, &shares));
-    g->work = plu_columns(g->v, &room, 0, count), g->product = plu_column(g->v, &room, 3 * count);
+    PLU_CHECK(plu_reserve(s, PLU_SPREAD_VECTORS, 3 * count + 1, &workspace));
+    PLU_CHECK(plu_reserve_reals(s, PLU_SPREAD_SHARES, count, &shares));
+    g->work = plu_columns(g->v, &workspace, 0, count), g->product = plu_column(g->v, &workspace, 3 * count);
     for (int64_t j = 0; j < count; j++) {
         column *c = &g->columns[j];
-        c->work = plu_column(g->v, &room, j), c->rest = plu_column(g->v, &room, count + j);
-        c->direction = plu_column(g->v, &room, 2 * count + j), c->shares = shares + j * g->v->rows;
+        c->work = plu_column(g->v, &workspace, j), c->rest = plu_column(g->v, &workspace, count + j);
+        c->direction = plu_column(g->v, &workspace, 2 * count + j), c->shares = shares + j * g->v->rows;
         PLU_CHECK(start_column(g, c));
     }
     for (int k = 0; any_left && k < s->common.settings.max_refinement_steps; k++, g->equation->refinement_steps++)

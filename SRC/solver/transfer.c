@@ -1,4 +1,4 @@
-/* transfer.c: moves vectors between the caller's arrays, the solver's space and its room on the host. */
+/* transfer.c: moves vectors between the caller's arrays, the solver's space and its workspace on the host. */
 #include "base/fingerprint.h"
 #include "matrix/view.h"
 #include "solver/handle.h"
@@ -43,7 +43,7 @@ plu_status plu_host_vector(plu_solver *s, void **values) {
     plu_vectors on_host = s->engine->vectors;
     plu_block block = {0};
     on_host.space = &s->common.host;
-    PLU_CHECK(plu_room_reserve(&on_host, &s->on_host, 1, &block));
+    PLU_CHECK(plu_workspace_reserve(&on_host, &s->on_host, 1, &block));
     *values = block.values;
     return PLU_OK;
 }
@@ -57,7 +57,7 @@ plu_status plu_move_vector(plu_solver *s, const plu_block *x, plu_memory to) {
 plu_status plu_read_scaled(plu_solver *s, const plu_block *x, const double *scale, bool divide, double complex *to) {
     const plu_vectors *v = &s->engine->vectors;
     plu_block scaled = *x;
-    if (scale) PLU_CHECK(plu_reserve(s, PLU_ROOM_SCALED, 1, &scaled));
+    if (scale) PLU_CHECK(plu_reserve(s, PLU_TRANSFER_SCALED, 1, &scaled));
     if (scale) PLU_CHECK(plu_vectors_scale(v, scale, divide, x, &scaled));
     PLU_CHECK(plu_move_vector(s, &scaled, PLU_HOST));
     for (int64_t i = 0; i < v->rows; i++) to[i] = plu_value_at(s->on_host.values, v->type, i);
@@ -139,11 +139,11 @@ plu_status plu_scales_are_wild(plu_solver *s, bool *wild) {
     return PLU_OK;
 }
 
-plu_status plu_reserve_reals(plu_solver *s, int room, int64_t cols, double **values) {
+plu_status plu_reserve_reals(plu_solver *s, int workspace, int64_t cols, double **values) {
     plu_vectors reals = s->engine->vectors;
     plu_block block = {0};
     reals.type = PLU_DOUBLE;
-    PLU_CHECK(plu_room_reserve(&reals, &s->rooms[room], cols, &block));
+    PLU_CHECK(plu_workspace_reserve(&reals, &s->workspaces[workspace], cols, &block));
     *values = block.values;
     return PLU_OK;
 }

@@ -14,21 +14,22 @@ plu_status plu_vectors_agree_alike(const plu_vectors *v, plu_status status, cons
     return bounds[0] == -bounds[1] ? PLU_OK : plu_fail(v->space->context, PLU_ERR_ARG, "the ranks differ in %s", what);
 }
 
-plu_status plu_room_reserve(const plu_vectors *v, plu_room *room, int64_t cols, plu_block *block) {
-    if (cols > room->cols) {
-        plu_room_free(room);
-        room->space = v->space;
-        plu_status status = plu_space_new(v->space, &room->values, PLU_MAX(v->rows * cols, 1), plu_type_size(v->type));
+plu_status plu_workspace_reserve(const plu_vectors *v, plu_workspace *workspace, int64_t cols, plu_block *block) {
+    if (cols > workspace->cols) {
+        plu_workspace_free(workspace);
+        workspace->space = v->space;
+        plu_status status =
+            plu_space_new(v->space, &workspace->values, PLU_MAX(v->rows * cols, 1), plu_type_size(v->type));
         PLU_CHECK(plu_vectors_agree(v, status));
-        room->cols = cols;
+        workspace->cols = cols;
     }
-    *block = (plu_block){room->values, v->rows, cols, v->rows};
+    *block = (plu_block){workspace->values, v->rows, cols, v->rows};
     return PLU_OK;
 }
 
-void plu_room_free(plu_room *room) {
-    plu_space_free(room->space, room->values);
-    *room = (plu_room){0};
+void plu_workspace_free(plu_workspace *workspace) {
+    plu_space_free(workspace->space, workspace->values);
+    *workspace = (plu_workspace){0};
 }
 
 plu_status plu_vectors_copy(const plu_vectors *v, const plu_block *from, const plu_block *to) {

@@ -28,7 +28,7 @@ typedef struct {
     plu_space *space;
     void *values;
     int64_t cols;
-} plu_room;
+} plu_workspace;
 
 static inline plu_status plu_vectors_agree(const plu_vectors *v, plu_status status) {
     plu_status worst = v->ranks.agree ? v->ranks.agree(v->ranks.self, status) : status;
@@ -59,8 +59,8 @@ static inline plu_dense plu_view_of(const plu_vectors *v, const plu_block *block
 }
 
 /* Growing loses the contents. */
-plu_status plu_room_reserve(const plu_vectors *v, plu_room *room, int64_t cols, plu_block *block);
-void plu_room_free(plu_room *room); /* not collective */
+plu_status plu_workspace_reserve(const plu_vectors *v, plu_workspace *workspace, int64_t cols, plu_block *block);
+void plu_workspace_free(plu_workspace *workspace); /* not collective */
 
 plu_status plu_vectors_copy(const plu_vectors *v, const plu_block *from, const plu_block *to);
 /* The rest take single vectors, except for `basis`. */

@@ -222,17 +222,17 @@ static plu_status hand_over(search *h, plu_weakest *found) {
 
 static plu_status open_search(search *h) {
     plu_solver *s = h->solver;
-    plu_block room = {0};
-    PLU_CHECK(plu_reserve(s, PLU_ROOM_PROBE, 5, &room));
+    plu_block workspace = {0};
+    PLU_CHECK(plu_reserve(s, PLU_WEAKEST_VECTORS, 5, &workspace));
     for (int which = PLU_RIGHT; which <= PLU_LEFT; which++) {
         side *a = &h->sides[which];
-        a->x = plu_column(h->v, &room, which), a->rhs = plu_column(h->v, &room, 2 + which);
+        a->x = plu_column(h->v, &workspace, which), a->rhs = plu_column(h->v, &workspace, 2 + which);
         PLU_CHECK(
             plu_equation_open(s, which == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &a->equation));
         PLU_CHECK(PLU_NEW_ROWS(s, &a->values));
         PLU_CHECK(PLU_NEW_ROWS(s, &a->sizes));
     }
-    h->zero = plu_column(h->v, &room, 4);
+    h->zero = plu_column(h->v, &workspace, 4);
     PLU_CHECK(PLU_NEW_ROWS(s, &h->scratch));
     PLU_CHECK(PLU_NEW_ROWS(s, &h->before));
     return plu_vectors_zero(h->v, &h->zero);

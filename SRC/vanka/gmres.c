@@ -28,10 +28,10 @@ struct plu_gmres {
     plu_operand operand;
     const plu_store *a; /* during a solve: the operand's, Vanka's, or NULL for the callback */
     plu_vectors vectors;
-    plu_room columns; /* b, x and a spare one */
+    plu_workspace columns; /* b, x and a spare one */
     plu_row_weights weights;
     plu_linear_map system;
-    plu_fgmres_room room;
+    plu_fgmres_workspace workspace;
     plu_fgmres_outcome worst;
 };
 
@@ -65,9 +65,9 @@ plu_status plu_gmres_create_on(const plu_heap *heap, plu_gmres **gmres) {
 plu_status plu_gmres_create(plu_gmres **gmres) { return plu_gmres_create_on(NULL, gmres); }
 
 static void free_vectors(plu_gmres *gmres) {
-    plu_room_free(&gmres->columns);
+    plu_workspace_free(&gmres->columns);
     plu_row_weights_free(&gmres->weights);
-    plu_fgmres_room_free(&gmres->common.context, &gmres->room);
+    plu_fgmres_workspace_free(&gmres->common.context, &gmres->workspace);
 }
 
 void plu_gmres_destroy(plu_gmres *gmres) {
@@ -192,7 +192,7 @@ static plu_status weigh_rows(plu_gmres *gmres) {
     gmres->system =
         (plu_linear_map){.vectors = v, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
     if (!gmres->settings.scaling || v->rows == 0) return PLU_OK;
-    PLU_CHECK(plu_room_reserve(v, &gmres->columns, 3, &work));
+    PLU_CHECK(plu_workspace_reserve(v, &gmres->columns, 3, &work));
     PLU_CHECK(a ? plu_weigh_matrix(v, &a->scaled.a, vanka ? vanka->inverses.first_pressure : INT32_MAX, &gmres->weights)
                 : plu_weigh_operator(&gmres->system, &work, &gmres->weights));
     gmres->system.weight = gmres->weights.weight;
@@ -230,7 +230,7 @@ static plu_status iterate(plu_gmres *gmres, plu_fgmres_goal goal, const plu_bloc
     *outcome = (plu_fgmres_outcome){0};
     do {
         plu_fgmres_outcome run;
-        PLU_CHECK(plu_fgmres(&gmres->system, &goal, &gmres->room, b, x, &run));
+        PLU_CHECK(plu_fgmres(&gmres->system, &goal, &gmres->workspace, b, x, &run));
         outcome->steps += run.steps, outcome->reduction = run.reduction;
         goal.max_steps -= run.steps, goal.restart = PLU_MIN(goal.restart, run.steps) / 2, goal.has_guess = true;
     } while (outcome->reduction > goal.reduction && goal.max_steps > 0 && goal.restart > 0);
@@ -258,7 +258,7 @@ static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, co
     const plu_vectors *v = &gmres->vectors;
     plu_block all;
     plu_fgmres_outcome outcome;
-    PLU_CHECK(plu_room_reserve(v, &gmres->columns, 3, &all));
+    PLU_CHECK(plu_workspace_reserve(v, &gmres->columns, 3, &all));
     const plu_block own_b = plu_column(v, &all, 0), own_x = plu_column(v, &all, 1), spare = plu_column(v, &all, 2);
     PLU_CHECK(plu_take_column(&gmres->common, b, j, v->space->memory, own_b.values));
     if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->common, x, j, v->space->memory, own_x.values));

@@ -66,7 +66,8 @@ static void fill_low_rank(int n, double density, uint64_t *seed, square a) {
             u[i] = chance(seed, sqrt(density / 2)) ? whole(seed) : 0;
             v[i] = symmetric ? u[i] : chance(seed, sqrt(density / 2)) ? whole(seed) : 0;
         }
-        for (int k = 0; k < n * n; k++) a[k / n][k % n] += u[k / n] * v[k % n];
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++) a[i][j] += u[i] * v[j];
     }
 }
 
@@ -126,7 +127,7 @@ precise square_invert(int n, square a, bool interchange, square inverse) {
 
 int square_rank(int rows, int cols, square a) {
     const int64_t prime = 2147483629;
-    int64_t work[MOST_ORDER][MOST_ORDER];
+    int64_t work[MOST_ORDER][MOST_ORDER] = {{0}};
     bool used[MOST_ORDER] = {0};
     int rank = 0;
     for (int k = 0; k < rows * cols; k++) work[k / cols][k % cols] = (int64_t)creall(a[k / cols][k % cols]) % prime;

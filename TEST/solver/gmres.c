@@ -38,10 +38,10 @@ static plu_fgmres_outcome run(plu_type type, const plu_fgmres_goal *goal, const 
     for (int i = 0; i < N; i++) weight[i] = ldexp(1, i % 5);
     const plu_linear_map a = {&vectors, &(diagonal){type, 0}, multiply, precondition, NULL, weight};
     const plu_block b_block = plu_block_of(b), x_block = plu_block_of(x);
-    plu_fgmres_room room = {0};
+    plu_fgmres_workspace room = {0};
     plu_fgmres_outcome outcome = {0};
     PLU_EXPECT(plu_fgmres(&a, goal, &room, &b_block, &x_block, &outcome) == PLU_OK);
-    plu_fgmres_room_free(&context, &room);
+    plu_fgmres_workspace_free(&context, &room);
     for (int i = 0; i < N; i++) {
         squares[0] += pow(weight[i] * cabs(vectors_at(b, i, 0) - eigenvalue(type, i) * vectors_at(x, i, 0)), 2);
         squares[1] += pow(weight[i] * cabs(vectors_at(b, i, 0)), 2);

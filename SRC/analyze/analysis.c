@@ -1,11 +1,12 @@
-/* strategy.c: see strategy.h. */
-#include "solver/strategy.h"
+/* analysis.c: see analysis.h. */
+#include "analyze/analysis.h"
 #include "analyze/balance.h"
 #include "analyze/matching.h"
 #include "analyze/ordering.h"
 #include "analyze/pivot_search.h"
 #include "analyze/postpone.h"
 #include "analyze/triangular.h"
+#include "base/options.h"
 #include "base/type.h"
 #include "matrix/kernels.h"
 
@@ -19,7 +20,9 @@ static const double NEARLY_SYMMETRIC = 1.25;
 enum { LISTED = 5 }; /* rows or columns in a message */
 
 typedef struct {
-    plu_common *common;
+    const plu_analysis_options *options;
+    const plu_hints *hints;
+    plu_analysis_figures *figures;
     plu_context *context;
     const plu_scaled *a;
     int32_t n;
@@ -31,11 +34,11 @@ typedef struct {
     plu_graph graph; /* under row_of_col, once it is built */
 } analyst;
 
-bool plu_strategy_allowed(const plu_choices *choices, plu_strategy strategy) {
-    if (choices->pivoting == PLU_PIVOTING_SYMMETRIC) return strategy <= PLU_POSTPONED;
-    if (strategy == PLU_SEARCHED) return choices->pivoting != PLU_PIVOTING_STATIC;
-    if (choices->pivoting == PLU_PIVOTING_SEARCH) return false;
-    return choices->matching != (strategy == PLU_MATCHED ? PLU_MATCHING_OFF : PLU_MATCHING_ON);
+bool plu_strategy_allowed(const plu_analysis_options *options, plu_strategy strategy) {
+    if (options->pivoting == PLU_PIVOTING_SYMMETRIC) return strategy <= PLU_POSTPONED;
+    if (strategy == PLU_SEARCHED) return options->pivoting != PLU_PIVOTING_STATIC;
+    if (options->pivoting == PLU_PIVOTING_SEARCH) return false;
+    return options->matching != (strategy == PLU_MATCHED ? PLU_MATCHING_OFF : PLU_MATCHING_ON);
 }
 
 const char *plu_strategy_name(plu_strategy strategy) {
@@ -45,7 +48,7 @@ const char *plu_strategy_name(plu_strategy strategy) {
 
 static plu_status build_graph(analyst *w) {
     if (!w->graph.start) PLU_CHECK(plu_graph_build(w->context, &w->a->a, w->row_of_col, &w->graph));
-    plu_lap(&w->clock, &w->common->results.ordering_seconds);
+    plu_lap(&w->clock, &w->figures->ordering_seconds);
     return PLU_OK;
 }
 
@@ -59,24 +62,24 @@ static plu_status is_saddle_point(analyst *w, int32_t weak, bool *saddle) {
 }
 
 static plu_status choose(analyst *w, plu_strategy least, plu_strategy *strategy) {
-    const plu_choices *choices = &w->common->choices;
+    const plu_analysis_options *options = w->options;
     *strategy = PLU_PLAIN;
     if (!w->a->a.values) return PLU_OK;
-    if (least <= PLU_POSTPONED && plu_strategy_allowed(choices, PLU_PLAIN)) {
+    if (least <= PLU_POSTPONED && plu_strategy_allowed(options, PLU_PLAIN)) {
         bool postpone = true;
         PLU_CHECK(PLU_NEW(w->context, &w->weak, w->n));
         int32_t weak = plu_find_weak(w->context, w->a, WEAK, w->weak);
-        plu_lap(&w->clock, &w->common->results.matching_seconds);
+        plu_lap(&w->clock, &w->figures->matching_seconds);
         if (weak == 0 && least == PLU_PLAIN) return PLU_OK;
-        if (weak > 0 && plu_strategy_allowed(choices, PLU_MATCHED)) PLU_CHECK(is_saddle_point(w, weak, &postpone));
+        if (weak > 0 && plu_strategy_allowed(options, PLU_MATCHED)) PLU_CHECK(is_saddle_point(w, weak, &postpone));
         if (weak > 0 && postpone) {
             *strategy = PLU_POSTPONED;
             return PLU_OK;
         }
     }
-    if (least <= PLU_MATCHED && plu_strategy_allowed(choices, PLU_MATCHED))
+    if (least <= PLU_MATCHED && plu_strategy_allowed(options, PLU_MATCHED))
         *strategy = PLU_MATCHED;
-    else if (plu_strategy_allowed(choices, PLU_SEARCHED))
+    else if (plu_strategy_allowed(options, PLU_SEARCHED))
         *strategy = PLU_SEARCHED;
     return PLU_OK;
 }
@@ -103,8 +106,9 @@ static plu_status refuse_unmatched(const analyst *w, const plu_matching *m) {
 
 static plu_status rescale(analyst *w, const plu_analysis *analysis) {
     plu_value_faults faults;
-    PLU_CHECK(plu_host_kernels(w->a->a.type)->equilibrate(&w->common->host, w->a, analysis->col_start, true, &faults));
-    plu_lap(&w->clock, &w->common->results.matching_seconds);
+    plu_space host = plu_host_space(w->context);
+    PLU_CHECK(plu_host_kernels(w->a->a.type)->equilibrate(&host, w->a, analysis->col_start, true, &faults));
+    plu_lap(&w->clock, &w->figures->matching_seconds);
     return PLU_OK;
 }
 
@@ -123,7 +127,7 @@ static plu_status match(analyst *w, plu_analysis *analysis) {
     PLU_TRY(PLU_NEW(w->context, &m.unmatched_rows, w->n));
     m.row_of_col = w->row_of_col, m.col_scale = analysis->col_start, m.unmatched_cols = w->order;
     PLU_TRY(plu_match(w->context, &w->a->a, &m));
-    if (m.deficiency > 0 && w->common->choices.structural_check) PLU_TRY(refuse_unmatched(w, &m));
+    if (m.deficiency > 0 && w->options->structural_check) PLU_TRY(refuse_unmatched(w, &m));
     /* Without such scales a long chain's fill would overflow. An upper triangle has none, and no interchanges. */
     if (m.out_of_range) PLU_TRY(plu_order_triangular(w->context, &w->a->a, w->row_of_col, w->order, &w->triangular));
     PLU_TRY(rescale(w, analysis));
@@ -133,7 +137,7 @@ done:
 }
 
 static plu_status check_hints(const analyst *w) {
-    const plu_hints *hints = &w->common->hints;
+    const plu_hints *hints = w->hints;
     if (hints->order && hints->order_length != w->n)
         return plu_fail(w->context, PLU_ERR_ARG, "the ordering has %" PRId64 " unknowns, but A has %d",
                         hints->order_length, w->n);
@@ -144,7 +148,7 @@ static plu_status check_hints(const analyst *w) {
 }
 
 static plu_status order_graph(const analyst *w, const char **method) {
-    const plu_hints *hints = &w->common->hints;
+    const plu_hints *hints = w->hints;
     const plu_coordinates given = {hints->dimensions, hints->coordinates}, *coordinates = given.x ? &given : NULL;
     if (w->triangular) {
         *method = "triangular";
@@ -155,7 +159,7 @@ static plu_status order_graph(const analyst *w, const char **method) {
         memcpy(w->order, hints->order, (size_t)w->n * sizeof *w->order);
         return PLU_OK;
     }
-    switch (w->common->choices.ordering) {
+    switch (w->options->ordering) {
     case PLU_ORDERING_METIS: *method = "metis"; return plu_order_metis(w->context, &w->graph, w->order);
     case PLU_ORDERING_DISSECTION:
         *method = "dissection";
@@ -178,7 +182,7 @@ static void move_to_end(const analyst *w, int32_t unknown) {
 static plu_status make_plan(analyst *w, plu_plan *plan) {
     PLU_CHECK(build_graph(w));
     PLU_CHECK(plu_plan_build(w->context, &w->a->a, w->row_of_col, &w->graph, w->order, plan));
-    plu_lap(&w->clock, &w->common->results.symbolic_seconds);
+    plu_lap(&w->clock, &w->figures->symbolic_seconds);
     return PLU_OK;
 }
 
@@ -188,46 +192,33 @@ static plu_status search(analyst *w, double null_pivot, plu_plan *plan) {
     if (!w->row_of_col) PLU_CHECK(PLU_NEW(w->context, &w->row_of_col, w->n));
     plu_pivot_sequence sequence = {.row_of_col = w->row_of_col, .order = w->order};
     PLU_CHECK(plu_pivot_search(w->context, w->a, plan, null_pivot, &sequence));
-    w->common->results.delayed_pivots = (double)sequence.delayed;
+    w->figures->delayed_pivots = (double)sequence.delayed;
     plu_plan_free(w->context, plan);
-    plu_lap(&w->clock, &w->common->results.search_seconds);
+    plu_lap(&w->clock, &w->figures->search_seconds);
     return make_plan(w, plan);
 }
 
-void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results) {
-    int32_t largest = 0;
-    for (int32_t f = 0; f < plan->tree.front_count; f++)
-        largest = PLU_MAX(largest, plan->tree.fronts[f].s + plan->tree.fronts[f].u);
-    results->largest_front = largest;
-    results->fronts = plan->tree.front_count;
-    results->factor_nnz = (double)plan->layout.size;
-    results->flops = (plu_is_complex(type) ? 4 : 1) * plan->layout.flops;
-}
-
-plu_status plu_analysis_make(plu_common *common, const plu_scaled *a, int base, const plu_plan_request *request,
+plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const plu_analysis_request *request,
                              plu_analysis *analysis) {
     plu_status status = PLU_OK;
-    plu_results *results = &common->results;
-    analyst w = {.common = common, .context = &common->context, .a = a, .n = a->a.rows, .base = base};
+    analyst w = {request->options, request->hints, &analysis->figures, context, a, a->a.rows, .base = request->base};
     *analysis = (plu_analysis){0};
     w.clock = plu_seconds();
-    results->delayed_pivots = 0;
     PLU_TRY(check_hints(&w));
     PLU_TRY(PLU_NEW(w.context, &w.order, w.n));
     if (request->balanced) PLU_TRY(balance(&w, analysis));
     PLU_TRY(choose(&w, request->least, &analysis->strategy));
-    if (analysis->strategy >= PLU_MATCHED && common->choices.matching != PLU_MATCHING_OFF) PLU_TRY(match(&w, analysis));
+    if (analysis->strategy >= PLU_MATCHED && w.options->matching != PLU_MATCHING_OFF) PLU_TRY(match(&w, analysis));
     PLU_TRY(build_graph(&w));
     PLU_TRY(plu_report(w.context, "analyze", 0.1));
-    PLU_TRY(order_graph(&w, &results->ordering));
+    PLU_TRY(order_graph(&w, &w.figures->ordering));
     PLU_TRY(plu_report(w.context, "analyze", 0.8));
-    plu_lap(&w.clock, &results->ordering_seconds);
+    plu_lap(&w.clock, &w.figures->ordering_seconds);
     if (analysis->strategy == PLU_POSTPONED) PLU_TRY(plu_postpone(w.context, a, w.weak, w.order));
     for (int k = 0; k < request->last_count; k++) move_to_end(&w, request->last[k]);
-    plu_lap(&w.clock, &results->matching_seconds);
+    plu_lap(&w.clock, &w.figures->matching_seconds);
     PLU_TRY(make_plan(&w, &analysis->plan));
     if (analysis->strategy == PLU_SEARCHED) PLU_TRY(search(&w, request->null_pivot, &analysis->plan));
-    plu_describe_plan(&analysis->plan, a->a.type, results);
 done:
     plu_free(w.context, w.weak);
     plu_free(w.context, w.row_of_col);
@@ -243,10 +234,10 @@ void plu_analysis_free(plu_context *context, plu_analysis *analysis) {
     analysis->col_start = NULL;
 }
 
-plu_status plu_plain_suits(plu_common *common, const plu_scaled *a, bool *suits) {
+plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong) {
     bool *weak = NULL;
-    PLU_CHECK(PLU_NEW(&common->context, &weak, a->a.rows));
-    *suits = plu_strategy_allowed(&common->choices, PLU_PLAIN) && plu_find_weak(&common->context, a, WEAK, weak) == 0;
-    plu_free(&common->context, weak);
+    PLU_CHECK(PLU_NEW(context, &weak, a->a.rows));
+    *strong = plu_find_weak(context, a, WEAK, weak) == 0;
+    plu_free(context, weak);
     return PLU_OK;
 }

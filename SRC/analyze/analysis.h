@@ -1,0 +1,68 @@
+/* analysis.h: the analysis of a whole matrix on the host: scale, choose where pivots come from, order, and plan. */
+#pragma once
+#include "analyze/plan.h"
+
+enum { PLU_ORDERING_AUTO, PLU_ORDERING_METIS, PLU_ORDERING_DISSECTION, PLU_ORDERING_NATURAL };
+enum { PLU_MATCHING_AUTO, PLU_MATCHING_ON, PLU_MATCHING_OFF };
+enum { PLU_PIVOTING_AUTO, PLU_PIVOTING_STATIC, PLU_PIVOTING_SYMMETRIC, PLU_PIVOTING_SEARCH };
+
+/* The options of these names. */
+typedef struct {
+    int ordering, matching, pivoting, structural_check;
+} plu_analysis_options;
+
+/* Copies of what the caller gave; an array is NULL if nothing was. */
+typedef struct {
+    int32_t *order; /* a permutation, from 0 */
+    int64_t order_length;
+    int32_t *border; /* the unknowns of the Schur complement, from 0 */
+    int64_t border_length;
+    double *coordinates; /* by columns */
+    int64_t points;
+    int dimensions;
+} plu_hints;
+
+/* From the cheapest to the safest. */
+typedef enum {
+    PLU_PLAIN,     /* the diagonal is strong */
+    PLU_POSTPONED, /* weak unknowns wait for the eliminations that fill their diagonal entries */
+    PLU_MATCHED,   /* rows are permuted by a maximum-product matching */
+    PLU_SEARCHED   /* the pivots are those of a factorization with threshold pivoting */
+} plu_strategy;
+
+typedef struct {
+    const plu_analysis_options *options;
+    const plu_hints *hints;
+    int base; /* from which messages number rows and columns */
+    plu_strategy least;
+    bool balanced;       /* the scales start from a balance, and not from A's own units */
+    double null_pivot;   /* the size up to which a search takes a scaled entry for zero */
+    const int32_t *last; /* unknowns to be eliminated last */
+    int last_count;
+} plu_analysis_request;
+
+/* What an analysis says of itself; each becomes the result of its name. */
+typedef struct {
+    const char *ordering; /* static */
+    double delayed_pivots, matching_seconds, ordering_seconds, symbolic_seconds, search_seconds;
+} plu_analysis_figures;
+
+typedef struct {
+    plu_plan plan;
+    plu_strategy strategy;
+    double *col_start; /* for the equilibration of every later A; NULL without a balance or a matching */
+    plu_analysis_figures figures;
+} plu_analysis;
+
+bool plu_strategy_allowed(const plu_analysis_options *options, plu_strategy strategy);
+const char *plu_strategy_name(plu_strategy strategy);
+
+/* Plans by the first strategy from the least requested on that the options allow and that suits A. A is equilibrated,
+ * or else has NULL values and gets the plain strategy. A balance or a matching changes its scales. Frees what it made
+ * on failure, but for the figures. */
+plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const plu_analysis_request *request,
+                             plu_analysis *analysis);
+void plu_analysis_free(plu_context *context, plu_analysis *analysis);
+
+/* Whether an equilibrated A on the host has no weak diagonal entry. */
+plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong);

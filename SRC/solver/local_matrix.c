@@ -1,0 +1,142 @@
+/* local_matrix.c: the local engine's A. A new pattern is imported on the host, where it is analyzed; it moves to the
+ * GPU once the plan shows that this pays. */
+#include "gpu/gpu.h"
+#include "matrix/view.h"
+#include "solver/local.h"
+
+static void close_store(plu_local *l) {
+    plu_store_close(&l->store);
+    plu_border_close(&l->border);
+    l->engine.vectors.space = NULL;
+    l->engine.common->gpu.limit = 0;
+}
+
+void plu_local_drop_matrix(plu_local *l) {
+    plu_local_drop_plan(l);
+    close_store(l);
+}
+
+static plu_status refuse_not_finite(const plu_local *l, const plu_store *store, int64_t k) {
+    plu_scaled host = {0};
+    plu_status status = plu_store_borrow(store, &host);
+    if (status == PLU_OK) status = plu_refuse_entry(&l->engine, &host.a, k, host.a.col[k]);
+    plu_store_give_back(store, &host);
+    return status;
+}
+
+static plu_status equilibrate(const plu_local *l, plu_store *store, const double *col_start, plu_value_faults *faults) {
+    *faults = (plu_value_faults){-1, -1, -1};
+    if (l->engine.n > 0) PLU_CHECK(store->kernels->equilibrate(store->space, &store->scaled, col_start, true, faults));
+    return faults->not_finite >= 0 ? refuse_not_finite(l, store, faults->not_finite) : PLU_OK;
+}
+
+plu_status plu_local_scale_values(plu_local *l) {
+    plu_store *store = &l->store;
+    plu_value_faults faults;
+    PLU_CHECK(equilibrate(l, store, l->col_start, &faults));
+    return plu_refuse_zeros(&l->engine, faults.zero_row, faults.zero_col);
+}
+
+plu_status plu_local_load_values(plu_local *l) {
+    plu_space *reach = NULL;
+    if (l->backend) PLU_CHECK(plu_local_check_memory(l)); /* before the values take their share */
+    PLU_CHECK(plu_reach(l->engine.common, l->view.memory, &reach));
+    PLU_CHECK(plu_store_load(l->border.count ? &l->border.whole : &l->store, reach, &l->view));
+    if (l->border.count) {
+        plu_value_faults faults;
+        PLU_CHECK(equilibrate(l, &l->border.whole, NULL, &faults));
+        PLU_CHECK(plu_border_load(&l->border, &l->store));
+    }
+    PLU_CHECK(plu_local_scale_values(l));
+    l->scaled = true;
+    return PLU_OK;
+}
+
+static plu_status open_store(plu_local *l, plu_space *reach, const plu_sparse *a, const plu_signature *signature) {
+    plu_common *common = l->engine.common;
+    PLU_CHECK(plu_store_open(&common->host, reach, a, signature, &l->store));
+    return common->hints.border_length > 0 ? plu_border_open(&common->hints, &l->store, &l->border) : PLU_OK;
+}
+
+static plu_status take_pattern(plu_local *l, plu_space *reach, const plu_sparse *a, const plu_signature *signature) {
+    plu_engine *engine = &l->engine;
+    plu_local_drop_matrix(l);
+    plu_status status = open_store(l, reach, a, signature);
+    engine->common->results.nnz = (double)(l->border.count ? &l->border.whole : &l->store)->scaled.a.nnz;
+    if (status != PLU_OK) plu_local_drop_matrix(l);
+    engine->n = engine->vectors.rows = a->rows;
+    engine->base = a->base;
+    engine->given_in = a->memory;
+    engine->vectors.type = a->type;
+    return status;
+}
+
+static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh) {
+    plu_local *l = plu_local_of(engine);
+    plu_common *common = engine->common;
+    plu_space *reach = NULL;
+    plu_signature signature;
+    PLU_CHECK(plu_check_sparse(&common->context, "A", a));
+    if (a->rows != a->cols)
+        return plu_fail(&common->context, PLU_ERR_ARG, "A is %" PRId64 " x %" PRId64 ", and not square", a->rows,
+                        a->cols);
+    if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(common, PLU_DEVICE, &reach));
+    PLU_CHECK(plu_reach(common, a->memory, &reach));
+    PLU_CHECK(plu_signature_of(reach, a, &signature));
+    *fresh = anew || !l->store.space || !plu_same_signature(&signature, &l->store.signature);
+    if (*fresh) PLU_CHECK(take_pattern(l, reach, a, &signature));
+    l->view = *a, l->scaled = false;
+    engine->has_values = a->values || a->nnz == 0;
+    return engine->has_values ? plu_local_load_values(l) : PLU_OK;
+}
+
+plu_status plu_local_move(plu_local *l, plu_space *space) {
+    plu_engine *engine = &l->engine;
+    if (space->memory == PLU_DEVICE && space != l->store.space) {
+        l->scaled = false;
+        PLU_CHECK(plu_store_move(&l->store, space, plu_gpu_kernels(engine->vectors.type)));
+        if (l->border.count) PLU_CHECK(plu_border_move(&l->border, space, l->store.kernels));
+    }
+    engine->vectors.space = space;
+    engine->vectors.kernels = l->store.kernels;
+    return PLU_OK;
+}
+
+plu_status plu_local_import_again(plu_local *l) {
+    const plu_signature signature = l->store.signature;
+    close_store(l);
+    l->scaled = false;
+    plu_status status = open_store(l, &l->engine.common->host, &l->view, &signature);
+    if (status != PLU_OK) plu_local_drop_matrix(l);
+    return status;
+}
+
+static plu_status has_strong_diagonal(plu_engine *engine, bool *strong) {
+    const plu_store *store = &plu_local_of(engine)->store;
+    plu_scaled host = {0};
+    plu_status status = plu_store_borrow(store, &host);
+    if (status == PLU_OK) status = plu_has_strong_diagonal(&engine->common->context, &host, strong);
+    plu_store_give_back(store, &host);
+    return status;
+}
+
+static plu_status matrix_for(plu_engine *engine, plu_transpose op, const plu_csr **a) {
+    plu_store *store = &plu_local_of(engine)->store;
+    *a = &store->scaled.a;
+    return op == PLU_NO_TRANSPOSE ? PLU_OK : plu_store_transpose(store, a);
+}
+
+static plu_status residual(plu_engine *engine, plu_transpose op, plu_residual_job *job, plu_residual_norms *norms) {
+    PLU_CHECK(matrix_for(engine, op, &job->a));
+    job->conjugate = op == PLU_CONJUGATE_TRANSPOSE;
+    return engine->vectors.kernels->residual(engine->vectors.space, job, norms);
+}
+
+static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block *x, const plu_block *y) {
+    const plu_csr *a = NULL;
+    PLU_CHECK(matrix_for(engine, op, &a));
+    return engine->vectors.kernels->multiply(engine->vectors.space, a, op == PLU_CONJUGATE_TRANSPOSE, 1, x->values, 0,
+                                             y->values);
+}
+
+const plu_matrix_ops plu_local_matrix_ops = {import, has_strong_diagonal, residual, multiply};
