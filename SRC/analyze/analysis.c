@@ -125,7 +125,9 @@ static plu_status match(analyst *w, plu_analysis *analysis) {
     PLU_TRY(PLU_NEW(w->context, &w->row_of_col, w->n));
     if (!analysis->col_start) PLU_TRY(PLU_NEW(w->context, &analysis->col_start, w->n));
     PLU_TRY(PLU_NEW(w->context, &m.unmatched_rows, w->n));
-    m.row_of_col = w->row_of_col, m.col_scale = analysis->col_start, m.unmatched_cols = w->order;
+    m.row_of_col = w->row_of_col;
+    m.col_scale = analysis->col_start;
+    m.unmatched_cols = w->order;
     PLU_TRY(plu_match(w->context, &w->a->a, &m));
     if (m.deficiency > 0 && w->options->structural_check) PLU_TRY(refuse_unmatched(w, &m));
     /* Without such scales a long chain's fill would overflow. An upper triangle has none, and no interchanges. */

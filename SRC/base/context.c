@@ -47,8 +47,10 @@ static void system_release(void *self, void *block) {
 void plu_context_init(plu_context *context, const plu_heap *heap) {
     context->heap = heap ? *heap : (plu_heap){system_allocate, system_release, NULL};
     context->threads = omp_get_max_threads();
-    context->message[0] = '\0', context->writing = false;
-    context->progress = NULL, context->progress_user = NULL;
+    context->message[0] = '\0';
+    context->writing = false;
+    context->progress = NULL;
+    context->progress_user = NULL;
 }
 
 void plu_set_message(plu_context *context, const char *format, ...) {

@@ -43,7 +43,8 @@ static plu_status host_fingerprint(plu_space *space, const void *first, int64_t 
         memcpy(&word, k < first_words ? (const char *)first + 4 * k : (const char *)second + 4 * (k - first_words), 4);
         plu_fingerprint_add(&low, &high, k, word);
     }
-    print[0] = low, print[1] = high;
+    print[0] = low;
+    print[1] = high;
     return PLU_OK;
 }
 

@@ -103,7 +103,10 @@ int plu_start_threads(int wanted) {
     if (wanted <= 1 || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
     if (omp_get_level() > 0) return affordable_size(1, wanted); /* a nested team has no pool */
     unsigned now = departures;
-    if (pool.size == 0 || pool.departures != now) pool.size = 1, pool.departures = now;
+    if (pool.size == 0 || pool.departures != now) {
+        pool.size = 1;
+        pool.departures = now;
+    }
     if (pool.size < wanted && plu_seconds() >= pool.retry_at) grow_pool(wanted);
     return pool.size = PLU_MIN(pool.size, wanted);
 }

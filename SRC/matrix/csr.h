@@ -28,5 +28,7 @@ static inline void plu_csr_free(plu_space *space, plu_csr *a) {
     plu_space_free(space, a->start);
     plu_space_free(space, a->col);
     plu_space_free(space, a->values);
-    a->start = NULL, a->col = NULL, a->values = NULL;
+    a->start = NULL;
+    a->col = NULL;
+    a->values = NULL;
 }

@@ -75,7 +75,8 @@ static void count_rows(plu_context *context, const family *kind, const plu_latti
 #pragma omp parallel for schedule(dynamic, 1024) num_threads(plu_threads_for(context, a->rows))
     for (int32_t i = 0; i < a->rows; i++) {
         plu_gallery_row row;
-        row.pattern_only = true, row.count = 0;
+        row.pattern_only = true;
+        row.count = 0;
         kind->row(lattice, i, &row);
         a->start[i + 1] = row.count;
     }
@@ -89,15 +90,18 @@ static void fill_rows(plu_context *context, const family *kind, const plu_lattic
 #pragma omp parallel for schedule(dynamic, 4096) num_threads(plu_threads_for(context, a->rows))
     for (int32_t i = 0; i < a->rows; i++) {
         plu_gallery_row row;
-        row.pattern_only = false, row.count = 0;
+        row.pattern_only = false;
+        row.count = 0;
         kind->row(lattice, i, &row);
         for (int k = 0; k < row.count; k++) {
             int64_t at = a->start[i] + k;
             a->col[at] = row.col[k];
-            if (plu_is_complex(a->type))
-                values[2 * at] = row.re[k], values[2 * at + 1] = row.im[k];
-            else
+            if (plu_is_complex(a->type)) {
+                values[2 * at] = row.re[k];
+                values[2 * at + 1] = row.im[k];
+            } else {
                 values[at] = row.re[k];
+            }
         }
     }
 }

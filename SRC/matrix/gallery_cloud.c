@@ -18,7 +18,9 @@ typedef struct {
 static bool locate(const plu_lattice *lattice, int32_t i, int32_t at[3]) {
     int32_t side = lattice->side;
     bool wall = false;
-    at[0] = i / side / side, at[1] = i / side % side, at[2] = i % side;
+    at[0] = i / side / side;
+    at[1] = i / side % side;
+    at[2] = i % side;
     for (int k = 3 - lattice->dim; k < 3; k++) wall = wall || at[k] == 0 || at[k] == side - 1;
     return wall;
 }

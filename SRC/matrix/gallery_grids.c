@@ -93,5 +93,6 @@ void plu_stokes_row(const plu_lattice *lattice, int32_t i, plu_gallery_row *row)
 void plu_stokes_position(int32_t side, int32_t i, double position[2]) {
     int32_t faces = side * (side - 1), field = PLU_MIN(i / faces, 2), width = field == 1 ? side - 1 : side;
     int32_t x = (i - field * faces) / width, y = (i - field * faces) % width;
-    position[0] = x + (field == 0 ? 0.5 : 0), position[1] = y + (field == 1 ? 0.5 : 0);
+    position[0] = x + (field == 0 ? 0.5 : 0);
+    position[1] = y + (field == 1 ? 0.5 : 0);
 }

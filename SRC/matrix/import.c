@@ -126,7 +126,8 @@ plu_status plu_import_pattern(plu_context *context, const char *name, const plu_
     if (view->format != PLU_TRIPLETS) PLU_TRY(read_starts(&s, view->format == PLU_CSR ? rows : cols, &start));
     PLU_TRY(view->format == PLU_CSC ? expand_starts(context, cols.size, start, &col) : read_indices(&s, cols, &col));
     if (view->format == PLU_CSR && view->symmetry == PLU_GENERAL && rows_ascend(context, rows.size, start, col)) {
-        a->start = start, a->col = col;
+        a->start = start;
+        a->col = col;
         return PLU_OK;
     }
     PLU_TRY(view->format == PLU_CSR ? expand_starts(context, rows.size, start, &row) : read_indices(&s, rows, &row));

@@ -13,5 +13,6 @@ plu_status plu_transpose_pattern(plu_context *context, const plu_csr *a, plu_csr
 static inline void plu_value_map_free(plu_space *space, plu_value_map *map) {
     plu_space_free(space, map->start);
     plu_space_free(space, map->term);
-    map->start = NULL, map->term = NULL;
+    map->start = NULL;
+    map->term = NULL;
 }

@@ -6,13 +6,15 @@
 PLU_KERNEL int plu_small_pivot_row(const plu_team *team, int n, const double *column, int k) {
     double largest = -1;
     int row = k;
-    PLU_SHARE(team, i, k, n) if (fabs(column[i]) > largest) largest = fabs(column[i]), row = i;
+    PLU_SHARE(team, i, k, n) if (fabs(column[i]) > largest) largest = fabs(column[i]);
+    row = i;
     return plu_team_argmax(team, largest, row);
 }
 
 PLU_KERNEL void plu_small_swap(double *x, double *y) {
     double kept = *x;
-    *x = *y, *y = kept;
+    *x = *y;
+    *y = kept;
 }
 
 /* P A = L U in place; step k exchanged rows k and pivots[k]. Returns the least modulus of a pivot over the greatest,
@@ -26,7 +28,8 @@ PLU_KERNEL double plu_small_factor(const plu_team *team, int n, double *a, int32
         double pivot = column[row], size = fabs(pivot);
         plu_team_sync(team);
         if (!(size > 0 && size < INFINITY)) return 0;
-        least = size < least ? size : least, greatest = size > greatest ? size : greatest;
+        least = size < least ? size : least;
+        greatest = size > greatest ? size : greatest;
         if (plu_team_leads(team)) pivots[k] = row;
         if (row != k) PLU_SHARE(team, j, 0, n) plu_small_swap(a + j * n + k, a + j * n + row);
         plu_team_sync(team);

@@ -40,7 +40,8 @@ PLU_KERNEL int plu_qr_choose(const plu_team *team, const plu_small_qr *qr, int r
     double most = -1;
     int place = rank;
     plu_team_sync(team);
-    PLU_SHARE(team, j, rank, qr->cols) if (qr->left[j] > most) most = qr->left[j], place = j;
+    PLU_SHARE(team, j, rank, qr->cols) if (qr->left[j] > most) most = qr->left[j];
+    place = j;
     place = plu_team_argmax(team, most, place);
     int k = qr->order[place];
     plu_team_sync(team);
@@ -54,8 +55,10 @@ PLU_KERNEL void plu_qr_eliminate(const plu_team *team, const plu_small_qr *qr, i
     for (int place = rank + 1; place < qr->cols; place += PLU_TEAM_BUNDLE) {
         int count = qr->cols - place < PLU_TEAM_BUNDLE ? qr->cols - place : PLU_TEAM_BUNDLE, j[PLU_TEAM_BUNDLE];
         double *columns[PLU_TEAM_BUNDLE], u[PLU_TEAM_BUNDLE] = {0};
-        for (int t = 0; t < PLU_TEAM_BUNDLE; t++)
-            j[t] = qr->order[t < count ? place + t : place], columns[t] = plu_qr_column(qr, j[t]);
+        for (int t = 0; t < PLU_TEAM_BUNDLE; t++) {
+            j[t] = qr->order[t < count ? place + t : place];
+            columns[t] = plu_qr_column(qr, j[t]);
+        }
         plu_team_project(team, qr->rows, plu_qr_column(qr, k), count, columns, u);
         for (int t = 0; t < PLU_TEAM_BUNDLE; t++) {
             if (t >= count) continue;

@@ -37,7 +37,8 @@ static plu_status import_from(plu_space *reach, const plu_sparse *view, plu_stor
         size_t size = plu_index_size(view->index_type);
         if (view->row) PLU_TRY(download(reach, &row, view->row, plu_row_array_length(view), size));
         if (view->col) PLU_TRY(download(reach, &col, view->col, plu_col_array_length(view), size));
-        on_host.row = row, on_host.col = col;
+        on_host.row = row;
+        on_host.col = col;
     }
     status = plu_import_pattern(reach->context, "A", &on_host, &store->scaled.a, &store->map);
 done:

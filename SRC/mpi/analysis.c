@@ -139,7 +139,8 @@ static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
     plu_broadcast(&e->peers, &news, sizeof news);
     (void)snprintf(e->ordering, sizeof e->ordering, "%s", news.ordering);
     news.results.ordering = e->ordering;
-    news.results.device = results->device, news.results.pivoting = results->pivoting;
+    news.results.device = results->device;
+    news.results.pivoting = results->pivoting;
     news.results.precision = results->precision;
     *results = news.results;
     analysis->strategy = (plu_strategy)news.strategy;

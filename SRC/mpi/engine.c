@@ -39,7 +39,8 @@ static plu_status schedule(plu_engine *engine, bool single, bool optional) {
 static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     const plu_scaled a = plu_mpi_scaled(e);
-    engine->row_scale = e->row_scale, engine->col_scale = e->col_scale + e->slab.own;
+    engine->row_scale = e->row_scale;
+    engine->col_scale = e->col_scale + e->slab.own;
     plu_status status = prepare(e, single);
     return finish(engine, status == PLU_OK ? plu_dist_factors_compute(&e->factors, &a, rule, summary) : status);
 }
@@ -114,7 +115,8 @@ static plu_status make_engine(plu_common *common, void *argument, plu_engine **e
     if (c->network.size == 1) return plu_local_engine(common, NULL, engine);
     plu_status status = PLU_NEW_ZERO(peers.context, &e, 1);
     if (status != PLU_OK) return plu_peers_finish(&peers, status);
-    e->peers = peers, c->taken = true;
+    e->peers = peers;
+    c->taken = true;
     e->engine = (plu_engine){&matrix, &factors, close_engine, common, .ranks = c->network.size};
     e->engine.vectors = (plu_vectors){.space = &common->host, .ranks = {agree, reduce, &e->peers}};
     *engine = &e->engine;

@@ -17,7 +17,8 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e) {
     plu_store_close(&e->given);
     plu_free(context, e->row_scale);
     plu_free(context, e->col_scale);
-    e->row_scale = e->col_scale = NULL, e->imported = false;
+    e->row_scale = e->col_scale = NULL;
+    e->imported = false;
 }
 
 /* Messages of the serial import count the rank's own entries, so they have to name it. */
@@ -99,10 +100,15 @@ static plu_status send_to_owners(plu_mpi_engine *e, const plu_sparse *a) {
 static plu_status take_pattern(plu_mpi_engine *e, plu_space *reach, const plu_sparse *a) {
     plu_engine *engine = &e->engine;
     plu_sparse general = *a;
-    general.symmetry = PLU_GENERAL, general.rows = a->format == PLU_CSR ? a->rows : a->cols;
+    general.symmetry = PLU_GENERAL;
+    general.rows = a->format == PLU_CSR ? a->rows : a->cols;
     PLU_CHECK(count_rows(e, a));
-    engine->n = a->cols, engine->first_row = e->first_row[e->peers.network.rank], engine->base = a->base;
-    engine->vectors.type = a->type, engine->vectors.rows = a->rows, engine->vectors.kernels = plu_host_kernels(a->type);
+    engine->n = a->cols;
+    engine->first_row = e->first_row[e->peers.network.rank];
+    engine->base = a->base;
+    engine->vectors.type = a->type;
+    engine->vectors.rows = a->rows;
+    engine->vectors.kernels = plu_host_kernels(a->type);
     plu_status status = plu_store_open(&engine->common->host, reach, &general, &e->signature, &e->given);
     PLU_CHECK(PLU_AGREE(&e->peers, on_this_rank(e, status)));
     if (e->own_rows) e->slab.a = e->given.scaled.a;
@@ -133,7 +139,8 @@ plu_status plu_mpi_import(plu_mpi_engine *e, const plu_sparse *a, bool anew, boo
     *fresh = c.changed > 0;
     if (*fresh) {
         plu_mpi_drop_matrix(e);
-        e->signature = signature, e->engine.given_in = c.on_device > 0 ? PLU_DEVICE : PLU_HOST;
+        e->signature = signature;
+        e->engine.given_in = c.on_device > 0 ? PLU_DEVICE : PLU_HOST;
         e->own_rows = c.not_own_rows == 0;
         PLU_CHECK(take_pattern(e, reach, a));
     }

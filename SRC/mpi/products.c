@@ -15,7 +15,8 @@ static void drop_transpose(plu_mpi_engine *e) {
 void plu_mpi_drop_products(plu_mpi_engine *e) {
     drop_transpose(e);
     plu_free(e->peers.context, e->extended);
-    e->extended = NULL, e->extended_bytes = 0;
+    e->extended = NULL;
+    e->extended_bytes = 0;
 }
 
 static plu_status make_transpose(plu_mpi_engine *e) {
@@ -59,7 +60,8 @@ plu_status plu_mpi_residual(plu_mpi_engine *e, plu_transpose op, const plu_resid
     plu_slab *slab = NULL;
     PLU_CHECK(slab_for(e, op, &slab));
     PLU_CHECK(extend(e, slab, plu_type_size(v->type), &job->x, &own.x));
-    own.a = &slab->a, own.conjugate = op == PLU_CONJUGATE_TRANSPOSE;
+    own.a = &slab->a;
+    own.conjugate = op == PLU_CONJUGATE_TRANSPOSE;
     PLU_CHECK(PLU_AGREE(&e->peers, v->kernels->residual(v->space, &own, norms)));
     plu_combine(&e->peers, norms, job->x.cols, sizeof *norms, plu_fold_max_doubles);
     return PLU_OK;

@@ -26,9 +26,15 @@ static plu_status cut_border(const plu_border *border, plu_csr *to, plu_value_ma
     PLU_CHECK(PLU_NEW(context, &to->col, a->nnz + border->count));
     PLU_CHECK(PLU_NEW(context, &map->term, a->nnz + border->count));
     for (int32_t i = 0; i < a->rows; i++) {
-        if (border->index_of[i] >= 0) to->col[to->nnz] = i, map->term[to->nnz++] = 4 * a->nnz;
+        if (border->index_of[i] >= 0) {
+            to->col[to->nnz] = i;
+            map->term[to->nnz++] = 4 * a->nnz;
+        }
         for (int64_t k = a->start[i]; border->index_of[i] < 0 && k < a->start[i + 1]; k++)
-            if (border->index_of[a->col[k]] < 0) to->col[to->nnz] = a->col[k], map->term[to->nnz++] = 4 * k;
+            if (border->index_of[a->col[k]] < 0) {
+                to->col[to->nnz] = a->col[k];
+                map->term[to->nnz++] = 4 * k;
+            }
         to->start[i + 1] = map->count = to->nnz;
     }
     return PLU_OK;

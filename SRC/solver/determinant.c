@@ -21,7 +21,8 @@ static void to_decimal(double complex x, int64_t twos, double mantissa[2], int64
         x *= pow(10, rest - floor(rest));
     for (; cabs(x) < 1; --*exponent) x *= 10;
     for (; cabs(x) >= 10; ++*exponent) x /= 10;
-    mantissa[0] = creal(x), mantissa[1] = cimag(x);
+    mantissa[0] = creal(x);
+    mantissa[1] = cimag(x);
 }
 
 /* Sorts the permutation, by interchanges that it counts. */
@@ -54,7 +55,8 @@ plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *expo
     if (!solver) return PLU_ERR_ARG;
     PLU_CHECK(plu_require_output(solver, "mantissa", mantissa));
     PLU_CHECK(plu_require_output(solver, "exponent", exponent));
-    mantissa[0] = mantissa[1] = 0, *exponent = 0;
+    mantissa[0] = mantissa[1] = 0;
+    *exponent = 0;
     plu_status status = plu_require_factors(solver, false);
     if (status == PLU_OK) status = plu_make_exact(solver, true);
     if (status != PLU_OK) return status == PLU_SINGULAR ? PLU_OK : status;

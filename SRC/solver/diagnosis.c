@@ -16,7 +16,11 @@ double plu_exact_error(plu_type factor_type) { return pow(plu_epsilon(factor_typ
 
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
-    d->verdict = PLU_UNEXAMINED, d->singular &= !new_values, d->error = 0, d->anchor = -1, d->fixed = d->null.count = 0;
+    d->verdict = PLU_UNEXAMINED;
+    d->singular &= !new_values;
+    d->error = 0;
+    d->anchor = -1;
+    d->fixed = d->null.count = 0;
     s->common.results.rank_deficiency = 0;
 }
 
@@ -51,7 +55,8 @@ static plu_status probe(plu_equation *e, bool refine, plu_iterate *it) {
     const plu_vectors *v = e->callbacks.vectors;
     plu_block pair = {0};
     PLU_CHECK(plu_reserve(e->solver, PLU_DIAGNOSIS_PROBE, 2, &pair));
-    it->b = plu_column(v, &pair, 0), it->x = plu_column(v, &pair, 1);
+    it->b = plu_column(v, &pair, 0);
+    it->x = plu_column(v, &pair, 1);
     PLU_CHECK(pose_in_range(e, it));
     PLU_CHECK(plu_attempt(e, it));
     return refine ? plu_improve_by_refinement(e, plu_default_tolerance(v->type), it) : PLU_OK;
@@ -171,10 +176,12 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
     PLU_CHECK(refine_null_vectors(s));
     PLU_CHECK(try_factors(s, PLU_NO_TRANSPOSE, &sound));
     if (sound && d->null.count > 0) PLU_CHECK(try_factors(s, PLU_CONJUGATE_TRANSPOSE, &sound));
-    if (sound && d->fixed + d->null.count > 0)
-        *verdict = PLU_DEFICIENT, d->singular = true;
-    else if (sound && !d->singular)
+    if (sound && d->fixed + d->null.count > 0) {
+        *verdict = PLU_DEFICIENT;
+        d->singular = true;
+    } else if (sound && !d->singular) {
         *verdict = PLU_REGULAR;
+    }
     return PLU_OK;
 }
 

@@ -43,7 +43,8 @@ static plu_status precondition(void *self, const plu_block *r, const plu_block *
 /* Underflow excuses some rows of a solution, but never all of it. */
 static plu_status run_residual(const plu_equation *e, plu_residual_job *job, plu_residual_norms *norms) {
     plu_engine *engine = e->solver->engine;
-    job->weight = e->callbacks.weight, job->negligible = e->negligible;
+    job->weight = e->callbacks.weight;
+    job->negligible = e->negligible;
     PLU_CHECK(engine->matrix->residual(engine, e->op, job, norms));
     for (int64_t j = 0; j < job->b.cols; j++) norms[j].error = fmax(norms[j].error, plu_normwise_error(&norms[j]));
     return PLU_OK;

@@ -26,7 +26,10 @@ typedef struct {
 
 static void emit(const exporter *x, triangle *t, int32_t index, double complex value) {
     if (value == 0) return;
-    if (t->index) t->index[t->count] = index, plu_value_put(t->values, x->type, t->count, value);
+    if (t->index) {
+        t->index[t->count] = index;
+        plu_value_put(t->values, x->type, t->count, value);
+    }
     t->count++;
 }
 
@@ -104,7 +107,8 @@ static plu_status export_orders(const exporter *x, plu_factors *factors) {
         orders[n + x->plan->col_position[k]] = k;
         x->moved[x->plan->row_position[x->row_at[k]]] = k;
     }
-    factors->row_order = orders, factors->col_order = orders + n;
+    factors->row_order = orders;
+    factors->col_order = orders + n;
     return PLU_OK;
 }
 
@@ -113,7 +117,8 @@ static plu_status export_scales(const plu_store *store, plu_factors *factors) {
     double *scales = NULL;
     size_t n = (size_t)store->scaled.a.rows;
     PLU_CHECK(PLU_NEW(space->context, &scales, 2 * (int64_t)n));
-    factors->row_scale = scales, factors->col_scale = scales + n;
+    factors->row_scale = scales;
+    factors->col_scale = scales + n;
     PLU_CHECK(plu_space_copy(space, scales, PLU_HOST, store->scaled.row_scale, space->memory, n * sizeof *scales));
     return plu_space_copy(space, scales + n, PLU_HOST, store->scaled.col_scale, space->memory, n * sizeof *scales);
 }

@@ -28,8 +28,11 @@ static plu_status reserve(plu_fgmres_workspace *workspace, cycle *c) {
         PLU_CHECK(plu_vectors_agree(c->v, PLU_NEW(context, &workspace->numbers, length * (length + 3))));
         workspace->restart = c->restart;
     }
-    c->sine = workspace->numbers, c->cosine = c->sine + length, c->rhs = c->cosine + length;
-    c->coefficient = c->rhs + length, c->triangle = c->coefficient + length;
+    c->sine = workspace->numbers;
+    c->cosine = c->sine + length;
+    c->rhs = c->cosine + length;
+    c->coefficient = c->rhs + length;
+    c->triangle = c->coefficient + length;
     PLU_CHECK(plu_workspace_reserve(c->v, &workspace->basis, length, &c->basis));
     return plu_workspace_reserve(c->v, &workspace->directions, length, &c->directions);
 }
@@ -70,7 +73,8 @@ static bool rotate(const cycle *c, int j, double below) {
     }
     double length = hypot(cabs(get(h[j])), below);
     if (!(length > 0) || !isfinite(length)) return false;
-    c->cosine[j] = number(get(h[j]) / length), c->sine[j] = number(below / length);
+    c->cosine[j] = number(get(h[j]) / length);
+    c->sine[j] = number(below / length);
     h[j] = number(length);
     c->rhs[j + 1] = number(-c->sine[j].re * get(c->rhs[j]));
     c->rhs[j] = number(conj(get(c->cosine[j])) * get(c->rhs[j]));

@@ -100,7 +100,8 @@ plu_status plu_set_stream(plu_solver *solver, void *stream) {
 
 plu_status plu_set_progress(plu_solver *solver, plu_progress progress, void *user) {
     if (!solver) return PLU_ERR_ARG;
-    solver->common.context.progress = progress, solver->common.context.progress_user = user;
+    solver->common.context.progress = progress;
+    solver->common.context.progress_user = user;
     return PLU_OK;
 }
 

@@ -55,7 +55,8 @@ static plu_status set_unknowns(plu_solver *s, const index_list *list, int64_t bo
         plu_vectors_agree(&s->engine->vectors, list->array ? copy_unknowns(context, list, bound, &copy) : PLU_OK);
     plu_free(context, status == PLU_OK ? *kept : copy);
     if (status != PLU_OK) return status;
-    *kept = copy, *length = copy ? list->length : 0;
+    *kept = copy;
+    *length = copy ? list->length : 0;
     s->ladder.outdated = true;
     return PLU_OK;
 }
@@ -131,7 +132,8 @@ static plu_status copy_null_space(plu_common *common, const plu_dense *right, co
         return plu_fail(&common->context, PLU_ERR_ARG,
                         "the left null space is %" PRId64 " x %" PRId64 ", but the right is %" PRId64 " x %" PRId64,
                         left->rows, left->cols, right->rows, right->cols);
-    null->rows = right->rows, null->count = right->cols;
+    null->rows = right->rows;
+    null->count = right->cols;
     return PLU_NEW(&common->context, &null->coefficients, null->count);
 }
 

@@ -17,7 +17,8 @@ static plu_status open_prover(plu_solver *s, prover *p) {
     plu_block pair = {0};
     PLU_CHECK(plu_equation_open(s, PLU_NO_TRANSPOSE, false, &p->equation));
     PLU_CHECK(plu_reserve(s, PLU_INERTIA_ERROR, 2, &pair));
-    p->error = plu_column(&s->engine->vectors, &pair, 0), p->product = plu_column(&s->engine->vectors, &pair, 1);
+    p->error = plu_column(&s->engine->vectors, &pair, 0);
+    p->product = plu_column(&s->engine->vectors, &pair, 1);
     return plu_write_arbitrary(s, 0, p->equation.unit, false, &p->error);
 }
 

@@ -78,7 +78,9 @@ static plu_status make_plan(plu_solver *s) {
     PLU_CHECK(report(s, "analyze", 0));
     PLU_CHECK(plu_engine_plan(s->engine, &request, rung->single, &ladder->rung.strategy));
     PLU_CHECK(report(s, "analyze", 1));
-    ladder->planned = true, ladder->informed = s->engine->has_values, ladder->used = ladder->stale = false;
+    ladder->planned = true;
+    ladder->informed = s->engine->has_values;
+    ladder->used = ladder->stale = false;
     results->device = s->engine->factor_space->memory == PLU_DEVICE ? "gpu" : "cpu";
     results->pivoting = plu_strategy_name(ladder->rung.strategy);
     describe_precision(s);
@@ -106,7 +108,8 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     plu_release_export(s);
     if (!plu_same_choices(&common->choices, &common->settings.choices)) ladder->outdated = true;
     common->choices = common->settings.choices;
-    ladder->stage = PLU_UNFACTORED, common->author = NULL;
+    ladder->stage = PLU_UNFACTORED;
+    common->author = NULL;
     plu_status status = plu_engine_import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
     if (fresh) forget_matrix(s);
     plu_forget_diagnosis(s, true);
@@ -133,7 +136,8 @@ static plu_status factor(plu_solver *s) {
     PLU_CHECK(report(s, "factor", 0));
     if (s->engine->n > 0) PLU_CHECK(s->engine->factors->factor(s->engine, ladder->rung.single, &rule, pivots));
     PLU_CHECK(report(s, "factor", 1));
-    ladder->stage = PLU_FACTORED, ladder->used = true;
+    ladder->stage = PLU_FACTORED;
+    ladder->used = true;
     plu_forget_diagnosis(s, false);
     results->factorizations++;
     results->interchanged_pivots = (double)pivots->interchanged;
@@ -183,7 +187,8 @@ static move next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {
     bool blameless = now->strategy >= PLU_MATCHED && s->ladder.pivots.replaced == 0;
     bool last_resort = now->strategy == PLU_SEARCHED && !now->balanced;
     if ((needs_balance && (d->singular || blameless)) || (!has_safer && (needs_balance || last_resort))) {
-        next->balanced = true, next->fixing = PLU_FIXING_UNTRIED;
+        next->balanced = true;
+        next->fixing = PLU_FIXING_UNTRIED;
         if (now->strategy == PLU_POSTPONED) next->strategy = PLU_PLAIN; /* the scales may have made it look weak */
         return NEW_PLAN;
     }

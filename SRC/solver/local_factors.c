@@ -10,7 +10,9 @@ static const double SURELY_THERE = 1e7; /* bytes */
 
 static void close_backend(plu_local *l) {
     if (l->backend) l->backend->close(l->factors);
-    l->backend = NULL, l->factors = NULL, l->allocated = false;
+    l->backend = NULL;
+    l->factors = NULL;
+    l->allocated = false;
 }
 
 /* Undoes what takes a plan to a space. */
@@ -127,7 +129,8 @@ static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *
     plu_local *l = plu_local_of(engine);
     if (!l->scaled)
         PLU_CHECK(plu_local_load_values(l)); /* the store has moved since the import, within the same call */
-    engine->row_scale = l->store.scaled.row_scale, engine->col_scale = l->store.scaled.col_scale;
+    engine->row_scale = l->store.scaled.row_scale;
+    engine->col_scale = l->store.scaled.col_scale;
     PLU_CHECK(open_backend(l, single));
     PLU_CHECK(plu_local_check_memory(l));
     const plu_scaled scaled = factored_matrix(l);

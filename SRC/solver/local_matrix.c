@@ -85,7 +85,8 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     PLU_CHECK(plu_signature_of(reach, a, &signature));
     *fresh = anew || !l->store.space || !plu_same_signature(&signature, &l->store.signature);
     if (*fresh) PLU_CHECK(take_pattern(l, reach, a, &signature));
-    l->view = *a, l->scaled = false;
+    l->view = *a;
+    l->scaled = false;
     engine->has_values = a->values || a->nnz == 0;
     return engine->has_values ? plu_local_load_values(l) : PLU_OK;
 }

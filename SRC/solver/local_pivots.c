@@ -40,7 +40,8 @@ plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pi
         int32_t k = plan->col_position[j];
         pivots[k] = plu_value_at(diagonal, local->factor_type, k);
         if (!scaled) pivots[k] = pivots[k] / host.row_scale[row_at[k]] / host.col_scale[j];
-        orders[0][k] = row_at[k], orders[1][k] = j;
+        orders[0][k] = row_at[k];
+        orders[1][k] = j;
     }
 done:
     if (!scaled) plu_store_give_back(&local->store, &host);

@@ -55,7 +55,10 @@ static plu_status normalize(plu_solver *s, bool conjugate, double complex *value
     PLU_CHECK(plu_read_scaled(s, x, NULL, false, values));
     PLU_CHECK(plu_largest_row(s, s->on_host.values, &row));
     row -= s->engine->first_row;
-    if (row >= 0 && row < v->rows) divisor[0] = creal(values[row]), divisor[1] = cimag(values[row]);
+    if (row >= 0 && row < v->rows) {
+        divisor[0] = creal(values[row]);
+        divisor[1] = cimag(values[row]);
+    }
     PLU_CHECK(plu_vectors_reduce(v, PLU_SUM, divisor, 2));
     for (int64_t i = 0; i < v->rows; i++) {
         values[i] /= divisor[0] + divisor[1] * (double complex)I;

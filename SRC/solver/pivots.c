@@ -78,8 +78,10 @@ plu_status plu_get_orders(plu_solver *solver, int64_t *row_order, int64_t *col_o
     PLU_CHECK(plu_require_output(solver, "row_order", row_order));
     PLU_CHECK(plu_require_output(solver, "col_order", col_order));
     plu_status status = plu_list_pivots(solver, true, &list);
-    for (int64_t k = 0; status == PLU_OK && k < solver->engine->n; k++)
-        row_order[k] = list.rows[k], col_order[k] = list.cols[k];
+    for (int64_t k = 0; status == PLU_OK && k < solver->engine->n; k++) {
+        row_order[k] = list.rows[k];
+        col_order[k] = list.cols[k];
+    }
     plu_pivot_list_free(solver, &list);
     return status;
 }

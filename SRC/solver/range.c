@@ -42,9 +42,13 @@ static plu_status compare(const plu_vectors *v, const scaled_rows *rows, double 
         double complex weight = conj(rows->left[i]) / largest, r = weight * rows->residual[i],
                        b = weight * rows->rhs[i];
         double size = plu_modulus(weight) * rows->sizes[i];
-        sum.residual.re += creal(r), sum.residual.im += cimag(r);
-        sum.rhs.re += creal(b), sum.rhs.im += cimag(b);
-        sum.rhs_size += plu_modulus(b), sum.size += size, sum.square += size * size;
+        sum.residual.re += creal(r);
+        sum.residual.im += cimag(r);
+        sum.rhs.re += creal(b);
+        sum.rhs.im += cimag(b);
+        sum.rhs_size += plu_modulus(b);
+        sum.size += size;
+        sum.square += size * size;
     }
     PLU_CHECK(plu_vectors_reduce(v, PLU_SUM, (double *)&sum, sizeof sum / sizeof(double)));
     double allowed = share * sum.rhs_size + plu_epsilon(v->type) * (sum.size / 4 + 2 * sqrt(sum.square));

@@ -92,7 +92,8 @@ static bool agrees(const plu_context *context, const plu_dense *sum, const plu_d
         for (int64_t j = 0; j < sum->cols; j++) {
             double complex term = plu_value_at(sum->values, sum->type, i + j * plu_block_of(sum).ld) *
                                   plu_value_at(y->values, y->type, k - i + j);
-            difference -= term, size += plu_modulus(term);
+            difference -= term;
+            size += plu_modulus(term);
         }
         all = all && isfinite(size) && plu_modulus(difference) <= plu_exact_error(sum->type) * size;
     }

@@ -100,13 +100,15 @@ static plu_status backward(half *h, int64_t first, plu_status *outcome) {
 static plu_status run(half *h, plu_status (*step)(half *, int64_t, plu_status *)) {
     plu_solver *s = h->solver;
     plu_status outcome = PLU_OK;
-    h->v = &s->engine->vectors, h->border = &plu_local_of(s->engine)->border;
+    h->v = &s->engine->vectors;
+    h->border = &plu_local_of(s->engine)->border;
     for (int64_t first = 0; first < h->b->cols; first += PLU_BATCH) {
         int64_t count = PLU_MIN(PLU_BATCH, h->b->cols - first);
         plu_block workspace = {0};
         PLU_CHECK(plu_workspace_reserve(h->v, &s->workspaces[PLU_SCHUR_SOLVE_BATCH], 3 * count + 1, &workspace));
-        h->rhs = plu_columns(h->v, &workspace, 0, count), h->solution = plu_columns(h->v, &workspace, count, count);
-        h->border_rows = plu_columns(h->v, &workspace, 2 * count, count),
+        h->rhs = plu_columns(h->v, &workspace, 0, count);
+        h->solution = plu_columns(h->v, &workspace, count, count);
+        h->border_rows = plu_columns(h->v, &workspace, 2 * count, count);
         h->spare = plu_column(h->v, &workspace, 3 * count);
         h->border_rows.rows = h->border->count;
         PLU_CHECK(step(h, first, &outcome));
@@ -122,7 +124,8 @@ plu_status plu_schur_multiply(plu_solver *s, const plu_dense *y, const plu_dense
 static plu_status open_half(plu_solver *s, const char *part_name, half *h) {
     PLU_CHECK(plu_check_system(s, true, h->op, h->b, h->x));
     PLU_CHECK(plu_check_border_view(s, part_name, h->part, h->b->cols));
-    h->solver = s, h->check = s->common.settings.check;
+    h->solver = s;
+    h->check = s->common.settings.check;
     return s->common.settings.check == PLU_CHECK_OFF ? PLU_OK : plu_check_finite_columns(s, "B", h->b, 0, h->b->cols);
 }
 

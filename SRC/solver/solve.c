@@ -89,7 +89,8 @@ static plu_status solve_on_present_factors(batch *t) {
         PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
         if (d->verdict == PLU_DEFICIENT) PLU_CHECK(solve_by_verdict(t));
     }
-    q->refinement_steps += q->equation.refinement_steps, q->gmres_steps += q->equation.gmres_steps;
+    q->refinement_steps += q->equation.refinement_steps;
+    q->gmres_steps += q->equation.gmres_steps;
     bool open = d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED;
     if (open) PLU_CHECK(plu_first_unresolved(&q->equation, &t->it, &t->vague));
     if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED) t->failed = t->vague;
@@ -198,7 +199,8 @@ static plu_status choose_staging(const request *q, bool *stage_b, bool *stage_x)
     bool in_place = q->x->values == q->b->values && q->v->rows > 0;
     double needs[] = {q->b->memory != memory || projected, q->x->memory != memory || (in_place && checked)};
     PLU_CHECK(plu_vectors_reduce(q->v, PLU_LARGEST, needs, 2));
-    *stage_b = needs[0] > 0, *stage_x = needs[1] > 0;
+    *stage_b = needs[0] > 0;
+    *stage_x = needs[1] > 0;
     return PLU_OK;
 }
 

@@ -54,7 +54,9 @@ done:
 static plu_status start_column(const group *g, column *c) {
     PLU_CHECK(find_shares(g, c));
     c->size = fmax(c->one.norms->residual, DBL_MIN);
-    c->gamma = 0, c->halved = HUGE_VAL, c->patience = PATIENCE;
+    c->gamma = 0;
+    c->halved = HUGE_VAL;
+    c->patience = PATIENCE;
     PLU_CHECK(apply_shares(g, c, true, &c->one.r, &c->rest));
     return plu_vectors_add(g->v, 1 / c->size, &c->rest, 0, &c->rest);
 }
@@ -112,11 +114,14 @@ static plu_status minimize(group *g, int64_t count) {
     bool any_left = true;
     PLU_CHECK(plu_reserve(s, PLU_SPREAD_VECTORS, 3 * count + 1, &workspace));
     PLU_CHECK(plu_reserve_reals(s, PLU_SPREAD_SHARES, count, &shares));
-    g->work = plu_columns(g->v, &workspace, 0, count), g->product = plu_column(g->v, &workspace, 3 * count);
+    g->work = plu_columns(g->v, &workspace, 0, count);
+    g->product = plu_column(g->v, &workspace, 3 * count);
     for (int64_t j = 0; j < count; j++) {
         column *c = &g->columns[j];
-        c->work = plu_column(g->v, &workspace, j), c->rest = plu_column(g->v, &workspace, count + j);
-        c->direction = plu_column(g->v, &workspace, 2 * count + j), c->shares = shares + j * g->v->rows;
+        c->work = plu_column(g->v, &workspace, j);
+        c->rest = plu_column(g->v, &workspace, count + j);
+        c->direction = plu_column(g->v, &workspace, 2 * count + j);
+        c->shares = shares + j * g->v->rows;
         PLU_CHECK(start_column(g, c));
     }
     for (int k = 0; any_left && k < s->common.settings.max_refinement_steps; k++, g->equation->refinement_steps++)

@@ -123,8 +123,10 @@ plu_status plu_spread_of_scales(plu_solver *s, double *spread) {
     plu_status status = PLU_NEW_ROWS(s, &host);
     for (int k = 0; k < 4 && status == PLU_OK; k += 2) {
         status = plu_vectors_agree(v, plu_space_copy(v->space, host, PLU_HOST, scales[k / 2], v->space->memory, bytes));
-        for (int64_t i = 0; i < v->rows; i++)
-            extremes[k] = fmax(extremes[k], host[i]), extremes[k + 1] = fmax(extremes[k + 1], 1 / host[i]);
+        for (int64_t i = 0; i < v->rows; i++) {
+            extremes[k] = fmax(extremes[k], host[i]);
+            extremes[k + 1] = fmax(extremes[k + 1], 1 / host[i]);
+        }
     }
     plu_free(&s->common.context, host);
     if (status == PLU_OK) status = plu_vectors_reduce(v, PLU_LARGEST, extremes, 4);

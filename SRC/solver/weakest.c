@@ -78,8 +78,11 @@ static plu_status weigh(const search *h, quotient *q) {
         double complex weight = conj(w[i]) / fmax(h->sides[PLU_LEFT].largest, DBL_MIN);
         double complex term = weight * h->scratch[i];
         double size = plu_modulus(weight);
-        sums[0] += creal(term), sums[1] += cimag(term), sums[2] += size * h->before[i];
-        sums[3] += size * right->sizes[i], sums[4] += plu_modulus(term);
+        sums[0] += creal(term);
+        sums[1] += cimag(term);
+        sums[2] += size * h->before[i];
+        sums[3] += size * right->sizes[i];
+        sums[4] += plu_modulus(term);
         if (h->before[i] > 0) growth = fmax(growth, right->sizes[i] / h->before[i]);
     }
     PLU_CHECK(plu_vectors_reduce(h->v, PLU_SUM, sums, 5));
@@ -215,7 +218,8 @@ static plu_status hand_over(search *h, plu_weakest *found) {
         PLU_CHECK(plu_write_scaled(h->solver, h->scratch, a->equation.unit, false, &a->x));
         PLU_CHECK(h->disjoint ? plu_write_scaled(h->solver, h->scratch, a->equation.unit, true, &other->rhs)
                               : pose(h, !which, false));
-        found->vectors[which] = a->x, found->duals[which] = other->rhs;
+        found->vectors[which] = a->x;
+        found->duals[which] = other->rhs;
     }
     return PLU_OK;
 }
@@ -226,7 +230,8 @@ static plu_status open_search(search *h) {
     PLU_CHECK(plu_reserve(s, PLU_WEAKEST_VECTORS, 5, &workspace));
     for (int which = PLU_RIGHT; which <= PLU_LEFT; which++) {
         side *a = &h->sides[which];
-        a->x = plu_column(h->v, &workspace, which), a->rhs = plu_column(h->v, &workspace, 2 + which);
+        a->x = plu_column(h->v, &workspace, which);
+        a->rhs = plu_column(h->v, &workspace, 2 + which);
         PLU_CHECK(
             plu_equation_open(s, which == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &a->equation));
         PLU_CHECK(PLU_NEW_ROWS(s, &a->values));
