@@ -150,6 +150,6 @@ int main(int argc, char **argv) {
     test_fine_boundary(2, 16, 8, "method=rbffd", 0);
     test_fine_boundary(3, 6, 2, "", 0);
     test_fine_boundary(3, 7, 2, "method=rbffd", 60);
-    test_fine_boundary(3, 5, 3, "method=rbffd", 0);
+    test_fine_boundary(3, 7, 3, "method=rbffd", 0);
     return plu_test_finish();
 }
