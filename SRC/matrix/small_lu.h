@@ -6,8 +6,12 @@
 PLU_KERNEL int plu_small_pivot_row(const plu_team *team, int n, const double *column, int k) {
     double largest = -1;
     int row = k;
-    PLU_SHARE(team, i, k, n) if (fabs(column[i]) > largest) largest = fabs(column[i]);
-    row = i;
+    PLU_SHARE(team, i, k, n) {
+        if (fabs(column[i]) > largest) {
+            largest = fabs(column[i]);
+            row = i;
+        }
+    }
     return plu_team_argmax(team, largest, row);
 }
 

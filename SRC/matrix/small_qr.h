@@ -40,8 +40,12 @@ PLU_KERNEL int plu_qr_choose(const plu_team *team, const plu_small_qr *qr, int r
     double most = -1;
     int place = rank;
     plu_team_sync(team);
-    PLU_SHARE(team, j, rank, qr->cols) if (qr->left[j] > most) most = qr->left[j];
-    place = j;
+    PLU_SHARE(team, j, rank, qr->cols) {
+        if (qr->left[j] > most) {
+            most = qr->left[j];
+            place = j;
+        }
+    }
     place = plu_team_argmax(team, most, place);
     int k = qr->order[place];
     plu_team_sync(team);
