@@ -60,9 +60,9 @@ const char *plu_strategy_name(plu_strategy strategy);
 /* Plans by the first strategy from the least requested on that the options allow and that suits A. A is equilibrated,
  * or else has NULL values and gets the plain strategy. A balance or a matching changes its scales. Frees what it made
  * on failure, but for the figures. */
-plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const plu_analysis_request *request,
-                             plu_analysis *analysis);
-void plu_analysis_free(plu_context *context, plu_analysis *analysis);
+PLU_INTERNAL plu_status plu_analysis_make(plu_context *context, const plu_scaled *a,
+                                          const plu_analysis_request *request, plu_analysis *analysis);
+PLU_INTERNAL void plu_analysis_free(plu_context *context, plu_analysis *analysis);
 
 /* Whether an equilibrated A on the host has no weak diagonal entry. */
-plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong);
+PLU_INTERNAL plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong);

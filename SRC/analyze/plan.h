@@ -28,6 +28,6 @@ plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t 
 plu_status plu_plan_outline(plu_context *context, const int32_t *row_of_col, const plu_graph *graph,
                             const int32_t *order, int32_t open, plu_plan *plan);
 /* Completes an outline for the host's n x n A, which may hold any part of the pattern that was planned. */
-plu_status plu_plan_targets(plu_context *context, const plu_csr *a, plu_plan *plan);
+PLU_INTERNAL plu_status plu_plan_targets(plu_context *context, const plu_csr *a, plu_plan *plan);
 
-void plu_plan_free(plu_context *context, plu_plan *plan); /* accepts a zeroed plan, and leaves one */
+PLU_INTERNAL void plu_plan_free(plu_context *context, plu_plan *plan); /* accepts a zeroed plan, and leaves one */

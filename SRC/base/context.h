@@ -27,9 +27,9 @@ typedef struct {
 } plu_context;
 
 /* A NULL heap means the system's. The thread count starts as OpenMP's. */
-void plu_context_init(plu_context *context, const plu_heap *heap);
+PLU_INTERNAL void plu_context_init(plu_context *context, const plu_heap *heap);
 
-void plu_set_message(plu_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
+PLU_INTERNAL void plu_set_message(plu_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Writes the message and has the status as its value. A macro, so that static analysis sees the status. */
 #define plu_fail(context, status, ...) (plu_set_message((context), __VA_ARGS__), (status))
 
@@ -55,8 +55,8 @@ static inline plu_status plu_report(plu_context *context, const char *phase, dou
     } while (0)
 
 /* NULL, with the message written, on failure or overflow. A count of 0 gives a block too. */
-void *plu_allocate(plu_context *context, int64_t count, size_t size, bool zero);
-void plu_free(plu_context *context, void *block); /* accepts NULL */
+PLU_INTERNAL void *plu_allocate(plu_context *context, int64_t count, size_t size, bool zero);
+PLU_INTERNAL void plu_free(plu_context *context, void *block); /* accepts NULL */
 
 /* PLU_TRY(PLU_NEW(context, &array, n)) */
 #define PLU_NEW(context, pointer, count)                                                                               \

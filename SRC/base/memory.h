@@ -1,5 +1,7 @@
 /* memory.h: how much more of the host's memory the process can take. */
 #pragma once
+#include "base/internal.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -11,4 +13,4 @@ bool plu_is_granted(size_t bytes);
 
 /* The bytes that can be touched before the process is killed for it: the least that the machine and the process's
  * control groups have left. A grant is no promise of them. Infinite if unknown. Reads a few files. */
-double plu_available_bytes(void);
+PLU_INTERNAL double plu_available_bytes(void);

@@ -32,13 +32,13 @@ struct plu_space {
 };
 
 /* Holds nothing, so it need not be closed. */
-plu_space plu_host_space(plu_context *context);
+PLU_INTERNAL plu_space plu_host_space(plu_context *context);
 
 /* `pointer` is the address of a pointer of any type. */
-plu_status plu_space_new(plu_space *space, void *pointer, int64_t count, size_t size);
+PLU_INTERNAL plu_status plu_space_new(plu_space *space, void *pointer, int64_t count, size_t size);
 /* A new array in the space, with the contents of one on the host. */
-plu_status plu_space_upload(plu_space *space, void *pointer, const void *host, int64_t count, size_t size);
-void plu_space_free(plu_space *space, void *block); /* accepts NULL */
+PLU_INTERNAL plu_status plu_space_upload(plu_space *space, void *pointer, const void *host, int64_t count, size_t size);
+PLU_INTERNAL void plu_space_free(plu_space *space, void *block); /* accepts NULL */
 
 static inline plu_status plu_space_copy(plu_space *space, void *to, plu_memory to_memory, const void *from,
                                         plu_memory from_memory, size_t bytes) {

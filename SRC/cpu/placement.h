@@ -9,4 +9,5 @@ typedef struct {
 
 /* Chooses offsets, multiples of `alignment`, at which no two blocks that are needed at one step overlap, and gives the
  * size of the buffer. Takes time quadratic in the count. */
-plu_status plu_place(plu_context *context, plu_lease *leases, int32_t count, int64_t alignment, int64_t *size);
+PLU_INTERNAL plu_status plu_place(plu_context *context, plu_lease *leases, int32_t count, int64_t alignment,
+                                  int64_t *size);

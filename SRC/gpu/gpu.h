@@ -13,5 +13,5 @@ plu_status plu_gpu_require(plu_space *space, int64_t bytes);
 int64_t plu_gpu_library_bytes(const plu_space *space);
 
 const plu_kernels *plu_gpu_kernels(plu_type type);
-const plu_backend *plu_gpu_backend(plu_type factor_type);
-const plu_tile_steps *plu_gpu_tile_steps(plu_type factor_type);
+PLU_INTERNAL const plu_backend *plu_gpu_backend(plu_type factor_type);
+PLU_INTERNAL const plu_tile_steps *plu_gpu_tile_steps(plu_type factor_type);

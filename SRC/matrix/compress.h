@@ -10,4 +10,5 @@ typedef struct {
 
 /* Given a's rows and cols, makes its pattern and the map, which the caller frees on failure too. Duplicates are summed
  * in the order in which they came, at any thread count. */
-plu_status plu_compress(plu_context *context, const plu_triplets *triplets, plu_csr *a, plu_value_map *map);
+PLU_INTERNAL plu_status plu_compress(plu_context *context, const plu_triplets *triplets, plu_csr *a,
+                                     plu_value_map *map);

@@ -70,4 +70,4 @@ typedef struct {
     plu_status (*correct)(plu_space *space, int64_t n, double noise, const double *unit, const void *x, void *dx);
 } plu_kernels;
 
-const plu_kernels *plu_host_kernels(plu_type type);
+PLU_INTERNAL const plu_kernels *plu_host_kernels(plu_type type);

@@ -25,21 +25,21 @@ typedef struct {
 plu_status plu_scaled_allocate(plu_space *space, plu_scaled *s);
 
 /* Below, `reach` is a space that can read the view's arrays. */
-plu_status plu_signature_of(plu_space *reach, const plu_sparse *view, plu_signature *signature);
-bool plu_same_signature(const plu_signature *a, const plu_signature *b);
+PLU_INTERNAL plu_status plu_signature_of(plu_space *reach, const plu_sparse *view, plu_signature *signature);
+PLU_INTERNAL bool plu_same_signature(const plu_signature *a, const plu_signature *b);
 
 /* Fills an empty store with a view's pattern, in the host's space. The caller closes the store on failure too. */
-plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *view, const plu_signature *signature,
-                          plu_store *store);
+PLU_INTERNAL plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *view,
+                                       const plu_signature *signature, plu_store *store);
 /* Moves the pattern from the host to a device. The values have to be loaded again. */
 plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels *kernels);
 /* Takes the values of a view that has the store's signature. */
-plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *view);
+PLU_INTERNAL plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *view);
 /* The bytes that loading such a view has yet to allocate. */
 int64_t plu_store_load_bytes(const plu_store *store, const plu_sparse *view);
 /* A^T, which is made on first use. */
 plu_status plu_store_transpose(plu_store *store, const plu_csr **transpose);
-void plu_store_close(plu_store *store);
+PLU_INTERNAL void plu_store_close(plu_store *store);
 
 /* The matrix and its scales on the host: the store's own arrays if they are there. Give it back on failure too. */
 plu_status plu_store_borrow(const plu_store *store, plu_scaled *host);

@@ -4,7 +4,7 @@
 #include "matrix/csr.h"
 
 /* `name` is what messages call the matrix. A sparse one may be rectangular, and may lack values. */
-plu_status plu_check_sparse(plu_context *context, const char *name, const plu_sparse *a);
+PLU_INTERNAL plu_status plu_check_sparse(plu_context *context, const char *name, const plu_sparse *a);
 plu_status plu_check_dense(plu_context *context, const char *name, const plu_dense *a);
 
 const char *plu_type_name(plu_type type);

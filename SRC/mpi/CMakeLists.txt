@@ -1,12 +1,13 @@
-# How a plan is dealt to ranks, and what that costs, can be predicted and tested without MPI.
-plu_sources(eliminate.c extend_add.c fronts.c mapping.c messages.c peers.c share.c sweep.c)
-if(NOT PANELLU_HAVE_MPI)
-    return()
+# Only create.c and transport.c call MPI, so how a plan is dealt to ranks can be predicted and tested without it.
+plu_object_library(panellu_ranks once EXCLUDE_FROM_ALL
+    analysis.c eliminate.c engine.c extend_add.c factors.c fronts.c import.c intake.c mapping.c messages.c peers.c
+    pivots.c products.c route.c scale.c share.c slab.c solve.c sweep.c transit.c)
+target_include_directories(panellu_ranks PRIVATE ${PROJECT_SOURCE_DIR}/SRC)
+target_link_libraries(panellu_ranks PRIVATE panellu_dependencies)
+
+if(PANELLU_HAVE_MPI)
+    plu_library(mpi MPI DESCRIPTION "PanelLU across MPI ranks" HEADERS ../include/panellu_mpi.h
+        SOURCES create.c transport.c LINK OpenMP::OpenMP_C m)
+    target_sources(panellu_mpi PRIVATE $<TARGET_OBJECTS:panellu_ranks>)
+    target_include_directories(panellu_mpi PRIVATE ${PROJECT_SOURCE_DIR}/SRC)
 endif()
-
-# The engine runs on the core's hidden back ends, and so is part of the core library. It calls no MPI.
-plu_sources(analysis.c engine.c factors.c import.c intake.c pivots.c products.c route.c scale.c slab.c solve.c transit.c)
-
-plu_library(mpi MPI DESCRIPTION "PanelLU across MPI ranks" HEADERS ../include/panellu_mpi.h
-    SOURCES create.c transport.c)
-target_include_directories(panellu_mpi PRIVATE ${PROJECT_SOURCE_DIR}/SRC)

@@ -1,8 +1,6 @@
 /* engine.c: the table through which the accuracy ladder runs on ranks. Each operation ends in an agreement. */
 #include "mpi/engine.h"
 
-#include <string.h>
-
 static plu_status finish(plu_engine *engine, plu_status status) {
     return plu_peers_finish(&plu_mpi_engine_of(engine)->peers, status);
 }
@@ -123,10 +121,8 @@ static plu_status make_engine(plu_common *common, void *argument, plu_engine **e
     return finish(*engine, PLU_NEW(peers.context, &e->first_row, c->network.size + 1));
 }
 
-plu_status plu_private_create(const char *version, const plu_network *network, const plu_heap *heap,
-                              plu_solver **solver) {
+plu_status plu_create_on_network(const plu_network *network, const plu_heap *heap, plu_solver **solver) {
     if (solver) *solver = NULL;
-    if (strcmp(version, PLU_VERSION) != 0) return PLU_ERR_ARG;
     creation c = {.network = *network};
     plu_status status = plu_create_with(heap, make_engine, &c, solver);
     if (!c.agreed) {

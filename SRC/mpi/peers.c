@@ -1,4 +1,5 @@
-/* peers.c: see peers.h. Reductions run on binomial trees, whose fixed shape fixes the rounding of sums. */
+/* peers.c: see peers.h. Reductions run on binomial trees, whose fixed shape fixes the rounding of sums; MPI's own
+ * promise no order. */
 #include "mpi/peers.h"
 
 #include <math.h>
@@ -42,16 +43,7 @@ void plu_receive(plu_peers *peers, int peer, plu_tag tag, void *data, size_t byt
 }
 
 void plu_broadcast(plu_peers *peers, void *data, size_t bytes) {
-    if (bytes) peers->network.ops->broadcast(&peers->network, data, bytes);
-}
-
-/* A smaller group has no communicator for MPI_Bcast, so its result goes back down the tree that it came up. */
-static void return_result(plu_peers *peers, plu_group group, void *data, size_t bytes) {
-    int me = peers->network.rank - group.first, reach = 1;
-    while (reach < group.size && !(me & reach)) reach *= 2;
-    if (me > 0) plu_receive(peers, group.first + me - reach, PLU_TAG_GENERAL, data, bytes);
-    for (reach /= 2; reach > 0; reach /= 2)
-        if (me + reach < group.size) plu_send(peers, group.first + me + reach, PLU_TAG_GENERAL, data, bytes);
+    if (bytes) peers->network.ops->broadcast(&peers->network, plu_everyone(peers), data, bytes);
 }
 
 void plu_combine_in(plu_peers *peers, plu_group group, void *data, void *scratch, size_t bytes, plu_fold *fold) {
@@ -61,10 +53,7 @@ void plu_combine_in(plu_peers *peers, plu_group group, void *data, void *scratch
         if (!peers->network.failure[0]) fold(data, scratch, bytes);
     }
     if (me > 0) plu_send(peers, group.first + (me & (me - 1)), PLU_TAG_GENERAL, data, bytes);
-    if (group.size == peers->network.size)
-        plu_broadcast(peers, data, bytes);
-    else
-        return_result(peers, group, data, bytes);
+    if (bytes) peers->network.ops->broadcast(&peers->network, group, data, bytes);
 }
 
 void plu_combine(plu_peers *peers, void *items, int64_t count, size_t size, plu_fold *fold) {

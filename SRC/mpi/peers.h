@@ -33,11 +33,6 @@ void plu_poll(plu_peers *peers, plu_transfer *transfers, int64_t count);
 void plu_send(plu_peers *peers, int peer, plu_tag tag, const void *data, size_t bytes);
 void plu_receive(plu_peers *peers, int peer, plu_tag tag, void *data, size_t bytes);
 
-/* The ranks first .. first + size - 1. */
-typedef struct {
-    int first, size;
-} plu_group;
-
 static inline plu_group plu_everyone(const plu_peers *peers) { return (plu_group){0, peers->network.size}; }
 
 /* Folds `other`, which comes from higher ranks, into `own`. */

@@ -17,9 +17,9 @@ _Static_assert(sizeof(MPI_Comm) <= sizeof(plu_opaque) && sizeof(MPI_Request) <= 
 #define PLU_MESSAGE_PIECE ((size_t)1 << 30)
 #endif
 
-static MPI_Comm communicator_of(const plu_network *network) {
+static MPI_Comm unwrap(plu_opaque communicator) {
     MPI_Comm comm;
-    memcpy(&comm, &network->communicator, sizeof comm);
+    memcpy(&comm, &communicator, sizeof comm);
     return comm;
 }
 
@@ -52,8 +52,8 @@ static void start(plu_network *network, int peer, plu_tag tag, const void *from,
     int count = is_long ? 1 : (int)bytes;
     if (network->failure[0] || (is_long && !succeeds(network, make_long_type(bytes, &type)))) return;
     transfer->pending =
-        succeeds(network, to ? MPI_Irecv(to, count, type, peer, (int)tag, communicator_of(network), &request)
-                             : MPI_Isend(from, count, type, peer, (int)tag, communicator_of(network), &request));
+        succeeds(network, to ? MPI_Irecv(to, count, type, peer, (int)tag, unwrap(network->communicator), &request)
+                             : MPI_Isend(from, count, type, peer, (int)tag, unwrap(network->communicator), &request));
     memcpy(&transfer->request, &request, sizeof request);
     if (is_long) MPI_Type_free(&type);
 }
@@ -82,19 +82,48 @@ static void advance(plu_network *network, plu_transfer *transfer, bool to_end) {
     transfer->pending = !complete;
 }
 
-static void broadcast(plu_network *network, void *data, size_t bytes) {
+/* Only the group's ranks take part. */
+static int make_communicator(MPI_Comm whole, plu_group group, MPI_Comm *comm) {
+    MPI_Group all = MPI_GROUP_NULL, part = MPI_GROUP_NULL;
+    int range[1][3] = {{group.first, group.first + group.size - 1, 1}};
+    int error = MPI_Comm_group(whole, &all);
+    if (error != MPI_SUCCESS) return error;
+    error = MPI_Group_range_incl(all, 1, range, &part);
+    MPI_Group_free(&all);
+    if (error != MPI_SUCCESS) return error;
+    error = MPI_Comm_create_group(whole, part, PLU_TAG_NEW_GROUP, comm);
+    MPI_Group_free(&part);
+    return error;
+}
+
+static bool find_communicator(plu_network *network, plu_group group, MPI_Comm *comm) {
+    int k = 0;
+    while (k < network->group_count && network->groups[k].size != group.size) k++;
+    *comm = unwrap(k < network->group_count ? network->groups[k].communicator : network->communicator);
+    if (k < network->group_count || group.size == network->size) return true;
+    if (!succeeds(network, make_communicator(unwrap(network->communicator), group, comm))) return false;
+    network->groups[network->group_count++].size = group.size;
+    memcpy(&network->groups[k].communicator, comm, sizeof *comm);
+    return true;
+}
+
+static void broadcast(plu_network *network, plu_group group, void *data, size_t bytes) {
+    MPI_Comm comm = MPI_COMM_NULL;
     MPI_Datatype type = MPI_BYTE;
     bool is_long = bytes > PLU_MESSAGE_PIECE;
-    if (network->failure[0] || (is_long && !succeeds(network, make_long_type(bytes, &type)))) return;
-    (void)succeeds(network, MPI_Bcast(data, is_long ? 1 : (int)bytes, type, 0, communicator_of(network)));
+    if (network->failure[0] || !find_communicator(network, group, &comm)) return;
+    if (is_long && !succeeds(network, make_long_type(bytes, &type))) return;
+    (void)succeeds(network, MPI_Bcast(data, is_long ? 1 : (int)bytes, type, 0, comm));
     if (is_long) MPI_Type_free(&type);
 }
 
 static void close_network(plu_network *network) {
-    MPI_Comm comm = communicator_of(network);
     int finalized = 0;
     MPI_Finalized(&finalized);
-    if (!finalized) MPI_Comm_free(&comm);
+    for (int k = 0; !finalized && k <= network->group_count; k++) {
+        MPI_Comm comm = unwrap(k < network->group_count ? network->groups[k].communicator : network->communicator);
+        MPI_Comm_free(&comm);
+    }
 }
 
 /* What the launcher says, by the first of these variables that is set; or -1. It knows of ranks that the communicator

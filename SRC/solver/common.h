@@ -23,7 +23,7 @@ const void **plu_author_of(plu_solver *solver);
 plu_results *plu_results_of(plu_solver *solver);
 
 /* The space that can read and write such memory. Opens the GPU if need be. */
-plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space);
+PLU_INTERNAL plu_status plu_reach(plu_common *common, plu_memory memory, plu_space **space);
 /* The space in which to factor, by the device option, where A lies, and the real flops of one factorization.
  * With device=auto and A on the host it does not fail. */
 plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops, plu_space **space);

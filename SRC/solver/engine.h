@@ -69,14 +69,16 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
 plu_status plu_require_local(const plu_engine *engine, const char *what);
 
 /* For engines. `a` has the rank's rows, on the host; rows and columns are those of all of A, from 0. */
-plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column); /* not finite */
+PLU_INTERNAL plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k,
+                                         int64_t column); /* not finite */
 /* PLU_OK if both are negative, or structural_check is off. */
-plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column);
+PLU_INTERNAL plu_status plu_refuse_zeros(const plu_engine *engine, int64_t row, int64_t column);
 
 /* Makes an engine; sets *engine as soon as there is something to close. */
 typedef plu_status plu_engine_maker(plu_common *common, void *argument, plu_engine **engine);
-plu_engine_maker plu_local_engine;
+PLU_INTERNAL plu_engine_maker plu_local_engine;
 
 /* plu_create with any heap (NULL: the system's) and engine. The
  * thread count that `make` leaves in the context is what "auto" means. *solver is NULL unless there is an engine. */
-plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *argument, plu_solver **solver);
+PLU_INTERNAL plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *argument,
+                                        plu_solver **solver);

@@ -18,5 +18,5 @@ plu_status plu_results_number(plu_context *context, const plu_results *results, 
 plu_status plu_results_text(plu_context *context, const plu_results *results, const char *key, const char **text);
 
 /* Sets the results that describe a plan, and adds an analysis's figures to the others. */
-void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results);
-void plu_add_figures(const plu_analysis_figures *figures, plu_results *results);
+PLU_INTERNAL void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results);
+PLU_INTERNAL void plu_add_figures(const plu_analysis_figures *figures, plu_results *results);

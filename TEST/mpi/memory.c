@@ -16,7 +16,7 @@ static plu_status create(plu_test_heap *counter, plu_solver **s) {
     plu_network network;
     const plu_heap heap = plu_test_heap_of(counter);
     PLU_REQUIRE(plu_transport_open(MPI_COMM_WORLD, &network) == PLU_OK);
-    return plu_private_create(plu_version(), &network, &heap, s);
+    return plu_create_on_network(&network, &heap, s);
 }
 
 static plu_status work(plu_solver *s, const job *j) {
