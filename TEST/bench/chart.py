@@ -16,7 +16,10 @@ def read_ratios(page: Path) -> dict[str, dict[str, float]]:
     if not table:
         sys.exit(f"{page} has no table headed '{GPU_RATIOS}'")
     heading, _, *rows = ([cell.strip(" *") for cell in line.split("|")[1:-1]] for line in table[0].splitlines())
-    return {name: dict(zip(heading[1:], map(float, cells), strict=True)) for name, *cells in rows}
+    return {
+        name: {column: float(cell.split()[0]) for column, cell in zip(heading[1:], cells, strict=True)}
+        for name, *cells in rows
+    }
 
 
 def draw_chart(page: Path, svg: Path) -> None:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from runs import ONE_THREAD, Runner, Unavailable, launcher
@@ -18,8 +19,10 @@ from tables import MEAN, Results, print_figures, print_ratios, print_table, rati
 
 GRIDS = "cd2d_100 cd2d_1000 cd3d_64 cd3d_100 elast3d_40 helm3d_64 stokes2d_400 cloud2d_700 cloud3d_50"
 CPU_GRIDS = "cd2d_1000 cd3d_48 elast3d_24 stokes2d_400 cloud2d_300 cloud3d_30"
-MESHES = "tet_400 solid_100 surface_1000 bordered_500 maxwell_50 flow_60 control_100"
-NETWORKS = "opf_80 power_200 circuit_500 sweep_300 process_100"
+MESHES = "tet_400 solid_100 surface_1000 maxwell_50 flow_60 control_100"
+SYMMETRIC = "tet_400 solid_100 surface_1000 maxwell_50 control_100 opf_80"
+CPU_SYMMETRIC = "tet_150 solid_40 surface_500 maxwell_25 control_30"
+NETWORKS = "bordered_500 power_200 circuit_500 sweep_300 process_100"
 GPU_WARM_UP = ["cd3d_44", "helm3d_44", "tet_30", "maxwell_4"]  # real and complex LU, Cholesky, and LDL^T
 CPU_WARM_UP = ["cd3d_10"]
 PHASES = ["analysis", "first factorization", "refactor", "solve"]
@@ -37,13 +40,37 @@ def solved(results: Results) -> Results:
     return {name: figures for name, figures in results.items() if figures["backward error"] <= 1e-8}
 
 
-def beside_cudss(run: Runner, args: argparse.Namespace, names: Names) -> None:
+def compare_with_cudss(run: Runner, names: Names) -> tuple[Results, Results]:
     programs = {"PanelLU": run.program("bench_peer_panellu"), "cuDSS": run.program("bench_peer_cudss")}
     files, warm_up = run.system_files(names), list(run.system_files(GPU_WARM_UP).values())
     results = {solver: run.drive([program, "-d"], warm_up, files) for solver, program in programs.items()}
     columns = [*PHASES, "solve32", "first solution", "device GB"]
-    print_ratios("cuDSS over PanelLU", results["PanelLU"], [results["cuDSS"]], columns, times=False)
+    print_ratios("cuDSS over PanelLU", results["PanelLU"], [results["cuDSS"]], columns)
     print_figures(names, results, [*columns, "checked solve", "nnz(LU)", "flops", "backward error"])
+    return results["PanelLU"], results["cuDSS"]
+
+
+def beside_cudss(run: Runner, args: argparse.Namespace, names: Names) -> None:
+    compare_with_cudss(run, names)
+
+
+def symmetric(run: Runner, args: argparse.Namespace, names: Names) -> None:
+    """The KKT systems of the family opf stand apart: cuDSS gets them wrong, and so does less work on them."""
+    ours, theirs = compare_with_cudss(run, names)
+    kkt = {name: figures for name, figures in ours.items() if name.startswith("opf_")}
+    others = {name: figures for name, figures in ours.items() if name not in kkt}
+    summary = {
+        "refactor, cuDSS over PanelLU": ratios_to_best(ours, [theirs], "refactor"),
+        "first factorization without opf, likewise": ratios_to_best(others, [theirs], "first factorization"),
+        "first solution on opf, likewise": ratios_to_best(kkt, [theirs], "first solution"),
+        "device memory, PanelLU over cuDSS": ratios_to_best(theirs, [ours], "device GB"),
+    }
+    rows = [
+        [label, *(f"{ratio:.2f}" for ratio in (ratios[MEAN], min(ratios.values()), max(ratios.values())))]
+        for label, ratios in summary.items()
+        if ratios
+    ]
+    print_table(["Ratio", MEAN, "least", "greatest"], rows)
 
 
 def ceilings(run: Runner, args: argparse.Namespace, names: Names) -> None:
@@ -68,15 +95,16 @@ def options(run: Runner, args: argparse.Namespace, names: Names) -> None:
     print_table(heading, rows, labels=2)
 
 
-def beside_cpu_peers(run: Runner, args: argparse.Namespace, names: Names) -> None:
-    programs = {solver: run.program(f"bench_peer_{solver.lower()}") for solver in ["PanelLU", *args.peers.split(",")]}
+def beside_cpu_peers(default_peers: str, run: Runner, args: argparse.Namespace, names: Names) -> None:
+    solvers = ["PanelLU", *(args.peers or default_peers).split(",")]
+    programs = {solver: run.program(f"bench_peer_{solver.lower()}") for solver in solvers}
     files, warm_up = run.system_files(names), list(run.system_files(CPU_WARM_UP).values())
     results: dict[str, Results] = {solver: {} for solver in programs}
     for _ in range(args.rounds or 2):
         for solver, program in programs.items():
             keep_best(results[solver], run.drive([program], warm_up, files))
     ours, *peers = results.values()
-    print_ratios("best peer over PanelLU", ours, [solved(peer) for peer in peers], PHASES, times=True)
+    print_ratios("best peer over PanelLU", ours, [solved(peer) for peer in peers], PHASES)
     print_figures(names, results, [*PHASES, "backward error"])
 
 
@@ -163,7 +191,9 @@ class Table:
 
 TABLES = {
     "grids": Table("gpu", "The GPU beside cuDSS", beside_cudss, GRIDS.split()),
-    "irregular": Table("gpu", "Meshes and networks beside cuDSS", beside_cudss, f"{MESHES} {NETWORKS}".split()),
+    "meshes": Table("gpu", "Unstructured meshes beside cuDSS", beside_cudss, MESHES.split()),
+    "symmetric": Table("gpu", "Symmetric systems beside cuDSS", symmetric, SYMMETRIC.split()),
+    "networks": Table("gpu", "Very sparse systems beside cuDSS", beside_cudss, NETWORKS.split()),
     "public": Table("", "The matrices in $PANELLU_MATRICES/sparse beside cuDSS", beside_cudss, public_matrices()),
     "ceilings": Table("gpu", "Share of the card's ceilings", ceilings, [*GRIDS.split(), "cd3d_128"]),
     "options": Table(
@@ -175,7 +205,12 @@ TABLES = {
     "vanka": Table("gpu", "Vanka set-up", vanka),
     "meshless": Table("gpu", "Meshless operators", meshless),
     "scaling": Table("gpu", "Threads and ranks on one system", scaling, ["cd3d_64"]),
-    "peers": Table("cpu", "The CPU beside other solvers", beside_cpu_peers, CPU_GRIDS.split()),
+    "peers": Table(
+        "cpu", "The CPU beside other solvers", partial(beside_cpu_peers, "PARDISO,MUMPS,UMFPACK"), CPU_GRIDS.split()
+    ),
+    "pardiso": Table(
+        "cpu", "Symmetric systems beside PARDISO", partial(beside_cpu_peers, "PARDISO"), CPU_SYMMETRIC.split()
+    ),
     "memory": Table("cpu", "Memory on the CPU", memory, ["cd2d_316", "cd2d_1000", "cd3d_64"]),
     "mpi": Table("cpu", "Ranks beside SuperLU_DIST and MUMPS", beside_mpi_peers, CPU_GRIDS.split()),
     "scipy": Table("cpu", "Meshless operators beside SciPy", meshless_beside_scipy),
@@ -193,8 +228,9 @@ def parse_arguments() -> argparse.Namespace:
     add("tables", nargs="+", choices=["gpu", "cpu", *TABLES], metavar="TABLE", help="a table, or a group of them")
     add("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build", help="default: %(default)s")
     add("--systems", nargs="+", metavar="NAME", help="instead of the tables' own; systems.py explains the names")
-    add("--peers", default="PARDISO,MUMPS,UMFPACK", help="for `peers`: some of %(default)s (the default) and KLU")
-    add("--rounds", type=int, help="of which the best counts; default: 2 for `peers`, 3 for `mpi`")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="an option for PanelLU's solver")
+    add("--peers", help="instead of a CPU table's own: some of PARDISO,MUMPS,UMFPACK,KLU")
+    add("--rounds", type=int, help="of which the best counts; default: 2 beside CPU peers, 3 for `mpi`")
     add("--ranks", type=int, default=2, help="for `mpi`; default: %(default)s")
     add("--tflops", type=float, default=59, help="the card's DGEMM rate; default: an H100's %(default)s")
     add("--tbytes", type=float, default=3.0, help="its memory's TB/s; default: an H100's %(default)s")
@@ -204,6 +240,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     run = Runner(args.build.resolve())
+    os.environ["PANELLU_OPTIONS"] = " ".join([os.environ.get("PANELLU_OPTIONS", ""), *args.set])
     chosen = [table for word in args.tables for name, table in TABLES.items() if word in (name, table.group)]
     if not (run.build / "CMakeCache.txt").is_file():
         sys.exit(f"{run.build} is not a build folder; run ./build.sh, or name one with --build")

@@ -53,12 +53,13 @@ def ratio_cell(ratios: dict[str, float], name: str) -> str:
     return f"{ratios[name]:.2f}" if name in ratios else "no result"
 
 
-def print_ratios(title: str, ours: Results, peers: Sequence[Results], columns: Sequence[str], times: bool) -> None:
-    """With `times`, PanelLU's own figure follows each ratio in brackets."""
+def print_ratios(title: str, ours: Results, peers: Sequence[Results], columns: Sequence[str]) -> None:
+    """PanelLU's own figure follows each ratio in brackets."""
     ratios = {column: ratios_to_best(ours, peers, column) for column in columns}
 
     def cell(name: str, column: str) -> str:
-        return ratio_cell(ratios[column], name) + (f" ({show(ours[name][column])})" if times and name in ours else "")
+        own = ours.get(name, {}).get(column)
+        return ratio_cell(ratios[column], name) + ("" if own is None else f" ({show(own)})")
 
     rows = [[label_of(name), *(cell(name, column) for column in columns)] for name in [*ours, MEAN]]
     print_table([title, *columns], rows)
