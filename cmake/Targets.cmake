@@ -1,5 +1,5 @@
-# The functions by which a folder adds a library or a command that is built and installed. DOC/development.md lists
-# their arguments. The installed tree refers to itself by relative paths only, so that it can be moved.
+# The functions by which a folder adds a library or a command that is built and installed.
+# The installed tree refers to itself by relative paths only, so that it can be moved.
 set(PANELLU_SOVERSION 0)
 set(PANELLU_LINKAGE SHARED)
 if(PANELLU_STATIC)
@@ -87,6 +87,15 @@ if(PANELLU_HAVE_MPI)
 endif()
 
 # The library panellu_NAME, which is PanelLU::NAME to CMake and panellu-NAME to pkg-config.
+#   DESCRIPTION             one line for pkg-config; required
+#   SOURCES, TYPED_SOURCES, FORTRAN_SOURCES    its files; TYPES S D Z limits the scalar types
+#   HEADERS, HEADER_FOLDER  public headers, and the folder below include/ for them and for Fortran modules
+#   EXPORTS                 patterns of the symbols to export, by default plu_*; C functions also need PLU_API
+#   REQUIRES                our libraries that its users need too, besides panellu
+#   MPI                     its interface uses MPI
+#   INTERNAL                it gets a hidden copy of the core's private functions that it calls, with their variables
+#   LINK                    other libraries, which only its own code needs
+#   DEFINITIONS             macros that it and its users are compiled with
 function(plu_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "MPI;INTERNAL" "DESCRIPTION;HEADER_FOLDER"
         "SOURCES;TYPED_SOURCES;TYPES;FORTRAN_SOURCES;HEADERS;EXPORTS;REQUIRES;LINK;DEFINITIONS")

@@ -78,8 +78,10 @@ def ceilings(run: Runner, args: argparse.Namespace, names: Names) -> None:
     for name, figures in results.items():
         tflops = 1e-9 * figures["flops"] / figures["refactor"]
         tbytes = 1e-9 * figures["factor bytes"] / figures["solve"]
-        rows.append([name, show(tflops), f"{tflops / args.tflops:.1%}", show(tbytes), f"{tbytes / args.tbytes:.1%}"])
-    print_table(["System", "Refactor, Tflop/s", "Share", "Solve, TB/s", "Share"], rows)
+        rows.append(
+            [name, f"{show(tflops)} ({tflops / args.tflops:.1%})", f"{show(tbytes)} ({tbytes / args.tbytes:.1%})"]
+        )
+    print_table(["System", "Refactor, Tflop/s", "Solve, TB/s"], rows)
     print_figures(names[-1:], {"PanelLU": results}, [*PHASES, "device GB", "nnz(LU)"])
 
 
@@ -156,17 +158,18 @@ def quote(text: str) -> None:
 
 
 def meshless(run: Runner, args: argparse.Namespace, names: Names) -> None:
-    quote(run.output_of([run.program("bench_meshless"), "gpu"]))
+    quote(run.output_of([run.program("bench_meshless"), "gpu", args.share]))
 
 
 def meshless_beside_scipy(run: Runner, args: argparse.Namespace, names: Names) -> None:
     run.program("panellu")
     script = Path(__file__).with_name("meshless_scipy.py")
-    quote(run.output_of([sys.executable, script, run.build / "lib" / "libpanellu.so"]))
+    quote(run.output_of([sys.executable, script, run.build / "lib" / "libpanellu.so", "--share", args.share]))
 
 
 def vanka(run: Runner, args: argparse.Namespace, names: Names) -> None:
-    lines = [line.split() for line in run.output_of([run.program("bench_vanka")]).splitlines()]
+    output = run.output_of([run.program("bench_vanka"), round(args.share**-0.5)])  # divides the meshes' sides
+    lines = [line.split() for line in output.splitlines()]
     rows: dict[tuple[str, str], dict[str, list[str]]] = {}
     for kind, macros, size, *_, ours, cublas, _, _ in (
         words for words in lines if words[:1] in (["double"], ["float"])
@@ -228,6 +231,7 @@ def parse_arguments() -> argparse.Namespace:
     add("tables", nargs="+", choices=["gpu", "cpu", *TABLES], metavar="TABLE", help="a table, or a group of them")
     add("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build", help="default: %(default)s")
     add("--systems", nargs="+", metavar="NAME", help="instead of the tables' own; systems.py explains the names")
+    add("--share", type=float, default=1, help="of the full size, for `meshless`, `scipy` and `vanka`")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="an option for PanelLU's solver")
     add("--peers", help="instead of a CPU table's own: some of PARDISO,MUMPS,UMFPACK,KLU")
     add("--rounds", type=int, help="of which the best counts; default: 2 beside CPU peers, 3 for `mpi`")

@@ -1,5 +1,17 @@
 /* dissection.c: nested dissection. A separator is ordered after the two pieces that it parts, and these become tasks.
- * A piece's result depends on nothing but the piece, so the order is the same however the tasks are run. */
+ * A piece's result depends on nothing but the piece, so the order is the same however the tasks are run.
+ *
+ *     reduce.c                             merges identical rows, finds the components, and numbers each breadth first
+ *     landmarks.c, projection.c, levels.c  the quick search: level sets of distances from up to eight corners, and of
+ *                                          projections of the coordinates
+ *     coarsen.c, bisect.c, multilevel.c    the thorough search
+ *     refine.c, band.c, network.c          improve a separator by single moves, and the top ones by a minimum cut
+ *     choose.c, split.c                    decide which searches run, and make the two pieces
+ *     leaf.c, min_degree.c                 order a piece that is small, or has no separator with both sides within 80%
+ *
+ * A separator costs its weight over the product of the two sides' shares. The top pieces are coarsened, split and
+ * priced in parallel chunks, whose bounds depend on the graph alone. Each breadth-first search, refinement and flow
+ * runs on one thread, which bounds the speed-up. */
 #include "analyze/order/dense.h"
 #include "analyze/order/min_degree.h"
 #include "analyze/order/piece.h"
