@@ -1,5 +1,6 @@
 /* options.c: see options.h. */
 #include "base/options.h"
+#include "base/environment.h"
 
 #include <locale.h>
 #include <math.h>
@@ -84,19 +85,16 @@ plu_status plu_options_set(plu_context *context, const plu_option *table, void *
     return plu_fail(context, PLU_ERR_ARG, "there is no option \"%.60s\"; the options are %s", name, names);
 }
 
-plu_status plu_options_parse(plu_context *context, const plu_option *table, void *settings, const char *list) {
-    static const char gaps[] = ", \t\r\n";
-    for (list += strspn(list, gaps); *list; list += strspn(list, gaps)) {
-        char item[128];
-        size_t length = strcspn(list, gaps), name_length = strcspn(list, "=");
-        (void)snprintf(item, sizeof item, "%.*s", (int)PLU_MIN(length, sizeof item - 1), list);
-        if (length >= sizeof item || name_length >= length)
-            return plu_fail(context, PLU_ERR_ARG, "\"%.60s\" is not of the form name=value", item);
-        item[name_length] = '\0';
-        PLU_CHECK(plu_options_set(context, table, settings, item, item + name_length + 1));
-        list += length;
+plu_status plu_options_from_environment(plu_context *context, const plu_option *table, void *settings) {
+    plu_status status = PLU_OK;
+    plu_context faults = *context;
+    for (plu_environment_item item = {0}; plu_environment_next(&item);) {
+        if (!item.value) plu_set_message(&faults, "\"%.60s\" is not of the form name=value", item.name);
+        if (item.value && plu_options_set(&faults, table, settings, item.name, item.value) == PLU_OK) continue;
+        if (status == PLU_OK) plu_set_message(context, "PANELLU_OPTIONS: %s", faults.message);
+        status = PLU_ERR_ARG;
     }
-    return PLU_OK;
+    return status;
 }
 
 const char *plu_options_at(const plu_option *table, int index, const char **default_value, const char **help) {

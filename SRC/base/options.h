@@ -22,8 +22,8 @@ void plu_options_reset(const plu_option *table, void *settings);
  * message lists the names or values that there are. */
 plu_status plu_options_set(plu_context *context, const plu_option *table, void *settings, const char *name,
                            const char *value);
-/* Applies "name=value" items, parted by commas or white space. */
-plu_status plu_options_parse(plu_context *context, const plu_option *table, void *settings, const char *list);
+/* Applies all items of PANELLU_OPTIONS that the table can take, and fails with the first of any others. */
+plu_status plu_options_from_environment(plu_context *context, const plu_option *table, void *settings);
 /* The index-th name, or NULL past the last. Outputs may be NULL. */
 const char *plu_options_at(const plu_option *table, int index, const char **default_value, const char **help);
 

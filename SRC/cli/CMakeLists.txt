@@ -8,7 +8,8 @@ if(PANELLU_HAVE_CUDA)
 endif()
 plu_strict_warnings(panellu_cli)
 
-plu_command(panellu SOURCES main.c map.c points.c poisson.c poisson_mesh.c poisson_problem.c LINK panellu_cli)
+plu_command(panellu SOURCES main.c map.c points.c poisson.c poisson_lattice.c poisson_mesh.c poisson_problem.c
+    poisson_table.c LINK panellu_cli)
 if(PANELLU_HAVE_MPI)
     plu_command(panellu-mpi SOURCES main_mpi.c LINK panellu_cli panellu_mpi $<TARGET_NAME_IF_EXISTS:panellu_cuda>)
 endif()

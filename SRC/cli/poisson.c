@@ -24,6 +24,19 @@ static plu_status from_cloud(const solving *s, plu_status status) {
     return cli_relay(s->job, status, plu_cloud_message(s->cloud));
 }
 
+static plu_status pose(cli_job *job, cli_poisson_problem *problem) {
+    bool lattice = cli_value(job, "lattice");
+    *problem = (cli_poisson_problem){.path = cli_operand(job, 0)};
+    if (lattice == (problem->path != NULL))
+        return cli_fail(job, PLU_ERR_ARG, "poisson needs either a table of points or --lattice N");
+    if (lattice && cli_has_mesh_flags(job))
+        return cli_fail(job, PLU_ERR_ARG, "--dirichlet, --neumann, --robin and --source go with a mesh");
+    if (lattice) return cli_pose_on_lattice(job, problem);
+    if (cli_value(job, "dim") || cli_value(job, "boundary"))
+        return cli_fail(job, PLU_ERR_ARG, "--dim and --boundary go with --lattice; a table has its own");
+    return cli_read_poisson(job, problem);
+}
+
 /* The lattice has the stencils of the reference figures. DC-PSE is stable with 3.1 spacings at order 2 and 4.6 at
  * order 4. RBF-FD takes two points for each monomial, and three with fluxes. */
 static void choose_lattice_stencils(solving *s) {
@@ -215,7 +228,7 @@ static plu_status run(cli_job *job) {
     solving s = {.job = job};
     cli_results results;
     const char *output = cli_value(job, "output");
-    CLI_TRY(cli_pose_poisson(job, &s.problem));
+    CLI_TRY(pose(job, &s.problem));
     CLI_TRY(choose_stencils(&s));
     CLI_TRY(open_handles(&s));
     plu_status outcome = run_phases(&s);

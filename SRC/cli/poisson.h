@@ -20,8 +20,10 @@ typedef struct {
     double spacing; /* of a lattice; otherwise 0 */
 } cli_poisson_problem;
 
-/* From the command's table, or its flags. Free the problem even if this fails. */
-plu_status cli_pose_poisson(cli_job *job, cli_poisson_problem *problem);
+/* These take a problem that is zeroed but for its path. Free it even if they fail. */
+plu_status cli_pose_on_lattice(cli_job *job, cli_poisson_problem *problem);
+plu_status cli_read_poisson(cli_job *job, cli_poisson_problem *problem);
+plu_status cli_allocate_poisson(cli_job *job, int64_t n, int d, cli_poisson_problem *problem);
 /* Fills in the conditions of a problem whose table is a mesh, and whose points are set. */
 plu_status cli_pose_on_mesh(cli_job *job, cli_poisson_problem *problem);
 bool cli_has_mesh_flags(const cli_job *job);

@@ -108,9 +108,13 @@ static plu_status add_flux(const posing *m, const condition *c, int64_t row, dou
     CLI_CHECK(value_at(m, c->beta, row, &beta));
     CLI_CHECK(value_at(m, c->value, row, &value));
     if (beta == 0) return cli_fail_at(m->job, p, row, "%s", "beta is 0; give a Dirichlet condition instead");
-    if (p->kind[row] == PLU_INTERIOR) p->kind[row] = PLU_NEUMANN, p->alpha[row] = 0;
+    if (p->kind[row] == PLU_INTERIOR) {
+        p->kind[row] = PLU_NEUMANN;
+        p->alpha[row] = 0;
+    }
     if (alpha != 0) p->kind[row] = PLU_ROBIN;
-    p->alpha[row] += share * alpha / beta, p->given[row] += share * value / beta;
+    p->alpha[row] += share * alpha / beta;
+    p->given[row] += share * value / beta;
     return PLU_OK;
 }
 

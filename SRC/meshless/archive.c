@@ -3,12 +3,12 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "arrays are stored as they are in memory");
 
-plu_status plu_archive_open(plu_site *site, const char *path, bool reading, plu_archive *archive) {
-    if (!path) return plu_refuse(site, "the path is NULL");
-    *archive = (plu_archive){.site = site, .path = path, .reading = reading};
-    if (!reading) return plu_output_open(&site->context, path, &archive->output);
-    PLU_CHECK(PLU_BORROW_HOST(site, &archive->buffer, 2 * PLU_INPUT_CHUNK));
-    plu_status status = plu_input_open(&site->context, path, &archive->input);
+plu_status plu_archive_open(plu_executor *exec, const char *path, bool reading, plu_archive *archive) {
+    if (!path) return plu_refuse(exec, "the path is NULL");
+    *archive = (plu_archive){.exec = exec, .path = path, .reading = reading};
+    if (!reading) return plu_output_open(&exec->handle.context, path, &archive->output);
+    PLU_CHECK(PLU_BORROW_HOST(exec, &archive->buffer, 2 * PLU_INPUT_CHUNK));
+    plu_status status = plu_input_open(&exec->handle.context, path, &archive->input);
     if (status != PLU_OK) plu_input_close(&archive->input);
     return status;
 }
@@ -33,7 +33,9 @@ static plu_status read_bytes(plu_archive *archive, char *to, size_t bytes) {
         size_t piece = PLU_MIN(bytes, archive->filled - archive->next);
         if (piece == 0) return plu_archive_damaged(archive, "it ends early");
         memcpy(to, archive->buffer + archive->next, piece);
-        to += piece, bytes -= piece, archive->next += piece;
+        to += piece;
+        bytes -= piece;
+        archive->next += piece;
     }
     return PLU_OK;
 }

@@ -3,7 +3,7 @@
 #pragma once
 #include "io/input.h"
 #include "io/output.h"
-#include "meshless/site.h"
+#include "meshless/executor.h"
 
 #include <zlib.h>
 
@@ -13,7 +13,7 @@ static inline uint32_t plu_crc_add(uint32_t crc, const void *bytes, size_t count
 }
 
 typedef struct {
-    plu_site *site;
+    plu_executor *exec;
     const char *path;
     bool reading;
     plu_input input;
@@ -24,7 +24,7 @@ typedef struct {
 } plu_archive;
 
 /* After a success, close it with the status of what followed. */
-plu_status plu_archive_open(plu_site *site, const char *path, bool reading, plu_archive *archive);
+plu_status plu_archive_open(plu_executor *exec, const char *path, bool reading, plu_archive *archive);
 plu_status plu_archive_close(plu_archive *archive, plu_status status);
 
 /* Writes or reads an array of the host. */
@@ -33,4 +33,4 @@ plu_status plu_archive_move(plu_archive *archive, void *array, int64_t count, si
 plu_status plu_archive_seal(plu_archive *archive);
 
 #define plu_archive_damaged(archive, cause)                                                                            \
-    plu_fail(&(archive)->site->context, PLU_ERR_FILE, "%s: the file is damaged: %s", (archive)->path, (cause))
+    plu_fail(&(archive)->exec->handle.context, PLU_ERR_FILE, "%s: the file is damaged: %s", (archive)->path, (cause))

@@ -1,4 +1,4 @@
-/* bounded.c: maps that make no new extremes (gpu/meshless/bounded.h). A consistent one clamps what the basis gives.
+/* bounded.c: maps that make no new extremes (meshless/kernels/bounded.h). A consistent one clamps what the basis gives.
  * That would change a sum, so a conservative one has weights of its own, none of them negative. */
 #include "meshless/map.h"
 
@@ -17,12 +17,12 @@ plu_status plu_bounds_factor(plu_map *map) {
     if (!map->conservative) return PLU_OK;
     const plu_lists nearest = plu_lists_of(&bounds->nearest);
     if (nearest.pairs > INT32_MAX)
-        return plu_refuse(&map->site, "the map needs %" PRId64 " weights, and can hold %d", nearest.pairs, INT32_MAX);
+        return plu_refuse(&map->exec, "the map needs %" PRId64 " weights, and can hold %d", nearest.pairs, INT32_MAX);
     PLU_CHECK(PLU_RESERVE(&map->arena, &bounds->weight, nearest.pairs));
     PLU_CHECK(PLU_RESERVE(&map->arena, &bounds->share, nearest.pairs));
     const plu_entropy_weights_job job = {map->nodes->points, map->sites->points, nearest, bounds->nearest.reach,
                                          bounds->weight};
-    PLU_CHECK(plu_run_entropy_weights(&map->site, &job, nearest.rows));
+    PLU_CHECK(plu_run_entropy_weights(&map->exec, &job, nearest.rows));
     return plu_invert_lists(map, &nearest, map->nodes->points.count, bounds->share, &bounds->at_targets);
 }
 
@@ -34,11 +34,11 @@ plu_status plu_bounds_apply(plu_map *map, int64_t fields, const double *in, doub
         const double *from = in + f * map->sources.points.count;
         add.sum = out + f * map->targets.points.count;
         if (map->conservative) {
-            PLU_CHECK(plu_run_share_out(&map->site, &(plu_share_out_job){nearest, bounds->weight, from, bounds->share},
+            PLU_CHECK(plu_run_share_out(&map->exec, &(plu_share_out_job){nearest, bounds->weight, from, bounds->share},
                                         nearest.rows));
-            PLU_CHECK(plu_run_add_shares(&map->site, &add, map->targets.points.count));
+            PLU_CHECK(plu_run_add_shares(&map->exec, &add, map->targets.points.count));
         } else {
-            PLU_CHECK(plu_run_clamp(&map->site, &(plu_clamp_job){nearest, from, add.sum}, nearest.rows));
+            PLU_CHECK(plu_run_clamp(&map->exec, &(plu_clamp_job){nearest, from, add.sum}, nearest.rows));
         }
     }
     return PLU_OK;

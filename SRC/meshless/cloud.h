@@ -3,7 +3,7 @@
 #include "meshless/grid.h"
 
 typedef struct {
-    plu_site_settings site;
+    plu_placement placement;
     int storage, half;
 } plu_cloud_settings;
 
@@ -21,7 +21,7 @@ typedef struct {
 } plu_support;
 
 struct plu_cloud {
-    plu_site site;
+    plu_executor exec;
     plu_cloud_settings settings;
     int holders;     /* the caller and the operators */
     int64_t version; /* counts the changes of the points and their range */
@@ -35,9 +35,9 @@ struct plu_cloud {
 };
 
 plu_status plu_cloud_create_with(const plu_heap *heap, plu_cloud **cloud);
-static inline plu_site *plu_cloud_begin(plu_cloud *cloud) {
-    plu_site_begin(&cloud->site, &cloud->settings.site);
-    return &cloud->site;
+static inline plu_executor *plu_cloud_begin(plu_cloud *cloud) {
+    plu_executor_begin(&cloud->exec, &cloud->settings.placement);
+    return &cloud->exec;
 }
 
 plu_status plu_support_create(plu_cloud *cloud, plu_support **support);

@@ -3,16 +3,17 @@
 
 plu_status plu_cloud_cells(plu_cloud *cloud, double width, plu_memory memory, plu_cells *cells) {
     if (!cloud) return PLU_ERR_ARG;
-    plu_site *site = plu_cloud_begin(cloud);
-    if (!cells) return plu_refuse(site, "the place for the cells is NULL");
-    if (!cloud->version) return plu_refuse(site, "the cloud has no points yet");
+    plu_executor *exec = plu_cloud_begin(cloud);
+    if (!cells) return plu_refuse(exec, "the place for the cells is NULL");
+    if (!cloud->version) return plu_refuse(exec, "the cloud has no points yet");
     if (!(width > 0 && width < INFINITY))
-        return plu_refuse(site, "the cells' width is %g, and must be positive and finite", width);
+        return plu_refuse(exec, "the cells' width is %g, and must be positive and finite", width);
     PLU_CHECK(plu_grid_sort(&cloud->grid, width, 1));
-    *cells = cloud->grid.cells, cloud->slot_width = width;
+    *cells = cloud->grid.cells;
+    cloud->slot_width = width;
     void **mirror = cloud->cell_mirrors;
 #define EXPOSE(array, count)                                                                                           \
-    plu_expose(site, &cloud->grid.arena, mirror++, memory, &cells->array, cells->array, (count), sizeof *cells->array)
+    plu_expose(exec, &cloud->grid.arena, mirror++, memory, &cells->array, cells->array, (count), sizeof *cells->array)
     PLU_CHECK(EXPOSE(directory, plu_directory_size(cells)));
     PLU_CHECK(EXPOSE(cell, cells->count));
     PLU_CHECK(EXPOSE(point, cells->count));
@@ -23,35 +24,39 @@ plu_status plu_cloud_cells(plu_cloud *cloud, double width, plu_memory memory, pl
 
 plu_status plu_cloud_reorder(plu_cloud *cloud, plu_direction direction, const plu_dense *from, const plu_dense *to) {
     if (!cloud) return PLU_ERR_ARG;
-    plu_site *site = plu_cloud_begin(cloud);
+    plu_executor *exec = plu_cloud_begin(cloud);
     const plu_cells *cells = &cloud->grid.cells;
     bool forward = direction == PLU_TO_SLOTS;
-    if (!forward && direction != PLU_FROM_SLOTS) return plu_refuse(site, "%d is no direction", (int)direction);
-    if (cloud->slot_width == 0) return plu_refuse(site, "these points have no cells yet; call plu_cloud_cells");
+    if (!forward && direction != PLU_FROM_SLOTS) return plu_refuse(exec, "%d is no direction", (int)direction);
+    if (cloud->slot_width == 0) return plu_refuse(exec, "these points have no cells yet; call plu_cloud_cells");
     PLU_CHECK(plu_grid_sort(&cloud->grid, cloud->slot_width, 1)); /* a search may have made other cells since */
     int64_t points = cloud->grid.points.count, rows = forward ? cells->count : points;
-    PLU_CHECK(plu_check_field(site, "the field to read", from, forward ? points : cells->count, PLU_ANY));
-    PLU_CHECK(plu_check_field(site, "the field to write", to, rows, from->cols));
+    PLU_CHECK(plu_check_field(exec, "the field to read", from, forward ? points : cells->count, PLU_ANY));
+    PLU_CHECK(plu_check_field(exec, "the field to write", to, rows, from->cols));
 
     double *moved = NULL;
-    PLU_CHECK(PLU_BORROW(site, &moved, rows * to->cols));
-    plu_convert_job job = {.to = plu_by_columns(moved, rows), .cols = to->cols};
+    PLU_CHECK(PLU_BORROW(exec, &moved, rows * to->cols));
+    plu_copy_reals_job job = {.to = plu_by_columns(moved, rows), .cols = to->cols};
     if (rows > cells->count) { /* points outside the range keep their values */
-        PLU_CHECK(plu_field_view(site, to, &job.from));
-        PLU_CHECK(plu_run_convert(site, &job, rows));
+        PLU_CHECK(plu_field_view(exec, to, &job.from));
+        PLU_CHECK(plu_run_copy_reals(exec, &job, rows));
     }
     job.gather = forward ? cells->point : cells->slot;
-    PLU_CHECK(plu_field_view(site, from, &job.from));
-    PLU_CHECK(plu_run_convert(site, &job, rows));
-    return plu_field_write(site, job.to, to);
+    PLU_CHECK(plu_field_view(exec, from, &job.from));
+    PLU_CHECK(plu_run_copy_reals(exec, &job, rows));
+    return plu_field_write(exec, job.to, to);
 }
 
 /* The steps along one axis run from *low to *high. */
 static void step_range(const plu_cells *cells, int a, int rings, double radius, int *low, int *high) {
     int64_t n = cells->divisions[a];
     double reach = fmin(rings > 0 ? rings : ceil(radius / cells->width[a]), (double)(n - 1));
-    *low = -(int)reach, *high = (int)reach;
-    if (cells->period[a] > 0 && 2 * reach + 1 > (double)n) *low = -(int)((n - 1) / 2), *high = (int)(n / 2);
+    *low = -(int)reach;
+    *high = (int)reach;
+    if (cells->period[a] > 0 && 2 * reach + 1 > (double)n) {
+        *low = -(int)((n - 1) / 2);
+        *high = (int)(n / 2);
+    }
 }
 
 /* Of a step and its opposite, the one whose last deciding entry is positive is kept. Half a period is its own opposite.

@@ -1,14 +1,23 @@
-/* collective.c: the tallies, prefix sums and sorts of run.h, each made of several kernels. A GPU gets many short
- * chunks, and the host a few long ones. */
+/* collective.c: the tallies, prefix sums and sorts of run.h. The GPU has the last two from CUB. */
 #include "meshless/run.h"
 
-plu_status plu_tally_start(plu_site *site, uint64_t **tally) {
-    PLU_CHECK(PLU_BORROW(site, tally, PLU_TALLY_WORDS));
-    return PLU_ZERO(site, *tally, PLU_TALLY_WORDS);
+#ifdef PLU_HAVE_CUDA
+#include "gpu/device.h"
+#include "gpu/meshless/collective.h"
+#define CUB(exec, function, ...) PLU_CUDA((exec)->space, function(__VA_ARGS__, plu_stream_of((exec)->space)))
+#else
+#define CUB(exec, function, ...) PLU_ERR_DEVICE
+#endif
+
+enum { LEAST_CHUNK = 1 << 14, MOST_DIGIT_BITS = 9 };
+
+plu_status plu_tally_start(plu_executor *exec, uint64_t **tally) {
+    PLU_CHECK(PLU_BORROW(exec, tally, PLU_TALLY_WORDS));
+    return PLU_ZERO(exec, *tally, PLU_TALLY_WORDS);
 }
 
-plu_status plu_tally_read(plu_site *site, const uint64_t *tally, uint64_t words[PLU_TALLY_WORDS]) {
-    return PLU_DOWNLOAD(site, words, tally, PLU_TALLY_WORDS);
+plu_status plu_tally_read(plu_executor *exec, const uint64_t *tally, uint64_t words[PLU_TALLY_WORDS]) {
+    return PLU_DOWNLOAD(exec, words, tally, PLU_TALLY_WORDS);
 }
 
 double plu_tallied_real(uint64_t word) {
@@ -18,63 +27,132 @@ double plu_tallied_real(uint64_t word) {
     return x;
 }
 
-static plu_status prefix_sums(plu_site *site, int64_t *values, int64_t count, uint64_t *largest) {
-    plu_scan_job job = {.values = values, .count = count, .chunk = plu_on_gpu(site) ? 32 : 1 << 15, .largest = largest};
-    int64_t chunks = plu_ceil_div(count, job.chunk), tickets = site->tickets;
-    if (chunks > 1) {
-        PLU_CHECK(PLU_BORROW(site, &job.sums, chunks));
-        PLU_CHECK(plu_run_scan(site, &job, chunks));
-        PLU_CHECK(prefix_sums(site, job.sums, chunks, NULL));
+/* The host's threads take one chunk of an array each. */
+static int chunks_of(const plu_executor *exec, int64_t count) {
+    return (int)PLU_MIN(exec->handle.context.threads, 1 + count / LEAST_CHUNK);
+}
+
+/* Sums each chunk, and then spreads each from the sum of those before it. */
+static plu_status scan_on_host(plu_executor *exec, int64_t *values, int64_t count, int64_t *greatest) {
+    const int chunks = chunks_of(exec, count);
+    int64_t *before = NULL, most = 0;
+    PLU_CHECK(PLU_BORROW(exec, &before, chunks + 1));
+    before[0] = 0;
+#pragma omp parallel for reduction(max : most) num_threads(plu_start_threads(chunks))
+    for (int c = 0; c < chunks; c++) {
+        int64_t sum = 0;
+        for (int64_t i = count * c / chunks, end = count * (c + 1) / chunks; i < end; i++) {
+            sum += values[i];
+            most = PLU_MAX(most, values[i]);
+        }
+        before[c + 1] = sum;
     }
-    job.spread = true;
-    PLU_CHECK(plu_run_scan(site, &job, chunks));
-    plu_return_since(site, tickets);
+    for (int c = 0; c < chunks; c++) before[c + 1] += before[c];
+#pragma omp parallel for num_threads(plu_start_threads(chunks))
+    for (int c = 0; c < chunks; c++) {
+        int64_t sum = before[c];
+        for (int64_t i = count * c / chunks, end = count * (c + 1) / chunks; i < end; i++) {
+            int64_t value = values[i];
+            values[i] = sum;
+            sum += value;
+        }
+    }
+    *greatest = most;
     return PLU_OK;
 }
 
-plu_status plu_lengths_to_starts(plu_site *site, int64_t *values, int64_t count, int64_t *total, int64_t *greatest) {
-    uint64_t *tally = NULL, words[PLU_TALLY_WORDS];
-    PLU_CHECK(plu_tally_start(site, &tally));
-    PLU_CHECK(PLU_ZERO(site, values + count, 1));
-    PLU_CHECK(prefix_sums(site, values, count + 1, tally));
-    if (!total) return PLU_OK;
-    PLU_CHECK(PLU_COPY(site, tally + 1, values + count, 1));
-    PLU_CHECK(plu_tally_read(site, tally, words));
-    *total = (int64_t)words[1];
-    if (greatest) *greatest = (int64_t)words[0];
+static plu_status prefix_sums(plu_executor *exec, int64_t *values, int64_t count, int64_t *greatest) {
+    if (!plu_on_gpu(exec)) return scan_on_host(exec, values, count, greatest);
+    char *workspace = NULL;
+    size_t bytes = 0;
+    PLU_CHECK(CUB(exec, plu_launch_prefix_sums, NULL, &bytes, values, count, greatest));
+    PLU_CHECK(PLU_BORROW(exec, &workspace, (int64_t)bytes));
+    return CUB(exec, plu_launch_prefix_sums, workspace, &bytes, values, count, greatest);
+}
+
+plu_status plu_lengths_to_starts(plu_executor *exec, int64_t *values, int64_t count, int64_t *total,
+                                 int64_t *greatest) {
+    int64_t *found = NULL, read[2], tickets = exec->tickets; /* the greatest length, and the sum */
+    PLU_CHECK(PLU_BORROW(exec, &found, 2));
+    PLU_CHECK(PLU_ZERO(exec, values + count, 1));
+    PLU_CHECK(prefix_sums(exec, values, count + 1, found));
+    if (total) {
+        PLU_CHECK(PLU_COPY(exec, found + 1, values + count, 1));
+        PLU_CHECK(PLU_DOWNLOAD(exec, read, found, 2));
+        *total = read[1];
+        if (greatest) *greatest = read[0];
+    }
+    plu_return_since(exec, tickets);
     return PLU_OK;
 }
 
-/* Moves the pairs to `to_key` and `to_value`, in the order of one digit. */
-static plu_status sort_by_digit(plu_site *site, plu_radix_job job, int64_t *to_key, int32_t *to_value) {
-    int64_t counters = (job.digit_mask + 1) * job.digit_step, chunks = job.digit_step / job.chunk_step;
-    PLU_CHECK(PLU_ZERO(site, job.places, counters));
-    PLU_CHECK(plu_run_radix(site, &job, chunks));
-    PLU_CHECK(prefix_sums(site, job.places, counters, NULL));
-    job.to_key = to_key, job.to_value = to_value;
-    return plu_run_radix(site, &job, chunks);
+/* Pairs in one of two buffers. */
+typedef struct {
+    int64_t count, *keys[2];
+    int32_t *values[2];
+    int current;
+} buffered_pairs;
+
+/* One pass of a radix sort. Each chunk counts its digits; summed by digit and then by chunk, the counts become the
+ * places to which it moves its pairs. No two threads share a counter, and equal digits keep their order. */
+static void sort_by_digit(buffered_pairs *pairs, int shift, int64_t digits, int chunks, int64_t *places) {
+    const int64_t count = pairs->count, *key = pairs->keys[pairs->current];
+    const int32_t *value = pairs->values[pairs->current];
+    pairs->current = 1 - pairs->current;
+    int64_t *to_key = pairs->keys[pairs->current], sum = 0;
+    int32_t *to_value = pairs->values[pairs->current];
+    memset(places, 0, (size_t)(chunks * digits) * sizeof *places);
+#pragma omp parallel for num_threads(plu_start_threads(chunks))
+    for (int c = 0; c < chunks; c++)
+        for (int64_t i = count * c / chunks, end = count * (c + 1) / chunks; i < end; i++)
+            places[c * digits + (key[i] >> shift & (digits - 1))]++;
+    for (int64_t digit = 0; digit < digits; digit++)
+        for (int c = 0; c < chunks; c++) {
+            int64_t counted = places[c * digits + digit];
+            places[c * digits + digit] = sum;
+            sum += counted;
+        }
+#pragma omp parallel for num_threads(plu_start_threads(chunks))
+    for (int c = 0; c < chunks; c++)
+        for (int64_t i = count * c / chunks, end = count * (c + 1) / chunks; i < end; i++) {
+            int64_t place = places[c * digits + (key[i] >> shift & (digits - 1))]++;
+            to_key[place] = key[i];
+            to_value[place] = value[i];
+        }
 }
 
-plu_status plu_sort_by_key(plu_site *site, int64_t count, int64_t bound, int64_t *key, int32_t *value) {
+static plu_status sort_on_host(plu_executor *exec, buffered_pairs *pairs, int bits) {
+    const int chunks = chunks_of(exec, pairs->count);
+    const int digit_bits = (int)plu_ceil_div(bits, plu_ceil_div(bits, MOST_DIGIT_BITS));
+    const int64_t digits = (int64_t)1 << digit_bits;
+    int64_t *places = NULL;
+    PLU_CHECK(PLU_BORROW(exec, &places, chunks * digits));
+    for (int shift = 0; shift < bits; shift += digit_bits) sort_by_digit(pairs, shift, digits, chunks, places);
+    return PLU_OK;
+}
+
+static plu_status sort_pairs(plu_executor *exec, buffered_pairs *pairs, int bits) {
+    if (!plu_on_gpu(exec)) return sort_on_host(exec, pairs, bits);
+    char *workspace = NULL;
+    size_t bytes = 0;
+    PLU_CHECK(CUB(exec, plu_launch_sort_by_key, NULL, &bytes, pairs->keys, pairs->values, pairs->count, bits,
+                  &pairs->current));
+    PLU_CHECK(PLU_BORROW(exec, &workspace, (int64_t)bytes));
+    return CUB(exec, plu_launch_sort_by_key, workspace, &bytes, pairs->keys, pairs->values, pairs->count, bits,
+               &pairs->current);
+}
+
+plu_status plu_sort_by_key(plu_executor *exec, int64_t count, int64_t bound, int64_t *key, int32_t *value) {
     if (count < 2 || bound < 2) return PLU_OK;
-    bool gpu = plu_on_gpu(site);
-    int bits = 64 - __builtin_clzll((uint64_t)bound - 1), passes = (int)plu_ceil_div(bits, gpu ? 6 : 9);
-    int digit_bits = (int)plu_ceil_div(bits, passes);
-    int64_t *keys[2] = {key, NULL}, tickets = site->tickets;
-    int32_t *values[2] = {value, NULL};
-    /* On the host each counter has a cache line to itself. */
-    plu_radix_job job = {.count = count, .digit_mask = (1 << digit_bits) - 1, .chunk_step = gpu ? 1 : 8};
-    job.chunk = gpu ? 64 : PLU_MAX(1 << 14, plu_ceil_div(count, 2 * site->context.threads + 1));
-    job.digit_step = plu_ceil_div(count, job.chunk) * job.chunk_step;
-    PLU_CHECK(PLU_BORROW(site, &keys[1], count));
-    PLU_CHECK(PLU_BORROW(site, &values[1], count));
-    PLU_CHECK(PLU_BORROW(site, &job.places, (job.digit_mask + 1) * job.digit_step));
-    for (int pass = 0; pass < passes; pass++) {
-        job.key = keys[pass % 2], job.value = values[pass % 2], job.shift = pass * digit_bits;
-        PLU_CHECK(sort_by_digit(site, job, keys[1 - pass % 2], values[1 - pass % 2]));
+    const int64_t tickets = exec->tickets;
+    buffered_pairs pairs = {count, {key, NULL}, {value, NULL}, 0};
+    PLU_CHECK(PLU_BORROW(exec, &pairs.keys[1], count));
+    PLU_CHECK(PLU_BORROW(exec, &pairs.values[1], count));
+    PLU_CHECK(sort_pairs(exec, &pairs, 64 - __builtin_clzll((uint64_t)bound - 1)));
+    if (pairs.current == 1) {
+        PLU_CHECK(PLU_COPY(exec, key, pairs.keys[1], count));
+        PLU_CHECK(PLU_COPY(exec, value, pairs.values[1], count));
     }
-    PLU_CHECK(PLU_COPY(site, key, keys[passes % 2], count));
-    PLU_CHECK(PLU_COPY(site, value, values[passes % 2], count));
-    plu_return_since(site, tickets);
+    plu_return_since(exec, tickets);
     return PLU_OK;
 }

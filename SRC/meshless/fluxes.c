@@ -3,7 +3,7 @@
 
 static plu_status check_has_normals(plu_operator *op, int component) {
     if (component >= 0 && component < PLU_MAX_COMPONENTS && op->boundary_column[component]) return PLU_OK;
-    return plu_refuse(plu_site_of(op),
+    return plu_refuse(plu_executor_of(op),
                       "component %d has no boundary with normals; call plu_operator_set_boundary first", component);
 }
 
@@ -24,7 +24,8 @@ static void drop_flux(plu_operator *op, int component, int end) {
         bool dropped = is_in_flux(s, component) || (s->output == component && s->kind == PLU_ROBIN && robin++ > 0);
         if (k >= end || !dropped) op->summands[kept++] = *s;
     }
-    op->summand_count = kept, op->fluxes |= 1U << component;
+    op->summand_count = kept;
+    op->fluxes |= 1U << component;
 }
 
 /* Gives Robin rows the Neumann summands from `first` on, times beta. There is room for them. */
@@ -32,7 +33,8 @@ static void repeat_for_robin(plu_operator *op, int first, int beta) {
     for (int k = first, end = op->summand_count; k < end; k++) {
         plu_summand *s = op->summands + op->summand_count++;
         *s = op->summands[k];
-        s->kind = PLU_ROBIN, s->coefficient[1] = beta;
+        s->kind = PLU_ROBIN;
+        s->coefficient[1] = beta;
     }
     op->version = 0;
 }
@@ -45,10 +47,11 @@ plu_status plu_operator_add_flux(plu_operator *op, double factor, const plu_term
     plu_status status = check_has_normals(op, term->output);
     for (int k = first; k < op->summand_count && status == PLU_OK; k++)
         if (op->summands[k].order > 1 || op->summands[k].output != term->output)
-            status =
-                plu_refuse(plu_site_of(op), "a flux takes terms with one output, and with first derivatives at most");
+            status = plu_refuse(plu_executor_of(op),
+                                "a flux takes terms with one output, and with first derivatives at most");
     if (status != PLU_OK) {
-        op->summand_count = first, op->coefficient_count = columns;
+        op->summand_count = first;
+        op->coefficient_count = columns;
         return status;
     }
     repeat_for_robin(op, first, beta_of(op, term->output));
@@ -59,7 +62,7 @@ plu_status plu_operator_add_flux(plu_operator *op, double factor, const plu_term
 static plu_status begin_elasticity(plu_operator *op, double lambda, double mu) {
     int d = op->cloud->grid.points.dimension;
     if (!(mu > 0 && d * lambda + 2 * mu > 0 && isfinite(lambda + mu)))
-        return plu_refuse(plu_site_of(op),
+        return plu_refuse(plu_executor_of(op),
                           "lambda = %g and mu = %g are no elastic solid's: mu and %d lambda + 2 mu must be positive",
                           lambda, mu, d);
     return plu_operator_begin_change(op, 6 * d * d, 0);
@@ -73,8 +76,13 @@ static void append_stress(plu_operator *op, double lambda, double mu, int i, int
         for (int k = 0; k < 3; k++) {
             plu_summand s = {k ? mu : lambda, i, input[k], PLU_NEUMANN, {normal + outer[k], -1}, 1, {0}};
             s.derivative[axis[k]]++;
-            if (normal < 0)
-                s.factor = -s.factor, s.kind = PLU_INTERIOR, s.coefficient[0] = -1, s.order++, s.derivative[outer[k]]++;
+            if (normal < 0) {
+                s.factor = -s.factor;
+                s.kind = PLU_INTERIOR;
+                s.coefficient[0] = -1;
+                s.order++;
+                s.derivative[outer[k]]++;
+            }
             op->summands[op->summand_count++] = s;
         }
     }

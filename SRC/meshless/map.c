@@ -1,18 +1,13 @@
 /* map.c: the map's handle: its options, the choice of a method, and the checks of its points. */
 #include "meshless/map.h"
 
-#include <stdio.h>
-
 #define FIELD(name) offsetof(plu_map_settings, name)
 #define BASES                                                                                                          \
     "thin_plate|multiquadric|inverse_multiquadric|volume_spline|gaussian|compact_thin_plate|compact_c0|compact_c2|"    \
     "compact_c4|compact_c6|compact_c8"
-static const char *const basis_names[] = {
-    "thin_plate", "multiquadric", "inverse_multiquadric", "volume_spline", "gaussian",  "compact_thin_plate",
-    "compact_c0", "compact_c2",   "compact_c4",           "compact_c6",    "compact_c8"};
 
 static const plu_option options[] = {
-    PLU_SITE_OPTIONS(plu_map_settings),
+    PLU_PLACEMENT_OPTIONS(offsetof(plu_map_settings, placement), PLU_EXECUTOR_DEVICE_HELP),
     {"basis", PLU_OPTION_WORD, FIELD(basis), "auto|" BASES, 0, 0, "auto", "the radial function; auto is compact_c2"},
     {"radius", PLU_OPTION_REAL, FIELD(radius), "auto", 1e-150, 1e150, "auto",
      "the support of a compact basis; auto is 16 times the radius of each patch"},
@@ -37,17 +32,18 @@ static const plu_option options[] = {
 
 static const double GAUSSIAN_REACH = 4.552281388155439; /* sqrt(ln 1e9) */
 static const double RELATIVE_SUPPORT = 16;
-static const double CROWDED = 1e-4; /* of the mean spacing: closer points are a likelier fault than the basis */
 enum { FEWEST_FOR_PATCHES = 100, MOST_FOR_GLOBAL = 2000, MOST_SPARSE_ROW = 200 };
 
 plu_status plu_map_create_with(const plu_heap *heap, plu_map **map) {
-    plu_context context;
     if (!map) return PLU_ERR_ARG;
-    plu_context_init(&context, heap);
-    PLU_CHECK(PLU_NEW_ZERO(&context, map, 1));
-    plu_map *made = *map;
-    plu_site_init(&made->site, heap, options, &made->settings);
-    made->arena.site = made->views.site = made->sources.arena.site = made->targets.arena.site = &made->site;
+    plu_map *made = *map = plu_executor_new(heap, sizeof *made);
+    if (!made) return PLU_ERR_NOMEM;
+    plu_options_reset(options, &made->settings);
+    made->settings.placement = made->exec.handle.environment;
+    made->arena.exec = &made->exec;
+    made->views.exec = &made->exec;
+    made->sources.arena.exec = &made->exec;
+    made->targets.arena.exec = &made->exec;
     return PLU_OK;
 }
 
@@ -56,64 +52,65 @@ plu_status plu_map_create(plu_map **map) { return plu_map_create_with(NULL, map)
 static void forget_factors(plu_map *map) {
     plu_destroy(map->global.solver);
     plu_arena_free(&map->arena);
-    map->global = (plu_global_map){0}, map->partition = (plu_partition){0}, map->bounds = (plu_map_bounds){0};
+    map->global = (plu_global_map){0};
+    map->partition = (plu_partition){0};
+    map->bounds = (plu_map_bounds){0};
     map->factored = false;
 }
 
 void plu_map_destroy(plu_map *map) {
     if (!map) return;
-    plu_context context = map->site.context;
     forget_factors(map);
     plu_arena_free(&map->views);
     plu_arena_free(&map->sources.arena);
     plu_arena_free(&map->targets.arena);
-    plu_site_close(&map->site);
-    plu_free(&context, map);
+    plu_executor_delete(&map->exec);
 }
 
-const char *plu_map_message(const plu_map *map) { return map ? map->site.context.message : "there is no map"; }
+const char *plu_map_message(const plu_map *map) { return map ? map->exec.handle.context.message : "there is no map"; }
 
 const char *plu_map_option_at(int index, const char **default_value, const char **help) {
     return plu_options_at(options, index, default_value, help);
 }
 
 plu_status plu_map_set(plu_map *map, const char *option, const char *value) {
-    return map ? plu_options_set(&plu_map_begin(map)->context, options, &map->settings, option, value) : PLU_ERR_ARG;
+    return map ? plu_options_set(&plu_map_begin(map)->handle.context, options, &map->settings, option, value)
+               : PLU_ERR_ARG;
 }
 
 plu_status plu_map_set_stream(plu_map *map, void *stream) {
     if (!map) return PLU_ERR_ARG;
     plu_solver *solver = map->global.solver;
-    PLU_CHECK(plu_site_set_stream(plu_map_begin(map), stream));
-    return solver ? plu_relay(&map->site, solver, plu_set_stream(solver, stream)) : PLU_OK;
+    PLU_CHECK(plu_handle_set_stream(&plu_map_begin(map)->handle, stream));
+    return solver ? plu_relay(&map->exec, solver, plu_set_stream(solver, stream)) : PLU_OK;
 }
 
 plu_status plu_map_get(plu_map *map, const char *key, double *value) {
     if (!map) return PLU_ERR_ARG;
     const plu_figure figures[] = {
-        {"on_gpu", plu_on_gpu(&map->site)},
+        {"on_gpu", plu_on_gpu(&map->exec)},
         {"patches", (double)map->partition.set.centers.count},
         {"nnz", (double)(map->global.nnz + map->partition.weights + map->bounds.nearest.pairs)},
         {NULL, 0}};
-    return plu_find_figure(&map->site, figures, key, value);
+    return plu_find_figure(&map->exec.handle, figures, key, value);
 }
 
 plu_status plu_map_get_text(plu_map *map, const char *key, const char **text) {
     if (!map) return PLU_ERR_ARG;
-    if (!key || !text) return plu_refuse(&map->site, "the %s is NULL", key ? "place for the result" : "key");
-    if (!map->factored) return plu_refuse(&map->site, "the map is not factored; call plu_map_factor");
+    if (!key || !text) return plu_refuse(&map->exec, "the %s is NULL", key ? "place for the result" : "key");
+    if (!map->factored) return plu_refuse(&map->exec, "the map is not factored; call plu_map_factor");
     if (strcmp(key, "basis") == 0)
-        *text = map->method == PLU_MAP_ENTROPY ? "none" : basis_names[map->basis.kind];
+        *text = map->method == PLU_MAP_ENTROPY ? "none" : plu_basis_names[map->basis.kind];
     else if (strcmp(key, "method") == 0)
         *text = (const char *[]){"auto", "global", "partition", "entropy"}[map->method];
     else
-        return plu_refuse(&map->site, "there is no text \"%.60s\"; the texts are basis, method", key);
+        return plu_refuse(&map->exec, "there is no text \"%.60s\"; the texts are basis, method", key);
     return PLU_OK;
 }
 
-static plu_status shape_gaussian(plu_site *site, double radius, plu_basis *basis) {
+static plu_status shape_gaussian(plu_executor *exec, double radius, plu_basis *basis) {
     if (basis->shape == 0 || (basis->shape < 0 && radius < 0))
-        return plu_refuse(site, "the basis gaussian needs a positive shape, a radius or both");
+        return plu_refuse(exec, "the basis gaussian needs a positive shape, a radius or both");
     if (basis->shape < 0) {
         basis->shape = GAUSSIAN_REACH / radius;
         return PLU_OK;
@@ -131,15 +128,15 @@ plu_status plu_map_basis(plu_map *map, plu_basis *basis) {
     plu_basis_kind kind = settings->basis ? (plu_basis_kind)(settings->basis - 1) : PLU_COMPACT_C2;
     bool shaped = kind == PLU_MULTIQUADRIC || kind == PLU_INVERSE_MULTIQUADRIC;
     *basis = (plu_basis){kind, kind < PLU_GAUSSIAN ? INFINITY : fmax(settings->radius, 0), settings->shape, 0};
-    if (kind == PLU_GAUSSIAN) return shape_gaussian(&map->site, settings->radius, basis);
+    if (kind == PLU_GAUSSIAN) return shape_gaussian(&map->exec, settings->radius, basis);
     if (kind < PLU_GAUSSIAN && settings->radius > 0)
-        return plu_refuse(&map->site, "the basis %s is global, and takes no radius", basis_names[kind]);
+        return plu_refuse(&map->exec, "the basis %s is global, and takes no radius", plu_basis_names[kind]);
     if (!shaped && settings->shape >= 0)
-        return plu_refuse(&map->site, "the basis %s takes no shape", basis_names[kind]);
+        return plu_refuse(&map->exec, "the basis %s takes no shape", plu_basis_names[kind]);
     if (shaped && (settings->shape < 0 || (settings->shape == 0 && kind == PLU_INVERSE_MULTIQUADRIC)))
-        return plu_refuse(&map->site,
+        return plu_refuse(&map->exec,
                           "the basis %s needs a positive shape, about the distance between neighbouring points",
-                          basis_names[kind]);
+                          plu_basis_names[kind]);
     return PLU_OK;
 }
 
@@ -150,16 +147,16 @@ unsigned plu_dead_axes(const plu_map *map) {
 
 plu_status plu_map_read_points(plu_map *map, const char *const names[2], const plu_points *const points[2],
                                plu_grid *const grids[2]) {
-    plu_site *site = &map->site;
+    plu_executor *exec = &map->exec;
     for (int k = 0; k < 2; k++) {
-        PLU_CHECK(plu_check_points(site, names[k], points[k]));
-        if (points[k]->ghosts) return plu_refuse(site, "the %s of a map can have no ghosts", names[k]);
+        PLU_CHECK(plu_check_points(exec, names[k], points[k]));
+        if (points[k]->ghosts) return plu_refuse(exec, "the %s of a map can have no ghosts", names[k]);
     }
     if (points[0]->dimension != points[1]->dimension)
-        return plu_refuse(site, "the %s have dimension %d, and the %s %d", names[0], points[0]->dimension, names[1],
+        return plu_refuse(exec, "the %s have dimension %d, and the %s %d", names[0], points[0]->dimension, names[1],
                           points[1]->dimension);
-    PLU_CHECK(plu_site_settle(site, &map->settings.site, PLU_MAX(points[0]->count, points[1]->count),
-                              PLU_MAX(points[0]->memory, points[1]->memory)));
+    PLU_CHECK(plu_executor_settle(exec, &map->settings.placement, PLU_MAX(points[0]->count, points[1]->count),
+                                  PLU_MAX(points[0]->memory, points[1]->memory)));
     for (int k = 0; k < 2; k++) PLU_CHECK(plu_grid_set(grids[k], names[k], points[k], plu_dead_axes(map), NULL));
     return PLU_OK;
 }
@@ -167,20 +164,23 @@ plu_status plu_map_read_points(plu_map *map, const char *const names[2], const p
 /* Finds the two closest nodes, and refuses them if they are equal. */
 static plu_status check_distinct(plu_map *map, plu_arena *work) {
     plu_node_pair *pair = &map->closest;
-    plu_site *site = &map->site;
+    plu_executor *exec = &map->exec;
     plu_search search = {.nearest = 1, .want_reach = true, .close_only = true};
     const double *reach = NULL;
     char place[PLU_PLACE_MAX];
     *pair = (plu_node_pair){0, 0, INFINITY};
     if (map->nodes->points.count < 2) return PLU_OK;
     PLU_CHECK(plu_grid_search(map->nodes, work, &search));
-    PLU_CHECK(PLU_ON_HOST(site, &reach, search.reach, search.rows));
+    PLU_CHECK(PLU_ON_HOST(exec, &reach, search.reach, search.rows));
     for (int32_t p = 0; p < search.rows; p++)
-        if (reach[p] < pair->distance) pair->first = p, pair->distance = reach[p];
-    if (pair->distance < INFINITY) PLU_CHECK(PLU_DOWNLOAD(site, &pair->second, search.neighbor + pair->first, 1));
+        if (reach[p] < pair->distance) {
+            pair->first = p;
+            pair->distance = reach[p];
+        }
+    if (pair->distance < INFINITY) PLU_CHECK(PLU_DOWNLOAD(exec, &pair->second, search.neighbor + pair->first, 1));
     if (pair->distance > 0) return PLU_OK;
-    PLU_CHECK(plu_describe_place(site, &map->nodes->points, pair->first, place));
-    return plu_refuse(site, "%s points %d and %d are both at %s%s; remove one of them", plu_node_name(map), pair->first,
+    PLU_CHECK(plu_describe_place(exec, &map->nodes->points, pair->first, place));
+    return plu_refuse(exec, "%s points %d and %d are both at %s%s; remove one of them", plu_node_name(map), pair->first,
                       pair->second, place, plu_dead_axes(map) ? " on the live axes" : "");
 }
 
@@ -190,7 +190,7 @@ static plu_status choose_method(plu_map *map, plu_arena *work) {
     int64_t n = map->nodes->points.count;
     bool patches_given = settings->patch_size > 0 || settings->patch_radius > 0;
     if (settings->patch_spacing > 0 && settings->patch_radius < 0)
-        return plu_refuse(&map->site, "patch_spacing needs patch_radius");
+        return plu_refuse(&map->exec, "patch_spacing needs patch_radius");
     map->method = settings->method ? (plu_map_method)settings->method : PLU_MAP_PARTITION;
     if (settings->patch_radius < 0 && n < (settings->patch_size > 0 ? settings->patch_size + 1 : FEWEST_FOR_PATCHES))
         map->method = PLU_MAP_GLOBAL;
@@ -202,45 +202,12 @@ static plu_status choose_method(plu_map *map, plu_arena *work) {
     plu_search probes = {.queries = {PROBES, map->nodes->points.dimension, NULL}, .radius = map->basis.support};
     int axes = plu_stored_axes(probes.queries.dimension);
     PLU_CHECK(PLU_RESERVE(work, &probes.queries.x, axes * PROBES));
-    plu_convert_job sample = {
+    plu_copy_reals_job sample = {
         {map->nodes->points.x, n / PROBES, n, false}, plu_by_columns(probes.queries.x, PROBES), axes, NULL, NULL};
-    PLU_CHECK(plu_run_convert(&map->site, &sample, PROBES));
+    PLU_CHECK(plu_run_copy_reals(&map->exec, &sample, PROBES));
     PLU_CHECK(plu_grid_count(map->nodes, work, &probes));
     if (probes.pairs <= PROBES * MOST_SPARSE_ROW) map->method = PLU_MAP_GLOBAL;
     return PLU_OK;
-}
-
-static double half_diagonal(const plu_box *box) {
-    double squared = 0;
-    for (int a = 0; a < PLU_MAX_DIMENSION; a++) squared += plu_square(box->upper[a] - box->lower[a]);
-    return squared > 0 ? sqrt(squared) / 2 : 1;
-}
-
-static const char *cure_for_flatness(plu_basis_kind kind) {
-    if (kind == PLU_GAUSSIAN) return "raise shape or lower radius";
-    if (kind == PLU_MULTIQUADRIC || kind == PLU_INVERSE_MULTIQUADRIC) return "lower shape";
-    return kind > PLU_GAUSSIAN ? "lower radius, or take a basis that is less smooth" : "take method=partition";
-}
-
-/* The solver's own message is about matrices, and of no use to one who has given points. */
-plu_status plu_map_explain(plu_map *map, plu_status status, const char *place) {
-    if (status == PLU_OK || status > PLU_SINGULAR) return status;
-    const plu_node_pair *pair = &map->closest;
-    const plu_positions *nodes = &map->nodes->points;
-    const double spacing = 2 * half_diagonal(&map->nodes->box) / pow((double)nodes->count, 1.0 / nodes->dimension);
-    char flat[128], close[128], effect[PLU_PLACE_MAX + 100];
-    (void)snprintf(flat, sizeof flat, "the basis %s is too flat for these points (%s)", basis_names[map->basis.kind],
-                   cure_for_flatness(map->basis.kind));
-    (void)snprintf(close, sizeof close, "%s points %d and %d, %.3g apart, are too close (remove one)",
-                   plu_node_name(map), pair->first, pair->second, pair->distance);
-    (void)snprintf(effect, sizeof effect, "the system of the %s%s %s", place ? "patch around " : "map",
-                   place ? place : "",
-                   status == PLU_INACCURATE ? "cannot be solved accurately"
-                   : status == PLU_SINGULAR ? "is singular"
-                                            : "is singular to working precision");
-    bool crowded = pair->distance < CROWDED * spacing;
-    return plu_fail(&map->site.context, status, "%s, so %s; or else %s", crowded ? close : flat, effect,
-                    crowded ? flat : close);
 }
 
 static plu_status factor_nodes(plu_map *map, plu_arena *work) {
@@ -248,7 +215,7 @@ static plu_status factor_nodes(plu_map *map, plu_arena *work) {
     if (map->method == PLU_MAP_ENTROPY) return plu_bounds_factor(map);
     PLU_CHECK(choose_method(map, work));
     map->relative_support = map->basis.support == 0 ? RELATIVE_SUPPORT : 0;
-    if (map->relative_support > 0) map->basis.support = RELATIVE_SUPPORT * half_diagonal(&map->nodes->box);
+    if (map->relative_support > 0) map->basis.support = RELATIVE_SUPPORT * plu_half_diagonal(&map->nodes->box);
     plu_status status =
         map->method == PLU_MAP_GLOBAL ? plu_map_explain(map, plu_global_factor(map), NULL) : plu_partition_factor(map);
     if (map->bounded && status <= PLU_NEAR_SINGULAR) PLU_CHECK(plu_bounds_factor(map));
@@ -257,21 +224,22 @@ static plu_status factor_nodes(plu_map *map, plu_arena *work) {
 
 plu_status plu_map_factor(plu_map *map, const plu_points *sources, const plu_points *targets) {
     if (!map) return PLU_ERR_ARG;
-    plu_site *site = plu_map_begin(map);
-    plu_arena work = {.site = site};
+    plu_executor *exec = plu_map_begin(map);
+    plu_arena work = {.exec = exec};
     forget_factors(map);
-    map->conservative = map->settings.conservative, map->polynomial = (plu_polynomial_use)map->settings.polynomial;
-    map->nodes = map->conservative ? &map->targets : &map->sources,
+    map->conservative = map->settings.conservative;
+    map->polynomial = (plu_polynomial_use)map->settings.polynomial;
+    map->nodes = map->conservative ? &map->targets : &map->sources;
     map->sites = map->conservative ? &map->sources : &map->targets;
     map->bounded = map->settings.bounded;
     map->method = map->bounded && map->conservative ? PLU_MAP_ENTROPY : PLU_MAP_GLOBAL;
     PLU_CHECK(plu_map_basis(map, &map->basis));
     PLU_CHECK(plu_map_read_points(map, (const char *[]){"sources", "targets"}, (const plu_points *[]){sources, targets},
                                   (plu_grid *[]){&map->sources, &map->targets}));
-    if (sources->count == 0) return plu_refuse(site, "there are no source points to map from");
+    if (sources->count == 0) return plu_refuse(exec, "there are no source points to map from");
     plu_status status = targets->count > 0 ? factor_nodes(map, &work) : PLU_OK;
     plu_arena_free(&work);
-    plu_arena_free(&site->loans);
+    plu_arena_free(&exec->loans);
     if (status > PLU_NEAR_SINGULAR) forget_factors(map);
     map->factored = status <= PLU_NEAR_SINGULAR;
     return status;
@@ -279,19 +247,19 @@ plu_status plu_map_factor(plu_map *map, const plu_points *sources, const plu_poi
 
 plu_status plu_map_apply(plu_map *map, const plu_dense *in, const plu_dense *out) {
     if (!map) return PLU_ERR_ARG;
-    plu_site *site = plu_map_begin(map);
+    plu_executor *exec = plu_map_begin(map);
     double *from = NULL, *to = NULL;
-    if (!map->factored) return plu_refuse(site, "the map is not factored; call plu_map_factor");
-    PLU_CHECK(plu_check_field(site, "the input field", in, map->sources.points.count, PLU_ANY));
-    PLU_CHECK(plu_check_field(site, "the output field", out, map->targets.points.count, in->cols));
+    if (!map->factored) return plu_refuse(exec, "the map is not factored; call plu_map_factor");
+    PLU_CHECK(plu_check_field(exec, "the input field", in, map->sources.points.count, PLU_ANY));
+    PLU_CHECK(plu_check_field(exec, "the output field", out, map->targets.points.count, in->cols));
     if (out->rows == 0 || out->cols == 0) return PLU_OK;
-    PLU_CHECK(PLU_BORROW(site, &from, in->rows * in->cols));
-    PLU_CHECK(PLU_BORROW(site, &to, out->rows * out->cols));
-    PLU_CHECK(plu_field_read(site, "the input field", in, from, in->rows));
+    PLU_CHECK(PLU_BORROW(exec, &from, in->rows * in->cols));
+    PLU_CHECK(PLU_BORROW(exec, &to, out->rows * out->cols));
+    PLU_CHECK(plu_field_read(exec, "the input field", in, from, in->rows));
     plu_status status = PLU_OK;
     if (map->method == PLU_MAP_GLOBAL) status = plu_global_apply(map, in->cols, from, to);
     if (map->method == PLU_MAP_PARTITION) status = plu_partition_apply(map, in->cols, from, to);
     if (status <= PLU_INACCURATE && map->bounded) PLU_CHECK(plu_bounds_apply(map, in->cols, from, to));
-    if (status <= PLU_INACCURATE) PLU_CHECK(plu_field_write(site, plu_by_columns(to, out->rows), out));
+    if (status <= PLU_INACCURATE) PLU_CHECK(plu_field_write(exec, plu_by_columns(to, out->rows), out));
     return plu_map_explain(map, status, NULL);
 }

@@ -7,7 +7,7 @@ typedef enum { PLU_MAP_AUTO, PLU_MAP_GLOBAL, PLU_MAP_PARTITION, PLU_MAP_ENTROPY 
 
 /* A negative number stands for "auto". */
 typedef struct {
-    plu_site_settings site;
+    plu_placement placement;
     int basis; /* 0 for auto, or 1 + a plu_basis_kind */
     double radius, shape;
     int polynomial, conservative, bounded, dead_axes, method, patch_size;
@@ -49,7 +49,7 @@ typedef struct {
 } plu_node_pair;
 
 struct plu_map {
-    plu_site site;
+    plu_executor exec;
     plu_map_settings settings;
     plu_grid sources, targets, *nodes, *sites;
     plu_arena arena; /* of the factored map */
@@ -71,13 +71,20 @@ struct plu_map {
 };
 
 plu_status plu_map_create_with(const plu_heap *heap, plu_map **map);
-static inline plu_site *plu_map_begin(plu_map *map) {
-    plu_site_begin(&map->site, &map->settings.site);
-    return &map->site;
+static inline plu_executor *plu_map_begin(plu_map *map) {
+    plu_executor_begin(&map->exec, &map->settings.placement);
+    return &map->exec;
 }
 static inline const char *plu_node_name(const plu_map *map) { return map->conservative ? "target" : "source"; }
 static inline const char *plu_site_name(const plu_map *map) { return map->conservative ? "source" : "target"; }
 static inline bool plu_is_compact(const plu_basis *basis) { return basis->kind >= PLU_GAUSSIAN; }
+static inline double plu_half_diagonal(const plu_box *box) {
+    double squared = 0;
+    for (int a = 0; a < PLU_MAX_DIMENSION; a++) squared += plu_square(box->upper[a] - box->lower[a]);
+    return squared > 0 ? sqrt(squared) / 2 : 1;
+}
+
+extern const char *const plu_basis_names[]; /* by plu_basis_kind */
 
 /* The basis that the options describe. Its support is 0 if that is left to the map. */
 plu_status plu_map_basis(plu_map *map, plu_basis *basis);

@@ -71,8 +71,8 @@ struct plu_operator {
     plu_closure closure;
     plu_system_job system;
     plu_lists pattern;
-    unsigned floating;          /* the components whose constants the system annihilates */
-    const plu_solver *factored; /* the solver that was last given the system */
+    unsigned floating; /* the components whose constants the system annihilates */
+    uint64_t factored; /* the stamp that a solver last gave the system, or 0 */
 
     bool checkable;                          /* the second discretization has been computed */
     double *second_weight, *second_diagonal; /* laid out like the closure's */
@@ -105,7 +105,7 @@ plu_status plu_fitted_prepare(plu_operator *op, const plu_stencil_set *set, cons
 /* Runs it by RBF-FD. Refuses a point that gets no stencil. */
 plu_status plu_fitted_run(plu_operator *op, plu_fitted_job *job, int64_t items, int64_t longest);
 /* A borrowed list of the monomials up to a degree. */
-plu_status plu_upload_monomials(plu_site *site, int axes, int degree, const plu_monomial **monomials);
+plu_status plu_upload_monomials(plu_executor *exec, int axes, int degree, const plu_monomial **monomials);
 
 /* Makes `closure` for a built operator. */
 plu_status plu_operator_close(plu_operator *op);
@@ -123,7 +123,7 @@ plu_status plu_operator_extend_kinds(plu_operator *op, int components);
 /* Starts a public call that needs the weights. */
 plu_status plu_operator_begin_use(plu_operator *op);
 
-static inline plu_site *plu_site_of(const plu_operator *op) { return &op->cloud->site; }
+static inline plu_executor *plu_executor_of(const plu_operator *op) { return &op->cloud->exec; }
 /* Cells about as wide as a ring of links. */
 static inline plu_status plu_operator_sort_cells(plu_operator *op) {
     return plu_grid_sort_for_nearest(&op->cloud->grid, 4 * op->dimension);

@@ -6,10 +6,10 @@
 #ifdef PLU_HAVE_CUDA
 #include "gpu/device.h"
 #include "gpu/meshless/launchers.h"
-#define LAUNCH(site, name, job, extent)                                                                                \
-    PLU_CUDA(&(site)->space, plu_launch_meshless_##name((job), (extent), plu_stream_of(&(site)->space)))
+#define LAUNCH(exec, name, job, extent)                                                                                \
+    PLU_CUDA((exec)->space, plu_launch_meshless_##name((job), (extent), plu_stream_of((exec)->space)))
 #else
-#define LAUNCH(site, name, job, extent) PLU_ERR_DEVICE
+#define LAUNCH(exec, name, job, extent) PLU_ERR_DEVICE
 #endif
 
 /* Where the loader can choose, the loops also come in a version for wider vectors, which gives the same bits. */
@@ -22,25 +22,26 @@
 
 typedef void range_loop(const void *job, int64_t first, int64_t end, double *scratch);
 
-static plu_status run_on_host(plu_site *site, range_loop *loop, const void *job, int64_t count, int64_t grain,
+static plu_status run_on_host(plu_executor *exec, range_loop *loop, const void *job, int64_t count, int64_t grain,
                               int64_t doubles) {
-    int64_t tasks = plu_ceil_div(count, grain), each = plu_round_up(doubles, 16), tickets = site->tickets;
-    int threads = tasks < 4 ? 1 : (int)PLU_MIN(tasks, site->context.threads);
+    int64_t tasks = plu_ceil_div(count, grain), each = plu_round_up(doubles, 16), tickets = exec->tickets;
+    int threads = tasks < 4 ? 1 : (int)PLU_MIN(tasks, exec->handle.context.threads);
     double *scratch = NULL;
-    if (each > 0) PLU_CHECK(PLU_BORROW(site, &scratch, threads * each));
+    if (each > 0) PLU_CHECK(PLU_BORROW(exec, &scratch, threads * each));
 #pragma omp parallel for schedule(dynamic) num_threads(plu_start_threads(threads))
     for (int64_t task = 0; task < tasks; task++)
         loop(job, task * grain, PLU_MIN(count, (task + 1) * grain),
              each > 0 ? scratch + omp_get_thread_num() * each : NULL);
-    plu_return_since(site, tickets);
+    plu_return_since(exec, tickets);
     return PLU_OK;
 }
 
-static plu_status lay_out_teams(plu_site *site, int64_t count, int64_t length, int64_t doubles, plu_team_grid *grid) {
-    int64_t tickets = site->tickets;
+static plu_status lay_out_teams(plu_executor *exec, int64_t count, int64_t length, int64_t doubles,
+                                plu_team_grid *grid) {
+    int64_t tickets = exec->tickets;
     *grid = plu_team_grid_for(count, length, doubles);
-    if (grid->spilled) PLU_CHECK(PLU_BORROW(site, &grid->global, grid->spilled));
-    plu_return_since(site, tickets); /* the next user comes after this kernel in the stream */
+    if (grid->spilled) PLU_CHECK(PLU_BORROW(exec, &grid->global, grid->spilled));
+    plu_return_since(exec, tickets); /* the next user comes after this kernel in the stream */
     return PLU_OK;
 }
 
@@ -51,9 +52,9 @@ static plu_status lay_out_teams(plu_site *site, int64_t count, int64_t length, i
         (void)scratch;                                                                                                 \
         for (int64_t item = first; item < end; item++) plu_##name(&job, item);                                         \
     }                                                                                                                  \
-    plu_status plu_run_##name(plu_site *site, const plu_##name##_job *job, int64_t count) {                            \
-        return plu_on_gpu(site) ? LAUNCH(site, name, job, count)                                                       \
-                                : run_on_host(site, loop_##name, job, count, grain, 0);                                \
+    plu_status plu_run_##name(plu_executor *exec, const plu_##name##_job *job, int64_t count) {                        \
+        return plu_on_gpu(exec) ? LAUNCH(exec, name, job, count)                                                       \
+                                : run_on_host(exec, loop_##name, job, count, grain, 0);                                \
     }
 
 #define DEFINE_TEAMS(name, grain)                                                                                      \
@@ -62,12 +63,12 @@ static plu_status lay_out_teams(plu_site *site, int64_t count, int64_t length, i
         const plu_team team = {0, 1, 1, scratch};                                                                      \
         for (int64_t item = first; item < end; item++) plu_##name(&job, item, &team);                                  \
     }                                                                                                                  \
-    plu_status plu_run_##name(plu_site *site, const plu_##name##_job *job, int64_t count, int64_t length,              \
+    plu_status plu_run_##name(plu_executor *exec, const plu_##name##_job *job, int64_t count, int64_t length,          \
                               int64_t doubles) {                                                                       \
         plu_team_grid grid;                                                                                            \
-        if (!plu_on_gpu(site)) return run_on_host(site, loop_##name, job, count, grain, doubles);                      \
-        PLU_CHECK(lay_out_teams(site, count, length, doubles, &grid));                                                 \
-        return LAUNCH(site, name, job, &grid);                                                                         \
+        if (!plu_on_gpu(exec)) return run_on_host(exec, loop_##name, job, count, grain, doubles);                      \
+        PLU_CHECK(lay_out_teams(exec, count, length, doubles, &grid));                                                 \
+        return LAUNCH(exec, name, job, &grid);                                                                         \
     }
 
 PLU_EACH_ITEM_KERNEL(DEFINE_ITEMS)

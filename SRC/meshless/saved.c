@@ -34,14 +34,14 @@ _Static_assert(sizeof(stored_header) == 152 && sizeof(stored_extras) == 200 && s
 static plu_status points_crc(plu_cloud *cloud, int64_t *value) {
     const plu_positions *points = &cloud->grid.points;
     const double *x = NULL;
-    PLU_CHECK(PLU_ON_HOST(&cloud->site, &x, points->x, points->count * points->dimension));
+    PLU_CHECK(PLU_ON_HOST(&cloud->exec, &x, points->x, points->count * points->dimension));
     uint32_t crc = plu_crc_add(0, plu_grid_periods(&cloud->grid).period, (size_t)points->dimension * sizeof *x);
     *value = plu_crc_add(crc, x, (size_t)(points->count * points->dimension) * sizeof *x);
     return PLU_OK;
 }
 
 static plu_status move_header(plu_archive *archive, int64_t version, stored_header *header, stored_extras *extras) {
-    plu_context *context = &archive->site->context;
+    plu_context *context = &archive->exec->handle.context;
     char magic[sizeof MAGIC];
     memcpy(magic, MAGIC, sizeof magic);
     PLU_CHECK(plu_archive_move(archive, magic, 1, sizeof magic));
@@ -60,14 +60,14 @@ static plu_status move_header(plu_archive *archive, int64_t version, stored_head
 
 /* An array of the space, by way of a borrowed one on the host, at which `seen` is pointed if it is not NULL. */
 static plu_status move_array(plu_archive *archive, const void *array, int64_t count, size_t size, void *seen) {
-    plu_site *site = archive->site;
+    plu_executor *exec = archive->exec;
     void *host = (void *)array;
     size_t bytes = (size_t)count * size;
-    if (plu_on_gpu(site)) PLU_CHECK(plu_borrow(site, PLU_HOST, &host, count, size));
-    if (!archive->reading) PLU_CHECK(plu_space_copy(&site->space, host, PLU_HOST, array, site->space.memory, bytes));
+    if (plu_on_gpu(exec)) PLU_CHECK(plu_borrow(exec, PLU_HOST, &host, count, size));
+    if (!archive->reading) PLU_CHECK(plu_space_copy(exec->space, host, PLU_HOST, array, exec->space->memory, bytes));
     PLU_CHECK(plu_archive_move(archive, host, count, size));
     if (seen) memcpy(seen, &host, sizeof host);
-    return archive->reading ? plu_space_copy(&site->space, (void *)array, site->space.memory, host, PLU_HOST, bytes)
+    return archive->reading ? plu_space_copy(exec->space, (void *)array, exec->space->memory, host, PLU_HOST, bytes)
                             : PLU_OK;
 }
 #define MOVE(archive, array, count, seen) move_array((archive), (array), (count), sizeof *(array), (seen))
@@ -152,7 +152,7 @@ static plu_status write_operator(plu_archive *archive, plu_operator *op) {
 plu_status plu_operator_save(plu_operator *op, const char *path) {
     plu_archive archive;
     PLU_CHECK(plu_operator_begin_use(op));
-    PLU_CHECK(plu_archive_open(plu_site_of(op), path, false, &archive));
+    PLU_CHECK(plu_archive_open(plu_executor_of(op), path, false, &archive));
     return plu_archive_close(&archive, write_operator(&archive, op));
 }
 
@@ -164,7 +164,7 @@ static plu_status check_header(plu_archive *archive, plu_cloud *cloud, const sto
     PLU_CHECK(points_crc(cloud, &crc));
     if (h->dimension != grid->points.dimension || h->points != grid->points.count || h->first != grid->first ||
         h->end != grid->end || h->points_crc != crc || (!h->at_queries && h->rows != grid->owned))
-        return plu_refuse(&cloud->site,
+        return plu_refuse(&cloud->exec,
                           "%s: the operator was built for other points (%" PRId64 " in %" PRId64
                           " dimensions), periods, ghosts or range",
                           archive->path, h->points, h->dimension);
@@ -211,7 +211,8 @@ static plu_status read_summands(plu_archive *archive, const stored_header *h, pl
         if (!sound || summand.order > PLU_MOST_DERIVATIVES)
             return plu_archive_damaged(archive, "a summand is impossible");
         op->summands[op->summand_count++] = summand;
-        blocks += !used[s.output][s.input], used[s.output][s.input] = true;
+        blocks += !used[s.output][s.input];
+        used[s.output][s.input] = true;
     }
     return check_length(archive, h, blocks);
 }
@@ -227,8 +228,11 @@ static void restore_definition(const stored_header *h, const stored_extras *e, p
                                            (int)e->no_upwind,
                                            h->width,
                                            e->has_tolerance ? e->tolerance : PLU_DEFAULT_TOLERANCE};
-    op->effort = (int)e->effort, op->surface_column = (int)e->surface_column, op->fluxes = (unsigned)e->fluxes;
-    op->support->origin = (plu_list_origin)e->origin, op->support->points = h->points;
+    op->effort = (int)e->effort;
+    op->surface_column = (int)e->surface_column;
+    op->fluxes = (unsigned)e->fluxes;
+    op->support->origin = (plu_list_origin)e->origin;
+    op->support->points = h->points;
     for (int c = 0; c < PLU_MAX_COMPONENTS; c++) op->boundary_column[c] = (int)e->boundary_column[c];
     for (const plu_summand *s = op->summands; s < op->summands + op->summand_count; s++)
         if (s->kind == PLU_NEUMANN && s->derivative[0] && !(op->fluxes >> s->output & 1) &&
@@ -236,16 +240,18 @@ static void restore_definition(const stored_header *h, const stored_extras *e, p
             op->boundary_column[s->output] = s->coefficient[0] + 1;
 }
 
-static plu_status make_room(const stored_header *h, plu_operator *op) {
+static plu_status reserve_arrays(const stored_header *h, plu_operator *op) {
     plu_arena *shared = &op->support->arena;
     plu_search *search = &op->support->search;
-    op->dimension = (int)h->dimension, op->rows = h->rows, op->coefficient_count = (int)h->coefficients,
+    op->dimension = (int)h->dimension;
+    op->rows = h->rows;
+    op->coefficient_count = (int)h->coefficients;
     op->means = (unsigned)h->means;
     *search = (plu_search){.radius = h->radius, .nearest = (int)h->nearest, .rows = h->rows, .pairs = h->pairs};
     if (h->at_queries) {
         search->queries = (plu_positions){h->rows, op->dimension, NULL};
         PLU_CHECK(PLU_RESERVE(shared, &search->queries.x, plu_stored_axes(op->dimension) * h->rows));
-        PLU_CHECK(PLU_ZERO(shared->site, search->queries.x, plu_stored_axes(op->dimension) * h->rows));
+        PLU_CHECK(PLU_ZERO(shared->exec, search->queries.x, plu_stored_axes(op->dimension) * h->rows));
     }
     PLU_CHECK(PLU_RESERVE(shared, &search->start, h->rows + 1));
     PLU_CHECK(PLU_RESERVE(shared, &search->neighbor, h->pairs));
@@ -280,7 +286,7 @@ static plu_status read_operator(plu_archive *archive, plu_operator *op) {
     PLU_CHECK(check_header(archive, op->cloud, &header, &extras));
     PLU_CHECK(read_summands(archive, &header, op));
     restore_definition(&header, &extras, op);
-    PLU_CHECK(make_room(&header, op));
+    PLU_CHECK(reserve_arrays(&header, op));
     PLU_CHECK(move_arrays(archive, op, &seen));
     PLU_CHECK(check_indices(archive, &seen, op));
     op->version = op->cloud->version;
@@ -291,18 +297,21 @@ static plu_status read_operator(plu_archive *archive, plu_operator *op) {
 plu_status plu_operator_load(plu_cloud *cloud, const char *path, plu_operator **op) {
     if (op) *op = NULL;
     if (!cloud) return PLU_ERR_ARG;
-    plu_site *site = plu_cloud_begin(cloud);
+    plu_executor *exec = plu_cloud_begin(cloud);
     plu_status status = PLU_OK;
     plu_support *support = NULL;
     plu_archive archive;
-    if (!op) return plu_refuse(site, "the place for the operator is NULL");
-    if (!cloud->version) return plu_refuse(site, "the cloud has no points yet");
+    if (!op) return plu_refuse(exec, "the place for the operator is NULL");
+    if (!cloud->version) return plu_refuse(exec, "the cloud has no points yet");
     PLU_TRY(plu_support_create(cloud, &support));
     PLU_TRY(plu_operator_on(cloud, support, op));
-    PLU_TRY(plu_archive_open(site, path, true, &archive));
+    PLU_TRY(plu_archive_open(exec, path, true, &archive));
     PLU_TRY(plu_archive_close(&archive, read_operator(&archive, *op)));
 done:
     plu_support_release(support);
-    if (status != PLU_OK) plu_operator_destroy(*op), *op = NULL;
+    if (status != PLU_OK) {
+        plu_operator_destroy(*op);
+        *op = NULL;
+    }
     return status;
 }

@@ -34,8 +34,8 @@ static plu_status check_view(plu_mpi_engine *e, const plu_sparse *a, plu_space *
     plu_sparse square = *a;
     if (a->rows >= 0 && a->rows < a->cols) square.rows = a->cols; /* as a triangle has to be */
     PLU_CHECK(plu_check_sparse(&common->context, "A", &square));
-    if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(common, PLU_DEVICE, reach));
-    PLU_CHECK(plu_reach(common, a->memory, reach));
+    if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(&common->handle, PLU_DEVICE, reach));
+    PLU_CHECK(plu_reach(&common->handle, a->memory, reach));
     return plu_signature_of(*reach, a, signature);
 }
 

@@ -4,13 +4,7 @@
 #include "matrix/view.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-static void apply_threads(plu_solver *s) {
-    int threads = s->common.settings.threads;
-    s->common.context.threads = threads > 0 ? threads : s->auto_threads;
-}
 
 /* Takes the settings unless some rank has failed to make them, or has others. Only the threads may differ. */
 static plu_status adopt_settings(plu_solver *s, plu_status status, const plu_settings *settings) {
@@ -19,19 +13,17 @@ static plu_status adopt_settings(plu_solver *s, plu_status status, const plu_set
     shared.threads = 0;
     PLU_CHECK(plu_vectors_agree_alike(&s->engine->vectors, status, &shared, sizeof shared, "their options"));
     memcpy(&s->common.settings, settings, sizeof *settings);
-    apply_threads(s);
+    plu_handle_set_threads(&s->common.handle, settings->threads);
     return PLU_OK;
 }
 
 plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *argument, plu_solver **solver) {
     if (!solver) return PLU_ERR_ARG;
-    plu_context context;
-    plu_context_init(&context, heap);
-    PLU_CHECK(PLU_NEW_ZERO(&context, solver, 1));
+    *solver = plu_handle_new(heap, sizeof **solver);
+    if (!*solver) return PLU_ERR_NOMEM;
     plu_solver *s = *solver;
     plu_common *common = &s->common;
-    common->context = context;
-    common->host = plu_host_space(&common->context);
+    plu_handle_set_threads(&common->handle, -1); /* an engine may lower that number */
     common->results.backward_error = (double)NAN;
     plu_options_reset(plu_solver_options, &common->settings);
     plu_status status = make(common, argument, &s->engine);
@@ -40,19 +32,14 @@ plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *a
         *solver = NULL;
         return status;
     }
-    const char *list = getenv("PANELLU_OPTIONS");
     plu_settings settings;
     memcpy(&settings, &common->settings, sizeof settings);
-    if (list && plu_options_parse(&common->context, plu_solver_options, &settings, list) != PLU_OK)
-        status = plu_fail(&common->context, PLU_ERR_ARG, "PANELLU_OPTIONS: %s", common->context.message);
-    s->auto_threads = common->context.threads;
+    status = plu_options_from_environment(&common->context, plu_solver_options, &settings);
+    common->auto_threads = common->context.threads;
     return adopt_settings(s, status, &settings);
 }
 
 plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_local_engine, NULL, solver); }
-
-const void **plu_author_of(plu_solver *solver) { return &solver->common.author; }
-plu_results *plu_results_of(plu_solver *solver) { return &solver->common.results; }
 
 void plu_release_workspaces(plu_solver *s) {
     for (int k = 0; k < PLU_WORKSPACES; k++) plu_workspace_free(&s->workspaces[k]);
@@ -73,8 +60,7 @@ void plu_destroy(plu_solver *solver) {
     plu_free(&context, common->hints.border);
     plu_free(&context, common->hints.coordinates);
     if (solver->engine) solver->engine->close(solver->engine);
-    if (common->gpu.ops) common->gpu.ops->close(&common->gpu);
-    plu_free(&context, solver);
+    plu_handle_delete(&common->handle);
 }
 
 const char *plu_message(const plu_solver *solver) {
@@ -91,11 +77,7 @@ plu_status plu_set(plu_solver *solver, const char *option, const char *value) {
 
 plu_status plu_set_stream(plu_solver *solver, void *stream) {
     if (!solver) return PLU_ERR_ARG;
-    plu_space *gpu = &solver->common.gpu;
-    plu_status status = gpu->ops && stream != gpu->stream ? gpu->ops->wait(gpu) : PLU_OK;
-    PLU_CHECK(plu_vectors_agree(&solver->engine->vectors, status));
-    solver->common.stream = gpu->stream = stream;
-    return PLU_OK;
+    return plu_vectors_agree(&solver->engine->vectors, plu_handle_set_stream(&solver->common.handle, stream));
 }
 
 plu_status plu_set_progress(plu_solver *solver, plu_progress progress, void *user) {

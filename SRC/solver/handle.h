@@ -68,7 +68,6 @@ enum {
 struct plu_solver {
     plu_common common;
     plu_engine *engine;
-    int auto_threads;
     plu_ladder ladder;
     plu_diagnosis diagnosis;
     plu_null_space null_space;

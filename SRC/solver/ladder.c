@@ -109,7 +109,7 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     if (!plu_same_choices(&common->choices, &common->settings.choices)) ladder->outdated = true;
     common->choices = common->settings.choices;
     ladder->stage = PLU_UNFACTORED;
-    common->author = NULL;
+    plu_stamp_matrix(common);
     plu_status status = plu_engine_import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
     if (fresh) forget_matrix(s);
     plu_forget_diagnosis(s, true);

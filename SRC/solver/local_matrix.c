@@ -40,7 +40,7 @@ plu_status plu_local_scale_values(plu_local *l) {
 plu_status plu_local_load_values(plu_local *l) {
     plu_space *reach = NULL;
     if (l->backend) PLU_CHECK(plu_local_check_memory(l)); /* before the values take their share */
-    PLU_CHECK(plu_reach(l->engine.common, l->view.memory, &reach));
+    PLU_CHECK(plu_reach(&l->engine.common->handle, l->view.memory, &reach));
     PLU_CHECK(plu_store_load(l->border.count ? &l->border.whole : &l->store, reach, &l->view));
     if (l->border.count) {
         plu_value_faults faults;
@@ -80,8 +80,8 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     if (a->rows != a->cols)
         return plu_fail(&common->context, PLU_ERR_ARG, "A is %" PRId64 " x %" PRId64 ", and not square", a->rows,
                         a->cols);
-    if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(common, PLU_DEVICE, &reach));
-    PLU_CHECK(plu_reach(common, a->memory, &reach));
+    if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(&common->handle, PLU_DEVICE, &reach));
+    PLU_CHECK(plu_reach(&common->handle, a->memory, &reach));
     PLU_CHECK(plu_signature_of(reach, a, &signature));
     *fresh = anew || !l->store.space || !plu_same_signature(&signature, &l->store.signature);
     if (*fresh) PLU_CHECK(take_pattern(l, reach, a, &signature));

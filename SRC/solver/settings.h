@@ -1,9 +1,8 @@
 /* settings.h: the solver's options. */
 #pragma once
 #include "analyze/analysis.h"
-#include "base/options.h"
+#include "handle/handle.h"
 
-enum { PLU_DEVICE_AUTO, PLU_DEVICE_CPU, PLU_DEVICE_GPU };
 enum { PLU_PRECISION_FULL, PLU_PRECISION_MIXED };
 enum { PLU_CHECK_ON, PLU_CHECK_REPORT, PLU_CHECK_OFF };
 

@@ -1,21 +1,20 @@
 /* configure.c: makes the solver, and gives it the options that stand for the caller's.
  * Invariant: an option that PANELLU_OPTIONS names keeps that value. */
+#include "../base/environment.h"
 #include "job.h"
 #include "panellu_mpi.h"
 #include "parameters.h"
+
+#include <strings.h>
 
 typedef enum { DEVICE, ORDERING, MATCHING, PIVOTING, CHECK, TOLERANCE, OPTIONS } option;
 static const char *const names[OPTIONS] = {"device", "ordering", "matching", "pivoting", "check", "tolerance"};
 
 static unsigned find_pinned(MPI_Comm comm) {
-    static const char gaps[] = ", \t\r\n";
     unsigned pinned = 0;
-    for (const char *item = getenv("PANELLU_OPTIONS"); item && *item; item += strcspn(item, gaps)) {
-        item += strspn(item, gaps);
+    for (plu_environment_item item = {0}; plu_environment_next(&item);)
         for (int k = 0; k < OPTIONS; k++)
-            if (strcspn(item, "=") == strlen(names[k]) && strncmp(item, names[k], strlen(names[k])) == 0)
-                pinned |= 1U << k;
-    }
+            if (strcasecmp(item.name, names[k]) == 0) pinned |= 1U << k;
     MPI_Allreduce(MPI_IN_PLACE, &pinned, 1, MPI_UNSIGNED, MPI_BOR, comm);
     return pinned;
 }

@@ -1,8 +1,8 @@
-plu_sources(blocks.c coarse.c cycle.c damping.c gmres.c handles.c inverses.c layout.c macros.c results.c setup.c
+plu_sources(blocks.c coarse.c columns.c cycle.c damping.c gmres.c inverses.c layout.c macros.c results.c setup.c
     vanka.c weights.c)
-plu_real_sources(host_kernels.c)
+plu_real_sources(kernels/host.c)
 if(PANELLU_HAVE_CUDA)
     plu_real_sources(../gpu/vanka/kernels.cu)
 else()
-    plu_sources(../gpu/vanka/absent.c)
+    plu_sources(kernels/no_gpu.c)
 endif()

@@ -66,7 +66,10 @@ plu_status plu_measure_blocks(plu_context *context, const char *name, int side, 
         int i = index / side, j = index % side;
         PLU_CHECK(check_block(context, block_name, side, block));
         if (side == 2 && is_absent(block)) continue;
-        if (seen++ == 0) shape->type = block->tiles.type, shape->memory = block->tiles.memory;
+        if (seen++ == 0) {
+            shape->type = block->tiles.type;
+            shape->memory = block->tiles.memory;
+        }
         if (block->tiles.type != shape->type)
             return plu_fail(context, PLU_ERR_ARG, "%s is %s, but the first block is %s", block_name,
                             plu_type_name(block->tiles.type), plu_type_name(shape->type));
@@ -85,9 +88,9 @@ plu_status plu_measure_blocks(plu_context *context, const char *name, int side, 
 typedef struct {
     int32_t *row, *col;
     int64_t first_row, first_col;
-} expansion;
+} expanded_entries;
 
-static void expand_tile(const plu_tiled *block, int64_t tile, int64_t i, int64_t j, const expansion *to) {
+static void expand_tile(const plu_tiled *block, int64_t tile, int64_t i, int64_t j, const expanded_entries *to) {
     int rows = rows_of_tile(block), cols = cols_of_tile(block);
     for (int k = 0; k < rows * cols; k++) {
         to->row[tile * rows * cols + k] = (int32_t)(to->first_row + i * rows + k / cols);
@@ -96,16 +99,16 @@ static void expand_tile(const plu_tiled *block, int64_t tile, int64_t i, int64_t
 }
 
 /* A store checks the indices, and its map leads back to the caller's order. */
-static plu_status expand_block(plu_common *common, const plu_tiled *block, const plu_signature *signature,
-                               const expansion *to) {
+static plu_status expand_block(plu_handle *handle, const plu_tiled *block, const plu_signature *signature,
+                               const expanded_entries *to) {
     plu_status status = PLU_OK;
     plu_store tiles = {0};
     plu_space *reach = NULL;
-    PLU_TRY(plu_reach(common, block->tiles.memory, &reach));
-    PLU_TRY(plu_store_open(&common->host, reach, &block->tiles, signature, &tiles));
+    PLU_TRY(plu_reach(handle, block->tiles.memory, &reach));
+    PLU_TRY(plu_store_open(&handle->host, reach, &block->tiles, signature, &tiles));
     const plu_csr *a = &tiles.scaled.a;
     const plu_value_map *map = &tiles.map;
-#pragma omp parallel for schedule(static) num_threads(plu_threads_for(&common->context, a->nnz))
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(&handle->context, a->nnz))
     for (int32_t i = 0; i < a->rows; i++)
         for (int64_t p = a->start[i]; p < a->start[i + 1]; p++)
             for (int64_t t = map->start ? map->start[p] : p; t < (map->start ? map->start[p + 1] : p + 1); t++)
@@ -124,50 +127,51 @@ static plu_sparse joined_view(const plu_block_shape *shape, const plu_tiled *blo
     return whole;
 }
 
-static plu_status open_joined(plu_common *common, const char *name, const plu_tiled *blocks, plu_operand *operand) {
+static plu_status open_joined(plu_handle *handle, const char *name, const plu_tiled *blocks, plu_operand *operand) {
     plu_status status = PLU_OK;
     const plu_block_shape *shape = &operand->shape;
     plu_sparse whole = joined_view(shape, blocks);
     int32_t *row = NULL, *col = NULL;
     int64_t at = 0;
-    PLU_TRY(PLU_NEW(&common->context, &row, whole.nnz));
-    PLU_TRY(PLU_NEW(&common->context, &col, whole.nnz));
+    PLU_TRY(PLU_NEW(&handle->context, &row, whole.nnz));
+    PLU_TRY(PLU_NEW(&handle->context, &col, whole.nnz));
     for (int index = 0; index < shape->side * shape->side; at += scalars_in(&blocks[index++])) {
         char text[NAME_MAX_LENGTH];
-        const expansion to = {row + at, col + at, index / 2 * shape->rows[0], index % 2 * shape->cols[0]};
-        PLU_TRY(plu_blame(&common->context, name_block(text, name, shape->side, index),
-                          expand_block(common, &blocks[index], &operand->signatures[index], &to)));
+        const expanded_entries to = {row + at, col + at, index / 2 * shape->rows[0], index % 2 * shape->cols[0]};
+        PLU_TRY(plu_blame(&handle->context, name_block(text, name, shape->side, index),
+                          expand_block(handle, &blocks[index], &operand->signatures[index], &to)));
     }
-    whole.row = row, whole.col = col;
-    status = plu_store_open(&common->host, &common->host, &whole, &(plu_signature){.view = whole}, &operand->store);
+    whole.row = row;
+    whole.col = col;
+    status = plu_store_open(&handle->host, &handle->host, &whole, &(plu_signature){.view = whole}, &operand->store);
 done:
-    plu_free(&common->context, row);
-    plu_free(&common->context, col);
+    plu_free(&handle->context, row);
+    plu_free(&handle->context, col);
     return status;
 }
 
-static plu_status open_store(plu_common *common, plu_space *space, const char *name, const plu_tiled *blocks,
+static plu_status open_store(plu_handle *handle, plu_space *space, const char *name, const plu_tiled *blocks,
                              plu_operand *operand) {
     const plu_block_shape *shape = &operand->shape;
     bool plain = is_plain(shape->side, blocks);
     plu_space *reach = NULL;
-    PLU_CHECK(plu_reach(common, shape->memory, &reach));
+    PLU_CHECK(plu_reach(handle, shape->memory, &reach));
     PLU_CHECK(
-        plain ? plu_blame(&common->context, name,
-                          plu_store_open(&common->host, reach, &blocks->tiles, operand->signatures, &operand->store))
-              : open_joined(common, name, blocks, operand));
+        plain ? plu_blame(&handle->context, name,
+                          plu_store_open(&handle->host, reach, &blocks->tiles, operand->signatures, &operand->store))
+              : open_joined(handle, name, blocks, operand));
     if (space->memory == PLU_DEVICE)
         PLU_CHECK(plu_store_move(&operand->store, space, plu_kernels_in(space, shape->type)));
     return plain ? PLU_OK
                  : plu_space_new(space, &operand->joined, joined_view(shape, blocks).nnz, plu_type_size(shape->type));
 }
 
-static plu_status sign(plu_common *common, const plu_tiled *blocks, plu_operand *operand) {
+static plu_status sign(plu_handle *handle, const plu_tiled *blocks, plu_operand *operand) {
     for (int index = 0; index < operand->shape.side * operand->shape.side; index++) {
         plu_space *reach = NULL;
-        PLU_CHECK(plu_reach(common, blocks[index].tiles.memory, &reach));
+        PLU_CHECK(plu_reach(handle, blocks[index].tiles.memory, &reach));
         PLU_CHECK(plu_signature_of(reach, &blocks[index].tiles, &operand->signatures[index]));
-        operand->tile_rows[index] = rows_of_tile(&blocks[index]),
+        operand->tile_rows[index] = rows_of_tile(&blocks[index]);
         operand->tile_cols[index] = cols_of_tile(&blocks[index]);
     }
     return PLU_OK;
@@ -181,35 +185,37 @@ static bool same_pattern(const plu_operand *a, const plu_operand *b) {
     return true;
 }
 
-static plu_status load_values(plu_common *common, const plu_tiled *blocks, plu_operand *operand) {
+static plu_status load_values(plu_handle *handle, const plu_tiled *blocks, plu_operand *operand) {
     plu_space *space = operand->store.space, *reach = NULL;
     plu_sparse whole = joined_view(&operand->shape, blocks);
     char *at = operand->joined;
-    PLU_CHECK(plu_reach(common, operand->shape.memory, &reach));
+    PLU_CHECK(plu_reach(handle, operand->shape.memory, &reach));
     if (!operand->joined) return plu_store_load(&operand->store, reach, &blocks->tiles);
     for (int index = 0; index < operand->shape.side * operand->shape.side; index++) {
         size_t bytes = (size_t)scalars_in(&blocks[index]) * plu_type_size(whole.type);
         PLU_CHECK(
-            plu_copy_bytes(common, at, space->memory, blocks[index].tiles.values, blocks[index].tiles.memory, bytes));
+            plu_copy_bytes(handle, at, space->memory, blocks[index].tiles.values, blocks[index].tiles.memory, bytes));
         at += bytes;
     }
-    whole.values = operand->joined, whole.memory = space->memory;
+    whole.values = operand->joined;
+    whole.memory = space->memory;
     return plu_store_load(&operand->store, space, &whole);
 }
 
-plu_status plu_operand_load(plu_common *common, plu_space *space, const char *name, const plu_block_shape *shape,
+plu_status plu_operand_load(plu_handle *handle, plu_space *space, const char *name, const plu_block_shape *shape,
                             const plu_tiled *blocks, plu_operand *operand, bool *fresh) {
     plu_operand given = {.shape = *shape};
-    PLU_CHECK(sign(common, blocks, &given));
+    PLU_CHECK(sign(handle, blocks, &given));
     if (operand->store.space != space || !same_pattern(operand, &given)) {
         plu_operand_free(operand);
-        *operand = given, *fresh = true;
-        plu_status status = open_store(common, space, name, blocks, operand);
+        *operand = given;
+        *fresh = true;
+        plu_status status = open_store(handle, space, name, blocks, operand);
         if (status != PLU_OK) plu_operand_free(operand);
         PLU_CHECK(status);
     }
     operand->shape = *shape;
-    return load_values(common, blocks, operand);
+    return load_values(handle, blocks, operand);
 }
 
 void plu_operand_free(plu_operand *operand) {

@@ -2,7 +2,7 @@
 #pragma once
 #include "matrix/store.h"
 #include "panellu_vanka.h"
-#include "vanka/handles.h"
+#include "vanka/columns.h"
 
 typedef struct {
     int side;
@@ -25,7 +25,7 @@ plu_status plu_measure_blocks(plu_context *context, const char *name, int side, 
                               plu_block_shape *shape);
 /* Copies measured blocks to the space. Sets *fresh if the pattern or the space is not the last one seen, and leaves it
  * alone otherwise. The operand starts zeroed. */
-plu_status plu_operand_load(plu_common *common, plu_space *space, const char *name, const plu_block_shape *shape,
+plu_status plu_operand_load(plu_handle *handle, plu_space *space, const char *name, const plu_block_shape *shape,
                             const plu_tiled *blocks, plu_operand *operand, bool *fresh);
 void plu_operand_free(plu_operand *operand);
 

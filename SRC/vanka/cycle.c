@@ -18,16 +18,16 @@ static plu_status constrain(const iteration *it, const void *from, void *to) {
 
 static plu_status find_defect(const iteration *it, const void **defect) {
     plu_space *space = it->space;
-    void *room = it->vectors->defect;
+    void *workspace = it->vectors->defect;
     const void *found = it->b;
     if (!it->zero) {
         size_t bytes = (size_t)it->k->rows * plu_type_size(it->k->type);
-        PLU_CHECK(plu_space_copy(space, room, space->memory, it->b, space->memory, bytes));
-        PLU_CHECK(it->kernels->multiply(space, it->k, false, -1, it->x, 1, room));
-        found = room;
+        PLU_CHECK(plu_space_copy(space, workspace, space->memory, it->b, space->memory, bytes));
+        PLU_CHECK(it->kernels->multiply(space, it->k, false, -1, it->x, 1, workspace));
+        found = workspace;
     }
-    *defect = it->vectors->unconstrained ? room : found;
-    return it->vectors->unconstrained ? constrain(it, found, room) : PLU_OK;
+    *defect = it->vectors->unconstrained ? workspace : found;
+    return it->vectors->unconstrained ? constrain(it, found, workspace) : PLU_OK;
 }
 
 /* x += A v */
@@ -66,14 +66,14 @@ plu_status plu_vanka_cycle(plu_vanka *vanka, const void *b, bool from_zero, void
 
 static plu_status cycle_columns(plu_vanka *vanka, const plu_dense *b, bool from_zero, const plu_dense *x) {
     PLU_CHECK(plu_vanka_check_ready(vanka));
-    plu_common *common = &vanka->common;
+    plu_handle *handle = &vanka->handle;
     const plu_store *k = &vanka->k.store;
-    PLU_CHECK(plu_check_columns(&common->context, k->scaled.a.rows, k->scaled.a.type, b, x));
+    PLU_CHECK(plu_check_columns(&handle->context, k->scaled.a.rows, k->scaled.a.type, b, x));
     for (int64_t j = 0; j < b->cols; j++) {
-        PLU_CHECK(plu_take_column(common, b, j, k->space->memory, vanka->vectors.b));
-        if (!from_zero) PLU_CHECK(plu_take_column(common, x, j, k->space->memory, vanka->vectors.x));
+        PLU_CHECK(plu_take_column(handle, b, j, k->space->memory, vanka->vectors.b));
+        if (!from_zero) PLU_CHECK(plu_take_column(handle, x, j, k->space->memory, vanka->vectors.x));
         PLU_CHECK(plu_vanka_cycle(vanka, vanka->vectors.b, from_zero, vanka->vectors.x));
-        PLU_CHECK(plu_give_column(common, k->space->memory, vanka->vectors.x, x, j));
+        PLU_CHECK(plu_give_column(handle, k->space->memory, vanka->vectors.x, x, j));
     }
     return PLU_OK;
 }

@@ -11,7 +11,7 @@ enum { START_ZERO, START_X };
 typedef struct {
     double tolerance; /* negative for "auto" */
     int restart, max_iterations, start, device, scaling;
-} settings;
+} gmres_settings;
 
 typedef struct {
     plu_callback *function;
@@ -19,8 +19,8 @@ typedef struct {
 } callback;
 
 struct plu_gmres {
-    plu_common common;
-    settings settings;
+    plu_handle handle;
+    gmres_settings settings;
     void *stream; /* for solves without a Vanka handle */
     plu_vanka *vanka;
     callback multiply, precondition;
@@ -29,13 +29,15 @@ struct plu_gmres {
     const plu_store *a; /* during a solve: the operand's, Vanka's, or NULL for the callback */
     plu_vectors vectors;
     plu_workspace columns; /* b, x and a spare one */
+    plu_space *callers;    /* where callbacks get their vectors: PANELLU_OPTIONS moves the work, but not them */
+    void *staged[2];       /* their input and output, if that is another space */
     plu_row_weights weights;
     plu_linear_map system;
     plu_fgmres_workspace workspace;
     plu_fgmres_outcome worst;
 };
 
-#define FIELD(name) offsetof(settings, name)
+#define FIELD(name) offsetof(gmres_settings, name)
 
 static const plu_option OPTIONS[] = {
     {"tolerance", PLU_OPTION_REAL, FIELD(tolerance), "auto", 0, 1, "auto",
@@ -47,7 +49,7 @@ static const plu_option OPTIONS[] = {
     {"max_iterations", PLU_OPTION_INTEGER, FIELD(max_iterations), NULL, 0, 1e9, "1000", "for each column"},
     {"start", PLU_OPTION_WORD, FIELD(start), "zero|x", 0, 0, "zero", "the first iterate"},
     {"device", PLU_OPTION_WORD, FIELD(device), PLU_DEVICE_WORDS, 0, 0, "auto",
-     "where to work without a Vanka handle; auto is where A is, or else B"},
+     "where to work without a Vanka handle; auto is what PANELLU_OPTIONS says, or else where A or B is"},
     {0}};
 
 const char *plu_gmres_option_at(int index, const char **default_value, const char **help) {
@@ -65,41 +67,47 @@ plu_status plu_gmres_create_on(const plu_heap *heap, plu_gmres **gmres) {
 plu_status plu_gmres_create(plu_gmres **gmres) { return plu_gmres_create_on(NULL, gmres); }
 
 static void free_vectors(plu_gmres *gmres) {
+    for (int k = 0; k < 2; k++) {
+        plu_space_free(gmres->callers, gmres->staged[k]);
+        gmres->staged[k] = NULL;
+    }
     plu_workspace_free(&gmres->columns);
     plu_row_weights_free(&gmres->weights);
-    plu_fgmres_workspace_free(&gmres->common.context, &gmres->workspace);
+    plu_fgmres_workspace_free(&gmres->handle.context, &gmres->workspace);
 }
 
 void plu_gmres_destroy(plu_gmres *gmres) {
     if (!gmres) return;
     free_vectors(gmres);
     plu_operand_free(&gmres->operand);
-    plu_handle_delete(&gmres->common);
+    plu_handle_delete(&gmres->handle);
 }
 
 const char *plu_gmres_message(const plu_gmres *gmres) {
-    return gmres ? gmres->common.context.message : "the handle is NULL";
+    return gmres ? gmres->handle.context.message : "the handle is NULL";
 }
 
 plu_status plu_gmres_set_stream(plu_gmres *gmres, void *stream) {
     if (!gmres) return PLU_ERR_ARG;
     gmres->stream = stream;
-    return plu_handle_set_stream(&gmres->common, stream);
+    return plu_handle_set_stream(&gmres->handle, stream);
 }
 
 plu_status plu_gmres_set(plu_gmres *gmres, const char *option, const char *value) {
-    return gmres ? plu_options_set(&gmres->common.context, OPTIONS, &gmres->settings, option, value) : PLU_ERR_ARG;
+    return gmres ? plu_options_set(&gmres->handle.context, OPTIONS, &gmres->settings, option, value) : PLU_ERR_ARG;
 }
 
 plu_status plu_gmres_set_vanka(plu_gmres *gmres, plu_vanka *vanka) {
     if (!gmres) return PLU_ERR_ARG;
-    gmres->vanka = vanka, gmres->precondition = (callback){0};
+    gmres->vanka = vanka;
+    gmres->precondition = (callback){0};
     return PLU_OK;
 }
 
 plu_status plu_gmres_set_preconditioner(plu_gmres *gmres, plu_callback *apply, void *data) {
     if (!gmres) return PLU_ERR_ARG;
-    gmres->vanka = NULL, gmres->precondition = (callback){apply, data};
+    gmres->vanka = NULL;
+    gmres->precondition = (callback){apply, data};
     return PLU_OK;
 }
 
@@ -111,22 +119,35 @@ plu_status plu_gmres_set_operator(plu_gmres *gmres, plu_callback *multiply, void
 
 plu_status plu_gmres_get(plu_gmres *gmres, const char *key, double *value) {
     if (!gmres) return PLU_ERR_ARG;
-    const plu_keyed_number numbers[] = {{"iterations", gmres->worst.steps},
-                                        {"residual", gmres->worst.reduction},
-                                        {"device_bytes", (double)gmres->common.gpu.bytes}};
-    return plu_look_up(&gmres->common.context, numbers, sizeof numbers / sizeof *numbers, key, value);
+    const plu_figure figures[] = {{"iterations", gmres->worst.steps},
+                                  {"residual", gmres->worst.reduction},
+                                  {"device_bytes", (double)gmres->handle.gpu.bytes},
+                                  {NULL, 0}};
+    return plu_find_figure(&gmres->handle, figures, key, value);
+}
+
+static plu_status call_directly(plu_gmres *gmres, const char *name, callback user, void *x, void *y) {
+    const plu_vectors *v = &gmres->vectors;
+    const plu_dense in = {v->rows, 1, x, v->rows, v->type, gmres->callers->memory};
+    const plu_dense out = {v->rows, 1, y, v->rows, v->type, gmres->callers->memory};
+    plu_status status = user.function(user.data, &in, &out);
+    if ((unsigned)status <= PLU_INACCURATE) return PLU_OK;
+    return plu_fail(&gmres->handle.context, status, "the %s returned %s", name, plu_status_name(status));
 }
 
 static plu_status call(plu_gmres *gmres, const char *name, callback user, const plu_block *x, const plu_block *y) {
-    plu_dense in = {x->rows, 1, x->values, x->rows, gmres->vectors.type, gmres->vectors.space->memory}, out = in;
-    out.values = y->values;
-    plu_status status = user.function(user.data, &in, &out);
-    if ((unsigned)status <= PLU_INACCURATE) return PLU_OK;
-    return plu_fail(&gmres->common.context, status, "the %s returned %s", name, plu_status_name(status));
+    const plu_memory ours = gmres->vectors.space->memory, theirs = gmres->callers->memory;
+    const size_t size = plu_type_size(gmres->vectors.type), bytes = (size_t)x->rows * size;
+    if (ours == theirs) return call_directly(gmres, name, user, x->values, y->values);
+    for (int k = 0; k < 2; k++)
+        if (!gmres->staged[k]) PLU_CHECK(plu_space_new(gmres->callers, &gmres->staged[k], x->rows, size));
+    PLU_CHECK(plu_copy_bytes(&gmres->handle, gmres->staged[0], theirs, x->values, ours, bytes));
+    PLU_CHECK(call_directly(gmres, name, user, gmres->staged[0], gmres->staged[1]));
+    return plu_copy_bytes(&gmres->handle, y->values, ours, gmres->staged[1], theirs, bytes);
 }
 
 static plu_status from_vanka(plu_gmres *gmres, plu_status status) {
-    return status == PLU_OK ? status : plu_fail(&gmres->common.context, status, "%s", plu_vanka_message(gmres->vanka));
+    return status == PLU_OK ? status : plu_fail(&gmres->handle.context, status, "%s", plu_vanka_message(gmres->vanka));
 }
 
 static plu_status multiply_vector(void *self, const plu_block *x, const plu_block *y) {
@@ -144,29 +165,36 @@ static plu_status precondition_vector(void *self, const plu_block *r, const plu_
     return plu_vectors_copy(&gmres->vectors, r, z);
 }
 
-/* Checks B and X against the Vanka handle, and takes up its stream and memory. */
-static plu_status follow_vanka(plu_gmres *gmres, const plu_dense *b, const plu_dense *x, plu_memory *memory) {
+/* Checks B and X against the Vanka handle, and takes up its stream. */
+static plu_status follow_vanka(plu_gmres *gmres, const plu_dense *b, const plu_dense *x) {
     const plu_store *k = &gmres->vanka->k.store;
     PLU_CHECK(from_vanka(gmres, plu_vanka_check_ready(gmres->vanka)));
-    PLU_CHECK(plu_blame(&gmres->common.context, "the Vanka handle does not fit",
-                        plu_check_columns(&gmres->common.context, k->scaled.a.rows, k->scaled.a.type, b, x)));
-    *memory = k->space->memory;
-    return plu_handle_set_stream(&gmres->common, gmres->vanka->common.stream);
+    PLU_CHECK(plu_blame(&gmres->handle.context, "the Vanka handle does not fit",
+                        plu_check_columns(&gmres->handle.context, k->scaled.a.rows, k->scaled.a.type, b, x)));
+    return plu_handle_set_stream(&gmres->handle, gmres->vanka->handle.stream);
 }
 
 static plu_status open_vectors(plu_gmres *gmres, const plu_dense *b, const plu_dense *x, plu_memory data) {
+    const plu_vanka *vanka = gmres->vanka;
+    plu_handle *handle = &gmres->handle;
     plu_vectors *v = &gmres->vectors;
-    plu_memory memory = plu_chosen_memory(gmres->settings.device, data);
-    plu_space *space = NULL;
-    PLU_CHECK(gmres->vanka ? follow_vanka(gmres, b, x, &memory) : plu_handle_set_stream(&gmres->common, gmres->stream));
-    PLU_CHECK(plu_reach(&gmres->common, memory, &space));
-    if (space != v->space || b->type != v->type || b->rows != v->rows) free_vectors(gmres);
+    plu_space *space = NULL, *callers = NULL;
+    PLU_CHECK(vanka ? follow_vanka(gmres, b, x) : plu_handle_set_stream(handle, gmres->stream));
+    PLU_CHECK(plu_reach(handle,
+                        vanka ? vanka->k.store.space->memory : plu_working_memory(handle, gmres->settings.device, data),
+                        &space));
+    PLU_CHECK(plu_reach(handle,
+                        vanka ? plu_chosen_memory(vanka->settings.device, vanka->k.shape.memory)
+                              : plu_chosen_memory(gmres->settings.device, data),
+                        &callers));
+    if (space != v->space || callers != gmres->callers || b->type != v->type || b->rows != v->rows) free_vectors(gmres);
     *v = (plu_vectors){.space = space, .kernels = plu_kernels_in(space, b->type), .type = b->type, .rows = b->rows};
+    gmres->callers = callers;
     return PLU_OK;
 }
 
 static plu_status open_system(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x) {
-    plu_context *context = &gmres->common.context;
+    plu_context *context = &gmres->handle.context;
     plu_tiled block;
     plu_block_shape shape;
     bool fresh = false;
@@ -179,7 +207,7 @@ static plu_status open_system(plu_gmres *gmres, const plu_sparse *a, const plu_d
     PLU_CHECK(plu_check_columns(context, a ? a->rows : b->rows, a ? a->type : b->type, b, x));
     PLU_CHECK(open_vectors(gmres, b, x, a ? a->memory : b->memory));
     gmres->a = a ? &gmres->operand.store : gmres->multiply.function ? NULL : &gmres->vanka->k.store;
-    return a ? plu_operand_load(&gmres->common, gmres->vectors.space, "A", &shape, &block, &gmres->operand, &fresh)
+    return a ? plu_operand_load(&gmres->handle, gmres->vectors.space, "A", &shape, &block, &gmres->operand, &fresh)
              : PLU_OK;
 }
 
@@ -202,10 +230,10 @@ static plu_status weigh_rows(plu_gmres *gmres) {
 static plu_status check_column(plu_gmres *gmres, const char *name, const plu_dense *view, int64_t j) {
     plu_block copy = {NULL, view->rows, 1, view->rows};
     int base = gmres->a ? gmres->a->signature.view.base : 0;
-    PLU_CHECK(plu_space_new(&gmres->common.host, &copy.values, view->rows, plu_type_size(view->type)));
-    plu_status status = plu_take_column(&gmres->common, view, j, PLU_HOST, copy.values);
-    if (status == PLU_OK) status = plu_check_finite(&gmres->common.context, name, &copy, view->type, base, j + base);
-    plu_free(&gmres->common.context, copy.values);
+    PLU_CHECK(plu_space_new(&gmres->handle.host, &copy.values, view->rows, plu_type_size(view->type)));
+    plu_status status = plu_take_column(&gmres->handle, view, j, PLU_HOST, copy.values);
+    if (status == PLU_OK) status = plu_check_finite(&gmres->handle.context, name, &copy, view->type, base, j + base);
+    plu_free(&gmres->handle.context, copy.values);
     return status;
 }
 
@@ -218,7 +246,7 @@ static plu_status check_matrix(plu_gmres *gmres) {
     for (int32_t i = 0; i < a->rows && status == PLU_OK; i++)
         for (int64_t p = a->start[i]; p < a->start[i + 1] && status == PLU_OK; p++) {
             const plu_block entry = {(char *)a->values + (size_t)p * plu_type_size(a->type), 1, 1, 1};
-            status = plu_check_finite(&gmres->common.context, "A", &entry, a->type, i + base, a->col[p] + base);
+            status = plu_check_finite(&gmres->handle.context, "A", &entry, a->type, i + base, a->col[p] + base);
         }
     plu_store_give_back(gmres->a, &host);
     return status;
@@ -231,8 +259,11 @@ static plu_status iterate(plu_gmres *gmres, plu_fgmres_goal goal, const plu_bloc
     do {
         plu_fgmres_outcome run;
         PLU_CHECK(plu_fgmres(&gmres->system, &goal, &gmres->workspace, b, x, &run));
-        outcome->steps += run.steps, outcome->reduction = run.reduction;
-        goal.max_steps -= run.steps, goal.restart = PLU_MIN(goal.restart, run.steps) / 2, goal.has_guess = true;
+        outcome->steps += run.steps;
+        outcome->reduction = run.reduction;
+        goal.max_steps -= run.steps;
+        goal.restart = PLU_MIN(goal.restart, run.steps) / 2;
+        goal.has_guess = true;
     } while (outcome->reduction > goal.reduction && goal.max_steps > 0 && goal.restart > 0);
     return PLU_OK;
 }
@@ -260,8 +291,8 @@ static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, co
     plu_fgmres_outcome outcome;
     PLU_CHECK(plu_workspace_reserve(v, &gmres->columns, 3, &all));
     const plu_block own_b = plu_column(v, &all, 0), own_x = plu_column(v, &all, 1), spare = plu_column(v, &all, 2);
-    PLU_CHECK(plu_take_column(&gmres->common, b, j, v->space->memory, own_b.values));
-    if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->common, x, j, v->space->memory, own_x.values));
+    PLU_CHECK(plu_take_column(&gmres->handle, b, j, v->space->memory, own_b.values));
+    if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->handle, x, j, v->space->memory, own_x.values));
     PLU_CHECK(iterate_in_range(gmres, goal, &own_b, &own_x, &spare, &outcome));
     if (!(outcome.reduction < 1)) {
         PLU_CHECK(check_column(gmres, "B", b, j));
@@ -271,12 +302,12 @@ static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, co
     gmres->worst.steps = PLU_MAX(gmres->worst.steps, outcome.steps);
     gmres->worst.reduction =
         fmax(gmres->worst.reduction, isnan(outcome.reduction) ? (double)INFINITY : outcome.reduction);
-    return plu_give_column(&gmres->common, v->space->memory, own_x.values, x, j);
+    return plu_give_column(&gmres->handle, v->space->memory, own_x.values, x, j);
 }
 
 plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x) {
     if (!gmres) return PLU_ERR_ARG;
-    const settings *s = &gmres->settings;
+    const gmres_settings *s = &gmres->settings;
     gmres->worst = (plu_fgmres_outcome){0};
     PLU_CHECK(open_system(gmres, a, b, x));
     PLU_CHECK(weigh_rows(gmres));
@@ -289,7 +320,7 @@ plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dens
     for (int64_t j = 0; j < b->cols; j++) PLU_CHECK(solve_column(gmres, &goal, b, x, j));
     if (gmres->worst.reduction <= goal.reduction) return PLU_OK;
     return plu_fail(
-        &gmres->common.context, PLU_INACCURATE,
+        &gmres->handle.context, PLU_INACCURATE,
         "GMRES did not converge: after %d iterations the relative residual is %.3g, above the tolerance %.3g",
         gmres->worst.steps, gmres->worst.reduction, goal.reduction);
 }

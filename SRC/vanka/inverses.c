@@ -35,7 +35,9 @@ static plu_status invert_batch(const plu_inverses *inverses, const plu_macro_bat
                           .workspace = inverses->workspace};
     for (const plu_macro_group *group = layout->groups + batch->group; group < layout->groups + batch[1].group;
          group++) {
-        job.macros = layout->macros + group->first, job.count = group->count, job.largest = group->largest;
+        job.macros = layout->macros + group->first;
+        job.count = group->count;
+        job.largest = group->largest;
         PLU_CHECK(plu_vanka_kernels_in(inverses->space, k->type)->invert(inverses->space, &job));
     }
     return PLU_OK;
@@ -54,7 +56,7 @@ static plu_status assemble_batch(const plu_inverses *inverses, const plu_macro_b
                                   .inverses = inverses->batch,
                                   .masked = inverses->masked,
                                   .mean_size = layout->mean_size,
-                                  .room = layout->longest_row};
+                                  .capacity = layout->longest_row};
     return plu_vanka_kernels_in(inverses->space, layout->w.type)->assemble(inverses->space, &job);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     int64_t *entry;    /* per macro, its first local entry */
     int32_t *batch_of; /* per macro */
     plu_vanka_layout *layout;
-} builder;
+} layout_builder;
 
 static int class_of(int32_t size) {
     int found = 0;
@@ -27,7 +27,7 @@ static void counts_to_starts(int64_t *start, int64_t count) {
     for (int64_t i = 0; i < count; i++) start[i + 1] += start[i];
 }
 
-static plu_status cut_batches(builder *b, int64_t batch_entries) {
+static plu_status cut_batches(layout_builder *b, int64_t batch_entries) {
     plu_vanka_layout *layout = b->layout;
     int32_t count = layout->macro_count, batch = 0;
     PLU_CHECK(PLU_NEW_ZERO(b->context, &b->entry, (int64_t)count + 1));
@@ -35,7 +35,10 @@ static plu_status cut_batches(builder *b, int64_t batch_entries) {
     for (int32_t m = 0, first = 0; m < count; m++) {
         int32_t size = plu_list_size(b->lists, m);
         b->entry[m + 1] = b->entry[m] + (int64_t)size * size;
-        if (m > first && b->entry[m + 1] - b->entry[first] > batch_entries) first = m, batch++;
+        if (m > first && b->entry[m + 1] - b->entry[first] > batch_entries) {
+            first = m;
+            batch++;
+        }
         b->batch_of[m] = batch;
         layout->largest_size = PLU_MAX(layout->largest_size, size);
     }
@@ -47,12 +50,13 @@ static plu_status cut_batches(builder *b, int64_t batch_entries) {
     return PLU_OK;
 }
 
-static void group_batch(const builder *b, plu_macro_batch *batch) {
+static void group_batch(const layout_builder *b, plu_macro_batch *batch) {
     plu_macro_group groups[CLASSES] = {{0}};
     for (int32_t m = batch->macro; m < batch[1].macro; m++) {
         int32_t size = plu_list_size(b->lists, m);
         plu_macro_group *group = &groups[class_of(size)];
-        group->count++, group->largest = PLU_MAX(group->largest, size);
+        group->count++;
+        group->largest = PLU_MAX(group->largest, size);
     }
     batch[1].group = batch->group;
     for (int32_t c = 0, first = batch->macro; c < CLASSES; first += groups[c++].count) {
@@ -65,7 +69,7 @@ static void group_batch(const builder *b, plu_macro_batch *batch) {
     }
 }
 
-static plu_status group_macros(const builder *b) {
+static plu_status group_macros(const layout_builder *b) {
     plu_vanka_layout *layout = b->layout;
     int64_t listed = b->lists->start[layout->macro_count];
     PLU_CHECK(PLU_NEW(b->context, &layout->macros, layout->macro_count));
@@ -76,7 +80,7 @@ static plu_status group_macros(const builder *b) {
     return PLU_OK;
 }
 
-static plu_status list_holders(const builder *b) {
+static plu_status list_holders(const layout_builder *b) {
     plu_vanka_layout *layout = b->layout;
     const plu_index_lists *lists = b->lists;
     int64_t listed = lists->start[lists->count];
@@ -93,10 +97,12 @@ static plu_status list_holders(const builder *b) {
 
 /* Visits are grouped by the run of macros that their first holder is in, and runs end with their batch. The rows of one
  * inverse are then read while it is in the cache, however far apart its unknowns are numbered. */
-static int64_t run_of(const builder *b, int32_t macro) { return b->entry[macro] / RUN_ENTRIES + b->batch_of[macro]; }
+static int64_t run_of(const layout_builder *b, int32_t macro) {
+    return b->entry[macro] / RUN_ENTRIES + b->batch_of[macro];
+}
 
 /* Takes a place for each visit, from the back of its run, or if there are no visits yet counts it. */
-static void visit_rows(const builder *b, int64_t *run_end) {
+static void visit_rows(const layout_builder *b, int64_t *run_end) {
     const plu_vanka_layout *layout = b->layout;
     for (int32_t row = b->k->rows - 1; row >= 0; row--) {
         int64_t first = layout->holder_start[row], end = layout->holder_start[row + 1];
@@ -106,14 +112,16 @@ static void visit_rows(const builder *b, int64_t *run_end) {
             while (first + count < end && b->batch_of[layout->holders[first + count].macro] == batch) count++;
             if (layout->visits)
                 layout->visits[--run_end[run]] = (plu_row_visit){first, count, row};
-            else
-                run_end[run]++, layout->batches[batch + 1].visit++;
+            else {
+                run_end[run]++;
+                layout->batches[batch + 1].visit++;
+            }
             first += count;
         } while (first < end);
     }
 }
 
-static plu_status list_visits(const builder *b) {
+static plu_status list_visits(const layout_builder *b) {
     plu_vanka_layout *layout = b->layout;
     int64_t *run_end = NULL, runs = b->entry[layout->macro_count] / RUN_ENTRIES + layout->batch_count;
     PLU_CHECK(PLU_NEW_ZERO(b->context, &run_end, runs));
@@ -127,7 +135,7 @@ static plu_status list_visits(const builder *b) {
 }
 
 /* Lists the row itself and the unknowns of its holders, ascending and once each. Returns how many they are. */
-static int32_t unite_holders(const builder *b, int32_t row, int32_t *list) {
+static int32_t unite_holders(const layout_builder *b, int32_t row, int32_t *list) {
     const plu_vanka_layout *layout = b->layout;
     int64_t count = 0;
     int32_t distinct = 1;
@@ -141,32 +149,32 @@ static int32_t unite_holders(const builder *b, int32_t row, int32_t *list) {
     return distinct;
 }
 
-static plu_status find_pattern(const builder *b) {
+static plu_status find_pattern(const layout_builder *b) {
     plu_status status = PLU_OK;
     plu_vanka_layout *layout = b->layout;
     plu_csr *w = &layout->w;
-    int64_t *room = NULL;
+    int64_t *list_start = NULL;
     int32_t *lists = NULL;
     *w = (plu_csr){.rows = b->k->rows, .cols = b->k->rows, .type = b->k->type};
     PLU_TRY(PLU_NEW_ZERO(b->context, &w->start, (int64_t)w->rows + 1));
-    PLU_TRY(PLU_NEW_ZERO(b->context, &room, (int64_t)w->rows + 1));
+    PLU_TRY(PLU_NEW_ZERO(b->context, &list_start, (int64_t)w->rows + 1));
     for (int32_t i = 0; i < w->rows; i++) {
-        room[i + 1] = room[i] + 1;
+        list_start[i + 1] = list_start[i] + 1;
         for (int64_t h = layout->holder_start[i]; h < layout->holder_start[i + 1]; h++)
-            room[i + 1] += layout->holders[h].size;
+            list_start[i + 1] += layout->holders[h].size;
     }
-    PLU_TRY(PLU_NEW(b->context, &lists, room[w->rows]));
-#pragma omp parallel for schedule(dynamic, 512) num_threads(plu_threads_for(b->context, room[w->rows]))
-    for (int32_t i = 0; i < w->rows; i++) w->start[i + 1] = unite_holders(b, i, lists + room[i]);
+    PLU_TRY(PLU_NEW(b->context, &lists, list_start[w->rows]));
+#pragma omp parallel for schedule(dynamic, 512) num_threads(plu_threads_for(b->context, list_start[w->rows]))
+    for (int32_t i = 0; i < w->rows; i++) w->start[i + 1] = unite_holders(b, i, lists + list_start[i]);
     for (int32_t i = 0; i < w->rows; i++) layout->longest_row = PLU_MAX(layout->longest_row, (int32_t)w->start[i + 1]);
     counts_to_starts(w->start, w->rows);
     w->nnz = w->start[w->rows];
     PLU_TRY(PLU_NEW(b->context, &w->col, w->nnz));
 #pragma omp parallel for schedule(static) num_threads(plu_threads_for(b->context, w->nnz))
     for (int32_t i = 0; i < w->rows; i++)
-        memcpy(w->col + w->start[i], lists + room[i], (size_t)(w->start[i + 1] - w->start[i]) * sizeof *lists);
+        memcpy(w->col + w->start[i], lists + list_start[i], (size_t)(w->start[i + 1] - w->start[i]) * sizeof *lists);
 done:
-    plu_free(b->context, room);
+    plu_free(b->context, list_start);
     plu_free(b->context, lists);
     return status;
 }
@@ -183,7 +191,7 @@ static void locate(const plu_csr *a, const int32_t *unknowns, int32_t size, int3
     }
 }
 
-static plu_status locate_entries(const builder *b) {
+static plu_status locate_entries(const layout_builder *b) {
     plu_vanka_layout *layout = b->layout;
     int64_t entries = b->entry[layout->macro_count];
     PLU_CHECK(PLU_NEW(b->context, &layout->source, entries));
@@ -209,7 +217,8 @@ static plu_status upload(plu_space *space, plu_vanka_layout *host, plu_vanka_lay
                            .batches = host->batches,
                            .groups = host->groups,
                            .w = {.rows = host->w.rows, .cols = host->w.cols, .nnz = host->w.nnz, .type = host->w.type}};
-    host->batches = NULL, host->groups = NULL;
+    host->batches = NULL;
+    host->groups = NULL;
 #define UPLOAD(array, count) plu_space_upload(space, &layout->array, host->array, (count), sizeof *host->array)
     PLU_CHECK(UPLOAD(w.start, n + 1));
     PLU_CHECK(UPLOAD(w.col, host->w.nnz));
@@ -227,7 +236,7 @@ plu_status plu_vanka_lay_out(plu_space *space, const plu_csr *k, const plu_index
     plu_status status = PLU_OK;
     plu_space host = plu_host_space(space->context);
     plu_vanka_layout draft = {0};
-    builder b = {
+    layout_builder b = {
         .context = space->context, .k = k, .lists = macros, .layout = space->memory == PLU_HOST ? layout : &draft};
     *layout = (plu_vanka_layout){0};
     b.layout->macro_count = macros->count;

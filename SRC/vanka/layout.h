@@ -1,6 +1,6 @@
-/* layout.h: the symbolic part of a Vanka set-up: the pattern of W, and the tables of gpu/vanka/jobs.h. */
+/* layout.h: the symbolic part of a Vanka set-up: the pattern of W, and the tables of vanka/kernels/jobs.h. */
 #pragma once
-#include "gpu/vanka/jobs.h"
+#include "vanka/kernels/jobs.h"
 #include "vanka/macros.h"
 
 /* The macros of one class in one batch. */

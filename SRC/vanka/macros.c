@@ -19,10 +19,10 @@ static plu_status check_view(plu_context *context, const plu_macros *view) {
 }
 
 /* A copy on the host of one of the view's arrays. */
-static plu_status fetch(plu_common *common, const plu_macros *view, const void *array, int64_t count, void **copy) {
+static plu_status fetch(plu_handle *handle, const plu_macros *view, const void *array, int64_t count, void **copy) {
     size_t size = plu_index_size(view->index_type);
-    PLU_CHECK(plu_space_new(&common->host, copy, count, size));
-    return plu_copy_bytes(common, *copy, PLU_HOST, array, view->memory, (size_t)count * size);
+    PLU_CHECK(plu_space_new(&handle->host, copy, count, size));
+    return plu_copy_bytes(handle, *copy, PLU_HOST, array, view->memory, (size_t)count * size);
 }
 
 static plu_status read_starts(plu_context *context, const plu_macros *view, const void *given, int64_t *start) {
@@ -56,19 +56,20 @@ static plu_status read_indices(plu_context *context, const plu_macros *view, con
     return PLU_OK;
 }
 
-plu_status plu_copy_macros(plu_common *common, const plu_macros *view, plu_index_lists *lists) {
+plu_status plu_copy_macros(plu_handle *handle, const plu_macros *view, plu_index_lists *lists) {
     plu_status status = PLU_OK;
-    plu_context *context = &common->context;
+    plu_context *context = &handle->context;
     void *start = NULL, *index = NULL;
     PLU_CHECK(check_view(context, view));
-    lists->count = (int32_t)view->count, lists->base = view->base;
+    lists->count = (int32_t)view->count;
+    lists->base = view->base;
     PLU_TRY(PLU_NEW_ZERO(context, &lists->start, view->count + 1));
-    if (view->start) PLU_TRY(fetch(common, view, view->start, view->count + 1, &start));
+    if (view->start) PLU_TRY(fetch(handle, view, view->start, view->count + 1, &start));
     PLU_TRY(read_starts(context, view, start, lists->start));
     int64_t listed = lists->start[lists->count];
     if (listed > 0 && !view->index) PLU_TRY(plu_fail(context, PLU_ERR_ARG, "the macros' index array is NULL"));
     PLU_TRY(PLU_NEW(context, &lists->index, listed));
-    PLU_TRY(fetch(common, view, view->index, listed, &index));
+    PLU_TRY(fetch(handle, view, view->index, listed, &index));
     status = read_indices(context, view, index, lists);
 done:
     plu_free(context, start);
@@ -81,10 +82,10 @@ typedef struct {
     const plu_index_lists *lists;
     const char *where;
     int32_t first, tile, tiles;
-} source;
+} macro_source;
 
 /* Appends the source's share of macro m. `holder` has the latest macro of each unknown, plus one. */
-static plu_status append_share(plu_context *context, const source *s, int32_t m, int32_t *holder,
+static plu_status append_share(plu_context *context, const macro_source *s, int32_t m, int32_t *holder,
                                plu_index_lists *macros) {
     int base = s->lists->base;
     for (int64_t p = s->lists->start[m]; p < s->lists->start[m + 1]; p++) {
@@ -112,18 +113,19 @@ plu_status plu_join_macros(plu_context *context, int list_count, const plu_index
                            const plu_block_shape *shape, plu_index_lists *macros) {
     plu_status status = PLU_OK;
     int32_t n = (int32_t)(shape->rows[0] + shape->rows[1]), *holder = NULL;
-    source sources[2] = {{given, "", 0, 1, n}};
+    macro_source sources[2] = {{given, "", 0, 1, n}};
     int64_t listed = 0;
     if (list_count > shape->side)
         return plu_fail(context, PLU_ERR_ARG, "there are two lists of macros, but K is one block");
     for (int l = 0; l < list_count; l++) {
         const char *where = list_count == 1 ? "" : l == 0 ? " in block 0" : " in block 1";
         if (list_count == shape->side)
-            sources[l] = (source){&given[l], where, (int32_t)(l * shape->rows[0]), shape->tile[l],
-                                  (int32_t)(shape->rows[l] / shape->tile[l])};
+            sources[l] = (macro_source){&given[l], where, (int32_t)(l * shape->rows[0]), shape->tile[l],
+                                        (int32_t)(shape->rows[l] / shape->tile[l])};
         listed += given[l].start[given->count] * sources[l].tile;
     }
-    macros->count = given->count, macros->base = given->base;
+    macros->count = given->count;
+    macros->base = given->base;
     PLU_TRY(PLU_NEW_ZERO(context, &macros->start, (int64_t)macros->count + 1));
     PLU_TRY(PLU_NEW(context, &macros->index, listed));
     PLU_TRY(PLU_NEW_ZERO(context, &holder, n));
@@ -145,18 +147,21 @@ static bool lacks_diagonal(const plu_csr *k, int32_t i) {
 plu_status plu_deduce_macros(plu_context *context, const plu_csr *k, int32_t first_pressure, plu_index_lists *macros) {
     plu_status status = PLU_OK;
     bool *pressure = NULL;
-    int64_t room = 0;
+    int64_t capacity = 0;
     PLU_TRY(PLU_NEW(context, &pressure, k->rows));
     for (int32_t i = 0; i < k->rows; i++) {
         pressure[i] = first_pressure < k->rows ? i >= first_pressure : lacks_diagonal(k, i);
-        if (pressure[i]) macros->count++, room += k->start[i + 1] - k->start[i] + 1;
+        if (pressure[i]) {
+            macros->count++;
+            capacity += k->start[i + 1] - k->start[i] + 1;
+        }
     }
     if (macros->count == 0 && k->rows > 0)
         PLU_TRY(plu_fail(context, PLU_ERR_ARG,
                          "K has no zero on its diagonal to tell the pressures by: give the macros, "
                          "K in 2 x 2 blocks, or the option \"pressures\""));
     PLU_TRY(PLU_NEW_ZERO(context, &macros->start, (int64_t)macros->count + 1));
-    PLU_TRY(PLU_NEW(context, &macros->index, room));
+    PLU_TRY(PLU_NEW(context, &macros->index, capacity));
     for (int32_t i = 0, m = 0; i < k->rows; i++) {
         if (!pressure[i]) continue;
         int64_t end = macros->start[m];

@@ -26,7 +26,7 @@ static inline void plu_index_lists_free(plu_context *context, plu_index_lists *l
 /* Each of these fills zeroed lists, which the caller frees after a failure too. */
 
 /* Checks all that can be checked without the matrix. */
-plu_status plu_copy_macros(plu_common *common, const plu_macros *view, plu_index_lists *lists);
+plu_status plu_copy_macros(plu_handle *handle, const plu_macros *view, plu_index_lists *lists);
 /* From one or two given lists, of equal counts, to the unknowns of the whole matrix. */
 plu_status plu_join_macros(plu_context *context, int list_count, const plu_index_lists *given,
                            const plu_block_shape *shape, plu_index_lists *macros);

@@ -14,7 +14,7 @@ void plu_vanka_forget(plu_vanka *vanka) {
 }
 
 static plu_status check_settings(plu_vanka *vanka, const plu_block_shape *shape) {
-    plu_context *context = &vanka->common.context;
+    plu_context *context = &vanka->handle.context;
     const plu_csr *p = vanka->prolongation.store.space ? &vanka->prolongation.store.scaled.a : NULL;
     int64_t n = shape->rows[0] + shape->rows[1], cols = shape->cols[0] + shape->cols[1];
     if (n != cols) return plu_fail(context, PLU_ERR_ARG, "K is %" PRId64 " x %" PRId64 ", not square", n, cols);
@@ -76,7 +76,8 @@ static plu_status analyze(plu_vanka *vanka, plu_space *space) {
     PLU_TRY(open_vectors(vanka, space, &k.a));
     if (vanka->prolongation.store.space)
         PLU_TRY(plu_coarse_open(space, &k.a, &vanka->prolongation.store, &vanka->coarse));
-    vanka->stale = false, vanka->analyses++;
+    vanka->stale = false;
+    vanka->analyses++;
 done:
     plu_store_give_back(&vanka->k.store, &k);
     plu_index_lists_free(space->context, &macros);
@@ -87,9 +88,10 @@ static plu_status set_up(plu_vanka *vanka, const plu_block_shape *shape, const p
     plu_space *space = NULL;
     const plu_csr *k = &vanka->k.store.scaled.a;
     PLU_CHECK(check_settings(vanka, shape));
-    PLU_CHECK(plu_reach(&vanka->common, plu_chosen_memory(vanka->settings.device, shape->memory), &space));
+    PLU_CHECK(
+        plu_reach(&vanka->handle, plu_working_memory(&vanka->handle, vanka->settings.device, shape->memory), &space));
     vanka->ready = false;
-    PLU_CHECK(plu_operand_load(&vanka->common, space, "K", shape, blocks, &vanka->k, &vanka->stale));
+    PLU_CHECK(plu_operand_load(&vanka->handle, space, "K", shape, blocks, &vanka->k, &vanka->stale));
     if (vanka->stale) PLU_CHECK(analyze(vanka, space));
     vanka->damping = PLU_MAX(vanka->settings.damping, 0);
     PLU_CHECK(plu_inverses_compute(&vanka->inverses, k, vanka->damping, &vanka->tally));
@@ -106,7 +108,7 @@ static plu_status set_up(plu_vanka *vanka, const plu_block_shape *shape, const p
 plu_status plu_vanka_setup_blocks(plu_vanka *vanka, int side, const plu_tiled *blocks) {
     plu_block_shape shape;
     if (!vanka) return PLU_ERR_ARG;
-    PLU_CHECK(plu_measure_blocks(&vanka->common.context, "K", side, blocks, &shape));
+    PLU_CHECK(plu_measure_blocks(&vanka->handle.context, "K", side, blocks, &shape));
     return set_up(vanka, &shape, blocks);
 }
 
@@ -117,6 +119,6 @@ plu_status plu_vanka_setup(plu_vanka *vanka, const plu_sparse *k) {
 plu_status plu_vanka_check_ready(plu_vanka *vanka) {
     if (!vanka) return PLU_ERR_ARG;
     if (vanka->ready) return PLU_OK;
-    return plu_fail(&vanka->common.context, PLU_ERR_ARG,
+    return plu_fail(&vanka->handle.context, PLU_ERR_ARG,
                     "the Vanka handle has not been set up with its present settings");
 }

@@ -1,7 +1,7 @@
 /* vanka.c: the life of a Vanka handle, and its settings. A setting that fails changes nothing. */
 #include "vanka/vanka.h"
 #include "matrix/view.h"
-#include "solver/engine.h"
+#include "solver/client.h"
 
 #define FIELD(name) offsetof(plu_vanka_settings, name)
 
@@ -16,7 +16,8 @@ static const plu_option OPTIONS[] = {
      "how many of the last unknowns are pressures; auto takes the second block, or those with a zero diagonal"},
     {"scratch_megabytes", PLU_OPTION_REAL, FIELD(scratch), NULL, 0, 1e6, "256",
      "the most memory for inverses that wait to be summed into W"},
-    {"device", PLU_OPTION_WORD, FIELD(device), PLU_DEVICE_WORDS, 0, 0, "auto", "where to work; auto is where K is"},
+    {"device", PLU_OPTION_WORD, FIELD(device), PLU_DEVICE_WORDS, 0, 0, "auto",
+     "where to work; auto is what PANELLU_OPTIONS says, or else where K is"},
     {0}};
 
 const char *plu_vanka_option_at(int index, const char **default_value, const char **help) {
@@ -35,7 +36,7 @@ plu_status plu_vanka_create(plu_vanka **vanka) { return plu_vanka_create_on(NULL
 
 void plu_vanka_destroy(plu_vanka *vanka) {
     if (!vanka) return;
-    plu_context *context = &vanka->common.context;
+    plu_context *context = &vanka->handle.context;
     plu_destroy(vanka->coarse_solver);
     plu_vanka_forget(vanka);
     plu_operand_free(&vanka->k);
@@ -43,43 +44,45 @@ void plu_vanka_destroy(plu_vanka *vanka) {
     plu_index_lists_free(context, &vanka->lists[0]);
     plu_index_lists_free(context, &vanka->lists[1]);
     plu_index_lists_free(context, &vanka->constraints);
-    plu_handle_delete(&vanka->common);
+    plu_handle_delete(&vanka->handle);
 }
 
 const char *plu_vanka_message(const plu_vanka *vanka) {
-    return vanka ? vanka->common.context.message : "the handle is NULL";
+    return vanka ? vanka->handle.context.message : "the handle is NULL";
 }
 
 plu_status plu_vanka_set_stream(plu_vanka *vanka, void *stream) {
     if (!vanka) return PLU_ERR_ARG;
-    PLU_CHECK(plu_handle_set_stream(&vanka->common, stream));
+    PLU_CHECK(plu_handle_set_stream(&vanka->handle, stream));
     plu_status status = vanka->coarse_solver ? plu_set_stream(vanka->coarse_solver, stream) : PLU_OK;
     return status == PLU_OK ? status
-                            : plu_fail(&vanka->common.context, status, "%s", plu_message(vanka->coarse_solver));
+                            : plu_fail(&vanka->handle.context, status, "%s", plu_message(vanka->coarse_solver));
 }
 
 static plu_status outdate(plu_vanka *vanka) {
-    vanka->stale = true, vanka->ready = false;
+    vanka->stale = true;
+    vanka->ready = false;
     return PLU_OK;
 }
 
 plu_status plu_vanka_set(plu_vanka *vanka, const char *option, const char *value) {
     if (!vanka) return PLU_ERR_ARG;
     const plu_vanka_settings old = vanka->settings, *now = &vanka->settings;
-    PLU_CHECK(plu_options_set(&vanka->common.context, OPTIONS, &vanka->settings, option, value));
+    PLU_CHECK(plu_options_set(&vanka->handle.context, OPTIONS, &vanka->settings, option, value));
     if (now->damping != old.damping || now->masking != old.masking || now->device != old.device) vanka->ready = false;
     return now->pressures != old.pressures || now->scratch != old.scratch ? outdate(vanka) : PLU_OK;
 }
 
 static void exchange(plu_index_lists *a, plu_index_lists *b) {
     plu_index_lists kept = *a;
-    *a = *b, *b = kept;
+    *a = *b;
+    *b = kept;
 }
 
 plu_status plu_vanka_set_macros(plu_vanka *vanka, int lists, const plu_macros *macros) {
     if (!vanka) return PLU_ERR_ARG;
     plu_status status = PLU_OK;
-    plu_context *context = &vanka->common.context;
+    plu_context *context = &vanka->handle.context;
     plu_index_lists copies[2] = {{0}};
     if (!macros) lists = 0;
     if (lists < 0 || lists > 2)
@@ -88,8 +91,8 @@ plu_status plu_vanka_set_macros(plu_vanka *vanka, int lists, const plu_macros *m
         return plu_fail(context, PLU_ERR_ARG, "block 0 has %" PRId64 " macros, but block 1 has %" PRId64,
                         macros[0].count, macros[1].count);
     for (int l = 0; l < lists; l++) {
-        status = plu_copy_macros(&vanka->common, &macros[l], &copies[l]);
-        PLU_TRY(lists == 2 ? plu_blame(&vanka->common.context, l == 0 ? "block 0" : "block 1", status) : status);
+        status = plu_copy_macros(&vanka->handle, &macros[l], &copies[l]);
+        PLU_TRY(lists == 2 ? plu_blame(&vanka->handle.context, l == 0 ? "block 0" : "block 1", status) : status);
     }
     exchange(&vanka->lists[0], &copies[0]);
     exchange(&vanka->lists[1], &copies[1]);
@@ -105,7 +108,7 @@ plu_status plu_vanka_set_constraints(plu_vanka *vanka, int64_t count, const void
                                      int base) {
     if (!vanka) return PLU_ERR_ARG;
     plu_status status = PLU_OK;
-    plu_context *context = &vanka->common.context;
+    plu_context *context = &vanka->handle.context;
     if (!unknowns) count = 0;
     if (count < 0 || count >= INT32_MAX || (unsigned)type > PLU_INT64 || (unsigned)base > 1)
         return plu_fail(context, PLU_ERR_ARG,
@@ -129,29 +132,22 @@ done:
 }
 
 static plu_status open_coarse_solver(plu_vanka *vanka) {
-    plu_solver *solver = NULL;
     if (vanka->coarse_solver) return PLU_OK;
-    plu_status status = plu_create_with(&vanka->common.context.heap, plu_local_engine, NULL, &solver);
-    if (status == PLU_OK) {
-        vanka->coarse_solver = solver;
-        return PLU_OK;
-    }
-    plu_set_message(&vanka->common.context, "the coarse solver: %s", solver ? plu_message(solver) : "out of memory");
-    plu_destroy(solver);
-    return status;
+    return plu_blame(&vanka->handle.context, "the coarse solver",
+                     plu_create_for(&vanka->handle, &vanka->coarse_solver));
 }
 
 plu_status plu_vanka_set_prolongation(plu_vanka *vanka, const plu_sparse *p) {
     if (!vanka) return PLU_ERR_ARG;
     plu_status status = PLU_OK;
-    plu_common *common = &vanka->common;
+    plu_handle *handle = &vanka->handle;
     plu_operand copy = {0};
     if (p) {
         plu_tiled block;
         plu_block_shape shape;
         bool fresh = false;
-        PLU_TRY(plu_measure_plain(&common->context, "P", p, &block, &shape));
-        PLU_TRY(plu_operand_load(common, &common->host, "P", &shape, &block, &copy, &fresh));
+        PLU_TRY(plu_measure_plain(&handle->context, "P", p, &block, &shape));
+        PLU_TRY(plu_operand_load(handle, &handle->host, "P", &shape, &block, &copy, &fresh));
         PLU_TRY(open_coarse_solver(vanka));
     }
     plu_operand_free(&vanka->prolongation);

@@ -16,7 +16,7 @@ typedef struct {
 } plu_cycle_vectors;
 
 struct plu_vanka {
-    plu_common common;
+    plu_handle handle;
 
     /* What the caller has set. */
     plu_vanka_settings settings;
@@ -36,6 +36,11 @@ struct plu_vanka {
     double damping;
     int64_t analyses;
 };
+
+/* By the option "device" or, if that is left open, by PANELLU_OPTIONS. */
+static inline plu_memory plu_working_memory(const plu_handle *handle, int device, plu_memory data) {
+    return plu_chosen_memory(device, plu_chosen_memory(handle->environment.device, data));
+}
 
 /* Tests give their own heaps. */
 plu_status plu_vanka_create_on(const plu_heap *heap, plu_vanka **vanka);

@@ -1,4 +1,4 @@
-/* weights.c: see weights.h. The rule for a matrix is in gpu/vanka/weights.h. */
+/* weights.c: see weights.h. The rule for a matrix is in vanka/kernels/weights.h. */
 #include "vanka/weights.h"
 #include "base/fingerprint.h"
 #include "matrix/view.h"

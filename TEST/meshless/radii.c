@@ -1,36 +1,41 @@
 /* radii.c: the Poisson test on other clouds, and with other radii and widths, than those of the reference errors. */
 #include "meshless/samples.h"
 
-/* Of the mixed error over the Dirichlet error. */
-typedef struct {
-    double difference, classic;
-} ratios;
+enum { JITTERS = 5 };
 
-/* The worst among five clouds of n x n points, with jitters from 0 to 0.4. The classic form is optional. */
-static ratios worst_ratios(int n, double radius, const char *difference, const char *classic) {
-    ratios worst = {0};
-    for (int tenths = 0; tenths <= 4; tenths++) {
-        double jitter = tenths / 10.0;
-        double dirichlet = poisson_error((poisson_setup){2, n, difference, radius, PLU_DIRICHLET}, jitter);
-        double mixed = poisson_error((poisson_setup){2, n, difference, radius, PLU_NEUMANN}, jitter);
-        worst.difference = fmax(worst.difference, mixed / dirichlet);
-        if (!classic) continue;
-        mixed = poisson_error((poisson_setup){2, n, classic, radius, PLU_NEUMANN}, jitter);
-        worst.classic = fmax(worst.classic, mixed / dirichlet);
-    }
+/* On n x n points, with jitters from 0 to 0.4. */
+static void find_errors(int n, double radius, const char *options, plu_boundary_kind sides, double errors[JITTERS]) {
+    for (int k = 0; k < JITTERS; k++)
+        errors[k] = poisson_error((poisson_setup){2, n, options, radius, sides}, k / 10.0);
+}
+
+static double worst_ratio(const double above[JITTERS], const double below[JITTERS]) {
+    double worst = 0;
+    for (int k = 0; k < JITTERS; k++) worst = fmax(worst, above[k] / below[k]);
     return worst;
 }
 
-/* Twenty clouds. The reference ratios have two digits and name no clouds; those of n = 17 attain them. On finer clouds
- * only the greater one, 2.1, is a bound at both orders: order 2 reaches 1.24 at n = 65 with a jitter of 0.4. */
-static void test_neumann_rows(double radius, const char *difference, const char *classic, ratios reference) {
-    for (int n = 17; n <= 129 && affordable_setup(&(poisson_setup){2, n, .options = difference}); n = 2 * n - 1) {
-        ratios worst = worst_ratios(n, radius, difference, n == 17 ? classic : NULL);
-        PLU_EXPECT_THAT(worst.difference < (n <= 33 ? reference.difference : 2.1) + 0.05, "n = %d, %s: ratio %g", n,
-                        difference, worst.difference);
-        if (n > 17) continue;
-        CLOSE(worst.difference, reference.difference, 0.05 / reference.difference);
-        CLOSE(worst.classic, reference.classic, 0.5 / reference.classic);
+/* The references are the worst ratios of the mixed error to the Dirichlet error in a prototype, to two digits. */
+static void test_reference_ratios(double radius, const char *difference, const char *classic, double of_difference,
+                                  double of_classic) {
+    double dirichlet[JITTERS], mixed[JITTERS];
+    if (!affordable_setup(&(poisson_setup){2, 17, .options = difference})) return;
+    find_errors(17, radius, difference, PLU_DIRICHLET, dirichlet);
+    find_errors(17, radius, difference, PLU_NEUMANN, mixed);
+    CLOSE(worst_ratio(mixed, dirichlet), of_difference, 0.05 / of_difference);
+    find_errors(17, radius, classic, PLU_NEUMANN, mixed);
+    CLOSE(worst_ratio(mixed, dirichlet), of_classic, 0.5 / of_classic);
+}
+
+/* Neumann rows cost no order: on every cloud, half the spacing gains more than the next lower order would. Half-way
+ * between the two is the factor 2^(order - 1/2). */
+static void test_neumann_order(double radius, const char *options, int order) {
+    double coarse[JITTERS], fine[JITTERS];
+    for (int n = 17; n <= 129 && affordable_setup(&(poisson_setup){2, n, .options = options}); n = 2 * n - 1) {
+        find_errors(n, radius, options, PLU_NEUMANN, fine);
+        double observed = n == 17 ? order : -log2(worst_ratio(fine, coarse));
+        PLU_EXPECT_THAT(observed > order - 0.5, "n = %d, %s: order %g", n, options, observed);
+        memcpy(coarse, fine, sizeof coarse);
     }
 }
 
@@ -86,8 +91,10 @@ static long entries_per_row(double radius, plu_boundary_kind sides) {
 int main(int argc, char **argv) {
     device = plu_test_device(argc, argv);
     check_errors = false; /* some of these stencils are meant to fail */
-    test_neumann_rows(3.1, "order=2", "order=2 form=classic", (ratios){1.1, 12});
-    test_neumann_rows(4.6, "order=4", "order=4 form=classic", (ratios){2.1, 16});
+    test_reference_ratios(3.1, "order=2", "order=2 form=classic", 1.1, 12);
+    test_reference_ratios(4.6, "order=4", "order=4 form=classic", 2.1, 16);
+    test_neumann_order(3.1, "order=2", 2);
+    test_neumann_order(4.6, "order=4", 4);
     test_narrow_window_is_erratic();
     test_convergence();
     if (affordable(17 * 17 * 17)) {

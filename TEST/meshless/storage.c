@@ -166,13 +166,35 @@ static void seal(char *bytes, size_t at) {
     memcpy(bytes + at, &crc, sizeof crc);
 }
 
+static bool is_sound(const plu_sparse *a) {
+    const int32_t *start = a->row, *col = a->col;
+    bool sound = a->rows >= N && a->rows == a->cols && start[0] == 0 && start[a->rows] == a->nnz;
+    for (int64_t i = 0; i < a->rows && sound; i++) {
+        sound = start[i] <= start[i + 1] && start[i + 1] <= a->nnz;
+        for (int32_t k = start[i]; k < start[i + 1] && sound; k++)
+            sound = col[k] < a->cols && col[k] > (k > start[i] ? col[k - 1] : -1);
+    }
+    return sound;
+}
+
+/* A file is refused by name, or gives an operator. That has a sound matrix, unless its components do not pair up. */
 static plu_status load_and_use(plu_cloud *cloud, const char *bytes, size_t count) {
     plu_operator *op = NULL;
     plu_sparse a;
     scratch_put("changed", bytes, count);
     plu_status status = plu_operator_load(cloud, "changed", &op);
-    PLU_EXPECT((status == PLU_OK) == (op != NULL));
-    if (op) PLU_EXPECT(plu_operator_matrix(op, PLU_HOST, &a) == PLU_OK || *plu_operator_message(op));
+    const char *message = plu_cloud_message(cloud);
+    if (status != PLU_OK) {
+        PLU_EXPECT_THAT(!op && strstr(message, "changed") &&
+                            status == (strstr(message, "built for other points") ? PLU_ERR_ARG : PLU_ERR_FILE),
+                        "%s: %s", plu_status_name(status), message);
+        return status;
+    }
+    plu_status assembled = plu_operator_matrix(op, PLU_HOST, &a);
+    bool unpaired =
+        strstr(message, "as many outputs as inputs") || strstr(message, "component that the operator lacks");
+    PLU_EXPECT_THAT(assembled == PLU_OK ? is_sound(&a) : assembled == PLU_ERR_ARG && unpaired, "%s: %s",
+                    plu_status_name(assembled), message);
     plu_operator_destroy(op);
     return status;
 }
@@ -189,7 +211,7 @@ static void test_damage(plu_cloud *cloud, const char *path, size_t header_seal) 
         bytes[at] = (char)(bytes[at] ^ 1 << at % 7);
         PLU_EXPECT(load_and_use(cloud, bytes, count) == PLU_ERR_FILE);
         seal(bytes, header_seal), seal(bytes, count - 8);
-        PLU_EXPECT(load_and_use(cloud, bytes, count) != PLU_ERR_NOMEM);
+        load_and_use(cloud, bytes, count);
     }
     memcpy(bytes, whole, count);
     REFUSED(load_and_use(cloud, bytes, count + 1), PLU_ERR_FILE, plu_cloud_message(cloud), "after its end");
@@ -259,12 +281,13 @@ static plu_status use_map(const plu_heap *heap, const plu_points *points, const 
     PLU_TRY(plu_map_set(map, option, value));
     PLU_TRY(plu_map_factor(map, points, points));
     PLU_TRY(plu_map_apply(map, &field, &field));
+    PLU_EXPECT(largest_difference(N, f, (const double[N]){1}) < 1e-9);
 done:
     plu_map_destroy(map);
     return status;
 }
 
-/* The solver within a global map may get by without a block that it is refused. */
+/* The solver within a global map may get by without a block that it is refused; use_map then checks the field. */
 static void test_allocation_failures(const plu_points *points) {
     for (int use = 0; use < 4; use++)
         for (long k = 0;; k += !emulated() ? 1 : use == 3 ? 9 : 3) {

@@ -132,7 +132,7 @@ static void test_other_device(void) {
     const plu_dense v = placed_vector(NULL, VELOCITIES, PLU_DOUBLE);
     PLU_REQUIRE(plu_factor(solver, a) == PLU_OK);
     VANKA_OK(vanka, plu_vanka_setup(vanka, &k));
-    plu_device *devices[] = {plu_device_of(&vanka->common.gpu), plu_device_of(&solver->common.gpu)};
+    plu_device *devices[] = {plu_device_of(&vanka->handle.gpu), plu_device_of(&solver->common.gpu)};
     devices[0]->ordinal++, devices[1]->ordinal++;
     refused(plu_vanka_apply(vanka, &b, &x), "is current");
     refused(plu_vanka_setup(vanka, &k), "is current");

@@ -9,7 +9,7 @@
 enum { MOST_BLOCKS = 4096 };
 
 plu_memory memory;
-static plu_common *common;
+static plu_handle *handle;
 static plu_space *space;
 static struct {
     plu_space *space;
@@ -19,8 +19,8 @@ static int block_count;
 
 void begin(int argc, char **argv) {
     memory = strcmp(plu_test_device(argc, argv), "gpu") == 0 ? PLU_DEVICE : PLU_HOST;
-    common = plu_handle_new(NULL, sizeof *common);
-    PLU_REQUIRE(common && plu_reach(common, memory, &space) == PLU_OK);
+    handle = plu_handle_new(NULL, sizeof *handle);
+    PLU_REQUIRE(handle && plu_reach(handle, memory, &space) == PLU_OK);
 }
 
 void tidy(void) {
@@ -30,7 +30,7 @@ void tidy(void) {
 
 int finish(void) {
     tidy();
-    plu_handle_delete(common);
+    plu_handle_delete(handle);
     return plu_test_finish();
 }
 
@@ -43,18 +43,18 @@ static void *allocate(plu_space *in, int64_t count, size_t size) {
 }
 
 void *zeros(int64_t count, size_t size) {
-    return memset(allocate(&common->host, count, size), 0, (size_t)count * size);
+    return memset(allocate(&handle->host, count, size), 0, (size_t)count * size);
 }
 
 void *placed(const void *host, int64_t count, size_t size) {
     void *copy = allocate(space, count, size);
-    PLU_REQUIRE(plu_copy_bytes(common, copy, memory, host, PLU_HOST, (size_t)count * size) == PLU_OK);
+    PLU_REQUIRE(plu_copy_bytes(handle, copy, memory, host, PLU_HOST, (size_t)count * size) == PLU_OK);
     return copy;
 }
 
 void *fetched(const void *array, int64_t count, size_t size) {
     void *copy = zeros(count, size);
-    PLU_REQUIRE(plu_copy_bytes(common, copy, PLU_HOST, array, memory, (size_t)count * size) == PLU_OK);
+    PLU_REQUIRE(plu_copy_bytes(handle, copy, PLU_HOST, array, memory, (size_t)count * size) == PLU_OK);
     return copy;
 }
 

@@ -1,9 +1,11 @@
 /* gmres.c: the public GMRES with callbacks, in all types, with restarts, and when it cannot converge. */
 #include "fixtures.h"
 #include "matrix/view.h"
+#include "vanka/vanka.h"
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { ORDER = 40 };
@@ -87,7 +89,7 @@ static plu_status solve_with_warning(void *solver, const plu_dense *x, const plu
 
 static void test_callbacks(plu_type type) {
     const problem s = make_problem(type);
-    plu_common *mover = plu_handle_new(NULL, sizeof *mover);
+    plu_handle *mover = plu_handle_new(NULL, sizeof *mover);
     plu_solver *solver = NULL;
     PLU_REQUIRE(plu_gmres_set(s.gmres, "scaling", "off") == PLU_OK); /* an operator's weights are not the matrix's */
     int plain = solve(&s, &s.a);
@@ -106,6 +108,39 @@ static void test_callbacks(plu_type type) {
     PLU_EXPECT(plu_gmres_set(s.gmres, "start", "x") == PLU_OK && solve(&s, &s.a) == 0);
     plu_destroy(solver);
     plu_handle_delete(mover);
+    plu_gmres_destroy(s.gmres);
+}
+
+static plu_status multiply_on_host(void *data, const plu_dense *x, const plu_dense *y) {
+    const double *in = x->values;
+    double *out = y->values;
+    (void)data;
+    PLU_REQUIRE(x->memory == PLU_HOST && y->memory == PLU_HOST);
+    for (int32_t i = 0; i < ORDER; i++) out[i] = 0;
+    for (int32_t e = 0; e < ORDER * ORDER; e++) out[e / ORDER] += creal(a[e]) * in[e % ORDER];
+    return PLU_OK;
+}
+
+/* PANELLU_OPTIONS moves the work on host arrays, but not the callbacks. Its tolerance is that of the direct solver. */
+static void test_environment(void) {
+    PLU_REQUIRE(setenv("PANELLU_OPTIONS",
+                       memory == PLU_DEVICE ? "tolerance=0.5 Device=GPU,threads=3" : "tolerance=0.5 threads=3",
+                       1) == 0);
+    problem s = make_problem(PLU_DOUBLE);
+    plu_vanka *vanka = NULL;
+    PLU_REQUIRE(plu_vanka_create(&vanka) == PLU_OK && unsetenv("PANELLU_OPTIONS") == 0);
+    PLU_EXPECT(vanka->handle.context.threads == 3);
+    const plu_sparse k = {
+        2, 2, 3, .row = (int32_t[]){0, 2, 3}, .col = (int32_t[]){0, 1, 0}, .values = (double[]){2, 1, 1}};
+    double bytes = 0, x[ORDER];
+    PLU_EXPECT(plu_vanka_setup(vanka, &k) == PLU_OK && plu_vanka_get(vanka, "device_bytes", &bytes) == PLU_OK);
+    PLU_EXPECT((bytes > 0) == (memory == PLU_DEVICE));
+    PLU_REQUIRE(plu_gmres_set_operator(s.gmres, multiply_on_host, NULL) == PLU_OK);
+    PLU_EXPECT(plu_gmres_solve(s.gmres, NULL, &(plu_dense){ORDER, 1, .values = fetched_vector(&s.b)},
+                               &(plu_dense){ORDER, 1, .values = x}) == PLU_OK);
+    PLU_EXPECT((gmres_result(s.gmres, "device_bytes") > 0) == (memory == PLU_DEVICE));
+    for (int32_t i = 0; i < ORDER; i++) PLU_EXPECT(fabs(x[i] - creal(exact[i])) < 1e-6);
+    plu_vanka_destroy(vanka);
     plu_gmres_destroy(s.gmres);
 }
 
@@ -189,6 +224,7 @@ static void test_refusals(void) {
 int main(int argc, char **argv) {
     begin(argc, argv);
     for (int type = 0; type < 4; type++) test_callbacks((plu_type)type);
+    test_environment();
     test_no_convergence();
     test_range(1e-200);
     test_range(1e200);

@@ -224,7 +224,7 @@ static void test_undamped(void) {
 static const double *cycled(const problem *s, int threads, void *stream) {
     plu_vanka *vanka = two_level(s);
     plu_dense x = {.rows = s->b.rows, .cols = 1, .values = zeros(s->b.rows, sizeof(double))};
-    vanka->common.context.threads = threads;
+    vanka->handle.context.threads = threads;
     VANKA_OK(vanka, plu_vanka_set_stream(vanka, stream));
     VANKA_OK(vanka, plu_vanka_setup(vanka, &s->k));
     VANKA_OK(vanka, plu_vanka_apply(vanka, &s->b, &x));

@@ -1,6 +1,6 @@
 /* launchers.h: starts each meshless kernel on the GPU. */
 #pragma once
-#include "gpu/meshless/list.h"
+#include "meshless/kernels/list.h"
 
 #include <cuda_runtime_api.h>
 

@@ -3,12 +3,12 @@
 
 extern "C" {
 #include "gpu/device.h"
-#include "gpu/vanka/jobs.h"
+#include "vanka/kernels/jobs.h"
 }
 
 #include "gpu/vanka/registers.cuh"
-#include "gpu/vanka/rows.h"
-#include "gpu/vanka/weights.h"
+#include "vanka/kernels/rows.h"
+#include "vanka/kernels/weights.h"
 
 namespace {
 
@@ -34,8 +34,8 @@ plu_status assemble(plu_space *space, const plu_assemble_job *given) {
     plu_assemble_job job = *given;
     int lanes = 2;
     while (lanes < 32 && 3 * lanes < job.mean_size) lanes *= 2;
-    job.room = PLU_MIN(job.room, 16 * lanes);
-    int64_t doubles = plu_ceil_div(job.room * static_cast<int64_t>(sizeof(plu_stored)), sizeof(double)) | 1;
+    job.capacity = PLU_MIN(job.capacity, 16 * lanes);
+    int64_t doubles = plu_ceil_div(job.capacity * static_cast<int64_t>(sizeof(plu_stored)), sizeof(double)) | 1;
     int64_t blocks = plu_ceil_div(job.count, PLU_ITEM_THREADS / lanes);
     const plu_team_grid grid = {job.count, blocks, lanes, PLU_ITEM_THREADS, doubles, 0, nullptr};
     return PLU_CUDA(space, (plu_launch_teams<plu_assemble_job, plu_assemble_row>(job, grid, plu_stream_of(space))));

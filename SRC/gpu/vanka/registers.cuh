@@ -4,7 +4,7 @@
  * transpose. All macros of a launch have the order `largest`, the smaller ones bordered by the identity. */
 #pragma once
 #include "gpu/elimination.cuh"
-#include "gpu/vanka/macro.h"
+#include "vanka/kernels/macro.h"
 
 namespace {
 
@@ -36,7 +36,7 @@ struct register_macro {
 
     /* Leaves the equilibrated matrix in the registers and in shared memory. */
     __device__ __forceinline__ void load(const plu_invert_job &job, const plu_macro &macro) {
-        const plu_local local = {n, N + 1, 1, shared.a, shared.row_start, shared.line};
+        const plu_macro_matrix local = {n, N + 1, 1, shared.a, shared.row_start, shared.line};
         int j = team.lane;
         int32_t unknown = j < n ? job.unknowns[macro.first + j] : 0;
         if (j < n) shared.row_start[j] = job.k.start[unknown];
@@ -47,7 +47,8 @@ struct register_macro {
         team.sync();
         if (j < n) {
             plu_scale_pair scales = plu_scales_of(&local, j);
-            shared.row_scale[j] = scales.row, col_scale = scales.col;
+            shared.row_scale[j] = scales.row;
+            col_scale = scales.col;
         }
         team.sync();
 #pragma unroll

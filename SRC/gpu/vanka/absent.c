@@ -1,4 +1,0 @@
-/* absent.c: the GPU's tables of jobs.h for a build without CUDA. */
-#include "gpu/vanka/jobs.h"
-
-const plu_vanka_kernels plu_dgpu_vanka = {0}, plu_sgpu_vanka = {0};

@@ -1,0 +1,1 @@
+plu_sources(handle.c)
