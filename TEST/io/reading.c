@@ -146,12 +146,13 @@ static void test_gzip(plu_system *system) {
 /* With and without one more blank, so that a chunk's end splits a pair of surrogates in one of the two. */
 static void test_utf16(plu_system *system) {
     enum { CLEFS = 40000 };
+    static const char clef[4] = {'\xd8', '\x34', '\xdd', '\x1e'};
     static char bytes[4 * CLEFS + TEXT_MAX];
     for (int blanks = 0; blanks < 2; blanks++) {
         size_t count = (size_t)(stpcpy(bytes, "\xfe\xff") - bytes);
         for (const char *c = &" %%MatrixMarket matrix array real general\n%*\n1 1\n2.5\n"[blanks]; *c; c++)
             for (int k = 0; k < (*c == '*' ? CLEFS : 1); k++) {
-                memcpy(bytes + count, *c == '*' ? "\xd8\x34\xdd\x1e" : (char[4]){0, *c}, 4);
+                memcpy(bytes + count, *c == '*' ? clef : (char[4]){0, *c}, 4);
                 count += *c == '*' ? 4 : 2;
             }
         scratch_put("wide", bytes, count);
