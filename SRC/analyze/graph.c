@@ -9,20 +9,20 @@ typedef struct {
     int32_t *guess;    /* per row, where the next mirror image should be; threads may spoil each other's guesses */
     int32_t *received; /* per row, the lone entries sent to it */
     bool *sends;       /* per row, whether it has lone entries */
-} builder;
+} graph_builder;
 
 typedef struct {
     const int32_t *col;
     int32_t count;
 } row;
 
-static row row_of(const builder *b, int32_t v) {
+static row row_of(const graph_builder *b, int32_t v) {
     int32_t i = b->row_of_col ? b->row_of_col[v] : v;
     return (row){b->a->col + b->a->start[i], (int32_t)(b->a->start[i + 1] - b->a->start[i])};
 }
 
 /* Rows are visited in ascending order, so they ask for the entries of row v one after the other. */
-static inline bool has_entry(const builder *b, int32_t v, int32_t col) {
+static inline bool has_entry(const graph_builder *b, int32_t v, int32_t col) {
     row r = row_of(b, v);
     int32_t at = plu_search_from(r.col, r.count, col, __atomic_load_n(&b->guess[v], __ATOMIC_RELAXED));
     bool found = at < r.count && r.col[at] == col;
@@ -31,7 +31,7 @@ static inline bool has_entry(const builder *b, int32_t v, int32_t col) {
 }
 
 /* Counts the row's lone entries at their receivers, and returns how many entries it has off the diagonal. */
-static int32_t survey_row(const builder *b, int32_t v) {
+static int32_t survey_row(const graph_builder *b, int32_t v) {
     row r = row_of(b, v);
     int32_t own = 0;
     bool sends = false;
@@ -46,7 +46,7 @@ static int32_t survey_row(const builder *b, int32_t v) {
 }
 
 /* Lone entries fill the receiver's list from its start, in any order. */
-static void send_row(const builder *b, int32_t v, plu_graph *graph) {
+static void send_row(const graph_builder *b, int32_t v, plu_graph *graph) {
     row r = row_of(b, v);
     for (int32_t k = 0; k < r.count; k++) {
         int32_t w = r.col[k];
@@ -56,7 +56,7 @@ static void send_row(const builder *b, int32_t v, plu_graph *graph) {
 }
 
 /* Merges the row's own entries, from the back, with the ones it was sent. */
-static void finish_row(const builder *b, int32_t v, plu_graph *graph) {
+static void finish_row(const graph_builder *b, int32_t v, plu_graph *graph) {
     row r = row_of(b, v);
     int32_t *list = graph->adjacent + graph->start[v];
     int32_t end = (int32_t)(graph->start[v + 1] - graph->start[v]);
@@ -70,7 +70,7 @@ static void finish_row(const builder *b, int32_t v, plu_graph *graph) {
     }
 }
 
-static void find_starts(const builder *b, int threads, plu_graph *graph) {
+static void find_starts(const graph_builder *b, int threads, plu_graph *graph) {
 #pragma omp parallel num_threads(plu_start_threads(threads))
     {
 #pragma omp for schedule(static)
@@ -82,7 +82,7 @@ static void find_starts(const builder *b, int threads, plu_graph *graph) {
     for (int32_t v = 0; v < graph->n; v++) graph->start[v + 1] = total += graph->start[v + 1] + b->received[v];
 }
 
-static void fill_lists(const builder *b, int threads, plu_graph *graph) {
+static void fill_lists(const graph_builder *b, int threads, plu_graph *graph) {
 #pragma omp parallel num_threads(plu_start_threads(threads))
     {
 #pragma omp for schedule(static)
@@ -96,7 +96,7 @@ static void fill_lists(const builder *b, int threads, plu_graph *graph) {
 plu_status plu_graph_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, plu_graph *graph) {
     plu_status status = PLU_OK;
     int threads = plu_threads_for(context, a->nnz);
-    builder b = {.a = a, .row_of_col = row_of_col};
+    graph_builder b = {.a = a, .row_of_col = row_of_col};
     *graph = (plu_graph){.n = a->rows};
     PLU_TRY(PLU_NEW(context, &graph->start, (int64_t)graph->n + 1));
     PLU_TRY(PLU_NEW(context, &b.guess, graph->n));

@@ -48,7 +48,8 @@ static void choose_gpu(int argc, char **argv) {
     if (cudaGetDeviceCount(&count) == cudaSuccess && count > 1) (void)cudaSetDevice(neighbour % count);
     (void)cudaGetLastError();
 #else
-    (void)argc, (void)argv;
+    (void)argc;
+    (void)argv;
 #endif
 }
 

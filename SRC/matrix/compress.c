@@ -7,13 +7,13 @@
 typedef struct {
     int64_t term;
     int32_t col;
-} entry;
+} row_term;
 
 typedef struct {
     int threads;
     int32_t rows;
     int64_t *start;
-    entry *entries;
+    row_term *entries;
 } buckets;
 
 static int64_t take(int64_t *counter, int threads) {
@@ -42,19 +42,22 @@ static void drop_entries(const plu_triplets *t, buckets *b, int64_t *next) {
 #pragma omp parallel for num_threads(plu_start_threads(b->threads))
     for (int64_t k = 0; k < t->count; k++) {
         int32_t i = t->row[k], j = t->col[k];
-        b->entries[take(&next[i], b->threads)] = (entry){4 * k, j};
-        if (t->symmetry != PLU_GENERAL && i != j) b->entries[take(&next[j], b->threads)] = (entry){4 * k + mirror, i};
+        b->entries[take(&next[i], b->threads)] = (row_term){4 * k, j};
+        if (t->symmetry != PLU_GENERAL && i != j)
+            b->entries[take(&next[j], b->threads)] = (row_term){4 * k + mirror, i};
     }
 }
 
-static bool precedes(const entry *a, const entry *b) { return a->col != b->col ? a->col < b->col : a->term < b->term; }
+static bool precedes(const row_term *a, const row_term *b) {
+    return a->col != b->col ? a->col < b->col : a->term < b->term;
+}
 static int compare_entries(const void *a, const void *b) { return precedes(a, b) ? -1 : precedes(b, a); }
 
 /* Insertion suits the usual row, which is short or nearly sorted; one that proves to be neither goes to qsort. */
-static void sort_row(entry *row, int64_t length) {
+static void sort_row(row_term *row, int64_t length) {
     int64_t moves_left = 24 * length;
     for (int64_t k = 1; k < length && moves_left >= 0; k++) {
-        entry moving = row[k];
+        row_term moving = row[k];
         int64_t at = k;
         for (; at > 0 && precedes(&moving, &row[at - 1]); at--) row[at] = row[at - 1];
         row[at] = moving;
@@ -66,7 +69,7 @@ static void sort_row(entry *row, int64_t length) {
 static void sort_and_count_distinct(const buckets *b, int64_t *start) {
 #pragma omp parallel for schedule(dynamic, 512) num_threads(plu_start_threads(b->threads))
     for (int32_t i = 0; i < b->rows; i++) {
-        entry *row = b->entries + b->start[i];
+        row_term *row = b->entries + b->start[i];
         int64_t length = b->start[i + 1] - b->start[i], distinct = 0;
         sort_row(row, length);
         for (int64_t k = 0; k < length; k++) distinct += k == 0 || row[k].col != row[k - 1].col;

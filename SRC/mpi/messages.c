@@ -10,7 +10,7 @@
 typedef struct {
     plu_share *share;
     int64_t *start[2]; /* for each axis, the buckets of one child: by the peer's coordinate, then the parent's part */
-} lister;
+} message_lister;
 
 typedef struct {
     const plu_node *child, *parent;
@@ -33,7 +33,7 @@ static void deal_rows(handover h, int axis, int rank, int64_t *cursor, int32_t *
     }
 }
 
-static void sort_rows(const lister *l, handover h, int axis) {
+static void sort_rows(const message_lister *l, handover h, int axis) {
     int64_t *start = l->start[axis];
     int32_t buckets = 2 * far_end(h)->extent[axis];
     memset(start, 0, (size_t)(buckets + 2) * sizeof *start);
@@ -44,7 +44,7 @@ static void sort_rows(const lister *l, handover h, int axis) {
     l->share->list_count = start[buckets];
 }
 
-static void add_messages(const lister *l, handover h, plu_block_messages *messages) {
+static void add_messages(const message_lister *l, handover h, plu_block_messages *messages) {
     int size = h.parent->group.size, me = l->share->rank;
     sort_rows(l, h, PLU_ROWS);
     sort_rows(l, h, PLU_COLS);
@@ -64,7 +64,7 @@ static void add_messages(const lister *l, handover h, plu_block_messages *messag
     }
 }
 
-static void add_all_messages(const lister *l) {
+static void add_all_messages(const message_lister *l) {
     plu_share *share = l->share;
     const plu_node *nodes = share->mapping->nodes;
     share->list_count = 0;
@@ -87,7 +87,7 @@ static int by_round(const void *left, const void *right) {
 
 plu_status plu_list_messages(plu_context *context, plu_share *share) {
     plu_status status = PLU_OK;
-    lister l = {.share = share};
+    message_lister l = {.share = share};
     int32_t most_ranks = share->front_count ? share->fronts[share->front_count - 1].node->group.size : 0;
     for (int axis = 0; axis < 2; axis++) PLU_TRY(PLU_NEW(context, &l.start[axis], 2 * most_ranks + 2));
     add_all_messages(&l);

@@ -25,7 +25,7 @@ typedef struct {
     plu_iterate it, best;
     int64_t failed; /* the first column that has no solution, or -1 */
     int64_t vague;  /* without a verdict on A, the first whose residual is a real share of b, or -1 */
-} batch;
+} column_batch;
 
 static plu_status check_views(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
     plu_context *context = &s->common.context;
@@ -58,7 +58,7 @@ static bool only_empty_rows_miss(const plu_iterate *it, double tolerance) {
     return true;
 }
 
-static plu_status solve_by_verdict(batch *t) {
+static plu_status solve_by_verdict(column_batch *t) {
     request *q = t->request;
     plu_solver *s = q->solver;
     plu_equation *e = &q->equation;
@@ -72,14 +72,14 @@ static plu_status solve_by_verdict(batch *t) {
 }
 
 /* A singular A answers a b outside its range with a huge x, and with null vectors missing the error stays large. */
-static bool calls_for_diagnosis(const batch *t) {
+static bool calls_for_diagnosis(const column_batch *t) {
     const request *q = t->request;
     for (int64_t j = 0; j < t->it.b.cols; j++)
         if (!plu_is_resolved(q->v->type, &t->it.norms[j])) return true;
     return q->solver->diagnosis.singular || (q->solver->null_space.count > 0 && plu_worst_error(&t->it) > q->tolerance);
 }
 
-static plu_status solve_on_present_factors(batch *t) {
+static plu_status solve_on_present_factors(column_batch *t) {
     request *q = t->request;
     plu_solver *s = q->solver;
     const plu_diagnosis *d = &s->diagnosis;
@@ -98,7 +98,7 @@ static plu_status solve_on_present_factors(batch *t) {
 }
 
 /* The error that is left of a least-squares solution is b's distance from the range, which the verdict on b allows. */
-static bool is_accurate(const batch *t) {
+static bool is_accurate(const column_batch *t) {
     const request *q = t->request;
     const plu_solver *s = q->solver;
     bool fitted = s->diagnosis.verdict == PLU_DEFICIENT && s->null_space.count == 0 && q->check == PLU_CHECK_ON &&
@@ -119,7 +119,7 @@ static plu_status keep_better(const plu_vectors *v, const plu_iterate *from, con
 
 /* Of a miss the best columns are kept, unless a small backward error may be that of a huge x. */
 static plu_status batch_is_settled(void *self, bool *settled) {
-    batch *t = self;
+    column_batch *t = self;
     const request *q = t->request;
     PLU_CHECK(solve_on_present_factors(t));
     *settled = q->check != PLU_CHECK_ON || t->failed >= 0 || (t->vague < 0 && is_accurate(t));
@@ -158,7 +158,7 @@ static const char *advice_on_miss(const request *q, double error) {
     return q->solver->diagnosis.singular ? "; A is singular, and B may be that far from its range" : "";
 }
 
-static plu_status judge(const batch *t) {
+static plu_status judge(const column_batch *t) {
     const request *q = t->request;
     plu_solver *s = q->solver;
     double error = plu_worst_error(&t->it);
@@ -177,7 +177,8 @@ static plu_status judge(const batch *t) {
 static plu_status solve_checked(request *q, int64_t first, const plu_block *b, const plu_block *x) {
     plu_common *common = &q->solver->common;
     plu_residual_norms norms[PLU_BATCH], best_norms[PLU_BATCH];
-    batch t = {.request = q, .first = first, .it = {.b = *b, .x = *x, .norms = norms}, .best = {.norms = best_norms}};
+    column_batch t = {
+        .request = q, .first = first, .it = {.b = *b, .x = *x, .norms = norms}, .best = {.norms = best_norms}};
     bool settled = false;
     for (int j = 0; j < PLU_BATCH; j++) best_norms[j].error = HUGE_VAL;
     PLU_CHECK(plu_climb(q->solver, batch_is_settled, &t, &settled));

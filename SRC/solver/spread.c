@@ -28,16 +28,17 @@ typedef struct {
     double target;
     plu_block work, product; /* work has each column's */
     column columns[GROUP];
-} group;
+} column_group;
 
 /* y = D x or D^-1 x */
-static plu_status apply_shares(const group *g, const column *c, bool inverse, const plu_block *x, const plu_block *y) {
+static plu_status apply_shares(const column_group *g, const column *c, bool inverse, const plu_block *x,
+                               const plu_block *y) {
     const double *weight = g->equation->callbacks.weight;
     PLU_CHECK(plu_vectors_scale(g->v, inverse ? weight : c->shares, false, x, y));
     return plu_vectors_scale(g->v, inverse ? c->shares : weight, true, y, y);
 }
 
-static plu_status find_shares(const group *g, column *c) {
+static plu_status find_shares(const column_group *g, column *c) {
     plu_status status = PLU_OK;
     const plu_residual_norms *norms = c->one.norms;
     double *sizes = NULL, least = sqrt(plu_epsilon(g->v->type));
@@ -51,7 +52,7 @@ done:
     return status;
 }
 
-static plu_status start_column(const group *g, column *c) {
+static plu_status start_column(const column_group *g, column *c) {
     PLU_CHECK(find_shares(g, c));
     c->size = fmax(c->one.norms->residual, DBL_MIN);
     c->gamma = 0;
@@ -62,7 +63,7 @@ static plu_status start_column(const group *g, column *c) {
 }
 
 /* With K^H A^H D^-1 times the rest in `work`: the gradient is D times that. Leaves D times the new direction there. */
-static plu_status turn_direction(const group *g, column *c) {
+static plu_status turn_direction(const column_group *g, column *c) {
     double norm = 0, rest = 0, before = c->gamma;
     PLU_CHECK(apply_shares(g, c, false, &c->work, &c->work));
     PLU_CHECK(plu_vectors_norm(g->v, &c->work, &norm));
@@ -74,7 +75,7 @@ static plu_status turn_direction(const group *g, column *c) {
 }
 
 /* With K D times the direction in `work`: moves the rest and x. */
-static plu_status advance(const group *g, column *c) {
+static plu_status advance(const column_group *g, column *c) {
     double norm = 0;
     PLU_CHECK(g->equation->callbacks.multiply(g->equation, &c->work, &g->product));
     PLU_CHECK(apply_shares(g, c, true, &g->product, &g->product));
@@ -89,7 +90,7 @@ static plu_status advance(const group *g, column *c) {
     return PLU_OK;
 }
 
-static plu_status step(group *g, bool *any_left) {
+static plu_status step(column_group *g, bool *any_left) {
     column *end = g->columns + g->work.cols;
     for (column *c = g->columns; c < end; c++) {
         PLU_CHECK(apply_shares(g, c, true, &c->rest, &g->product));
@@ -107,7 +108,7 @@ static plu_status step(group *g, bool *any_left) {
     return PLU_OK;
 }
 
-static plu_status minimize(group *g, int64_t count) {
+static plu_status minimize(column_group *g, int64_t count) {
     plu_solver *s = g->equation->solver;
     plu_block workspace = {0};
     double *shares = NULL;
@@ -130,13 +131,13 @@ static plu_status minimize(group *g, int64_t count) {
 }
 
 /* A componentwise error near 1 is that of rows which hold only noise, and is not pursued. */
-static bool can_gain(const group *g, double tolerance, const plu_residual_norms *norms) {
+static bool can_gain(const column_group *g, double tolerance, const plu_residual_norms *norms) {
     if (g->even) return plu_normwise_error(norms) > tolerance && isfinite(norms->residual);
     return norms->error > tolerance && norms->error <= sqrt(plu_epsilon(g->v->type));
 }
 
 plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, const bool *wanted, const plu_iterate *it) {
-    group g = {.equation = e, .v = e->callbacks.vectors, .target = PLU_MARGIN * tolerance};
+    column_group g = {.equation = e, .v = e->callbacks.vectors, .target = PLU_MARGIN * tolerance};
     PLU_CHECK(plu_equation_adjoint(e, &g.adjoint));
     for (int pass = 0; pass < 2; pass++) {
         g.even = pass == 1;

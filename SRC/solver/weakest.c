@@ -32,7 +32,7 @@ typedef struct {
     bool needs_balance;
     bool proved, disjoint; /* v and w are null row by row; and they hardly meet */
     bool overshot;         /* see a weakest direction's `anchor` */
-} search;
+} inverse_iteration;
 
 typedef struct {
     double actual;   /* |w^H A v| */
@@ -42,7 +42,7 @@ typedef struct {
     double growth;   /* the largest of any row of |A||v| in the last round */
 } quotient;
 
-static plu_status observe(search *h, side *a) {
+static plu_status observe(inverse_iteration *h, side *a) {
     plu_iterate one = {.b = h->zero, .x = a->x, .norms = &a->norms};
     PLU_CHECK(plu_measure_sizes(&a->equation, &one, a->sizes));
     h->residual = one.r;
@@ -53,7 +53,7 @@ static plu_status observe(search *h, side *a) {
 }
 
 /* Gives a side the right-hand side sign(other) |op(A)||x|, with 1 as its largest scaled entry, or just the signs. */
-static plu_status pose(search *h, int which, bool signs) {
+static plu_status pose(inverse_iteration *h, int which, bool signs) {
     const side *a = &h->sides[which], *other = &h->sides[!which];
     for (int64_t i = 0; i < h->v->rows; i++) {
         double size = signs || a->norms.product == 0 ? 1 : a->sizes[i] / a->norms.product;
@@ -63,13 +63,13 @@ static plu_status pose(search *h, int which, bool signs) {
     return plu_write_scaled(h->solver, h->scratch, a->equation.callbacks.weight, true, &a->rhs);
 }
 
-static plu_status invert(search *h, side *a) {
+static plu_status invert(inverse_iteration *h, side *a) {
     PLU_CHECK(plu_apply_factors(&a->equation, &a->rhs, &a->x));
     return observe(h, a);
 }
 
 /* Needs the residual of v, so v has to be the last observed. */
-static plu_status weigh(const search *h, quotient *q) {
+static plu_status weigh(const inverse_iteration *h, quotient *q) {
     const side *right = &h->sides[PLU_RIGHT];
     const double complex *w = h->sides[PLU_LEFT].values;
     double sums[5] = {0}, growth = 0;
@@ -91,26 +91,26 @@ static plu_status weigh(const search *h, quotient *q) {
 }
 
 /* The quotient is small also where large terms cancel by chance, so A v and A^H w have to be small themselves. */
-static bool is_null(const search *h, const quotient *q) {
+static bool is_null(const inverse_iteration *h, const quotient *q) {
     double epsilon = plu_epsilon(h->v->type);
     double leak = fmax(plu_normwise_error(&h->sides[PLU_RIGHT].norms), plu_normwise_error(&h->sides[PLU_LEFT].norms));
     return q->mass > 0 && q->actual <= epsilon * q->mass && fmax(leak, q->leak / q->mass) <= sqrt(epsilon);
 }
 
-static bool is_faithful(const search *h, const quotient *q) {
+static bool is_faithful(const inverse_iteration *h, const quotient *q) {
     return fabs(q->actual - q->promised) <= q->promised / 2 && q->actual >= plu_epsilon(h->v->type) * q->mass;
 }
 
 /* Another direction may lead a null vector by the first round's growth, and loses ground to it in each later one. The
  * search has settled once that lead is gone, or w has found the rows that grow most. */
-static bool has_settled(search *h, const quotient *q, int round) {
+static bool has_settled(inverse_iteration *h, const quotient *q, int round) {
     double epsilon = plu_epsilon(h->v->type);
     h->lead = round == 1 ? q->growth * sqrt(epsilon) : h->lead * q->mass / q->promised * pow(epsilon, 0.75);
     return h->lead <= 1 || round == MOST_ROUNDS || (round > 1 && q->growth * q->promised <= SETTLED_GROWTH * q->mass);
 }
 
 /* A replaced pivot leaves the factors' weakest direction only near A's. One step with A removes the difference. */
-static plu_status sharpen(search *h, quotient *q) {
+static plu_status sharpen(inverse_iteration *h, quotient *q) {
     for (int which = PLU_LEFT; which >= PLU_RIGHT; which--) {
         side *a = &h->sides[which];
         PLU_CHECK(plu_keep_null_part(&a->equation, &a->x));
@@ -121,7 +121,7 @@ static plu_status sharpen(search *h, quotient *q) {
 
 /* Assembly leaves rounding errors in place of zeros, and in a saddle point they may be all that a row has of a null
  * vector. Where the diagonal is strong, a vector that is null only in norm is more likely a growing chain's. */
-static bool rows_bear_out(const search *h, const side *a) {
+static bool rows_bear_out(const inverse_iteration *h, const side *a) {
     double epsilon = plu_epsilon(h->v->type);
     bool excused = h->solver->ladder.rung.strategy != PLU_PLAIN && !h->needs_balance &&
                    plu_normwise_error(&a->norms) <= pow(epsilon, 0.75);
@@ -129,7 +129,7 @@ static bool rows_bear_out(const search *h, const side *a) {
 }
 
 /* Drops what may be noise in place of zeros. That is only a guess, but then every row has to bear it out. */
-static plu_status test_entrywise(search *h) {
+static plu_status test_entrywise(inverse_iteration *h) {
     double epsilon = plu_epsilon(h->v->type);
     quotient q;
     for (int which = PLU_LEFT; which >= PLU_RIGHT; which--) {
@@ -148,7 +148,7 @@ static plu_status test_entrywise(search *h) {
 
 /* The factors see another quotient than A has, so v and w may be null vectors in need of repair. A repair that changes
  * the mass has found other vectors, whose quotient means nothing. */
-static plu_status look_closer(search *h, const quotient *before, bool *null) {
+static plu_status look_closer(inverse_iteration *h, const quotient *before, bool *null) {
     quotient q = {0};
     PLU_CHECK(test_entrywise(h));
     if (!h->proved) PLU_CHECK(sharpen(h, &q));
@@ -158,11 +158,11 @@ static plu_status look_closer(search *h, const quotient *before, bool *null) {
     return PLU_OK;
 }
 
-static bool overflows(const search *h) {
+static bool overflows(const inverse_iteration *h) {
     return !isfinite(h->sides[PLU_RIGHT].norms.product) || !isfinite(h->sides[PLU_LEFT].norms.product);
 }
 
-static plu_status run_round(search *h, bool first, quotient *q) {
+static plu_status run_round(inverse_iteration *h, bool first, quotient *q) {
     for (int which = PLU_LEFT; which >= PLU_RIGHT; which--) {
         PLU_CHECK(pose(h, which, first));
         PLU_CHECK(invert(h, &h->sides[which]));
@@ -170,7 +170,7 @@ static plu_status run_round(search *h, bool first, quotient *q) {
     return weigh(h, q);
 }
 
-static plu_status iterate(search *h, plu_weakest *found) {
+static plu_status iterate(inverse_iteration *h, plu_weakest *found) {
     side *right = &h->sides[PLU_RIGHT];
     PLU_CHECK(plu_write_arbitrary(h->solver, h->solver->diagnosis.null.count, right->equation.callbacks.weight, true,
                                   &right->rhs));
@@ -201,7 +201,7 @@ static plu_status iterate(search *h, plu_weakest *found) {
 }
 
 /* The unknown with the largest share of the mass. */
-static plu_status find_anchor(search *h, int64_t *anchor) {
+static plu_status find_anchor(inverse_iteration *h, int64_t *anchor) {
     const side *right = &h->sides[PLU_RIGHT], *left = &h->sides[PLU_LEFT];
     void *shares = NULL;
     PLU_CHECK(plu_host_vector(h->solver, &shares));
@@ -211,7 +211,7 @@ static plu_status find_anchor(search *h, int64_t *anchor) {
 }
 
 /* The dual of one side's vector is the right-hand side that it would give the other, or else the vector itself. */
-static plu_status hand_over(search *h, plu_weakest *found) {
+static plu_status hand_over(inverse_iteration *h, plu_weakest *found) {
     for (int which = PLU_RIGHT; which <= PLU_LEFT; which++) {
         const side *a = &h->sides[which], *other = &h->sides[!which];
         for (int64_t i = 0; i < h->v->rows; i++) h->scratch[i] = a->values[i] / a->largest;
@@ -224,7 +224,7 @@ static plu_status hand_over(search *h, plu_weakest *found) {
     return PLU_OK;
 }
 
-static plu_status open_search(search *h) {
+static plu_status open_search(inverse_iteration *h) {
     plu_solver *s = h->solver;
     plu_block workspace = {0};
     PLU_CHECK(plu_reserve(s, PLU_WEAKEST_VECTORS, 5, &workspace));
@@ -246,7 +246,7 @@ static plu_status open_search(search *h) {
 plu_status plu_find_weakest(plu_solver *s, plu_weakest *found) {
     plu_status status = PLU_OK;
     plu_context *context = &s->common.context;
-    search h = {.solver = s, .v = &s->engine->vectors};
+    inverse_iteration h = {.solver = s, .v = &s->engine->vectors};
     *found = (plu_weakest){.anchor = -1};
     PLU_TRY(plu_needs_balance(s, &h.needs_balance));
     PLU_TRY(open_search(&h));

@@ -42,10 +42,11 @@ static void check_cuts(const problem *p, uint8_t *side[2]) {
     for (int k = 0; k < 2; k++) {
         for (int32_t v = 0; v < p->n; v++) set[k][side[k][v]] |= 1U << v;
         PLU_EXPECT(weight_of(p, set[k][PLU_SEPARATOR]) == least);
-        PLU_EXPECT(reached_from(p, set[k][PLU_LEFT] | p->terminals[0], set[k][PLU_SEPARATOR]) == set[k][PLU_LEFT]);
-        PLU_EXPECT(!(set[k][PLU_LEFT] & p->terminals[1]));
+        PLU_EXPECT(reached_from(p, set[k][PLU_LEFT_PART] | p->terminals[0], set[k][PLU_SEPARATOR]) ==
+                   set[k][PLU_LEFT_PART]);
+        PLU_EXPECT(!(set[k][PLU_LEFT_PART] & p->terminals[1]));
     }
-    PLU_EXPECT(!(set[0][PLU_LEFT] & ~set[1][PLU_LEFT]));
+    PLU_EXPECT(!(set[0][PLU_LEFT_PART] & ~set[1][PLU_LEFT_PART]));
 }
 
 static void test_random_network(plu_scratch *scratch, uint64_t *seed, int32_t n, int32_t heaviest) {

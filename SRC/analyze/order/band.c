@@ -17,15 +17,15 @@ typedef struct {
     plu_cut *cut;
     int32_t *member, count;
     int32_t *place; /* of each vertex among the members, or -1 */
-} band;
+} separator_band;
 
-static void admit(band *b, int32_t v) {
+static void admit(separator_band *b, int32_t v) {
     b->place[v] = b->count;
     b->member[b->count++] = v;
 }
 
 /* The separator, and then its surroundings breadth first. Returns a bound on the edges. */
-static int64_t gather(band *b) {
+static int64_t gather(separator_band *b) {
     const plu_weighted *graph = b->graph;
     const uint8_t *side = b->cut->side, *end = side + graph->n;
     int64_t edges = 0;
@@ -52,7 +52,7 @@ static int64_t gather(band *b) {
 }
 
 /* The terminals are the members with a neighbour beyond the band. */
-static void copy_members(const band *b, plu_flow_network *network) {
+static void copy_members(const separator_band *b, plu_flow_network *network) {
     const plu_weighted *graph = b->graph;
     plu_weighted *copy = &network->graph;
     for (int32_t m = 0; m < b->count; m++) {
@@ -77,7 +77,7 @@ static void copy_members(const band *b, plu_flow_network *network) {
     }
 }
 
-static void adopt_if_cheaper(const band *b, const uint8_t *side) {
+static void adopt_if_cheaper(const separator_band *b, const uint8_t *side) {
     plu_cut moved = *b->cut;
     for (int32_t m = 0; m < b->count; m++) {
         int32_t v = b->member[m];
@@ -91,7 +91,7 @@ static void adopt_if_cheaper(const band *b, const uint8_t *side) {
 
 void plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut) {
     plu_scratch_mark mark = scratch->top;
-    band b = {.graph = graph, .cut = cut};
+    separator_band b = {.graph = graph, .cut = cut};
     b.member = PLU_TAKE(scratch, int32_t, graph->n);
     b.place = PLU_TAKE(scratch, int32_t, graph->n);
     if (plu_scratch_failed(scratch)) return;

@@ -20,7 +20,7 @@ typedef struct {
 } bisector;
 
 static double cost_of(const bisector *b) {
-    int32_t weight[3] = {b->cut->weight[PLU_LEFT], b->cut->weight[PLU_RIGHT], 0};
+    int32_t weight[3] = {b->cut->weight[PLU_LEFT_PART], b->cut->weight[PLU_RIGHT_PART], 0};
     return (b->severed + 0.5) * plu_cut_cost(weight);
 }
 
@@ -59,7 +59,7 @@ static void flip(bisector *b, int32_t v, bool queued) {
     const int32_t *neighbour = plu_neighbours(b->graph, v);
     const float *strength = b->graph->strength + b->graph->start[v];
     uint8_t *side = b->cut->side, from = side[v];
-    side[v] = from == PLU_LEFT ? PLU_RIGHT : PLU_LEFT;
+    side[v] = from == PLU_LEFT_PART ? PLU_RIGHT_PART : PLU_LEFT_PART;
     b->cut->weight[from] -= b->graph->weight[v];
     b->cut->weight[side[v]] += b->graph->weight[v];
     b->severed = fmax(0, b->severed + b->all[v] - 2 * b->across[v]);
@@ -101,9 +101,9 @@ static bool sweep(bisector *b, uint8_t from) {
 }
 
 static double sweep_until_settled(bisector *b) {
-    uint8_t from = b->cut->weight[PLU_LEFT] > b->cut->weight[PLU_RIGHT] ? PLU_LEFT : PLU_RIGHT;
+    uint8_t from = b->cut->weight[PLU_LEFT_PART] > b->cut->weight[PLU_RIGHT_PART] ? PLU_LEFT_PART : PLU_RIGHT_PART;
     for (int sweeps = 0; sweeps < MAX_SWEEPS && (sweep(b, from) || sweeps == 0); sweeps++)
-        from = from == PLU_LEFT ? PLU_RIGHT : PLU_LEFT;
+        from = from == PLU_LEFT_PART ? PLU_RIGHT_PART : PLU_LEFT_PART;
     return cost_of(b);
 }
 
@@ -118,15 +118,15 @@ double plu_bisection_refine(plu_scratch *scratch, const plu_weighted *graph, plu
 double plu_bisection_grow(plu_scratch *scratch, const plu_weighted *graph, int32_t seed, plu_cut *cut) {
     plu_scratch_mark mark = scratch->top;
     bisector b;
-    memset(cut->side, PLU_RIGHT, (size_t)graph->n);
+    memset(cut->side, PLU_RIGHT_PART, (size_t)graph->n);
     *cut = (plu_cut){cut->side, {0, graph->total_weight, 0}};
     if (!open_bisector(scratch, graph, cut, &b)) return INFINITY;
     double least = INFINITY;
     int32_t kept = 0;
     plu_buckets_clear(&b.queue);
-    while (cut->weight[PLU_RIGHT] > graph->total_weight / 4) {
+    while (cut->weight[PLU_RIGHT_PART] > graph->total_weight / 4) {
         int32_t v = plu_buckets_pop(&b.queue);
-        while (v < 0 && cut->side[seed] != PLU_RIGHT) seed = (seed + 1) % graph->n;
+        while (v < 0 && cut->side[seed] != PLU_RIGHT_PART) seed = (seed + 1) % graph->n;
         flip(&b, b.moved[b.move_count++] = v < 0 ? seed : v, true);
         double cost = cost_of(&b);
         if (cost < least) {
@@ -150,8 +150,10 @@ static bool touches(const plu_weighted *graph, const uint8_t *side, int32_t v, u
 /* Each edge across loses its end on the larger side. Only the groups along the cut need their edges read. */
 void plu_bisection_to_separator(const plu_weighted *coarse, plu_cut *bisection, const plu_weighted *fine,
                                 const int32_t *group, plu_cut *cut) {
-    uint8_t larger = bisection->weight[PLU_LEFT] > bisection->weight[PLU_RIGHT] ? PLU_LEFT : PLU_RIGHT;
-    uint8_t smaller = larger == PLU_LEFT ? PLU_RIGHT : PLU_LEFT, *side = cut->side, *end = side + fine->n;
+    uint8_t larger =
+        bisection->weight[PLU_LEFT_PART] > bisection->weight[PLU_RIGHT_PART] ? PLU_LEFT_PART : PLU_RIGHT_PART;
+    uint8_t smaller = larger == PLU_LEFT_PART ? PLU_RIGHT_PART : PLU_LEFT_PART, *side = cut->side,
+            *end = side + fine->n;
     for (int32_t g = 0; g < coarse->n; g++)
         if (bisection->side[g] == larger && touches(coarse, bisection->side, g, smaller))
             bisection->side[g] = PLU_SEPARATOR;

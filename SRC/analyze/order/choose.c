@@ -31,7 +31,7 @@ static void search_quickly(plu_scratch *scratch, contest *c) {
     if (piece->levels.count == 0) plu_levels_measure(scratch, &piece->graph, piece->name[0], &piece->levels);
     if (plu_scratch_failed(scratch)) return;
     plu_cut_at_level(scratch, &piece->graph, piece->name, &piece->levels, &c->quick);
-    if (c->quick.weight[PLU_LEFT] > 0) plu_cut_refine(scratch, &piece->graph, &c->quick);
+    if (c->quick.weight[PLU_LEFT_PART] > 0) plu_cut_refine(scratch, &piece->graph, &c->quick);
 }
 
 static void search_thoroughly(plu_scratch *scratch, contest *c) {

@@ -45,7 +45,7 @@ static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *pi
         order_as_leaf(scratch, d, piece);
         return;
     }
-    int smaller = half[PLU_LEFT].graph.n < half[PLU_RIGHT].graph.n ? PLU_LEFT : PLU_RIGHT;
+    int smaller = half[PLU_LEFT_PART].graph.n < half[PLU_RIGHT_PART].graph.n ? PLU_LEFT_PART : PLU_RIGHT_PART;
     if (is_worth_a_task(d, &half[smaller]))
         spawn(d, half[smaller]);
     else

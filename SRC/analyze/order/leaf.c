@@ -7,13 +7,13 @@
 
 typedef struct {
     int32_t row, vertex;
-} entry;
+} halo_entry;
 
 /* Finds the leaf's vertex for a row by hashing: an array over all rows for each thread would not stay in cache. */
 typedef struct {
     const plu_reduced *reduced;
     plu_weighted graph;
-    entry *table;
+    halo_entry *table;
     int bits;
 } gathering;
 
@@ -22,7 +22,7 @@ static int32_t vertex_of(gathering *g, int32_t row) {
     for (; g->table[at].row != row; at = (at + 1) & mask) {
         if (g->table[at].row >= 0) continue;
         int32_t v = g->graph.n++;
-        g->table[at] = (entry){row, v};
+        g->table[at] = (halo_entry){row, v};
         g->graph.degree[v] = 0;
         g->graph.total_weight += g->graph.weight[v] = g->reduced->weight[row];
         return v;
@@ -64,7 +64,7 @@ void plu_order_leaf(plu_scratch *scratch, const plu_reduced *reduced, int32_t *n
     int64_t most = PLU_MIN(count + edges, reduced->n);
     gathering g = {.reduced = reduced, .bits = 2};
     while ((int64_t)1 << g.bits < most + most / 2) g.bits++;
-    g.table = PLU_TAKE(scratch, entry, (int64_t)1 << g.bits);
+    g.table = PLU_TAKE(scratch, halo_entry, (int64_t)1 << g.bits);
     g.graph.start = PLU_TAKE(scratch, int64_t, most);
     g.graph.degree = PLU_TAKE(scratch, int32_t, most);
     g.graph.weight = PLU_TAKE(scratch, int32_t, most);

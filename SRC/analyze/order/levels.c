@@ -50,9 +50,9 @@ static void price_field(pricing *p, int k) {
     plu_cut cut = {NULL, {0, p->graph->total_weight, 0}};
     for (int32_t level = field->low; level < field->high; level++) {
         bin change = histogram[level - base];
-        cut.weight[PLU_LEFT] += change.leaving;
+        cut.weight[PLU_LEFT_PART] += change.leaving;
         cut.weight[PLU_SEPARATOR] += change.entering - change.leaving;
-        cut.weight[PLU_RIGHT] -= change.entering;
+        cut.weight[PLU_RIGHT_PART] -= change.entering;
         double cost = plu_cut_cost(cut.weight);
         if (cost < least) {
             least = cost;
@@ -74,7 +74,7 @@ static void assign_sides(void *job, plu_chunk chunk) {
     uint8_t *restrict side = p->side;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         int32_t own = level[name[v]], highest = reach ? reach[name[v]] : own + 1;
-        side[v] = (uint8_t)(PLU_SEPARATOR * (highest > at) - (PLU_SEPARATOR - PLU_RIGHT) * (own > at));
+        side[v] = (uint8_t)(PLU_SEPARATOR * (highest > at) - (PLU_SEPARATOR - PLU_RIGHT_PART) * (own > at));
     }
 }
 

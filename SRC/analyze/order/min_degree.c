@@ -36,15 +36,15 @@ typedef struct {
     int64_t *compared, comparisons; /* marks on the entries of one list */
     plu_buckets queue;
     int32_t *order, ordered;
-} elimination;
+} quotient_graph;
 
-static void emit(elimination *x, int32_t v) {
+static void emit(quotient_graph *x, int32_t v) {
     x->remaining_weight -= x->vertices[v].weight;
     x->vertices[v].weight = 0;
     for (; v >= 0; v = x->next_merged[v]) x->order[x->ordered++] = v;
 }
 
-static void compact_pool(elimination *x) {
+static void compact_pool(quotient_graph *x) {
     x->pool_top = x->pool;
     for (int32_t k = 0; k < x->ordered; k++) {
         clique *c = &x->cliques[x->order[k]];
@@ -55,7 +55,7 @@ static void compact_pool(elimination *x) {
     }
 }
 
-static void add_members(elimination *x, int32_t pivot, const int32_t *list, int32_t count) {
+static void add_members(quotient_graph *x, int32_t pivot, const int32_t *list, int32_t count) {
     clique *c = &x->cliques[pivot];
     int32_t members = c->count, weight = c->weight;
     for (int32_t k = 0; k < count; k++) {
@@ -70,7 +70,7 @@ static void add_members(elimination *x, int32_t pivot, const int32_t *list, int3
     c->weight = weight;
 }
 
-static void form_clique(elimination *x, int32_t pivot) {
+static void form_clique(quotient_graph *x, int32_t pivot) {
     const vertex *p = &x->vertices[pivot];
     if (x->pool_end - x->pool_top <= p->degree) compact_pool(x);
     x->cliques[pivot] = (clique){.members = x->pool_top, .seen = -1};
@@ -83,7 +83,7 @@ static void form_clique(elimination *x, int32_t pivot) {
 }
 
 /* An absorbed clique ends with a negative weight outside. */
-static void measure_overlaps(elimination *x, int32_t pivot) {
+static void measure_overlaps(quotient_graph *x, int32_t pivot) {
     const clique *made = &x->cliques[pivot];
     for (int32_t m = 0; m < made->count; m++) {
         const vertex *v = &x->vertices[made->members[m]];
@@ -96,7 +96,7 @@ static void measure_overlaps(elimination *x, int32_t pivot) {
 }
 
 /* Drops from a list what the pivot's clique covers, and adds that. Returns a bound on the weight of the rest. */
-static int64_t prune_list(elimination *x, int32_t pivot, vertex *v) {
+static int64_t prune_list(quotient_graph *x, int32_t pivot, vertex *v) {
     int32_t *list = v->list, kept = 0;
     int64_t outside = 0;
     uint32_t checksum = 0;
@@ -129,7 +129,7 @@ static int64_t prune_list(elimination *x, int32_t pivot, vertex *v) {
 }
 
 /* A neighbour with nothing outside the new clique is eliminated at once, as that adds no fill. */
-static void update_neighbours(elimination *x, int32_t pivot) {
+static void update_neighbours(quotient_graph *x, int32_t pivot) {
     clique *made = &x->cliques[pivot];
     for (int32_t m = 0; m < made->count; m++) {
         int32_t name = made->members[m];
@@ -148,7 +148,7 @@ static void update_neighbours(elimination *x, int32_t pivot) {
     }
 }
 
-static bool have_same_list(elimination *x, const vertex *a, const vertex *b) {
+static bool have_same_list(quotient_graph *x, const vertex *a, const vertex *b) {
     if (a->checksum != b->checksum || a->length != b->length) return false;
     x->comparisons++;
     for (int32_t k = 0; k < a->length; k++) x->compared[a->list[k]] = x->comparisons;
@@ -157,7 +157,7 @@ static bool have_same_list(elimination *x, const vertex *a, const vertex *b) {
     return true;
 }
 
-static void merge_twins_in_bin(elimination *x, int32_t *bin) {
+static void merge_twins_in_bin(quotient_graph *x, int32_t *bin) {
     for (int32_t a = *bin; a >= 0; a = x->next_in_bin[a]) {
         for (int32_t *link = &x->next_in_bin[a]; *link >= 0;) {
             int32_t b = *link;
@@ -176,13 +176,13 @@ static void merge_twins_in_bin(elimination *x, int32_t *bin) {
 }
 
 /* The root of twice the fill for each row eliminated, if `joined` of its neighbours' weight is a clique already. */
-static int32_t key_of(const elimination *x, const vertex *v, int32_t joined) {
+static int32_t key_of(const quotient_graph *x, const vertex *v, int32_t joined) {
     float degree = (float)v->degree, known = (float)joined;
     float key = 2 * sqrtf((degree - known) * (degree + known) / (float)v->weight);
     return key < (float)(x->queue.keys - 1) ? (int32_t)key : x->queue.keys - 1;
 }
 
-static void requeue_neighbours(elimination *x, int32_t pivot) {
+static void requeue_neighbours(quotient_graph *x, int32_t pivot) {
     clique *made = &x->cliques[pivot];
     int32_t kept = 0;
     for (int32_t m = 0; m < made->count; m++) {
@@ -199,7 +199,7 @@ static void requeue_neighbours(elimination *x, int32_t pivot) {
     x->pool_top += kept;
 }
 
-static void start(elimination *x, const plu_weighted *graph) {
+static void start(quotient_graph *x, const plu_weighted *graph) {
     plu_buckets_clear(&x->queue);
     memset(x->bin, -1, ((size_t)x->bin_mask + 1) * sizeof *x->bin);
     memset(x->compared, 0, (size_t)graph->n * sizeof *x->compared);
@@ -218,7 +218,7 @@ static void start(elimination *x, const plu_weighted *graph) {
 
 void plu_min_degree(plu_scratch *scratch, plu_weighted *graph, int32_t inner, int32_t *order) {
     plu_scratch_mark mark = scratch->top;
-    elimination x = {.inner = inner, .remaining_weight = graph->total_weight, .order = order};
+    quotient_graph x = {.inner = inner, .remaining_weight = graph->total_weight, .order = order};
     int64_t room = graph->edges + graph->edges / 2 + graph->total_weight + 1;
     while (x.bin_mask < (uint32_t)inner / 2) x.bin_mask = 2 * x.bin_mask + 1;
     x.vertices = PLU_TAKE(scratch, vertex, graph->n);

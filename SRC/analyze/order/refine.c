@@ -92,7 +92,7 @@ static checkpoint checkpoint_of(const sweeper *s, double cost) {
 
 static checkpoint begin_sweep(sweeper *s, uint8_t to) {
     s->to = to;
-    s->from = to == PLU_LEFT ? PLU_RIGHT : PLU_LEFT;
+    s->from = to == PLU_LEFT_PART ? PLU_RIGHT_PART : PLU_LEFT_PART;
     s->move_count = 0;
     plu_buckets_clear(&s->queue);
     for (int32_t k = 0; k < s->member_count; k++) enqueue(s, s->members[k]);
@@ -127,7 +127,7 @@ static bool sweep(sweeper *s, uint8_t to) {
 }
 
 static void sweep_until_settled(sweeper *s) {
-    uint8_t to = s->cut->weight[PLU_LEFT] < s->cut->weight[PLU_RIGHT] ? PLU_LEFT : PLU_RIGHT;
+    uint8_t to = s->cut->weight[PLU_LEFT_PART] < s->cut->weight[PLU_RIGHT_PART] ? PLU_LEFT_PART : PLU_RIGHT_PART;
     for (int sweeps = 0; sweeps < MAX_SWEEPS; sweeps++) {
         if (!sweep(s, to) && sweeps > 0) break;
         to = s->from;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { PLU_LEFT, PLU_RIGHT, PLU_SEPARATOR };
+enum { PLU_LEFT_PART, PLU_RIGHT_PART, PLU_SEPARATOR };
 
 /* No edge joins the left side to the right. A cut whose weights are all zero has not been found yet. */
 typedef struct {
@@ -18,14 +18,14 @@ static const double PLU_LARGEST_SHARE = 0.8;
 
 /* Whether the larger side has shrunk enough to keep the recursion shallow. */
 static inline bool plu_cut_is_balanced(const int32_t weight[3]) {
-    double total = (double)weight[PLU_LEFT] + weight[PLU_RIGHT] + weight[PLU_SEPARATOR];
-    return weight[PLU_LEFT] > 0 && weight[PLU_RIGHT] > 0 &&
-           PLU_MAX(weight[PLU_LEFT], weight[PLU_RIGHT]) <= PLU_LARGEST_SHARE * total;
+    double total = (double)weight[PLU_LEFT_PART] + weight[PLU_RIGHT_PART] + weight[PLU_SEPARATOR];
+    return weight[PLU_LEFT_PART] > 0 && weight[PLU_RIGHT_PART] > 0 &&
+           PLU_MAX(weight[PLU_LEFT_PART], weight[PLU_RIGHT_PART]) <= PLU_LARGEST_SHARE * total;
 }
 
 /* The separator's weight over the product of the sides' shares: an uneven cut wins if it is smaller by enough. */
 static inline double plu_cut_cost(const int32_t weight[3]) {
-    double left = weight[PLU_LEFT], right = weight[PLU_RIGHT], total = left + right + weight[PLU_SEPARATOR];
+    double left = weight[PLU_LEFT_PART], right = weight[PLU_RIGHT_PART], total = left + right + weight[PLU_SEPARATOR];
     if (left == 0 || right == 0) return INFINITY;
     double cost = (weight[PLU_SEPARATOR] + 0.5) * total * total / (4 * left * right);
     return plu_cut_is_balanced(weight) ? cost : cost * total;

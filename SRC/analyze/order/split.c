@@ -21,7 +21,7 @@ static void count_sides(void *job, plu_chunk chunk) {
     int32_t left = 0, right = 0;
     int64_t left_edges = 0, right_edges = 0;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
-        int32_t is_left = s->side[v] == PLU_LEFT, is_right = s->side[v] == PLU_RIGHT;
+        int32_t is_left = s->side[v] == PLU_LEFT_PART, is_right = s->side[v] == PLU_RIGHT_PART;
         left += is_left;
         left_edges += degree[v] & -is_left;
         right += is_right;
@@ -33,7 +33,7 @@ static void count_sides(void *job, plu_chunk chunk) {
 
 static void number_vertices(void *job, plu_chunk chunk) {
     const splitting *s = job;
-    int32_t *names[3] = {s->half[PLU_LEFT].name, s->half[PLU_RIGHT].name, s->separator};
+    int32_t *names[3] = {s->half[PLU_LEFT_PART].name, s->half[PLU_RIGHT_PART].name, s->separator};
     tally next = s->before[chunk.index];
     for (int32_t v = chunk.begin; v < chunk.end;) {
         uint8_t side = s->side[v];
@@ -90,9 +90,9 @@ bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_pi
         half[side].graph.edges = all->edges[side];
         half[side].graph.total_weight = cut->weight[side];
         half[side].store = 1 - piece->store;
-        if (side == PLU_RIGHT) {
-            half[side].first += all->vertices[PLU_LEFT];
-            half[side].first_edge += all->edges[PLU_LEFT];
+        if (side == PLU_RIGHT_PART) {
+            half[side].first += all->vertices[PLU_LEFT_PART];
+            half[side].first_edge += all->edges[PLU_LEFT_PART];
         }
         plu_piece_place(d, &half[side]);
     }
