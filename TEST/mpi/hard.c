@@ -12,6 +12,9 @@ int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *made) { return communicators++, PMPI_C
 int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *made) {
     return communicators++, PMPI_Comm_split_type(comm, type, key, info, made);
 }
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made) {
+    return communicators++, PMPI_Comm_create_group(comm, group, tag, made);
+}
 int MPI_Comm_free(MPI_Comm *comm) { return communicators--, PMPI_Comm_free(comm); }
 
 /* And stands for an MPI whose error handler returns. */
