@@ -40,7 +40,7 @@ static plu_status slab_for(plu_mpi_engine *e, plu_transpose op, plu_slab **slab)
 /* Copies the rank's rows of x among its ghosts. */
 static plu_status extend(plu_mpi_engine *e, plu_slab *slab, size_t size, const plu_block *x, plu_block *extended) {
     size_t pitch = (size_t)slab->a.cols * size;
-    if (pitch * (size_t)x->cols > e->extended_bytes) {
+    if (!e->extended || pitch * (size_t)x->cols > e->extended_bytes) { /* a rank may have no columns */
         plu_free(e->peers.context, e->extended);
         e->extended = plu_allocate(e->peers.context, x->cols, pitch, false);
         e->extended_bytes = e->extended ? pitch * (size_t)x->cols : 0;
