@@ -111,6 +111,13 @@ module panellu_binding
       type(c_ptr), value :: s
       real(c_double), intent(inout) :: estimate
     end function
+    integer(c_int) function c_backward_error(s, op, b, x, errors) bind(c, name='plu_backward_error')
+      import
+      type(c_ptr), value :: s
+      integer(c_int), value :: op
+      type(plu_dense), intent(in) :: b, x
+      real(c_double), intent(inout) :: errors(*)
+    end function
     integer(c_int) function c_forward_error(s, op, b, x, bounds) bind(c, name='plu_forward_error')
       import
       type(c_ptr), value :: s

@@ -8,7 +8,7 @@
   private
   public :: plu_analyze, plu_factor, plu_solve, plu_solve_in_place, plu_forward_error, plu_set_coordinates, &
     plu_set_null_space, plu_get_null_space, plu_get_pivots, plu_get_factors, plu_schur, &
-    plu_schur_forward, plu_schur_backward
+    plu_schur_forward, plu_schur_backward, plu_backward_error
 
   ! Stands in for an empty array, which has no address.
   SCALAR, save, target :: nothing = 0
@@ -24,6 +24,9 @@
   end interface
   interface plu_solve_in_place
     module procedure solve_vector_in_place, solve_matrix_in_place
+  end interface
+  interface plu_backward_error
+    module procedure backward_error_vector, backward_error_matrix
   end interface
   interface plu_forward_error
     module procedure forward_error_vector, forward_error_matrix
@@ -167,6 +170,16 @@ contains
     status = plu_solve_in_place(solver, view(x), op)
   end function
 
+  integer(c_int) function backward_error_vector(solver, b, x, error, op) result(status)
+    type(plu_solver), intent(in) :: solver
+    SCALAR, intent(in), contiguous, target :: b(:), x(:)
+    real(c_double), intent(out) :: error
+    integer(c_int), intent(in), optional :: op
+    real(c_double), allocatable :: errors(:)
+    status = plu_backward_error(solver, view(b), view(x), errors, op)
+    error = errors(1)
+  end function
+
   integer(c_int) function forward_error_vector(solver, b, x, bound, op) result(status)
     type(plu_solver), intent(in) :: solver
     SCALAR, intent(in), contiguous, target :: b(:), x(:)
@@ -175,6 +188,14 @@ contains
     real(c_double), allocatable :: bounds(:)
     status = plu_forward_error(solver, view(b), view(x), bounds, op)
     bound = bounds(1)
+  end function
+
+  integer(c_int) function backward_error_matrix(solver, b, x, errors, op) result(status)
+    type(plu_solver), intent(in) :: solver
+    SCALAR, intent(in), contiguous, target :: b(:, :), x(:, :)
+    real(c_double), allocatable, intent(out) :: errors(:)
+    integer(c_int), intent(in), optional :: op
+    status = plu_backward_error(solver, view(b), view(x), errors, op)
   end function
 
   integer(c_int) function forward_error_matrix(solver, b, x, bounds, op) result(status)

@@ -15,6 +15,9 @@ module panellu_views
   interface plu_solve_in_place
     module procedure solve_in_place_view
   end interface
+  interface plu_backward_error
+    module procedure backward_error_view
+  end interface
   interface plu_forward_error
     module procedure forward_error_view
   end interface
@@ -66,6 +69,15 @@ contains
     type(plu_dense), intent(in) :: x
     integer(c_int), intent(in), optional :: op
     status = solve_view(solver, x, x, op)
+  end function
+
+  integer(c_int) function backward_error_view(solver, b, x, errors, op) result(status)
+    type(plu_solver), intent(in) :: solver
+    type(plu_dense), intent(in) :: b, x
+    real(c_double), allocatable, intent(out) :: errors(:)
+    integer(c_int), intent(in), optional :: op
+    allocate (errors(b%cols), source=huge(1.0_c_double))
+    status = c_backward_error(solver%handle, given_or(op, PLU_NO_TRANSPOSE), b, x, errors)
   end function
 
   integer(c_int) function forward_error_view(solver, b, x, bounds, op) result(status)

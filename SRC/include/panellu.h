@@ -108,6 +108,9 @@ PLU_API plu_status plu_solve(plu_solver *solver, plu_transpose op, const plu_den
 
 /* An estimate, from below, of the 1-norm condition number of A. */
 PLU_API plu_status plu_condition(plu_solver *solver, double *estimate);
+/* For each column of any X, the componentwise backward error max |B - op(A) X| / (|op(A)| |X| + |B|). */
+PLU_API plu_status plu_backward_error(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x,
+                                      double *errors);
 /* For each column of X, an estimated bound on max|x - exact| / max|x|. */
 PLU_API plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const plu_dense *b, const plu_dense *x,
                                      double *bounds);

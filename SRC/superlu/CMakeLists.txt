@@ -35,7 +35,7 @@ plu_superlu_headers(${CMAKE_CURRENT_BINARY_DIR}/include ${PANELLU_SUPERLU_INDEX_
 plu_library(superlu MPI DESCRIPTION "PanelLU behind the pdgssvx interface of SuperLU_DIST"
     REQUIRES panellu_mpi HEADERS ${headers} HEADER_FOLDER panellu/superlu EXPORTS "?*" LINK m
     SOURCES arguments.c configure.c driver.c exchange.c factor.c grid.c job.c memory.c options.c parameters.c
-        read.c read_triplets.c solve.c statistics.c whole.c
+        projection.c read.c read_triplets.c solve.c statistics.c whole.c
     TYPED_SOURCES drivers.c matrix.c norms.c problems.c product.c readers.c structures.c TYPES S D Z)
 
 # Programs written for SuperLU_DIST call the BLAS that it brings along.
@@ -45,3 +45,6 @@ if(PANELLU_OPENBLAS)
 endif()
 target_link_libraries(panellu_superlu INTERFACE ${brought_along})
 set_target_properties(panellu_superlu PROPERTIES PLU_SYSTEM_LIBRARIES "${brought_along}")
+
+include(Prefix.cmake)
+plu_superlu_prefix()

@@ -17,6 +17,12 @@ static int check_options(plu_slu_job *job) {
         if (fields[k].value < 0 || fields[k].value > fields[k].last)
             return plu_slu_fail(job, PLU_SLU_BAD_OPTIONS, "%s is %d, but has to be from 0 to %d", fields[k].name,
                                 fields[k].value, fields[k].last);
+    if (o->SolveOnly != NO)
+        return plu_slu_fail(job, PLU_SLU_BAD_OPTIONS, "SolveOnly is YES, but PanelLU cannot take L and U from A");
+    if (o->ILU_level != SLU_EMPTY)
+        return plu_slu_fail(job, PLU_SLU_BAD_OPTIONS,
+                            "ILU_level is %d, but PanelLU has no incomplete factors; set it to SLU_EMPTY",
+                            o->ILU_level);
     return 0;
 }
 

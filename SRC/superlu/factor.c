@@ -6,7 +6,7 @@ static plu_sparse view_of(const plu_slu_job *job, const NRformat_loc *a) {
     static const int_t no_rows[1] = {0};
     return (plu_sparse){.rows = a->m_loc,
                         .cols = job->n,
-                        .nnz = a->nnz_loc,
+                        .nnz = plu_slu_entries(a),
                         .row = a->m_loc == 0 ? no_rows : a->rowptr,
                         .col = a->colind,
                         .values = a->nzval,
@@ -36,10 +36,11 @@ static int plan_row_moves(plu_slu_job *job) {
 }
 
 static int name_rows(plu_slu_job *job, const NRformat_loc *a, int_t **row) {
-    bool sound = a->m_loc == 0 ? a->nnz_loc == 0 : a->rowptr && a->rowptr[0] == 0 && a->rowptr[a->m_loc] == a->nnz_loc;
+    bool sound = a->m_loc == 0 || (a->rowptr && a->rowptr[0] == 0 && a->rowptr[a->m_loc] <= a->nnz_loc);
     for (int_t i = 0; sound && i < a->m_loc; i++) sound = a->rowptr[i] <= a->rowptr[i + 1];
-    if (!sound) return plu_slu_fail(job, PLU_SLU_BAD_A, "rank %d: rowptr does not rise from 0 to nnz_loc", job->rank);
-    if (!PLU_SLU_NEW(*row, a->nnz_loc)) return plu_slu_no_memory(job);
+    if (!sound)
+        return plu_slu_fail(job, PLU_SLU_BAD_A, "rank %d: rowptr does not rise from 0 to at most nnz_loc", job->rank);
+    if (!PLU_SLU_NEW(*row, plu_slu_entries(a))) return plu_slu_no_memory(job);
     for (int_t i = 0; i < a->m_loc; i++)
         for (int_t k = a->rowptr[i]; k < a->rowptr[i + 1]; k++) (*row)[k] = job->scale_perm->perm_r[a->fst_row + i];
     return 0;
@@ -165,6 +166,7 @@ int plu_slu_factor(plu_slu_job *job) {
     plu_slu_scale_perm *sp = job->scale_perm;
     double analyses = plu_slu_result(job, "analyses");
     f->factored = false;
+    plu_slu_stop_projecting(f);
     PLU_SLU_CHECK(plu_slu_configure_factoring(job));
     PLU_SLU_CHECK(job->whole ? factor_whole(job) : factor_rows(job, job->a->Store));
     bool sound = true;

@@ -48,7 +48,16 @@ void superlu_gridinit(MPI_Comm parent, int nprow, int npcol, gridinfo_t *grid) {
     *grid = lay_out(first_ranks(parent, nprow, npcol, 1), nprow, npcol);
 }
 
-/* Ranks may come with different maps, for disjoint grids; each map's first entry tells them apart. */
+/* Ranks may come with different maps, for disjoint grids; each map's first entry, its `color`, tells them apart. */
+static superlu_scope_t mapped_ranks(MPI_Comm parent, int color, int place, int count) {
+    superlu_scope_t members = split(parent, color, place);
+    if (members.Iam < 0 || members.Np == count) return members;
+    if (members.Iam == 0)
+        (void)fprintf(stderr, "PanelLU: the map of a grid of %d ranks names %d distinct ones\n", count, members.Np);
+    MPI_Comm_free(&members.comm);
+    return (superlu_scope_t){MPI_COMM_NULL, 0, -1};
+}
+
 void superlu_gridmap(MPI_Comm parent, int nprow, int npcol, int usermap[], int ldumap, gridinfo_t *grid) {
     superlu_scope_t all = whole(parent);
     int place = -1, color = 0;
@@ -57,24 +66,28 @@ void superlu_gridmap(MPI_Comm parent, int nprow, int npcol, int usermap[], int l
         for (int k = 0; k < nprow * npcol; k++)
             if (usermap[k / npcol + k % npcol * ldumap] == all.Iam) place = k;
     }
-    superlu_scope_t members = split(parent, color, place);
-    if (members.Iam >= 0 && members.Np != nprow * npcol) {
-        if (members.Iam == 0)
-            (void)fprintf(stderr, "PanelLU: the map of a %d x %d grid names %d distinct ranks\n", nprow, npcol,
-                          members.Np);
-        MPI_Comm_free(&members.comm);
-        members = (superlu_scope_t){MPI_COMM_NULL, 0, -1};
-    }
-    *grid = lay_out(members, nprow, npcol);
+    *grid = lay_out(mapped_ranks(parent, color, place, place < 0 ? 0 : nprow * npcol), nprow, npcol);
 }
 
-void superlu_gridinit3d(MPI_Comm parent, int nprow, int npcol, int npdep, gridinfo3d_t *grid) {
-    superlu_scope_t members = first_ranks(parent, nprow, npcol, npdep);
+static void lay_out_layers(superlu_scope_t members, int nprow, int npcol, int npdep, gridinfo3d_t *grid) {
     int area = members.Iam < 0 ? 1 : nprow * npcol, layer = members.Iam / area, place = members.Iam % area;
     *grid = (gridinfo3d_t){.comm = members.comm, .iam = members.Iam, .nprow = nprow, .npcol = npcol, .npdep = npdep};
     grid->zscp = split(members.comm, place, layer);
     grid->grid2d = lay_out(split(members.comm, layer, place), nprow, npcol);
     grid->rscp = grid->grid2d.rscp, grid->cscp = grid->grid2d.cscp;
+}
+
+void superlu_gridinit3d(MPI_Comm parent, int nprow, int npcol, int npdep, gridinfo3d_t *grid) {
+    lay_out_layers(first_ranks(parent, nprow, npcol, npdep), nprow, npcol, npdep, grid);
+}
+
+void superlu_gridmap3d(MPI_Comm parent, int nprow, int npcol, int npdep, int usermap[], gridinfo3d_t *grid) {
+    superlu_scope_t all = whole(parent);
+    int count = fits(all, nprow, npcol, npdep) && usermap ? nprow * npcol * npdep : 0, place = -1;
+    for (int k = 0; k < count; k++)
+        if (usermap[k] == all.Iam) place = k;
+    int color = count > 0 ? SUPERLU_MAX(usermap[0], 0) : 0;
+    lay_out_layers(mapped_ranks(parent, color, place, count), nprow, npcol, npdep, grid);
 }
 
 /* A grid that was never made may be all zeros. */

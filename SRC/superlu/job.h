@@ -32,6 +32,7 @@ typedef struct plu_slu_factors {
     int64_t n, rows;  /* as last factored */
     int *given_order; /* the perm_c that the solver was last given, or NULL */
     int64_t given_length;
+    int64_t null_vectors;              /* those that the solver projects by */
     int *perm_r, *perm_c;              /* the solver's own */
     bool interchanged;                 /* perm_r holds interchanges, which new values may undo */
     double plans[2];                   /* the counts of analyses and of added factorizations that they go with */
@@ -111,6 +112,10 @@ void plu_slu_share_solution(const plu_slu_job *job);
 int plu_slu_factor(plu_slu_job *job);
 /* Brings perm_r and perm_c up to date with the factors. */
 int plu_slu_publish_orders(plu_slu_job *job, bool refactored);
+
+/* projection.c */
+plu_status plu_slu_solve_or_project(const plu_slu_job *job, plu_transpose op, const plu_dense *b, const plu_dense *x);
+void plu_slu_stop_projecting(plu_slu_factors *factors);
 
 /* solve.c */
 int plu_slu_solve(plu_slu_job *job);

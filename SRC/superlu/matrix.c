@@ -26,6 +26,40 @@ void SLU_NAME(Create_CompCol_Matrix_dist)(SuperMatrix *A, int_t m, int_t n, int_
     *A = (SuperMatrix){stype, dtype, mtype, m, n, store};
 }
 
+void SLU_NAME(Create_Dense_Matrix_dist)(SuperMatrix *X, int_t m, int_t n, element *x, int_t ldx, Stype_t stype,
+                                        Dtype_t dtype, Mtype_t mtype) {
+    DNformat *store = malloc(sizeof *store);
+    if (store) *store = (DNformat){ldx, x};
+    *X = (SuperMatrix){stype, dtype, mtype, m, n, store};
+}
+
+/* While the columns are being filled, colptr[j + 1] is where the next entry of column j goes. */
+void SLU_NAME(CompRow_to_CompCol_dist)(int_t m, int_t n, int_t nnz, element *by_rows, int_t *colind, int_t *rowptr,
+                                       element **by_columns, int_t **rowind, int_t **colptr) {
+    element *values = SLU_OF_ELEMENTS(Malloc_dist)(nnz);
+    int_t *rows = intMalloc_dist(nnz), *starts = plu_slu_allocate((int64_t)n + 2, sizeof *starts, true);
+    bool sound = values && rows && starts && m >= 0 && n >= 0 && rowptr[0] == 0 && rowptr[m] <= nnz;
+    for (int_t i = 0; sound && i < m; i++) sound = rowptr[i] <= rowptr[i + 1];
+    for (int_t k = 0; sound && k < rowptr[m]; k++) sound = colind[k] >= 0 && colind[k] < n;
+    *by_columns = sound ? values : NULL;
+    *rowind = sound ? rows : NULL;
+    *colptr = sound ? starts : NULL;
+    if (!sound) {
+        free(values);
+        free(rows);
+        free(starts);
+        return;
+    }
+    for (int_t k = 0; k < rowptr[m]; k++) starts[colind[k] + 2]++;
+    for (int_t j = 0; j < n; j++) starts[j + 2] += starts[j + 1];
+    for (int_t i = 0; i < m; i++)
+        for (int_t k = rowptr[i]; k < rowptr[i + 1]; k++) {
+            int_t at = starts[colind[k] + 1]++;
+            rows[at] = i;
+            values[at] = by_rows[k];
+        }
+}
+
 void SLU_NAME(Clone_CompRowLoc_Matrix_dist)(SuperMatrix *A, SuperMatrix *B) {
     const NRformat_loc *a = A->Store;
     NRformat_loc *b = malloc(sizeof *b);
@@ -52,14 +86,14 @@ void SLU_NAME(Zero_CompRowLoc_Matrix_dist)(SuperMatrix *A) {
 void SLU_NAME(ScaleAdd_CompRowLoc_Matrix_dist)(SuperMatrix *A, SuperMatrix *B, element c) {
     const NRformat_loc *a = A->Store, *b = B->Store;
     scalar *values = a->nzval;
-    for (int_t k = 0; k < a->nnz_loc; k++) values[k] = scalar_of(c) * values[k] + scalars(b->nzval)[k];
+    for (int_t k = 0; k < plu_slu_entries(a); k++) values[k] = scalar_of(c) * values[k] + scalars(b->nzval)[k];
 }
 
 /* Duplicates are summed, so only the first of a diagonal entry gets the 1. */
 void SLU_NAME(ScaleAddId_CompRowLoc_Matrix_dist)(SuperMatrix *A, element c) {
     const NRformat_loc *a = A->Store;
     scalar *values = a->nzval;
-    for (int_t k = 0; k < a->nnz_loc; k++) values[k] *= scalar_of(c);
+    for (int_t k = 0; k < plu_slu_entries(a); k++) values[k] *= scalar_of(c);
     for (int_t i = 0; i < a->m_loc; i++) {
         int_t k = a->rowptr[i];
         while (k < a->rowptr[i + 1] && a->colind[k] != a->fst_row + i) k++;
@@ -70,7 +104,7 @@ void SLU_NAME(ScaleAddId_CompRowLoc_Matrix_dist)(SuperMatrix *A, element c) {
 int SLU_AFFIX(file_, Print_CompRowLoc_Matrix_dist)(FILE *file, SuperMatrix *A) {
     const NRformat_loc *a = A->Store;
     (void)fprintf(file, IFMT " rows from row " IFMT " of a " IFMT " x " IFMT " matrix, with " IFMT " entries\n",
-                  a->m_loc, a->fst_row, A->nrow, A->ncol, a->nnz_loc);
+                  a->m_loc, a->fst_row, A->nrow, A->ncol, plu_slu_entries(a));
     for (int_t i = 0; i < a->m_loc; i++)
         for (int_t k = a->rowptr[i]; k < a->rowptr[i + 1]; k++) {
             double complex value = scalars(a->nzval)[k];
@@ -79,6 +113,10 @@ int SLU_AFFIX(file_, Print_CompRowLoc_Matrix_dist)(FILE *file, SuperMatrix *A) {
             (void)fputc('\n', file);
         }
     return ferror(file) ? -1 : 0;
+}
+
+int SLU_NAME(Print_CompRowLoc_Matrix_dist)(SuperMatrix *A) {
+    return SLU_AFFIX(file_, Print_CompRowLoc_Matrix_dist)(stdout, A);
 }
 
 void SLU_NAME(Copy_Dense_Matrix_dist)(int_t m, int_t n, element *from, int_t ld_from, element *to, int_t ld_to) {

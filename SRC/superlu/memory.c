@@ -17,6 +17,7 @@ void plu_slu_copy_columns(plu_type type, int64_t rows, int64_t cols, const void 
 }
 
 void *superlu_malloc_dist(size_t bytes) { return malloc(bytes > 0 ? bytes : 1); }
+void superlu_free_dist(void *block) { free(block); }
 int_t *intMalloc_dist(int_t count) { return plu_slu_allocate(count, sizeof(int_t), false); }
 int_t *intCalloc_dist(int_t count) { return plu_slu_allocate(count, sizeof(int_t), true); }
 int *int32Malloc_dist(int count) { return plu_slu_allocate(count, sizeof(int), false); }

@@ -37,6 +37,12 @@ static inline MPI_Datatype plu_slu_mpi_type(plu_type type) {
     return type == PLU_FLOAT ? MPI_FLOAT : type == PLU_DOUBLE ? MPI_DOUBLE : MPI_C_DOUBLE_COMPLEX;
 }
 
+/* nnz_loc may be only the capacity of the arrays. */
+static inline int_t plu_slu_entries(const NRformat_loc *a) {
+    if (a->m_loc <= 0) return 0;
+    return a->rowptr ? SUPERLU_MIN(a->rowptr[a->m_loc], a->nnz_loc) : a->nnz_loc;
+}
+
 /* Whether the condition holds on every rank. */
 static inline bool plu_slu_all(MPI_Comm comm, bool condition) {
     int holds = condition;

@@ -64,7 +64,7 @@ static real largest_of_all(real own, MPI_Comm comm) {
 
 static real largest_entry(const NRformat_loc *a, MPI_Comm comm) {
     real largest = 0;
-    for (int_t k = 0; k < a->nnz_loc; k++) largest = larger(largest, SLU_ABS(scalars(a->nzval)[k]));
+    for (int_t k = 0; k < plu_slu_entries(a); k++) largest = larger(largest, SLU_ABS(scalars(a->nzval)[k]));
     return largest_of_all(largest, comm);
 }
 
@@ -81,7 +81,7 @@ static real largest_row(const NRformat_loc *a, MPI_Comm comm) {
 static real largest_column(const NRformat_loc *a, int_t n, MPI_Comm comm) {
     real *sums = NULL, largest = (real)NAN;
     if (plu_slu_all(comm, PLU_SLU_NEW(sums, n))) {
-        for (int_t k = 0; k < a->nnz_loc; k++) sums[a->colind[k]] += SLU_ABS(scalars(a->nzval)[k]);
+        for (int_t k = 0; k < plu_slu_entries(a); k++) sums[a->colind[k]] += SLU_ABS(scalars(a->nzval)[k]);
         MPI_Allreduce(MPI_IN_PLACE, sums, (int)n, SLU_MPI_REAL, MPI_SUM, comm);
         largest = 0;
         for (int_t j = 0; j < n; j++) largest = larger(largest, sums[j]);
@@ -93,7 +93,7 @@ static real largest_column(const NRformat_loc *a, int_t n, MPI_Comm comm) {
 static real frobenius(const NRformat_loc *a, MPI_Comm comm) {
     double unit = largest_entry(a, comm), sum = 0;
     if (unit == 0 || !isfinite(unit)) return (real)unit;
-    for (int_t k = 0; k < a->nnz_loc; k++) sum += pow(SLU_ABS(scalars(a->nzval)[k]) / unit, 2);
+    for (int_t k = 0; k < plu_slu_entries(a); k++) sum += pow(SLU_ABS(scalars(a->nzval)[k]) / unit, 2);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, comm);
     return (real)(unit * sqrt(sum));
 }

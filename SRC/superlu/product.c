@@ -8,7 +8,7 @@ void SLU_PNAME(gsmv_init)(SuperMatrix *A, int_t *row_to_proc, gridinfo_t *grid, 
     int *first = NULL;
     comm->exchange = NULL;
     if (plu_slu_blocks(grid->comm, A->ncol, a->fst_row, a->m_loc, &first) == PLU_OK)
-        comm->exchange = plu_slu_exchange_new(grid->comm, first, SLU_TYPE, a->nnz_loc, a->colind);
+        comm->exchange = plu_slu_exchange_new(grid->comm, first, SLU_TYPE, plu_slu_entries(a), a->colind);
     free(first);
 }
 

@@ -48,6 +48,26 @@ static int bound_errors(plu_slu_job *job, plu_transpose op, const plu_dense *b, 
     return info;
 }
 
+/* The solver reports only its worst column, and that for the projected B. Its figure caps the others because, for a
+ * singular A, it excuses the rows whose terms all vanish. */
+static int measure_columns(plu_slu_job *job, plu_transpose op, const plu_dense *b, const plu_dense *x, double *errors) {
+    const plu_slu_factors *f = job->factors;
+    bool wanted = job->options->IterRefine != NOREFINE, projected = f->null_vectors > 0;
+    double worst = plu_slu_result(job, "backward_error");
+    errors[0] = worst;
+    if (!projected && (!wanted || x->cols == 1)) return 0;
+    PLU_SLU_CHECK(plu_slu_info(job, plu_backward_error(f->solver, op, b, x, errors), PLU_SLU_BAD_B));
+    for (int64_t j = 0; j < x->cols; j++) {
+        if (projected) worst = fmax(worst, errors[j]);
+        errors[j] = fmin(worst, errors[j]);
+    }
+    if (!projected) return 0;
+    return plu_slu_fail(job, 0,
+                        "A is singular, with a rank deficiency of %" PRId64 ", so X solves for B projected onto the "
+                        "range; for B as given the backward error is %.1e",
+                        f->null_vectors, worst);
+}
+
 static void record(const plu_slu_job *job) {
     SuperLUStat_t *stat = job->stat;
     if (!stat || !stat->utime || !stat->ops) return;
@@ -59,7 +79,8 @@ static void record(const plu_slu_job *job) {
 }
 
 /* The factors are those of Pr R A C, so a transposed solve meets the three in the opposite order. */
-static int solve_into(plu_slu_job *job, const plu_dense *given, const plu_dense *b, const plu_dense *x) {
+static int solve_into(plu_slu_job *job, const plu_dense *given, const plu_dense *b, const plu_dense *x,
+                      double *errors) {
     static const plu_transpose ops[] = {PLU_NO_TRANSPOSE, PLU_TRANSPOSE, PLU_CONJUGATE_TRANSPOSE};
     plu_slu_factors *f = job->factors;
     plu_transpose op = ops[job->options->Trans];
@@ -67,10 +88,10 @@ static int solve_into(plu_slu_job *job, const plu_dense *given, const plu_dense 
     plu_slu_copy_columns(job->type, b->rows, b->cols, given->values, given->ld, b->values, b->rows);
     scale_rows(scale_of(job, plain ? ROW : COL), b);
     if (plain) move_rows(job, f->to_pivot_rows, b);
-    plu_status status = plu_solve(f->solver, op, b, x);
+    plu_status status = plu_slu_solve_or_project(job, op, b, x);
     record(job);
     PLU_SLU_CHECK(plu_slu_info(job, status, PLU_SLU_BAD_B));
-    double error = plu_slu_result(job, "backward_error");
+    PLU_SLU_CHECK(measure_columns(job, op, b, x, errors));
     if (job->error_bounds) PLU_SLU_CHECK(bound_errors(job, op, b, x));
     PLU_SLU_CHECK(plu_slu_publish_orders(job, false));
     if (!plain) move_rows(job, f->from_pivot_rows, x);
@@ -78,7 +99,7 @@ static int solve_into(plu_slu_job *job, const plu_dense *given, const plu_dense 
 
     plu_slu_copy_columns(job->type, x->rows, x->cols, x->values, x->rows, given->values, given->ld);
     for (int j = 0; job->backward_errors && job->options->IterRefine != NOREFINE && j < job->nrhs; j++)
-        plu_slu_put(job->backward_errors, plu_slu_real_type(job->type), j, error);
+        plu_slu_put(job->backward_errors, plu_slu_real_type(job->type), j, errors[j]);
     return 0;
 }
 
@@ -89,10 +110,12 @@ int plu_slu_solve(plu_slu_job *job) {
                              job->ldb, .type = job->type};
     const plu_dense b = {job->rows, job->nrhs, plu_slu_allocate(count, size, false), .type = job->type};
     const plu_dense x = {job->rows, job->nrhs, plu_slu_allocate(count, size, false), .type = job->type};
-    int info = plu_slu_allocated(job, b.values && x.values);
-    if (info == 0) info = solve_into(job, &given, &b, &x);
+    double *errors = NULL;
+    int info = plu_slu_allocated(job, b.values && x.values && PLU_SLU_NEW(errors, job->nrhs));
+    if (info == 0) info = solve_into(job, &given, &b, &x, errors);
     if (info == 0 && job->whole) plu_slu_share_solution(job);
     free(b.values);
     free(x.values);
+    free(errors);
     return info;
 }

@@ -64,6 +64,18 @@ void SLU_NAME(SolveFinalize)(superlu_dist_options_t *options, solve_struct *SOLV
     *sv = (solve_struct){0};
 }
 
+int_t SLU_NAME(QuerySpace_dist)(int_t n, lu_struct *LUstruct, gridinfo_t *grid, SuperLUStat_t *stat,
+                                superlu_dist_mem_usage_t *usage) {
+    (void)n, (void)grid, (void)stat;
+    const plu_slu_job job = {.factors = LUstruct ? LUstruct->Llu : NULL};
+    int ranks = 1;
+    if (job.factors && job.factors->solver) MPI_Group_size(job.factors->group, &ranks);
+    float bytes = (float)(plu_slu_result(&job, "factor_bytes") / ranks);
+    int64_t entries = (int64_t)plu_slu_result(&job, "factor_nnz") / ranks;
+    *usage = (superlu_dist_mem_usage_t){bytes, bytes, .nnzL = entries / 2, .nnzU = entries - entries / 2};
+    return 0;
+}
+
 /* A is never gathered on one layer, so there is nothing to free; and SOLVEstruct may still be garbage. */
 void SLU_NAME(Destroy_A3d_gathered_on_2d)(solve_struct *SOLVEstruct, gridinfo3d_t *grid) {
     (void)SOLVEstruct, (void)grid;

@@ -2,12 +2,12 @@
 #include "job.h"
 
 static int check_columns(plu_slu_job *job, const NCformat *a) {
-    if (!a->colptr || a->colptr[0] != 0 || a->colptr[job->n] != a->nnz || (a->nnz > 0 && (!a->rowind || !a->nzval)))
-        return plu_slu_fail(job, PLU_SLU_BAD_A, "an array of A is NULL, or colptr does not run from 0 to nnz");
+    if (!a->colptr || a->colptr[0] != 0 || a->colptr[job->n] > a->nnz || (a->nnz > 0 && (!a->rowind || !a->nzval)))
+        return plu_slu_fail(job, PLU_SLU_BAD_A, "an array of A is NULL, or colptr does not run from 0 to at most nnz");
     for (int64_t j = 0; j < job->n; j++)
         if (a->colptr[j] > a->colptr[j + 1])
             return plu_slu_fail(job, PLU_SLU_BAD_A, "colptr falls after column %" PRId64, j);
-    for (int64_t k = 0; k < a->nnz; k++)
+    for (int64_t k = 0; k < a->colptr[job->n]; k++)
         if (a->rowind[k] < 0 || a->rowind[k] >= job->n)
             return plu_slu_fail(job, PLU_SLU_BAD_A, "rowind[%" PRId64 "] is " IFMT ", outside 0 to %" PRId64, k,
                                 a->rowind[k], job->n - 1);
@@ -22,7 +22,7 @@ static bool owns(const NRformat_loc *rows, int_t row) {
 static int extract(plu_slu_job *job, const NCformat *a, NRformat_loc *rows) {
     PLU_SLU_CHECK(check_columns(job, a));
     if (!PLU_SLU_NEW(rows->rowptr, job->rows + 2)) return plu_slu_no_memory(job);
-    for (int_t k = 0; k < a->nnz; k++)
+    for (int_t k = 0; k < a->colptr[job->n]; k++)
         if (owns(rows, a->rowind[k])) rows->rowptr[a->rowind[k] - rows->fst_row + 2]++, rows->nnz_loc++;
     for (int_t i = 0; i < rows->m_loc; i++) rows->rowptr[i + 2] += rows->rowptr[i + 1];
     rows->nzval = plu_slu_allocate(rows->nnz_loc, plu_slu_size(job->type), false);

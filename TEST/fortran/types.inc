@@ -85,6 +85,9 @@ contains
     call ok(s, plu_forward_error(s, b, x, bounds))
     call ok(s, plu_forward_error(s, b(:, 2), x(:, 2), bound))
     call expect(bounds(1) < tolerance .and. bounds(2) > 0.4 .and. bound > 0.4, 'forward errors')
+    call ok(s, plu_backward_error(s, b, x, bounds))
+    call ok(s, plu_backward_error(s, b(:, 2), x(:, 2), bound))
+    call expect(bounds(1) < tolerance .and. bounds(2) > 0.1 .and. bound > 0.1, 'backward errors')
   end subroutine
 
   subroutine test_factors()

@@ -11,7 +11,7 @@ if(PANELLU_HAVE_MPI)
     list(APPEND environment MPICC=${MPI_C_COMPILER} MPIFC=${MPI_Fortran_COMPILER})
 endif()
 
-set(users headers interface samples with-cmake with-make with-pkg-config)
+set(users headers interface samples with-cmake with-make with-pkg-config as-superlu)
 foreach(script install-and-move packages ${users})
     string(REPLACE - _ name ${script})
     add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR})

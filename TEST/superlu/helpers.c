@@ -85,10 +85,38 @@ static void whole_matrices(test_system *s) {
     for (int k = 0; k < 4; k++) Destroy_CompCol_Matrix_dist(&all[k]);
 }
 
+/* The 2 x 3 matrix [1 0 2; 0 0 3]. */
+static void conversions(void) {
+    scalar by_rows[] = {2, 1, 3};
+    int_t colind[] = {2, 0, 2}, rowptr[] = {0, 2, 3}, *rowind = NULL, *colptr = NULL;
+    element *values = NULL;
+    SuperMatrix dense;
+    SLU_NAME(CompRow_to_CompCol_dist)(2, 3, 3, (element *)by_rows, colind, rowptr, &values, &rowind, &colptr);
+    PLU_EXPECT(memcmp(colptr, (int_t[]){0, 1, 1, 3}, 4 * sizeof *colptr) == 0);
+    for (int k = 0; k < 3; k++) PLU_EXPECT(scalars(values)[k] == k + 1 && rowind[k] == k / 2);
+    SLU_NAME(Create_Dense_Matrix_dist)(&dense, 2, 1, values, 3, SLU_DN, SLU_DTYPE, SLU_GE);
+    PLU_EXPECT(dense.nrow == 2 && ((DNformat *)dense.Store)->lda == 3 && ((DNformat *)dense.Store)->nzval == values);
+    Destroy_SuperMatrix_Store_dist(&dense);
+    superlu_free_dist(values);
+    superlu_free_dist(rowind);
+    superlu_free_dist(colptr);
+    SLU_NAME(CompRow_to_CompCol_dist)(2, 2, 3, (element *)by_rows, colind, rowptr, &values, &rowind, &colptr);
+    PLU_EXPECT(!values && !rowind && !colptr);
+}
+
+static void memory_in_use(test_system *s) {
+    superlu_dist_mem_usage_t usage;
+    PLU_EXPECT(SLU_NAME(QuerySpace_dist)(N, &s->lu, s->grid, &s->stat, &usage) == 0 && usage.total == 0);
+    PLU_EXPECT(solves(s, 1) && SLU_NAME(QuerySpace_dist)(N, &s->lu, s->grid, &s->stat, &usage) == 0);
+    PLU_EXPECT(usage.for_lu == s->stat.current_buffer && usage.for_lu > N * sizeof(element) && usage.nnzL > 0);
+}
+
 void test_helpers(gridinfo_t *grid) {
     test_system s;
     open_system(&s, grid);
     products(&s);
+    conversions();
+    memory_in_use(&s);
     whole_matrices(&s);
     close_system(&s);
 }

@@ -39,6 +39,13 @@ static void layers(int rank) {
     superlu_gridexit3d(&grid);
 }
 
+static void mapped_layers(int rank) {
+    gridinfo3d_t grid;
+    superlu_gridmap3d(MPI_COMM_WORLD, 1, 1, 2, (int[]){3, 1}, &grid);
+    PLU_EXPECT(rank % 2 == 0 ? grid.iam == -1 : grid.iam == (rank == 1) && grid.zscp.Iam == grid.iam);
+    superlu_gridexit3d(&grid);
+}
+
 int main(int argc, char **argv) {
     gridinfo_t grid;
     int rank = 0;
@@ -47,12 +54,15 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     superlu_gridinit(MPI_COMM_WORLD, 2, 2, &grid);
     PLU_EXPECT(grid.iam == rank && grid.rscp.Iam == rank % 2 && grid.cscp.Iam == rank / 2);
+    PLU_EXPECT(MYROW(rank, &grid) == grid.cscp.Iam && MYCOL(rank, &grid) == grid.rscp.Iam);
+    PLU_EXPECT((PNUM(grid.cscp.Iam, grid.rscp.Iam, &grid) == rank) == TRUE);
     test_sweep(&grid, 0, 5);
     test_traps(&grid);
     test_helpers(&grid);
     superlu_gridexit(&grid);
     disjoint_grids(rank);
     layers(rank);
+    mapped_layers(rank);
     MPI_Finalize();
     return plu_test_finish();
 }

@@ -30,6 +30,15 @@ static void bad_arguments(test_system *s) {
     SLU_PNAME(gssvx)
     (&s->options, &s->a, &s->sp, s->b, last ? 1 : LD, 1, s->grid, &s->lu, &s->sv, s->berr, &s->stat, &info);
     PLU_EXPECT(info == -5);
+    s->options.SolveOnly = YES;
+    PLU_EXPECT(fails(s, 1) == -1 && strstr(s->stat.panellu.message, "SolveOnly"));
+    s->options.SolveOnly = NO;
+    s->options.ILU_level = 0;
+    PLU_EXPECT(fails(s, 1) == -1 && strstr(s->stat.panellu.message, "ILU_level"));
+    s->options.ILU_level = SLU_EMPTY;
+    s->rows->nnz_loc -= last;
+    PLU_EXPECT(fails(s, 1) == -2);
+    s->rows->nnz_loc += last;
     s->options.ColPerm = MY_PERMC;
     PLU_EXPECT(fails(s, 1) == -3);
     s->options.ColPerm = NATURAL;
@@ -117,6 +126,73 @@ static long double backward_error(const test_system *s, const element *given) {
     return worst;
 }
 
+static double largest(const test_system *s, double own) {
+    MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_DOUBLE, MPI_MAX, s->grid->comm);
+    return own;
+}
+
+/* B = A X + offset, whose projection is A X since the left null vector is constant. The least solution is X - mean. */
+static void solve_off_range(test_system *s, real offset) {
+    int first = (int)s->rows->fst_row, count = (int)s->rows->m_loc;
+    element given[LD];
+    scalar mean = 0;
+    for (int i = 0; i < N; i++) mean += exact(i, 0) / N;
+    pose(s, first, count);
+    for (int i = 0; i < count; i++) scalars(s->b)[i] += offset;
+    memcpy(given, s->b, sizeof given);
+    PLU_EXPECT(drive(s, 2) == 0 && strstr(s->stat.panellu.message, "projected"));
+    for (int i = 0; i < count; i++)
+        PLU_EXPECT(SLU_ABS(scalars(s->b)[i] + mean - exact(first + i, 0)) <= 500 * SLU_EPSILON);
+    double error = largest(s, (double)backward_error(s, given));
+    if (s->options.IterRefine == NOREFINE) return;
+    PLU_EXPECT_THAT(fabs(s->berr[0] - error) <= 4 * SLU_EPSILON, "berr %g, true %g", s->berr[0], error);
+    PLU_EXPECT(error > offset / 100 && s->berr[1] <= 50 * SLU_EPSILON);
+}
+
+static void projected(test_system *s) {
+    s->options.ReplaceTinyPivot = YES;
+    laplacian(s, true, 0);
+    solve_off_range(s, (real)sqrt(SLU_EPSILON));
+    solve_off_range(s, (real)pow(SLU_EPSILON, 0.6));
+    s->options.IterRefine = NOREFINE;
+    solve_off_range(s, 1);
+    s->options.IterRefine = SLU_DOUBLE;
+    s->options.Fact = FACTORED;
+    solve_off_range(s, 1);
+    s->options.ReplaceTinyPivot = NO;
+    for (int i = 0; i < LD; i++) scalars(s->b)[i] = 1;
+    PLU_EXPECT(fails(s, 1) > 0);
+    s->options.ReplaceTinyPivot = YES;
+    solve_off_range(s, 1);
+    s->options.Fact = SamePattern;
+    fill(s, 1);
+    PLU_EXPECT(solves(s, 1) && !*s->stat.panellu.message);
+}
+
+static void error_of_each_column(test_system *s) {
+    pose(s, (int)s->rows->fst_row, (int)s->rows->m_loc);
+    for (int i = 0; i < s->rows->m_loc; i++) {
+        scalars(s->b)[i] /= 7;
+        scalars(s->b)[LD + i] = 0;
+    }
+    PLU_EXPECT(drive(s, 2) == 0 && s->berr[0] > 0 && s->berr[1] == 0);
+}
+
+/* SUNDIALS gives the length of its arrays as nnz_loc, and never writes their ends. */
+static void spare_capacity(test_system *s) {
+    NRformat_loc *a = s->rows;
+    real norm = SLU_PNAME(langs)("1", &s->a, s->grid);
+    product_struct product;
+    a->colind[a->nnz_loc] = -7;
+    scalars(a->nzval)[a->nnz_loc++] = NAN;
+    PLU_EXPECT(solves(s, 1) && SLU_PNAME(langs)("1", &s->a, s->grid) == norm);
+    SLU_PNAME(gsmv_init)(&s->a, NULL, s->grid, &product);
+    PLU_EXPECT(product.exchange != NULL);
+    SLU_PNAME(gsmv_finalize)(&product);
+    s->options.RowPerm = MY_PERMR;
+    PLU_EXPECT(solves(s, 1));
+}
+
 /* Without interchanges, a second pivot that nearly cancels leaves an error that only refinement can remove.
  * This A has a condition number above 100, so it is the backward error that is held to the solver's tolerance. */
 static void refinement_declined(test_system *s) {
@@ -175,9 +251,10 @@ static void duplicates_and_no_rows(test_system *s) {
 }
 
 void test_traps(gridinfo_t *grid) {
-    void (*const tests[])(test_system *) = {bad_arguments,         singular,        inertia,
-                                            refinement_declined,   changed_pattern, scaled_by_the_caller,
-                                            duplicates_and_no_rows};
+    void (*const tests[])(test_system *) = {bad_arguments,          singular,        inertia,
+                                            refinement_declined,    changed_pattern, scaled_by_the_caller,
+                                            duplicates_and_no_rows, projected,       error_of_each_column,
+                                            spare_capacity};
     for (size_t k = 0; k < sizeof tests / sizeof *tests; k++) {
         test_system s;
         open_system(&s, grid);

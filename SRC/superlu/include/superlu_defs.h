@@ -53,6 +53,15 @@ typedef struct {
 
 #define SuperLU_MPI_DOUBLE_COMPLEX MPI_C_DOUBLE_COMPLEX
 #define SLU_EMPTY (-1)
+#ifndef FALSE
+#define FALSE 0
+#endif
+#ifndef TRUE
+#define TRUE 1
+#endif
+#define MYROW(iam, grid) ((iam) / (grid)->npcol)
+#define MYCOL(iam, grid) ((iam) % (grid)->npcol)
+#define PNUM(row, column, grid) ((row) * (grid)->npcol + (column))
 #define MAX_SUPER_SIZE 512 /* for a program's own sp_ienv_dist; PanelLU has no such limit */
 #define SUPERLU_MALLOC(bytes) superlu_malloc_dist(bytes)
 #define SUPERLU_FREE(pointer) free(pointer)
@@ -121,7 +130,7 @@ typedef struct {
     Dtype_t Dtype;
     Mtype_t Mtype;
     int_t nrow, ncol; /* of the whole matrix */
-    void *Store;      /* an NCformat or an NRformat_loc */
+    void *Store;      /* an NCformat, an NRformat_loc or a DNformat */
 } SuperMatrix;
 
 /* A whole matrix by columns, counted from 0. */
@@ -131,12 +140,19 @@ typedef struct {
     int_t *rowind, *colptr;
 } NCformat;
 
-/* One rank's rows. rowptr starts at 0, and colind is global. The blocks ascend with the rank, and may be empty. */
+/* One rank's rows. rowptr starts at 0, and colind is global. The blocks ascend with the rank, and may be empty.
+ * nnz_loc is the length of the arrays, which may exceed rowptr[m_loc]. */
 typedef struct {
     int_t nnz_loc, m_loc, fst_row;
     void *nzval;
     int_t *rowptr, *colind;
 } NRformat_loc;
+
+/* A dense matrix by columns. */
+typedef struct {
+    int_t lda;
+    void *nzval;
+} DNformat;
 
 typedef struct {
     MPI_Comm comm;
@@ -194,6 +210,13 @@ typedef struct {
     } panellu;
 } SuperLUStat_t;
 
+/* This rank's even share of the factors. */
+typedef struct {
+    float for_lu, total; /* bytes */
+    int expansions;      /* 0 */
+    int64_t nnzL, nnzU;  /* entries stored */
+} superlu_dist_mem_usage_t;
+
 /* Callers pass these on, or free their members, which are always NULL. */
 typedef struct {
     int_t *xsup, *supno;
@@ -206,6 +229,8 @@ typedef struct {
 void superlu_gridinit(MPI_Comm parent, int nprow, int npcol, gridinfo_t *grid);
 void superlu_gridmap(MPI_Comm parent, int nprow, int npcol, int usermap[], int ldumap, gridinfo_t *grid);
 void superlu_gridinit3d(MPI_Comm parent, int nprow, int npcol, int npdep, gridinfo3d_t *grid);
+/* The k-th rank of the map goes to layer k / (nprow npcol), which is filled row by row. */
+void superlu_gridmap3d(MPI_Comm parent, int nprow, int npcol, int npdep, int usermap[], gridinfo3d_t *grid);
 void superlu_gridexit(gridinfo_t *grid);
 void superlu_gridexit3d(gridinfo3d_t *grid);
 
@@ -230,6 +255,7 @@ void Destroy_SuperMatrix_Store_dist(SuperMatrix *A); /* leaves the three arrays 
 
 /* Blocks of malloc, for free. A request for nothing succeeds, and one for a negative count gives NULL. */
 void *superlu_malloc_dist(size_t bytes);
+void superlu_free_dist(void *block);
 int_t *intMalloc_dist(int_t count);
 int_t *intCalloc_dist(int_t count);
 int *int32Malloc_dist(int count);
