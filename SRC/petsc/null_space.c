@@ -20,9 +20,24 @@ static PetscErrorCode basis_of(MatNullSpace space, PetscBool conjugate, basis *b
     PetscFunctionReturn(0);
 }
 
+/* VecCopy would refuse a nested vector. */
+static PetscErrorCode copy_entries(Vec from, Vec to) {
+    const PetscScalar *values = NULL;
+    PetscScalar *copy = NULL;
+    PetscInt rows = 0;
+    PetscFunctionBegin;
+    PetscCall(VecGetLocalSize(from, &rows));
+    PetscCall(VecGetArrayRead(from, &values));
+    PetscCall(VecGetArrayWrite(to, &copy));
+    for (PetscInt i = 0; i < rows; i++) copy[i] = values[i];
+    PetscCall(VecRestoreArrayWrite(to, &copy));
+    PetscCall(VecRestoreArrayRead(from, &values));
+    PetscFunctionReturn(0);
+}
+
 static PetscErrorCode get_vector(const basis *b, PetscInt k, Vec v) {
     PetscFunctionBegin;
-    PetscCall(b->has_constant && k == b->count - 1 ? VecSet(v, 1) : VecCopy(b->vectors[k], v));
+    PetscCall(b->has_constant && k == b->count - 1 ? VecSet(v, 1) : copy_entries(b->vectors[k], v));
     if (b->conjugate) PetscCall(VecConjugate(v));
     PetscFunctionReturn(0);
 }
@@ -67,14 +82,15 @@ static PetscErrorCode set_bases(Mat factor, Mat a, const basis *right, const bas
     PetscFunctionReturn(0);
 }
 
-PetscErrorCode plu_petsc_set_null_space(Mat factor, Mat a, plu_status *status) {
+PetscErrorCode plu_petsc_set_null_space(Mat factor, Mat a, MatNullSpace of_a, MatNullSpace of_transpose,
+                                        plu_status *status) {
     plu_petsc *p = factor->data;
     basis right = {0}, left = {0};
     PetscFunctionBegin;
     if (p->null_vectors > 0) *status = plu_set_null_space(p->solver, NULL, NULL);
     p->null_vectors = 0;
-    PetscCall(basis_of(a->nullsp, PETSC_FALSE, &right));
-    PetscCall(basis_of(a->transnullsp, PETSC_TRUE, &left));
+    PetscCall(basis_of(of_a, PETSC_FALSE, &right));
+    PetscCall(basis_of(of_transpose, PETSC_TRUE, &left));
     if (left.count == 0) left = right;
     if (right.count == 0) right = left;
     if (right.count > 0 && right.count == left.count) PetscCall(set_bases(factor, a, &right, &left, status));

@@ -17,21 +17,16 @@ static PetscErrorCode destroy(Mat factor) {
     plu_petsc *p = factor->data;
     PetscFunctionBegin;
     if (p) plu_destroy(p->solver);
+    if (p) plu_destroy(p->schur_solver);
     PetscCall(PetscFree(factor->data));
     PetscCall(PetscObjectComposeFunction((PetscObject)factor, "MatFactorGetSolverType_C", NULL));
+    PetscCall(PetscObjectComposeFunction((PetscObject)factor, "MatFactorSetSchurIS_C", NULL));
     PetscFunctionReturn(0);
 }
 
-/* PetscOptionsString finds the enclosing block through a variable of this name. */
-static PetscErrorCode read_option(PetscOptionItems *PetscOptionsObject, Mat factor, int index) {
+static PetscErrorCode apply_option(Mat factor, const char *flag, const char *name, const char *value) {
     plu_petsc *p = factor->data;
-    const char *fallback = NULL, *help = NULL, *name = plu_option_at(index, &fallback, &help);
-    char flag[PLU_PETSC_TEXT], value[PLU_PETSC_TEXT] = "";
-    PetscBool given = PETSC_FALSE;
     PetscFunctionBegin;
-    (void)snprintf(flag, sizeof flag, "-mat_%s_%s", SOLVER_TYPE, name);
-    PetscCall(PetscOptionsString(flag, help, "plu_set", fallback, value, sizeof value, &given));
-    if (!given) PetscFunctionReturn(0);
     PetscCheck(plu_set(p->solver, name, value) == PLU_OK, PetscObjectComm((PetscObject)factor), PETSC_ERR_ARG_WRONG,
                "%s: %s", flag, plu_message(p->solver));
     size_t used = strlen(p->settings);
@@ -40,34 +35,48 @@ static PetscErrorCode read_option(PetscOptionItems *PetscOptionsObject, Mat fact
 }
 
 /* The analysis waits for the numeric step, since scaling and matching need the values. */
-static PetscErrorCode read_options(Mat factor, Mat a, IS rows, IS cols, const MatFactorInfo *info) {
+static PetscErrorCode read_options(Mat factor, Mat a) {
     plu_petsc *p = factor->data;
+    const char *name = NULL, *fallback = NULL, *help = NULL;
     PetscFunctionBegin;
-    (void)rows, (void)cols, (void)info;
     p->settings[0] = '\0';
     /* A PC may have made the factor before it had its prefix. */
     if (!((PetscObject)factor)->prefix) PetscCall(MatSetOptionsPrefix(factor, a->factorprefix));
     PetscOptionsBegin(PetscObjectComm((PetscObject)factor), ((PetscObject)factor)->prefix, "PanelLU options", "Mat");
-    for (int k = 0; plu_option_at(k, NULL, NULL); k++) PetscCall(read_option(PetscOptionsObject, factor, k));
+    for (int k = 0; (name = plu_option_at(k, &fallback, &help)); k++) {
+        char flag[PLU_PETSC_TEXT], value[PLU_PETSC_TEXT] = "";
+        PetscBool given = PETSC_FALSE;
+        (void)snprintf(flag, sizeof flag, "-mat_%s_%s", SOLVER_TYPE, name);
+        PetscCall(PetscOptionsString(flag, help, "plu_set", fallback, value, sizeof value, &given));
+        if (given) PetscCall(apply_option(factor, flag, name, value));
+    }
     PetscOptionsEnd();
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode create_solver(Mat factor) {
+static PetscErrorCode prepare_lu(Mat factor, Mat a, IS rows, IS cols, const MatFactorInfo *info) {
+    (void)rows, (void)cols, (void)info;
+    return read_options(factor, a);
+}
+
+static PetscErrorCode prepare_cholesky(Mat factor, Mat a, IS order, const MatFactorInfo *info) {
+    (void)order, (void)info;
+    return read_options(factor, a);
+}
+
+/* Even on one rank the solver is one of MPI, since only that shares the machine's cores and GPUs with other ranks. */
+PetscErrorCode plu_petsc_create_solver(Mat factor, plu_solver **solver) {
     MPI_Comm comm = PetscObjectComm((PetscObject)factor);
-    PetscMPIInt ranks = 0;
-    plu_petsc *p = NULL;
     PetscFunctionBegin;
-    PetscCall(PetscNew(&p));
-    factor->data = p;
-    PetscCallMPI(MPI_Comm_size(comm, &ranks));
-    plu_status status = ranks > 1 ? plu_create_mpi(comm, &p->solver) : plu_create(&p->solver);
-    PetscCheck(status == PLU_OK, comm, PETSC_ERR_LIB, "PanelLU: %s", plu_message(p->solver));
+    plu_status status = plu_create_mpi(comm, solver);
+    PetscCheck(status == PLU_OK, comm, PETSC_ERR_LIB, "PanelLU: %s", plu_message(*solver));
     PetscFunctionReturn(0);
 }
 
 static void fill_table(MatOps ops) {
-    ops->lufactorsymbolic = read_options;
+    ops->lufactorsymbolic = prepare_lu;
+    ops->choleskyfactorsymbolic = prepare_cholesky;
+    ops->choleskyfactornumeric = plu_petsc_factor;
     ops->lufactornumeric = plu_petsc_factor;
     ops->solve = plu_petsc_solve;
     ops->solvetranspose = plu_petsc_solve_transpose;
@@ -81,6 +90,7 @@ static void fill_table(MatOps ops) {
 static PetscErrorCode get_factor(Mat a, MatFactorType type, Mat *result) {
     MPI_Comm comm = PetscObjectComm((PetscObject)a);
     PetscBool congruent = PETSC_FALSE;
+    plu_petsc *p = NULL;
     PetscFunctionBegin;
     PetscCall(MatHasCongruentLayouts(a, &congruent));
     PetscCheck(congruent, comm, PETSC_ERR_ARG_SIZ,
@@ -92,20 +102,27 @@ static PetscErrorCode get_factor(Mat a, MatFactorType type, Mat *result) {
     PetscCall(PetscFree(factor->solvertype));
     PetscCall(PetscStrallocpy(SOLVER_TYPE, &factor->solvertype));
     PetscCall(PetscObjectComposeFunction((PetscObject)factor, "MatFactorGetSolverType_C", get_solver_type));
+    PetscCall(PetscObjectComposeFunction((PetscObject)factor, "MatFactorSetSchurIS_C", plu_petsc_set_schur));
     fill_table(factor->ops);
     factor->factortype = type;
     factor->trivialsymbolic = factor->preallocated = factor->assembled = PETSC_TRUE;
-    PetscCall(create_solver(factor));
+    PetscCall(PetscNew(&p));
+    factor->data = p;
+    PetscCall(plu_petsc_create_solver(factor, &p->solver));
     PetscFunctionReturn(0);
 }
 
 /* PETSc derives this name from the name of the library's file. */
 PETSC_EXTERN PetscErrorCode PetscDLLibraryRegister_panellu_petsc(void) {
-    static const MatType types[] = {MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ, MATMPIBAIJ};
+    static const MatType types[] = {MATSEQAIJ,  MATMPIAIJ,  MATSEQBAIJ,  MATMPIBAIJ,  MATSEQSBAIJ, MATMPISBAIJ,
+                                    MATSEQSELL, MATMPISELL, MATSEQDENSE, MATMPIDENSE, MATNEST,     MATIS};
     PetscFunctionBegin;
     /* Registering first would hide PETSc's own solver types. */
     PetscCall(MatInitializePackage());
-    for (size_t k = 0; k < sizeof types / sizeof *types; k++)
+    for (size_t k = 0; k < sizeof types / sizeof *types; k++) {
         PetscCall(MatSolverTypeRegister(SOLVER_TYPE, types[k], MAT_FACTOR_LU, get_factor));
+        PetscCall(MatSolverTypeRegister(SOLVER_TYPE, types[k], MAT_FACTOR_CHOLESKY, get_factor));
+    }
+    PetscCall(plu_petsc_watch_preonly());
     PetscFunctionReturn(0);
 }

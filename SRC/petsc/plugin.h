@@ -13,6 +13,8 @@
 #define PLU_PETSC_TYPE (sizeof(PetscReal) == sizeof(double) ? PLU_DOUBLE : PLU_FLOAT)
 #endif
 
+#define PLU_PETSC_INDEX (sizeof(PetscInt) == sizeof(int64_t) ? PLU_INT64 : PLU_INT32)
+
 enum { PLU_PETSC_TEXT = 512 };
 
 typedef struct {
@@ -20,6 +22,9 @@ typedef struct {
     PetscBool raises;              /* failures are PETSc errors, as MatSetErrorIfFailure asks */
     PetscBool shifted;             /* the caller has asked for a shift, and so takes any x from a singular matrix */
     PetscInt null_vectors;         /* those that PanelLU has been given */
+    PetscInt schur_order;          /* 0 without a Schur complement */
+    plu_solver *schur_solver;      /* of the Schur complement */
+    PetscBool schur_factored;      /* by that solver */
     plu_status status;             /* of the last factorization or solve */
     char message[PLU_PETSC_TEXT];  /* what went with it */
     char settings[PLU_PETSC_TEXT]; /* those taken from PETSc's options */
@@ -30,6 +35,17 @@ static inline plu_dense plu_petsc_columns(Mat factor, PetscInt cols, const Petsc
     return (plu_dense){.rows = factor->rmap->n, .cols = cols, .values = (void *)values, .type = PLU_PETSC_TYPE};
 }
 
+static inline PetscBool plu_petsc_has_failed(Mat factor) {
+    const plu_petsc *p = factor->data;
+    return p->status > (p->shifted ? PLU_SINGULAR : PLU_NEAR_SINGULAR) ? PETSC_TRUE : PETSC_FALSE;
+}
+
+PetscErrorCode plu_petsc_create_solver(Mat factor, plu_solver **solver);
+PetscErrorCode plu_petsc_watch_preonly(void);
+
+/* A new reference to A, or to an AIJ copy if its type cannot give rows. */
+PetscErrorCode plu_petsc_with_rows(Mat a, Mat *result);
+PetscErrorCode plu_petsc_factor_rows(plu_solver *solver, Mat a, plu_status *status);
 PetscErrorCode plu_petsc_factor(Mat factor, Mat a, const MatFactorInfo *info);
 /* Keeps a status and its message for -ksp_view, and shows them to -info. */
 PetscErrorCode plu_petsc_note(Mat factor, plu_status status, const char *message);
@@ -37,7 +53,14 @@ PetscErrorCode plu_petsc_note(Mat factor, plu_status status, const char *message
 PetscErrorCode plu_petsc_raise(Mat factor);
 
 /* Hands A's null spaces to PanelLU, or takes the earlier ones back. */
-PetscErrorCode plu_petsc_set_null_space(Mat factor, Mat a, plu_status *status);
+PetscErrorCode plu_petsc_set_null_space(Mat factor, Mat a, MatNullSpace of_a, MatNullSpace of_transpose,
+                                        plu_status *status);
+
+PetscErrorCode plu_petsc_set_schur(Mat factor, IS unknowns);
+/* Fills PETSc's Schur complement from new factors. */
+PetscErrorCode plu_petsc_form_schur(Mat factor, plu_status *status);
+/* Solves the whole system, and notes the outcome. */
+PetscErrorCode plu_petsc_solve_by_schur(Mat factor, plu_transpose op, const plu_dense *b, const plu_dense *x);
 
 PetscErrorCode plu_petsc_solve(Mat factor, Vec b, Vec x);
 PetscErrorCode plu_petsc_solve_transpose(Mat factor, Vec b, Vec x);

@@ -10,10 +10,6 @@ static void fill_with_infinity(const plu_dense *x) {
         for (int64_t i = 0; i < x->rows; i++) values[i + j * x->ld] = INFINITY;
 }
 
-static PetscBool has_failed(const plu_petsc *p) {
-    return p->status > (p->shifted ? PLU_SINGULAR : PLU_NEAR_SINGULAR) ? PETSC_TRUE : PETSC_FALSE;
-}
-
 static PetscErrorCode solve_views(Mat factor, plu_transpose op, const plu_dense *b, const plu_dense *x) {
     plu_petsc *p = factor->data;
     PetscFunctionBegin;
@@ -22,10 +18,14 @@ static PetscErrorCode solve_views(Mat factor, plu_transpose op, const plu_dense 
         PetscFunctionReturn(0);
     }
     PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
-    plu_status status = plu_solve(p->solver, op, b, x);
+    if (p->schur_order > 0)
+        PetscCall(plu_petsc_solve_by_schur(factor, op, b, x));
+    else {
+        plu_status status = plu_solve(p->solver, op, b, x);
+        PetscCall(plu_petsc_note(factor, status, plu_message(p->solver)));
+    }
     PetscCall(PetscFPTrapPop());
-    PetscCall(plu_petsc_note(factor, status, plu_message(p->solver)));
-    if (has_failed(p)) fill_with_infinity(x);
+    if (plu_petsc_has_failed(factor)) fill_with_infinity(x);
     PetscFunctionReturn(0);
 }
 
@@ -43,7 +43,7 @@ static PetscErrorCode solve_vector(Mat factor, plu_transpose op, Vec b, Vec x) {
     PetscCall(solve_views(factor, op, &b_view, &x_view));
     PetscCall(VecRestoreArrayWrite(x, &wanted));
     PetscCall(VecRestoreArrayRead(b, &given));
-    if (has_failed(factor->data)) PetscCall(plu_petsc_raise(factor));
+    if (plu_petsc_has_failed(factor)) PetscCall(plu_petsc_raise(factor));
     PetscFunctionReturn(0);
 }
 
@@ -82,7 +82,7 @@ static PetscErrorCode solve_matrix(Mat factor, plu_transpose op, Mat b, Mat x) {
     if (!is_dense) PetscCall(MatConvert(b, MATDENSE, MAT_INITIAL_MATRIX, &copy));
     PetscCall(solve_dense(factor, op, copy ? copy : b, x));
     PetscCall(MatDestroy(&copy));
-    if (has_failed(factor->data)) PetscCall(plu_petsc_raise(factor));
+    if (plu_petsc_has_failed(factor)) PetscCall(plu_petsc_raise(factor));
     PetscFunctionReturn(0);
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DO(call) PetscCallAbort(PETSC_COMM_WORLD, call)
 #define EXPECT(condition) expect((condition), __LINE__, #condition)
@@ -243,7 +244,9 @@ static void test_unsymmetric_null_space(void) {
 
 static void test_failure_and_recovery(void) {
     problem p = open_problem(MATAIJ, 0.3, 0);
-    EXPECT(fails_with(&p, PC_FACTOR_NUMERIC_ZEROPIVOT) && shows(&p, "MatSetNullSpace"));
+    EXPECT(solve(&p) == KSP_DIVERGED_NANORINF && shows(&p, "not in its range"));
+    make_consistent(&p);
+    EXPECT(solves(&p) && shows(&p, "status: near_singular"));
     fill(p.a, 2, 1);
     EXPECT(solves(&p));
     fill(p.a, 2, NAN);
@@ -253,8 +256,7 @@ static void test_failure_and_recovery(void) {
     fill(p.a, 2, 1);
     EXPECT(solves(&p));
     DO(VecSet(p.b, NAN));
-    DO(MatSolve(factor_of(&p), p.b, p.x));
-    EXPECT(!isfinite(norm(p.x)));
+    EXPECT(solve(&p) == KSP_DIVERGED_NANORINF && !isfinite(norm(p.x)));
     DO(VecSet(p.b, 1));
     EXPECT(solves(&p));
     close_problem(&p);
@@ -293,7 +295,102 @@ static void test_options(void) {
     p = open_with_option("-inner_mat_panellu_check", "off");
     EXPECT(solves(&p));
     fill(p.a, 0.3, 0);
-    EXPECT(fails_with(&p, PC_FACTOR_NUMERIC_ZEROPIVOT));
+    EXPECT(fails_with(&p, PC_FACTOR_NUMERIC_ZEROPIVOT) && shows(&p, "MatSetNullSpace"));
+    close_problem(&p);
+}
+
+static void factor_instead(const problem *p, Mat other, PCType type) {
+    DO(KSPSetOperators(p->ksp, other, other));
+    DO(PCSetType(pc_of(p), type));
+    DO(PCFactorSetMatSolverType(pc_of(p), "panellu"));
+}
+
+/* `original` is the type that PETSc can convert from. */
+static void test_converted(MatType original, MatType type, PCType factorization, PetscReal reaction) {
+    problem p = open_problem(original, strcmp(factorization, PCLU) == 0 ? 2 : 0, reaction);
+    Mat other = NULL;
+    if (strcmp(factorization, PCCHOLESKY) == 0) DO(MatSetOption(p.a, MAT_SYMMETRIC, PETSC_TRUE));
+    DO(MatConvert(p.a, type, MAT_INITIAL_MATRIX, &other));
+    factor_instead(&p, other, factorization);
+    EXPECT(solves(&p) && shows(&p, "package used to perform factorization: panellu"));
+    DO(MatDestroy(&other));
+    close_problem(&p);
+}
+
+/* [A B^T; B 0], where B has zero column sums as a divergence has: the pressure floats, and nothing says so. */
+static void test_nested_saddle_point(void) {
+    problem velocity = open_problem(MATAIJ, 0, 1), coupling = open_problem(MATAIJ, 0, 0), p = {0};
+    PetscInt rows = 0;
+    DO(MatCreateNest(PETSC_COMM_WORLD, 2, NULL, 2, NULL, (Mat[]){velocity.a, coupling.a, coupling.a, NULL}, &p.a));
+    DO(MatGetLocalSize(p.a, &rows, NULL));
+    DO(VecCreateMPI(PETSC_COMM_WORLD, rows, 2 * N, &p.b));
+    DO(VecDuplicate(p.b, &p.x));
+    DO(KSPCreate(PETSC_COMM_WORLD, &p.ksp));
+    DO(KSPSetOperators(p.ksp, p.a, p.a));
+    DO(KSPSetFromOptions(p.ksp));
+    make_consistent(&p);
+    EXPECT(solves(&p));
+    DO(VecShift(p.b, 1));
+    EXPECT(solve(&p) == KSP_DIVERGED_NANORINF);
+    close_problem(&p);
+    close_problem(&velocity);
+    close_problem(&coupling);
+}
+
+/* For a b that is zero off the border, S x2 = b2. */
+static void expect_schur(const problem *p, IS border) {
+    Mat s = NULL;
+    Vec b2 = NULL, x2 = NULL;
+    DO(VecSetRandom(p->b, NULL));
+    EXPECT(solves(p));
+    DO(KSPSolveTranspose(p->ksp, p->b, p->x));
+    EXPECT(satisfies(p->a, 1, p->b, p->x));
+    DO(MatFactorCreateSchurComplement(factor_of(p), &s, NULL));
+    DO(MatCreateVecs(s, &x2, &b2));
+    DO(VecSetRandom(b2, NULL));
+    DO(MatFactorSolveSchurComplement(factor_of(p), b2, x2));
+    EXPECT(satisfies(s, 0, b2, x2));
+    DO(VecSet(p->b, 0));
+    DO(VecISCopy(p->b, border, SCATTER_FORWARD, b2));
+    EXPECT(solves(p));
+    DO(VecISCopy(p->x, border, SCATTER_REVERSE, x2));
+    EXPECT(satisfies(s, 0, b2, x2));
+    DO(VecDestroy(&b2));
+    DO(VecDestroy(&x2));
+    DO(MatDestroy(&s));
+}
+
+static void test_schur_complement(void) {
+    problem p = open_problem(MATAIJ, 2, 1);
+    IS border = NULL;
+    DO(ISCreateStride(PETSC_COMM_WORLD, rank == 0 ? 40 : 0, N - 1, -3, &border));
+    DO(PCFactorSetUpMatSolverType(pc_of(&p)));
+    DO(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
+    EXPECT(MatFactorSetSchurIS(factor_of(&p), border) == (ranks == 1 ? 0 : PETSC_ERR_SUP));
+    DO(PetscPopErrorHandler());
+    for (int pass = 0; ranks == 1 && pass < 2; pass++) {
+        fill(p.a, 2 + pass, 1);
+        expect_schur(&p, border);
+    }
+    fill(p.a, 0, 0);
+    DO(VecSet(p.b, 1));
+    EXPECT(solve(&p) == KSP_DIVERGED_NANORINF);
+    DO(ISDestroy(&border));
+    close_problem(&p);
+}
+
+/* Each block's solver is on one rank, and the ranks are not bound to cores. */
+static void test_blocks_share_cores(void) {
+    problem p = open_problem(MATAIJ, 2, 1);
+    char words[TEXT];
+    DO(PetscOptionsInsertString(NULL, "-sub_pc_type lu -sub_pc_factor_mat_solver_type panellu"));
+    DO(PCSetType(pc_of(&p), PCBJACOBI));
+    EXPECT(solve(&p) > 0 && shows(&p, " threads: "));
+    for (long threads = PetscMax(1, sysconf(_SC_NPROCESSORS_ONLN) / ranks) + 1;
+         threads <= sysconf(_SC_NPROCESSORS_ONLN); threads++) {
+        snprintf(words, sizeof words, " threads: %ld\n", threads);
+        EXPECT(!shows(&p, words));
+    }
     close_problem(&p);
 }
 
@@ -317,6 +414,15 @@ int main(int argc, char **argv) {
     test_error_on_request();
     test_shift();
     test_options();
+    test_converted(MATAIJ, MATSELL, PCLU, 1);
+    test_converted(MATAIJ, MATDENSE, PCLU, 1);
+    test_converted(MATAIJ, MATIS, PCLU, 1);
+    test_converted(MATAIJ, MATAIJ, PCCHOLESKY, 1);
+    test_converted(MATBAIJ, MATSBAIJ, PCCHOLESKY, 1);
+    test_converted(MATAIJ, MATSBAIJ, PCCHOLESKY, -1.3);
+    test_nested_saddle_point();
+    test_schur_complement();
+    test_blocks_share_cores();
     test_own_solvers_remain();
     PetscCall(PetscFinalize());
     return failures > 0;
