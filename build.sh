@@ -7,7 +7,7 @@ usage() {
 usage: ./build.sh [demo | test] [-C FILE] [-DNAME=VALUE]...
 
 Installs the packages that are missing, and builds PanelLU into build/.
-  demo          then solve a Harwell-Boeing file
+  demo          build only the command, and solve a Harwell-Boeing file
   test          then run every test
   -C FILE       a configuration, such as MAKE_INC/cpu-only.cmake
   -DNAME=VALUE  an option for CMake, such as -DPANELLU_CUDA=OFF (see DOC/install.md)
@@ -16,13 +16,15 @@ END
 
 action=build
 options=()
+settings= # the text of the options and of the configurations
 while (($#)); do
     case $1 in
     demo | test) action=$1 ;;
-    -D?*) options+=("$1") ;;
+    -D?*) options+=("$1") && settings+=" $1" ;;
     -C)
         [[ -f ${2:-} ]] || { echo "build.sh: -C needs a file, and '${2:-}' is not one" >&2 && exit 2; }
         options+=(-C "$(realpath "$2")")
+        settings+=" $(<"$2")"
         shift
         ;;
     -h | --help) usage && exit 0 ;;
@@ -33,9 +35,14 @@ done
 
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
-cmake/install-packages gcc:gcc g++:g++ make:make cmake:cmake libc6-dev libopenblas-dev libmetis-dev zlib1g-dev \
-    libexpat1-dev nettle-dev liblz4-dev liblzma-dev ||
-    echo "Trying to build with what is here." >&2
+wants() { [[ $action != demo && ! ${settings^^} =~ PANELLU_$1(:[A-Z]+)?[=\ ](OFF|NO|FALSE|0) ]]; }
+
+packages=(gcc:gcc g++:g++ make:make cmake:cmake libc6-dev libmetis-dev zlib1g-dev libexpat1-dev nettle-dev liblz4-dev
+    liblzma-dev)
+if wants MPI; then packages+=(mpicc:libopenmpi-dev mpiexec:openmpi-bin libopenblas-dev); fi
+if wants FORTRAN; then packages+=(gfortran:gfortran); fi
+if [[ $action == test ]]; then packages+=(pkg-config:pkg-config libopenblas-dev libeigen3-dev); fi
+cmake/install-packages "${packages[@]}" || echo "Trying to build with what is here." >&2
 
 # nproc would otherwise answer with OpenMP's limits.
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)}
@@ -43,7 +50,9 @@ if [[ ! -e build/CMakeCache.txt && -z ${CMAKE_GENERATOR:-} ]] && command -v ninj
     options+=(-G Ninja)
 fi
 cmake -S . -B build "${options[@]}"
-cmake --build build --parallel "$jobs"
+targets=()
+if [[ $action == demo ]]; then targets=(--target panellu_command); fi
+cmake --build build --parallel "$jobs" "${targets[@]}"
 
 case $action in
 build) echo "Built build/bin/panellu and the libraries in build/lib." ;;

@@ -7,5 +7,6 @@ list(FILTER headers EXCLUDE REGEX "_mpi\\.h$")
 plu_core_library(${headers})
 
 add_subdirectory(cli)
+add_subdirectory(eigen)
 add_subdirectory(petsc)
 add_subdirectory(superlu)

@@ -8,13 +8,20 @@ find_path(PANELLU_METIS_INCLUDE metis.h)
 if(NOT PANELLU_METIS OR NOT PANELLU_METIS_INCLUDE)
     message(FATAL_ERROR "PanelLU needs METIS 5 (on Debian: libmetis-dev)")
 endif()
+# From version 5.2, METIS as its authors build it leaves its utilities to a library of their own.
+cmake_path(GET PANELLU_METIS PARENT_PATH metis_folder)
+find_library(PANELLU_GKLIB GKlib HINTS ${metis_folder})
+set(metis_libraries ${PANELLU_METIS})
+if(PANELLU_GKLIB)
+    list(APPEND metis_libraries ${PANELLU_GKLIB})
+endif()
 
 add_library(panellu_dependencies INTERFACE)
 target_include_directories(panellu_dependencies SYSTEM INTERFACE ${PANELLU_METIS_INCLUDE})
 target_link_libraries(panellu_dependencies INTERFACE
-    OpenMP::OpenMP_C Threads::Threads ${PANELLU_METIS} ZLIB::ZLIB m)
+    OpenMP::OpenMP_C Threads::Threads ${metis_libraries} ZLIB::ZLIB m)
 # The same as plain files, for the users of an installed static library, whatever their language and build system.
-set(PANELLU_SYSTEM_LIBRARIES ${PANELLU_METIS} ${ZLIB_LIBRARIES} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
+set(PANELLU_SYSTEM_LIBRARIES ${metis_libraries} ${ZLIB_LIBRARIES} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
 
 # What VTK's XML format is made of: XML, base64, and two more compressors. Each defines PLU_HAVE_NAME.
 set(names EXPAT NETTLE LZ4 LZMA)

@@ -45,8 +45,27 @@ function(plu_find_petsc)
     set(petsc_found ${PETSC_FOUND} PARENT_SCOPE)
 endfunction()
 
+# A PETSc that is too old or too new, in quadruple precision or built with another MPI, must not stop the rest.
+function(plu_check_petsc)
+    if(NOT PANELLU_PETSC_CHECKED STREQUAL "${PETSC_VERSION};${PETSC_INCLUDE_DIRS}")
+        file(GLOB sources ${PROJECT_SOURCE_DIR}/SRC/petsc/*.c)
+        set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+        try_compile(PANELLU_PETSC_COMPILES ${PROJECT_BINARY_DIR}/petsc_check SOURCES ${sources}
+            LINK_LIBRARIES PkgConfig::PETSC MPI::MPI_C CMAKE_FLAGS -DINCLUDE_DIRECTORIES=${PROJECT_SOURCE_DIR}/SRC/include
+            COMPILE_DEFINITIONS -Werror=implicit-function-declaration)
+        set(PANELLU_PETSC_CHECKED "${PETSC_VERSION};${PETSC_INCLUDE_DIRS}" CACHE INTERNAL "")
+    endif()
+    if(NOT PANELLU_PETSC_COMPILES)
+        message(STATUS "PanelLU: the plug-in does not compile with PETSc ${PETSC_VERSION}; -DPANELLU_PETSC=ON shows why")
+        set(petsc_found OFF PARENT_SCOPE)
+    endif()
+endfunction()
+
 set(petsc_found OFF)
 if(PANELLU_PETSC AND PANELLU_HAVE_MPI)
     plu_find_petsc()
+endif()
+if(petsc_found AND PANELLU_PETSC STREQUAL "AUTO")
+    plu_check_petsc()
 endif()
 plu_decide(PETSC petsc_found "MPI and PETSc (on Debian: libpetsc-real-dev and pkg-config)")

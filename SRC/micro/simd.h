@@ -108,8 +108,10 @@ PLU_INLINE void plu_store_part(plu_scalar *to, plu_lane_mask part, plu_vector v)
  * sums, from which plu_dot_total gives the dot product. */
 #if PLU_COMPLEX
 PLU_INLINE plu_vector plu_swap_parts(plu_vector v) {
-    plu_vector swapped = v;
-    PLU_UNROLL for (int i = 0; i < PLU_REAL_LANES; i++) swapped[i] = v[i ^ 1];
+    plu_real parts[PLU_REAL_LANES];
+    plu_vector swapped;
+    PLU_UNROLL for (int i = 0; i < PLU_REAL_LANES; i++) parts[i] = v[i ^ 1];
+    memcpy(&swapped, parts, sizeof swapped);
     return swapped;
 }
 PLU_INLINE plu_vector plu_alternating(void) {

@@ -12,7 +12,7 @@ if(PANELLU_HAVE_MPI)
 endif()
 
 set(users headers interface samples with-cmake with-make with-pkg-config as-superlu)
-foreach(script install-and-move packages ${users})
+foreach(script build-script install-and-move packages ${users})
     string(REPLACE - _ name ${script})
     add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS install ENVIRONMENT "${environment}")

@@ -1,0 +1,17 @@
+find_path(PANELLU_EIGEN_INCLUDE Eigen/SparseCore PATH_SUFFIXES eigen3)
+include(CheckLanguage)
+check_language(CXX)
+# Eigen's templates take long to compile, and longer with sanitizers, which would see little of ours.
+if(NOT PANELLU_EIGEN_INCLUDE OR NOT CMAKE_CXX_COMPILER OR PANELLU_SANITIZE)
+    message(STATUS "PanelLU: leaving out the test that needs Eigen (on Debian: libeigen3-dev)")
+    return()
+endif()
+
+enable_language(CXX)
+add_executable(test_eigen solver.cpp)
+target_include_directories(test_eigen SYSTEM PRIVATE ${PANELLU_EIGEN_INCLUDE})
+target_link_libraries(test_eigen PRIVATE PanelLU::panellu)
+target_compile_options(test_eigen PRIVATE -O0 -Wall -Wextra -Wconversion $<$<BOOL:${PANELLU_WERROR}>:-Werror>)
+set_target_properties(test_eigen PROPERTIES CXX_STANDARD 14 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME eigen COMMAND test_eigen)
+set_tests_properties(eigen PROPERTIES LABELS cpu)
