@@ -38,7 +38,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 wants() { [[ $action != demo && ! ${settings^^} =~ PANELLU_$1(:[A-Z]+)?[=\ ](OFF|NO|FALSE|0) ]]; }
 
 packages=(gcc:gcc g++:g++ make:make cmake:cmake libc6-dev libmetis-dev zlib1g-dev libexpat1-dev nettle-dev liblz4-dev
-    liblzma-dev)
+    liblzma-dev libarchive-dev)
 if wants MPI; then packages+=(mpicc:libopenmpi-dev mpiexec:openmpi-bin libopenblas-dev); fi
 if wants FORTRAN; then packages+=(gfortran:gfortran); fi
 if [[ $action == test ]]; then packages+=(pkg-config:pkg-config libopenblas-dev libeigen3-dev); fi

@@ -23,9 +23,9 @@ target_link_libraries(panellu_dependencies INTERFACE
 # The same as plain files, for the users of an installed static library, whatever their language and build system.
 set(PANELLU_SYSTEM_LIBRARIES ${metis_libraries} ${ZLIB_LIBRARIES} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} -lm)
 
-# What VTK's XML format is made of: XML, base64, and two more compressors. Each defines PLU_HAVE_NAME.
-set(names EXPAT NETTLE LZ4 LZMA)
-set(headers expat.h nettle/base64.h lz4.h lzma.h)
+# Archives, and what VTK's XML format is made of: XML, base64, and two more compressors. Each defines PLU_HAVE_NAME.
+set(names ARCHIVE EXPAT NETTLE LZ4 LZMA)
+set(headers archive.h expat.h nettle/base64.h lz4.h lzma.h)
 foreach(name header IN ZIP_LISTS names headers)
     string(TOLOWER ${name} library)
     find_library(PANELLU_${name} ${library})
@@ -36,7 +36,7 @@ foreach(name header IN ZIP_LISTS names headers)
         target_link_libraries(panellu_dependencies INTERFACE ${PANELLU_${name}})
         target_compile_definitions(panellu_dependencies INTERFACE PLU_HAVE_${name})
     else()
-        message(STATUS "PanelLU: building without lib${library}, so the .vtu and .vtp files that need it are refused")
+        message(STATUS "PanelLU: building without lib${library}, so the files that need it are refused")
     endif()
 endforeach()
 

@@ -20,8 +20,8 @@ static void print_overview(FILE *to, const char *program, const cli_command *con
                   program);
     for (; *commands; commands++) (void)fprintf(to, "  %-9s %s\n", (*commands)->name, (*commands)->help);
     (void)fprintf(to,
-                  "\nA matrix is a Matrix Market, Harwell-Boeing or Rutherford-Boeing file, plain or gzipped,\n"
-                  "or a name from the gallery. Try '%s solve cd3d_30'.\n"
+                  "\nA matrix is a Matrix Market, Harwell-Boeing, Rutherford-Boeing, triplet or PETSc file,\n"
+                  "a SuiteSparse archive, or a name from the gallery. Try '%s solve cd3d_30'.\n"
                   "'%s COMMAND --help' lists a command's flags, and --version prints the version.\n"
                   "Exit status: 0 solved, 1 singular or inaccurate, 2 bad input or usage,\n"
                   "3 out of memory or device failure.\n",

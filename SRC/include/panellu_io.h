@@ -17,11 +17,11 @@ PLU_API plu_status plu_system_create(plu_system **system);
 PLU_API void plu_system_destroy(plu_system *system); /* accepts NULL */
 PLU_API const char *plu_system_message(const plu_system *system);
 
-/* Reads Matrix Market, Harwell-Boeing or Rutherford-Boeing, plain or gzipped. The content decides which.
- * A large file is parsed on OpenMP's threads. */
+/* Reads Matrix Market, Harwell-Boeing, Rutherford-Boeing, triplets, PETSc's binary files or SuiteSparse's archives,
+ * compressed or not. The content decides which. A large file is parsed on OpenMP's threads. */
 PLU_API plu_status plu_system_read(plu_system *system, const char *path);
-/* Takes the columns of the matrix in a file as the right-hand sides. If only one of it and the system's matrix is
- * complex, the other is made complex too. */
+/* Takes the columns of the matrix in a file as the right-hand sides; of an archive or a PETSc file, its own if it has
+ * any. If only one of it and the system's matrix is complex, the other is made complex too. */
 PLU_API plu_status plu_system_read_rhs(plu_system *system, const char *path);
 /* Generates a matrix. The name is a family and its points per side, such as "cd3d_64". */
 PLU_API plu_status plu_system_generate(plu_system *system, const char *name);

@@ -15,7 +15,7 @@ static int read_counts(plu_span text, int64_t *counts, int most) {
 
 static bool is_one_of(char letter, const char *letters) { return letter != '\0' && strchr(letters, plu_lower(letter)); }
 
-static bool is_type_line(plu_span line) {
+bool plu_is_boeing_type_line(plu_span line) {
     plu_span type = plu_span_word(&line);
     return type.end - type.begin == 3 && is_one_of(type.begin[0], "rcipq") && is_one_of(type.begin[1], "ushzr") &&
            is_one_of(type.begin[2], "ae");
@@ -28,22 +28,23 @@ static plu_status find_type_line(plu_reading *reading) {
     int found = read_counts(lines->line, counts, MOST_COUNTS);
     plu_reading_title(reading, lines->line);
     PLU_CHECK(plu_lines_next(lines));
-    if (found >= 3 && is_type_line(lines->line)) {
+    if (found >= 3 && plu_is_boeing_type_line(lines->line)) {
         reading->contents->facts.title[0] = '\0';
     } else {
         found = read_counts(lines->line, counts, MOST_COUNTS);
         PLU_CHECK(plu_lines_next(lines));
     }
     reading->contents->facts.format = found == MOST_COUNTS ? "harwell-boeing" : "rutherford-boeing";
-    if (is_type_line(lines->line)) return PLU_OK;
+    if (plu_is_boeing_type_line(lines->line)) return PLU_OK;
     if (found >= 4 && lines->ended)
         return plu_lines_fail(lines, "the file ends within the header; it may be truncated");
     if (found >= 4 && plu_lower(*plu_span_trim(lines->line).begin) >= 'a')
         return plu_lines_fail(lines, "expected a Harwell-Boeing type such as RUA, but found '%.*s'",
                               PLU_SHOW(plu_span_trim(lines->line)));
     lines->number = first_line;
-    return plu_lines_fail(lines, "this is no matrix file: there is neither a banner such as '%%%%MatrixMarket matrix "
-                                 "coordinate real general' nor a Harwell-Boeing or Rutherford-Boeing header");
+    return plu_lines_fail(lines,
+                          "this is no matrix file: it starts with neither numbers, a '%%%%MatrixMarket' banner nor a "
+                          "Harwell-Boeing header; a title above plain numbers needs a leading '%%' or '#'");
 }
 
 static void take_type(plu_reading *reading, const char type[3], plu_boeing_header *header) {

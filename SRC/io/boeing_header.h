@@ -15,3 +15,5 @@ typedef struct {
 
 /* Also sets the facts, and the sizes of the matrix and of the right-hand sides. */
 plu_status plu_read_boeing_header(plu_reading *reading, plu_boeing_header *header);
+/* Whether the line starts with a type such as RUA. */
+bool plu_is_boeing_type_line(plu_span line);

@@ -14,6 +14,12 @@ void plu_entries_free(plu_context *context, plu_entries *entries) {
     entries->count = entries->capacity = 0;
 }
 
+void plu_entries_move(plu_context *context, plu_entries *to, plu_entries *from) {
+    plu_entries_free(context, to);
+    *to = *from;
+    *from = (plu_entries){0};
+}
+
 /* A list like `model` with arrays of its own, not filled. */
 static plu_status allocate_like(plu_context *context, const plu_entries *model, int64_t capacity, plu_entries *fresh) {
     plu_status status = PLU_OK;

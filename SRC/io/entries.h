@@ -14,6 +14,8 @@ typedef struct {
 plu_status plu_entries_reserve(plu_context *context, plu_entries *entries, int64_t capacity);
 plu_status plu_entries_grow(plu_context *context, plu_entries *entries);
 void plu_entries_free(plu_context *context, plu_entries *entries);
+/* Frees `to`, gives it the list, and leaves `from` empty. */
+void plu_entries_move(plu_context *context, plu_entries *to, plu_entries *from);
 
 static inline plu_status plu_entries_add(plu_context *context, plu_entries *entries, int32_t row, int32_t col,
                                          const double value[2]) {

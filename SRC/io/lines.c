@@ -8,6 +8,12 @@
 
 enum { PIECE = 2 * PLU_INPUT_CHUNK, LARGEST_BLOCK = 1 << 20, PATH_SHOWN = 200, END_OF_DOS_FILE = 0x1a };
 
+#ifdef PLU_HAVE_ARCHIVE
+#define UNPACK_IT " within another packing; unpack it first"
+#else
+#define UNPACK_IT ", and PanelLU was built without libarchive; unpack it first"
+#endif
+
 /* Text that was copied from a web page has these, and they look like blanks. */
 static bool has_no_break_space(plu_span line) {
     for (const char *at = line.begin; at < line.end; at++)
@@ -68,10 +74,10 @@ plu_status plu_lines_refuse_binary(const plu_lines *lines) {
     } kinds[] = {
         {257, "ustar", "a tar archive; unpack it, and name the file inside"},
         {0, "PK\x03\x04", "a zip archive or a spreadsheet; only text files are read"},
-        {4, "1AY&SY", "compressed with bzip2; unpack it first"},
-        {1, "7zXZ", "compressed with xz; unpack it first"},
-        {0, "\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
-        {0, "\x1f\x9d", "compressed with compress; unpack it first"},
+        {4, "1AY&SY", "compressed with bzip2" UNPACK_IT},
+        {1, "7zXZ", "compressed with xz" UNPACK_IT},
+        {0, "\x28\xb5\x2f\xfd", "compressed with zstd" UNPACK_IT},
+        {0, "\x1f\x9d", "compressed with compress" UNPACK_IT},
         {0, "MATLAB 5.0 MAT-file", "a MATLAB file; only text files are read"},
     };
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
@@ -85,18 +91,23 @@ plu_status plu_lines_refuse_binary(const plu_lines *lines) {
     return PLU_OK;
 }
 
-plu_status plu_lines_start(plu_context *context, const char *path, plu_lines *lines) {
-    *lines = (plu_lines){0};
-    PLU_CHECK(plu_input_open(context, path, &lines->input));
+static plu_status begin(plu_lines *lines) {
     PLU_CHECK(refill(lines));
     bool only_returns = !memchr(lines->buffer, '\n', lines->filled) && memchr(lines->buffer, '\r', lines->filled);
     lines->newline = only_returns ? '\r' : '\n';
     return PLU_OK;
 }
 
-plu_status plu_lines_open(plu_context *context, const char *path, plu_lines *lines) {
-    PLU_CHECK(plu_lines_start(context, path, lines));
-    return plu_lines_refuse_binary(lines);
+plu_status plu_lines_start(plu_context *context, const char *path, plu_lines *lines) {
+    *lines = (plu_lines){0};
+    PLU_CHECK(plu_input_open(context, path, &lines->input));
+    return begin(lines);
+}
+
+plu_status plu_lines_start_member(plu_unpacker *archive, const char *path, plu_lines *lines) {
+    *lines = (plu_lines){0};
+    PLU_CHECK(plu_input_open_member(archive, path, &lines->input));
+    return begin(lines);
 }
 
 plu_status plu_lines_read_all(plu_lines *lines, plu_span *all) {

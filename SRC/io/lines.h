@@ -1,5 +1,5 @@
 /* lines.h: reads a text file line by line, and words messages as "PATH:LINE: cause".
- * Gzip, UTF-16, a byte-order mark, the kind of line end and a missing final one make no difference. */
+ * Compression, UTF-16, a byte-order mark, the kind of line end and a missing final one make no difference. */
 #pragma once
 #include "io/input.h"
 #include "io/number.h"
@@ -17,10 +17,10 @@ typedef struct {
     bool drained;
 } plu_lines;
 
-/* Refuses archives and other binary files by name. The path must outlast the reader. Close it even if this fails. */
-plu_status plu_lines_open(plu_context *context, const char *path, plu_lines *lines);
-/* The same in two steps, between which the buffer shows the start of the file. */
+/* The buffer then shows the start of the file. The path must outlast the reader. Close it even if this fails. */
 plu_status plu_lines_start(plu_context *context, const char *path, plu_lines *lines);
+plu_status plu_lines_start_member(plu_unpacker *archive, const char *path, plu_lines *lines);
+/* Refuses archives and other binary files by name. */
 plu_status plu_lines_refuse_binary(const plu_lines *lines);
 /* In place of any line: all the bytes of a reader that has been started. They last until it is closed. */
 plu_status plu_lines_read_all(plu_lines *lines, plu_span *all);

@@ -24,28 +24,55 @@ static plu_status settle_triangles(plu_reading *reading) {
     return PLU_OK;
 }
 
-static plu_status read_by_format(plu_reading *reading) {
+static plu_status read_text(plu_reading *reading) {
     plu_lines *lines = &reading->lines;
+    PLU_CHECK(plu_lines_refuse_binary(lines));
     PLU_CHECK(plu_lines_next(lines));
     if (lines->ended) return plu_lines_fail(lines, "the file is empty");
     /* Comments may precede a banner, and a title may look like one. */
-    while (!lines->ended && !plu_is_market_banner(lines->line) &&
-           (*lines->line.begin == '%' || *lines->line.begin == '#'))
-        PLU_CHECK(plu_lines_next(lines));
-    return plu_is_market_banner(lines->line) ? plu_read_market(reading) : plu_read_boeing(reading);
+    while (!plu_is_market_banner(lines->line) && plu_is_comment(lines->line)) PLU_CHECK(plu_lines_next(lines));
+    if (plu_is_market_banner(lines->line))
+        PLU_CHECK(plu_read_market(reading));
+    else
+        PLU_CHECK(plu_is_plain(lines) ? plu_read_plain(reading) : plu_read_boeing(reading));
+    if (reading->line_below > 0 && reading->line_above > 0) PLU_CHECK(settle_triangles(reading));
+    plu_contents *contents = reading->contents;
+    if (contents->facts.symmetry == PLU_GENERAL) return PLU_OK;
+    return plu_entries_mirror(reading->context, &contents->matrix, contents->facts.symmetry);
+}
+
+/* Where right-hand sides are wanted of a file that has a matrix too, the matrix is dropped. */
+static plu_status read_bundle(plu_reading *reading) {
+    plu_contents *contents = reading->contents;
+    const int64_t rows = reading->required_rows;
+    reading->required_rows = -1;
+    PLU_CHECK(plu_is_petsc(&reading->lines) ? plu_read_petsc(reading) : plu_read_tar(reading));
+    if (rows < 0) return PLU_OK;
+    if (contents->rhs.cols > 0) plu_entries_move(reading->context, &contents->matrix, &contents->rhs);
+    reading->required_rows = rows;
+    contents->facts.symmetry = PLU_GENERAL;
+    return plu_reading_size(reading, contents->matrix.rows, contents->matrix.cols, contents->matrix.count);
+}
+
+static plu_status finish(plu_reading *reading, plu_status status) {
+    plu_batch_free(reading->context, &reading->batch);
+    plu_lines_close(&reading->lines);
+    return status;
+}
+
+plu_status plu_read_member(plu_unpacker *archive, const char *path, plu_contents *contents) {
+    plu_reading reading = {.context = archive->context, .contents = contents, .required_rows = -1};
+    *contents = (plu_contents){0};
+    const plu_status status = plu_lines_start_member(archive, path, &reading.lines);
+    return finish(&reading, status == PLU_OK ? read_text(&reading) : status);
 }
 
 plu_status plu_read_contents(plu_context *context, const char *path, int64_t rows, plu_contents *contents) {
-    plu_status status = PLU_OK;
     plu_reading reading = {.context = context, .contents = contents, .required_rows = rows};
     *contents = (plu_contents){0};
-    PLU_TRY(plu_lines_open(context, path, &reading.lines));
-    PLU_TRY(read_by_format(&reading));
-    if (reading.line_below > 0 && reading.line_above > 0) PLU_TRY(settle_triangles(&reading));
-    if (contents->facts.symmetry != PLU_GENERAL)
-        PLU_TRY(plu_entries_mirror(context, &contents->matrix, contents->facts.symmetry));
-done:
-    plu_batch_free(context, &reading.batch);
-    plu_lines_close(&reading.lines);
-    return status;
+    plu_status status = plu_lines_start(context, path, &reading.lines);
+    if (status == PLU_OK)
+        status =
+            plu_is_petsc(&reading.lines) || plu_is_tar(&reading.lines) ? read_bundle(&reading) : read_text(&reading);
+    return finish(&reading, status);
 }

@@ -6,8 +6,6 @@ typedef struct {
     int64_t count; /* of stored entries */
 } market_header;
 
-static bool is_comment(plu_span word) { return !plu_span_empty(word) && (*word.begin == '%' || *word.begin == '#'); }
-
 /* Takes the banner's first word off the line, if it is one. */
 static bool take_banner(plu_span *line) {
     const char *first = line->begin;
@@ -45,13 +43,13 @@ static plu_status read_field(plu_reading *reading, plu_span word) {
     return refuse_word(&reading->lines, word, "real, complex, integer or pattern");
 }
 
-static plu_status read_symmetry(plu_reading *reading, plu_span word) {
+static bool take_symmetry(plu_reading *reading, plu_span word) {
     for (plu_symmetry symmetry = PLU_GENERAL; symmetry <= PLU_SKEW_SYMMETRIC; symmetry++) {
         if (!plu_span_is(word, plu_symmetry_name(symmetry))) continue;
         reading->contents->facts.symmetry = symmetry;
-        return PLU_OK;
+        return true;
     }
-    return refuse_word(&reading->lines, word, "general, symmetric, skew-symmetric or hermitian");
+    return false;
 }
 
 static plu_status read_banner(plu_reading *reading, market_header *header) {
@@ -66,15 +64,19 @@ static plu_status read_banner(plu_reading *reading, market_header *header) {
         return refuse_word(&reading->lines, storage, "coordinate or array");
     reading->contents->facts.format = "matrix-market";
     reading->contents->facts.storage = header->array ? "array" : "coordinate";
-    PLU_CHECK(read_field(reading, plu_span_word(&rest)));
+    const plu_span field = plu_span_word(&rest), symmetry = plu_span_word(&rest);
+    if (plu_span_empty(symmetry) && take_symmetry(reading, field)) /* some programs leave the field out */
+        return read_field(reading, plu_span_of(plu_span_is(field, "hermitian") ? "complex" : "real"));
+    PLU_CHECK(read_field(reading, field));
     if (header->array && reading->contents->matrix.width == 0)
         return plu_lines_fail(&reading->lines, "an array cannot be a pattern");
-    return read_symmetry(reading, plu_span_word(&rest));
+    if (take_symmetry(reading, symmetry)) return PLU_OK;
+    return refuse_word(&reading->lines, symmetry, "general, symmetric, skew-symmetric or hermitian");
 }
 
 static plu_status next_data_line(plu_lines *lines) {
     do PLU_CHECK(plu_lines_next(lines));
-    while (is_comment(plu_span_trim(lines->line)));
+    while (plu_is_comment(plu_span_trim(lines->line)));
     return PLU_OK;
 }
 
@@ -83,7 +85,7 @@ static plu_status skip_comments(plu_reading *reading) {
     for (;;) {
         PLU_CHECK(plu_lines_next(&reading->lines));
         plu_span text = plu_span_trim(reading->lines.line);
-        if (!is_comment(text)) return PLU_OK;
+        if (!plu_is_comment(text)) return PLU_OK;
         while (text.begin < text.end && (unsigned char)*text.begin < '0') text.begin++;
         if (reading->contents->facts.title[0] == '\0') plu_reading_title(reading, text);
     }
@@ -91,7 +93,7 @@ static plu_status skip_comments(plu_reading *reading) {
 
 static bool at_line_end(plu_span rest) {
     plu_span word = plu_span_word(&rest);
-    return plu_span_empty(word) || is_comment(word);
+    return plu_span_empty(word) || plu_is_comment(word);
 }
 
 static int64_t array_count(int64_t rows, int64_t cols, plu_symmetry symmetry) {
@@ -129,7 +131,7 @@ static int parse_entry(const void *rules, plu_span line, plu_token *tokens) {
     const entry_layout *layout = rules;
     for (int k = 0; k < layout->words; k++) {
         const plu_span word = tokens[k].text = plu_span_word(&line);
-        if (k == 0 && is_comment(word)) return COMMENT_LINE;
+        if (k == 0 && plu_is_comment(word)) return COMMENT_LINE;
         if (k < layout->indices ? !plu_parse_integer(word, &tokens[k].whole) : !plu_parse_real(word, &tokens[k].real))
             return k;
     }

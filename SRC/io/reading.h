@@ -16,6 +16,10 @@ typedef struct {
     int64_t values, shortest_value; /* how many have been read, and the least length of one without its sign */
 } plu_reading;
 
+static inline bool plu_is_comment(plu_span text) {
+    return !plu_span_empty(text) && (*text.begin == '%' || *text.begin == '#');
+}
+
 /* Refuses a count of things, each of at least `bytes`, that the file cannot hold or that is over the limit. */
 plu_status plu_reading_claim(const plu_reading *reading, int64_t count, int bytes, const char *things);
 /* Checks the declared size and gives it to the matrix, whose symmetry must be known. */

@@ -59,50 +59,58 @@ static plu_status check_sums(plu_context *context, const char *path, const plu_e
     return PLU_OK;
 }
 
-/* Moves the contents into the handle. */
-static void adopt(plu_system *system, plu_contents *contents, int32_t *start) {
+/* Complex right-hand sides make the matrix complex. */
+static plu_status match_rhs(plu_context *context, const plu_entries *rhs, plu_sparse *a) {
+    const double *real = a->values;
+    double *values = NULL;
+    if (rhs->width < 2 || a->type == PLU_COMPLEX_DOUBLE) return PLU_OK;
+    if (real) PLU_CHECK(PLU_NEW_ZERO(context, &values, 2 * a->nnz));
+    for (int64_t k = 0; real && k < a->nnz; k++) values[2 * k] = real[k];
+    plu_free(context, (void *)real);
+    a->values = values;
+    a->type = PLU_COMPLEX_DOUBLE;
+    return PLU_OK;
+}
+
+/* Moves the contents into the handle, which a failure leaves as it was. */
+static plu_status adopt(plu_system *system, plu_contents *contents) {
+    plu_context *context = &system->context;
     plu_entries *matrix = &contents->matrix;
-    release(system);
-    system->matrix =
-        (plu_sparse){matrix->rows, matrix->cols, matrix->count,
-                     start,        matrix->col,  .type = matrix->width == 2 ? PLU_COMPLEX_DOUBLE : PLU_DOUBLE};
-    matrix->col = NULL;
-    if (matrix->width > 0) {
-        system->matrix.values = matrix->values;
-        matrix->values = NULL;
+    int32_t *start = NULL;
+    PLU_CHECK(plu_entries_starts(context, matrix, &start));
+    plu_sparse a = {matrix->rows,
+                    matrix->cols,
+                    matrix->count,
+                    start,
+                    matrix->col,
+                    matrix->width > 0 ? matrix->values : NULL,
+                    .type = matrix->width == 2 ? PLU_COMPLEX_DOUBLE : PLU_DOUBLE};
+    if (match_rhs(context, &contents->rhs, &a) != PLU_OK) {
+        plu_free(context, start);
+        return PLU_ERR_NOMEM;
     }
+    release(system);
+    system->matrix = a;
+    matrix->col = NULL;
+    if (a.values) matrix->values = NULL;
     system->facts = contents->facts;
-    system->rhs = contents->rhs;
-    contents->rhs = (plu_entries){0};
+    plu_entries_move(context, &system->rhs, &contents->rhs);
+    return PLU_OK;
 }
 
 plu_status plu_system_read(plu_system *system, const char *path) {
     plu_status status = PLU_OK;
     plu_contents contents;
-    int32_t *start = NULL;
     PLU_CHECK(require_name(system, path));
     plu_context *context = &system->context;
     PLU_TRY(plu_read_contents(context, path, -1, &contents));
     PLU_TRY(plu_entries_reserve(context, &contents.matrix, 0)); /* no entries is not the same as no values */
     PLU_TRY(plu_entries_sort(context, &contents.matrix));
     PLU_TRY(check_sums(context, path, &contents.matrix));
-    PLU_TRY(plu_entries_starts(context, &contents.matrix, &start));
-    adopt(system, &contents, start);
+    PLU_TRY(adopt(system, &contents));
 done:
     plu_contents_free(context, &contents);
     return status;
-}
-
-static plu_status make_complex(plu_system *system) {
-    plu_sparse *a = &system->matrix;
-    const double *real = a->values;
-    double *values = NULL;
-    if (real) PLU_CHECK(PLU_NEW_ZERO(&system->context, &values, 2 * a->nnz));
-    for (int64_t k = 0; real && k < a->nnz; k++) values[2 * k] = real[k];
-    plu_free(&system->context, (void *)real);
-    a->values = values;
-    a->type = PLU_COMPLEX_DOUBLE;
-    return PLU_OK;
 }
 
 plu_status plu_system_read_rhs(plu_system *system, const char *path) {
@@ -113,11 +121,14 @@ plu_status plu_system_read_rhs(plu_system *system, const char *path) {
     PLU_TRY(plu_read_contents(context, path, system->matrix.rows, &contents));
     if (contents.matrix.width == 0)
         PLU_TRY(plu_fail(context, PLU_ERR_FILE, "%s: right-hand sides need values, and this is a pattern", path));
-    if (contents.matrix.width == 2 && system->matrix.type == PLU_DOUBLE) PLU_TRY(make_complex(system));
+    if (system->matrix.type == PLU_COMPLEX_DOUBLE && contents.matrix.cols == 2 &&
+        strcmp(contents.facts.format, "plain") == 0)
+        PLU_TRY(plu_fail(
+            context, PLU_ERR_FILE,
+            "%s: two numbers a line may be one complex right-hand side or two real ones; use Matrix Market", path));
+    PLU_TRY(match_rhs(context, &contents.matrix, &system->matrix));
     if (contents.facts.warning[0]) memcpy(system->facts.warning, contents.facts.warning, sizeof system->facts.warning);
-    plu_entries old = system->rhs;
-    system->rhs = contents.matrix;
-    contents.matrix = old;
+    plu_entries_move(context, &system->rhs, &contents.matrix);
     plu_free(context, system->dense_rhs);
     system->dense_rhs = NULL;
 done:

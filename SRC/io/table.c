@@ -123,6 +123,7 @@ static plu_status read_points(plu_context *context, plu_table_contents *table) {
 static void free_contents(plu_context *context, plu_table_contents *contents) {
     plu_free(context, contents->path);
     plu_free(context, contents->text);
+    plu_free(context, contents->names);
     plu_free(context, contents->rows);
     plu_free(context, (void *)contents->cells);
     plu_free(context, contents->coordinates);

@@ -1,5 +1,6 @@
 /* table_cells.c: see table_cells.h. */
 #include "io/table_cells.h"
+#include "io/table_units.h"
 
 #include <string.h>
 
@@ -55,7 +56,7 @@ bool plu_names_column(plu_span cell, const char *name) {
     plu_span bare = {cell.begin, cell.begin};
     while (bare.end < cell.end && *bare.end != '(' && *bare.end != '[') bare.end++;
     const char *close = bare.end;
-    while (close < cell.end && *close != ')' && *close != ']') close++;
+    while (close < cell.end && *close != (*bare.end == '(' ? ')' : ']')) close++;
     if (plu_span_is(cell, name) || (close + 1 == cell.end && plu_span_is(plu_span_trim(bare), name))) return true;
     for (int a = 0; a < 3; a++)
         if (name[0] == 'x' + a && !name[1] && cell.end - cell.begin == 8 && cell.begin[7] == '0' + a)
@@ -127,7 +128,7 @@ static char *header_text(const plu_table_contents *table, int64_t line) {
     return (*first == '#' || *first == '%') && !strchr(";,\t|", first[1]) ? first + 1 : text;
 }
 
-/* 0 unless the line names a column x. Then 2 if the data begin with a number there, or there are none; else 1. */
+/* 0 unless the line names a column x. Then 2 if a number or a unit is below it, or there are no data; else 1. */
 static int header_likeness(const plu_table_contents *table, int64_t line, char separator) {
     cutter c = {header_text(table, line), separator, false, false};
     int x = 0;
@@ -139,7 +140,9 @@ static int header_likeness(const plu_table_contents *table, int64_t line, char s
     plu_span cell = {NULL, NULL};
     double value;
     for (c.next = line_at(table, line); c.next && x >= 0; x--) cell = cut(&c);
-    return x < 0 && (plu_parse_cell(cell, '.', &value) || plu_parse_cell(cell, ',', &value)) ? 2 : 1;
+    return x < 0 && (plu_parse_cell(cell, '.', &value) || plu_parse_cell(cell, ',', &value) || plu_is_length_unit(cell))
+               ? 2
+               : 1;
 }
 
 /* A title or a comment can name an x too, so the likeliest line wins; among equals, the last before the data. */
@@ -227,5 +230,6 @@ plu_status plu_table_read_cells(plu_context *context, plu_lines *lines, plu_tabl
     PLU_CHECK(read_lines(context, lines, contents));
     join_quoted_lines(contents);
     PLU_CHECK(find_header(context, contents, &header));
-    return cut_rows(context, contents, header);
+    PLU_CHECK(cut_rows(context, contents, header));
+    return plu_table_take_units(context, contents);
 }

@@ -9,6 +9,7 @@ typedef struct {
 
 typedef struct {
     char *path, *text;   /* all lines, and later all cells, each ended by a zero */
+    char *names;         /* those of the columns, if a row of units was joined to them */
     plu_table_row *rows; /* all lines; later the header, then the rows of data */
     int64_t lines;
     const char **cells; /* row by row, from the header on */

@@ -86,6 +86,7 @@ int main(int argc, char **argv) {
     scratch_enter();
     for (const sample *s = samples; s->text; s++, tried += ROUNDS)
         read += survivors_of(&seed, s->text, strlen(s->text));
+    for (const sample *s = bare_samples; s->text; s++) (void)survivors_of(&seed, s->text, strlen(s->text));
     plu_system *system = NULL;
     size_t count = 0;
     PLU_REQUIRE(plu_system_create(&system) == PLU_OK && plu_system_generate(system, "cd2d_3") == PLU_OK);

@@ -1,9 +1,11 @@
 add_library(io_testing OBJECT samples.c scratch.c)
 target_link_libraries(io_testing PRIVATE panellu_testing)
 
+plu_test(io_archives archives.c $<TARGET_OBJECTS:io_testing>)
 plu_test(io_gallery gallery.c)
 plu_test(io_manifest manifest.c)
 plu_test(io_numbers numbers.c)
+plu_test(io_petsc_files petsc_files.c ../fuzz/readers.c $<TARGET_OBJECTS:io_testing>)
 plu_test(io_reading reading.c $<TARGET_OBJECTS:io_testing>)
 plu_test(io_writing writing.c $<TARGET_OBJECTS:io_testing>)
 

@@ -118,6 +118,29 @@ static void test_separate_rhs(plu_system *system) {
     PLU_EXPECT(strcmp(scratch_show(system), "1+0i; 2+0i | 1+0i; 2+0i") == 0);
 }
 
+static void test_plain_rhs(plu_system *system) {
+    static const char *const cases[][2] = {{"7\n8.5\n9\n", "1; 2; 3 | 7; 8.5; 9"},
+                                           {"3\n7\n8\n9\n", "1; 2; 3 | 7; 8; 9"},
+                                           {"1 1 4\n1 2 5\n2 2 6\n", "1; 2; 3 | 1 1 4; 1 2 5; 2 2 6"}};
+    static const char *const refusals[][2] = {{"7\n8\n", "have 2 rows, but the matrix has 3"},
+                                              {"4\n7\n8\n9\n", "have 4 rows"},
+                                              {"7 8 9\n", "store each as a column"},
+                                              {"1 7\n2 8\n3 9\n", "may be an index"}};
+    scratch_put_text("a", "1\n2\n3\n");
+    PLU_REQUIRE(plu_system_read(system, "a") == PLU_OK);
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        scratch_put_text("b", cases[k][0]);
+        PLU_EXPECT(plu_system_read_rhs(system, "b") == PLU_OK && strcmp(scratch_show(system), cases[k][1]) == 0);
+    }
+    for (size_t k = 0; k < sizeof refusals / sizeof *refusals; k++) {
+        scratch_put_text("b", refusals[k][0]);
+        expect_failure(system, plu_system_read_rhs(system, "b"), refusals[k][1]);
+    }
+    scratch_put_text("b", "7 8\n");
+    PLU_REQUIRE(plu_system_generate(system, "helm3d_1") == PLU_OK);
+    expect_failure(system, plu_system_read_rhs(system, "b"), "one complex right-hand side or two real ones");
+}
+
 static void test_unreadable(plu_system *system) {
     expect_failure(system, plu_system_read(system, "missing"), "missing: cannot open");
     expect_failure(system, plu_system_read(system, "."), "directory");
@@ -200,10 +223,12 @@ int main(int argc, char **argv) {
     scratch_enter();
     PLU_REQUIRE(plu_system_create(&system) == PLU_OK);
     for (const sample *s = samples; s->text; s++) test_sample(system, s), test_truncation(system, s);
+    for (const sample *s = bare_samples; s->text; s++) test_sample(system, s);
     for (const damaged_sample *d = damaged_samples; d->text; d++) test_damage(d);
     test_cut_value(system, "whole.mtx");
     test_cut_value(system, "whole.rua");
     test_separate_rhs(system);
+    test_plain_rhs(system);
     test_unreadable(system);
     test_gzip(system);
     test_utf16(system);

@@ -34,6 +34,13 @@ const sample samples[] = {
     {"symmetric array", MARKET "array complex symmetric\n2 2\n1 1\n2 2\n3 3\n", "1+1i 2+2i; 2+2i 3+3i", NULL},
     {"skew array", MARKET "array real skew-symmetric\n3 3\n1\n2\n3\n", ". -1 -2; 1 . -3; 2 3 .", NULL},
     {"vector", "%%MatrixMarket vector coordinate real general\n3 1\n2 8\n", ".; 8; .", NULL},
+    {"no field", MARKET "coordinate general\n1 2 1\n1 2 -7.5\n", ". -7.5", NULL},
+    {"no field, symmetric", MARKET "coordinate symmetric\n2 2 1\n2 1 3\n", ". 3; 3 .", NULL},
+
+    {"CHOLMOD", "% A title\n2 2 2 -1\n1 1 4\n2 1 3\n", "4 3; 3 .", NULL},
+    {"CHOLMOD, complex", "2 2 2 1\n0 0 4 0\n0 1 3 1\n", "4+0i 3+1i; 3-1i .", NULL},
+    {"SuperLU", "2 2\n1 2 4\n2 1 3\n", ". 4; 3 .", NULL},
+    {"sizes of a triangle", "2 2 2 0\n1 1 4\n2 1 3\n", "4 .; 3 .", NULL},
 
     {"RUA", M3_TOP PLAIN M3_LISTS M3_VALUES, M3, NULL},
     {"scale factor and skip", M3_TOP "(1X,8I9)        (1X,8I9)        (1P,3E12.4)\n"
@@ -48,6 +55,7 @@ const sample samples[] = {
      "0.50D+010.20D+010.60D+01\n", "-4 -1 .; . 5 2; -3 . 6", NULL},
     {"wrong line counts", "Title\n 99 7 0 -1 0\nRUA 3 3 6 5\n" PLAIN M3_LISTS M3_VALUES, M3, NULL},
     {"no title", "\n 3 1 1 1 0\nRUA 3 3 6 0\n" PLAIN M3_LISTS M3_VALUES, M3, NULL},
+    {"numbers for a title", "1 2 3\n 3 1 1 1 0\nRUA 3 3 6 0\n" PLAIN M3_LISTS M3_VALUES, M3, NULL},
     {"Rutherford", "Title\n 3 1 1 1\niua 3 3 6 0\n(8I2) (8I2) (8I2)\n" M3_LISTS " 4 3 1 5 2 6\n", M3, NULL},
     {"RSA", TOP "RSA" LOWER_2 "  1.  2.  3.\n", "1 2; 2 3", NULL},
     {"RZA", TOP "RZA 2 2 1 0\n" PLAIN " 1 2 2\n 2\n  2.\n", ". -2; 2 .", NULL},
@@ -67,9 +75,35 @@ const sample samples[] = {
     {"trailing text", M3_TOP PLAIN M3_LISTS M3_VALUES "The end\n", M3, "ignored"},
     {NULL, NULL, NULL, NULL}};
 
+const sample bare_samples[] = {
+    {"MATLAB's save", "   1.0000000e+00   1.0000000e+00   4.0000000e+00\n   2.0000000e+00   1.0000000e+00  -3.0000000e+00\n"
+     "   1.0000000e+00   2.0000000e+00   1.0000000e+00\n   2.0000000e+00   3.0000000e+00   0.0000000e+00\n",
+     "4 1 .; -3 . 0", NULL},
+    {"MATLAB's writematrix", "1,1,4\n3,1,3\n1,2,1\n2,2,5\n,,\n2, 3, 2\n3,3,6,\n", M3, NULL},
+    {"CSparse", "# from 0\n1 1 5.0\n0 0 4\n2 0 3\n0 1 1 % remark\n1 2 2\n2 2 6\n", M3, NULL},
+    {"complex triplets", "\"1\";\"2\";1;2\n2;1;3;\"4\"\n", ". 1+2i; 3+4i .", NULL},
+    {"sizes", "3 4 2\n1 2 7\n2 1 8\n", ". 7 . .; 8 . . .; . . . .", NULL},
+    {"one triangle", "2 1 3\n2 2 4\n", ". .; 3 4", "one triangle"},
+    {"sizes that are too small", "2 2 1\n3 3 5\n", ". . .; . 1 .; . . 5", "taken as an entry"},
+    {"a number a line", "1.5\n-2\n3e2\n", "1.5; -2; 300", NULL},
+    {"rows", "1,2.5\n3,4\n", "1 2.5; 3 4", NULL},
+    {NULL, NULL, NULL, NULL}};
+
 const damaged_sample damaged_samples[] = {
     {"", 1, "empty"},
-    {"1 1 4\n1 2 1\n2 2 5\n", 1, "no matrix file"},
+    {"row,col,value\n1,1,4\n1,2,1\n2,2,5\n", 1, "no matrix file"},
+    {"4 1 0\n0 5 2\n3 0 6\n", 1, "triplets or a full matrix"},
+    {"3 3 6\n1 1 4\n", 1, "promises 6 entries, and 1 follow"},
+    {"2 2 1 0\n3 1 4\n", 1, "the indices need 3 by 1"},
+    {"2 2 1 7\n1 1 4\n", 1, "neither like the triplets"},
+    {"1 1 4\n\n1 2.5 1\n", 3, "column index is not a whole number"},
+    {"1 1 4\n1 2 1\n2 2\n", 3, "has 2 numbers, and the one before has 3"},
+    {"1 1 4\n1 2 1\n2 2 5 0\n", 3, "has 4 numbers"},
+    {"1 1 4\n1 2 1,5\n", 2, "decimal mark"},
+    {"1,1,4\n1,,1\n", 2, "not a number"},
+    {"1\nNaN\n", 2, "not finite"},
+    {"1,5\n2,25e-3\n", 1, "may mark decimals"},
+    {"1 1 4\n2000000000 1 1\n", 1, "empty"},
     {"PK\x03\x04 sheet", 1, "zip archive"},
     {MARKET "coordinate real\n1 1 1\n1 1 1\n", 1, "ends early"},
     {"%%MatrixMarket tensor coordinate real general\n", 1, "'tensor'"},

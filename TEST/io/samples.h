@@ -14,4 +14,5 @@ typedef struct {
 } damaged_sample;
 
 extern const sample samples[];
+extern const sample bare_samples[]; /* without a count, so that a cut at a line's end leaves a valid file */
 extern const damaged_sample damaged_samples[];

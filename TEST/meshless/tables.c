@@ -24,6 +24,8 @@ static void test_spellings(plu_table *table) {
         ",x, y ,note,t\n0, 0.5 ,-1,\"a, \"\"b\"\"\",1.25\n#1,2,300,,4\n",
         "\"x\";\"y\";\"t\"\n\"0.5\";\"-1\";\"1.25\"\n\"2\";\"300\";\"4\"\n",
         "\"Run 7\n\"x\n[m]\",y,\"t\r\n(K)\",note\n0.5,-1,1.25,\"a \"\"b\"\"\n\n1,2,3,\n\"\n2,300,4,12\" pipe\n",
+        "x,y,t\nm,m,K\n0.5,-1,1.25\n2,300,4\n",
+        "x y t\n[mm] [mm] [1]\n0.5 -1 1.25\nx y t\n[mm] [mm] [1]\n2 300 4\n",
         "x;y;t\n0,500;-1,000;1,250\n2,000;300,000;4,000\n",
     };
     for (size_t k = 0; k < sizeof texts / sizeof *texts; k++) {
@@ -39,6 +41,10 @@ static void test_spellings(plu_table *table) {
     OK(read_text(table, "x,Druck \xb0,note\n\n1,2,\"a, \"\"b\"\"\"\n"));
     PLU_EXPECT(strcmp(plu_table_name(table, 1), "Druck \xb0") == 0 && !plu_table_name(table, 3));
     PLU_EXPECT(strcmp(plu_table_text(table, 0, 2), "a, \"b\"") == 0 && plu_table_line(table, 0) == 3);
+    OK(read_text(table, "x,y [m],t,n\n(mm),m,W/(m K),\n1,2,3,4\n"));
+    for (int k = 0; k < 4; k++)
+        PLU_EXPECT(strcmp(plu_table_name(table, k), (const char *[]){"x [mm]", "y [m]", "t [W/(m K)]", "n"}[k]) == 0);
+    PLU_EXPECT(plu_table_find(table, "t") == 2 && plu_table_line(table, 0) == 3);
     OK(read_text(table, "x,y,z\n"));
     PLU_EXPECT(plu_table_points(table)->count == 0 && plu_table_points(table)->dimension == 3);
 }
@@ -48,7 +54,9 @@ static void test_refusals(plu_table *table) {
         {"", "empty"},
         {"1,2\n3,4\n", "t.csv:1: no header"},
         {"x,y\n1,2\n3\n", "t.csv:3: column \"y\" is empty"},
-        {"x,y\nm,m\n1,2\n", "t.csv:2: \"m\" in column \"x\""},
+        {"x,y\nnan,nan\n1,2\n", "t.csv:2: \"nan\" in column \"x\""},
+        {"x,y\nm,3\n1,2\n", "t.csv:2: \"m\" in column \"x\""},
+        {"x,y\nm,m\n1,2\nmm,mm\n3,4\n", "t.csv:4: \"mm\" in column"},
         {"x,y\n1,2\n#N/A,2\n", "t.csv:3: \"#N/A\""},
         {"x,y\n1,nan\n", "t.csv:2: \"nan\""},
         {"x,y\n1,2024-03\n", "t.csv:2: \"2024-03\""},
