@@ -24,6 +24,6 @@ module panellu
   public :: plu_analyze, plu_factor, plu_solve, plu_solve_in_place, plu_schur, plu_schur_forward, plu_schur_backward
   public :: plu_backward_error
   public :: plu_condition, plu_forward_error, plu_determinant, plu_get_pivots, plu_get_orders, plu_get_factors, &
-    plu_get_density, plu_rank_deficiency, plu_get_null_space
+    plu_get_density, plu_inertia, plu_rank_deficiency, plu_get_null_space
   public :: plu_get, plu_get_text, plu_option_at, plu_result_at, plu_status_name, plu_version, plu_gpu_available
 end module

@@ -131,6 +131,11 @@ module panellu_binding
       real(c_double), intent(inout) :: mantissa(2)
       integer(c_int64_t), intent(inout) :: exponent
     end function
+    integer(c_int) function c_inertia(s, positive, negative, zero) bind(c, name='plu_inertia')
+      import
+      type(c_ptr), value :: s
+      integer(c_int64_t), intent(inout) :: positive, negative, zero
+    end function
     integer(c_int) function c_rank_deficiency(s, deficiency) bind(c, name='plu_rank_deficiency')
       import
       type(c_ptr), value :: s

@@ -150,6 +150,15 @@ contains
     mantissa = cmplx(parts(1), parts(2), c_double_complex)
   end function
 
+  integer(c_int) function plu_inertia(solver, positive, negative, zero) result(status)
+    type(plu_solver), intent(in) :: solver
+    integer(c_int64_t), intent(out) :: positive, negative, zero
+    positive = 0
+    negative = 0
+    zero = 0
+    status = c_inertia(solver%handle, positive, negative, zero)
+  end function
+
   integer(c_int) function plu_rank_deficiency(solver, deficiency) result(status)
     type(plu_solver), intent(in) :: solver
     integer(c_int64_t), intent(out) :: deficiency

@@ -3,12 +3,13 @@
 #include "analyze/plan.h"
 
 enum { PLU_ORDERING_AUTO, PLU_ORDERING_METIS, PLU_ORDERING_DISSECTION, PLU_ORDERING_NATURAL };
+enum { PLU_FACTORIZATION_AUTO, PLU_FACTORIZATION_LU, PLU_FACTORIZATION_CHOLESKY, PLU_FACTORIZATION_LDLT };
 enum { PLU_MATCHING_AUTO, PLU_MATCHING_ON, PLU_MATCHING_OFF };
 enum { PLU_PIVOTING_AUTO, PLU_PIVOTING_STATIC, PLU_PIVOTING_SYMMETRIC, PLU_PIVOTING_SEARCH };
 
 /* The options of these names. */
 typedef struct {
-    int ordering, matching, pivoting, structural_check;
+    int factorization, ordering, matching, pivoting, structural_check;
 } plu_analysis_options;
 
 /* Copies of what the caller gave; an array is NULL if nothing was. */
@@ -26,16 +27,28 @@ typedef struct {
 typedef enum {
     PLU_PLAIN,     /* the diagonal is strong */
     PLU_POSTPONED, /* weak unknowns wait for the eliminations that fill their diagonal entries */
-    PLU_MATCHED,   /* rows are permuted by a maximum-product matching */
+    PLU_MATCHED,   /* a maximum-product matching permutes the rows of an LU, or pairs the unknowns of an L D L^* */
     PLU_SEARCHED   /* the pivots are those of a factorization with threshold pivoting */
 } plu_strategy;
+
+/* For a symmetric A: whether a strategy may match, or the present scales are a matching's already, or it may not. */
+typedef enum { PLU_ANY_SCALES, PLU_KEPT_SCALES, PLU_UNMATCHED_SCALES } plu_scales;
+
+/* The ordering of the graph of A + A^T, which every plan for a pattern shares unless it permutes the rows. */
+typedef struct {
+    int32_t *order; /* NULL until an analysis has made it; the owner frees it */
+    const char *method;
+} plu_kept_ordering;
 
 typedef struct {
     const plu_analysis_options *options;
     const plu_hints *hints;
     int base; /* from which messages number rows and columns */
+    plu_kept_ordering *kept;
+    plu_symmetry symmetry; /* PLU_GENERAL asks for an LU. Otherwise A has symmetric scales */
     plu_strategy least;
-    bool balanced;       /* the scales start from a balance, and not from A's own units */
+    bool balanced; /* the scales start from a balance, and not from A's own units */
+    plu_scales scales;
     double null_pivot;   /* the size up to which a search takes a scaled entry for zero */
     const int32_t *last; /* unknowns to be eliminated last */
     int last_count;
@@ -44,7 +57,7 @@ typedef struct {
 /* What an analysis says of itself; each becomes the result of its name. */
 typedef struct {
     const char *ordering; /* static */
-    double delayed_pivots, matching_seconds, ordering_seconds, symbolic_seconds, search_seconds;
+    double orderings, delayed_pivots, matching_seconds, ordering_seconds, symbolic_seconds, search_seconds;
 } plu_analysis_figures;
 
 typedef struct {
@@ -54,7 +67,7 @@ typedef struct {
     plu_analysis_figures figures;
 } plu_analysis;
 
-bool plu_strategy_allowed(const plu_analysis_options *options, plu_strategy strategy);
+bool plu_strategy_allowed(const plu_analysis_options *options, bool symmetric, plu_strategy strategy);
 const char *plu_strategy_name(plu_strategy strategy);
 
 /* Plans by the first strategy from the least requested on that the options allow and that suits A. A is equilibrated,

@@ -172,6 +172,7 @@ plu_status plu_assignment_solve(plu_context *context, const plu_assignment *prob
     }
     plu_assignment_start(problem);
     match_greedily(problem);
+    if (problem->slack > 0) PLU_TRY(plu_auction(context, problem));
     for (int32_t i = 0; i < n; i++)
         if (problem->col_of_row[i] < 0) match_row(&s, i);
 done:

@@ -6,7 +6,7 @@ plu_status plu_order_cost(plu_context *context, const plu_graph *graph, const in
     plu_status status = PLU_OK;
     plu_etree tree = {0};
     *cost = (plu_cost){0};
-    PLU_TRY(plu_etree_build(context, graph, order, 0, &tree));
+    PLU_TRY(plu_etree_build(context, graph, &(plu_elimination){.order = order}, &tree));
     PLU_TRY(plu_count_columns(context, graph, &tree));
     for (int32_t k = 0; k < tree.n; k++) {
         int64_t below = tree.below[k];

@@ -43,7 +43,12 @@ static inline int32_t redirect(int32_t *ancestor, int32_t j, int32_t k) {
     }
 }
 
-/* Adopts the trees that step k touches, and lays them out with the largest last. */
+/* The last child is the first of a pair, and otherwise the one with the largest subtree. */
+static int32_t claim_to_be_last(const draft *d, int32_t child) {
+    return d->tree->paired && d->tree->paired[d->order[child]] ? INT32_MAX : d->size[child];
+}
+
+/* Adopts the trees that step k touches, and lays them out. */
 static void link_step(const draft *d, int32_t k) {
     const plu_graph *graph = d->graph;
     int32_t v = d->order[k], largest = -1, placed = 0;
@@ -55,7 +60,7 @@ static void link_step(const draft *d, int32_t k) {
         int32_t child = j < k ? redirect(d->ancestor, j, k) : k;
         if (child == k) continue;
         d->parent[child] = k;
-        if (largest < 0 || d->size[child] >= d->size[largest]) {
+        if (largest < 0 || claim_to_be_last(d, child) >= claim_to_be_last(d, largest)) {
             int32_t smaller = largest;
             largest = child;
             child = smaller;
@@ -98,14 +103,14 @@ static void renumber_steps(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const int32_t *order, int32_t open,
+plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const plu_elimination *elimination,
                            plu_etree *tree) {
     plu_status status = PLU_OK;
     int32_t n = graph->n;
     int threads = plu_threads_for(context, (n + graph->start[n]) / 4);
-    draft d = {.graph = graph, .order = order, .tree = tree};
+    draft d = {.graph = graph, .order = elimination->order, .tree = tree};
     plu_waves steps = {0};
-    *tree = (plu_etree){.n = n, .open = open};
+    *tree = (plu_etree){.n = n, .open = elimination->open, .paired = elimination->paired};
     PLU_TRY(PLU_NEW(context, &tree->vertex, n));
     PLU_TRY(PLU_NEW(context, &tree->node, n));
     PLU_TRY(PLU_NEW(context, &tree->parent, n));

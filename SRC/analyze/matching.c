@@ -80,6 +80,7 @@ plu_status plu_match(plu_context *context, const plu_csr *a, plu_matching *match
     PLU_TRY(PLU_NEW(context, &problem.col_dual, a->rows));
     set_costs(context, a, matching, cost);
     problem.cost = cost;
+    problem.slack = (int32_t)(matching->slack * COST_OF_HALVING);
     PLU_TRY(plu_assignment_solve(context, &problem));
     complete(&problem, matching);
     set_scales(&problem, matching);

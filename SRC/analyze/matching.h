@@ -11,6 +11,7 @@ typedef struct {
     double *row_scale, *col_scale;
     /* Many scales prove the same matching. Those found are near these, which may be col_scale, or NULL for ones. */
     const double *col_start;
+    double slack;       /* in halvings, by which each matched entry may fall shorter than that, to save time */
     int32_t deficiency; /* n less the structural rank */
     /* The first `deficiency` of each, ascending. Either may be NULL. */
     int32_t *unmatched_rows, *unmatched_cols;

@@ -62,9 +62,10 @@ static void copy_subtree(const plu_assembly_tree *whole, int32_t root, const plu
     }
 }
 
-plu_status plu_part_cut(plu_context *context, const plu_assembly_tree *whole, const int32_t *roots, int32_t root_count,
+plu_status plu_part_cut(plu_context *context, const plu_plan *whole_plan, const int32_t *roots, int32_t root_count,
                         const int32_t *extra, int32_t extra_count, plu_part *part) {
     plu_status status = PLU_OK;
+    const plu_assembly_tree *whole = &whole_plan->tree;
     plu_plan *plan = &part->plan;
     cursor at = {0};
     *part = (plu_part){0};
@@ -83,9 +84,12 @@ plu_status plu_part_cut(plu_context *context, const plu_assembly_tree *whole, co
         copy_subtree(whole, roots[r], part, &at);
         part->roots[r] = at.front - 1;
     }
+    if (whole_plan->paired) PLU_TRY(PLU_NEW_ZERO(context, &plan->paired, plan->n));
+    for (int32_t k = 0; plan->paired && k < plan->n - plan->open; k++)
+        plan->paired[k] = whole_plan->paired[part->whole_position[k]];
     PLU_TRY(plu_list_children(context, &plan->tree));
     PLU_TRY(plu_find_relative_indices(context, plan->n - plan->open, &plan->tree));
-    PLU_TRY(plu_lay_out(context, &plan->tree, &plan->layout));
+    PLU_TRY(plu_lay_out(context, &plan->tree, whole_plan->layout.symmetric, &plan->layout));
 done:
     if (status != PLU_OK) plu_part_free(context, part);
     return status;

@@ -15,7 +15,7 @@ typedef struct {
 /* `roots` are ascending fronts of `whole`, none inside another's subtree; there may be none. `extra` lists positions
  * outside the subtrees that are to be open even if no root has them. `whole` may be freed
  * afterwards. Time and memory follow the part's size. Frees what it made on failure. */
-PLU_INTERNAL plu_status plu_part_cut(plu_context *context, const plu_assembly_tree *whole, const int32_t *roots,
+PLU_INTERNAL plu_status plu_part_cut(plu_context *context, const plu_plan *whole, const int32_t *roots,
                                      int32_t root_count, const int32_t *extra, int32_t extra_count, plu_part *part);
 /* The part's number for a position of the whole, or -1. */
 PLU_INTERNAL int32_t plu_part_position(const plu_part *part, int32_t whole_position);

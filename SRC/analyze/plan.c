@@ -8,20 +8,21 @@ static plu_status place_rows(plu_context *context, const int32_t *row_of_col, pl
     return PLU_OK;
 }
 
-plu_status plu_plan_outline(plu_context *context, const int32_t *row_of_col, const plu_graph *graph,
-                            const int32_t *order, int32_t open, plu_plan *plan) {
+plu_status plu_plan_outline(plu_context *context, const plu_graph *graph, const plu_elimination *elimination,
+                            plu_plan *plan) {
     plu_status status = PLU_OK;
     plu_etree etree = {0};
     plu_supernodes supernodes = {0};
-    *plan = (plu_plan){.n = graph->n, .open = open};
-    PLU_TRY(plu_etree_build(context, graph, order, open, &etree));
+    *plan = (plu_plan){.n = graph->n, .open = elimination->open};
+    PLU_TRY(plu_etree_build(context, graph, elimination, &etree));
     PLU_TRY(plu_count_columns(context, graph, &etree));
     PLU_TRY(plu_find_supernodes(context, &etree, &supernodes, plan));
     PLU_TRY(plu_list_children(context, &plan->tree));
     PLU_TRY(plu_find_rows(context, graph, &etree, &supernodes, plan));
+    if (elimination->paired) PLU_TRY(plu_place_pairs(context, elimination->paired, plan));
     PLU_TRY(plu_find_relative_indices(context, plan->n - plan->open, &plan->tree));
-    PLU_TRY(plu_lay_out(context, &plan->tree, &plan->layout));
-    PLU_TRY(place_rows(context, row_of_col, plan));
+    PLU_TRY(plu_lay_out(context, &plan->tree, elimination->symmetric, &plan->layout));
+    PLU_TRY(place_rows(context, elimination->row_of_col, plan));
 done:
     plu_etree_free(context, &etree);
     plu_free(context, supernodes.last_node);
@@ -30,9 +31,9 @@ done:
     return status;
 }
 
-plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const plu_graph *graph,
-                          const int32_t *order, plu_plan *plan) {
-    PLU_CHECK(plu_plan_outline(context, row_of_col, graph, order, 0, plan));
+plu_status plu_plan_build(plu_context *context, const plu_csr *a, const plu_graph *graph,
+                          const plu_elimination *elimination, plu_plan *plan) {
+    PLU_CHECK(plu_plan_outline(context, graph, elimination, plan));
     plu_status status = plu_plan_targets(context, a, plan);
     if (status != PLU_OK) plu_plan_free(context, plan);
     return status;
@@ -41,6 +42,7 @@ plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t 
 void plu_plan_free(plu_context *context, plu_plan *plan) {
     plu_free(context, plan->row_position);
     plu_free(context, plan->col_position);
+    plu_free(context, plan->paired);
     plu_assembly_tree_free(context, &plan->tree);
     plu_factor_layout_free(context, &plan->layout);
     *plan = (plu_plan){0};

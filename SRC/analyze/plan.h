@@ -10,6 +10,7 @@
 typedef struct {
     int32_t n, open;
     int32_t *row_position, *col_position; /* entry (i, j) of A is entry (row_position[i], col_position[j]) of LU */
+    bool *paired; /* whether each position is to form a 2 x 2 pivot with the next; NULL if a search did not say */
     plu_assembly_tree tree;
     plu_factor_layout layout;
 } plu_plan;
@@ -18,15 +19,27 @@ static inline const plu_panels *plu_panels_of(const plu_plan *plan, const plu_fr
     return &plan->layout.panels[front - plan->tree.fronts];
 }
 
-/* Plans the factorization of the host's A, whose graph under row_of_col is `graph` (see plu_graph_build). Column
- * order[k] is eliminated k-th, up to a reordering that keeps the elimination tree. Frees what it made on failure. */
-plu_status plu_plan_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const plu_graph *graph,
-                          const int32_t *order, plu_plan *plan);
+/* Starts the record of some positions, for a back end. */
+static inline void plu_start_pivot_record(const plu_plan *plan, int32_t first, int32_t count, plu_pivot *record) {
+    for (int32_t k = 0; k < count; k++) record[k] = (plu_pivot){0, PLU_SINGLE, plan->paired && plan->paired[first + k]};
+}
 
-/* The same in two steps. An outline lacks only the scatter map. The last `open` columns of the order stay open, and
- * keep their sequence. Frees what it made on failure. */
-plu_status plu_plan_outline(plu_context *context, const int32_t *row_of_col, const plu_graph *graph,
-                            const int32_t *order, int32_t open, plu_plan *plan);
+/* The pivots to plan for. */
+typedef struct {
+    const int32_t *order;      /* column order[k] comes k-th, up to a reordering that keeps the elimination tree */
+    const int32_t *row_of_col; /* as for plu_graph_build */
+    int32_t open;              /* so many of the last columns stay open, and keep their sequence */
+    bool symmetric;            /* L D L^* is wanted, and row_of_col moves no row */
+    const bool *paired;        /* whether each column forms a 2 x 2 pivot with the next in the order; may be NULL */
+} plu_elimination;
+
+/* Plans the factorization of the host's A, whose graph under row_of_col is `graph`. Frees what it made on failure. */
+plu_status plu_plan_build(plu_context *context, const plu_csr *a, const plu_graph *graph,
+                          const plu_elimination *elimination, plu_plan *plan);
+
+/* The same in two steps. An outline lacks only the scatter map. Frees what it made on failure. */
+plu_status plu_plan_outline(plu_context *context, const plu_graph *graph, const plu_elimination *elimination,
+                            plu_plan *plan);
 /* Completes an outline for the host's n x n A, which may hold any part of the pattern that was planned. */
 PLU_INTERNAL plu_status plu_plan_targets(plu_context *context, const plu_csr *a, plu_plan *plan);
 

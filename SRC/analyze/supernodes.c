@@ -30,8 +30,9 @@ static bool dominates(const plu_etree *etree, int32_t k, int32_t parent) {
     return subtree_size(etree, k) > subtree_size(etree, parent) - subtree_size(etree, parent) / 4 - 2;
 }
 
-/* Whether column k + 1 of the factor is column k less its diagonal. */
+/* Whether column k + 1 of the factor is column k less its diagonal, or has to be stored as if it were. */
 static bool continues(const plu_etree *etree, int32_t k) {
+    if (etree->paired && etree->paired[etree->vertex[k]]) return true;
     return etree->parent[k] == k + 1 && etree->below[k] == etree->below[k + 1] + 1 && dominates(etree, k, k + 1);
 }
 

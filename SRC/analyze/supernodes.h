@@ -16,3 +16,5 @@ plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, plu
 /* Given the children too, sets rows and each front's u. */
 plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_etree *etree,
                          const plu_supernodes *supernodes, plu_plan *plan);
+/* Then sets `paired`, from the same by columns, and cuts the fronts so that each pair lies in one window. */
+plu_status plu_place_pairs(plu_context *context, const bool *paired, plu_plan *plan);

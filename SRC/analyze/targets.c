@@ -13,18 +13,19 @@ static void find_row_targets(const plu_csr *a, const int32_t *front_at, const pl
     int32_t index = -1;
     for (int64_t p = a->start[i], stop = a->start[i + 1]; p < stop; p++) {
         int32_t col = plan->col_position[a->col[p]];
-        if (col >= own->first + own->s) {
+        if (plan->layout.symmetric && col > row) {
+            plan->layout.target[p] = -1;
+        } else if (col >= own->first + own->s) {
             index = plu_search_from(own_rows, own->u, col, index + 1);
             plan->layout.target[p] = own == &none ? -1 : upper + index;
         } else if (col >= own->first) {
-            plan->layout.target[p] = at.lower + (int64_t)(col - own->first) * at.ld + (row - own->first);
+            plan->layout.target[p] = plu_panel_column(&plan->layout, &at, col - own->first) + (row - own->first);
         } else {
             const plu_front *front = &plan->tree.fronts[front_at[col]];
             const plu_panels *panels = &plan->layout.panels[front_at[col]];
-            if (front != earlier)
-                lower = panels->lower + panels->below + plu_count_below(plan->tree.rows + front->rows, front->u, row);
+            if (front != earlier) lower = panels->below + plu_count_below(plan->tree.rows + front->rows, front->u, row);
             earlier = front;
-            plan->layout.target[p] = lower + (int64_t)(col - front->first) * panels->ld;
+            plan->layout.target[p] = plu_panel_column(&plan->layout, panels, col - front->first) + lower;
         }
     }
 }

@@ -1,5 +1,5 @@
 /* threshold_lu.c: right-looking LU in panels, with threshold partial pivoting among the fully summed rows. */
-#include "analyze/threshold_lu.h"
+#include "analyze/dense_front.h"
 
 /* A pivot's least share of its column. The row that came with the column is kept on easier terms than another is
  * taken, since each exchange makes the pattern less symmetric. */
@@ -30,13 +30,13 @@ static void swap_columns(const plu_dense_front *front, int32_t a, int32_t b) {
 }
 
 static bool suits_row(const plu_dense_front *front, int32_t k, int32_t i, int32_t j) {
-    for (int32_t c = k; front->rook && c < front->order; c++)
+    for (int32_t c = k; c < front->order; c++)
         if (plu_abs1(column(front, j)[i]) < ROOK_THRESHOLD * plu_abs1(column(front, c)[i])) return false;
     return true;
 }
 
 /* The row from k on in which column j has an acceptable pivot, or -1. */
-static int32_t choose_row(const plu_dense_front *front, int32_t k, int32_t j, double tiny) {
+static int32_t choose_row(const plu_dense_front *front, int32_t k, int32_t j, double tiny, bool rook) {
     const plu_scalar *x = column(front, j);
     int32_t best = k, own = -1;
     for (int32_t i = k; i < front->candidates; i++) {
@@ -45,9 +45,11 @@ static int32_t choose_row(const plu_dense_front *front, int32_t k, int32_t j, do
     }
     double largest = plu_abs1(x[best]);
     for (int32_t i = front->candidates; i < front->order; i++) largest = PLU_MAX(largest, plu_abs1(x[i]));
-    if (own >= 0 && plu_abs1(x[own]) > PLU_MAX(OWN_ROW_THRESHOLD * largest, tiny) && suits_row(front, k, own, j))
+    if (own >= 0 && plu_abs1(x[own]) > PLU_MAX(OWN_ROW_THRESHOLD * largest, tiny) &&
+        (!rook || suits_row(front, k, own, j)))
         return own;
-    return plu_abs1(x[best]) > PLU_MAX(THRESHOLD * largest, tiny) && suits_row(front, k, best, j) ? best : -1;
+    return plu_abs1(x[best]) > PLU_MAX(THRESHOLD * largest, tiny) && (!rook || suits_row(front, k, best, j)) ? best
+                                                                                                             : -1;
 }
 
 /* Eliminates the pivot in row i of column k, within the panel that ends at column `end`. */
@@ -86,19 +88,17 @@ static void update_tile(const plu_micro *micro, const plu_dense_front *front, co
 }
 
 /* Tries each column up to `end` once. Those that fail are left between the pivots and `end`. */
-static void eliminate_panel(const plu_context *context, const plu_micro *micro, double tiny, plu_dense_front *front,
-                            int32_t end) {
+static void eliminate_panel(const plu_micro *micro, double tiny, bool rook, plu_dense_front *front, int32_t end) {
     int32_t pivot_rows[PANEL], count = 0;
     for (int32_t j = front->eliminated; j < end; j++) {
-        int32_t k = front->eliminated + count, i = choose_row(front, k, j, tiny);
+        int32_t k = front->eliminated + count, i = choose_row(front, k, j, tiny, rook);
         if (i < 0) continue;
         swap_columns(front, j, k);
         eliminate(front, i, k, end);
         pivot_rows[count++] = i;
     }
     if (count == 0) return;
-#pragma omp parallel for schedule(dynamic)                                                                             \
-    num_threads(plu_start_threads(front->order - end > 2 * TILE ? context->threads : 1))
+#pragma omp taskloop grainsize(1) shared(pivot_rows) if (front->order - end > 2 * TILE)
     for (int32_t j = end; j < front->order; j += TILE)
         update_tile(micro, front, pivot_rows, count, j, PLU_MIN(j + TILE, front->order));
     front->eliminated += count;
@@ -119,7 +119,7 @@ static int32_t find_null(const plu_dense_front *front, bool row, int32_t k, doub
     return k;
 }
 
-void PLU_NAME(retire_null_pivots)(double tiny, plu_dense_front *front) {
+static void retire_null_pivots(double tiny, plu_dense_front *front) {
     for (int32_t i = front->eliminated, j = i;; i++, j++, front->eliminated++) {
         j = find_null(front, false, j, tiny);
         if (j < front->candidates) i = find_null(front, true, i, tiny);
@@ -130,13 +130,15 @@ void PLU_NAME(retire_null_pivots)(double tiny, plu_dense_front *front) {
 }
 
 /* A column that fails may pass after later pivots, so the candidates are tried in rounds while any is taken. */
-void PLU_NAME(threshold_lu)(const plu_context *context, const plu_micro *micro, double tiny, plu_dense_front *front) {
+void PLU_NAME(threshold_lu)(const plu_micro *micro, double tiny, bool rook, plu_dense_front *front) {
     for (int32_t before = -1; before < front->eliminated;) {
         before = front->eliminated;
         for (int32_t untried_end = front->candidates; front->eliminated < untried_end;) {
-            int32_t end = PLU_MIN(front->eliminated + (front->rook ? 1 : PANEL), untried_end);
-            eliminate_panel(context, micro, tiny, front, end);
+            int32_t end = PLU_MIN(front->eliminated + (rook ? 1 : PANEL), untried_end);
+            eliminate_panel(micro, tiny, rook, front, end);
             while (end > front->eliminated) swap_columns(front, --end, --untried_end);
         }
     }
+    front->stable = front->eliminated;
+    retire_null_pivots(tiny, front);
 }

@@ -24,15 +24,20 @@ typedef struct {
 
 typedef struct {
     plu_status (*open)(plu_space *space, void **state); /* sets *state even on failure */
-    /* Brackets a run of steps. The rule and the summary are NULL if none of them is `factor`. */
+    /* Brackets a run of steps. The rule and the summary are NULL if none of them is `factor` or `trsm_symmetric`. */
     void (*begin)(void *state, const plu_pivot_rule *rule);
     plu_status (*end)(void *state, plu_pivot_summary *summary);
 
+    /* A symmetric rule reads the lower triangle, and the pairs that the record plans. */
     void (*factor)(void *state, const plu_pivot_tile *d, int32_t position, bool ends_root);
     /* X = X op(T)^-1 for X with m rows. T is the upper factor, or the lower one with its interchanges. */
     void (*trsm)(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x);
     /* X = L^-1 X for X with n columns. */
     void (*trsm_left)(void *state, const plu_pivot_tile *d, int32_t n, plu_dense_tile x);
+    /* For a symmetric tile: makes L of m rows X from below it, and puts their m columns of U = D L^* into `u`. */
+    void (*trsm_symmetric)(void *state, const plu_pivot_tile *d, int32_t m, plu_dense_tile x, plu_dense_tile u);
+    /* Applies D^-1 to each of the m rows of X, and conjugates it if `hermitian`. */
+    void (*divide)(void *state, const plu_pivot_tile *d, bool hermitian, int32_t m, plu_dense_tile x);
     /* C = C - A op(B), where C is m x n and A is m x k. */
     void (*subtract)(void *state, int32_t m, int32_t n, int32_t k, plu_dense_tile a, plu_dense_tile b, bool transposed,
                      plu_dense_tile c);

@@ -2,15 +2,20 @@
  *
  * Rows are interchanged only inside windows of PLU_WINDOW pivots, counted from a front's first. An interchange moves
  * a row's entries in and to the right of its window, and not those to the left. So L11 is block lower triangular with
- * diagonal blocks P^T L, L unit lower triangular, and a forward solve permutes a window when it reaches it. */
+ * diagonal blocks P^T L, L unit lower triangular, and a forward solve permutes a window when it reaches it.
+ * In a symmetric front the columns follow the rows; see symmetric_pivot.h. */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { PLU_WINDOW = 32 };
+enum { PLU_SINGLE, PLU_FIRST_OF_PAIR, PLU_SECOND_OF_PAIR };
 
 /* What happened at one position. A pivot record is an array of these, which begins at a window's first pivot. */
 typedef struct {
-    uint8_t row; /* of the window, from 0 to PLU_WINDOW - 1, that became the pivot row */
+    uint8_t row;  /* of the window, from 0 to PLU_WINDOW - 1, that became the pivot row */
+    uint8_t pair; /* its part in a block of D; PLU_SINGLE in an LU */
+    bool planned; /* read, not written: the plan pairs this position with the next */
 } plu_pivot;
 
 /* The row that became the k-th pivot row, counted like k from the record's beginning. */
@@ -24,6 +29,8 @@ static inline int32_t plu_pivot_source(const plu_pivot *record, int32_t k) {
  * whole column is then known to be negligible, it gets the size `last_replacement` instead. */
 typedef struct {
     double threshold, tiny, replacement, last_replacement;
+    bool symmetric, hermitian; /* the first as the plan is; the second if so are the values, as real ones always are */
+    bool positive;             /* a replaced pivot does not keep its direction */
 } plu_pivot_rule;
 
 typedef struct {
@@ -33,6 +40,9 @@ typedef struct {
     /* The least plu_abs1 of a pivot before any replacement, to a few digits; 0 if a pivot is not finite. */
     double smallest;
     int32_t smallest_position;
+    int32_t first_negative; /* the position of the first of those that follow, if there is one */
+    int64_t negative;       /* eigenvalues of a Hermitian D */
+    int64_t pairs;          /* its blocks of order 2 */
 } plu_pivot_summary;
 
 /* Keeps the least pivot; of equal ones the first, in whatever order they are noted. */
@@ -43,7 +53,14 @@ static inline void plu_note_pivot(plu_pivot_summary *summary, double size, int32
     }
 }
 
+static inline void plu_note_negative(plu_pivot_summary *summary, int64_t count, int32_t position) {
+    if (count > 0 && (summary->negative == 0 || position < summary->first_negative)) summary->first_negative = position;
+    summary->negative += count;
+}
+
 static inline void plu_merge_summaries(plu_pivot_summary *all, const plu_pivot_summary *some) {
+    plu_note_negative(all, some->negative, some->first_negative);
+    all->pairs += some->pairs;
     all->interchanged += some->interchanged;
     all->replaced += some->replaced;
     all->lost += some->lost;

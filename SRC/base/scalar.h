@@ -39,8 +39,10 @@ typedef double _Complex plu_wide;
 static inline double plu_abs(plu_wide x) { return cabs(x); }
 static inline double plu_abs1(plu_wide x) { return fabs(creal(x)) + fabs(cimag(x)); }
 static inline plu_wide plu_conj(plu_wide x) { return conj(x); }
+static inline double plu_real_part(plu_wide x) { return creal(x); }
 #else
 static inline double plu_abs(plu_wide x) { return fabs(x); }
 static inline double plu_abs1(plu_wide x) { return fabs(x); }
 static inline plu_wide plu_conj(plu_wide x) { return x; }
+static inline double plu_real_part(plu_wide x) { return x; }
 #endif

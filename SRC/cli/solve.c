@@ -20,6 +20,8 @@ typedef struct {
     cli_results results;
     double condition, forward_error, mantissa[2]; /* where asked for */
     int64_t exponent;
+    int64_t inertia[3];
+    bool has_inertia;
 } solve_run;
 
 static plu_status choose_operation(cli_job *job, plu_transpose *op) {
@@ -162,6 +164,21 @@ static plu_status use_solution(solve_run *s, plu_status *outcome) {
     return *outcome > PLU_INACCURATE ? *outcome : PLU_OK;
 }
 
+/* A singular A has an inertia too. Counts that may be wrong are not reported. */
+static plu_status find_inertia(solve_run *s, plu_status *outcome) {
+    plu_status status = plu_inertia(s->problem.solver, &s->inertia[0], &s->inertia[1], &s->inertia[2]);
+    s->has_inertia = status == PLU_OK;
+    if (status > *outcome) *outcome = cli_from_solver(&s->problem, status);
+    return *outcome > PLU_SINGULAR ? *outcome : PLU_OK;
+}
+
+static void put_inertia(cli_report *report, const solve_run *s) {
+    static const char *const signs[] = {"positive", "negative", "zero"};
+    cli_begin_group(report, "inertia");
+    for (int k = 0; k < 3; k++) cli_put_number(report, signs[k], (double)s->inertia[k]);
+    cli_end_group(report);
+}
+
 static void put_extras(cli_report *report, const solve_run *s) {
     if (cli_value(report->job, "condition")) {
         cli_put_number(report, "condition", s->condition);
@@ -182,6 +199,7 @@ static void print_report(const solve_run *s, plu_status status) {
     cli_put_number(&report, "rhs_count", (double)s->x.cols);
     cli_put_results(&report, &s->results);
     if (status != PLU_SINGULAR) put_extras(&report, s);
+    if (s->has_inertia) put_inertia(&report, s);
     cli_begin_group(&report, "seconds");
     for (int phase = 0; phase < PHASES && phase < s->phases; phase++)
         cli_put_number(&report, phase_names[phase], s->seconds[phase]);
@@ -202,6 +220,7 @@ static plu_status run(cli_job *job) {
     plu_status outcome = run_phases(&s);
     if (outcome > PLU_SINGULAR) CLI_TRY(outcome);
     if (outcome != PLU_SINGULAR) CLI_TRY(use_solution(&s, &outcome));
+    if (cli_value(job, "inertia")) CLI_TRY(find_inertia(&s, &outcome));
     if (null_output) CLI_TRY(write_null_space(&s, null_output));
     print_report(&s, outcome);
     status = outcome;
@@ -222,6 +241,7 @@ static const cli_flag flags[] = {
     {"null-space-output", "V", "write a basis of the null space to this Matrix Market file"},
     {"condition", NULL, "estimate the condition number and the error in X"},
     {"determinant", NULL, "report the determinant, as mantissa times 10^exponent"},
+    {"inertia", NULL, "count the positive, negative and zero eigenvalues of a symmetric A"},
     CLI_FLAG_DEVICE,
     CLI_FLAG_SET,
     CLI_FLAG_JSON,

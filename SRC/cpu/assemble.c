@@ -5,18 +5,31 @@
 
 enum { AHEAD = 48 }; /* a front's entries lie all over A, so each is asked for this many before its turn */
 
+/* Entry (i, j) of a front is at[plu_stairs_column(ld, step, j - col_shift) + i - row_shift]. */
 typedef struct {
-    const plu_scalar *contribution;
+    plu_scalar *at;
     int64_t ld;
+    int32_t step, row_shift, col_shift;
+} block;
+
+typedef struct {
+    block contribution;
     const int32_t *relative;
     int u;
 } child;
 
+/* Which of a child's entries are added, and how. */
+typedef enum { AS_STORED, TRANSPOSED, LOWER_TRIANGLE } manner;
+
+static block contribution_block(const plu_cpu *cpu, const plu_front *front, int64_t scratch) {
+    return (block){plu_contribution_of(cpu, front, scratch), plu_contribution_ld(front),
+                   plu_contribution_step(cpu->plan, front), front->s, front->s};
+}
+
 static child child_of(const plu_cpu *cpu, const plu_front *front, int32_t c, int64_t scratch) {
     const plu_plan *plan = cpu->plan;
     const plu_front *own = &plan->tree.fronts[plan->tree.children[front->child + c]];
-    return (child){plu_contribution_of(cpu, own, scratch), plu_contribution_ld(own), plan->tree.relative + own->rows,
-                   own->u};
+    return (child){contribution_block(cpu, own, scratch), plan->tree.relative + own->rows, own->u};
 }
 
 static int count_below(const child *c, int index) {
@@ -32,37 +45,60 @@ static plu_index_range landing_in(const child *c, int begin, int end) {
     return (plu_index_range){count_below(c, begin), count_below(c, end)};
 }
 
-/* Extend-add: adds entry (i, j) of `from` to to[shift + relative[i] + relative[j] * ld]. Four columns share each
- * look-up of a row. */
-static inline void extend_add(plu_view from, const int32_t *relative, plu_index_range rows, plu_index_range columns,
-                              plu_scalar *to, int64_t shift, int64_t ld) {
-    int j = columns.begin;
-    for (; j + 4 <= columns.end; j += 4) {
-        int64_t at[4];
-        for (int k = 0; k < 4; k++) at[k] = shift + relative[j + k] * ld;
-        for (int i = rows.begin; i < rows.end; i++)
-            for (int k = 0; k < 4; k++) to[at[k] + relative[i]] += *plu_view_from(from, i, j + k).at;
+/* Extend-adds `width` columns from j on, which share each look-up of a row. */
+static inline __attribute__((always_inline)) void add_columns(const child *c, manner how, plu_index_range rows, int j,
+                                                              int width, block to) {
+    const block from = c->contribution;
+    const int64_t down = how == TRANSPOSED ? from.ld : 1;
+    const int32_t *relative = c->relative;
+    const int common = how == LOWER_TRIANGLE ? PLU_MIN(PLU_MAX(rows.begin, j + width - 1), rows.end) : rows.begin;
+    int64_t source[4], target[4];
+    for (int k = 0; k < width; k++) {
+        source[k] = how == TRANSPOSED ? j + k : plu_stairs_column(from.ld, how == AS_STORED ? 0 : from.step, j + k);
+        target[k] = plu_stairs_column(to.ld, how == LOWER_TRIANGLE ? to.step : 0, relative[j + k] - to.col_shift) -
+                    to.row_shift;
+        for (int i = PLU_MAX(rows.begin, j + k); i < common; i++)
+            to.at[target[k] + relative[i]] += from.at[source[k] + i];
     }
-    for (; j < columns.end; j++)
-        for (int i = rows.begin; i < rows.end; i++)
-            to[shift + relative[j] * ld + relative[i]] += *plu_view_from(from, i, j).at;
+    for (int i = common; i < rows.end; i++)
+        for (int k = 0; k < width; k++) to.at[target[k] + relative[i]] += from.at[source[k] + i * down];
+}
+
+static inline __attribute__((always_inline)) void extend_add(const child *c, manner how, plu_index_range rows,
+                                                             plu_index_range columns, block to) {
+    int j = columns.begin;
+    for (; j + 4 <= columns.end; j += 4) add_columns(c, how, rows, j, 4, to);
+    for (; j < columns.end; j++) add_columns(c, how, rows, j, 1, to);
+}
+
+static void add_to_block(const plu_cpu *cpu, const child *c, plu_index_range rows, plu_index_range columns, block to) {
+    if (cpu->plan->layout.symmetric)
+        extend_add(c, LOWER_TRIANGLE, rows, columns, to);
+    else
+        extend_add(c, AS_STORED, rows, columns, to);
+}
+
+static void clear_columns(block b, plu_index_range columns) {
+    int64_t begin = plu_stairs_size(b.ld, b.step, columns.begin), end = plu_stairs_size(b.ld, b.step, columns.end);
+    memset(b.at + begin, 0, (size_t)(end - begin) * sizeof *b.at);
 }
 
 void PLU_NAME(cpu_assemble_panels)(const plu_cpu *cpu, const plu_front *front, int64_t scratch,
                                    plu_index_range columns) {
+    const plu_factor_layout *layout = &cpu->plan->layout;
     const plu_panels *at = plu_panels_of(cpu->plan, front);
-    plu_scalar *lower = cpu->factors.panels + at->lower, *upper = cpu->factors.panels + at->upper;
-    int64_t ld = at->ld, upper_ld = at->upper_ld, width = columns.end - columns.begin;
-    memset(lower + columns.begin * ld, 0, (size_t)(width * ld) * sizeof *lower);
-    memset(upper + columns.begin * upper_ld, 0, (size_t)(width * upper_ld) * sizeof *upper);
+    const block f11 = {cpu->factors.panels + at->lower, at->ld, plu_panel_step(layout), 0, 0};
+    const block f21 = {f11.at, f11.ld, f11.step, front->s - at->below, 0};
+    const block f12 = {cpu->factors.panels + at->upper, at->upper_ld, 0, front->s, 0};
+    clear_columns(f11, columns);
+    if (!layout->symmetric) clear_columns(f12, columns);
     for (int32_t k = 0; k < front->children; k++) {
         child c = child_of(cpu, front, k, scratch);
-        plu_view contribution = plu_columns(c.contribution, c.ld);
         plu_index_range own = landing_in(&c, columns.begin, columns.end);
         plu_index_range pivots = {0, count_below(&c, front->s)}, later = {pivots.end, c.u};
-        extend_add(contribution, c.relative, pivots, own, lower, 0, ld);
-        extend_add(contribution, c.relative, later, own, lower, at->below - front->s, ld);
-        extend_add(plu_transposed(contribution), c.relative, later, own, upper, -front->s, upper_ld);
+        add_to_block(cpu, &c, pivots, own, f11);
+        add_to_block(cpu, &c, later, own, f21);
+        if (!layout->symmetric) extend_add(&c, TRANSPOSED, later, own, f12);
     }
 }
 
@@ -80,11 +116,9 @@ void PLU_NAME(cpu_add_entries)(const plu_cpu *cpu, const plu_front *front) {
 void PLU_NAME(cpu_assemble_contribution)(const plu_cpu *cpu, const plu_front *front, int64_t scratch,
                                          plu_index_range rows, plu_index_range columns) {
     int s = front->s;
-    int64_t ld = plu_contribution_ld(front);
     for (int32_t k = 0; k < front->children; k++) {
         child c = child_of(cpu, front, k, scratch);
-        extend_add(plu_columns(c.contribution, c.ld), c.relative, landing_in(&c, s + rows.begin, s + rows.end),
-                   landing_in(&c, s + columns.begin, s + columns.end), plu_contribution_of(cpu, front, scratch),
-                   -s - s * ld, ld);
+        add_to_block(cpu, &c, landing_in(&c, s + rows.begin, s + rows.end),
+                     landing_in(&c, s + columns.begin, s + columns.end), contribution_block(cpu, front, scratch));
     }
 }

@@ -1,9 +1,18 @@
 /* backend.c: the CPU's table of backend/backend.h for one type: it owns the memory, and calls the steps. */
+#include "cpu/ldlt.h"
 #include "cpu/state.h"
 
 #include <string.h>
 
 enum { WIDEST_SOLVE = 32 }; /* vectors in one pass over the factors */
+
+static int64_t ldlt_scalars(const plu_plan *plan) {
+    int64_t most = 0;
+    for (const plu_front *f = plan->tree.fronts;
+         plan->layout.symmetric && f < plan->tree.fronts + plan->tree.front_count; f++)
+        most = PLU_MAX(most, plu_ldlt_scalars(PLU_MIN(PLU_MAX(f->s, f->u), PLU_CPU_TILE), PLU_MIN(f->s, PLU_CPU_TILE)));
+    return most;
+}
 
 static plu_status open_plan(plu_space *space, const plu_plan *plan, void **state) {
     plu_cpu *cpu = *state = plu_allocate(space->context, 1, sizeof(plu_cpu), true);
@@ -11,6 +20,7 @@ static plu_status open_plan(plu_space *space, const plu_plan *plan, void **state
     cpu->context = space->context;
     cpu->plan = plan;
     cpu->micro = *plu_best_micro();
+    cpu->ldlt_scalars = ldlt_scalars(plan);
     PLU_CHECK(plu_schedule_build(cpu->context, plan, PLU_FOR_FACTORING, &cpu->schedule.factoring));
     return plu_schedule_build(cpu->context, plan, PLU_FOR_SOLVING, &cpu->schedule.solving);
 }
@@ -25,6 +35,7 @@ static void close_plan(void *state) {
     plu_free(cpu->context, cpu->factors.panels);
     plu_free(cpu->context, cpu->factors.pivot_record);
     plu_free(cpu->context, cpu->work);
+    plu_free(cpu->context, cpu->ldlt_workspace);
     plu_free(cpu->context, cpu->micro.packing);
     plu_free(cpu->context, cpu);
 }
@@ -39,10 +50,12 @@ static int64_t packing_bytes(const plu_cpu *cpu) {
     return 0;
 }
 
+static int64_t ldlt_workspace_size(const plu_cpu *cpu) { return cpu->schedule.factoring.team * cpu->ldlt_scalars; }
+
 static int64_t bytes_held(const void *state) {
     const plu_cpu *cpu = state;
     const plu_plan *plan = cpu->plan;
-    int64_t scalars = cpu->schedule.factoring.size + plan->layout.nnz + work_per_vector(cpu),
+    int64_t scalars = cpu->schedule.factoring.size + plan->layout.nnz + work_per_vector(cpu) + ldlt_workspace_size(cpu),
             offsets = plan->layout.nnz + plan->tree.front_count + 2;
     return (int64_t)sizeof *cpu + scalars * (int64_t)sizeof(plu_scalar) + offsets * (int64_t)sizeof(int64_t) +
            plan->n * (int64_t)sizeof(plu_pivot) + plu_schedule_bytes(&cpu->schedule.factoring, plan) +
@@ -60,7 +73,10 @@ static plu_status reserve_work(plu_cpu *cpu, int width) {
 
 static plu_status reserve_factors(plu_cpu *cpu) {
     if (!cpu->factors.panels) PLU_CHECK(PLU_NEW(cpu->context, &cpu->factors.panels, cpu->schedule.factoring.size));
-    if (!cpu->factors.pivot_record) PLU_CHECK(PLU_NEW_ZERO(cpu->context, &cpu->factors.pivot_record, cpu->plan->n));
+    if (!cpu->factors.pivot_record) {
+        PLU_CHECK(PLU_NEW(cpu->context, &cpu->factors.pivot_record, cpu->plan->n));
+        plu_start_pivot_record(cpu->plan, 0, cpu->plan->n, cpu->factors.pivot_record);
+    }
     return reserve_work(cpu, 1);
 }
 
@@ -79,8 +95,10 @@ static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule 
     PLU_CHECK(reserve_factors(cpu));
     if (!cpu->factors.scaled) PLU_CHECK(PLU_NEW(cpu->context, &cpu->factors.scaled, cpu->plan->layout.nnz));
     if (!cpu->micro.packing) PLU_CHECK(PLU_NEW(cpu->context, &cpu->micro.packing, packing_bytes(cpu)));
+    if (!cpu->ldlt_workspace) PLU_CHECK(PLU_NEW(cpu->context, &cpu->ldlt_workspace, ldlt_workspace_size(cpu)));
     if (!cpu->schedule.entries.start)
         PLU_CHECK(plu_front_entries_build(cpu->context, cpu->plan, &a->a, &cpu->schedule.entries));
+    cpu->factors.rule = *rule;
     scale_values(cpu, a);
     return PLU_NAME(cpu_factor)(cpu, rule, summary);
 }
@@ -123,16 +141,21 @@ static plu_status read_factors(void *state, void *panels, void *diagonal, plu_pi
     if (pivot_record) memcpy(pivot_record, cpu->factors.pivot_record, (size_t)plan->n * sizeof(plu_pivot));
     for (int32_t f = 0; diagonal && f < plan->tree.front_count; f++) {
         const plu_front *front = &plan->tree.fronts[f];
-        const plu_panels *at = plu_panels_of(plan, front);
-        for (int64_t j = 0; j < front->s; j++)
-            ((plu_scalar *)diagonal)[front->first + j] = cpu->factors.panels[at->lower + j + j * at->ld];
+        for (int j = 0; j < front->s; j++) {
+            const plu_diagonal d = plu_front_diagonal(cpu, front, j, 1);
+            plu_scalar *own = (plu_scalar *)diagonal + front->first + j;
+            own[0] = d.lu[0];
+            if (d.pivot_record->pair == PLU_FIRST_OF_PAIR) own[plan->n] = d.lu[d.ld];
+        }
     }
     return PLU_OK;
 }
 
-static plu_status write_factors(void *state, const void *panels, const plu_pivot *pivot_record) {
+static plu_status write_factors(void *state, const plu_pivot_rule *rule, const void *panels,
+                                const plu_pivot *pivot_record) {
     plu_cpu *cpu = state;
     PLU_CHECK(reserve_factors(cpu));
+    cpu->factors.rule = *rule;
     memcpy(cpu->factors.panels, panels, (size_t)cpu->plan->layout.size * sizeof(plu_scalar));
     memcpy(cpu->factors.pivot_record, pivot_record, (size_t)cpu->plan->n * sizeof(plu_pivot));
     return PLU_OK;

@@ -125,14 +125,13 @@ static void interchange(const plu_diagonal *window, int i, int other) {
     window->pivot_record[other] = moved;
 }
 
-/* Records the j-th pivot of a window, and returns it or its replacement. */
-static plu_scalar admit_pivot(plu_scalar pivot, int j, const plu_pivoting *pivoting) {
+plu_scalar PLU_NAME(admit_pivot)(plu_scalar pivot, int j, const plu_pivoting *pivoting) {
     plu_pivot_summary *summary = pivoting->summary;
     double size = plu_abs1(pivot);
     plu_note_pivot(summary, isfinite(size) ? size : 0, pivoting->position + j);
     if (!(size < pivoting->rule->tiny)) return pivot;
     ++*(pivoting->ends_root ? &summary->lost : &summary->replaced);
-    plu_wide direction = size > 0 ? (plu_wide)pivot / size : 1;
+    plu_wide direction = size > 0 && !pivoting->rule->positive ? (plu_wide)pivot / size : 1;
     return (plu_scalar)(direction *
                         (pivoting->ends_root ? pivoting->rule->last_replacement : pivoting->rule->replacement));
 }
@@ -146,7 +145,7 @@ static void factor_window(const plu_micro *micro, const plu_diagonal *window, co
             interchange(window, j, row);
             pivoting->summary->interchanged++;
         }
-        column[j] = admit_pivot(column[j], j, pivoting);
+        column[j] = PLU_NAME(admit_pivot)(column[j], j, pivoting);
         if (j + 1 < window->order) micro->eliminate(window->order - j, column + j, window->ld);
     }
 }

@@ -30,6 +30,8 @@ static inline plu_halves plu_halve(const plu_diagonal *d, plu_triangle by) {
 
 enum { PLU_PACKED_SIDE = 48 }; /* a product with a shorter side is not packed, and leaves micro->packing alone */
 
+/* Records the j-th pivot of a window, and returns it or its replacement. */
+plu_scalar PLU_NAME(admit_pivot)(plu_scalar pivot, int j, const plu_pivoting *pivoting);
 /* One of B's strides must be 1. */
 void PLU_NAME(dense_product)(const plu_micro *micro, const plu_product *p);
 void PLU_NAME(dense_factor)(const plu_micro *micro, const plu_diagonal *d, plu_pivoting pivoting);

@@ -31,7 +31,9 @@ static double front_cost(const builder *b, const plu_front *front) {
 }
 
 static int64_t contribution_size(const builder *b, const plu_front *front) {
-    return b->purpose == PLU_FOR_SOLVING ? front->u : plu_round_up(plu_contribution_ld(front) * front->u, LINE);
+    if (b->purpose == PLU_FOR_SOLVING) return front->u;
+    return plu_round_up(plu_stairs_size(plu_contribution_ld(front), plu_contribution_step(b->plan, front), front->u),
+                        LINE);
 }
 
 static double sum_costs(const builder *b) {
@@ -107,7 +109,7 @@ static plu_status assign_waves(const builder *b) {
         if (b->purpose == PLU_FOR_FACTORING && job->wave > 0) {
             int64_t side = plu_ceil_div(b->plan->layout.panels[job->end - 1].ld, PLU_CPU_TILE);
             while (tiles[job->wave] >= capacity) job->wave++;
-            tiles[job->wave] += side * side;
+            tiles[job->wave] += b->plan->layout.symmetric ? side * (side + 1) / 2 : side * side;
         }
         delay_parents(b, job);
         schedule->wave_count = PLU_MAX(schedule->wave_count, job->wave + 1);

@@ -51,3 +51,8 @@ void plu_schedule_run(const plu_schedule *schedule, int threads, bool upward, pl
 static inline int64_t plu_contribution_ld(const plu_front *front) {
     return front->u < 64 ? front->u : plu_round_up(front->u, 8) | 8;
 }
+
+/* The width of its steps (base/stairs.h). A root's is for the caller, and a plain matrix. */
+static inline int32_t plu_contribution_step(const plu_plan *plan, const plu_front *front) {
+    return plan->layout.symmetric && front->parent >= 0 ? PLU_CPU_TILE : 0;
+}

@@ -1,6 +1,7 @@
 /* solve.c: applies the factors. The way up the tree passes contributions from child to parent, as factoring does, so
  * that every sum has a fixed order; the way down only reads what the ancestors have finished. The vectors are held side
  * by side, as the rows of a matrix X, and op(A) x = b is solved as X op(A)^T = B. */
+#include "cpu/ldlt.h"
 #include "cpu/state.h"
 #include "micro/simd.h"
 
@@ -22,6 +23,7 @@ typedef struct {
 /* C = C - A B for rows of vectors A and C and a k x n part B of the factors; in tasks, if B is large. */
 static void subtract_product(const sweep *w, int n, int k, const plu_scalar *a, plu_view b, plu_scalar *c) {
     plu_product p = {w->width, n, k, a, w->width, b, c, w->width, false};
+    if (n == 0 || k == 0) return;
     int threads = w->cpu->schedule.solving.threads;
     if (threads == 1 || (int64_t)n * k < 2 * (int64_t)TASK_ENTRIES) {
         PLU_NAME(dense_product)(&w->cpu->micro, &p);
@@ -51,12 +53,21 @@ static void trsm(const sweep *w, const plu_diagonal *d, plu_triangle by, plu_sca
     trsm(w, &h.late, by, x_late);
 }
 
-/* L21 or the transpose of U12: u x s either way. */
-static plu_view outer_panel(const sweep *w, const plu_front *front, bool upper) {
+/* The pivots that one step of the panel holds from k on: all of them in an LU. */
+static plu_diagonal step_from(const sweep *w, const plu_front *front, int k) {
+    int order = w->cpu->plan->layout.symmetric ? PLU_MIN(PLU_PANEL_STEP, front->s - k) : front->s;
+    return plu_front_diagonal(w->cpu, front, k, order);
+}
+
+/* The step's columns of L21, or the transpose of U12. */
+static plu_view outer_panel(const sweep *w, const plu_front *front, const plu_diagonal *step, int k, bool upper) {
     const plu_panels *at = plu_panels_of(w->cpu->plan, front);
     return upper ? plu_columns(w->cpu->factors.panels + at->upper, at->upper_ld)
-                 : plu_columns(w->cpu->factors.panels + at->lower + at->below, at->ld);
+                 : plu_columns(step->lu + (at->below - k), step->ld);
 }
+
+/* The rows of L11 under the step. */
+static plu_view inner_panel(const plu_diagonal *step) { return plu_columns(step->lu + step->order, step->ld); }
 
 static plu_scalar *contribution_of(const sweep *w, int32_t f, int64_t scratch) {
     return w->contributions + plu_contribution_offset(&w->cpu->schedule.solving, f, scratch) * w->width;
@@ -91,7 +102,6 @@ static void forward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
     for (int32_t f = job->begin; f < job->end; f++) {
         const plu_front *front = &w->cpu->plan->tree.fronts[f];
-        plu_diagonal d = plu_front_diagonal(w->cpu, front);
         plu_scalar *own = w->x + (int64_t)front->first * w->width, *contribution = contribution_of(w, f, scratch);
         if (f + PREFETCH_FRONTS < job->end) prefetch_front(w, front + PREFETCH_FRONTS, w->transposed);
         memset(contribution, 0, (size_t)front->u * (size_t)w->width * sizeof *contribution);
@@ -99,9 +109,18 @@ static void forward_job(void *self, const plu_job *job, int64_t scratch) {
             add_children(w, 1, front, scratch, own, contribution);
         else
             add_children(w, w->width, front, scratch, own, contribution);
-        trsm(w, &d, w->transposed ? PLU_BY_U : PLU_BY_L_TRANSPOSED, own);
-        subtract_product(w, front->u, front->s, own, plu_transposed(outer_panel(w, front, w->transposed)),
-                         contribution);
+        for (int k = 0, end = 0; k < front->s; k = end) {
+            const plu_diagonal d = step_from(w, front, k);
+            plu_scalar *y = own + (int64_t)k * w->width;
+            end = k + d.order;
+            trsm(w, &d, w->transposed ? PLU_BY_U : PLU_BY_L_TRANSPOSED, y);
+            subtract_product(w, front->s - end, d.order, y, plu_transposed(inner_panel(&d)),
+                             own + (int64_t)end * w->width);
+            subtract_product(w, front->u, d.order, y, plu_transposed(outer_panel(w, front, &d, k, w->transposed)),
+                             contribution);
+            if (w->cpu->factors.rule.symmetric)
+                PLU_NAME(ldlt_divide)(w->cpu->factors.rule.hermitian, &d, w->width, y, w->width);
+        }
     }
 }
 
@@ -118,12 +137,17 @@ static void backward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
     for (int32_t f = job->end - 1; f >= job->begin; f--) {
         const plu_front *front = &w->cpu->plan->tree.fronts[f];
-        plu_diagonal d = plu_front_diagonal(w->cpu, front);
         plu_scalar *own = w->x + (int64_t)front->first * w->width, *known = contribution_of(w, f, scratch);
         if (f - PREFETCH_FRONTS >= job->begin) prefetch_front(w, front - PREFETCH_FRONTS, !w->transposed);
         gather(w, w->cpu->plan->tree.rows + front->rows, front->u, known);
-        subtract_product(w, front->s, front->u, known, outer_panel(w, front, !w->transposed), own);
-        trsm(w, &d, w->transposed ? PLU_BY_L : PLU_BY_U_TRANSPOSED, own);
+        for (int end = front->s, k = 0; end > 0; end = k) {
+            k = (end - 1) & -plu_panel_step(&w->cpu->plan->layout);
+            const plu_diagonal d = step_from(w, front, k);
+            plu_scalar *x = own + (int64_t)k * w->width;
+            subtract_product(w, d.order, front->u, known, outer_panel(w, front, &d, k, !w->transposed), x);
+            subtract_product(w, d.order, front->s - end, own + (int64_t)end * w->width, inner_panel(&d), x);
+            trsm(w, &d, w->transposed ? PLU_BY_L : PLU_BY_U_TRANSPOSED, x);
+        }
     }
 }
 
@@ -140,12 +164,13 @@ static void add_roots_to_open_rows(const sweep *w) {
 }
 
 static void run_sweep(sweep *w, bool forward) {
+    if (w->cpu->plan->layout.symmetric) w->transposed = !forward;
     plu_schedule_run(&w->cpu->schedule.solving, w->cpu->context->threads, forward, forward ? forward_job : backward_job,
                      w);
     if (forward) add_roots_to_open_rows(w);
 }
 
-/* How the caller's vectors map to ours. A^H x = b is solved as A^T conj(x) = conj(b). */
+/* How the caller's vectors map to ours. */
 typedef struct {
     plu_block block;
     const int32_t *position; /* NULL if the rows are ours already, and then there is no scale */
@@ -184,14 +209,15 @@ static void copy_vectors(const sweep *w, vector_map map, bool inward) {
 void PLU_NAME(cpu_solve)(const plu_cpu *cpu, const plu_scaled *a, plu_transpose op, const plu_block *b,
                          const plu_block *x) {
     const plu_plan *plan = cpu->plan;
-    bool transposed = op != PLU_NO_TRANSPOSE, wide = a->a.type != PLU_TYPE, conjugate = op == PLU_CONJUGATE_TRANSPOSE;
-    sweep w = {cpu, (int)b->cols, transposed, cpu->work, cpu->work + plan->n * b->cols};
-    vector_map by_rows = {transposed ? *x : *b, plan->row_position, a->row_scale, wide, conjugate};
-    vector_map by_columns = {transposed ? *b : *x, plan->col_position, a->col_scale, wide, conjugate};
-    copy_vectors(&w, transposed ? by_columns : by_rows, true);
+    const plu_solve_form form = plu_solve_form_of(&cpu->factors.rule, op);
+    const int32_t *const positions[] = {plan->row_position, plan->col_position};
+    const double *const scales[] = {a->row_scale, a->col_scale};
+    bool wide = a->a.type != PLU_TYPE, in = form.transposed, out = !in;
+    sweep w = {cpu, (int)b->cols, form.transposed, cpu->work, cpu->work + plan->n * b->cols};
+    copy_vectors(&w, (vector_map){*b, positions[in], scales[in], wide, form.conjugate_b}, true);
     run_sweep(&w, true);
     run_sweep(&w, false);
-    copy_vectors(&w, transposed ? by_rows : by_columns, false);
+    copy_vectors(&w, (vector_map){*x, positions[out], scales[out], wide, form.conjugate_x}, false);
 }
 
 void PLU_NAME(cpu_sweep)(const plu_cpu *cpu, bool transposed, bool forward, const plu_block *x) {

@@ -15,6 +15,7 @@ typedef struct {
     plu_scalar *scaled; /* the values of the scaled matrix */
     plu_scalar *panels; /* the factors' buffer, with room for the contribution blocks */
     plu_pivot *pivot_record;
+    plu_pivot_rule rule;
 } plu_cpu_factors;
 
 typedef struct {
@@ -25,6 +26,8 @@ typedef struct {
     plu_cpu_factors factors;
     plu_scalar *work; /* for solves with up to `work_width` vectors */
     int work_width;
+    plu_scalar *ldlt_workspace; /* `ldlt_scalars` for each thread */
+    int64_t ldlt_scalars;
 } plu_cpu;
 
 /* Rows or columns begin .. end - 1. */
@@ -32,12 +35,16 @@ typedef struct {
     int begin, end;
 } plu_index_range;
 
-static inline plu_diagonal plu_front_diagonal(const plu_cpu *cpu, const plu_front *front) {
+/* Some of a front's pivots, within one step of the panel. */
+static inline plu_diagonal plu_front_diagonal(const plu_cpu *cpu, const plu_front *front, int first, int order) {
+    const plu_factor_layout *layout = &cpu->plan->layout;
     const plu_panels *at = plu_panels_of(cpu->plan, front);
-    return (plu_diagonal){front->s, cpu->factors.panels + at->lower, at->ld, cpu->factors.pivot_record + front->first};
+    return (plu_diagonal){order, cpu->factors.panels + plu_panel_column(layout, at, first) + first,
+                          plu_stairs_ld((int32_t)at->ld, plu_panel_step(layout), first),
+                          cpu->factors.pivot_record + front->first + first};
 }
 
-/* Fills some columns of both panels from the children's contribution blocks. `scratch` is that of the worker which runs
+/* Fills some columns of the panels from the children's contribution blocks. `scratch` is that of the worker which runs
  * the front. */
 void PLU_NAME(cpu_assemble_panels)(const plu_cpu *cpu, const plu_front *front, int64_t scratch,
                                    plu_index_range columns);

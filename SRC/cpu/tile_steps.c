@@ -1,15 +1,16 @@
 /* tile_steps.c: backend/tile_steps.h on the host. The rank's threads share each step in pieces of a fixed shape. */
 #include "backend/tile_steps.h"
-#include "cpu/dense.h"
+#include "cpu/ldlt.h"
 
 #include <string.h>
 
-enum { STRIP = 256, PRODUCT_ROWS = 4096, PRODUCT_COLS = 400 };
+enum { STRIP = 256, PRODUCT_ROWS = 4096, PRODUCT_COLS = 400, TURNED = 8 };
 
 typedef struct {
     plu_context *context;
     plu_micro micro;
     int threads; /* for which there is room to pack */
+    plu_scalar *ldlt_workspace;
     const plu_pivot_rule *rule;
     plu_pivot_summary summary;
 } host;
@@ -20,6 +21,7 @@ static plu_status open_steps(plu_space *space, void **state) {
     h->context = space->context;
     h->micro = *plu_best_micro();
     h->threads = space->context->threads;
+    PLU_CHECK(PLU_NEW(h->context, &h->ldlt_workspace, plu_ldlt_scalars(PLU_PANEL_STEP, PLU_PANEL_STEP)));
     return PLU_NEW(h->context, &h->micro.packing, (int64_t)h->threads * PLU_PACKING_BYTES);
 }
 
@@ -27,6 +29,7 @@ static void close_steps(void *state) {
     host *h = state;
     if (!h) return;
     plu_free(h->context, h->micro.packing);
+    plu_free(h->context, h->ldlt_workspace);
     plu_free(h->context, h);
 }
 
@@ -52,8 +55,32 @@ static int threads_for(const host *h, int64_t pieces) {
 static void factor(void *state, const plu_pivot_tile *d, int32_t position, bool ends_root) {
     host *h = state;
     plu_diagonal tile = diagonal_of(d);
+    const plu_pivoting pivoting = {h->rule, &h->summary, position, ends_root};
+    const plu_ldlt ldlt = {&h->micro, h->rule->hermitian, h->ldlt_workspace};
 #pragma omp parallel num_threads(1) /* for plu_own_packing */
-    PLU_NAME(dense_factor)(&h->micro, &tile, (plu_pivoting){h->rule, &h->summary, position, ends_root});
+    h->rule->symmetric ? PLU_NAME(ldlt_factor)(&ldlt, &tile, pivoting)
+                       : PLU_NAME(dense_factor)(&h->micro, &tile, pivoting);
+}
+
+static void divide(void *state, const plu_pivot_tile *d, bool hermitian, int32_t m, plu_dense_tile x) {
+    (void)state;
+    plu_diagonal tile = diagonal_of(d);
+    PLU_NAME(ldlt_divide)(hermitian, &tile, m, x.at, x.ld);
+}
+
+static void trsm_symmetric(void *state, const plu_pivot_tile *d, int32_t m, plu_dense_tile x, plu_dense_tile u) {
+    const host *h = state;
+    const plu_ldlt ldlt = {&h->micro, h->rule->hermitian, NULL};
+    plu_diagonal tile = diagonal_of(d);
+#pragma omp parallel for num_threads(plu_start_threads(threads_for(h, m / STRIP)))
+    for (int32_t top = 0; top < m; top += STRIP) {
+        int32_t rows = PLU_MIN(STRIP, m - top);
+        PLU_NAME(ldlt_trsm)(&ldlt, &tile, rows, entry(x, top, 0), x.ld);
+        for (int32_t first = 0; first < d->order; first += TURNED)
+            for (int32_t i = top; i < top + rows; i++)
+                for (int32_t k = first; k < PLU_MIN(first + TURNED, d->order); k++) *entry(u, k, i) = *entry(x, i, k);
+        PLU_NAME(ldlt_divide)(ldlt.hermitian, &tile, rows, entry(x, top, 0), x.ld);
+    }
 }
 
 static void trsm(void *state, const plu_pivot_tile *d, bool upper, bool transposed, int32_t m, plu_dense_tile x) {
@@ -131,6 +158,8 @@ const plu_tile_steps PLU_NAME(cpu_tile_steps) = {.open = open_steps,
                                                  .factor = factor,
                                                  .trsm = trsm,
                                                  .trsm_left = trsm_left,
+                                                 .trsm_symmetric = trsm_symmetric,
+                                                 .divide = divide,
                                                  .subtract = subtract,
                                                  .move = move,
                                                  .scatter = scatter,

@@ -93,6 +93,20 @@ static void trsm_left(void *state, const plu_pivot_tile *d, int32_t n, plu_dense
          (int)x.ld);
 }
 
+static void divide(void *state, const plu_pivot_tile *d, bool hermitian, int32_t m, plu_dense_tile x) {
+    steps *s = state;
+    LAUNCH(s, divide, d, hermitian, m, x);
+}
+
+/* The transpose of U is the mirrored X times L^-T. */
+static void trsm_symmetric(void *state, const plu_pivot_tile *d, int32_t m, plu_dense_tile x, plu_dense_tile u) {
+    steps *s = state;
+    if (PLU_COMPLEX && s->lu.rule.hermitian) LAUNCH(s, conjugate, m, d->order, x);
+    trsm(s, d, false, true, m, x);
+    LAUNCH(s, transpose, m, d->order, x, u);
+    divide(s, d, s->lu.rule.hermitian, m, x);
+}
+
 static void move(void *state, bool add, int32_t m, int32_t n, plu_selection from, plu_selection to) {
     steps *s = state;
     LAUNCH(s, move, add, m, n, from, to);
@@ -109,6 +123,8 @@ const plu_tile_steps PLU_NAME(gpu_tile_steps) = {.open = open_steps,
                                                  .factor = factor,
                                                  .trsm = trsm,
                                                  .trsm_left = trsm_left,
+                                                 .trsm_symmetric = trsm_symmetric,
+                                                 .divide = divide,
                                                  .subtract = subtract,
                                                  .move = move,
                                                  .scatter = scatter,

@@ -17,6 +17,10 @@ typedef struct {
      * x[k * step + v * pitch]. */
     cudaError_t (*interchange)(const plu_pivot_tile *d, bool undo, int32_t count, void *x, int64_t step, int64_t pitch,
                                cudaStream_t stream);
+    cudaError_t (*divide)(const plu_pivot_tile *d, bool hermitian, int32_t m, plu_dense_tile x, cudaStream_t stream);
+    /* For m x n entries. */
+    cudaError_t (*transpose)(int32_t m, int32_t n, plu_dense_tile x, plu_dense_tile to, cudaStream_t stream);
+    cudaError_t (*conjugate)(int32_t m, int32_t n, plu_dense_tile x, cudaStream_t stream);
     cudaError_t (*move)(bool add, int32_t m, int32_t n, plu_selection from, plu_selection to, cudaStream_t stream);
     cudaError_t (*scatter)(int64_t count, const int64_t *offsets, const void *values, void *to, cudaStream_t stream);
 } plu_dense_launchers;

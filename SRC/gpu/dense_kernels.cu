@@ -1,5 +1,5 @@
 /* dense_kernels.cu: the kernels of dense.h. */
-#include "gpu/window.cuh"
+#include "gpu/symmetric_window.cuh"
 
 extern "C" {
 #include "gpu/dense.h"
@@ -9,9 +9,11 @@ namespace {
 
 constexpr int THREADS = 128, MOVE_COLS = 8;
 
+/* A symmetric tile gets its U above the diagonal too, for the product that follows. */
+template <class Window>
 __global__ void __launch_bounds__(THREADS)
     factor_window(plu_device_lu lu, plu_pivot_tile d, plu_lu_front f, int pivot) {
-    window diagonal(plu_dynamic_shared<scalar>(), min(d.order - pivot, (int)PLU_WINDOW));
+    Window diagonal(plu_dynamic_shared<scalar>(), min(d.order - pivot, (int)PLU_WINDOW));
     const int ld = (int)d.lu.ld, rest = d.order - pivot - diagonal.size;
     scalar *corner = (scalar *)d.lu.at + pivot + (int64_t)pivot * ld;
     diagonal.load(corner, ld, warp_index(), THREADS / 32);
@@ -22,8 +24,13 @@ __global__ void __launch_bounds__(THREADS)
     }
     __syncthreads();
     for (int i = thread_index(); i < rest; i += THREADS) {
-        diagonal.solve<true>(corner + diagonal.size + i, ld);
-        diagonal.solve<false>(corner + (int64_t)(diagonal.size + i) * ld, 1);
+        scalar *row = corner + diagonal.size + i, *column = corner + (int64_t)(diagonal.size + i) * ld;
+        if constexpr (Window::SYMMETRIC) {
+            diagonal.solve_row(row, ld, column, 1, lu.rule.hermitian);
+        } else {
+            diagonal.template solve<true>(row, ld);
+            diagonal.template solve<false>(column, 1);
+        }
     }
 }
 
@@ -53,6 +60,40 @@ __global__ void scatter(int64_t count, const int64_t *offsets, const scalar *val
     if (int64_t k = grid_index(); k < count) to[offsets[k]] = values[k];
 }
 
+/* A thread for each row of X and pivot. */
+__global__ void divide(plu_pivot_tile d, bool hermitian, int m, plu_dense_tile x) {
+    const int64_t i = grid_index(), k = blockIdx.y;
+    const scalar *block = (const scalar *)d.lu.at + k * (d.lu.ld + 1);
+    const int part = d.pivot_record[k].pair, pair = part == PLU_FIRST_OF_PAIR;
+    if (i < m)
+        divide_entries(part, block[0], block[pair * d.lu.ld], block[pair * (d.lu.ld + 1)], hermitian,
+                       (scalar *)x.at + i + k * x.ld, x.ld);
+}
+
+/* The same. Without `to`, X is conjugated in place; with it, transposed into that. */
+__global__ void turn(int m, plu_dense_tile x, plu_dense_tile to) {
+    const int64_t i = grid_index(), k = blockIdx.y;
+    if (i >= m) return;
+    scalar &own = ((scalar *)x.at)[i + k * x.ld];
+    if (to.at)
+        ((scalar *)to.at)[k + i * to.ld] = own;
+    else
+        own = conjugate_if(true, own);
+}
+
+cudaError_t launch_divide(const plu_pivot_tile *d, bool hermitian, int32_t m, plu_dense_tile x, cudaStream_t stream) {
+    return plu_launch(divide, dim3(blocks_for(m, THREADS), (unsigned)d->order), THREADS, 0, stream, *d, hermitian, m,
+                      x);
+}
+
+cudaError_t launch_transpose(int32_t m, int32_t n, plu_dense_tile x, plu_dense_tile to, cudaStream_t stream) {
+    return plu_launch(turn, dim3(blocks_for(m, THREADS), (unsigned)n), THREADS, 0, stream, m, x, to);
+}
+
+cudaError_t launch_conjugate(int32_t m, int32_t n, plu_dense_tile x, cudaStream_t stream) {
+    return launch_transpose(m, n, x, {}, stream);
+}
+
 cudaError_t launch_interchange(const plu_pivot_tile *d, bool undo, int32_t count, void *x, int64_t step, int64_t pitch,
                                cudaStream_t stream) {
     return plu_launch(interchange, dim3(blocks_for(count, THREADS / 32), blocks_for(d->order, PLU_WINDOW)), THREADS, 0,
@@ -68,8 +109,9 @@ cudaError_t launch_window(const plu_device_lu *lu, const plu_pivot_tile *d, int3
     f.first = position;
     f.s = d->order;
     f.u = !ends_root;
-    cudaError_t error = plu_launch(factor_window, 1, THREADS, (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar),
-                                   stream, shifted, *d, f, pivot);
+    cudaError_t error =
+        plu_launch(lu->rule.symmetric ? factor_window<symmetric_window> : factor_window<window>, 1, THREADS,
+                   (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar), stream, shifted, *d, f, pivot);
     const plu_pivot_tile own = {d->lu, PLU_MIN(d->order - pivot, (int)PLU_WINDOW), d->pivot_record + pivot};
     return error ? error : launch_interchange(&own, false, pivot, (scalar *)d->lu.at + pivot, 1, d->lu.ld, stream);
 }
@@ -86,4 +128,5 @@ cudaError_t launch_scatter(int64_t count, const int64_t *offsets, const void *va
 
 } // namespace
 
-const plu_dense_launchers PLU_NAME(dense_launchers) = {launch_window, launch_interchange, launch_move, launch_scatter};
+const plu_dense_launchers PLU_NAME(dense_launchers) = {
+    launch_window, launch_interchange, launch_divide, launch_transpose, launch_conjugate, launch_move, launch_scatter};

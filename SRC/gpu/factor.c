@@ -44,7 +44,7 @@ static plu_status issue_and_report(const plu_gpu_state *g, double *reported) {
         for (; step < end && step->stage == stage; step++) PLU_CHECK(plu_gpu_issue(g, step));
         for (int32_t k = g->stages.start[stage]; k < g->stages.start[stage + 1]; k++) {
             const plu_front *f = &g->plan->tree.fronts[g->stages.fronts[k]];
-            done += plu_front_flops(f->s, f->u);
+            done += plu_front_flops(g->plan->layout.symmetric, f->s, f->u);
         }
     }
     return PLU_OK;
@@ -91,8 +91,14 @@ static plu_status take_over_refused(plu_gpu_state *g) {
 }
 
 plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
-    plu_pivot_summary summary = {(int64_t)tally->interchanged, (int64_t)tally->replaced, (int64_t)tally->lost, INFINITY,
-                                 -1};
+    plu_pivot_summary summary = {.interchanged = (int64_t)tally->interchanged,
+                                 .replaced = (int64_t)tally->replaced,
+                                 .lost = (int64_t)tally->lost,
+                                 .smallest = INFINITY,
+                                 .smallest_position = -1,
+                                 .first_negative = (int32_t)(uint32_t)~tally->first_negative,
+                                 .negative = (int64_t)tally->negative,
+                                 .pairs = (int64_t)tally->pairs};
     if (tally->smallest == 0) return summary;
     uint32_t bits = (uint32_t)(~tally->smallest >> 32);
     float smallest = 0;
@@ -102,13 +108,19 @@ plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
     return summary;
 }
 
-plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
-    plu_gpu_state *g = state;
+/* The graph has the rule among its kernels' arguments. */
+void plu_gpu_take_rule(plu_gpu_state *g, const plu_pivot_rule *rule) {
     const plu_pivot_rule last = g->lu.rule;
     if (last.threshold != rule->threshold || last.tiny != rule->tiny || last.replacement != rule->replacement ||
-        last.last_replacement != rule->last_replacement)
+        last.last_replacement != rule->last_replacement || last.hermitian != rule->hermitian ||
+        last.positive != rule->positive)
         drop_graph(g);
     g->lu.rule = *rule;
+}
+
+plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
+    plu_gpu_state *g = state;
+    plu_gpu_take_rule(g, rule);
     PLU_CHECK(plu_gpu_reserve(g));
     for (double reported = 0;;) {
         plu_tally tally;

@@ -37,10 +37,16 @@ __global__ void inspect(plu_device_lu lu, int32_t front) {
     atomicAdd(&lu.tally->refused, 1ULL);
 }
 
+/* A warp for each front. Only symmetric factors have the entries beside the pivots. */
 __global__ void diagonal(plu_device_lu lu, scalar *pivots) {
     const plu_lu_front f = lu.tree.fronts[blockIdx.x].shape;
-    for (int64_t k = lane_index(); k < f.s; k += 32)
-        pivots[f.first + k] = ((const scalar *)lu.panels)[f.panel + k + k * f.ld];
+    for (int k = lane_index(); k < f.s; k += 32) {
+        const columns own = columns::in_stairs(lu.panels, f.panel, f.ld, lu.tree.block ? PLU_PANEL_STEP : 0, k, k);
+        pivots[f.first + k] = *own.at;
+        if (lu.tree.block)
+            pivots[(int64_t)lu.n + f.first + k] =
+                lu.pivot_record[f.first + k].pair == PLU_FIRST_OF_PAIR ? own.at[own.ld] : scalar(0);
+    }
 }
 
 __global__ void scatter(int64_t count, const scalar *values, const int64_t *target, scalar *panels) {
@@ -77,20 +83,30 @@ cudaError_t launch_load(const plu_scaled *a, const int64_t *target, void *panels
 
 cudaError_t launch_small(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
                          cudaStream_t stream) {
-    return plu_launch(small_fronts, (unsigned)count, (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *lu,
-                      tasks);
+    return plu_launch(lu->tree.block ? small_fronts<symmetric_window> : small_fronts<window>, (unsigned)count,
+                      (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *lu, tasks);
+}
+
+template <class Window, int Rows>
+cudaError_t launch_tiles_of(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front,
+                            plu_phase phase, int32_t pivot, cudaStream_t stream) {
+    return plu_launch(tiles<Window, Rows>, (unsigned)count, tile_shape<Rows>::THREADS, tile_shared_bytes<Rows>(phase),
+                      stream, *lu, tasks, front, phase, pivot);
 }
 
 cudaError_t launch_tiles(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
-                         int32_t pivot, cudaStream_t stream) {
-    return plu_launch(tiles, (unsigned)count, TILE_THREADS, tile_shared_bytes(phase), stream, *lu, tasks, front, phase,
-                      pivot);
+                         int32_t pivot, bool tall, cudaStream_t stream) {
+    constexpr int TALL = PLU_COMPLEX ? PLU_GPU_TILE : 2 * PLU_GPU_TILE;
+    const auto launch = !lu->tree.block ? launch_tiles_of<window, PLU_GPU_TILE>
+                        : tall          ? launch_tiles_of<symmetric_window, TALL>
+                                        : launch_tiles_of<symmetric_window, PLU_GPU_TILE>;
+    return launch(lu, tasks, count, front, phase, pivot, stream);
 }
 
 cudaError_t launch_strips(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot,
                           cudaStream_t stream) {
-    return plu_launch(strips, (unsigned)count, PLU_STRIP_ROWS, (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar),
-                      stream, *lu, tasks, pivot);
+    return plu_launch(lu->tree.block ? symmetric_strips : strips, (unsigned)count, PLU_STRIP_ROWS,
+                      (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar), stream, *lu, tasks, pivot);
 }
 
 cudaError_t launch_inspect(const plu_device_lu *lu, int32_t front, int32_t s, cudaStream_t stream) {

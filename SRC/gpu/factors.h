@@ -5,6 +5,7 @@
 #pragma once
 #include "base/anywhere.h"
 #include "base/pivot.h"
+#include "base/stairs.h"
 
 /* A plu_front with its plu_panels (analyze/layout.h), packed so that a plu_device_front is one line of 64 bytes. */
 typedef struct {
@@ -16,6 +17,12 @@ typedef struct {
 
 PLU_ANYWHERE static inline int32_t plu_upper_ld(const plu_lu_front *f) { return f->ld - f->below; }
 PLU_ANYWHERE static inline int64_t plu_upper_panel(const plu_lu_front *f) { return f->panel + (int64_t)f->ld * f->s; }
+
+/* The width of the steps of a symmetric contribution block. A root's is for the caller, and a plain matrix. */
+enum { PLU_CONTRIBUTION_STEP = 32 };
+PLU_ANYWHERE static inline int32_t plu_device_contribution_step(bool symmetric, int32_t parent) {
+    return symmetric && parent >= 0 ? PLU_CONTRIBUTION_STEP : 0;
+}
 
 typedef struct {
     plu_lu_front shape;
@@ -69,8 +76,9 @@ typedef struct {
 /* Zeroed before a factorization. */
 typedef struct {
     unsigned long long smallest; /* the complement of: the least pivot size as a float's bits, then its position */
-    unsigned long long interchanged, replaced, lost;
-    unsigned long long refused; /* windows in which getrf should have interchanged rows or replaced a pivot */
+    unsigned long long interchanged, replaced, lost, pairs, negative;
+    unsigned long long first_negative; /* the complement of its position */
+    unsigned long long refused;        /* windows in which getrf should have interchanged rows or replaced a pivot */
 } plu_tally;
 
 /* On the device. It follows from the plan and its stages, and serves any values. */
@@ -79,15 +87,20 @@ typedef struct {
     plu_link *links;
     plu_mask *masks;
     int32_t *rows;
+    int64_t *workspaces; /* for symmetric fronts: where each has its U among the contribution blocks; see regions.h */
+    int32_t block;       /* of regions.h */
 } plu_device_tree;
 
 /* One set of values on such a tree. */
 typedef struct {
     plu_device_tree tree;
     void *panels, *contributions;
-    void *inverses; /* squares of order PLU_SOLVE_ROWS: of a diagonal block of L, then of the same block of U */
+    void
+        *inverses; /* squares of order PLU_SOLVE_ROWS: of a diagonal block of L, then in an LU of the same block of U */
     uint8_t *sound; /* for each of those, whether it may be used */
     plu_pivot *pivot_record;
+    void *diagonal; /* D, as a back end reads it; NULL in an LU */
+    int32_t n;
     uint8_t *refused; /* for each front */
     plu_tally *tally;
     plu_pivot_rule rule;

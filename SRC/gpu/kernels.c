@@ -30,6 +30,26 @@ static plu_status equilibrate(plu_space *space, const plu_scaled *a, const doubl
     return PLU_OK;
 }
 
+static plu_status rescale_rows(plu_space *space, const plu_scaled *a, int32_t own, plu_value_faults *faults,
+                               bool *changed) {
+    plu_device_faults found, *on_device = plu_device_of(space)->scratch;
+    PLU_CHECK(space->ops->zero(space, on_device, sizeof found));
+    PLU_CHECK(LAUNCH(space, rescale_rows, a, own, on_device));
+    PLU_CHECK(plu_space_copy(space, &found, PLU_HOST, on_device, PLU_DEVICE, sizeof found));
+    *faults = (plu_value_faults){(int64_t)~found.not_finite, (int64_t)~found.zero_row, -1};
+    *changed = found.changed != 0;
+    return PLU_OK;
+}
+
+static plu_status find_asymmetry(plu_space *space, const plu_scaled *a, plu_asymmetry *first) {
+    plu_device_faults found, *on_device = plu_device_of(space)->scratch;
+    PLU_CHECK(space->ops->zero(space, on_device, sizeof found));
+    PLU_CHECK(LAUNCH(space, find_asymmetry, a, on_device));
+    PLU_CHECK(plu_space_copy(space, &found, PLU_HOST, on_device, PLU_DEVICE, sizeof found));
+    *first = (plu_asymmetry){(int64_t)~found.plain, (int64_t)~found.conjugated};
+    return PLU_OK;
+}
+
 static plu_status residual(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms) {
     plu_residual_norms *on_device = plu_device_of(space)->scratch;
     for (int64_t first = 0; first < job->x.cols; first += COLUMNS_AT_ONCE) {
@@ -89,6 +109,8 @@ static plu_status correct(plu_space *space, int64_t n, double noise, const doubl
 
 const plu_kernels PLU_NAME(gpu_kernels) = {.gather_values = gather_values,
                                            .equilibrate = equilibrate,
+                                           .rescale_rows = rescale_rows,
+                                           .find_asymmetry = find_asymmetry,
                                            .residual = residual,
                                            .multiply = multiply,
                                            .dots = dots,

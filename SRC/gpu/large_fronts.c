@@ -11,12 +11,13 @@ static plu_lu_front front_of(const plu_step_writer *writer, int32_t front) {
 
 static void write_gather(plu_step_writer *writer, int32_t front, int stream, plu_phase phase) {
     const plu_lu_front f = front_of(writer, front);
-    plu_write_step(writer, (plu_step){.kind = PLU_STEP_TILES,
-                                      .stream = stream,
-                                      .task = -1,
-                                      .front = front,
-                                      .phase = phase,
-                                      .count = plu_phase_tiles(&f, phase, 0)});
+    int32_t count = 0;
+    for (int part = 0; part < PLU_PARTS; part++)
+        count += plu_region_tiles(plu_phase_region(&f, 0, phase, 0, part), PLU_GPU_TILE);
+    plu_write_step(
+        writer,
+        (plu_step){
+            .kind = PLU_STEP_TILES, .stream = stream, .task = -1, .front = front, .phase = phase, .count = count});
 }
 
 /* `block` holds the front and the pivots. */
@@ -34,7 +35,7 @@ void plu_write_contribution_gather(plu_step_writer *writer, int32_t front, int s
 void plu_write_contribution_product(plu_step_writer *writer, int32_t front, int stream, int32_t pivot, int32_t end) {
     const plu_lu_front f = front_of(writer, front);
     write_call(writer, (plu_step){.front = front, .pivot = pivot, .depth = end - pivot}, PLU_STEP_GEMM, stream,
-               plu_phase_region(&f, PLU_FINISH, 0, 0));
+               plu_phase_region(&f, 0, PLU_FINISH, 0, 0));
 }
 
 /* Leaves the lower stream after both. */

@@ -13,10 +13,10 @@ typedef struct {
     /* The whole factorization of fronts of one window. */
     cudaError_t (*small)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
                          cudaStream_t stream);
-    /* With NULL tasks, the tiles 0 .. count - 1 of one front. */
+    /* With NULL tasks, the tiles 0 .. count - 1 of one front. Only real symmetric fronts have tall tiles. */
     cudaError_t (*tiles)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
-                         int32_t pivot, cudaStream_t stream);
-    /* Solves both panels against the factored window that starts at `pivot`. */
+                         int32_t pivot, bool tall, cudaStream_t stream);
+    /* Solves the panels against the factored window that starts at `pivot`. */
     cudaError_t (*strips)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot,
                           cudaStream_t stream);
     /* Tests the pivots and multipliers of a front that was factored without interchanges. */
@@ -54,6 +54,8 @@ typedef struct {
                           int32_t count, cudaStream_t stream);
     cudaError_t (*blocks)(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                           int32_t count, cudaStream_t stream);
+    /* Applies D^-1 to the first `count` rows, and conjugates them if the factors are Hermitian. */
+    cudaError_t (*divide)(const plu_device_lu *lu, const plu_sweep *sweep, int32_t count, cudaStream_t stream);
     /* Fills the tree's inverses, for these tasks of the backward sweep. */
     cudaError_t (*invert)(const plu_device_lu *lu, const plu_solve_task *tasks, int32_t count, cudaStream_t stream);
     /* Adds the contributions of these roots to the open rows. */

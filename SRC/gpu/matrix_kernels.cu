@@ -1,11 +1,12 @@
 /* matrix_kernels.cu: the kernels of matrix/kernels.h. The only atomic operations are maxima, which have no order. */
 #include "gpu/rows.cuh"
 
+#include <math.h>
+
 extern "C" {
 #include "gpu/matrix_kernels.h"
+#include "matrix/symmetry.h"
 }
-
-#include <math.h>
 
 namespace {
 
@@ -71,6 +72,44 @@ __global__ void scale_columns(plu_scaled s, bool scale, plu_device_faults *fault
     if (j >= s.a.cols) return;
     if (s.col_scale[j] == 0) report_first(&faults->zero_col, j);
     s.col_scale[j] = scale ? scale_for(s.col_scale[j]) : 1;
+}
+
+__device__ double or_one(double scale) { return scale > 0 ? scale : 1; }
+
+__global__ void rescale_rows(plu_scaled s, int team, int32_t own, plu_device_faults *faults) {
+    team_row r(s.a, team);
+    double largest = 0;
+    for (int64_t k = r.begin; k < r.end; k += team) {
+        wide value(((const scalar *)s.a.values)[k]);
+        if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
+        if (abs1(value) > 0) largest = fmax(largest, fmax(abs1(value) * or_one(s.col_scale[s.a.col[k]]), DBL_MIN));
+    }
+    largest = team_max(largest, team);
+    if (!r.leads) return;
+    const double before = s.col_scale[own + r.row];
+    const double scale = largest > 0 ? plu_symmetric_scale(or_one(before), largest) : or_one(before);
+    s.row_scale[r.row] = scale;
+    if (largest == 0) report_first(&faults->zero_row, r.row);
+    if (scale != before && !faults->changed) report_first(&faults->changed, r.row);
+}
+
+/* Most entries of an unsymmetric matrix find an earlier one reported, and skip the atomic operation. */
+__global__ void find_asymmetry(plu_scaled s, int team, plu_device_faults *faults) {
+    const scalar *values = (const scalar *)s.a.values;
+    const double tolerance = plu_symmetry_tolerance(sizeof(real) == sizeof(float));
+    team_row r(s.a, team);
+    for (int64_t k = r.begin; k < r.end; k += team) {
+        const int32_t j = s.a.col[k];
+        const int64_t at = plu_find_entry(&s.a, j, (int32_t)r.row);
+        const wide value(values[k]), image = at < 0 ? wide(0) : wide(values[at]);
+        for (int conjugated = 0; conjugated < 2; conjugated++) {
+            unsigned long long *first = conjugated ? &faults->conjugated : &faults->plain;
+            const double difference = abs1(value - conjugate_if(conjugated, image));
+            if (difference > 0 && difference * s.row_scale[r.row] * s.row_scale[j] > tolerance &&
+                *first < ~(unsigned long long)k)
+                report_first(first, k);
+        }
+    }
 }
 
 /* Knuth's two-sum: what rounding drops from the sum is kept in `lost`. */
@@ -178,6 +217,14 @@ cudaError_t launch_equilibrate(const plu_scaled *s, const double *col_start, boo
     return plu_launch(scale_columns, blocks_for(s->a.cols, THREADS), THREADS, 0, stream, *s, scaled, faults);
 }
 
+cudaError_t launch_rescale_rows(const plu_scaled *s, int32_t own, plu_device_faults *faults, cudaStream_t stream) {
+    return plu_launch(rescale_rows, row_blocks(s->a), ROW_THREADS, 0, stream, *s, team_size(s->a), own, faults);
+}
+
+cudaError_t launch_find_asymmetry(const plu_scaled *s, plu_device_faults *faults, cudaStream_t stream) {
+    return plu_launch(find_asymmetry, row_blocks(s->a), ROW_THREADS, 0, stream, *s, team_size(s->a), faults);
+}
+
 cudaError_t launch_residual(const plu_residual_job *job, plu_residual_norms *norms, cudaStream_t stream) {
     return plu_launch(residual, dim3(row_blocks(*job->a), (unsigned)job->x.cols), ROW_THREADS, 0, stream, *job->a,
                       team_size(*job->a), *job, norms);
@@ -209,6 +256,6 @@ cudaError_t launch_correct(int64_t n, double noise, const double *unit, const vo
 
 } // namespace
 
-const plu_matrix_launchers PLU_NAME(matrix_launchers) = {launch_gather_values, launch_equilibrate, launch_residual,
-                                                         launch_multiply,      launch_dots,        launch_combine,
-                                                         launch_scale,         launch_correct};
+const plu_matrix_launchers PLU_NAME(matrix_launchers) = {
+    launch_gather_values, launch_equilibrate, launch_rescale_rows, launch_find_asymmetry, launch_residual,
+    launch_multiply,      launch_dots,        launch_combine,      launch_scale,          launch_correct};

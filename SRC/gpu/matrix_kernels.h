@@ -10,6 +10,7 @@ enum { PLU_DOT_BLOCKS = 256 };
 /* Of each kind of fault, the complement of the first index, so that zero means none. */
 typedef struct {
     unsigned long long not_finite, zero_row, zero_col;
+    unsigned long long changed, plain, conjugated; /* a row whose scale did; the entries of a plu_asymmetry */
 } plu_device_faults;
 
 typedef struct {
@@ -17,6 +18,8 @@ typedef struct {
     /* a->col_scale must be zero. */
     cudaError_t (*equilibrate)(const plu_scaled *a, const double *col_start, bool scale, plu_device_faults *faults,
                                cudaStream_t stream);
+    cudaError_t (*rescale_rows)(const plu_scaled *a, int32_t own, plu_device_faults *faults, cudaStream_t stream);
+    cudaError_t (*find_asymmetry)(const plu_scaled *a, plu_device_faults *faults, cudaStream_t stream);
     cudaError_t (*residual)(const plu_residual_job *job, plu_residual_norms *norms, cudaStream_t stream);
     cudaError_t (*multiply)(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
                             cudaStream_t stream);

@@ -66,6 +66,7 @@ template <class Real>
 __device__ inline plu_complex<Real> from_lane(plu_complex<Real> x, int lane) {
     return {__shfl_sync(ALL_LANES, x.re, lane), __shfl_sync(ALL_LANES, x.im, lane)};
 }
+[[maybe_unused]] __device__ inline real real_part(scalar x) { return x.re; }
 [[maybe_unused]] __device__ inline double modulus(wide x) { return hypot(x.re, x.im); }
 [[maybe_unused]] __device__ inline wide make_wide(double re, double im) { return {re, im}; }
 /* c - a b */
@@ -93,6 +94,7 @@ template <class Real>
 __device__ inline Real from_lane(Real x, int lane) {
     return __shfl_sync(ALL_LANES, x, lane);
 }
+[[maybe_unused]] __device__ inline real real_part(scalar x) { return x; }
 [[maybe_unused]] __device__ inline double modulus(wide x) { return fabs(x); }
 [[maybe_unused]] __device__ inline wide make_wide(double re, double) { return re; }
 template <class Real>

@@ -20,14 +20,24 @@ static plu_status find_available(const plu_gpu_state *g, int64_t *scalars) {
     return PLU_OK;
 }
 
+static plu_stage_needs stage_needs(const plu_gpu_state *g, bool paged) {
+    const plu_device *device = plu_device_of(g->space);
+    plu_stage_needs needs = {paged, g->plan->layout.symmetric ? device->tuning.symmetric_block : 0,
+                             device->tuning.small_rows};
+    while (needs.small_rows >= 0 &&
+           plu_small_scalars(PLU_WINDOW, needs.small_rows) * g->scalar_bytes > (int64_t)device->shared_bytes)
+        needs.small_rows--;
+    return needs;
+}
+
 /* Solves borrow the arena, and take as many right-hand sides at once as it holds. */
 static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) {
     const plu_gpu_tuning *tuning = &plu_device_of(g->space)->tuning;
     int64_t budget = PLU_MAX((int64_t)(tuning->contribution_share * (double)g->plan->layout.size),
-                             tuning->contribution_bytes / g->scalar_bytes);
+                             tuning->contribution_bytes / (g->plan->layout.symmetric ? 2 : 1) / g->scalar_bytes);
     budget = paged ? available : PLU_MIN(budget, available);
     plu_stages_free(g->space->context, &g->stages);
-    PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, paged, &g->stages));
+    PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, stage_needs(g, paged), &g->stages));
     int64_t least = g->stages.kept + plu_solve_scalars(g->plan);
     int64_t ample = PLU_MIN(budget, g->stages.kept + PLU_SOLVE_COLUMNS * plu_solve_scalars(g->plan));
     g->arena_size = PLU_MAX(g->stages.size, PLU_MAX(least, ample));
@@ -36,10 +46,10 @@ static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) 
 
 /* The factors, and the inverses that only solves on the device gain from. */
 static int64_t resident_scalars(const plu_gpu_state *g) {
-    int64_t scalars = g->plan->layout.size;
+    int64_t scalars = g->plan->layout.size + plu_diagonal_scalars(g);
     for (const plu_front *f = g->plan->tree.fronts; f < g->plan->tree.fronts + g->plan->tree.front_count; f++)
         if (f->s >= plu_device_of(g->space)->tuning.inverse_pivots)
-            scalars += plu_round_up(f->s, PLU_SOLVE_ROWS) * 2 * PLU_SOLVE_ROWS;
+            scalars += plu_round_up(f->s, PLU_SOLVE_ROWS) * plu_triangles(g) * PLU_SOLVE_ROWS;
     return scalars;
 }
 
@@ -88,6 +98,7 @@ plu_status plu_gpu_prepare_steps(plu_gpu_state *g) {
                                   .tuning = &device->tuning,
                                   .refused = g->refused,
                                   .pages = g->pages.pages,
+                                  .has_tall_tiles = g->plan->layout.symmetric && !plu_is_complex(g->type),
                                   .multiprocessors = device->multiprocessors,
                                   .shared_scalars = shared_scalars,
                                   .warp_scalars =

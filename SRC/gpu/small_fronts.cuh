@@ -1,17 +1,20 @@
 /* small_fronts.cuh: factors a front of one window in one block, which reads and writes each entry once. */
 #pragma once
+#include "gpu/symmetric_window.cuh"
 #include "gpu/tile.cuh"
-#include "gpu/window.cuh"
 
 namespace {
 
 using small_tile = warp_tile<scalar, 32, 16>;
 
+template <class Window>
 struct small_front {
+    static constexpr bool SYMMETRIC = Window::SYMMETRIC;
+    static constexpr int PANELS = SYMMETRIC ? 1 : 2;
     const plu_device_lu &lu;
     const plu_device_front &front;
     int s, u, ld, depth, warps;
-    window diagonal;
+    Window diagonal;
     scalar *lower, *upper; /* L21 and U12^T, with `depth` columns of length `ld` */
 
     __device__ small_front(const plu_device_lu &whole, const plu_device_front &one)
@@ -23,17 +26,18 @@ struct small_front {
     __device__ scalar *lower_panel() const { return panel() + front.shape.below; }
     __device__ scalar *upper_panel() const { return panel() + front.shape.ld * s; }
 
-    /* Strip 0 is the window; the others are 32 rows of L21 and of U12^T in turn. */
+    /* Strip 0 is the window; the others are 32 rows of each panel in turn. */
     __device__ void assemble() const {
-        int halves = plu_pieces(s, 16), strips = 1 + 2 * plu_pieces(u, 32);
+        int halves = plu_pieces(s, 16), strips = 1 + PANELS * plu_pieces(u, 32);
         for (int job = warp_index(); job < strips * halves; job += warps) {
-            int strip = halves == 1 ? job : job / 2, left = halves == 1 ? 0 : job % 2 * 16, top = (strip - 1) / 2 * 32;
-            bool in_upper = strip > 0 && strip % 2 == 0;
+            int strip = halves == 1 ? job : job / 2, left = halves == 1 ? 0 : job % 2 * 16,
+                top = (strip - 1) / PANELS * 32;
+            bool in_upper = !SYMMETRIC && strip > 0 && strip % 2 == 0;
             int rows = strip == 0 ? s : u - top, from_ld = in_upper ? plu_upper_ld(&front.shape) : front.shape.ld;
             const scalar *from = strip == 0 ? panel() : (in_upper ? upper_panel() : lower_panel()) + top;
             small_tile tile;
             tile.load(from + left * from_ld, from_ld, rows, s - left);
-            tile.gather(lu, front, strip == 0 ? 0 : s + top, left, rows, s - left, in_upper);
+            tile.gather<SYMMETRIC>(lu, front, strip == 0 ? 0 : s + top, left, rows, s - left, in_upper);
             int to_ld = strip == 0 ? PLU_WINDOW_LD : ld;
             scalar *to = strip == 0 ? diagonal.at : (in_upper ? upper : lower) + top;
             tile.store(to + left * to_ld, to_ld, strip == 0 ? PLU_WINDOW : rows,
@@ -42,34 +46,45 @@ struct small_front {
     }
 
     __device__ void solve_panels() const {
-        for (int strip = warp_index(); strip < 2 * plu_pieces(u, 32); strip += warps) {
-            int i = strip / 2 * 32 + lane_index();
+        for (int strip = warp_index(); strip < PANELS * plu_pieces(u, 32); strip += warps) {
+            int i = strip / PANELS * 32 + lane_index();
             if (i >= u) continue;
-            bool in_upper = strip % 2;
+            bool in_upper = strip % PANELS;
             scalar *row = (in_upper ? upper : lower) + i, *to = (in_upper ? upper_panel() : lower_panel()) + i;
-            in_upper ? diagonal.solve<false>(row, ld) : diagonal.solve<true>(row, ld);
+            if constexpr (SYMMETRIC) {
+                diagonal.solve_row(row, ld, upper + i, ld, lu.rule.hermitian);
+                for (int k = s; k < depth; k++) upper[i + k * ld] = 0;
+            } else {
+                in_upper ? diagonal.template solve<false>(row, ld) : diagonal.template solve<true>(row, ld);
+            }
             int to_ld = in_upper ? plu_upper_ld(&front.shape) : front.shape.ld;
 #pragma unroll 4
             for (int k = 0; k < s; k++) to[k * to_ld] = row[k * ld];
         }
     }
 
+    /* Tiles are numbered by columns; a symmetric column begins at the diagonal. */
     __device__ void form_contribution() const {
-        int down = plu_pieces(u, 32), contribution_ld = plu_upper_ld(&front.shape);
-        for (int job = warp_index(); job < down * plu_pieces(u, 16); job += warps) {
-            int top = job % down * 32, left = job / down * 16;
-            small_tile tile = {};
-            tile.gather(lu, front, s + top, s + left, u - top, u - left, false);
-            for (int k = 0; k < depth; k += 4) tile.subtract_product(lower + top + k * ld, upper + left + k * ld, ld);
-            tile.store((scalar *)lu.contributions + front.contribution + top + left * contribution_ld, contribution_ld,
-                       u - top, u - left);
+        const int down = plu_pieces(u, 32), first_ld = plu_upper_ld(&front.shape);
+        const int step = plu_device_contribution_step(SYMMETRIC, front.shape.parent);
+        for (int left = 0, index = warp_index(); left < u; left += 16, index += (SYMMETRIC ? left / 32 : 0) - down) {
+            scalar *column = (scalar *)lu.contributions + front.contribution + plu_stairs_column(first_ld, step, left);
+            for (; index < down; index += warps) {
+                const int top = 32 * index;
+                small_tile tile = {};
+                tile.gather<SYMMETRIC>(lu, front, s + top, s + left, u - top, u - left, false);
+                for (int k = 0; k < depth; k += 4)
+                    tile.subtract_product(lower + top + k * ld, upper + left + k * ld, ld);
+                tile.store(column + top, plu_stairs_ld(first_ld, step, left), u - top, u - left);
+            }
         }
     }
 };
 
+template <class Window>
 __global__ void __launch_bounds__(256, PLU_COMPLEX ? 1 : 2) small_fronts(plu_device_lu lu, const plu_task *tasks) {
     const plu_device_front front = lu.tree.fronts[tasks[blockIdx.x].front];
-    small_front work(lu, front);
+    small_front<Window> work(lu, front);
     work.assemble();
     __syncthreads();
     if (warp_index() == 0) work.diagonal.factor(lu, front.shape, 0);

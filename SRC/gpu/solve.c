@@ -23,9 +23,10 @@ static plu_passage columns_of(plu_passage p, int64_t first, int64_t most) {
 
 static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_passage b, plu_passage x) {
     const plu_solve_tasks *tasks = &g->solve;
+    const bool symmetric = g->plan->layout.symmetric;
     plu_sweep sweep = {.x = plu_scalar_at(g, g->lu.contributions, g->stages.kept),
                        .pitch = (int32_t)(b.vectors.cols == 1 ? 1 : plu_round_up(b.vectors.cols, 4)),
-                       .transposed = job->transposed,
+                       .transposed = job->transposed && !symmetric,
                        .counters = g->counters,
                        .gates = tasks->gates,
                        .front_count = g->plan->tree.front_count};
@@ -35,7 +36,9 @@ static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_pas
         PLU_CHECK(LAUNCH(g, leaves, &g->lu, &sweep, true, tasks->leaves, tasks->leaf_count));
         PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, true, tasks->forward, tasks->forward_count));
         PLU_CHECK(LAUNCH(g, deliver, &g->lu, &sweep, tasks->open_roots, tasks->open_root_count));
+        if (symmetric) PLU_CHECK(LAUNCH(g, divide, &g->lu, &sweep, g->plan->n - g->plan->open));
     }
+    sweep.transposed |= symmetric;
     if (job->backward) {
         PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, false, tasks->backward, tasks->backward_count));
         PLU_CHECK(LAUNCH(g, leaves, &g->lu, &sweep, false, tasks->leaves, tasks->leaf_count));
@@ -56,13 +59,17 @@ plu_status plu_gpu_prepare_solves(const plu_gpu_state *g) {
     return LAUNCH(g, invert, &g->lu, g->solve.backward, g->solve.inverting);
 }
 
-/* A^H x = b is A^T conj(x) = conj(b). */
 plu_status plu_gpu_solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x) {
     const plu_gpu_state *g = state;
-    const bool transposed = op != PLU_NO_TRANSPOSE, conjugate = op == PLU_CONJUGATE_TRANSPOSE;
-    const plu_passage rows = {transposed ? *x : *b, a->a.type, g->row_position, a->row_scale, conjugate};
-    const plu_passage cols = {transposed ? *b : *x, a->a.type, g->col_position, a->col_scale, conjugate};
-    return run_job(g, &(solve_job){transposed ? cols : rows, transposed ? rows : cols, transposed, true, true});
+    const plu_solve_form form = plu_solve_form_of(&g->lu.rule, op);
+    const int32_t *const positions[] = {g->row_position, g->col_position};
+    const double *const scales[] = {a->row_scale, a->col_scale};
+    const bool in = form.transposed, out = !in;
+    return run_job(g, &(solve_job){{*b, a->a.type, positions[in], scales[in], form.conjugate_b},
+                                   {*x, a->a.type, positions[out], scales[out], form.conjugate_x},
+                                   form.transposed,
+                                   true,
+                                   true});
 }
 
 plu_status plu_gpu_sweep(void *state, bool transpose, bool forward, const plu_block *x) {

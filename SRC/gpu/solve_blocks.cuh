@@ -47,12 +47,12 @@ struct block_sweep {
     }
 
     __device__ factor_tile tile_at(int turn) const {
-        int64_t k = tile_index(turn) * ROWS, i = top;
-        int unknowns = min((in_border(turn) ? front.shape.u : front.shape.s) - (int)k, ROWS);
-        if (in_border(turn)) return {front.border + k + i * front.border_ld, front.border_ld, 1, unknowns};
-        if (!of_pivots) return {front.border + i + k * front.border_ld, 1, front.border_ld, unknowns};
-        return {front.pivots + i * front.equation_step + k * front.unknown_step, front.equation_step,
-                front.unknown_step, unknowns};
+        const int k = tile_index(turn) * ROWS, i = top;
+        const int unknowns = min((in_border(turn) ? front.shape.u : front.shape.s) - k, ROWS);
+        if (in_border(turn)) return {front.in_border(k, i), plu_stairs_ld(front.border_ld, front.step, i), 1, unknowns};
+        if (!of_pivots) return {front.in_border(i, k), 1, plu_stairs_ld(front.border_ld, front.step, k), unknowns};
+        if (front.transposed) return {front.in_pivots(k, i), front.pivots_ld(i), 1, unknowns};
+        return {front.in_pivots(i, k), 1, front.pivots_ld(k), unknowns};
     }
 
     __device__ void prefetch(int turn) const {
@@ -68,11 +68,10 @@ struct block_sweep {
 
     /* Returns whether it is the triangle's inverse that is coming. */
     __device__ bool fetch_triangle() const {
-        const int64_t which = 2 * task.inverse + !front.unit;
+        const int64_t which = inverse_index(lu, task.inverse, front.unit);
         const bool inverted = task.inverse >= 0 && lu.sound[which];
-        shared.fetch(inverted ? (const scalar *)lu.inverses + which * ROWS * ROWS
-                              : front.pivots + (int64_t)top * (front.shape.ld + 1),
-                     inverted ? ROWS : front.shape.ld, sweep.transposed, rows);
+        shared.fetch(inverted ? (const scalar *)lu.inverses + which * ROWS * ROWS : front.in_pivots(top, top),
+                     inverted ? ROWS : front.pivots_ld(top), sweep.transposed, rows);
         return inverted;
     }
 

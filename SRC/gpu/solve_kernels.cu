@@ -1,6 +1,7 @@
 /* solve_kernels.cu: the launchers of a solve, with the kernels that scale and permute its vectors. */
 #include "gpu/solve_blocks.cuh"
 #include "gpu/solve_leaves.cuh"
+#include "gpu/symmetric_window.cuh"
 
 namespace {
 
@@ -66,9 +67,25 @@ __global__ void deliver(plu_device_lu lu, plu_sweep sweep, const int32_t *roots,
     }
 }
 
+/* A thread for each entry. */
+__global__ void divide(plu_device_lu lu, plu_sweep sweep, int32_t count) {
+    const int64_t k = grid_index() / sweep.pitch;
+    if (k >= count) return;
+    const scalar *d = (const scalar *)lu.diagonal + k;
+    const int part = lu.pivot_record[k].pair;
+    const bool pair = part == PLU_FIRST_OF_PAIR;
+    divide_entries(part, d[0], pair ? d[lu.n] : d[0], d[pair], lu.rule.hermitian, (scalar *)sweep.x + grid_index(),
+                   sweep.pitch);
+}
+
+cudaError_t launch_divide(const plu_device_lu *lu, const plu_sweep *sweep, int32_t count, cudaStream_t stream) {
+    return plu_launch(divide, blocks_for((int64_t)count * sweep->pitch, THREADS), THREADS, 0, stream, *lu, *sweep,
+                      count);
+}
+
 cudaError_t launch_invert(const plu_device_lu *lu, const plu_solve_task *tasks, int32_t count, cudaStream_t stream) {
-    return plu_launch(invert, dim3((unsigned)count, 2), BLOCK_THREADS, sizeof(triangle<true, PLU_SOLVE_COLUMNS>),
-                      stream, *lu, tasks);
+    return plu_launch(invert, dim3((unsigned)count, lu->tree.block ? 1 : 2), BLOCK_THREADS,
+                      sizeof(triangle<true, PLU_SOLVE_COLUMNS>), stream, *lu, tasks);
 }
 
 cudaError_t launch_deliver(const plu_device_lu *lu, const plu_sweep *sweep, const int32_t *roots, int32_t count,
@@ -118,5 +135,5 @@ cudaError_t launch_blocks(const plu_device_lu *lu, const plu_sweep *sweep, bool 
 
 } // namespace
 
-const plu_solve_launchers PLU_NAME(solve_launchers) = {launch_enter,  launch_leave,  launch_leaves,
-                                                       launch_blocks, launch_invert, launch_deliver};
+const plu_solve_launchers PLU_NAME(solve_launchers) = {launch_enter,  launch_leave,  launch_leaves, launch_blocks,
+                                                       launch_divide, launch_invert, launch_deliver};

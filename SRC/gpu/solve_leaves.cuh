@@ -67,8 +67,8 @@ struct leaf_sweep {
             x.subtract(front.border + top + lane * front.border_ld, 1, min(f.u - top, 32), lane < f.s, other);
         }
         /* The triangle. Interchanges may leave a lane with another row than it began with. */
-        int row = x.template substitute<Forward>(front.pivots + lane * front.equation_step, front.unknown_step, f.s,
-                                                 front.unit, pivot_row);
+        int row = x.template substitute<Forward>(front.pivots + lane * (front.transposed ? f.ld : 1),
+                                                 front.transposed ? 1 : f.ld, f.s, front.unit, pivot_row);
         x.store(x_at(f.first + row), lane < f.s);
         /* The contribution, c2 - L21 y1. */
         for (int i = lane; Forward && i - lane < f.u; i += 32) {

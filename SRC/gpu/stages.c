@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const plu_plan *plan;
-    bool paged;
+    plu_stage_needs needs;
     demand *demands;
     sibling *siblings; /* like the plan's children, in the order that they are stacked; the roots come last */
     int32_t roots;
@@ -33,8 +33,9 @@ typedef struct {
 
 static int64_t contribution_of(const scheduler *s, int32_t f) { return plu_contribution_scalars(s->plan, f); }
 
-static int64_t panels_of(const scheduler *s, int32_t f) {
-    return s->paged ? plu_round_up(plu_panel_scalars(s->plan, f), 8) : 0;
+static int64_t gap_of(const scheduler *s, int32_t f) {
+    return (s->needs.paged ? plu_round_up(plu_panel_scalars(s->plan, f), 8) : 0) +
+           plu_front_workspace(s->plan, s->needs, f);
 }
 
 static int by_slack(const void *left, const void *right) {
@@ -68,7 +69,7 @@ static int64_t find_demands(scheduler *s) {
         for (int32_t k = front->child; k < front->child + front->children; k++)
             s->siblings[k].front = plan->tree.children[k];
         demand d = order_siblings(s, s->siblings + front->child, front->children);
-        d.need = PLU_MAX(d.below, d.children + contribution_of(s, f) + panels_of(s, f));
+        d.need = PLU_MAX(d.below, d.children + contribution_of(s, f) + gap_of(s, f));
         s->demands[f] = d;
         if (front->parent < 0) s->siblings[plan->tree.front_count + s->roots++].front = f;
     }
@@ -93,7 +94,7 @@ static int32_t stage_width(const scheduler *s, int64_t budget, int64_t *used) {
     for (int side = s->demands[s->stack[s->height - 1]].side; width < s->height; width++) {
         int32_t f = s->stack[s->height - 1 - width];
         const demand *d = &s->demands[f];
-        during += d->children + panels_of(s, f);
+        during += d->children + gap_of(s, f);
         under -= contribution_of(s, f);
         later = PLU_MAX(d->below, d->children + later);
         if (d->side != side || (width > 0 && (during > budget || under + later > budget))) break;
@@ -133,12 +134,12 @@ static void settle(const scheduler *s, plu_stages *stages) {
         if (s->demands[f].side) stages->contribution[f] += stages->size;
 }
 
-plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t budget, bool paged,
+plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t budget, plu_stage_needs needs,
                             plu_stages *stages) {
     plu_status status = PLU_OK;
     const int64_t fronts = plan->tree.front_count;
-    scheduler s = {.plan = plan, .paged = paged};
-    *stages = (plu_stages){0};
+    scheduler s = {.plan = plan, .needs = needs};
+    *stages = (plu_stages){.needs = needs};
     PLU_TRY(PLU_NEW(context, &s.demands, fronts));
     PLU_TRY(PLU_NEW(context, &s.siblings, 2 * fronts));
     PLU_TRY(PLU_NEW(context, &s.stack, fronts));

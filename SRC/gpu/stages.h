@@ -2,8 +2,17 @@
  * scalars. */
 #pragma once
 #include "analyze/plan.h"
+#include "gpu/regions.h"
+
+/* What a front takes from the gap of its stage. */
+typedef struct {
+    bool paged;         /* its panels */
+    int32_t block;      /* unless 0, the workspace of regions.h, */
+    int32_t small_rows; /* but not if it has one window and at most so many rows below that */
+} plu_stage_needs;
 
 typedef struct {
+    plu_stage_needs needs;
     int32_t count;
     int32_t *start; /* stage t is fronts[start[t]] to fronts[start[t + 1] - 1], which do not depend on each other */
     int32_t *fronts;
@@ -14,13 +23,21 @@ typedef struct {
 } plu_stages;
 
 static inline int64_t plu_contribution_scalars(const plu_plan *plan, int32_t f) {
-    return plu_round_up((int64_t)plan->layout.panels[f].upper_ld * plan->tree.fronts[f].u, 8);
+    const plu_front *front = &plan->tree.fronts[f];
+    int32_t step = plu_device_contribution_step(plan->layout.symmetric, front->parent);
+    return plu_round_up(plu_stairs_size(plan->layout.panels[f].upper_ld, step, front->u), 8);
 }
 static inline int64_t plu_panel_scalars(const plu_plan *plan, int32_t f) {
-    return plu_panels_end(&plan->layout.panels[f], &plan->tree.fronts[f]) - plan->layout.panels[f].lower;
+    return plan->layout.panels[f].end - plan->layout.panels[f].lower;
+}
+static inline int64_t plu_front_workspace(const plu_plan *plan, plu_stage_needs needs, int32_t f) {
+    const plu_front *front = &plan->tree.fronts[f];
+    if (front->s <= PLU_WINDOW && front->u <= needs.small_rows) return 0;
+    return plu_round_up(plu_workspace_scalars(plan->layout.panels[f].ld, front->s, needs.block), 8);
 }
 
 /* Makes the stages as wide as an arena of `budget` allows; the arena is larger only if one front at a time needs more.
- * With `paged`, each stage's gap has room for its panels, rounded up to 8 each. */
-plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t budget, bool paged, plu_stages *stages);
+ * Each stage's gap has room for its fronts' needs, rounded up to 8 each. */
+plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t budget, plu_stage_needs needs,
+                            plu_stages *stages);
 void plu_stages_free(plu_context *context, plu_stages *stages); /* accepts zeroed stages, and leaves them so */

@@ -34,6 +34,10 @@ typedef struct {
 } plu_gpu_state;
 
 static inline bool plu_is_paged(const plu_gpu_state *g) { return g->pages.pages != NULL; }
+static inline int plu_triangles(const plu_gpu_state *g) { return g->plan->layout.symmetric ? 1 : 2; }
+static inline int64_t plu_diagonal_scalars(const plu_gpu_state *g) {
+    return g->plan->layout.symmetric ? 2 * (int64_t)g->plan->n : 0;
+}
 static inline void *plu_scalar_at(const plu_gpu_state *g, void *base, int64_t offset) {
     return (char *)base + offset * g->scalar_bytes;
 }
@@ -52,7 +56,7 @@ plu_status plu_gpu_reserve(plu_gpu_state *g);
 int64_t plu_gpu_bytes(const void *state);
 plu_block plu_gpu_contribution(const void *state, int32_t root);
 plu_status plu_gpu_read(void *state, void *panels, void *diagonal, plu_pivot *pivot_record);
-plu_status plu_gpu_write(void *state, const void *panels, const plu_pivot *pivot_record);
+plu_status plu_gpu_write(void *state, const plu_pivot_rule *rule, const void *panels, const plu_pivot *pivot_record);
 void plu_gpu_close(void *state);
 
 /* issue.c */
@@ -60,6 +64,7 @@ plu_status plu_gpu_issue(const plu_gpu_state *g, const plu_step *step);
 
 /* factor.c */
 plu_status plu_gpu_load(plu_gpu_state *g, const plu_scaled *a);
+void plu_gpu_take_rule(plu_gpu_state *g, const plu_pivot_rule *rule);
 plu_pivot_summary plu_gpu_summarize(const plu_tally *tally);
 plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
 

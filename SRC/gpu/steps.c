@@ -15,20 +15,35 @@ typedef struct {
     int32_t count;
 } batch;
 
-static int32_t count_tiles(const plu_step_writer *writer, member m, plu_phase phase, int32_t pivot) {
+static int32_t block_of(const plu_step_writer *writer) { return writer->needs->stages->needs.block; }
+
+/* Writes a front's tasks in a launch of tiles, from its tile `first` on. A symmetric region that begins on the diagonal
+ * has none above it. */
+static void write_tiles(plu_step_writer *writer, member m, const plu_step *step, int32_t first) {
     const plu_lu_front f = plu_lu_front_of(writer->needs->plan, m.front);
-    return plu_phase_tiles(&f, phase, pivot);
+    const int32_t rows = step->tall ? 2 * PLU_GPU_TILE : PLU_GPU_TILE;
+    for (int32_t part = 0, index = 0; part < PLU_PARTS; part++) {
+        const plu_region r = plu_phase_region(&f, block_of(writer), step->phase, step->pivot, part);
+        const int32_t down = plu_pieces(r.rows, rows);
+        for (int32_t left = 0; left < r.cols; left += PLU_GPU_TILE, index += down) {
+            int32_t above = block_of(writer) && r.row == r.col ? left / rows : 0;
+            plu_write_tasks(writer, m.front, PLU_MAX(index + above, first), index + down);
+        }
+    }
 }
 
-static int32_t count_strips(const plu_step_writer *writer, member m, int32_t pivot, int part) {
+static int32_t count_strips(const plu_step_writer *writer, member m, int32_t pivot) {
     const plu_lu_front f = plu_lu_front_of(writer->needs->plan, m.front);
-    return plu_pieces(plu_strip_length(&f, pivot, part), PLU_STRIP_ROWS);
+    int32_t count = 0;
+    for (int part = 0; part < (block_of(writer) ? 1 : PLU_PARTS); part++)
+        count += plu_pieces(plu_strip_length(&f, pivot, part), PLU_STRIP_ROWS);
+    return count;
 }
 
 /* A stage with few fronts spends more warps on each. */
 static int batch_of(const plu_step_needs *needs, int32_t front, int32_t stage_size) {
     const plu_front *f = &needs->plan->tree.fronts[front];
-    if (f->s >= needs->tuning->library_pivots && !needs->refused[front]) return LARGE;
+    if (f->s >= needs->tuning->library_pivots && !needs->refused[front] && !needs->plan->layout.symmetric) return LARGE;
     if (f->s > PLU_WINDOW || f->u > needs->tuning->small_rows || plu_small_scalars(f->s, f->u) > needs->shared_scalars)
         return FIRST_MIDDLE + (f->s > 2 * PLU_WINDOW) + (f->s > 6 * PLU_WINDOW);
     int k = 0;
@@ -74,7 +89,7 @@ static void write_small(plu_step_writer *writer, batch b, int warps, int stream)
 }
 
 static bool leaves_contribution_to_gemm(const plu_step_writer *writer, member m) {
-    return m.s >= writer->needs->tuning->gemm_pivots && m.u >= writer->needs->tuning->gemm_rows;
+    return !block_of(writer) && m.s >= writer->needs->tuning->gemm_pivots && m.u >= writer->needs->tuning->gemm_rows;
 }
 
 /* Each front's first tile goes on to factor a window, so all of those are launched first. */
@@ -85,24 +100,36 @@ static void write_window(plu_step_writer *writer, batch b, int stream, int32_t p
                      .pivot = pivot,
                      .phase = pivot ? PLU_ADVANCE : PLU_START};
     for (int32_t k = 0; k < b.count; k++) plu_write_tasks(writer, b.at[k].front, 0, 1);
-    for (int32_t k = 0; k < b.count; k++)
-        plu_write_tasks(writer, b.at[k].front, 1, count_tiles(writer, b.at[k], step.phase, pivot));
+    for (int32_t k = 0; k < b.count; k++) write_tiles(writer, b.at[k], &step, 1);
     write_launch(writer, step);
     step.kind = PLU_STEP_STRIPS;
     step.task = writer->steps->task_count;
-    for (int32_t k = 0; k < b.count; k++) {
-        int32_t strips = 0;
-        for (int part = 0; part < PLU_PARTS; part++) strips += count_strips(writer, b.at[k], pivot, part);
-        plu_write_tasks(writer, b.at[k].front, 0, strips);
-    }
+    for (int32_t k = 0; k < b.count; k++)
+        plu_write_tasks(writer, b.at[k].front, 0, count_strips(writer, b.at[k], pivot));
     write_launch(writer, step);
 }
 
-static void write_contributions(plu_step_writer *writer, batch b, int stream) {
-    plu_step step = {.kind = PLU_STEP_TILES, .stream = stream, .task = writer->steps->task_count, .phase = PLU_FINISH};
+static bool gains_from_tall_tiles(const plu_step_writer *writer, batch b, int32_t pivot) {
+    const plu_gpu_tuning *tuning = writer->needs->tuning;
+    double tiles = 0, work = 0;
+    for (int32_t k = 0; k < b.count; k++) {
+        double side = (b.at[k].u + PLU_MAX(b.at[k].s - pivot - 2 * block_of(writer), 0)) / (double)PLU_GPU_TILE;
+        tiles += side * side / 2;
+        work += side * side / 2 * PLU_MIN(b.at[k].s - pivot, block_of(writer));
+    }
+    return writer->needs->has_tall_tiles && tiles >= tuning->tall_tiles && work >= tiles * tuning->tall_pivots;
+}
+
+/* For all the pivots of an LU, or for a symmetric block. */
+static void write_finish(plu_step_writer *writer, batch b, int stream, int32_t pivot) {
+    plu_step step = {.kind = PLU_STEP_TILES,
+                     .stream = stream,
+                     .task = writer->steps->task_count,
+                     .pivot = pivot,
+                     .phase = PLU_FINISH,
+                     .tall = gains_from_tall_tiles(writer, b, pivot)};
     for (int32_t k = 0; k < b.count; k++)
-        if (!leaves_contribution_to_gemm(writer, b.at[k]))
-            plu_write_tasks(writer, b.at[k].front, 0, count_tiles(writer, b.at[k], PLU_FINISH, 0));
+        if (!leaves_contribution_to_gemm(writer, b.at[k])) write_tiles(writer, b.at[k], &step, 0);
     write_launch(writer, step);
     for (int32_t k = b.count - 1; k >= 0; k--)
         if (leaves_contribution_to_gemm(writer, b.at[k]))
@@ -110,7 +137,7 @@ static void write_contributions(plu_step_writer *writer, batch b, int stream) {
 }
 
 /* The panels go window by window on `stream`. As the narrower fronts drop out, the next stream forms their contribution
- * blocks. */
+ * blocks. It also takes each symmetric block, and has to be done with that before the block after next begins. */
 static void write_middle(plu_step_writer *writer, batch b, int stream) {
     for (int32_t k = 0; k < b.count; k++)
         if (leaves_contribution_to_gemm(writer, b.at[k]))
@@ -119,9 +146,14 @@ static void write_middle(plu_step_writer *writer, batch b, int stream) {
         write_window(writer, b, stream, pivot);
         pivot += PLU_WINDOW;
         while (b.count > 0 && b.at[b.count - 1].s <= pivot) b.count--;
-        if (b.count == updated || (b.count > 0 && pivot % PLU_GROUP != 0)) continue;
+        const int32_t block = block_of(writer);
+        const bool ends_block = block && pivot % block == 0 && b.count > 0;
+        const int32_t first = ends_block ? 0 : b.count;
+        if (first == updated || (b.count > 0 && pivot % PLU_GROUP != 0)) continue;
+        if (ends_block && pivot > block) plu_write_wait(writer, stream, stream + 1);
         plu_write_wait(writer, stream + 1, stream);
-        write_contributions(writer, (batch){b.at + b.count, updated - b.count}, stream + 1);
+        write_finish(writer, (batch){b.at + first, updated - first}, stream + 1,
+                     block ? (pivot - 1) / block * block : 0);
         updated = b.count;
     }
 }

@@ -5,12 +5,12 @@
 static int64_t getrf_scalars(const plu_gpu_state *g) { return g->getrf_work * g->teams; }
 
 static int64_t inverse_scalars(const plu_gpu_state *g) {
-    return (int64_t)g->solve.inverse_count * 2 * PLU_SOLVE_ROWS * PLU_SOLVE_ROWS;
+    return (int64_t)g->solve.inverse_count * plu_triangles(g) * PLU_SOLVE_ROWS * PLU_SOLVE_ROWS;
 }
 
 int64_t plu_gpu_bytes(const void *state) {
     const plu_gpu_state *g = state;
-    int64_t scalars = g->arena_size + getrf_scalars(g) + inverse_scalars(g) +
+    int64_t scalars = g->arena_size + getrf_scalars(g) + inverse_scalars(g) + plu_diagonal_scalars(g) +
                       (plu_is_paged(g) ? g->plan->layout.nnz : g->plan->layout.size);
     return g->index_bytes + scalars * g->scalar_bytes;
 }
@@ -35,6 +35,8 @@ plu_status plu_gpu_reserve(plu_gpu_state *g) {
     const bool paged = plu_is_paged(g);
     if (!g->lu.contributions) PLU_CHECK(plu_space_new(space, &g->lu.contributions, g->arena_size, size));
     if (!g->lu.inverses) PLU_CHECK(plu_space_new(space, &g->lu.inverses, inverse_scalars(g), size));
+    if (!g->lu.diagonal && g->plan->layout.symmetric)
+        PLU_CHECK(plu_space_new(space, &g->lu.diagonal, plu_diagonal_scalars(g), size));
     if (!g->getrf_buffer && g->getrf_work) PLU_CHECK(plu_space_new(space, &g->getrf_buffer, getrf_scalars(g), size));
     if (!g->paged_values && paged) PLU_CHECK(plu_space_new(space, &g->paged_values, g->plan->layout.nnz, size));
     if (!g->lu.panels)
@@ -57,6 +59,11 @@ plu_block plu_gpu_contribution(const void *state, int32_t root) {
 
 static plu_memory panel_memory(const plu_gpu_state *g) { return plu_is_paged(g) ? PLU_HOST : PLU_DEVICE; }
 
+static plu_status gather_diagonal(const plu_gpu_state *g, void *to) {
+    return PLU_CUDA(g->space, PLU_BY_TYPE(g->type, factor_launchers)
+                                  .diagonal(&g->lu, g->plan->tree.front_count, to, plu_stream_of(g->space)));
+}
+
 plu_status plu_gpu_read(void *state, void *panels, void *diagonal, plu_pivot *pivot_record) {
     plu_gpu_state *g = state;
     plu_space *space = g->space;
@@ -69,20 +76,27 @@ plu_status plu_gpu_read(void *state, void *panels, void *diagonal, plu_pivot *pi
         PLU_CHECK(
             plu_space_copy(space, pivot_record, PLU_HOST, g->lu.pivot_record, PLU_DEVICE, pivots * sizeof(plu_pivot)));
     if (!diagonal) return PLU_OK;
+    const size_t beside = (size_t)plan->n * size;
+    if (plan->layout.symmetric) {
+        PLU_CHECK(plu_space_copy(space, diagonal, PLU_HOST, g->lu.diagonal, PLU_DEVICE, pivots * size));
+        return plu_space_copy(space, (char *)diagonal + beside, PLU_HOST, (char *)g->lu.diagonal + beside, PLU_DEVICE,
+                              pivots * size);
+    }
     void *workspace = plu_scalar_at(g, g->lu.contributions, g->stages.kept);
-    PLU_CHECK(PLU_CUDA(space, PLU_BY_TYPE(g->type, factor_launchers)
-                                  .diagonal(&g->lu, plan->tree.front_count, workspace, plu_stream_of(space))));
+    PLU_CHECK(gather_diagonal(g, workspace));
     return plu_space_copy(space, diagonal, PLU_HOST, workspace, PLU_DEVICE, pivots * size);
 }
 
-plu_status plu_gpu_write(void *state, const void *panels, const plu_pivot *pivot_record) {
+plu_status plu_gpu_write(void *state, const plu_pivot_rule *rule, const void *panels, const plu_pivot *pivot_record) {
     plu_gpu_state *g = state;
+    plu_gpu_take_rule(g, rule);
     PLU_CHECK(plu_gpu_reserve(g));
     PLU_CHECK(g->space->ops->wait(g->space));
     PLU_CHECK(plu_space_copy(g->space, g->lu.panels, panel_memory(g), panels, PLU_HOST,
                              (size_t)(g->plan->layout.size * g->scalar_bytes)));
     PLU_CHECK(plu_space_copy(g->space, g->lu.pivot_record, PLU_DEVICE, pivot_record, PLU_HOST,
                              (size_t)(g->plan->n - g->plan->open) * sizeof(plu_pivot)));
+    if (g->lu.diagonal) PLU_CHECK(gather_diagonal(g, g->lu.diagonal));
     return plu_gpu_prepare_solves(g);
 }
 
@@ -94,6 +108,8 @@ void plu_gpu_close(void *state) {
                       g->lu.tree.links,
                       g->lu.tree.masks,
                       g->lu.tree.rows,
+                      g->lu.tree.workspaces,
+                      g->lu.diagonal,
                       g->lu.contributions,
                       g->lu.pivot_record,
                       g->lu.refused,

@@ -3,6 +3,7 @@
  *
  * Solving with A goes forward through L and back through U; with A^T, forward through U^T and back through L^T. Since
  * the U panel is stored transposed, the two differ only in which panel is read and in the strides of the pivot block.
+ * Symmetric factors go forward through L and back through L^T.
  *
  * A sweep is one launch in which tasks wait for each other. Blocks draw tickets, so a task starts only after all those
  * that it may wait for have started, in whatever order the device runs blocks. */
@@ -19,19 +20,31 @@ template <bool Forward>
 struct swept_front : plu_device_front {
     bool unit;                     /* the sweep goes through L, whose diagonal is ones and which has interchanges */
     const scalar *pivots, *border; /* the s x s block; the u x s panel of this sweep */
-    int equation_step, unknown_step, border_ld;
+    int border_ld, step;           /* the second of base/stairs.h */
+    bool transposed;
     const plu_pivot *pivot_record;
 
-    __device__ swept_front(const plu_device_lu &lu, bool transposed, int front)
-        : plu_device_front(lu.tree.fronts[front]), unit(Forward != transposed) {
+    __device__ swept_front(const plu_device_lu &lu, bool is_transposed, int front)
+        : plu_device_front(lu.tree.fronts[front]), unit(Forward != is_transposed),
+          step(lu.tree.block ? PLU_PANEL_STEP : 0), transposed(is_transposed) {
         pivots = (const scalar *)lu.panels + shape.panel;
         border = pivots + (unit ? shape.below : (int64_t)shape.ld * shape.s);
         border_ld = unit ? shape.ld : plu_upper_ld(&shape);
-        equation_step = transposed ? shape.ld : 1;
-        unknown_step = transposed ? 1 : shape.ld;
         pivot_record = lu.pivot_record + shape.first;
     }
+
+    /* Entry (i, j) as stored, and the length of its column. */
+    __device__ const scalar *in_pivots(int i, int j) const { return pivots + plu_stairs_column(shape.ld, step, j) + i; }
+    __device__ const scalar *in_border(int i, int j) const {
+        return border + plu_stairs_column(border_ld, step, j) + i;
+    }
+    __device__ int pivots_ld(int j) const { return plu_stairs_ld(shape.ld, step, j); }
 };
+
+/* Which of the inverses a task's triangle has. */
+__device__ inline int64_t inverse_index(const plu_device_lu &lu, int32_t inverse, bool unit) {
+    return lu.tree.block ? inverse : 2 * inverse + !unit;
+}
 
 __device__ inline int *arrivals(const plu_sweep &sweep, int front) { return sweep.counters + PLU_TICKETS + front; }
 

@@ -58,7 +58,8 @@ struct warp_tile {
     }
 
     /* Adds the children's share of the front's rows and columns from (top, left); or, transposed, of its columns from
-     * `top` and its rows from `left`. */
+     * `top` and its rows from `left`. Symmetric children have nothing above the diagonal. */
+    template <bool Symmetric>
     __device__ __forceinline__ void gather(const plu_device_lu &lu, const plu_device_front &front, int top, int left,
                                            int rows, int cols, bool transposed) {
         const plu_mask *masks = lu.tree.masks + front.masks;
@@ -80,10 +81,12 @@ struct warp_tile {
 #pragma unroll
                 for (int j = 0; j < 4; j++) {
                     int child_col = __shfl_sync(ALL_LANES, my_col, col(first + j));
+                    int64_t column = Symmetric ? plu_stairs_column(child.ld, PLU_CONTRIBUTION_STEP, child_col)
+                                               : child_col * col_step;
 #pragma unroll
                     for (int i = 0; i < M; i++)
-                        term[j][i] = (child_row[i] | child_col) >= 0
-                                         ? contribution[child_row[i] * row_step + child_col * col_step]
+                        term[j][i] = (child_col | (child_row[i] - (Symmetric ? child_col : 0))) >= 0
+                                         ? contribution[child_row[i] * row_step + column]
                                          : T(0);
                 }
 #pragma unroll

@@ -89,8 +89,9 @@ __device__ void invert_block(const plu_device_lu &lu, plu_solve_task task) {
     auto &block = *plu_dynamic_shared<triangle<Forward, WIDTH>>();
     __shared__ unsigned largest[2];
     const swept_front<Forward> front(lu, false, task.front);
-    const int top = task.index * ROWS, rows = min(front.shape.s - top, ROWS), which = 2 * task.inverse + !Forward;
-    scalar *inverse = (scalar *)lu.inverses + (int64_t)which * ROWS * ROWS;
+    const int top = task.index * ROWS, rows = min(front.shape.s - top, ROWS);
+    const int64_t which = inverse_index(lu, task.inverse, Forward);
+    scalar *inverse = (scalar *)lu.inverses + which * ROWS * ROWS;
     auto note = [&](int kind, real size) {
         unsigned bits = __reduce_max_sync(ALL_LANES, (unsigned)__float_as_int((float)size));
         if (lane_index() == 0) atomicMax(&largest[kind], bits);
@@ -98,7 +99,7 @@ __device__ void invert_block(const plu_device_lu &lu, plu_solve_task task) {
     int pivot_row[2];
     real own_largest[2] = {Forward ? (real)1 : 0, 0};
     find_pivot_rows(front, top, rows, pivot_row);
-    block.fetch(front.pivots + (int64_t)top * (front.shape.ld + 1), front.shape.ld, false, rows);
+    block.fetch(front.in_pivots(top, top), front.pivots_ld(top), false, rows);
     if (thread_index() < 2) largest[thread_index()] = 0;
     plu_copy_wait<0>();
     for (int left = 0; left < ROWS; left += WIDTH) {

@@ -7,6 +7,7 @@ static int64_t mask_count(const plu_front *f) { return (int64_t)f->children * PL
 
 int64_t plu_gpu_upload_bytes(const plu_plan *plan) {
     int64_t masks = 0, per_front = sizeof(plu_device_front) + sizeof(plu_link) + 3 * sizeof(int) + 1;
+    if (plan->layout.symmetric) per_front += (int64_t)sizeof(int64_t);
     for (int32_t f = 0; f < plan->tree.front_count; f++) masks += mask_count(&plan->tree.fronts[f]);
     return masks * (int64_t)sizeof(plu_mask) + per_front * plan->tree.front_count + 4 * plan->tree.row_count +
            8 * plan->layout.nnz + (8 + (int64_t)sizeof(plu_pivot)) * plan->n;
@@ -66,6 +67,32 @@ done:
     return status;
 }
 
+/* A stage's workspaces lie at the end of its gap, or of its page. */
+static plu_status upload_workspaces(plu_gpu_state *g) {
+    const plu_stages *stages = &g->stages;
+    int64_t *offsets = NULL;
+    PLU_CHECK(PLU_NEW(g->space->context, &offsets, g->plan->tree.front_count));
+    for (int32_t t = 0; t < stages->count; t++) {
+        int64_t end = plu_is_paged(g) ? g->pages.pages[t].offset + g->pages.pages[t].size : stages->gap_end[t];
+        for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
+            end -= plu_front_workspace(g->plan, stages->needs, stages->fronts[k]);
+            offsets[stages->fronts[k]] = end;
+        }
+    }
+    plu_status status = UPLOAD(g, g->lu.tree.workspaces, offsets, g->plan->tree.front_count);
+    plu_free(g->space->context, offsets);
+    return status;
+}
+
+static plu_status upload_record(plu_gpu_state *g) {
+    plu_pivot *record = NULL;
+    PLU_CHECK(PLU_NEW(g->space->context, &record, g->plan->n));
+    plu_start_pivot_record(g->plan, 0, g->plan->n, record);
+    plu_status status = UPLOAD(g, g->lu.pivot_record, record, g->plan->n);
+    plu_free(g->space->context, record);
+    return status;
+}
+
 static plu_status upload_solve_tasks(plu_gpu_state *g) {
     plu_status status = PLU_OK;
     plu_solve_tasks tasks = {0};
@@ -98,14 +125,16 @@ static plu_status upload_targets(plu_gpu_state *g) {
 
 plu_status plu_gpu_upload(plu_gpu_state *g) {
     const plu_plan *plan = g->plan;
+    g->lu.n = plan->n;
+    g->lu.tree.block = g->stages.needs.block;
     PLU_CHECK(upload_fronts(g));
+    if (plan->layout.symmetric) PLU_CHECK(upload_workspaces(g));
     PLU_CHECK(upload_solve_tasks(g));
     PLU_CHECK(upload_targets(g));
     PLU_CHECK(UPLOAD(g, g->lu.tree.rows, plan->tree.rows, plan->tree.row_count));
     if (plan->row_position) PLU_CHECK(UPLOAD(g, g->row_position, plan->row_position, plan->n));
     if (plan->col_position) PLU_CHECK(UPLOAD(g, g->col_position, plan->col_position, plan->n));
-    PLU_CHECK(plu_space_new(g->space, &g->lu.pivot_record, plan->n, sizeof(plu_pivot)));
-    PLU_CHECK(g->space->ops->zero(g->space, g->lu.pivot_record, (size_t)plan->n * sizeof(plu_pivot)));
+    PLU_CHECK(upload_record(g));
     PLU_CHECK(UPLOAD(g, g->lu.refused, g->refused, plan->tree.front_count));
     return plu_space_new(g->space, &g->lu.tally, 1, sizeof(plu_tally));
 }

@@ -16,7 +16,16 @@ __device__ inline void tally_smallest(plu_tally *tally, real size, bool valid, i
     if (lane_index() == 0) atomicMax(&tally->smallest, key);
 }
 
+/* Counts the lanes that say yes, and returns whether the caller is the first of them. */
+[[maybe_unused]] __device__ inline bool tally_lanes(unsigned long long *count, bool yes) {
+    const unsigned lanes = __ballot_sync(ALL_LANES, yes);
+    const bool first = lane_index() + 1 == __ffs((int)lanes);
+    if (first) atomicAdd(count, (unsigned long long)__popc(lanes));
+    return first;
+}
+
 struct window {
+    static constexpr bool SYMMETRIC = false;
     scalar *inverse; /* of each pivot */
     int *source;     /* for each row, where it was before the interchanges */
     scalar *at;
@@ -95,13 +104,9 @@ struct window {
         }
     }
 
-    /* A row of L is x U^-1; a column of U is L^-1 P x. The entries of x are `step` apart. */
+    /* Eight entries at a time are brought up to date and finished, so that a narrow window stops early. */
     template <bool OfLower>
-    __device__ __forceinline__ void solve(scalar *x, int step) const {
-        scalar entry[PLU_WINDOW];
-#pragma unroll
-        for (int k = 0; k < PLU_WINDOW; k++) entry[k] = k < size ? x[(OfLower ? k : source[k]) * step] : scalar(0);
-            /* Eight entries at a time are brought up to date and finished, so that a narrow window stops early. */
+    __device__ __forceinline__ void substitute(scalar (&entry)[PLU_WINDOW]) const {
 #pragma unroll
         for (int first = 0; first < PLU_WINDOW; first += 8) {
             if (first >= size) break;
@@ -114,6 +119,15 @@ struct window {
                                              OfLower ? at[k + j * PLU_WINDOW_LD] : at[j + k * PLU_WINDOW_LD]);
             }
         }
+    }
+
+    /* A row of L is x U^-1; a column of U is L^-1 P x. The entries of x are `step` apart. */
+    template <bool OfLower>
+    __device__ __forceinline__ void solve(scalar *x, int step) const {
+        scalar entry[PLU_WINDOW];
+#pragma unroll
+        for (int k = 0; k < PLU_WINDOW; k++) entry[k] = k < size ? x[(OfLower ? k : source[k]) * step] : scalar(0);
+        substitute<OfLower>(entry);
 #pragma unroll
         for (int k = 0; k < PLU_WINDOW; k++)
             if (k < size) x[k * step] = entry[k];

@@ -1,4 +1,4 @@
-/* panellu.h: solves sparse linear systems by supernodal LU on the GPU or the CPU.
+/* panellu.h: solves sparse linear systems by supernodal LU, Cholesky or LDL^T on the GPU or the CPU.
  *
  * No function prints, exits or changes its input. A handle serves one thread at a time; separate handles are
  * independent. After a failure plu_message names the cause, and the handle can be used again. */
@@ -116,6 +116,9 @@ PLU_API plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const
                                      double *bounds);
 /* det(A) = (mantissa[0] + i mantissa[1]) * 10^exponent, with a modulus in [1, 10) or zero. */
 PLU_API plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *exponent);
+
+/* How many eigenvalues of a real symmetric or Hermitian A are positive, negative, and zero to working precision. */
+PLU_API plu_status plu_inertia(plu_solver *solver, int64_t *positive, int64_t *negative, int64_t *zero);
 
 /* The dimension of the null space of A, to working precision. */
 PLU_API plu_status plu_rank_deficiency(plu_solver *solver, int64_t *deficiency);

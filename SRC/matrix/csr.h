@@ -24,6 +24,13 @@ typedef struct {
     int64_t rows, cols, ld;
 } plu_block;
 
+/* For a matrix on the host. */
+static inline int32_t plu_row_of_entry(const plu_csr *a, int64_t k) {
+    int32_t row = 0;
+    while (a->start[row + 1] <= k) row++;
+    return row;
+}
+
 static inline void plu_csr_free(plu_space *space, plu_csr *a) {
     plu_space_free(space, a->start);
     plu_space_free(space, a->col);

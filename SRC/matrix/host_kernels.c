@@ -1,16 +1,14 @@
 /* host_kernels.c: kernels.h on the host, with OpenMP. */
-#include "base/scalar.h"
-#include "matrix/kernels.h"
+#include "matrix/host_symmetry.h"
 
 #include <pthread.h>
 #include <string.h>
 
 enum {
-    LONG_ROW = 32,      /* entries, from which a plain sum's error could show beside the tolerance */
-    ROW_CHUNK = 256,    /* rows that stay in the cache while several columns pass over them */
-    COLUMN_GROUP = 8,   /* those columns */
-    DOT_PARTS = 64,     /* fixed, so that sums do not depend on the threads */
-    WIDEST_SCALE = 1000 /* the exponent of a scale, which leaves its inverse finite */
+    LONG_ROW = 32,    /* entries, from which a plain sum's error could show beside the tolerance */
+    ROW_CHUNK = 256,  /* rows that stay in the cache while several columns pass over them */
+    COLUMN_GROUP = 8, /* those columns */
+    DOT_PARTS = 64    /* fixed, so that sums do not depend on the threads */
 };
 
 static plu_wide from_number(plu_number c) {
@@ -42,7 +40,7 @@ static double scale_for(double size) {
     uint64_t bits = 0;
     memcpy(&bits, &size, sizeof bits);
     int64_t exponent = 1022 - (int64_t)(bits >> 52);
-    bits = (uint64_t)(1023 + PLU_MAX(-WIDEST_SCALE, PLU_MIN(WIDEST_SCALE, exponent))) << 52;
+    bits = (uint64_t)(1023 + PLU_MAX(-PLU_WIDEST_SCALE, PLU_MIN(PLU_WIDEST_SCALE, exponent))) << 52;
     memcpy(&size, &bits, sizeof size);
     return size;
 }
@@ -255,6 +253,8 @@ static plu_status correct(plu_space *space, int64_t n, double noise, const doubl
 const plu_kernels PLU_NAME(host_kernels) = {
     .gather_values = gather_values,
     .equilibrate = equilibrate,
+    .rescale_rows = PLU_NAME(host_rescale_rows),
+    .find_asymmetry = PLU_NAME(host_find_asymmetry),
     .residual = residual,
     .multiply = multiply,
     .dots = dots,

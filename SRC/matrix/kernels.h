@@ -23,6 +23,15 @@ typedef struct {
     int64_t zero_row, zero_col;
 } plu_value_faults;
 
+/* An entry, as an index into the values, that differs from its mirror image by more than rounding, and one
+ * that so differs from the conjugate of that; or -1. */
+typedef struct {
+    int64_t plain, conjugated;
+} plu_asymmetry;
+
+/* The largest exponent of a scale, which leaves its inverse finite. */
+enum { PLU_WIDEST_SCALE = 1000 };
+
 /* What one column's residual r = b - Ax says. Maxima are over the rows; anything not finite makes them infinite.
  * The componentwise error of a row is |r_i| / (d_i + u_i), with d = |A||x| + |b|. The term u_i is what underflow may
  * have taken from x, b or the weighted row: PLU_UNDERFLOW times the sum of |A_i|, 1 and 1 / weight_i. */
@@ -54,6 +63,12 @@ typedef struct {
      * each column's. With `scale` false the scales become ones, and only the faults are found. */
     plu_status (*equilibrate)(plu_space *space, const plu_scaled *a, const double *col_start, bool scale,
                               plu_value_faults *faults);
+    /* One step of symmetric scaling; see symmetry.h. Sets row_scale[i] to plu_symmetric_scale of col_scale[own + i],
+     * and *changed if any two differ. A column's scale of 0 stands for 1. Finds the faults but zero_col. */
+    plu_status (*rescale_rows)(plu_space *space, const plu_scaled *a, int32_t own, plu_value_faults *faults,
+                               bool *changed);
+    /* For a square A with symmetric scales. */
+    plu_status (*find_asymmetry)(plu_space *space, const plu_scaled *a, plu_asymmetry *found);
     /* Fills job->r, and one of the host's `norms` per column. Long rows are summed with compensation. */
     plu_status (*residual)(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms);
     /* y = alpha A x + beta y, for one vector; y is not read if beta is 0. */

@@ -142,6 +142,7 @@ static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
     news.results.device = results->device;
     news.results.pivoting = results->pivoting;
     news.results.precision = results->precision;
+    news.results.factorization = results->factorization;
     *results = news.results;
     analysis->strategy = (plu_strategy)news.strategy;
     return news.scaled;

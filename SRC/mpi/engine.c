@@ -9,6 +9,12 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     return finish(engine, plu_mpi_import(plu_mpi_engine_of(engine), a, anew, fresh));
 }
 
+static plu_status scale(plu_engine *engine) { return finish(engine, plu_mpi_scale(plu_mpi_engine_of(engine))); }
+
+static plu_status find_symmetry(plu_engine *engine, plu_symmetry *found, int64_t *where) {
+    return finish(engine, plu_mpi_find_symmetry(plu_mpi_engine_of(engine), found, where));
+}
+
 static plu_status prepare(plu_mpi_engine *e, bool single) {
     plu_type type = e->engine.vectors.type;
     PLU_CHECK(plu_dist_factors_prepare(&e->factors, single ? plu_single_of(type) : type));
@@ -61,11 +67,6 @@ static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block
     return finish(engine, plu_mpi_multiply(plu_mpi_engine_of(engine), op, x, y));
 }
 
-static plu_status solve_lower(plu_engine *engine, bool adjoint, const plu_block *x) {
-    return finish(engine,
-                  plu_dist_factors_solve_lower(&plu_mpi_engine_of(engine)->factors, engine->vectors.type, adjoint, x));
-}
-
 static plu_status column_at(plu_engine *engine, int32_t position, int64_t *column) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     *column = 0;
@@ -78,7 +79,8 @@ static plu_status column_at(plu_engine *engine, int32_t position, int64_t *colum
 static plu_status read_pivots(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     const plu_scaled a = with_own_scales(e);
-    return finish(engine, plu_dist_factors_pivots(&e->factors, &a, e->slab.first, scaled, pivots, orders));
+    return finish(
+        engine, plu_dist_factors_pivots(&e->factors, &a, e->slab.first, scaled, plu_rows_stay(engine), pivots, orders));
 }
 
 static void close_engine(plu_engine *engine) {
@@ -102,8 +104,8 @@ typedef struct {
 } creation;
 
 static plu_status make_engine(plu_common *common, void *argument, plu_engine **engine) {
-    static const plu_matrix_ops matrix = {import, has_strong_diagonal, residual, multiply};
-    static const plu_factor_ops factors = {analyze, schedule, factor, solve, solve_lower, column_at, read_pivots};
+    static const plu_matrix_ops matrix = {import, scale, find_symmetry, has_strong_diagonal, residual, multiply};
+    static const plu_factor_ops factors = {analyze, schedule, factor, solve, column_at, read_pivots};
     creation *c = argument;
     plu_peers peers = {&common->context, c->network};
     plu_mpi_engine *e = NULL;

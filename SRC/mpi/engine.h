@@ -44,6 +44,9 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e); /* not collective */
 /* scale.c */
 plu_status plu_mpi_scale(plu_mpi_engine *e);
 
+/* symmetry.c */
+plu_status plu_mpi_find_symmetry(plu_mpi_engine *e, plu_symmetry *found, int64_t *where);
+
 /* analysis.c */
 plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong);
 plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
@@ -52,6 +55,7 @@ plu_status plu_mpi_distribute_plan(plu_mpi_engine *e);
 void plu_mpi_drop_plan(plu_mpi_engine *e); /* not collective */
 
 /* products.c */
+plu_status plu_mpi_slab_for(plu_mpi_engine *e, plu_transpose op, plu_slab **slab);
 plu_status plu_mpi_residual(plu_mpi_engine *e, plu_transpose op, const plu_residual_job *job,
                             plu_residual_norms *norms);
 plu_status plu_mpi_multiply(plu_mpi_engine *e, plu_transpose op, const plu_block *x, const plu_block *y);

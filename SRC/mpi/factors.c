@@ -8,9 +8,8 @@
 
 #include <math.h>
 
-static plu_status allocate_outline(plu_context *context, plu_plan *plan) {
-    *plan =
-        (plu_plan){.n = plan->n, .tree = {.front_count = plan->tree.front_count, .row_count = plan->tree.row_count}};
+static plu_status allocate_outline(plu_context *context, bool has_pairs, plu_plan *plan) {
+    if (has_pairs) PLU_CHECK(PLU_NEW(context, &plan->paired, plan->n));
     PLU_CHECK(PLU_NEW(context, &plan->row_position, plan->n));
     PLU_CHECK(PLU_NEW(context, &plan->col_position, plan->n));
     PLU_CHECK(PLU_NEW(context, &plan->tree.fronts, plan->tree.front_count));
@@ -20,12 +19,15 @@ static plu_status allocate_outline(plu_context *context, plu_plan *plan) {
 
 /* Rank 0 brings its plan. The others get a copy, which they must free after a failure too. */
 static plu_status broadcast_outline(plu_peers *peers, plu_plan *plan) {
-    int64_t sizes[] = {plan->n, plan->tree.front_count, plan->tree.row_count};
+    int64_t sizes[] = {plan->n, plan->tree.front_count, plan->tree.row_count, plan->layout.symmetric,
+                       plan->paired != NULL};
     plu_broadcast(peers, sizes, sizeof sizes);
     plan->n = (int32_t)sizes[0];
     plan->tree.front_count = (int32_t)sizes[1];
     plan->tree.row_count = sizes[2];
-    PLU_CHECK(PLU_AGREE(peers, peers->network.rank == 0 ? PLU_OK : allocate_outline(peers->context, plan)));
+    plan->layout.symmetric = sizes[3];
+    PLU_CHECK(PLU_AGREE(peers, peers->network.rank == 0 ? PLU_OK : allocate_outline(peers->context, sizes[4], plan)));
+    if (plan->paired) plu_broadcast(peers, plan->paired, (size_t)plan->n * sizeof *plan->paired);
     plu_broadcast(peers, plan->row_position, (size_t)plan->n * sizeof *plan->row_position);
     plu_broadcast(peers, plan->col_position, (size_t)plan->n * sizeof *plan->col_position);
     plu_broadcast(peers, plan->tree.fronts, (size_t)plan->tree.front_count * sizeof *plan->tree.fronts);
@@ -42,7 +44,7 @@ plu_status plu_dist_factors_open(plu_peers *peers, plu_space *space, const plu_p
     PLU_TRY(PLU_AGREE(peers, PLU_OK));
     PLU_TRY(broadcast_outline(peers, &outline));
     PLU_TRY(plu_mapping_build(peers->context, &outline.tree, peers->network.size, space->memory, &factors->mapping));
-    PLU_TRY(plu_share_build(peers->context, &outline.tree, &factors->mapping, peers->network.rank, &factors->share));
+    PLU_TRY(plu_share_build(peers->context, &outline, &factors->mapping, peers->network.rank, &factors->share));
     PLU_TRY(plu_intake_open(factors, &outline, rows));
     PLU_TRY(plu_scatter_maps_open(factors, &outline, rows));
 done:
@@ -158,12 +160,13 @@ static plu_status factor_subtrees(plu_dist_factors *factors, const plu_pivot_rul
     *summary = (plu_pivot_summary){.smallest = INFINITY};
     dist->done = share->part.plan.layout.flops;
     dist->flops = dist->done + 1;
-    for (int32_t t = 0; t < share->front_count; t++) dist->flops += plu_flops_from(share->fronts[t].node, 0);
+    for (int32_t t = 0; t < share->front_count; t++) dist->flops += plu_flops_from(&share->fronts[t], 0);
     if (dist->status == PLU_OK && share->part.plan.n > 0) dist->status = run_backend(factors, rule, summary);
     if (!factors->reserved || factors->space->memory == PLU_DEVICE) PLU_CHECK(PLU_AGREE(factors->peers, dist->status));
     factors->reserved = true;
     if (dist->status != PLU_OK) return PLU_OK;
     if (share->part.plan.n > 0) summary->smallest_position = share->part.whole_position[summary->smallest_position];
+    if (summary->negative > 0) summary->first_negative = share->part.whole_position[summary->first_negative];
     for (int32_t k = 0; k < factors->mapping.count; k++) {
         int32_t root = share->index_of[k];
         if (root >= 0 && !plu_is_distributed(&factors->mapping.nodes[k]))
@@ -179,7 +182,7 @@ static void factor_dist_fronts(plu_dist_factors *factors, const plu_pivot_rule *
         plu_intake_fill(factors, t);
         plu_dist_extend_add(dist, &factors->share.fronts[t]);
         plu_dist_eliminate(dist, &factors->share.fronts[t]);
-        dist->done += plu_flops_from(factors->share.fronts[t].node, 0);
+        dist->done += plu_flops_from(&factors->share.fronts[t], 0);
     }
     plu_dist_note(dist, dist->steps->end(dist->state, summary));
 }
@@ -189,6 +192,7 @@ plu_status plu_dist_factors_compute(plu_dist_factors *factors, const plu_scaled 
     plu_pivot_summary shared = {0};
     PLU_CHECK(PLU_AGREE(factors->peers, reserve(factors)));
     factors->dist.status = PLU_OK;
+    factors->dist.rule = *rule;
     plu_intake_send(factors, a);
     PLU_CHECK(factor_subtrees(factors, rule, summary));
     factor_dist_fronts(factors, rule, &shared);

@@ -53,11 +53,9 @@ plu_status plu_dist_factors_compute(plu_dist_factors *factors, const plu_scaled 
 /* As a back end's solve. Here a's column scales are those of the rank's own unknowns. */
 plu_status plu_dist_factors_solve(plu_dist_factors *factors, const plu_scaled *a, plu_transpose op, const plu_block *b,
                                   const plu_block *x);
-/* As an engine's solve_lower, for a vector of that type. */
-plu_status plu_dist_factors_solve_lower(plu_dist_factors *factors, plu_type type, bool adjoint, const plu_block *x);
 /* As an engine's pivots, with `a` as in a solve. */
 plu_status plu_dist_factors_pivots(plu_dist_factors *factors, const plu_scaled *a, int32_t first_row, bool scaled,
-                                   double _Complex *pivots, int64_t *const orders[2]);
+                                   bool rows_stay, double _Complex *pivots, int64_t *const orders[2]);
 int64_t plu_dist_factors_bytes(const plu_dist_factors *factors); /* of this rank's space, once it has factored */
 void plu_dist_factors_close(plu_dist_factors *factors);          /* accepts zeroed factors, and leaves them so */
 

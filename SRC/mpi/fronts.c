@@ -15,7 +15,8 @@ plu_status plu_dist_reserve(plu_dist_fronts *dist, plu_needs needs) {
     PLU_CHECK(dist->steps->open(space, &dist->state));
     PLU_CHECK(PLU_NEW_ZERO(space->context, &dist->contributions, share->mapping->count));
     PLU_CHECK(plu_space_new(space, &dist->buffer, share->size, size));
-    PLU_CHECK(plu_space_new(space, &dist->pivot_record, share->dist_count, sizeof(plu_pivot)));
+    PLU_CHECK(
+        plu_space_upload(space, &dist->pivot_record, share->planned_record, share->dist_count, sizeof(plu_pivot)));
     PLU_CHECK(plu_space_upload(space, &dist->lists, share->lists, share->list_count, sizeof *share->lists));
     PLU_CHECK(plu_space_new(space, &dist->stage, needs.scalars, size));
     dist->mirror = space->memory == PLU_HOST ? dist->stage : plu_allocate(space->context, needs.scalars, size, true);

@@ -10,7 +10,8 @@ typedef struct {
     const plu_share *share;
     plu_type type;
     const plu_tile_steps *steps;
-    void *state; /* of the steps */
+    void *state;         /* of the steps */
+    plu_pivot_rule rule; /* of the last factorization */
     plu_status status;
     double flops, done; /* the rank's part of a factorization, and how much of it came before the present front */
 
@@ -69,8 +70,9 @@ int plu_dist_subblocks(const plu_dist_fronts *dist, const plu_dist_front *front,
                        plu_held_range cols, plu_subblock subblocks[4]);
 
 /* What each of a front's ranks has to do, on average, from its k-th tile on. */
-static inline double plu_flops_from(const plu_node *node, int32_t k) {
-    return plu_front_flops(node->s - k * node->tile[PLU_PIVOTS], node->u) / node->group.size;
+static inline double plu_flops_from(const plu_dist_front *front, int32_t k) {
+    const plu_node *node = front->node;
+    return plu_front_flops(front->symmetric, node->s - k * node->tile[PLU_PIVOTS], node->u) / node->group.size;
 }
 
 /* The pivots are eliminated a tile at a time. */

@@ -127,7 +127,7 @@ static plu_status take_values(plu_mpi_engine *e, plu_space *reach, const plu_spa
     e->transpose_current = false;
     PLU_CHECK(plu_store_load(&e->given, reach, a));
     if (!e->own_rows) PLU_CHECK(plu_transit_run(&e->peers, &e->transit, e->given.scaled.a.values, &e->slab.a));
-    return plu_mpi_scale(e);
+    return PLU_OK;
 }
 
 plu_status plu_mpi_import(plu_mpi_engine *e, const plu_sparse *a, bool anew, bool *fresh) {

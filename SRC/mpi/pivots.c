@@ -2,19 +2,24 @@
  */
 #include "matrix/view.h"
 #include "mpi/factors.h"
+#include "solver/pair.h"
 
 typedef struct {
-    double _Complex pivot;
+    double _Complex pivot, beside;
     double scale[2];
     int32_t index[2]; /* the row and the column of A that the plan put here */
     int32_t source;   /* the position of the row that was interchanged into this one */
+    int32_t pair;
 } record;
 
-/* Records `count` pivots that begin at a window's first. */
-static void record_pivots(plu_type type, const void *diagonal, const plu_pivot *pivot_record, int32_t count,
-                          int32_t first, record *records) {
+/* Records `count` pivots that begin at a window's first. The entries beside them come `distance` scalars later. */
+static void record_pivots(plu_type type, const void *diagonal, int64_t distance, const plu_pivot *pivot_record,
+                          int32_t count, int32_t first, record *records) {
     for (int32_t k = 0; k < count; k++) {
         records[first + k].pivot = plu_value_at(diagonal, type, k);
+        records[first + k].pair = pivot_record[k].pair;
+        if (pivot_record[k].pair == PLU_FIRST_OF_PAIR)
+            records[first + k].beside = plu_value_at(diagonal, type, distance + k);
         records[first + k].source = first + plu_pivot_source(pivot_record, k);
     }
 }
@@ -23,8 +28,8 @@ static plu_status read_part(const plu_dist_factors *factors, char *diagonal, plu
     const plu_part *part = &factors->share.part;
     if (part->plan.n > 0) PLU_CHECK(factors->backend->read(factors->state, NULL, diagonal, pivot_record));
     for (const plu_front *f = part->plan.tree.fronts; f < part->plan.tree.fronts + part->plan.tree.front_count; f++)
-        record_pivots(factors->dist.type, diagonal + plu_dist_size(&factors->dist, f->first), pivot_record + f->first,
-                      f->s, part->whole_position[f->first], records);
+        record_pivots(factors->dist.type, diagonal + plu_dist_size(&factors->dist, f->first), part->plan.n,
+                      pivot_record + f->first, f->s, part->whole_position[f->first], records);
     return PLU_OK;
 }
 
@@ -37,9 +42,13 @@ static plu_status read_dist_front(const plu_dist_factors *factors, const plu_dis
         plu_pivot_tile d = plu_dist_diagonal(&factors->dist, front, k);
         PLU_CHECK(space->ops->copy(space, diagonal, size, PLU_HOST, d.lu.at, (size_t)(d.lu.ld + 1) * size,
                                    space->memory, size, (size_t)d.order));
+        if (d.order > 1)
+            PLU_CHECK(space->ops->copy(space, diagonal + (size_t)d.order * size, size, PLU_HOST,
+                                       (char *)d.lu.at + (size_t)d.lu.ld * size, (size_t)(d.lu.ld + 1) * size,
+                                       space->memory, size, (size_t)d.order - 1));
         PLU_CHECK(plu_space_copy(space, pivot_record, PLU_HOST, d.pivot_record, space->memory,
                                  (size_t)d.order * sizeof(plu_pivot)));
-        record_pivots(factors->dist.type, diagonal, pivot_record, d.order,
+        record_pivots(factors->dist.type, diagonal, d.order, pivot_record, d.order,
                       front->node->first + k * front->node->tile[PLU_PIVOTS], records);
     }
     return PLU_OK;
@@ -48,9 +57,9 @@ static plu_status read_dist_front(const plu_dist_factors *factors, const plu_dis
 static plu_status read_own(const plu_dist_factors *factors, record *records) {
     int64_t most = PLU_MAX(factors->share.part.plan.n, factors->share.dist_count);
     char *diagonal =
-        plu_allocate(factors->peers->context, most, plu_type_size(factors->dist.type) + sizeof(plu_pivot), false);
+        plu_allocate(factors->peers->context, most, 2 * plu_type_size(factors->dist.type) + sizeof(plu_pivot), false);
     if (!diagonal) return PLU_ERR_NOMEM;
-    plu_pivot *pivot_record = (plu_pivot *)(diagonal + plu_dist_size(&factors->dist, most));
+    plu_pivot *pivot_record = (plu_pivot *)(diagonal + plu_dist_size(&factors->dist, 2 * most));
     plu_status status = read_part(factors, diagonal, pivot_record, records);
     for (int32_t t = 0; t < factors->share.front_count && status == PLU_OK; t++)
         status = read_dist_front(factors, &factors->share.fronts[t], diagonal, pivot_record, records);
@@ -58,8 +67,24 @@ static plu_status read_own(const plu_dist_factors *factors, record *records) {
     return status;
 }
 
+static void list_pivots(const record *records, int32_t n, const plu_pivot_rule *rule, bool scaled, bool rows_stay,
+                        double _Complex *pivots, int64_t *const orders[2]) {
+    bool swapped = false; /* the rows of the pair at hand */
+    for (int32_t k = 0; k < n; k++) pivots[k] = records[k].pivot;
+    for (int32_t k = 0; k < n; k++) {
+        const record *r = &records[k];
+        if (r->pair == PLU_FIRST_OF_PAIR)
+            swapped = plu_pivots_of_pair(pivots + k, r->beside, rule->hermitian, rows_stay);
+        int32_t shift = !swapped || r->pair == PLU_SINGLE ? 0 : r->pair == PLU_FIRST_OF_PAIR ? 1 : -1;
+        const record *row = &records[r[shift].source], *column = rule->symmetric ? &records[r->source] : r;
+        if (!scaled) pivots[k] = pivots[k] / row->scale[PLU_ROWS] / column->scale[PLU_COLS];
+        orders[0][k] = row->index[PLU_ROWS];
+        orders[1][k] = column->index[PLU_COLS];
+    }
+}
+
 plu_status plu_dist_factors_pivots(plu_dist_factors *factors, const plu_scaled *a, int32_t first_row, bool scaled,
-                                   double _Complex *pivots, int64_t *const orders[2]) {
+                                   bool rows_stay, double _Complex *pivots, int64_t *const orders[2]) {
     plu_status status = PLU_OK;
     record *records = NULL;
     PLU_TRY(PLU_NEW_ZERO(factors->peers->context, &records, factors->n));
@@ -73,12 +98,7 @@ plu_status plu_dist_factors_pivots(plu_dist_factors *factors, const plu_scaled *
     }
     plu_combine(factors->peers, records, factors->n, sizeof *records, plu_fold_or);
     PLU_TRY(plu_peers_health(factors->peers));
-    for (int32_t k = 0; k < factors->n; k++) {
-        const record *r = &records[k], *source = &records[r->source];
-        pivots[k] = scaled ? r->pivot : r->pivot / source->scale[PLU_ROWS] / r->scale[PLU_COLS];
-        orders[0][k] = source->index[PLU_ROWS];
-        orders[1][k] = r->index[PLU_COLS];
-    }
+    list_pivots(records, factors->n, &factors->dist.rule, scaled, rows_stay, pivots, orders);
 done:
     plu_free(factors->peers->context, records);
     return status;

@@ -28,7 +28,7 @@ static plu_status make_transpose(plu_mpi_engine *e) {
     return PLU_OK;
 }
 
-static plu_status slab_for(plu_mpi_engine *e, plu_transpose op, plu_slab **slab) {
+plu_status plu_mpi_slab_for(plu_mpi_engine *e, plu_transpose op, plu_slab **slab) {
     *slab = op == PLU_NO_TRANSPOSE ? &e->slab : &e->transpose;
     if (op == PLU_NO_TRANSPOSE || e->transpose_current) return PLU_OK;
     if (!e->transpose_made) PLU_CHECK(make_transpose(e));
@@ -58,7 +58,7 @@ plu_status plu_mpi_residual(plu_mpi_engine *e, plu_transpose op, const plu_resid
     const plu_vectors *v = &e->engine.vectors;
     plu_residual_job own = *job;
     plu_slab *slab = NULL;
-    PLU_CHECK(slab_for(e, op, &slab));
+    PLU_CHECK(plu_mpi_slab_for(e, op, &slab));
     PLU_CHECK(extend(e, slab, plu_type_size(v->type), &job->x, &own.x));
     own.a = &slab->a;
     own.conjugate = op == PLU_CONJUGATE_TRANSPOSE;
@@ -72,7 +72,7 @@ plu_status plu_mpi_multiply(plu_mpi_engine *e, plu_transpose op, const plu_block
     const plu_block one = plu_column(v, x, 0);
     plu_block extended;
     plu_slab *slab = NULL;
-    PLU_CHECK(slab_for(e, op, &slab));
+    PLU_CHECK(plu_mpi_slab_for(e, op, &slab));
     PLU_CHECK(extend(e, slab, plu_type_size(v->type), &one, &extended));
     return v->kernels->multiply(v->space, &slab->a, op == PLU_CONJUGATE_TRANSPOSE, 1, extended.values, 0, y->values);
 }

@@ -1,9 +1,11 @@
 /* scale.c: equilibrates the distributed matrix, to the scales that one process would find. Each rank scales its own
  * rows; a column's scale is then the least that any rank proposes. */
+#include "matrix/symmetry.h"
 #include "matrix/view.h"
 #include "mpi/engine.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A column in which the rank has only zeros got the scale 1, which must not win. Scales are positive, so their signs
  * can mark the others. */
@@ -24,7 +26,28 @@ static plu_status refuse_zeros(plu_mpi_engine *e, int64_t zero_row) {
                             isfinite(first[PLU_COLS]) ? -(int64_t)first[PLU_COLS] : -1);
 }
 
+/* The steps of plu_scale_symmetrically, with the ghosts' scales fetched after each. */
+static plu_status scale_symmetrically(plu_mpi_engine *e) {
+    const plu_scaled scaled = plu_mpi_scaled(e);
+    const plu_block scales = {e->col_scale, scaled.a.cols, 1, scaled.a.cols};
+    plu_value_faults faults = {-1, -1, -1};
+    bool changed = true;
+    for (int32_t j = 0; j < scaled.a.cols; j++) e->col_scale[j] = e->col_start ? e->col_start[j] : 0;
+    for (int step = 0; step < PLU_SCALING_STEPS && changed; step++) {
+        PLU_CHECK(
+            e->engine.vectors.kernels->rescale_rows(&e->engine.common->host, &scaled, e->slab.own, &faults, &changed));
+        int64_t k = faults.not_finite;
+        if (k >= 0) return plu_refuse_entry(&e->engine, &scaled.a, k, e->slab.column[scaled.a.col[k]]);
+        memcpy(e->col_scale + e->slab.own, e->row_scale, (size_t)scaled.a.rows * sizeof *e->row_scale);
+        PLU_CHECK(PLU_AGREE(&e->peers, PLU_OK));
+        PLU_CHECK(plu_slab_fetch(&e->peers, &e->slab, sizeof *e->col_scale, &scales));
+        plu_combine(&e->peers, &changed, 1, sizeof changed, plu_fold_or);
+    }
+    return refuse_zeros(e, faults.zero_row);
+}
+
 plu_status plu_mpi_scale(plu_mpi_engine *e) {
+    if (e->engine.symmetry != PLU_GENERAL) return scale_symmetrically(e);
     const plu_scaled scaled = plu_mpi_scaled(e);
     plu_value_faults faults;
     PLU_CHECK(e->engine.vectors.kernels->equilibrate(&e->engine.common->host, &scaled, e->col_start, true, &faults));

@@ -9,7 +9,7 @@ enum {
     MOST_LENDERS = 64 /* placing takes quadratic time, and small contribution blocks are of no use */
 };
 
-static plu_status cut_subtrees(plu_context *context, const plu_assembly_tree *whole, plu_share *share) {
+static plu_status cut_subtrees(plu_context *context, const plu_plan *whole, plu_share *share) {
     int32_t *roots = NULL, count = 0;
     PLU_CHECK(PLU_NEW(context, &roots, share->mapping->count));
     for (int32_t k = 0; k < share->mapping->count; k++) {
@@ -52,6 +52,15 @@ static plu_status list_fronts(plu_context *context, plu_share *share) {
         share->index_of[share->fronts[t].node - nodes] = t;
         share->fronts[t].position = share->dist_count;
         share->dist_count += share->fronts[t].node->s;
+    }
+    return PLU_OK;
+}
+
+static plu_status take_kind(plu_context *context, const plu_plan *whole, plu_share *share) {
+    PLU_CHECK(PLU_NEW(context, &share->planned_record, share->dist_count));
+    for (plu_dist_front *front = share->fronts; front < share->fronts + share->front_count; front++) {
+        front->symmetric = whole->layout.symmetric;
+        plu_start_pivot_record(whole, front->node->first, front->node->s, share->planned_record + front->position);
     }
     return PLU_OK;
 }
@@ -116,12 +125,13 @@ static plu_status place_blocks(plu_context *context, plu_share *share) {
     return status;
 }
 
-plu_status plu_share_build(plu_context *context, const plu_assembly_tree *whole, const plu_mapping *mapping, int rank,
+plu_status plu_share_build(plu_context *context, const plu_plan *whole, const plu_mapping *mapping, int rank,
                            plu_share *share) {
     *share = (plu_share){.rank = rank, .mapping = mapping};
     PLU_CHECK(PLU_NEW(context, &share->index_of, mapping->count));
     PLU_CHECK(cut_subtrees(context, whole, share));
     PLU_CHECK(list_fronts(context, share));
+    PLU_CHECK(take_kind(context, whole, share));
     PLU_CHECK(place_blocks(context, share));
     return plu_list_messages(context, share);
 }
@@ -134,6 +144,7 @@ void plu_share_free(plu_context *context, plu_share *share) {
     plu_part_free(context, &share->part);
     plu_free(context, share->index_of);
     plu_free(context, share->fronts);
+    plu_free(context, share->planned_record);
     plu_free(context, share->lists);
     *share = (plu_share){0};
 }

@@ -29,6 +29,7 @@ typedef struct {
 /* A front in which the rank takes part. */
 typedef struct {
     const plu_node *node;
+    bool symmetric; /* only the lower triangle of its blocks counts */
     int32_t coordinate[2];
     int32_t count[2][2]; /* of its rows and columns, by axis and part */
     plu_home home[2][2]; /* by the parts of the rows and of the columns */
@@ -46,13 +47,15 @@ typedef struct {
     plu_dist_front *fronts; /* in the order of factoring: smaller groups first */
     int32_t dist_count;     /* the pivots of these fronts, end to end, are the rank's distributed positions */
 
+    plu_pivot *planned_record; /* of those positions */
+
     int64_t list_count;
     int32_t *lists;
     int64_t size; /* scalars in the rank's own buffer */
 } plu_share;
 
 /* Does not read the relative indices. The share must be freed after a failure too. */
-plu_status plu_share_build(plu_context *context, const plu_assembly_tree *whole, const plu_mapping *mapping, int rank,
+plu_status plu_share_build(plu_context *context, const plu_plan *whole, const plu_mapping *mapping, int rank,
                            plu_share *share);
 void plu_share_free(plu_context *context, plu_share *share);
 
@@ -74,4 +77,17 @@ static inline int32_t plu_dist_position(const plu_share *share, int32_t position
 
 static inline int32_t plu_held(const plu_dist_front *front, int axis) {
     return front->count[axis][PLU_PIVOTS] + front->count[axis][PLU_LATER];
+}
+
+/* The index in the front of a row or column that the rank holds, and how many it holds before such an index. */
+static inline int32_t plu_index_of_held(const plu_dist_front *front, int axis, int32_t held) {
+    int32_t part = held >= front->count[axis][PLU_PIVOTS], k = held - part * front->count[axis][PLU_PIVOTS];
+    int32_t tile = front->node->tile[part];
+    return part * front->node->s + (k / tile * front->node->extent[axis] + front->coordinate[axis]) * tile + k % tile;
+}
+
+static inline int32_t plu_held_before(const plu_dist_front *front, int axis, int32_t index) {
+    int32_t part = index >= front->node->s;
+    return part * front->count[axis][PLU_PIVOTS] +
+           plu_seats_among(front->node, axis, front->coordinate[axis], part, index - part * front->node->s);
 }

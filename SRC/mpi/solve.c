@@ -86,7 +86,7 @@ static plu_status reserve(plu_dist_factors *factors, int32_t width) {
     return PLU_OK;
 }
 
-/* Some of the caller's vectors, and how they map to ours. A^H x = b is solved as A^T conj(x) = conj(b). */
+/* Some of the caller's vectors, and how they map to ours. */
 typedef struct {
     plu_block block;
     plu_type type;
@@ -204,17 +204,17 @@ static void send_out(plu_dist_factors *factors, const vectors *x) {
     move_departures(factors, x, false);
 }
 
-static void sweep(plu_dist_factors *factors, bool transposed, bool forward, bool backward, int32_t width) {
+static void sweep(plu_dist_factors *factors, bool transposed, int32_t width) {
     plu_dist_fronts *dist = &factors->dist;
     const plu_share *share = &factors->share;
-    if (forward) sweep_part(factors, transposed, true, width);
+    sweep_part(factors, transposed, true, width);
     dist->steps->begin(dist->state, NULL);
-    for (int32_t t = 0; forward && t < share->front_count; t++)
+    for (int32_t t = 0; t < share->front_count; t++)
         plu_dist_sweep(dist, &share->fronts[t], transposed, true, width, factors->dist_x);
-    for (int32_t t = share->front_count - 1; backward && t >= 0; t--)
-        plu_dist_sweep(dist, &share->fronts[t], transposed, false, width, factors->dist_x);
+    for (int32_t t = share->front_count - 1; t >= 0; t--)
+        plu_dist_sweep(dist, &share->fronts[t], transposed || dist->rule.symmetric, false, width, factors->dist_x);
     plu_dist_note(dist, dist->steps->end(dist->state, NULL));
-    if (backward) sweep_part(factors, transposed, false, width);
+    sweep_part(factors, transposed, false, width);
 }
 
 static vectors vectors_from(const plu_dist_factors *factors, const plu_scaled *a, int axis, const plu_block *block,
@@ -227,30 +227,16 @@ static vectors vectors_from(const plu_dist_factors *factors, const plu_scaled *a
 
 plu_status plu_dist_factors_solve(plu_dist_factors *factors, const plu_scaled *a, plu_transpose op, const plu_block *b,
                                   const plu_block *x) {
-    bool transposed = op != PLU_NO_TRANSPOSE, conjugate = op == PLU_CONJUGATE_TRANSPOSE;
+    const plu_solve_form form = plu_solve_form_of(&factors->dist.rule, op);
     PLU_CHECK(reserve(factors, (int32_t)PLU_MIN(PLU_SWEEP_WIDTH, b->cols)));
     PLU_CHECK(plu_agree_on(factors->peers, PLU_OK, (uint64_t)b->cols << 2 | op));
     factors->dist.status = PLU_OK;
     for (int64_t first = 0; first < b->cols; first += PLU_SWEEP_WIDTH) {
-        vectors some_b = vectors_from(factors, a, transposed, b, first, conjugate);
-        vectors some_x = vectors_from(factors, a, !transposed, x, first, conjugate);
+        vectors some_b = vectors_from(factors, a, form.transposed, b, first, form.conjugate_b);
+        vectors some_x = vectors_from(factors, a, !form.transposed, x, first, form.conjugate_x);
         send_in(factors, &some_b);
-        sweep(factors, transposed, true, true, (int32_t)some_b.block.cols);
+        sweep(factors, form.transposed, (int32_t)some_b.block.cols);
         send_out(factors, &some_x);
     }
-    return PLU_AGREE(factors->peers, factors->dist.status);
-}
-
-/* Between two sweeps the part's own rows would stay in the space, so here they are copied. */
-plu_status plu_dist_factors_solve_lower(plu_dist_factors *factors, plu_type type, bool adjoint, const plu_block *x) {
-    const vectors v = {*x, type, &factors->maps[PLU_ROWS], NULL, adjoint};
-    bool has_part = factors->share.part.plan.n > 0;
-    PLU_CHECK(PLU_AGREE(factors->peers, reserve(factors, 1)));
-    factors->dist.status = PLU_OK;
-    send_in(factors, &v);
-    if (has_part && adjoint) copy_part(factors, 0, 1, true);
-    sweep(factors, adjoint, !adjoint, adjoint, 1);
-    if (has_part && !adjoint) copy_part(factors, 0, 1, false);
-    send_out(factors, &v);
     return PLU_AGREE(factors->peers, factors->dist.status);
 }

@@ -123,6 +123,18 @@ static void collect_sums(const sweep *w, int32_t k) {
     plu_dist_upload(w->dist, known_of(w, k), scalars_in(w, order));
 }
 
+/* The rest of a forward sweep needs the tile as L leaves it, and x needs it after D. */
+static const void *divided(const sweep *w, int32_t k, const plu_pivot_tile *d) {
+    plu_dist_fronts *dist = w->dist;
+    const plu_dense_tile copy = plu_staged(dist, w->inbox, w->width);
+    dist->steps->move(dist->state, false, w->width, d->order,
+                      (plu_selection){.tile = plu_staged(dist, known_of(w, k), w->width)},
+                      (plu_selection){.tile = copy});
+    dist->steps->divide(dist->state, d, dist->rule.hermitian, w->width, copy);
+    plu_dist_download(dist, w->inbox, scalars_in(w, d->order));
+    return plu_mirrored(dist, w->inbox);
+}
+
 static void solve_tile(sweep *w, int32_t k) {
     plu_dist_fronts *dist = w->dist;
     const plu_node *node = w->front->node;
@@ -137,7 +149,7 @@ static void solve_tile(sweep *w, int32_t k) {
         if (other != w->front->coordinate[w->along])
             plu_start_send(dist->peers, plu_rank_at(node, w->along, other, w->front->coordinate[!w->along]),
                            PLU_TAG_COLS, solved, bytes_in(w, d.order), &dist->transfers[w->sent++]);
-    memcpy(x_of(w, k), solved, bytes_in(w, d.order));
+    memcpy(x_of(w, k), w->forward && w->front->symmetric ? divided(w, k, &d) : solved, bytes_in(w, d.order));
 }
 
 static void receive_tile(const sweep *w, int32_t k) {

@@ -93,18 +93,22 @@ plu_status plu_border_plan(plu_border *border, plu_plan *plan) {
     plu_scaled a = {0};
     plu_graph graph = {0};
     int32_t *lists = NULL, n = plan->n;
+    bool *paired = NULL;
     PLU_TRY(plu_store_borrow(&border->whole, &a));
     PLU_TRY(PLU_NEW_ZERO(context, &lists, 3 * (int64_t)n));
     int32_t *row_of_col = lists + n, *order = row_of_col + n;
     read_pivots(border, plan, lists, row_of_col, order);
+    if (plan->paired) PLU_TRY(PLU_NEW(context, &paired, n));
+    for (int32_t j = 0; paired && j < n; j++) paired[j] = plan->paired[plan->col_position[j]];
+    const plu_elimination pivots = {order, row_of_col, border->count, plan->layout.symmetric, paired};
     plu_plan_free(context, plan);
     PLU_TRY(plu_graph_build(context, &a.a, row_of_col, &graph));
-    PLU_TRY(plu_plan_outline(context, row_of_col, &graph, order, border->count, plan));
-    PLU_TRY(plu_plan_targets(context, &a.a, plan));
+    PLU_TRY(plu_plan_build(context, &a.a, &graph, &pivots, plan));
 done:
     plu_store_give_back(&border->whole, &a);
     plu_graph_free(context, &graph);
     plu_free(context, lists);
+    plu_free(context, paired);
     return status;
 }
 

@@ -31,5 +31,6 @@ plu_status plu_border_prepare(plu_border *border, const plu_plan *plan);
 void plu_border_unprepare(plu_border *border);
 /* A back end's solve, with the stand-in. */
 plu_status plu_border_solve(const plu_border *border, const plu_scaled *stand_in, const plu_backend *backend,
-                            void *factors, plu_transpose op, const plu_block *b, const plu_block *x);
+                            void *factors, const plu_pivot_rule *rule, plu_transpose op, const plu_block *b,
+                            const plu_block *x);
 void plu_border_close(plu_border *border); /* accepts a zeroed one, and leaves one */

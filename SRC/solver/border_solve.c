@@ -70,8 +70,9 @@ typedef struct {
     const plu_kernels *kernels;
     int64_t n;
     size_t size;
-    bool transpose, conjugate;
+    plu_solve_form form;
     const double *scales[2]; /* of rows and of columns */
+    double one;              /* what they make of each 1 of the identity */
 } solve;
 
 static void *scalar_at(const solve *s, void *values, int64_t k) { return (char *)values + (size_t)k * s->size; }
@@ -80,42 +81,51 @@ static void *swept_border(const solve *s, int64_t j) { return scalar_at(s, swept
 static void *spare(const solve *s) { return swept(s, WORK_COLUMNS); }
 static void *kept_border(const solve *s, int64_t j) { return scalar_at(s, spare(s), s->n + j * s->border->count); }
 
-static plu_status enter(const solve *s, const void *b, int64_t j) {
-    plu_memory memory = s->space->memory;
-    PLU_CHECK(s->kernels->scale(s->space, s->n, s->scales[s->transpose], false, b, spare(s)));
-    PLU_CHECK(s->kernels->gather_values(s->space, &s->border->to_positions[s->transpose][s->conjugate], spare(s),
-                                        swept(s, j)));
-    return plu_space_copy(s->space, kept_border(s, j), memory, swept_border(s, j), memory,
-                          (size_t)s->border->count * s->size);
+static plu_status permute_spare(const solve *s, bool conjugate, int64_t j) {
+    return s->kernels->gather_values(s->space, &s->border->to_positions[s->form.transposed][conjugate], spare(s),
+                                     swept(s, j));
 }
 
-/* Equilibration makes each 1 of the identity a half. */
+/* The border's rows bypass the sweeps, so they are kept in the form in which x leaves. */
+static plu_status enter(const solve *s, const void *b, int64_t j) {
+    plu_memory memory = s->space->memory;
+    PLU_CHECK(s->kernels->scale(s->space, s->n, s->scales[s->form.transposed], false, b, spare(s)));
+    PLU_CHECK(permute_spare(s, s->form.conjugate_x, j));
+    PLU_CHECK(plu_space_copy(s->space, kept_border(s, j), memory, swept_border(s, j), memory,
+                             (size_t)s->border->count * s->size));
+    return s->form.conjugate_b != s->form.conjugate_x ? permute_spare(s, s->form.conjugate_b, j) : PLU_OK;
+}
+
 static plu_status leave(const solve *s, int64_t j, void *x) {
     const plu_block kept = {kept_border(s, j), s->border->count, 1, s->border->count};
-    PLU_CHECK(s->kernels->combine(s->space, &kept, &(plu_number){2, 0}, 0, swept_border(s, j)));
+    const bool side = !s->form.transposed;
+    PLU_CHECK(s->kernels->combine(s->space, &kept, &(plu_number){1 / s->one, 0}, 0, swept_border(s, j)));
     PLU_CHECK(
-        s->kernels->gather_values(s->space, &s->border->from_positions[!s->transpose][s->conjugate], swept(s, j), x));
-    return s->kernels->scale(s->space, s->n, s->scales[!s->transpose], false, x, x);
+        s->kernels->gather_values(s->space, &s->border->from_positions[side][s->form.conjugate_x], swept(s, j), x));
+    return s->kernels->scale(s->space, s->n, s->scales[side], false, x, x);
 }
 
 plu_status plu_border_solve(const plu_border *border, const plu_scaled *stand_in, const plu_backend *backend,
-                            void *factors, plu_transpose op, const plu_block *b, const plu_block *x) {
+                            void *factors, const plu_pivot_rule *rule, plu_transpose op, const plu_block *b,
+                            const plu_block *x) {
     plu_type type = stand_in->a.type;
+    plu_solve_form form = plu_solve_form_of(rule, op);
+    if (!plu_is_complex(type)) form.conjugate_b = form.conjugate_x = false;
     const solve s = {border,
                      border->whole.space,
                      border->whole.kernels,
                      b->rows,
                      plu_type_size(type),
-                     op != PLU_NO_TRANSPOSE,
-                     op == PLU_CONJUGATE_TRANSPOSE && plu_is_complex(type),
-                     {stand_in->row_scale, stand_in->col_scale}};
+                     form,
+                     {stand_in->row_scale, stand_in->col_scale},
+                     rule->symmetric ? 0.25 : 0.5};
     for (int64_t first = 0; first < b->cols; first += WORK_COLUMNS) {
         const plu_block work = {border->work, s.n, PLU_MIN(WORK_COLUMNS, b->cols - first), s.n};
         for (int64_t j = 0; j < work.cols; j++) PLU_CHECK(enter(&s, scalar_at(&s, b->values, (first + j) * b->ld), j));
-        PLU_CHECK(backend->sweep(factors, s.transpose, true, &work));
+        PLU_CHECK(backend->sweep(factors, form.transposed, true, &work));
         for (int64_t j = 0; j < work.cols; j++)
             PLU_CHECK(s.space->ops->zero(s.space, swept_border(&s, j), (size_t)border->count * s.size));
-        PLU_CHECK(backend->sweep(factors, s.transpose, false, &work));
+        PLU_CHECK(backend->sweep(factors, form.transposed, false, &work));
         for (int64_t j = 0; j < work.cols; j++) PLU_CHECK(leave(&s, j, scalar_at(&s, x->values, (first + j) * x->ld)));
     }
     return PLU_OK;

@@ -17,6 +17,7 @@ double plu_exact_error(plu_type factor_type) { return pow(plu_epsilon(factor_typ
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
     d->verdict = PLU_UNEXAMINED;
+    d->signs_proved = false;
     d->singular &= !new_values;
     d->error = 0;
     d->anchor = -1;
@@ -113,7 +114,7 @@ static plu_status refine_null_vectors(plu_solver *s) {
 }
 
 /* Leaves the first direction that is not null, or one that is and has no room. Factors in float prove nothing. */
-static plu_status deflate_null_vectors(plu_solver *s, int64_t most, plu_weakest *weakest) {
+static plu_status deflate_null_vectors(plu_solver *s, int64_t most, bool wild, plu_weakest *weakest) {
     plu_diagnosis *d = &s->diagnosis;
     for (;;) {
         PLU_CHECK(plu_vectors_agree(&s->engine->vectors, plu_report(&s->common.context, "factor", 1)));
@@ -121,6 +122,7 @@ static plu_status deflate_null_vectors(plu_solver *s, int64_t most, plu_weakest 
         if (d->fixed + d->null.count < s->engine->n) PLU_CHECK(plu_find_weakest(s, weakest));
         if (weakest->kind == PLU_WEAKEST_NULL && s->ladder.rung.single) weakest->kind = PLU_WEAKEST_BLURRED;
         if (weakest->kind != PLU_WEAKEST_NULL) return PLU_OK;
+        d->provisional = wild && (d->provisional || !d->singular);
         d->singular = true;
         if (d->null.count == 0) d->anchor = weakest->anchor;
         if (d->null.count == most) return PLU_OK;
@@ -157,14 +159,14 @@ plu_status plu_is_plainly_regular(plu_solver *s, bool *regular) {
     return PLU_OK;
 }
 
-/* A null vector proves A singular in any units, but deflation needs sound ones. */
+/* A null vector may show in any units, but deflation needs sound ones. */
 static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict) {
     plu_diagnosis *d = &s->diagnosis;
     plu_weakest weakest;
     bool sound = false, needs_balance = false;
     d->fixed = plu_fixes_pivots(&s->ladder.rung) ? s->ladder.pivots.replaced + s->ladder.pivots.lost : 0;
     PLU_CHECK(plu_needs_balance(s, &needs_balance));
-    PLU_CHECK(deflate_null_vectors(s, needs_balance ? 0 : most_to_deflate(s, most), &weakest));
+    PLU_CHECK(deflate_null_vectors(s, needs_balance ? 0 : most_to_deflate(s, most), needs_balance, &weakest));
     d->error = weakest.error;
     *verdict = weakest.kind == PLU_WEAKEST_NULL && !needs_balance ? PLU_CROWDED : PLU_UNDECIDED;
     if (*verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED) return try_crowded_factors(s, verdict);
@@ -179,8 +181,10 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
     if (sound && d->fixed + d->null.count > 0) {
         *verdict = PLU_DEFICIENT;
         d->singular = true;
-    } else if (sound && !d->singular) {
+        d->provisional = false;
+    } else if (sound && (!d->singular || (d->provisional && s->ladder.rung.balanced && !plu_pivots_suspect(s)))) {
         *verdict = PLU_REGULAR;
+        d->singular = false;
     }
     return PLU_OK;
 }

@@ -15,6 +15,8 @@ typedef enum {
 typedef struct {
     plu_verdict verdict;
     bool singular;      /* has been proved, by these factors or earlier ones of the same values */
+    bool provisional;   /* but only in wild scales, where poor factors can feign a null vector */
+    bool signs_proved;  /* see plu_prove_inertia */
     double error;       /* the factors' backward error in A's weakest regular direction */
     int64_t anchor;     /* see plu_weakest, for the first null vector; -1 if there is none */
     int64_t fixed;      /* null pivots that the factorization fixed, each of which takes an unknown out of A */

@@ -1,22 +1,52 @@
-/* engine.c: what is decided alike for every engine: whether a plan is kept, what its analysis sees, and the device. */
+/* engine.c: what is decided alike for every engine: how A is scaled, whether a plan is kept, what its analysis sees,
+ * and the device. */
 #include "solver/engine.h"
 #include "matrix/view.h"
 
 #include <math.h>
+
+static void drop_ordering(plu_engine *engine) {
+    plu_free(&engine->common->context, engine->kept.order);
+    engine->kept.order = NULL;
+}
+
+void plu_engine_close(plu_engine *engine) {
+    drop_ordering(engine);
+    engine->close(engine);
+}
 
 plu_status plu_engine_import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh) {
     plu_status status = engine->matrix->import(engine, a, anew, fresh);
     if (!*fresh) return status;
     engine->blind = false;
     engine->factor_space = NULL;
+    drop_ordering(engine);
     return status;
+}
+
+plu_status plu_engine_scale(plu_engine *engine, bool seek) {
+    const int wanted = engine->common->choices.analysis.factorization;
+    const bool complex_cholesky = wanted == PLU_FACTORIZATION_CHOLESKY && plu_is_complex(engine->vectors.type);
+    int64_t where[2] = {0, 0};
+    engine->symmetry = seek ? PLU_HERMITIAN : PLU_GENERAL;
+    PLU_CHECK(engine->matrix->scale(engine));
+    if (!seek || engine->n == 0) return PLU_OK;
+    PLU_CHECK(engine->matrix->find_symmetry(engine, &engine->symmetry, wanted > PLU_FACTORIZATION_LU ? where : NULL));
+    if (engine->symmetry == PLU_HERMITIAN || (engine->symmetry == PLU_SYMMETRIC && !complex_cholesky)) return PLU_OK;
+    if (wanted <= PLU_FACTORIZATION_LU) return engine->matrix->scale(engine);
+    return plu_fail(&engine->common->context, PLU_ERR_ARG,
+                    "factorization=%s needs a %s A, but its entry (%" PRId64 ", %" PRId64 ") does not mirror (%" PRId64
+                    ", %" PRId64 ")",
+                    wanted == PLU_FACTORIZATION_LDLT ? "ldlt" : "cholesky",
+                    complex_cholesky ? "Hermitian" : "symmetric", where[0] + engine->base, where[1] + engine->base,
+                    where[1] + engine->base, where[0] + engine->base);
 }
 
 /* The plain strategy needs the pattern alone. */
 static plu_status needs_values(plu_engine *engine, const plu_analysis_request *request, bool *needs) {
     bool strong = false;
     if (engine->has_values && request->least == PLU_PLAIN && !request->balanced &&
-        plu_strategy_allowed(request->options, PLU_PLAIN)) {
+        plu_strategy_allowed(request->options, request->symmetry != PLU_GENERAL, PLU_PLAIN)) {
         double clock = plu_seconds();
         PLU_CHECK(engine->matrix->has_strong_diagonal(engine, &strong));
         plu_lap(&clock, &engine->common->results.matching_seconds);
@@ -42,7 +72,9 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     plu_common *common = engine->common;
     bool with_values = false, optional = false;
     PLU_CHECK(needs_values(engine, request, &with_values));
-    bool kept = engine->blind && !with_values;
+    bool symmetric = request->symmetry != PLU_GENERAL,
+         kept = engine->blind && !with_values && symmetric == engine->symmetric_plan;
+    engine->symmetric_plan = symmetric;
     engine->blind = false;
     *chosen = PLU_PLAIN;
     if (!kept) PLU_CHECK(engine->factors->analyze(engine, request, with_values, chosen));
@@ -65,8 +97,7 @@ plu_status plu_require_local(const plu_engine *engine, const char *what) {
 }
 
 plu_status plu_refuse_entry(const plu_engine *engine, const plu_csr *a, int64_t k, int64_t column) {
-    int32_t row = 0;
-    while (a->start[row + 1] <= k) row++;
+    int32_t row = plu_row_of_entry(a, k);
     const plu_block entry = {(char *)a->values + (size_t)k * plu_type_size(a->type), 1, 1, 1};
     return plu_check_finite(&engine->common->context, "A", &entry, a->type, engine->first_row + row + engine->base,
                             column + engine->base);

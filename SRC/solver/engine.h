@@ -11,10 +11,15 @@ typedef struct plu_engine plu_engine;
 /* The operations on A, which are the same whatever factors it. */
 typedef struct {
     /* Checks the view, and takes its pattern unless that is the one held and `anew` is false. *fresh says that it did,
-     * which drops the plan. Then takes and scales the values, if there are any: PLU_ERR_ARG names one that is not
-     * finite, and PLU_SINGULAR a row or column of zeros. Sets n, first_row, base, has_values, vectors.type,
+     * which drops the plan. Then takes the values, if there are any. Sets n, first_row, base, has_values, vectors.type,
      * vectors.rows and the result nnz. */
     plu_status (*import)(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh);
+    /* Scales the values, symmetrically unless the engine's symmetry is PLU_GENERAL. PLU_ERR_ARG names one that is not
+     * finite, and PLU_SINGULAR a row or column of zeros. */
+    plu_status (*scale)(plu_engine *engine);
+    /* For symmetric scales. Unless `where` is NULL or A is Hermitian, it gets the row and column of an entry that keeps
+     * A from that. */
+    plu_status (*find_symmetry)(plu_engine *engine, plu_symmetry *found, int64_t *where);
     /* Whether no diagonal entry of the scaled A is weak. */
     plu_status (*has_strong_diagonal)(plu_engine *engine, bool *strong);
     /* The kernel of that name for op(A), with norms over all ranks. The engine supplies job->a and job->conjugate. */
@@ -35,8 +40,6 @@ typedef struct {
     plu_status (*factor)(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary);
     /* Applies the factors once; x may be b. */
     plu_status (*solve)(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x);
-    /* x = L^-1 x or L^-H x, for one vector in A's numbering and factors without interchanges. Nothing is scaled. */
-    plu_status (*solve_lower)(plu_engine *engine, bool adjoint, const plu_block *x);
     /* The column of A, from 0, at a summary's smallest_position. */
     plu_status (*column_at)(plu_engine *engine, int32_t position, int64_t *column);
     /* All n pivots of A or the `scaled` A in the order of elimination, and the row and the column that each stands in.
@@ -56,15 +59,27 @@ struct plu_engine {
     int base;             /* from which messages number rows and columns */
     plu_memory given_in;  /* the device's, if any rank's A was there */
     bool has_values;
+    plu_symmetry symmetry; /* that the scales and the next plan rely on; a real A is PLU_HERMITIAN or neither */
+    bool symmetric_plan;
+    plu_kept_ordering kept;              /* where the analysis runs */
     bool blind;                          /* there is a plan, made without values */
     plu_space *factor_space;             /* wherever the vectors may be; NULL until a pattern's first plan */
     const double *row_scale, *col_scale; /* this rank's, in the vectors' space, and not NULL */
 };
 
+/* Whether the caller has asked that rows move only with their columns. */
+static inline bool plu_rows_stay(const plu_engine *engine) {
+    return engine->common->choices.analysis.pivoting == PLU_PIVOTING_SYMMETRIC;
+}
+
 /* Takes A, as the operation `import` does. */
 plu_status plu_engine_import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh);
+/* Scales A and sets its symmetry, which is looked for only if `seek`. The option factorization may refuse the outcome.
+ */
+plu_status plu_engine_scale(plu_engine *engine, bool seek);
 /* Analyzes and schedules the matrix held. The first plan for a pattern chooses the device. */
 plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen);
+void plu_engine_close(plu_engine *engine);
 /* Refuses `what` unless all of A is in this process. */
 plu_status plu_require_local(const plu_engine *engine, const char *what);
 

@@ -1,7 +1,9 @@
-/* export.c: turns the panels into a sparse L and U. */
+/* export.c: turns the panels into a sparse L and U.
+ * Symmetric factors G D G^* give L = G and U = D G^*, but that a pair's block of D is itself factored (pair.h). */
 #include "matrix/view.h"
 #include "solver/handle.h"
 #include "solver/local.h"
+#include "solver/pair.h"
 
 /* A row of a front: where it ends up in the factors, and where it is in the panel. */
 typedef struct {
@@ -13,8 +15,10 @@ typedef struct {
     const plu_plan *plan;
     plu_type type;
     void *panels;
-    int32_t *row_at; /* by final position */
-    int32_t *moved;  /* from a row's planned position to its final one */
+    bool hermitian;
+    plu_pivot *record;
+    int32_t *row_at; /* by final position, before the rows of any pair are exchanged */
+    int32_t *moved;  /* from a planned position to the final one, of the rows or of the columns */
     front_row *rows; /* of the front at hand, by final position */
 } exporter;
 
@@ -47,23 +51,69 @@ static void sort_rows(const exporter *x, const plu_front *front) {
     }
 }
 
+/* Of the L panel. */
+static double complex entry_at(const exporter *x, const plu_front *front, int32_t i, int32_t j) {
+    return panel_at(x, plu_panel_column(&x->plan->layout, plu_panels_of(x->plan, front), j) + i);
+}
+
+static plu_pair_lu pair_from(const exporter *x, const plu_front *front, int32_t k) {
+    return plu_factor_pair(entry_at(x, front, k, k), entry_at(x, front, k, k + 1), entry_at(x, front, k + 1, k + 1),
+                           x->hermitian);
+}
+
+/* The pivot whose row comes k-th in L. */
+static int32_t row_in_l(const exporter *x, const plu_front *front, int32_t k) {
+    int part = x->record[front->first + k].pair;
+    if (part == PLU_SINGLE) return k;
+    int32_t first = k - (part == PLU_SECOND_OF_PAIR);
+    return pair_from(x, front, first).swapped ? 2 * first + 1 - k : k;
+}
+
+/* A sum of one or two columns of the panel's unit triangle. */
+typedef struct {
+    int count;
+    int32_t column[2];
+    double complex weight[2];
+} line;
+
+static line column_of_l(const exporter *x, const plu_front *front, int32_t k) {
+    if (x->record[front->first + k].pair != PLU_FIRST_OF_PAIR) return (line){1, {row_in_l(x, front, k)}, {1}};
+    return (line){2, {row_in_l(x, front, k), row_in_l(x, front, k + 1)}, {1, pair_from(x, front, k).multiplier}};
+}
+
+static line row_of_symmetric_u(const exporter *x, const plu_front *front, int32_t k) {
+    int part = x->record[front->first + k].pair;
+    if (part == PLU_SINGLE) return (line){1, {k}, {entry_at(x, front, k, k)}};
+    if (part == PLU_SECOND_OF_PAIR) return (line){1, {k}, {pair_from(x, front, k - 1).second}};
+    const plu_pair_lu pair = pair_from(x, front, k);
+    return (line){2, {k, k + 1}, {pair.first, pair.beside}};
+}
+
+static double complex line_at(const exporter *x, const plu_front *front, const line *of, bool conjugate, int32_t i) {
+    double complex sum = 0;
+    for (int t = 0; t < of->count; t++) {
+        double complex entry = i > of->column[t] ? entry_at(x, front, i, of->column[t]) : i == of->column[t];
+        sum += of->weight[t] * (conjugate ? conj(entry) : entry);
+    }
+    return sum;
+}
+
 /* Within the pivot's own window the rows have been interchanged; below it they are where the plan put them. */
-static void emit_column(const exporter *x, const plu_front *front, int32_t k, triangle *l) {
-    const plu_panels *at = plu_panels_of(x->plan, front);
-    int64_t column = at->lower + (int64_t)k * at->ld;
-    int32_t window_end = PLU_MIN((k / PLU_WINDOW + 1) * PLU_WINDOW, front->s);
-    emit(x, l, front->first + k, 1);
-    for (int32_t i = k + 1; i < window_end; i++) emit(x, l, front->first + i, panel_at(x, column + i));
+static void emit_line(const exporter *x, const plu_front *front, int32_t k, bool of_u, triangle *t) {
+    const line own = (of_u ? row_of_symmetric_u : column_of_l)(x, front, k);
+    const int32_t window_end = PLU_MIN((k / PLU_WINDOW + 1) * PLU_WINDOW, front->s);
+    const bool conjugate = of_u && x->hermitian;
+    for (int32_t i = k; i < window_end; i++)
+        emit(x, t, front->first + i, line_at(x, front, &own, conjugate, of_u ? i : row_in_l(x, front, i)));
     for (int32_t i = window_end; i < front->s + front->u; i++)
-        emit(x, l, x->rows[i].position, panel_at(x, column + x->rows[i].local));
-    l->start[front->first + k + 1] = l->count;
+        emit(x, t, x->rows[i].position, line_at(x, front, &own, conjugate, x->rows[i].local));
+    t->start[front->first + k + 1] = t->count;
 }
 
 static void emit_row(const exporter *x, const plu_front *front, int32_t k, triangle *u) {
     const plu_panels *at = plu_panels_of(x->plan, front);
     int64_t row = at->upper + (int64_t)k * at->upper_ld;
-    for (int32_t j = k; j < front->s; j++)
-        emit(x, u, front->first + j, panel_at(x, at->lower + (int64_t)j * at->ld + k));
+    for (int32_t j = k; j < front->s; j++) emit(x, u, front->first + j, entry_at(x, front, k, j));
     for (int32_t j = 0; j < front->u; j++) emit(x, u, x->plan->tree.rows[front->rows + j], panel_at(x, row + j));
     u->start[front->first + k + 1] = u->count;
 }
@@ -72,15 +122,22 @@ static void emit_all(const exporter *x, plu_format format, triangle *t) {
     t->count = 0;
     for (const plu_front *front = x->plan->tree.fronts; front < x->plan->tree.fronts + x->plan->tree.front_count;
          front++) {
-        if (format == PLU_CSC) sort_rows(x, front);
-        for (int32_t k = 0; k < front->s; k++) (format == PLU_CSC ? emit_column : emit_row)(x, front, k, t);
+        bool from_l_panel = format == PLU_CSC || x->plan->layout.symmetric;
+        if (from_l_panel) sort_rows(x, front);
+        for (int32_t k = 0; k < front->s; k++) {
+            if (from_l_panel)
+                emit_line(x, front, k, format == PLU_CSR, t);
+            else
+                emit_row(x, front, k, t);
+        }
     }
 }
 
-static plu_status export_triangle(const exporter *x, plu_format format, plu_sparse *view) {
+static plu_status export_triangle(const exporter *x, plu_format format, const int64_t *order, plu_sparse *view) {
     plu_status status = PLU_OK;
     plu_space host = plu_host_space(x->context);
     triangle t = {0};
+    for (int32_t k = 0; k < x->plan->n; k++) x->moved[x->plan->row_position[order[k]]] = k;
     PLU_TRY(PLU_NEW_ZERO(x->context, &t.start, (int64_t)x->plan->n + 1));
     emit_all(x, format, &t);
     PLU_TRY(PLU_NEW(x->context, &t.index, t.count));
@@ -102,10 +159,13 @@ done:
 static plu_status export_orders(const exporter *x, plu_factors *factors) {
     int64_t *orders = NULL, n = x->plan->n;
     PLU_CHECK(PLU_NEW(x->context, &orders, 2 * n));
-    for (int32_t k = 0; k < n; k++) {
-        orders[k] = x->row_at[k];
-        orders[n + x->plan->col_position[k]] = k;
-        x->moved[x->plan->row_position[x->row_at[k]]] = k;
+    for (const plu_front *front = x->plan->tree.fronts; front < x->plan->tree.fronts + x->plan->tree.front_count;
+         front++)
+        for (int32_t k = 0; k < front->s; k++)
+            orders[front->first + k] = x->row_at[front->first + row_in_l(x, front, k)];
+    for (int32_t j = 0; j < n; j++) {
+        int32_t k = x->plan->col_position[j];
+        orders[n + k] = x->plan->layout.symmetric ? x->row_at[k] : j;
     }
     factors->row_order = orders;
     factors->col_order = orders + n;
@@ -131,13 +191,16 @@ static plu_status export_factors(plu_local *local, plu_factors *factors) {
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.row_at, x.plan->n));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.moved, x.plan->n));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.rows, x.plan->n));
-    if (x.plan->n > 0) PLU_TRY(plu_local_read(local, x.panels, NULL, x.row_at));
+    PLU_TRY(PLU_NEW_ZERO(x.context, &x.record, x.plan->n));
+    x.hermitian = local->rule.hermitian;
+    if (x.plan->n > 0) PLU_TRY(plu_local_read(local, x.panels, NULL, x.record, x.row_at));
     PLU_TRY(export_orders(&x, factors));
     PLU_TRY(export_scales(&local->store, factors));
-    PLU_TRY(export_triangle(&x, PLU_CSC, &factors->l));
-    PLU_TRY(export_triangle(&x, PLU_CSR, &factors->u));
+    PLU_TRY(export_triangle(&x, PLU_CSC, factors->row_order, &factors->l));
+    PLU_TRY(export_triangle(&x, PLU_CSR, factors->col_order, &factors->u));
 done:
     plu_free(x.context, x.panels);
+    plu_free(x.context, x.record);
     plu_free(x.context, x.row_at);
     plu_free(x.context, x.moved);
     plu_free(x.context, x.rows);

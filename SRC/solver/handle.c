@@ -59,7 +59,7 @@ void plu_destroy(plu_solver *solver) {
     plu_free(&context, common->hints.order);
     plu_free(&context, common->hints.border);
     plu_free(&context, common->hints.coordinates);
-    if (solver->engine) solver->engine->close(solver->engine);
+    if (solver->engine) plu_engine_close(solver->engine);
     plu_handle_delete(&common->handle);
 }
 

@@ -18,24 +18,28 @@ typedef enum { PLU_FIXING_UNTRIED, PLU_FIXING_COARSE, PLU_FIXING_FINE, PLU_FIXIN
 
 /* One way to factor. */
 typedef struct {
-    bool single;   /* mixed precision */
-    bool balanced; /* see plu_balance */
+    bool symmetric; /* L D L^*, rather than LU */
+    bool single;    /* mixed precision */
+    bool balanced;  /* see plu_balance */
+    bool unmatched; /* a symmetric search does without the scales of a matching */
     plu_strategy strategy;
     plu_fixing fixing;
     int32_t last[PLU_FEW_NULL_VECTORS]; /* unknowns that are eliminated last; see a diagnosis's `anchor` */
     int last_count;
 } plu_rung;
 
-/* Where the accuracy ladder stands. Other files write only `outdated` and `whole`, which are their requests. */
+/* Where the accuracy ladder stands. Other files write only `outdated`, `whole` and `signs_wanted`, which are their
+ * requests. */
 typedef struct {
     plu_stage stage;
-    bool planned;  /* the engine has a plan */
-    bool outdated; /* a hint has changed since */
-    bool informed; /* it was made with values */
-    bool used;     /* it has been factored on */
-    bool stale;    /* and was made for other values than the present ones */
-    bool whole;    /* the factors will be exported or applied unchecked, so no pivot may be fixed */
-    bool bordered; /* the engine stands for A11 and an identity */
+    bool planned;      /* the engine has a plan */
+    bool outdated;     /* a hint has changed since */
+    bool informed;     /* it was made with values */
+    bool used;         /* it has been factored on */
+    bool stale;        /* and was made for other values than the present ones */
+    bool whole;        /* the factors will be exported or applied unchecked, so no pivot may be fixed */
+    bool signs_wanted; /* so an LU will not do */
+    bool bordered;     /* the engine stands for A11 and an identity */
     plu_rung rung;
     plu_pivot_summary pivots;
     char refutation[PLU_MESSAGE_MAX];
@@ -50,7 +54,6 @@ enum {
     PLU_EQUATION_RESIDUAL,
     PLU_EQUATION_CORRECTION,
     PLU_INERTIA_ERROR,
-    PLU_INERTIA_INVERSES,
     PLU_NULL_BASIS_VECTOR,
     PLU_RANGE_VECTOR,
     PLU_REPAIR_TRIALS,
@@ -79,6 +82,10 @@ struct plu_solver {
 
 static inline plu_type plu_factor_type(const plu_solver *s) {
     return s->ladder.rung.single ? plu_single_of(s->engine->vectors.type) : s->engine->vectors.type;
+}
+
+static inline bool plu_forces_cholesky(const plu_solver *s) {
+    return s->common.choices.analysis.factorization == PLU_FACTORIZATION_CHOLESKY;
 }
 
 static inline bool plu_fixes_pivots(const plu_rung *rung) {
@@ -119,13 +126,23 @@ plu_status plu_check_vectors(plu_solver *s, const char *name, const plu_dense *v
 /* ladder.c */
 /* Factors of all of A, or of A11 if `bordered`. */
 plu_status plu_require_factors(plu_solver *s, bool bordered);
+/* The same, but an A that the structural check has refused is factored after all. */
+plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered);
 /* Does some work on the present factors, and says whether they were good enough for it. */
 typedef plu_status plu_goal(void *self, bool *met);
 /* Factors A in ever safer ways until the goal is met. The ladder's end is not a failure. */
 plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met);
-bool plu_can_climb(const plu_solver *s);
+/* Factors again on the first symmetric rung, or on the present one if A is not symmetric to rounding. */
+plu_status plu_return_to_symmetric(plu_solver *s);
+
+/* rung.c */
+typedef enum { PLU_NOWHERE, PLU_SAME_PLAN, PLU_NEW_PLAN } plu_move;
+double plu_null_pivot_size(plu_type type, plu_fixing fixing);
+plu_pivot_rule plu_rule_of_rung(const plu_solver *s);
 /* Whether the scales differ so widely that they may be to blame for what the factors show, and are not balanced. */
 plu_status plu_needs_balance(plu_solver *s, bool *needs);
+plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next);
+bool plu_can_climb(const plu_solver *s);
 
 /* exact.c */
 plu_status plu_factors_are_exact(plu_solver *s, bool *exact);
@@ -141,11 +158,16 @@ typedef struct {
 /* The list starts zeroed, and is freed on failure too. */
 plu_status plu_list_pivots(plu_solver *s, bool scaled, plu_pivot_list *list);
 void plu_pivot_list_free(plu_solver *s, plu_pivot_list *list);
+/* The column of A, from 0, whose pivot has this position. */
+plu_status plu_pivot_column(plu_solver *s, int32_t position, int64_t *column);
 
 /* inertia.c */
 plu_status plu_is_hermitian(plu_solver *s, bool *hermitian);
-/* For a Hermitian A and factors without interchanges. */
-plu_status plu_prove_inertia(plu_solver *s, const plu_pivot_list *scaled, bool *proved);
+/* For Hermitian factors: whether the signs of D, with the null space that the diagnosis has found, give A's inertia. */
+plu_status plu_prove_inertia(plu_solver *s, bool *proved);
+
+/* null_basis.c */
+plu_status plu_rank_is_known(plu_solver *s, bool *known);
 
 /* export.c */
 void plu_release_export(plu_solver *s);

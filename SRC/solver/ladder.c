@@ -33,44 +33,40 @@ static plu_status report(plu_solver *s, const char *phase, double share) {
     return plu_vectors_agree(&s->engine->vectors, plu_report(&s->common.context, phase, share));
 }
 
-static void describe_precision(plu_solver *s) {
+/* A definite matrix needs no interchange, and L D L^H is then Cholesky's factorization. */
+static const char *factorization_name(const plu_solver *s) {
+    const plu_ladder *ladder = &s->ladder;
+    if (!ladder->rung.symmetric) return "lu";
+    bool definite = ladder->used && s->engine->symmetry == PLU_HERMITIAN &&
+                    ladder->pivots.negative + ladder->pivots.interchanged == 0;
+    bool automatic = s->common.choices.analysis.factorization == PLU_FACTORIZATION_AUTO;
+    return plu_forces_cholesky(s) || (definite && automatic) ? "cholesky" : "ldlt";
+}
+
+static void describe_factors(plu_solver *s) {
     plu_results *results = &s->common.results;
+    results->factorization = factorization_name(s);
     results->precision = s->ladder.rung.single ? "mixed" : plu_is_single(plu_factor_type(s)) ? "float" : "double";
     results->factor_bytes = results->factor_nnz * (double)plu_type_size(plu_factor_type(s));
 }
 
-static double null_pivot_size(plu_type type, plu_fixing fixing) {
-    return pow(plu_epsilon(type), fixing == PLU_FIXING_UNTRIED ? 1 : fixing == PLU_FIXING_COARSE ? 0.5 : 0.75);
-}
-
-/* Where a tiny pivot means a singular matrix, as after a search, the least change to it is the best. A null pivot is
- * fixed only on a null row, and an interchange would put another there, so only those that cannot be avoided are made.
- */
-static plu_pivot_rule pivot_rule(const plu_solver *s) {
-    const plu_rung *rung = &s->ladder.rung;
-    double epsilon = plu_epsilon(plu_factor_type(s));
-    double threshold =
-        s->common.choices.analysis.pivoting == PLU_PIVOTING_SYMMETRIC ? 0 : s->common.settings.pivot_threshold;
-    bool singular = rung->strategy == PLU_SEARCHED || rung->fixing == PLU_FIXING_FAILED;
-    if (!plu_fixes_pivots(rung))
-        return (plu_pivot_rule){threshold, epsilon, singular ? epsilon : sqrt(epsilon), epsilon};
-    double tiny = null_pivot_size(plu_factor_type(s), rung->fixing);
-    return (plu_pivot_rule){rung->strategy == PLU_PLAIN ? 0 : fmin(threshold, sqrt(tiny)), tiny, 1 / epsilon,
-                            1 / epsilon};
-}
-
 /* Plans by the rung's strategy, or by a later one if that does not suit A. */
-static plu_status make_plan(plu_solver *s) {
+static plu_status make_plan(plu_solver *s, bool matched) {
     plu_ladder *ladder = &s->ladder;
     plu_results *results = &s->common.results;
     double clock = plu_seconds();
     const plu_rung *rung = &ladder->rung;
-    double null_pivot = null_pivot_size(s->engine->vectors.type, ladder->rung.fixing);
+    double null_pivot = plu_null_pivot_size(s->engine->vectors.type, ladder->rung.fixing);
     const plu_analysis_request request = {.options = &s->common.choices.analysis,
                                           .hints = &s->common.hints,
                                           .base = s->engine->base,
+                                          .kept = &s->engine->kept,
+                                          .symmetry = s->engine->symmetry,
                                           .least = rung->strategy,
                                           .balanced = rung->balanced,
+                                          .scales = rung->unmatched ? PLU_UNMATCHED_SCALES
+                                                    : matched       ? PLU_KEPT_SCALES
+                                                                    : PLU_ANY_SCALES,
                                           .null_pivot = null_pivot,
                                           .last = rung->last,
                                           .last_count = rung->last_count};
@@ -83,7 +79,7 @@ static plu_status make_plan(plu_solver *s) {
     ladder->used = ladder->stale = false;
     results->device = s->engine->factor_space->memory == PLU_DEVICE ? "gpu" : "cpu";
     results->pivoting = plu_strategy_name(ladder->rung.strategy);
-    describe_precision(s);
+    describe_factors(s);
     plu_lap(&clock, &results->analyze_seconds);
     return PLU_OK;
 }
@@ -96,7 +92,40 @@ static void forget_matrix(plu_solver *s) {
                              .nnz = results->nnz,
                              .backward_error = (double)NAN,
                              .analyses = results->analyses,
+                             .orderings = results->orderings,
                              .factorizations = results->factorizations};
+}
+
+static bool forces_symmetry(const plu_solver *s) {
+    return s->common.choices.analysis.factorization > PLU_FACTORIZATION_LU;
+}
+
+static bool allows_symmetry(const plu_solver *s) {
+    const plu_analysis_options *options = &s->common.choices.analysis;
+    return forces_symmetry(s) ||
+           (options->factorization == PLU_FACTORIZATION_AUTO && options->matching != PLU_MATCHING_ON);
+}
+
+/* Symmetry is looked for in a pattern's first values, and from then on for as long as the factors rely on it. */
+static plu_status scale_values(plu_solver *s) {
+    return plu_engine_scale(s->engine, s->ladder.informed ? s->ladder.rung.symmetric : allows_symmetry(s));
+}
+
+/* Without values the symmetry is taken from the view. */
+static plu_status scale_matrix(plu_solver *s, const plu_sparse *a) {
+    if (s->engine->has_values) return scale_values(s);
+    bool declared = a->symmetry == PLU_SYMMETRIC || a->symmetry == PLU_HERMITIAN;
+    s->engine->symmetry = forces_symmetry(s) || (allows_symmetry(s) && declared) ? PLU_SYMMETRIC : PLU_GENERAL;
+    return PLU_OK;
+}
+
+/* Says whether the symmetry calls for the other kind of factors, and if so moves to their first rung. */
+static bool follow_symmetry(plu_solver *s) {
+    plu_rung *rung = &s->ladder.rung;
+    bool symmetric = s->engine->symmetry != PLU_GENERAL;
+    if (symmetric == rung->symmetric) return false;
+    *rung = (plu_rung){.symmetric = symmetric, .single = rung->single, .balanced = rung->balanced};
+    return true;
 }
 
 /* Imports A, and plans for it unless the plan at hand will do. */
@@ -114,24 +143,36 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     if (fresh) forget_matrix(s);
     plu_forget_diagnosis(s, true);
     if (status != PLU_OK) return status;
-    if (!fresh) return ladder->informed || !s->engine->has_values ? PLU_OK : make_plan(s);
+    if (!fresh && !s->engine->has_values) return PLU_OK;
+    PLU_CHECK(scale_matrix(s, a));
+    bool turned = follow_symmetry(s);
+    if (!fresh) return ladder->informed && !turned ? PLU_OK : make_plan(s, false);
     plu_lap(&clock, &common->results.import_seconds);
     common->results.analyze_seconds = common->results.import_seconds;
     common->results.analyses++;
     ladder->rung.single = common->choices.precision == PLU_PRECISION_MIXED && !plu_is_single(s->engine->vectors.type) &&
                           !ladder->bordered;
-    return make_plan(s);
+    return make_plan(s, false);
 }
 
 plu_status plu_analyze(plu_solver *solver, const plu_sparse *a) {
     return solver ? stumble(solver, take_matrix(solver, a, true)) : PLU_ERR_ARG;
 }
 
+static plu_status refuse_indefinite(plu_solver *s) {
+    int64_t column = 0;
+    PLU_CHECK(plu_pivot_column(s, s->ladder.pivots.first_negative, &column));
+    return plu_fail(&s->common.context, PLU_ERR_ARG,
+                    "factorization=cholesky needs a positive definite A, but the pivot of column %" PRId64
+                    " is negative; factorization=auto would take LDL^T",
+                    column + s->engine->base);
+}
+
 static plu_status factor(plu_solver *s) {
     plu_ladder *ladder = &s->ladder;
     plu_pivot_summary *pivots = &ladder->pivots;
     plu_results *results = &s->common.results;
-    const plu_pivot_rule rule = pivot_rule(s);
+    const plu_pivot_rule rule = plu_rule_of_rung(s);
     *pivots = (plu_pivot_summary){.smallest = 1};
     PLU_CHECK(report(s, "factor", 0));
     if (s->engine->n > 0) PLU_CHECK(s->engine->factors->factor(s->engine, ladder->rung.single, &rule, pivots));
@@ -144,71 +185,31 @@ static plu_status factor(plu_solver *s) {
     results->replaced_pivots = plu_fixes_pivots(&ladder->rung) ? 0 : (double)pivots->replaced;
     results->lost_pivots = (double)(pivots->lost + pivots->replaced) - results->replaced_pivots;
     results->smallest_pivot = pivots->smallest;
-    describe_precision(s);
-    return PLU_OK;
+    describe_factors(s);
+    if (!plu_forces_cholesky(s) || pivots->negative == 0) return PLU_OK;
+    if (!ladder->rung.single) return refuse_indefinite(s);
+    ladder->rung.single = false; /* rounding to float may be to blame */
+    results->refactorizations++;
+    return factor(s);
 }
 
-/* A plan made for other values gets a second chance with these, before a costlier strategy is tried. */
-static bool next_strategy(const plu_solver *s, plu_strategy *strategy) {
-    int now = (int)*strategy, first = s->ladder.stale ? PLU_MAX(now, PLU_POSTPONED) : PLU_MAX(now + 1, PLU_MATCHED);
-    for (int k = first; k <= PLU_SEARCHED; k++) {
-        *strategy = (plu_strategy)k;
-        if (plu_strategy_allowed(&s->common.choices.analysis, *strategy)) return true;
-    }
-    return false;
+plu_status plu_return_to_symmetric(plu_solver *s) {
+    s->common.results.refactorizations++;
+    PLU_CHECK(stumble(s, plu_engine_scale(s->engine, true)));
+    if (follow_symmetry(s)) PLU_CHECK(stumble(s, make_plan(s, false)));
+    return stumble(s, factor(s));
 }
 
-plu_status plu_needs_balance(plu_solver *s, bool *needs) {
-    *needs = false;
-    return s->ladder.rung.balanced && !s->ladder.stale ? PLU_OK : plu_scales_are_wild(s, needs);
-}
-
-static bool is_new_anchor(const plu_rung *rung, int64_t anchor) {
-    for (int k = 0; k < rung->last_count; k++)
-        if (rung->last[k] == anchor) return false;
-    return anchor >= 0 && rung->last_count < PLU_FEW_NULL_VECTORS;
-}
-
-typedef enum { NOWHERE, SAME_PLAN, NEW_PLAN } move;
-
-/* The ladder: full precision; balanced scales; for a large null space, each way to fix its pivots; the next strategy.
- * A search has to know which pivots will be fixed, so it is repeated for each way. */
-static move next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {
-    const plu_diagnosis *d = &s->diagnosis;
-    const plu_rung *now = &s->ladder.rung;
-    *next = *now;
-    if (now->single) {
-        next->single = false;
-        return SAME_PLAN;
-    }
-    plu_strategy safer = now->strategy;
-    bool has_safer = next_strategy(s, &safer);
-    /* Tiny pivots in a regular matrix are more likely cured by a search, which a balance would only delay. */
-    bool blameless = now->strategy >= PLU_MATCHED && s->ladder.pivots.replaced == 0;
-    bool last_resort = now->strategy == PLU_SEARCHED && !now->balanced;
-    if ((needs_balance && (d->singular || blameless)) || (!has_safer && (needs_balance || last_resort))) {
-        next->balanced = true;
-        next->fixing = PLU_FIXING_UNTRIED;
-        if (now->strategy == PLU_POSTPONED) next->strategy = PLU_PLAIN; /* the scales may have made it look weak */
-        return NEW_PLAN;
-    }
-    if (d->verdict != PLU_DEFICIENT && is_new_anchor(now, d->anchor) && !s->ladder.whole) {
-        next->last[next->last_count++] = (int32_t)d->anchor;
-        return NEW_PLAN;
-    }
-    bool hidden = d->verdict == PLU_UNDECIDED && (plu_fixes_pivots(now) || now->strategy == PLU_SEARCHED);
-    if (d->singular && now->fixing != PLU_FIXING_FAILED && (d->verdict == PLU_CROWDED || hidden || s->ladder.whole)) {
-        next->fixing = s->ladder.whole ? PLU_FIXING_FAILED : now->fixing + 1;
-        return now->strategy == PLU_SEARCHED ? NEW_PLAN : SAME_PLAN;
-    }
-    if (now->fixing != PLU_FIXING_UNTRIED && !s->ladder.whole) next->fixing = PLU_FIXING_COARSE;
-    next->strategy = safer;
-    return has_safer ? NEW_PLAN : NOWHERE;
-}
-
-bool plu_can_climb(const plu_solver *s) {
-    plu_rung next;
-    return next_rung(s, false, &next) != NOWHERE;
+/* The caller's arrays may be gone, so A stays in the space where it is. The next plu_factor restores the option. */
+plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered) {
+    plu_status status = plu_require_factors(s, bordered);
+    if (status != PLU_SINGULAR) return status;
+    s->common.choices.analysis.structural_check = false;
+    if (!s->engine->factor_space) s->engine->factor_space = &s->common.host;
+    PLU_CHECK(stumble(s, scale_values(s)));
+    follow_symmetry(s);
+    PLU_CHECK(stumble(s, make_plan(s, false)));
+    return stumble(s, factor(s));
 }
 
 plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
@@ -218,11 +219,15 @@ plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
         PLU_CHECK(goal(self, met));
         if (*met) return PLU_OK;
         PLU_CHECK(plu_needs_balance(s, &needs_balance));
-        move how = next_rung(s, needs_balance, &next);
-        if (how == NOWHERE) return PLU_OK;
+        plu_move how = plu_next_rung(s, needs_balance, &next);
+        if (how == PLU_NOWHERE) return PLU_OK;
+        if (s->ladder.rung.symmetric && !next.symmetric) PLU_CHECK(stumble(s, plu_engine_scale(s->engine, false)));
+        const plu_rung *now = &s->ladder.rung;
+        bool matched =
+            next.symmetric && now->strategy >= PLU_MATCHED && next.balanced == now->balanced && !s->ladder.stale;
         s->ladder.rung = next;
         s->common.results.refactorizations++;
-        if (how == NEW_PLAN) PLU_CHECK(stumble(s, make_plan(s)));
+        if (how == PLU_NEW_PLAN) PLU_CHECK(stumble(s, make_plan(s, matched)));
         PLU_CHECK(stumble(s, factor(s)));
     }
 }
@@ -232,7 +237,8 @@ static plu_status blame_scales(plu_solver *s, bool *blamed) {
     const plu_ladder *ladder = &s->ladder;
     double spread = 0;
     if (ladder->rung.strategy == PLU_POSTPONED && ladder->pivots.replaced > 0 && !ladder->rung.single &&
-        !s->diagnosis.singular && plu_strategy_allowed(&s->common.choices.analysis, PLU_MATCHED))
+        !s->diagnosis.singular &&
+        plu_strategy_allowed(&s->common.choices.analysis, ladder->rung.symmetric, PLU_MATCHED))
         PLU_CHECK(plu_spread_of_scales(s, &spread));
     *blamed = spread > pow(plu_epsilon(s->engine->vectors.type), -0.25);
     return PLU_OK;
@@ -261,7 +267,8 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
     plu_verdict verdict = s->diagnosis.verdict;
     bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
     *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
-    return PLU_OK;
+    bool for_inertia = plu_rows_stay(s->engine) && s->engine->symmetry == PLU_HERMITIAN;
+    return *cleared && for_inertia && !s->diagnosis.singular ? plu_prove_inertia(s, cleared) : PLU_OK;
 }
 
 static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {

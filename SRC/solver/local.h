@@ -8,20 +8,21 @@ typedef struct {
     plu_store store;   /* A, or with a border the matrix that stands in for it */
     plu_border border; /* zeroed if there is none */
     plu_analysis analysis;
-    bool scaled;       /* the store's values and scales are those of the last view */
+    bool loaded;       /* the store's values are those of the last view */
     plu_sparse view;   /* that view; its arrays are valid only during the call that passed it */
     double *col_start; /* the analysis's, in the space */
     const plu_backend *backend;
     void *factors;  /* the back end's state */
     bool allocated; /* it has taken its memory */
     plu_type factor_type;
+    plu_pivot_rule rule; /* of the last factorization */
 } plu_local;
 
 static inline plu_local *plu_local_of(plu_engine *engine) { return (plu_local *)engine; }
 
 /* local_matrix.c */
 extern const plu_matrix_ops plu_local_matrix_ops;
-/* From the view, into the store wherever it is; then scales them. */
+/* From the view, into the store wherever it is. */
 plu_status plu_local_load_values(plu_local *l);
 plu_status plu_local_scale_values(plu_local *l);
 /* Takes the store, without its values, and the vectors to a space. From a GPU there is no way back but the next. */
@@ -36,7 +37,7 @@ plu_status plu_local_check_memory(const plu_local *l);
 void plu_local_drop_plan(plu_local *l);
 
 /* local_pivots.c */
-/* For each position, the row of A that was its pivot row. Also reads the scaled pivots, or the panels, unless NULL. */
-plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, int32_t *row_at);
+/* For each position, the row of A that was its pivot row. Also reads the rest as a back end does; the record is needed.
+ */
+plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, plu_pivot *pivot_record, int32_t *row_at);
 plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]);
-plu_status plu_local_solve_lower(plu_engine *engine, bool adjoint, const plu_block *x);

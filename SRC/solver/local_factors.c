@@ -97,7 +97,7 @@ static plu_status prepare(plu_local *l, bool single) {
     if (l->border.count) PLU_CHECK(plu_border_prepare(&l->border, &l->analysis.plan));
     if (l->analysis.col_start) {
         PLU_CHECK(plu_space_upload(l->store.space, &l->col_start, l->analysis.col_start, l->engine.n, sizeof(double)));
-        if (l->scaled) PLU_CHECK(plu_local_scale_values(l));
+        if (l->loaded) PLU_CHECK(plu_local_scale_values(l));
     }
     return open_backend(l, single);
 }
@@ -127,8 +127,11 @@ static plu_scaled factored_matrix(const plu_local *l) {
 
 static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_local *l = plu_local_of(engine);
-    if (!l->scaled)
-        PLU_CHECK(plu_local_load_values(l)); /* the store has moved since the import, within the same call */
+    if (!l->loaded) { /* the store has moved since the import, within the same call */
+        PLU_CHECK(plu_local_load_values(l));
+        PLU_CHECK(plu_local_scale_values(l));
+    }
+    l->rule = *rule;
     engine->row_scale = l->store.scaled.row_scale;
     engine->col_scale = l->store.scaled.col_scale;
     PLU_CHECK(open_backend(l, single));
@@ -141,7 +144,8 @@ static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *
 
 static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x) {
     plu_local *l = plu_local_of(engine);
-    if (l->border.count) return plu_border_solve(&l->border, &l->store.scaled, l->backend, l->factors, op, b, x);
+    if (l->border.count)
+        return plu_border_solve(&l->border, &l->store.scaled, l->backend, l->factors, &l->rule, op, b, x);
     return l->backend->solve(l->factors, &l->store.scaled, op, b, x);
 }
 
@@ -151,5 +155,4 @@ static plu_status column_at(plu_engine *engine, int32_t position, int64_t *colum
     return PLU_OK;
 }
 
-const plu_factor_ops plu_local_factor_ops = {analyze,   schedule,        factor, solve, plu_local_solve_lower,
-                                             column_at, plu_local_pivots};
+const plu_factor_ops plu_local_factor_ops = {analyze, schedule, factor, solve, column_at, plu_local_pivots};

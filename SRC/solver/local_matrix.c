@@ -1,6 +1,7 @@
 /* local_matrix.c: the local engine's A. A new pattern is imported on the host, where it is analyzed; it moves to the
  * GPU once the plan shows that this pays. */
 #include "gpu/gpu.h"
+#include "matrix/symmetry.h"
 #include "matrix/view.h"
 #include "solver/local.h"
 
@@ -26,14 +27,17 @@ static plu_status refuse_not_finite(const plu_local *l, const plu_store *store, 
 
 static plu_status equilibrate(const plu_local *l, plu_store *store, const double *col_start, plu_value_faults *faults) {
     *faults = (plu_value_faults){-1, -1, -1};
-    if (l->engine.n > 0) PLU_CHECK(store->kernels->equilibrate(store->space, &store->scaled, col_start, true, faults));
+    if (l->engine.n == 0) return PLU_OK;
+    PLU_CHECK(l->engine.symmetry == PLU_GENERAL
+                  ? store->kernels->equilibrate(store->space, &store->scaled, col_start, true, faults)
+                  : plu_scale_symmetrically(store->space, store->kernels, &store->scaled, col_start, faults));
     return faults->not_finite >= 0 ? refuse_not_finite(l, store, faults->not_finite) : PLU_OK;
 }
 
 plu_status plu_local_scale_values(plu_local *l) {
-    plu_store *store = &l->store;
     plu_value_faults faults;
-    PLU_CHECK(equilibrate(l, store, l->col_start, &faults));
+    if (l->border.count) PLU_CHECK(equilibrate(l, &l->border.whole, NULL, &faults));
+    PLU_CHECK(equilibrate(l, &l->store, l->col_start, &faults));
     return plu_refuse_zeros(&l->engine, faults.zero_row, faults.zero_col);
 }
 
@@ -42,13 +46,8 @@ plu_status plu_local_load_values(plu_local *l) {
     if (l->backend) PLU_CHECK(plu_local_check_memory(l)); /* before the values take their share */
     PLU_CHECK(plu_reach(&l->engine.common->handle, l->view.memory, &reach));
     PLU_CHECK(plu_store_load(l->border.count ? &l->border.whole : &l->store, reach, &l->view));
-    if (l->border.count) {
-        plu_value_faults faults;
-        PLU_CHECK(equilibrate(l, &l->border.whole, NULL, &faults));
-        PLU_CHECK(plu_border_load(&l->border, &l->store));
-    }
-    PLU_CHECK(plu_local_scale_values(l));
-    l->scaled = true;
+    if (l->border.count) PLU_CHECK(plu_border_load(&l->border, &l->store));
+    l->loaded = true;
     return PLU_OK;
 }
 
@@ -86,7 +85,7 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     *fresh = anew || !l->store.space || !plu_same_signature(&signature, &l->store.signature);
     if (*fresh) PLU_CHECK(take_pattern(l, reach, a, &signature));
     l->view = *a;
-    l->scaled = false;
+    l->loaded = false;
     engine->has_values = a->values || a->nnz == 0;
     return engine->has_values ? plu_local_load_values(l) : PLU_OK;
 }
@@ -94,7 +93,7 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
 plu_status plu_local_move(plu_local *l, plu_space *space) {
     plu_engine *engine = &l->engine;
     if (space->memory == PLU_DEVICE && space != l->store.space) {
-        l->scaled = false;
+        l->loaded = false;
         PLU_CHECK(plu_store_move(&l->store, space, plu_gpu_kernels(engine->vectors.type)));
         if (l->border.count) PLU_CHECK(plu_border_move(&l->border, space, l->store.kernels));
     }
@@ -106,10 +105,32 @@ plu_status plu_local_move(plu_local *l, plu_space *space) {
 plu_status plu_local_import_again(plu_local *l) {
     const plu_signature signature = l->store.signature;
     close_store(l);
-    l->scaled = false;
+    l->loaded = false;
     plu_status status = open_store(l, &l->engine.common->host, &l->view, &signature);
     if (status != PLU_OK) plu_local_drop_matrix(l);
     return status;
+}
+
+static plu_status scale(plu_engine *engine) { return plu_local_scale_values(plu_local_of(engine)); }
+
+static plu_status locate_entry(const plu_store *store, int64_t k, int64_t *where) {
+    plu_scaled host = {0};
+    plu_status status = plu_store_borrow(store, &host);
+    if (status == PLU_OK) {
+        where[0] = plu_row_of_entry(&host.a, k);
+        where[1] = host.a.col[k];
+    }
+    plu_store_give_back(store, &host);
+    return status;
+}
+
+static plu_status find_symmetry(plu_engine *engine, plu_symmetry *found, int64_t *where) {
+    plu_local *l = plu_local_of(engine);
+    const plu_store *store = l->border.count ? &l->border.whole : &l->store;
+    plu_asymmetry first;
+    PLU_CHECK(store->kernels->find_asymmetry(store->space, &store->scaled, &first));
+    *found = first.conjugated < 0 ? PLU_HERMITIAN : first.plain < 0 ? PLU_SYMMETRIC : PLU_GENERAL;
+    return where && first.conjugated >= 0 ? locate_entry(store, first.conjugated, where) : PLU_OK;
 }
 
 static plu_status has_strong_diagonal(plu_engine *engine, bool *strong) {
@@ -140,4 +161,4 @@ static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block
                                              y->values);
 }
 
-const plu_matrix_ops plu_local_matrix_ops = {import, has_strong_diagonal, residual, multiply};
+const plu_matrix_ops plu_local_matrix_ops = {import, scale, find_symmetry, has_strong_diagonal, residual, multiply};

@@ -3,8 +3,7 @@
 #include "solver/handle.h"
 
 /* Asked outright, the diagnosis may spend as much memory on null vectors as the factors take. */
-static plu_status rank_is_known(void *self, bool *known) {
-    plu_solver *s = self;
+plu_status plu_rank_is_known(plu_solver *s, bool *known) {
     plu_diagnosis *d = &s->diagnosis;
     int64_t most = PLU_FEW_NULL_VECTORS;
     if (s->ladder.rung.fixing == PLU_FIXING_FAILED && d->verdict != PLU_DEFICIENT) {
@@ -16,13 +15,12 @@ static plu_status rank_is_known(void *self, bool *known) {
     return PLU_OK;
 }
 
+static plu_status rank_is_known(void *self, bool *known) { return plu_rank_is_known(self, known); }
+
 static plu_status require_rank(plu_solver *s, int64_t *deficiency) {
     plu_context *context = &s->common.context;
     bool known = false;
-    plu_status status = plu_require_factors(s, false);
-    if (status == PLU_SINGULAR)
-        return plu_fail(context, status, "%s; structural_check=off lets it be factored", context->message);
-    if (status != PLU_OK) return status;
+    PLU_CHECK(plu_require_even_singular_factors(s, false));
     PLU_CHECK(plu_climb(s, rank_is_known, s, &known));
     if (!known)
         return plu_fail(context, PLU_INACCURATE, "%s",

@@ -17,6 +17,17 @@ void plu_pivot_list_free(plu_solver *s, plu_pivot_list *list) {
     plu_free(&s->common.context, list->rows);
 }
 
+/* The plan knows, unless symmetric interchanges have moved the columns. */
+plu_status plu_pivot_column(plu_solver *s, int32_t position, int64_t *column) {
+    if (!s->ladder.rung.symmetric || s->ladder.pivots.interchanged == 0)
+        return s->engine->factors->column_at(s->engine, position, column);
+    plu_pivot_list list = {0};
+    plu_status status = plu_list_pivots(s, true, &list);
+    if (status == PLU_OK) *column = list.cols[position];
+    plu_pivot_list_free(s, &list);
+    return status;
+}
+
 static plu_status check_pivot_view(plu_solver *s, const plu_dense *view) {
     const plu_engine *engine = s->engine;
     PLU_CHECK(plu_check_dense(&s->common.context, "the array of pivots", view));
@@ -26,25 +37,25 @@ static plu_status check_pivot_view(plu_solver *s, const plu_dense *view) {
                     engine->n, plu_type_name(engine->vectors.type));
 }
 
-static plu_status vouch_for_inertia(plu_solver *s, const plu_pivot_list *scaled) {
+static plu_status vouch_for_inertia(plu_solver *s) {
     plu_context *context = &s->common.context;
     bool proved = false;
-    if (!s->diagnosis.singular) PLU_CHECK(plu_prove_inertia(s, scaled, &proved));
-    if (proved) return PLU_OK;
-    PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
+    if (!s->ladder.rung.symmetric)
+        return plu_fail(context, PLU_INACCURATE, "the factors are an LU, so the pivots' signs may not be the inertia");
+    PLU_CHECK(plu_prove_inertia(s, &proved));
     if (s->diagnosis.singular)
         return plu_fail(context, PLU_NEAR_SINGULAR,
-                        "A is singular to working precision, so the pivots' signs may not be the inertia");
+                        "A is singular to working precision, so some pivots stand for zeros; plu_inertia counts them");
+    if (proved) return PLU_OK;
     return plu_fail(context, PLU_INACCURATE,
-                    "a pivot is too small for symmetric elimination, so the pivots' signs may not be the inertia; "
-                    "a slightly different shift may cure it");
+                    "no factors that were tried are accurate enough to prove that the pivots' signs are the inertia");
 }
 
 /* The factors are not changed, since the caller may hold their orders. */
-static plu_status vouch_for_pivots(plu_solver *s, const plu_pivot_list *scaled) {
+static plu_status vouch_for_pivots(plu_solver *s) {
     bool hermitian = false, exact = false;
-    if (s->common.choices.analysis.pivoting == PLU_PIVOTING_SYMMETRIC) PLU_CHECK(plu_is_hermitian(s, &hermitian));
-    if (hermitian) return vouch_for_inertia(s, scaled);
+    if (plu_rows_stay(s->engine)) PLU_CHECK(plu_is_hermitian(s, &hermitian));
+    if (hermitian) return vouch_for_inertia(s);
     PLU_CHECK(plu_factors_are_exact(s, &exact));
     if (exact) return PLU_OK;
     return plu_fail(&s->common.context, PLU_INACCURATE,
@@ -63,7 +74,7 @@ plu_status plu_get_pivots(plu_solver *solver, const plu_dense *pivots) {
     for (int64_t k = 0; k < pivots->rows; k++)
         plu_value_put(pivots->values, pivots->type, k,
                       plu_is_fixed_pivot(solver, scaled.values[k]) ? 0 : list.values[k]);
-    if (pivots->rows > 0) PLU_TRY(vouch_for_pivots(solver, &scaled));
+    if (pivots->rows > 0) PLU_TRY(vouch_for_pivots(solver));
 done:
     plu_pivot_list_free(solver, &list);
     plu_pivot_list_free(solver, &scaled);

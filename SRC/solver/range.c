@@ -89,14 +89,17 @@ static plu_status measure_unscaled(const plu_equation *e, const plu_iterate *one
     return plu_measure(&unscaled, &(plu_iterate){.b = one->b, .x = one->x, .norms = norms});
 }
 
+static bool is_real_share(plu_type type, const plu_residual_norms *norms) {
+    return plu_residual_share(type, norms) > pow(plu_epsilon(type), 0.25);
+}
+
 plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column) {
     const plu_vectors *v = e->callbacks.vectors;
     for (*column = 0; *column < it->b.cols; ++*column) {
         const plu_iterate one = plu_iterate_column(v, it, *column);
         plu_residual_norms unscaled = {0};
         PLU_CHECK(measure_unscaled(e, &one, &unscaled));
-        double share = fmax(plu_residual_share(v->type, one.norms), plu_residual_share(v->type, &unscaled));
-        if (share > pow(plu_epsilon(v->type), 0.25)) return PLU_OK;
+        if (is_real_share(v->type, one.norms) || is_real_share(v->type, &unscaled)) return PLU_OK;
     }
     *column = -1;
     return PLU_OK;
@@ -151,6 +154,13 @@ static plu_status judge_columns(plu_equation *e, double doubtful, const plu_iter
     return PLU_OK;
 }
 
+/* If no gap parts the null space from the rest, a b along the next directions passes the test, by its huge x. */
+static bool is_beyond_reach(const plu_equation *e, const plu_iterate *one) {
+    const plu_diagnosis *d = &e->solver->diagnosis;
+    return d->verdict == PLU_DEFICIENT && d->fixed > 0 && isfinite(one->norms->error) &&
+           is_real_share(e->callbacks.vectors->type, one->norms);
+}
+
 plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed) {
     double gross = sqrt(plu_epsilon(e->callbacks.vectors->type));
     bool left[PLU_BATCH], judged[PLU_BATCH] = {0};
@@ -164,6 +174,7 @@ plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, pl
     *failed = -1;
     for (int64_t j = it->b.cols - 1; j >= 0; j--) {
         const plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
+        if (is_beyond_reach(e, &one)) left[j] = false;
         if (!left[j]) *failed = j;
         if (left[j] && one.norms->error > tolerance) PLU_CHECK(relax_error(e, tolerance, repair, &one));
     }

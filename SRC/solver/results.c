@@ -18,12 +18,13 @@ typedef struct {
 static const result table[] = {
     {TEXT(device), "cpu or gpu"},
     {TEXT(device_reason), "why that device was taken, such as what is wrong with the GPU"},
+    {TEXT(factorization), "the one that ran: lu, cholesky or ldlt"},
     {TEXT(ordering), "the ordering used: a method's name, natural, given or triangular"},
     {TEXT(pivoting), "the strategy in use: plain, postponed, matched or searched"},
     {TEXT(precision), "of the factors: double, float or mixed"},
     {NUMBER(n), "the order of A"},
     {NUMBER(nnz), "entries of A, with a triangle mirrored and duplicates merged"},
-    {NUMBER(factor_nnz), "entries stored for L and U, padding included"},
+    {NUMBER(factor_nnz), "entries stored for L and U, or L and D, padding included"},
     {NUMBER(factor_bytes), "the memory that those entries take"},
     {NUMBER(flops), "real operations in one factorization"},
     {NUMBER(fronts), "supernodes"},
@@ -44,6 +45,7 @@ static const result table[] = {
     {NUMBER(gmres_steps), "in the last solve, over all columns"},
     {NUMBER(refactorizations), "factorizations added for accuracy since plu_factor was last called"},
     {NUMBER(analyses), "analyses in the handle's life"},
+    {NUMBER(orderings), "how often a graph was ordered in the handle's life"},
     {NUMBER(factorizations), "factorizations in the handle's life"},
     {NUMBER(analyze_seconds), "the last analysis; the next six are its parts"},
     {NUMBER(import_seconds), "checking, copying and scaling A"},
@@ -107,6 +109,7 @@ void plu_describe_plan(const plu_plan *plan, plu_type type, plu_results *results
 
 void plu_add_figures(const plu_analysis_figures *figures, plu_results *results) {
     if (figures->ordering) results->ordering = figures->ordering;
+    results->orderings += figures->orderings;
     results->delayed_pivots = figures->delayed_pivots;
     results->matching_seconds += figures->matching_seconds;
     results->ordering_seconds += figures->ordering_seconds;

@@ -7,11 +7,11 @@ typedef struct {
     double device_bytes, device_bytes_estimate, library_bytes, threads;
     double interchanged_pivots, replaced_pivots, lost_pivots, delayed_pivots, smallest_pivot, rank_deficiency;
     double backward_error, tolerance, refinement_steps, gmres_steps;
-    double analyses, factorizations, refactorizations;
+    double analyses, orderings, factorizations, refactorizations;
     double analyze_seconds, import_seconds, matching_seconds, ordering_seconds, symbolic_seconds, search_seconds;
     double schedule_seconds, factor_seconds, solve_seconds;
-    const char *device, *ordering, *pivoting, *precision; /* static; NULL reads as "none" */
-    const char *device_reason;                            /* set when it is read */
+    const char *device, *factorization, *ordering, *pivoting, *precision; /* static; NULL reads as "none" */
+    const char *device_reason;                                            /* set when it is read */
 } plu_results;
 
 plu_status plu_results_number(plu_context *context, const plu_results *results, const char *key, double *value);

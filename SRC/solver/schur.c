@@ -1,5 +1,5 @@
-/* schur.c: the Schur complement. The factorization leaves it in the roots' updates, but by pivots that were chosen for
- * A11 alone, and whose growth in the border no solve would notice. So it is compared with checked solves. */
+/* schur.c: the Schur complement. The factorization leaves it in the roots' contribution blocks, but by pivots that were
+ * chosen for A11 alone, and whose growth in the border no solve would notice. So it is compared with checked solves. */
 #include "solver/schur.h"
 #include "analyze/balance.h"
 #include "matrix/view.h"
@@ -24,7 +24,14 @@ static plu_status start_with_a22(const plu_border *border, const plu_dense *sum)
     return status;
 }
 
-static plu_status add_update(plu_local *l, int32_t root, const plu_scaled *scales, const plu_dense *sum) {
+static double complex contribution_at(const plu_pivot_rule *rule, const plu_dense *block, int64_t i, int64_t j) {
+    bool mirrored = rule->symmetric && i < j;
+    double complex value =
+        plu_value_at(block->values, block->type, mirrored ? j + i * block->rows : i + j * block->rows);
+    return mirrored && rule->hermitian ? conj(value) : value;
+}
+
+static plu_status add_contribution(plu_local *l, int32_t root, const plu_scaled *scales, const plu_dense *sum) {
     plu_common *common = l->engine.common;
     const plu_plan *plan = &l->analysis.plan;
     const int32_t *relative = plan->tree.relative + plan->tree.fronts[root].rows, *unknowns = l->border.unknowns;
@@ -38,7 +45,7 @@ static plu_status add_update(plu_local *l, int32_t root, const plu_scaled *scale
         for (int64_t j = 0; j < here.cols; j++)
             for (int64_t i = 0; i < here.rows; i++)
                 add_to(sum, relative[i], relative[j],
-                       plu_value_at(here.values, here.type, i + j * here.rows) /
+                       contribution_at(&l->rule, &here, i, j) /
                            (scales->row_scale[unknowns[relative[i]]] * scales->col_scale[unknowns[relative[j]]]));
     }
     plu_free(&common->context, here.values);
@@ -49,7 +56,8 @@ static plu_status assemble(plu_local *l, const plu_scaled *scales, const plu_den
     const plu_plan *plan = &l->analysis.plan;
     PLU_CHECK(start_with_a22(&l->border, sum));
     for (int32_t f = 0; f < plan->tree.front_count; f++)
-        if (plan->tree.fronts[f].parent < 0 && plan->tree.fronts[f].u > 0) PLU_CHECK(add_update(l, f, scales, sum));
+        if (plan->tree.fronts[f].parent < 0 && plan->tree.fronts[f].u > 0)
+            PLU_CHECK(add_contribution(l, f, scales, sum));
     return PLU_OK;
 }
 

@@ -12,13 +12,16 @@ const plu_option plu_solver_options[] = {
      "bytes of GPU memory, such as 6e9, beyond which factors are kept on the host. auto is what is free"},
     {"threads", PLU_OPTION_INTEGER, AT(threads), "auto", 1, 1024, "auto",
      "host threads, from 1 to 1024. auto is OpenMP's number when the handle was created"},
+    {"factorization", PLU_OPTION_WORD, AT(choices.analysis.factorization), "auto|lu|cholesky|ldlt", 0, 0, "auto",
+     "auto, lu, cholesky or ldlt. auto finds out whether A is symmetric, and definite. The last two refuse an A that "
+     "they do not suit"},
     {"ordering", PLU_OPTION_WORD, AT(choices.analysis.ordering), "auto|metis|dissection|natural", 0, 0, "auto",
      "auto, metis, dissection (PanelLU's parallel nested dissection) or natural"},
     {"matching", PLU_OPTION_WORD, AT(choices.analysis.matching), "auto|on|off", 0, 0, "auto",
      "auto, on or off: permute large entries onto the diagonal. auto does so where the diagonal proves weak"},
     {"pivoting", PLU_OPTION_WORD, AT(choices.analysis.pivoting), "auto|static|symmetric|search", 0, 0, "auto",
-     "auto searches for pivots on the host when all else fails, static never, search always. symmetric neither "
-     "matches nor interchanges rows, so that the pivots' signs give the inertia"},
+     "auto searches for pivots on the host when all else fails, static never, search always. symmetric permutes rows "
+     "only with their columns, so that the pivots' signs give the inertia"},
     {"pivot_threshold", PLU_OPTION_REAL, AT(pivot_threshold), NULL, 0, 1, "0.1",
      "from 0 to 1: a diagonal pivot is kept if it reaches this share of the largest candidate"},
     {"precision", PLU_OPTION_WORD, AT(choices.precision), "full|mixed", 0, 0, "full",
@@ -27,8 +30,7 @@ const plu_option plu_solver_options[] = {
      "on refuses a matrix whose pattern of nonzeros makes it singular, off factors it as any other singular one"},
     {"check", PLU_OPTION_WORD, AT(check), "on|report|off", 0, 0, "on",
      "on checks and repairs each solution, report checks it but does not factor again or, as a rule, refine, off "
-     "applies the "
-     "factors once"},
+     "applies the factors once"},
     {"tolerance", PLU_OPTION_REAL, AT(tolerance), "auto", 0, 1, "auto",
      "the backward error to reach, from 0 to 1. auto is 1e-14 in double and 5e-6 in float"},
     {"max_refinement_steps", PLU_OPTION_INTEGER, AT(max_refinement_steps), NULL, 0, 1000, "20",

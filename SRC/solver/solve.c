@@ -136,7 +136,7 @@ static plu_status name_deficiency(const request *q, int64_t failed) {
     double deficiency = s->common.results.rank_deficiency;
     int64_t column = 0;
     char rank[48] = "";
-    PLU_CHECK(s->engine->factors->column_at(s->engine, s->ladder.pivots.smallest_position, &column));
+    PLU_CHECK(plu_pivot_column(s, s->ladder.pivots.smallest_position, &column));
     if (deficiency > 0) (void)snprintf(rank, sizeof rank, "its rank deficiency is %.0f, and ", deficiency);
     plu_set_message(context,
                     "A is singular to working precision (%sits smallest scaled pivot, %.1e, is in column %" PRId64 ")",

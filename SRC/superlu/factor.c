@@ -108,13 +108,17 @@ static int read_orders(plu_slu_job *job) {
 int plu_slu_publish_orders(plu_slu_job *job, bool refactored) {
     plu_slu_factors *f = job->factors;
     double analyses = plu_slu_result(job, "analyses"), added = plu_slu_result(job, "refactorizations");
-    bool interchanged = plu_slu_result(job, "interchanged_pivots") > 0;
-    bool stale = analyses != f->plans[0] || added != (refactored ? 0 : f->plans[1]) ||
+    const char *kind = "";
+    (void)plu_get_text(f->solver, "factorization", &kind);
+    bool lu = strcmp(kind, "lu") == 0;
+    bool interchanged = plu_slu_result(job, "interchanged_pivots") > 0 || strcmp(kind, "ldlt") == 0;
+    bool stale = analyses != f->plans[0] || lu != f->lu || added != (refactored ? 0 : f->plans[1]) ||
                  (refactored && (interchanged || f->interchanged));
     if (!stale && !refactored) return 0;
     f->plans[0] = -1;
     if (stale) PLU_SLU_CHECK(read_orders(job));
     f->plans[0] = analyses, f->plans[1] = added, f->interchanged = interchanged;
+    f->lu = lu;
     if (!f->to_pivot_rows) memcpy(job->scale_perm->perm_r, f->perm_r, (size_t)job->n * sizeof *f->perm_r);
     if (!f->given_order) memcpy(job->scale_perm->perm_c, f->perm_c, (size_t)job->n * sizeof *f->perm_c);
     return 0;
@@ -158,7 +162,7 @@ static int judge(plu_slu_job *job, bool sound) {
         return plu_slu_fail(job, plu_slu_weakest_pivot(job), "A is singular: %.0f of its pivots are zero", lost);
     if (sound) return 0;
     return plu_slu_fail(job, final ? plu_slu_weakest_pivot(job) : 0,
-                        "a pivot is too small for symmetric elimination, so the pivots' signs may not be the inertia");
+                        "A is too near to singular to prove that the pivots' signs are the inertia");
 }
 
 int plu_slu_factor(plu_slu_job *job) {

@@ -34,6 +34,7 @@ typedef struct plu_slu_factors {
     int64_t given_length;
     int64_t null_vectors;              /* those that the solver projects by */
     int *perm_r, *perm_c;              /* the solver's own */
+    bool lu;                           /* a change of factorization brings a new plan */
     bool interchanged;                 /* perm_r holds interchanges, which new values may undo */
     double plans[2];                   /* the counts of analyses and of added factorizations that they go with */
     plu_slu_exchange *to_pivot_rows;   /* under MY_PERMR, applies Pr to a vector */

@@ -95,7 +95,7 @@ static void test_search(const char *name) {
     order_by_metis(&a.a, rows, order);
     int64_t matched = try_order(&a.a, rows, order, &before);
     PLU_REQUIRE(plan_matrix(&context, &a.a, rows, order, &plan) == PLU_OK);
-    PLU_REQUIRE(plu_pivot_search(&context, &a, &plan, 1e-15, &sequence) == PLU_OK && sequence.lost == 0);
+    PLU_REQUIRE(plu_pivot_search(&context, &a, &plan, false, 1e-15, &sequence) == PLU_OK && sequence.lost == 0);
     int64_t searched = try_order(&a.a, rows, order, &after);
     printf("%s: multipliers %.3g to %.3g, pivots %.3g to %.3g, entries %" PRId64 " to %" PRId64 "\n", name,
            before.largest_multiplier, after.largest_multiplier, before.smallest_pivot, after.smallest_pivot, matched,

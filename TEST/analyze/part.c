@@ -65,7 +65,7 @@ static plu_csr own_entries(const plu_csr *a, const plu_plan *whole, const plu_pa
 static plu_status cut_and_free(plu_context *counted, void *data) {
     const choice *c = data;
     plu_part part;
-    PLU_CHECK(plu_part_cut(counted, &c->whole.tree, c->roots, c->root_count, NULL, 0, &part));
+    PLU_CHECK(plu_part_cut(counted, &c->whole, c->roots, c->root_count, NULL, 0, &part));
     plu_part_free(counted, &part);
     return PLU_OK;
 }
@@ -74,12 +74,13 @@ static void check_cuts(uint64_t *seed, plu_csr a, const int32_t *order, int32_t 
     static choice c;
     plu_graph graph;
     PLU_REQUIRE(plu_graph_build(&context, &a, NULL, &graph) == PLU_OK);
-    PLU_REQUIRE(plu_plan_outline(&context, NULL, &graph, order, open, &c.whole) == PLU_OK && !c.whole.layout.target);
+    PLU_REQUIRE(plu_plan_outline(&context, &graph, &(plu_elimination){order, .open = open}, &c.whole) == PLU_OK &&
+                !c.whole.layout.target);
     for (int odds = 1; odds < 1000; odds *= 3) {
         plu_part part;
         choose(seed, odds, &c);
         int32_t last = a.rows - 1, extra_count = open > 0;
-        PLU_REQUIRE(plu_part_cut(&context, &c.whole.tree, c.roots, c.root_count, &last, extra_count, &part) == PLU_OK);
+        PLU_REQUIRE(plu_part_cut(&context, &c.whole, c.roots, c.root_count, &last, extra_count, &part) == PLU_OK);
         if (extra_count > 0) PLU_EXPECT(plu_part_position(&part, last) == part.plan.n - 1);
         check_fronts(&c, &part);
         plu_csr own = own_entries(&a, &c.whole, &part);

@@ -21,7 +21,7 @@ typedef struct {
 
 static plu_status search(plu_context *used, void *data) {
     const problem *p = data;
-    return plu_pivot_search(used, &p->a, &p->plan, TINY, &sequence);
+    return plu_pivot_search(used, &p->a, &p->plan, false, TINY, &sequence);
 }
 
 static void check_search(plu_csr a, const int32_t *first_order, int32_t nullity, bool refuse) {

@@ -74,7 +74,7 @@ static void check_layout(const plu_plan *plan) {
         check_rows(plan, front);
         position += front->s;
         rows += front->u;
-        end = plu_panels_end(at, front);
+        end = at->end;
         for (int64_t m = front->u; m < front->u + front->s; m++) flops += (double)(m + 2 * m * m);
     }
     PLU_EXPECT(position == plan->n - plan->open && rows == plan->tree.row_count && end == plan->layout.size &&

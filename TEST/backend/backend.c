@@ -126,7 +126,7 @@ static void check_written_factors(const run *r) {
     stored_factors stored = run_read(r);
     run twin = twin_of(r, r->space);
     must(&twin, run_load(&twin));
-    must(&twin, twin.backend->write(twin.state, stored.panels, stored.pivot_record));
+    must(&twin, twin.backend->write(twin.state, &MODEL_RULE, stored.panels, stored.pivot_record));
     stored_free(&stored);
     PLU_EXPECT_THAT(same_solutions(r, &twin, 1), "%s: written factors solve differently", r->name);
     if (r->m->plan.open == 0) check_solve(&twin, PLU_TRANSPOSE, 2);

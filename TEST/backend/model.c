@@ -49,6 +49,7 @@ static void lay_out(plu_plan *plan) {
         at->ld = at->below + at->upper_ld;
         at->lower = plu_round_up(plan->layout.size, alignment);
         at->upper = at->lower + at->ld * front->s;
+        at->end = at->upper + (int64_t)at->upper_ld * front->s;
         for (int32_t c = 0; c < f; c++)
             if (plan->tree.fronts[c].parent == f) {
                 plan->tree.children[listed++] = c;
@@ -56,7 +57,7 @@ static void lay_out(plu_plan *plan) {
             }
         plan->n += front->s;
         plan->tree.row_count += front->u;
-        plan->layout.size = plu_panels_end(at, front);
+        plan->layout.size = at->end;
         for (int32_t m = front->u; m < front->u + front->s; m++) plan->layout.flops += m * (2.0 * m + 1);
     }
     plan->n += plan->open;

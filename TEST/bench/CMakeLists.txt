@@ -1,5 +1,5 @@
 if(PANELLU_HAVE_CUDA)
-    add_executable(bench_gpu_profile gpu_profile.c)
+    add_executable(bench_gpu_profile gpu_profile.c peers/csr_file.c)
     target_link_libraries(bench_gpu_profile PRIVATE panellu_testing)
 endif()
 add_executable(bench_ordering ordering.c)

@@ -1,11 +1,14 @@
-/* gpu_profile.c: times the GPU back end alone on a matrix of the gallery, under one tuning after another.
+/* gpu_profile.c: times the GPU back end alone under one tuning after another.
  * usage: bench_gpu_profile NAME [TUNING]...
+ * NAME is of the gallery, or a file of systems.py, which gets an L D L^* if it is symmetric.
  * A TUNING is a list such as teams=2,block_pivots=256 of the integers in gpu/tuning.h. It may hold `steps=1`, to time
  * each kind of step with nothing beside it, and `stages=1`, to time each stage. */
 #include "analyze/ordering.h"
 #include "gpu/gpu.h"
 #include "gpu/state.h"
 #include "matrix/gallery.h"
+#include "matrix/symmetry.h"
+#include "peers/csr_file.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,12 +16,12 @@
 #include <string.h>
 
 enum { COLUMNS = 32 };
-static const plu_pivot_rule RULE = {0.1, 1e-16, 1e-8, 1e-16};
 
 typedef struct {
     plu_context context;
     plu_space space;
     plu_plan plan;
+    plu_pivot_rule rule;
     plu_scaled a;
     plu_block b, x;
     const plu_backend *backend;
@@ -47,7 +50,8 @@ static void plan_matrix(profile *p, const plu_csr *a) {
     double built = now(p);
     must(p, plu_order_auto(&p->context, &graph, NULL, order, &method));
     double ordered = now(p);
-    must(p, plu_plan_build(&p->context, a, NULL, &graph, order, &p->plan));
+    must(p,
+         plu_plan_build(&p->context, a, &graph, &(plu_elimination){order, .symmetric = p->rule.symmetric}, &p->plan));
     printf("graph %.1f %s %.1f plan %.1f ms; %d fronts, %.3g rows, %.3g entries, %.3g flops\n", built - start, method,
            ordered - built, now(p) - ordered, p->plan.tree.front_count, (double)p->plan.tree.row_count,
            (double)p->plan.layout.size, p->plan.layout.flops);
@@ -71,7 +75,9 @@ static void upload_system(profile *p, const plu_csr *a) {
     must(p, plu_space_new(space, &p->x.values, COLUMNS, column));
     for (size_t j = 0; j < COLUMNS; j++)
         must(p, plu_space_copy(space, (char *)p->b.values + j * column, PLU_DEVICE, p->a.a.values, PLU_DEVICE, column));
-    must(p, plu_gpu_kernels(a->type)->equilibrate(space, &p->a, NULL, true, &faults));
+    const plu_kernels *kernels = plu_gpu_kernels(a->type);
+    must(p, p->rule.symmetric ? plu_scale_symmetrically(space, kernels, &p->a, NULL, &faults)
+                              : kernels->equilibrate(space, &p->a, NULL, true, &faults));
 }
 
 static void apply_tuning(profile *p, const char *text) {
@@ -89,6 +95,9 @@ static void apply_tuning(profile *p, const char *text) {
                   {"teams=", &t->teams},
                   {"gemm_pivots=", &t->gemm_pivots},
                   {"gemm_rows=", &t->gemm_rows},
+                  {"symmetric_block=", &t->symmetric_block},
+                  {"tall_pivots=", &t->tall_pivots},
+                  {"tall_tiles=", &t->tall_tiles},
                   {"leaf_rows=", &t->leaf_rows},
                   {"inverse_pivots=", &t->inverse_pivots},
                   {"update_percent=", &percent},
@@ -108,7 +117,7 @@ static double time_factor(profile *p, int runs) {
     plu_pivot_summary summary;
     for (int k = 0; k < runs; k++) {
         double start = now(p);
-        must(p, p->backend->factor(p->g, &p->a, &RULE, &summary));
+        must(p, p->backend->factor(p->g, &p->a, &p->rule, &summary));
         best = fmin(best, now(p) - start);
     }
     return best;
@@ -179,7 +188,7 @@ static void describe_stage(const profile *p, int32_t t, double time) {
     int32_t s = 0, u = 0;
     for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
         const plu_front *f = &p->plan.tree.fronts[stages->fronts[k]];
-        flops += plu_front_flops(f->s, f->u);
+        flops += plu_front_flops(p->plan.layout.symmetric, f->s, f->u);
         contributions += (double)f->u * f->u;
         s = PLU_MAX(s, f->s), u = PLU_MAX(u, f->u);
     }
@@ -222,13 +231,30 @@ static void run_tuning(profile *p, const char *text) {
     p->backend->close(p->g);
 }
 
+static void read_system(profile *p, const char *path, plu_csr *a) {
+    const csr_matrix m = csr_read(path);
+    *a = (plu_csr){.rows = m.n,
+                   .cols = m.n,
+                   .nnz = m.nnz,
+                   .col = m.col,
+                   .values = m.values,
+                   .type = m.is_complex ? PLU_COMPLEX_DOUBLE : PLU_DOUBLE};
+    must(p, PLU_NEW(&p->context, &a->start, (int64_t)m.n + 1));
+    for (int i = 0; i <= m.n; i++) a->start[i] = m.start[i];
+    p->rule.symmetric = m.kind != CSR_GENERAL;
+    p->rule.hermitian = p->rule.symmetric && !m.is_complex;
+}
+
 int main(int argc, char **argv) {
-    static profile p;
+    static profile p = {.rule = {0.1, 1e-16, 1e-8, 1e-16}};
     plu_csr a = {0};
     if (argc < 2) return (void)fputs("usage: bench_gpu_profile NAME [TUNING]...\n", stderr), 2;
     plu_context_init(&p.context, NULL);
     must(&p, plu_gpu_open(&p.context, &p.space));
-    must(&p, plu_gallery(&p.context, argv[1], &a));
+    if (strstr(argv[1], ".csr"))
+        read_system(&p, argv[1], &a);
+    else
+        must(&p, plu_gallery(&p.context, argv[1], &a));
     printf("== %s: ", argv[1]);
     plan_matrix(&p, &a);
     upload_system(&p, &a);

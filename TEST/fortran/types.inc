@@ -130,7 +130,7 @@ contains
   ! A ring whose rows and columns all sum to zero.
   subroutine test_null_space()
     SCALAR :: ones(n, 1), basis(n, 1)
-    integer(int64) :: deficiency
+    integer(int64) :: deficiency, positive, negative, zero
     ones = 1
     a = 0
     do i = 1, n
@@ -149,4 +149,13 @@ contains
     call refused(s, plu_set_null_space(s, ones, left=b), 'left null space')
     call ok(s, plu_set_null_space(s))
     call expect(plu_solve(s, b, x) == PLU_SINGULAR, 'the null space is taken back')
+    call expect(plu_inertia(s, positive, negative, zero) == PLU_ERR_ARG, 'no inertia without symmetry')
+    a = a + transpose(a)
+    do i = 1, n
+      a(i, i) = 1
+    end do
+    call list_entries()
+    call ok(s, plu_factor(s, n, starts, col, values))
+    call ok(s, plu_inertia(s, positive, negative, zero))
+    call expect(positive == 4 .and. negative == 1 .and. zero == 0, 'the inertia of 1 - 2 cos(2 pi k/5)')
   end subroutine

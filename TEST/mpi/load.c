@@ -16,7 +16,7 @@ void plan_gallery(plu_context *context, const char *name, plu_plan *plan) {
     plu_csr_free(&host, &a);
     PLU_REQUIRE(PLU_NEW(context, &order, graph.n) == PLU_OK);
     PLU_REQUIRE(plu_order_auto(context, &graph, NULL, order, &method) == PLU_OK);
-    PLU_REQUIRE(plu_plan_outline(context, NULL, &graph, order, 0, plan) == PLU_OK);
+    PLU_REQUIRE(plu_plan_outline(context, &graph, &(plu_elimination){order}, plan) == PLU_OK);
     plu_graph_free(context, &graph);
     plu_free(context, order);
 }
@@ -56,7 +56,7 @@ load predict_load(plu_context *context, const plu_plan *whole, const plu_mapping
     plu_share share;
     void *state = NULL;
     load l = {0};
-    PLU_REQUIRE(plu_share_build(context, &whole->tree, mapping, rank, &share) == PLU_OK);
+    PLU_REQUIRE(plu_share_build(context, whole, mapping, rank, &share) == PLU_OK);
     const plu_plan *part = &share.part.plan;
     PLU_REQUIRE(backend->open(&host, part, &state) == PLU_OK);
     l.bytes = (double)(backend->bytes(state) + plu_dist_bytes(&share, PLU_DOUBLE, plu_most_needed(&share, PLU_HOST)));

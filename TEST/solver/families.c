@@ -59,7 +59,7 @@ static void fill_dependent(int n, double density, uint64_t *seed, square a) {
 }
 
 static void fill_low_rank(int n, double density, uint64_t *seed, square a) {
-    bool symmetric = chance(seed, 0.5);
+    bool symmetric = chance(seed, 0.5), indefinite = n % 2;
     for (int rank = 1 + below(seed, n - 1); rank > 0; rank--) {
         int u[MOST_ORDER], v[MOST_ORDER];
         for (int i = 0; i < n; i++) {
@@ -67,7 +67,7 @@ static void fill_low_rank(int n, double density, uint64_t *seed, square a) {
             v[i] = symmetric ? u[i] : chance(seed, sqrt(density / 2)) ? whole(seed) : 0;
         }
         for (int i = 0; i < n; i++)
-            for (int j = 0; j < n; j++) a[i][j] += u[i] * v[j];
+            for (int j = 0; j < n; j++) a[i][j] += (indefinite && rank % 2 ? -1 : 1) * u[i] * v[j];
     }
 }
 

@@ -47,7 +47,7 @@ static matrix cycle(int32_t n, int32_t shift) {
 
 static void test_changing_values(void) {
     static const char *const strategies[] = {"plain", "matched", "matched"};
-    plu_solver *s = solver_new("ordering=natural");
+    plu_solver *s = solver_new("factorization=lu ordering=natural");
     for (int32_t shift = 0; shift < 3; shift++) {
         matrix a = cycle(150, shift);
         expect_solved(s, &a, PLU_OK);

@@ -155,6 +155,8 @@ static void check_factors(trial *t) {
     const int64_t *l_start = f->l.col, *l_row = f->l.row, *u_start = f->u.row, *u_col = f->u.col;
     double complex *a = matrix_dense(&t->a), *product = test_array(n * n, sizeof *product);
     double *size = test_array(n * n, sizeof *size), *shares = test_array(n * n, sizeof *shares);
+    /* The picture is the plan's, and a symmetric interchange moves a column too. */
+    bool columns_moved = !result_is(t->s, "factorization", "lu") && result(t->s, "interchanged_pivots") > 0;
     bool sound = l_start[n] == f->l.nnz && u_start[n] == f->u.nnz && plu_get_density(t->s, (int)n, shares) == PLU_OK;
     for (int64_t k = 0; k < n; k++) {
         sound = sound && l_row[l_start[k]] == k && plu_value_at(f->l.values, t->a.type, l_start[k]) == 1 &&
@@ -165,7 +167,7 @@ static void check_factors(trial *t) {
                 product[l_row[p] + n * u_col[q]] += term, size[l_row[p] + n * u_col[q]] += cabs(term);
                 sound = sound && (p == l_start[k] || l_row[p] > l_row[p - 1]) &&
                         (q == u_start[k] || u_col[q] > u_col[q - 1]);
-                sound = sound && shares[k * n + u_col[q]] == 1;
+                sound = sound && (columns_moved || shares[k * n + u_col[q]] == 1);
             }
     }
     for (int64_t k = 0; k < n * n; k++) {

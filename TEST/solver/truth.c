@@ -23,9 +23,17 @@ typedef struct {
     PLU_EXPECT_THAT(condition, "trial %d (family %d, n = %d, type %d, %s): not %s; %s", (t)->number, (t)->kind,        \
                     (t)->n, (t)->type, (t)->scaled ? "scaled" : "as it is", #condition, plu_message((t)->s))
 
-static void open_trial(trial *t, bool scaled) {
+/* A symmetric matrix has one more round, with scales that keep it so. */
+static int rounds_of(const trial *t) {
+    for (int k = 0; k < t->n * t->n; k++)
+        if (t->a[k / t->n][k % t->n] != t->a[k % t->n][k / t->n]) return 2;
+    return 3;
+}
+
+static void open_trial(trial *t, int scaled) {
     double twos = !scaled ? 0 : plu_is_single(t->type) ? 12 : (double[]){10, 50, 150}[plu_test_below(&t->seed, 3)];
     for (int k = 0; k < 2 * t->n; k++) t->scales[k % 2][k / 2] = exp2(round(twos * plu_test_uniform(&t->seed)));
+    if (scaled == 2) memcpy(t->scales[1], t->scales[0], sizeof t->scales[0]);
     t->scaled = scaled, t->given = matrix_new(t->n, t->type);
     for (int k = 0; k < t->n * t->n; k++) {
         int i = k / t->n, j = k % t->n;
@@ -152,7 +160,7 @@ static bool run_regular(trial *t) {
     bool sparse = plu_test_below(&t->seed, 2);
     for (int i = 0; i < t->n; i++) t->b[i] = sparse ? 0 : (float complex)random_scalar(t->type, &t->seed);
     t->b[plu_test_below(&t->seed, t->n)] = 1;
-    for (int scaled = 0; scaled < 2; scaled++) {
+    for (int scaled = 0; scaled < rounds_of(t); scaled++) {
         open_trial(t, scaled);
         EXPECT_IN(t, team_factor(t->s, &t->given) == PLU_OK);
         check_solution(t);
@@ -227,7 +235,7 @@ static void check_factors(trial *t) {
 
 static void run_singular(trial *t) {
     int rank = square_rank(t->n, t->n, t->a);
-    for (int scaled = 0; scaled < 2; scaled++) {
+    for (int scaled = 0; scaled < rounds_of(t); scaled++) {
         open_trial(t, scaled);
         solver_set(t->s, "structural_check=off");
         EXPECT_IN(t, team_factor(t->s, &t->given) == PLU_OK);

@@ -165,7 +165,7 @@ static void test_report_beside_huge_unknown(void) {
     matrix_add(&a, 6, 6, 1);
     plu_dense b = vectors_random(a.n, 1, a.type, &seed), x = vectors_new(a.n, 1, a.type);
     vectors_put(&b, 6, 0, 1e30);
-    plu_solver *s = team_solver("ordering=natural pivoting=symmetric check=report");
+    plu_solver *s = team_solver("factorization=lu ordering=natural pivoting=symmetric check=report");
     EXPECT_OK(s, team_factor(s, &a));
     EXPECT_FAILURE(s, team_solve(s, PLU_NO_TRANSPOSE, &b, &x), PLU_INACCURATE, "check=on");
     plu_destroy(s);
@@ -225,7 +225,9 @@ static void test_null_space_calls(plu_type type) {
     plu_dense wide = vectors_new(a.n, 4, type);
     plu_solver *s = team_solver("");
     EXPECT_STATUS(s, team_factor(s, &a), PLU_SINGULAR);
-    EXPECT_FAILURE(s, plu_rank_deficiency(s, &deficiency), PLU_SINGULAR, "structural_check=off");
+    EXPECT_OK(s, plu_rank_deficiency(s, &deficiency));
+    expect_null_space(s, &a, PLU_NO_TRANSPOSE, 3);
+    PLU_EXPECT(deficiency == 3 && team_factor(s, &a) == PLU_SINGULAR);
     solver_set(s, "structural_check=off");
     EXPECT_OK(s, team_factor(s, &a));
     EXPECT_OK(s, plu_rank_deficiency(s, &deficiency));

@@ -1,0 +1,38 @@
+/* symmetry.h: the symmetric scaling of a matrix, and what it means to be symmetric to rounding. Shared by C and CUDA
+ * code.
+ *
+ * Ruiz's iteration divides each row and its column by the square root of the row's largest entry. After one step no
+ * entry reaches 1, and each further one halves the logarithm of the rows' distance from it. */
+#pragma once
+#include "base/anywhere.h"
+#include "base/type.h"
+#include "matrix/kernels.h"
+
+#include <math.h>
+
+/* Enough to cross the whole range of a double. A matrix that is not symmetric may never settle. */
+enum { PLU_SCALING_STEPS = 14 };
+
+/* The next scale of a row whose largest plu_abs1, under the columns' scales alone, is positive. It stays as it is once
+ * the scaled entry is in [1/4, 1). */
+PLU_ANYWHERE static inline double plu_symmetric_scale(double scale, double largest) {
+    int own = ilogb(scale), exponent = own + ilogb(fmin(largest, DBL_MAX)) + 1;
+    own -= exponent > 0 ? (exponent + 1) / 2 : exponent / 2;
+    return ldexp(1.0, own < -PLU_WIDEST_SCALE ? -PLU_WIDEST_SCALE : own > PLU_WIDEST_SCALE ? PLU_WIDEST_SCALE : own);
+}
+
+/* Scaled entries that differ by no more than this are equal but for the order in which assembly summed their terms. */
+PLU_ANYWHERE static inline double plu_symmetry_tolerance(bool single) {
+    return single ? 8 * (double)FLT_EPSILON : 32 * DBL_EPSILON;
+}
+
+/* Where row i has column j, or -1. */
+PLU_ANYWHERE static inline int64_t plu_find_entry(const plu_csr *a, int32_t i, int32_t j) {
+    int64_t low = a->start[i], count = a->start[i + 1] - low;
+    for (; count > 1; count -= count / 2) low += a->col[low + count / 2] <= j ? count / 2 : 0;
+    return count > 0 && a->col[low] == j ? low : -1;
+}
+
+/* Gives a square A equal scales for its rows and columns, from `start` or, if that is NULL, from ones. */
+plu_status plu_scale_symmetrically(plu_space *space, const plu_kernels *kernels, const plu_scaled *a,
+                                   const double *start, plu_value_faults *faults);
