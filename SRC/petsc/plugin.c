@@ -82,6 +82,7 @@ static void fill_table(MatOps ops) {
     ops->solvetranspose = plu_petsc_solve_transpose;
     ops->matsolve = plu_petsc_solve_many;
     ops->matsolvetranspose = plu_petsc_solve_many_transpose;
+    ops->getinertia = plu_petsc_get_inertia;
     ops->getinfo = plu_petsc_get_info;
     ops->view = plu_petsc_view;
     ops->destroy = destroy;

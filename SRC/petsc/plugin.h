@@ -47,6 +47,7 @@ PetscErrorCode plu_petsc_watch_preonly(void);
 PetscErrorCode plu_petsc_with_rows(Mat a, Mat *result);
 PetscErrorCode plu_petsc_factor_rows(plu_solver *solver, Mat a, plu_status *status);
 PetscErrorCode plu_petsc_factor(Mat factor, Mat a, const MatFactorInfo *info);
+PetscErrorCode plu_petsc_get_inertia(Mat factor, PetscInt *negative, PetscInt *zero, PetscInt *positive);
 /* Keeps a status and its message for -ksp_view, and shows them to -info. */
 PetscErrorCode plu_petsc_note(Mat factor, plu_status status, const char *message);
 /* Raises the failure last noted, if the caller wants errors. */

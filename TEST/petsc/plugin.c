@@ -379,6 +379,40 @@ static void test_schur_complement(void) {
     close_problem(&p);
 }
 
+/* Spectrum slicing. Without wind the eigenvalues are the reaction plus two of the 4 sin^2(pi k / 2 SIDE). */
+static void test_inertia(MatType type) {
+    static const PetscReal shifts[] = {-1, 0.3, 0, 3.9, 2, 9};
+    problem p = open_problem(MATAIJ, 0, 1);
+    PetscInt counts[3];
+    DO(PCSetType(pc_of(&p), PCCHOLESKY));
+    DO(PCFactorSetMatSolverType(pc_of(&p), "panellu"));
+    for (size_t k = 0; k < sizeof shifts / sizeof *shifts; k++) {
+        PetscInt expected[3] = {0};
+        Mat a = NULL;
+        for (int i = 0; i < N; i++) {
+            const int along = i % SIDE, across = i / SIDE;
+            const double eigenvalue = 4 - 2 * cos(M_PI * along / SIDE) - 2 * cos(M_PI * across / SIDE) - shifts[k];
+            expected[1 + (eigenvalue > 1e-10) - (eigenvalue < -1e-10)]++;
+        }
+        fill(p.a, 0, -shifts[k]);
+        DO(MatSetOption(p.a, MAT_SYMMETRIC, PETSC_TRUE));
+        DO(MatConvert(p.a, type, MAT_INITIAL_MATRIX, &a));
+        DO(KSPSetOperators(p.ksp, a, a));
+        DO(KSPSetUp(p.ksp));
+        DO(MatGetInertia(factor_of(&p), &counts[0], &counts[1], &counts[2]));
+        EXPECT(memcmp(counts, expected, sizeof counts) == 0);
+        DO(MatDestroy(&a));
+    }
+    close_problem(&p);
+    p = open_problem(MATAIJ, 2, 1);
+    DO(KSPSetUp(p.ksp));
+    DO(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
+    EXPECT(MatGetInertia(factor_of(&p), counts, NULL, NULL) == PETSC_ERR_LIB);
+    DO(PetscPopErrorHandler());
+    EXPECT(solves(&p));
+    close_problem(&p);
+}
+
 /* Each block's solver is on one rank, and the ranks are not bound to cores. */
 static void test_blocks_share_cores(void) {
     problem p = open_problem(MATAIJ, 2, 1);
@@ -420,6 +454,8 @@ int main(int argc, char **argv) {
     test_converted(MATAIJ, MATAIJ, PCCHOLESKY, 1);
     test_converted(MATBAIJ, MATSBAIJ, PCCHOLESKY, 1);
     test_converted(MATAIJ, MATSBAIJ, PCCHOLESKY, -1.3);
+    test_inertia(MATAIJ);
+    test_inertia(MATSBAIJ);
     test_nested_saddle_point();
     test_schur_complement();
     test_blocks_share_cores();
