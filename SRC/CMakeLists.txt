@@ -8,5 +8,6 @@ plu_core_library(${headers})
 
 add_subdirectory(cli)
 add_subdirectory(eigen)
+add_subdirectory(ipopt)
 add_subdirectory(petsc)
 add_subdirectory(superlu)
