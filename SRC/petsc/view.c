@@ -2,6 +2,7 @@
 #include "plugin.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 PetscErrorCode plu_petsc_note(Mat factor, plu_status status, const char *message) {
@@ -18,8 +19,10 @@ PetscErrorCode plu_petsc_raise(Mat factor) {
     PetscErrorCode code = p->status == PLU_SINGULAR     ? PETSC_ERR_MAT_LU_ZRPVT
                           : p->status == PLU_INACCURATE ? PETSC_ERR_NOT_CONVERGED
                                                         : PETSC_ERR_LIB;
+    const bool of_solve = p->status == PLU_SINGULAR && factor->factorerrortype == MAT_FACTOR_NOERROR;
     PetscFunctionBegin;
-    PetscCheck(!p->raises, PetscObjectComm((PetscObject)factor), code, "PanelLU: %s", p->message);
+    PetscCheck(!p->raises, PetscObjectComm((PetscObject)factor), code, "PanelLU: %s%s", p->message,
+               of_solve ? ". Call MatSetNullSpace, or pass -pc_factor_shift_type nonzero" : "");
     PetscFunctionReturn(0);
 }
 
