@@ -4,7 +4,9 @@
 
 #include <float.h>
 
+/* The variable is for libraries such as hypre, which keep the defaults and give their users no way to change them. */
 void set_default_options_dist(superlu_dist_options_t *options) {
+    const char *replace = getenv("PANELLU_REPLACE_TINY_PIVOT");
     *options = (superlu_dist_options_t){.Fact = DOFACT,
                                         .Equil = YES,
                                         .DiagInv = YES,
@@ -12,6 +14,7 @@ void set_default_options_dist(superlu_dist_options_t *options) {
                                         .Trans = NOTRANS,
                                         .IterRefine = SLU_DOUBLE,
                                         .RowPerm = LargeDiag_MC64,
+                                        .ReplaceTinyPivot = replace && strcmp(replace, "1") == 0 ? YES : NO,
                                         .ILU_level = SLU_EMPTY,
                                         .PrintStat = YES,
                                         .num_lookaheads = 10,

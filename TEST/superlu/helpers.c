@@ -1,6 +1,8 @@
 /* helpers.c: products, norms, readers, and the drivers that take a whole matrix. */
 #include "system.h"
 
+#include <unistd.h>
+
 static void products(test_system *s) {
     int first = (int)s->rows->fst_row, count = (int)s->rows->m_loc;
     element x[N], y[N];
@@ -85,6 +87,21 @@ static void whole_matrices(test_system *s) {
     for (int k = 0; k < 4; k++) Destroy_CompCol_Matrix_dist(&all[k]);
 }
 
+static void printing(void) {
+    char text[128] = "";
+    SuperMatrix a;
+    FILE *file = tmpfile();
+    const int output = dup(STDOUT_FILENO);
+    SLU_NAME(Create_CompRowLoc_Matrix_dist)
+    (&a, 3, 3, 1, 1, 2, (element *)(scalar[]){4}, (int_t[]){1}, (int_t[]){0, 1}, SLU_NR_loc, SLU_DTYPE, SLU_GE);
+    PLU_REQUIRE(file && fflush(stdout) == 0 && dup2(fileno(file), STDOUT_FILENO) >= 0);
+    PLU_EXPECT(SLU_NAME(Print_CompRowLoc_Matrix_dist)(&a) == 0);
+    PLU_REQUIRE(fflush(stdout) == 0 && dup2(output, STDOUT_FILENO) >= 0 && close(output) == 0);
+    PLU_EXPECT(pread(fileno(file), text, sizeof text - 1, 0) > 0 && strstr(text, "1 entries\n2 1 4"));
+    (void)fclose(file);
+    Destroy_SuperMatrix_Store_dist(&a);
+}
+
 /* The 2 x 3 matrix [1 0 2; 0 0 3]. */
 static void conversions(void) {
     scalar by_rows[] = {2, 1, 3};
@@ -116,6 +133,7 @@ void test_helpers(gridinfo_t *grid) {
     open_system(&s, grid);
     products(&s);
     conversions();
+    printing();
     memory_in_use(&s);
     whole_matrices(&s);
     close_system(&s);

@@ -162,7 +162,13 @@ static void projected(test_system *s) {
     s->options.ReplaceTinyPivot = NO;
     for (int i = 0; i < LD; i++) scalars(s->b)[i] = 1;
     PLU_EXPECT(fails(s, 1) > 0);
-    s->options.ReplaceTinyPivot = YES;
+    superlu_dist_options_t defaults;
+    PLU_REQUIRE(setenv("PANELLU_REPLACE_TINY_PIVOT", "1", 1) == 0);
+    set_default_options_dist(&defaults);
+    s->options.ReplaceTinyPivot = defaults.ReplaceTinyPivot;
+    PLU_REQUIRE(unsetenv("PANELLU_REPLACE_TINY_PIVOT") == 0);
+    set_default_options_dist(&defaults);
+    PLU_EXPECT(defaults.ReplaceTinyPivot == NO);
     solve_off_range(s, 1);
     s->options.Fact = SamePattern;
     fill(s, 1);
