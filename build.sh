@@ -42,6 +42,7 @@ packages=(gcc:gcc g++:g++ make:make cmake:cmake libc6-dev libmetis-dev zlib1g-de
 if wants MPI; then packages+=(mpicc:libopenmpi-dev mpiexec:openmpi-bin libopenblas-dev); fi
 if wants FORTRAN; then packages+=(gfortran:gfortran); fi
 if [[ $action == test ]]; then packages+=(pkg-config:pkg-config libopenblas-dev libeigen3-dev); fi
+if wants PYTHON && [[ $action == test ]]; then packages+=(python3-dev); fi
 cmake/install-packages "${packages[@]}" || echo "Trying to build with what is here." >&2
 
 # nproc would otherwise answer with OpenMP's limits.
@@ -64,5 +65,6 @@ demo)
 test)
     # Tests that run side by side must not spin on each other's cores.
     OMP_WAIT_POLICY=passive ctest --test-dir build --parallel $((jobs < 4 ? jobs : 4)) --output-on-failure --no-tests=error
+    if wants PYTHON; then TEST/python/run build; fi
     ;;
 esac

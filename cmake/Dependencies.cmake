@@ -26,6 +26,9 @@ set(PANELLU_SYSTEM_LIBRARIES ${metis_libraries} ${ZLIB_LIBRARIES} ${OpenMP_C_LIB
 # Archives, and what VTK's XML format is made of: XML, base64, and two more compressors. Each defines PLU_HAVE_NAME.
 set(names ARCHIVE EXPAT NETTLE LZ4 LZMA)
 set(headers archive.h expat.h nettle/base64.h lz4.h lzma.h)
+if(SKBUILD) # auditwheel takes Expat for granted, but slim images lack it
+    find_library(PANELLU_EXPAT libexpat.a)
+endif()
 foreach(name header IN ZIP_LISTS names headers)
     string(TOLOWER ${name} library)
     find_library(PANELLU_${name} ${library})

@@ -1,4 +1,4 @@
-# Looks for MPI, a Fortran compiler and PETSc, and sets PANELLU_HAVE_MPI, PANELLU_HAVE_FORTRAN and PANELLU_HAVE_PETSC.
+# Looks for MPI, a Fortran compiler, PETSc and Python, and sets PANELLU_HAVE_MPI, _FORTRAN, _PETSC and _PYTHON.
 
 # A part that is missing is an error where its option is ON, and a remark where it is AUTO.
 function(plu_decide part found need)
@@ -69,3 +69,11 @@ if(petsc_found AND PANELLU_PETSC STREQUAL "AUTO")
     plu_check_petsc()
 endif()
 plu_decide(PETSC petsc_found "MPI and PETSc (on Debian: libpetsc-real-dev and pkg-config)")
+
+# A parent project is left to find its own Python.
+set(python_found OFF)
+if(PANELLU_PYTHON AND PROJECT_IS_TOP_LEVEL AND NOT PANELLU_STATIC)
+    find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+    set(python_found ${Python_FOUND})
+endif()
+plu_decide(PYTHON python_found "Python 3.10 (on Debian: python3-dev), shared libraries and a top-level project")

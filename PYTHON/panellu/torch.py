@@ -1,0 +1,133 @@
+"""A sparse solve for PyTorch that is differentiable in the values of A and in b, on the CPU or the GPU.
+
+A batch is factored as one block-diagonal matrix, so its members run side by side, and may differ in their patterns.
+"""
+
+import math
+import weakref
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ._factors import Factors
+from ._library import TRIPLETS
+from ._matrix import Matrix
+from ._places import place_of
+
+__all__ = ["Solver", "solve"]
+
+
+class _Factored:
+    """Factors with their pattern. While it lives, as it does in an autograd graph, nothing else takes them."""
+
+    def __init__(self, factors: Factors, row: Tensor, col: Tensor) -> None:
+        self.factors, self.row, self.col = factors, row, col
+
+
+class _Solve(torch.autograd.Function):
+    """x = A^-1 b or A^-H b. The gradient is a solve of the other kind, so it can be differentiated again."""
+
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, b: Tensor, a: _Factored, adjoint: bool) -> Tensor:
+        x = a.factors.solve(b, "H" if adjoint else "N").detach()
+        ctx.save_for_backward(values, x)
+        ctx.a, ctx.adjoint = a, adjoint
+        return x
+
+    @staticmethod
+    def backward(ctx: Any, by_x: Tensor) -> tuple[Tensor | None, Tensor, None, None]:
+        (values, x), a = ctx.saved_tensors, ctx.a
+        by_b = _Solve.apply(values, by_x, a, not ctx.adjoint)
+        left, right = (x, by_b) if ctx.adjoint else (by_b, x)
+        by_values = -(left[a.row] * right[a.col].conj()).sum(-1) if ctx.needs_input_grad[0] else None
+        return by_values, by_b, None, None
+
+
+def _triplets(a: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Rows, columns and values of the block-diagonal matrix that has the members of `a`, in the order of its values."""
+    if not isinstance(a, Tensor) or a.layout == torch.strided or a.dense_dim() > 0:
+        raise TypeError("A has to be a sparse tensor of scalars, in the layout COO, CSR or CSC")
+    if a.dim() < 2 or a.shape[-1] != a.shape[-2]:
+        raise ValueError(f"can only factor square matrices, and A has the shape {tuple(a.shape)}")
+    n = a.shape[-1]
+    if a.layout == torch.sparse_coo:
+        a = a.coalesce()
+        *batch, row, col = a.indices()
+        member = torch.zeros_like(row)
+        for index, size in zip(batch, a.shape, strict=False):
+            member = member * size + index
+        return row + n * member, col + n * member, a.values()
+    by_rows = a.layout == torch.sparse_csr
+    starts, indices = (a.crow_indices(), a.col_indices()) if by_rows else (a.ccol_indices(), a.row_indices())
+    major = torch.repeat_interleave(starts.diff().flatten().long(), output_size=indices.numel())
+    minor = indices.flatten() + (major - major % max(n, 1))
+    return (major, minor, a.values().flatten()) if by_rows else (minor, major, a.values().flatten())
+
+
+def _solve_columns(values: Tensor, b: Tensor, a: _Factored, shape: tuple[int, ...]) -> Tensor:
+    """b is as `torch.linalg.solve` takes it for an A of that shape. Its further leading dimensions become columns."""
+    is_vector = b.dim() == 1 or b.shape == shape[:-1]
+    columns = b.unsqueeze(-1) if is_vector else b
+    extra = max(columns.dim() - len(shape), 0)
+    lead, own = columns.shape[:extra], columns.shape[extra:-1]
+    fits = zip(reversed(own[:-1]), reversed(shape[:-2]), strict=False)
+    if own[-1:] != shape[-1:] or any(size not in (1, wanted) for size, wanted in fits):
+        raise ValueError(f"b is of incompatible size: it has the shape {tuple(b.shape)}, and A has {shape}")
+    first, last = tuple(range(extra)), tuple(range(-extra, 0))
+    columns = columns.expand(*lead, *shape[:-1], columns.shape[-1]).movedim(first, last)
+    flat = columns.reshape(math.prod(shape[:-1]), math.prod(columns.shape[len(shape) - 1 :]))
+    x = _Solve.apply(values, flat, a, False).reshape(columns.shape).movedim(last, first)
+    return x.squeeze(-1) if is_vector else x
+
+
+def _promoted(values: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+    dtype = torch.promote_types(torch.promote_types(values.dtype, b.dtype), torch.float32)
+    return values.to(dtype), b.to(dtype)
+
+
+def solve(A: Tensor, b: Tensor, **options: Any) -> Tensor:
+    """Solves A x = b with the shapes of `torch.linalg.solve`, for a sparse A of the shape (..., n, n).
+
+    The backward pass reuses the factors, and A's gradient has A's pattern. The options are those of `Factors`.
+    """
+    row, col, values = _triplets(A)
+    values, b = _promoted(values, b)
+    factors = Factors(Matrix(place_of(values), math.prod(A.shape[:-1]), TRIPLETS, row, col, values), **options)
+    return _solve_columns(values, b, _Factored(factors, row, col), tuple(A.shape))
+
+
+class Solver:
+    """Solves with many matrices of one pattern, and keeps its analysis from call to call.
+
+    Entry k of the n x n matrix is in row[k] and col[k]; duplicates are summed. The options are those of `Factors`.
+    """
+
+    def __init__(self, row: Tensor, col: Tensor, n: int, **options: Any) -> None:
+        row, col = torch.as_tensor(row), torch.as_tensor(col)
+        if row.dim() != 1 or row.shape != col.shape or row.is_floating_point() or col.is_floating_point():
+            raise ValueError("row and col have to be lists of integers, of one length")
+        self._indices, self._n, self._options = torch.stack([row, col]).long(), n, options
+        if ((self._indices < 0) | (self._indices >= n)).any():
+            raise ValueError(f"an index is outside 0 to {n - 1}")
+        self._idle: list[Factors] = []
+
+    def __call__(self, values: Tensor, b: Tensor) -> Tensor:
+        """As `solve`, for values of the shape (..., nnz)."""
+        if values.shape[-1:] != self._indices.shape[1:]:
+            raise ValueError(f"the values have the shape {tuple(values.shape)}, for {self._indices.shape[1]} entries")
+        batch, n = tuple(values.shape[:-1]), self._n
+        indices = self._indices = self._indices.to(values.device)
+        offsets = n * torch.arange(math.prod(batch), device=values.device)
+        row, col = (indices[:, None, :] + offsets[:, None]).flatten(1)
+        values, b = _promoted(values.flatten(), b)
+        matrix = Matrix(place_of(values), n * len(offsets), TRIPLETS, row, col, values)
+        try:
+            factors = self._idle.pop()
+        except IndexError:
+            factors = Factors(matrix, **self._options)
+        else:
+            factors.refactor(matrix)
+        a = _Factored(factors, row, col)
+        weakref.finalize(a, self._idle.append, factors)
+        return _solve_columns(values, b, a, (*batch, n, n))
