@@ -15,7 +15,7 @@ INTERIOR, DIRICHLET, NEUMANN, ROBIN = range(4)
 MAX_DIMENSION = 8
 TYPES: dict[np.dtype[Any], int] = {np.dtype(name): code for code, name in enumerate("dfDF")}
 INDEX_TYPES: dict[np.dtype[Any], int] = {np.dtype(np.int32): 0, np.dtype(np.int64): 1}
-TRANSPOSES = {"N": 0, "T": 1, "H": 2}
+TRANSPOSES = {"N": 0, "T": 1, "H": 2, "n": 0, "t": 1, "h": 2}
 
 
 def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:

@@ -62,7 +62,7 @@ def _of_scipy(a: Any, place: Place) -> Matrix:
 
 
 def _of_torch(a: Any, place: Torch) -> Matrix:
-    n, a = _order(a.shape), a.detach()
+    n, a = _order(a.shape), place.detached(a)
     if a.layout == place.torch.sparse_csr:
         return Matrix(place, n, CSR, a.crow_indices(), a.col_indices(), a.values())
     if a.layout == place.torch.sparse_csc:

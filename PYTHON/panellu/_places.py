@@ -91,8 +91,13 @@ class Torch(Place):
         self.torch = sys.modules["torch"]
         self.device = device
 
+    def detached(self, tensor: Array) -> Array:
+        if tensor.requires_grad and self.torch.is_grad_enabled():
+            raise RuntimeError("the gradient would be lost here: use panellu.torch.solve, or detach the tensor")
+        return tensor.detach()
+
     def adopt(self, array: Array) -> Array:
-        return array.detach().to_dense()
+        return self.detached(array).to_dense()
 
     def dtype(self, array: Array) -> DType:
         return np.dtype(str(array.dtype).removeprefix("torch."))

@@ -46,7 +46,7 @@ class _Solve(torch.autograd.Function):
 
 def _triplets(a: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Rows, columns and values of the block-diagonal matrix that has the members of `a`, in the order of its values."""
-    if not isinstance(a, Tensor) or a.layout == torch.strided or a.dense_dim() > 0:
+    if getattr(a, "layout", None) not in (torch.sparse_coo, torch.sparse_csr, torch.sparse_csc) or a.dense_dim() > 0:
         raise TypeError("A has to be a sparse tensor of scalars, in the layout COO, CSR or CSC")
     if a.dim() < 2 or a.shape[-1] != a.shape[-2]:
         raise ValueError(f"can only factor square matrices, and A has the shape {tuple(a.shape)}")

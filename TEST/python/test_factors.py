@@ -28,7 +28,7 @@ def test_a_failed_refactor_leaves_no_stale_factors():
     lu = panellu.splu(a)
     assert lu.L.shape == (9, 9)
     with pytest.raises(ValueError, match="not finite"):
-        lu.refactor(a * np.inf)
+        lu.refactor(a * np.nan)
     for use in lambda: lu.solve(np.ones(9)), lambda: lu.L:
         with pytest.raises(ValueError, match="no factors"):
             use()
@@ -119,7 +119,7 @@ def test_inverse_preconditions():
     assert_allclose(inverse.H @ a.T.toarray(), np.eye(40), atol=1e-5)
 
 
-@pytest.mark.parametrize("neumann, sigma, check", [(False, 1.7, "on"), (True, 0, "off")])
+@pytest.mark.parametrize("neumann, sigma, check", [(False, 1.7, "on"), (True, -1e-3, "off")])
 def test_inverse_shifts_and_inverts(neumann, sigma, check):
     a = laplacian(60, 1, neumann)
     inverse = panellu.Factors(a - sigma * sp.eye(60), check=check).inverse()

@@ -104,6 +104,9 @@ def test_bad_input_is_named(device):
         panellu.torch.Solver([0, 2], [0, 1], 2)
     with pytest.raises(TypeError, match="bfloat16"):
         panellu.splu(a[0].bfloat16())
+    for pair in (a[0].clone().requires_grad_(), b), (a[0], b.clone().requires_grad_()):
+        with pytest.raises(RuntimeError, match="gradient would be lost"):
+            panellu.spsolve(*pair)
     a[1, 0] = 0
     with pytest.raises(panellu.SingularError, match="row 6"):
         panellu.torch.solve(a.to_sparse(), b)
