@@ -136,8 +136,11 @@ static plu_status grow(plu_operator *op) {
     PLU_CHECK(plu_operator_sort_cells(op));
     if (op->facing > 0) PLU_CHECK(check_normals(op));
     PLU_CHECK(PLU_RESERVE(&op->arena, &own->start, op->rows + 1));
-    plu_grow_stencil_job job = {op->geometry, plu_lists_of(&op->cloud->mesh), {NULL, own->start, op->plan.neighbors}};
-    if (job.links.rows != op->rows) PLU_CHECK(find_links(op, &job.links));
+    plu_grow_stencil_job job = {op->geometry,
+                                plu_lists_of(&op->cloud->mesh),
+                                {NULL, own->start, op->plan.neighbors},
+                                op->cloud->mesh.rows == op->rows};
+    if (!job.meshed) PLU_CHECK(find_links(op, &job.links));
     PLU_CHECK(PLU_BORROW(exec, &job.stencils.entry, op->rows * job.stencils.capacity));
     PLU_CHECK(
         plu_run_grow_stencil(exec, &job, op->rows, job.stencils.capacity, plu_grow_scratch(job.stencils.capacity)));

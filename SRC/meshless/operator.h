@@ -122,6 +122,10 @@ plu_status plu_operator_lay_out(plu_operator *op);
 plu_status plu_operator_extend_kinds(plu_operator *op, int components);
 /* Starts a public call that needs the weights. */
 plu_status plu_operator_begin_use(plu_operator *op);
+/* The estimated error, over the largest entry, with which the factored system would find a long wave. */
+plu_status plu_operator_probe(plu_operator *op, plu_solver *solver, double *estimate);
+/* Sets the results of the check for the unknowns x, and returns PLU_INACCURATE above the tolerance. */
+plu_status plu_operator_check(plu_operator *op, plu_solver *solver, const plu_dense *x);
 
 static inline plu_executor *plu_executor_of(const plu_operator *op) { return &op->cloud->exec; }
 /* Cells about as wide as a ring of links. */

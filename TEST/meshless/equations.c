@@ -6,6 +6,13 @@
 
 static const double PI = 3.14159265358979323846;
 
+/* Layers around an ellipse, whose tip turns by much more from node to node than the layers are thick. */
+static void layers_at_tip(double *x) {
+    double angle = PI * (x[0] - 0.5), height = 0.3 * (pow(1.2, 36 * x[1]) - 1) / (pow(1.2, 36) - 1);
+    double nx = 0.1 * cos(angle), ny = 0.3 * sin(angle), length = hypot(nx, ny);
+    x[0] = 0.3 * cos(angle) + height * nx / length, x[1] = 0.1 * sin(angle) + height * ny / length;
+}
+
 /* 50 implicit steps of u_t = Laplace u, whose solution is exp(-13 t) wave. */
 static void test_heat(shape *layers, plu_boundary_kind walls, double dt, bool with_source) {
     mesh m = mesh_of((const int[]){25, 37, 0}, 0, layers);
@@ -202,6 +209,32 @@ static void test_sphere(void) {
     PLU_EXPECT_THAT(fine[0] < coarse[0] / 8 && fine[1] < coarse[1] / 8, "errors %g and %g", fine[0], fine[1]);
 }
 
+/* On a torus whose tube has 16 points around it, a stencil spans a quarter turn each way. With the sum H of the
+ * principal curvatures, -Laplace z = H n_z. */
+static void test_torus(void) {
+    enum { AROUND = 16, ALONG = 40, N = AROUND * ALONG };
+    const double tube = 0.4;
+    double *x = NUMBERS(3 * N), *normal = NUMBERS(3 * N), *u = NUMBERS(N), *f = NUMBERS(N);
+    for (int p = 0; p < N; p++) {
+        int ring = p / AROUND;
+        double v = 2 * PI * (p % AROUND + 0.5 * (ring % 2)) / AROUND, w = 2 * PI * ring / ALONG,
+               radius = 1 + tube * cos(v);
+        x[3 * p] = radius * cos(w), x[3 * p + 1] = radius * sin(w), u[p] = x[3 * p + 2] = tube * sin(v);
+        normal[p] = cos(v) * cos(w), normal[N + p] = cos(v) * sin(w), normal[2 * N + p] = sin(v);
+        f[p] = u[p] + (1 / tube + cos(v) / radius) * sin(v);
+    }
+    plu_points points = points_of(N, 3, x);
+    plu_cloud *cloud = cloud_of(&points, NULL);
+    plu_operator *op = operator_of(cloud, "method=auto", -1, (plu_term){.kind = PLU_LAPLACIAN});
+    OK(plu_operator_add(op, 1, &(plu_term){.kind = PLU_DERIVATIVE}));
+    OK(plu_operator_set_surface(op, &(plu_dense){N, 3, .values = normal}));
+    double error = largest_difference(N, solved(op, N, 1, f), u) / tube;
+    PLU_EXPECT_THAT(error < 0.05, "error %g", error);
+    plu_operator_destroy(op);
+    plu_cloud_destroy(cloud);
+    release_samples();
+}
+
 /* A sheet rolled up without stretching has the solution of the flat one, with its fluxes too. */
 static void test_rolled_sheet(void) {
     mesh m = mesh_of((const int[]){15, 15, 0}, 0.25, NULL);
@@ -234,10 +267,12 @@ int main(int argc, char **argv) {
         test_heat(thick_layers, PLU_NEUMANN, 2e-4, false);
         test_heat(thin_layers, PLU_ROBIN, 1e-5, false);
         test_heat(thin_layers, PLU_NEUMANN, 2e-4, true);
+        test_heat(layers_at_tip, PLU_NEUMANN, 1e-6, false);
     }
     test_kirsch();
     test_convection(affordable(2000) ? 31 : 17);
     test_sphere();
+    if (affordable(2000)) test_torus();
     test_rolled_sheet();
     return plu_test_finish();
 }

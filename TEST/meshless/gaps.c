@@ -62,6 +62,51 @@ static void test_fins(fins f, way how) {
                     (int)f.walls, (int)how, error);
 }
 
+/* Two blocks of 4 x 5 x 4 points. A point on several faces has the normal of the last, so that at a corner no link
+ * leads to a point with the normal of the gap. */
+static void test_blocks(double gap) {
+    enum { N = 160 };
+    double *x = NUMBERS(3 * N), *normal = NUMBERS(3 * N), *given = NUMBERS(N), *exact = NUMBERS(N);
+    int32_t *kind = sample_memory(N, sizeof *kind);
+    for (int p = 0; p < N; p++) {
+        const int index[3] = {p % 4, p / 4 % 5, p / 20 % 4}, last[3] = {3, 4, 3}, block = p / 80;
+        for (int a = 2; a >= 0; a--) {
+            x[3 * p + a] = index[a] + (a == 0) * block * (3 + gap);
+            if (kind[p] == PLU_INTERIOR) normal[a * N + p] = (index[a] == last[a]) - (index[a] == 0);
+            if (normal[a * N + p] != 0) kind[p] = index[1] == 0 ? PLU_DIRICHLET : PLU_NEUMANN;
+        }
+        exact[p] = block;
+        given[p] = kind[p] == PLU_DIRICHLET ? block : 0;
+    }
+    plu_points points = points_of(N, 3, x);
+    plu_dense normals = field_of(N, 3, normal);
+    plu_operator *op = default_poisson(cloud_of(&points, NULL), "", &(plu_boundary){N, kind, .normal = &normals});
+    double error = largest_difference(N, solved(op, N, 1, given), exact);
+    PLU_EXPECT_THAT(error < 1e-8, "gap %g: error %g", gap, error);
+    plu_operator_destroy(op);
+    release_samples();
+}
+
+/* A wall of two Dirichlet rows with a few points between them, each of which has links to the rows only. */
+static void test_enclosed_points(void) {
+    enum { ROW = 12, N = 2 * ROW + 2 };
+    double *x = NUMBERS(2 * N), *given = NUMBERS(N), *exact = NUMBERS(N);
+    int32_t *kind = sample_memory(N, sizeof *kind);
+    for (int p = 0; p < N; p++) {
+        kind[p] = p < 2 * ROW ? PLU_DIRICHLET : PLU_INTERIOR;
+        x[2 * p] = kind[p] ? p % ROW : 3.5 + 4 * (p % ROW);
+        x[2 * p + 1] = kind[p] ? p >= ROW : 0.5;
+        exact[p] = x[2 * p] * (x[2 * p] + x[2 * p + 1]) + 2 * x[2 * p + 1] * x[2 * p + 1];
+        given[p] = kind[p] ? exact[p] : -6;
+    }
+    plu_points points = points_of(N, 2, x);
+    plu_operator *op = default_poisson(cloud_of(&points, NULL), "", &(plu_boundary){.count = N, .kind = kind});
+    double error = largest_difference(N, solved(op, N, 1, given), exact);
+    PLU_EXPECT_THAT(error < 1e-10, "error %g", error);
+    plu_operator_destroy(op);
+    release_samples();
+}
+
 static void test_bad_lists(void) {
     plu_points points = halton(3, 2), more = halton(4, 2);
     plu_cloud *cloud = cloud_of(&points, NULL);
@@ -92,6 +137,8 @@ int main(int argc, char **argv) {
     test_fins((fins){1.5, 0.5, 2, PLU_DIRICHLET}, DEFAULTS);
     /* Only a mesh can tell of a crack. */
     test_fins((fins){0, 0, 1, PLU_NEUMANN}, BY_MESH);
+    test_blocks(1.5);
+    test_enclosed_points();
     test_bad_lists();
     release_samples();
     return plu_test_finish();

@@ -42,10 +42,16 @@ PLU_KERNEL plu_vector plu_node_in(const plu_fit *fit, const double *nodes, int i
     return v;
 }
 
+/* A point itself, or the boundary point of a ghost. */
+PLU_KERNEL int64_t plu_owner_of(const plu_geometry *g, const int32_t *ghost_of, int64_t node) {
+    return node < g->points.count ? node : ghost_of[node - g->points.count];
+}
+
 /* Lays out the scratch for up to `monomials`, and places the nodes. */
-PLU_KERNEL plu_fit plu_fit_open(const plu_geometry *g, const plu_stencil_set *set, int64_t row, int64_t center,
+PLU_KERNEL plu_fit plu_fit_open(const plu_geometry *g, const plu_stencil_set *set, const int32_t *ghost_of, int64_t row,
                                 const plu_monomial *recipe, int monomials, const plu_team *team) {
     plu_fit fit;
+    int64_t center = plu_owner_of(g, ghost_of, row);
     int n = fit.n = (int)(set->start[row + 1] - set->start[row]) + 1;
     fit.monomials = 0;
     fit.row = row;
@@ -65,7 +71,9 @@ PLU_KERNEL plu_fit plu_fit_open(const plu_geometry *g, const plu_stencil_set *se
     plu_spread spread = {{{{0, 0, 0}}, {{0, 0, 0}}, {{0, 0, 0}}}, 0};
     double farthest = 0;
     PLU_SHARE(team, i, 0, n) {
-        plu_vector step = plu_between(&set->points, set->period, center, plu_fit_node(&fit, i));
+        int64_t node = plu_fit_node(&fit, i);
+        plu_vector step = plu_between(&set->points, set->period, center, node);
+        if (g->surface) step = plu_charted(g, center, plu_owner_of(g, ghost_of, node), step);
         for (int a = 0; a < 3; a++) fit.z[a * n + i] = step.x[a];
         plu_spread_add(&spread, 1, step);
         farthest = fmax(farthest, plu_dot3(step, step));

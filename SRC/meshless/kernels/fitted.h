@@ -164,10 +164,9 @@ PLU_KERNEL bool plu_fitted_factor(const plu_fitted_job *job, plu_fit *fit, int d
 
 PLU_KERNEL void plu_fitted_row(const plu_fitted_job *job, int64_t item, bool spline, const plu_team *team) {
     const plu_geometry *g = &job->geometry;
-    int64_t row = job->chosen ? job->chosen[item] : item, points = g->points.count;
+    int64_t row = job->chosen ? job->chosen[item] : item;
     int axes = plu_own_dimension(g), degree = job->degree, quadratic = plu_monomials_to(axes, 2);
-    plu_fit fit = plu_fit_open(g, &job->set, row, row < points ? row : job->ghost_of[row - points], job->monomials,
-                               plu_monomials_to(axes, degree), team);
+    plu_fit fit = plu_fit_open(g, &job->set, job->ghost_of, row, job->monomials, plu_monomials_to(axes, degree), team);
     /* Splines are stable with some points to spare. */
     while (degree > 2 && (spline ? 3 : 2) * plu_monomials_to(axes, degree - !spline) > 2 * fit.n) degree--;
     bool ready = false, leaning = false;

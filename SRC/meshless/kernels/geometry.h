@@ -63,6 +63,21 @@ PLU_KERNEL plu_vector plu_surface_normal(const plu_geometry *g, int64_t p) {
     return plu_direction_at(g, g->surface, g->points.count, p);
 }
 
+/* A step from p to q on a surface, in a chart around p. The tangent plane alone would squeeze the far points together,
+ * and fold at a quarter turn, so they are moved outward along their own normals. On a circle the angle t then becomes
+ * sin t (1 + (1 - cos t) / (1 + cos t) / 3), about half-way from sin t to t. The change is smooth and of third order,
+ * and so leaves the first and second derivatives at p as they are. */
+PLU_KERNEL plu_vector plu_charted(const plu_geometry *g, int64_t p, int64_t q, plu_vector step) {
+    plu_vector here = plu_surface_normal(g, p), there = plu_surface_normal(g, q);
+    double height = plu_dot3(here, step), cosine = plu_dot3(here, there);
+    if (height == 0) return step;
+    /* Normals have either sign. On a sphere, `there` is the mirror image of `here` in the plane that halves the step.
+     */
+    double sign = cosine < 2 * height * plu_dot3(there, step) / plu_dot3(step, step) ? -1 : 1;
+    plu_vector flat = plu_add3(step, -height, here), turn = plu_add3(there, -cosine, here);
+    return plu_add3(flat, -sign * height / 3 / fmax(1 + sign * cosine, 0.2), turn);
+}
+
 /* Item: a point, which gets its role and the normal of its first component with a flux. Counts the facing points. */
 typedef struct {
     plu_geometry geometry;
@@ -112,14 +127,19 @@ PLU_KERNEL bool plu_encloses(const plu_geometry *g, int64_t b, int64_t p) {
     return plu_dot3(g->normal[b], step) <= 0.1 * plu_length3(step);
 }
 
+/* Whether p lies on an edge of b's face. A corner may have the normal of one face only, and has that of b too if it
+ * lies in b's plane, with its own normal leading away from b. */
+PLU_KERNEL bool plu_on_edge_of(const plu_geometry *g, int64_t b, int64_t p) {
+    plu_vector step = plu_unit3(plu_displacement(g, b, p));
+    return plu_dot3(g->normal[p], step) > 0.5 && fabs(plu_dot3(g->normal[b], step)) < 0.1;
+}
+
 /* Whether the boundary at b stands between p and q. */
 PLU_KERNEL bool plu_screens(const plu_geometry *g, int64_t b, int64_t p, int64_t q) {
     if (!plu_encloses(g, b, p)) return false;
-    /* A corner has the normal of one face, and that of b if it lies in b's plane too. */
-    plu_vector step = plu_unit3(plu_displacement(g, b, p));
-    bool corner = plu_dot3(g->normal[p], step) > 0.5 && fabs(plu_dot3(g->normal[b], step)) < 0.1;
-    plu_vector onward = plu_displacement(g, corner ? p : b, q);
-    return plu_leaves(g->normal[b], onward) && (corner || plu_dot3(step, onward) < 0.2 * plu_length3(onward));
+    if (plu_on_edge_of(g, b, p)) return plu_leaves(g->normal[b], plu_displacement(g, p, q));
+    plu_vector step = plu_unit3(plu_displacement(g, b, p)), onward = plu_displacement(g, b, q);
+    return plu_leaves(g->normal[b], onward) && plu_dot3(step, onward) < 0.2 * plu_length3(onward);
 }
 
 /* Coordinates around a point in which its neighbours lie about as far along one axis as along another, at a mean square

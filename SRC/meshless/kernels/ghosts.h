@@ -138,7 +138,7 @@ PLU_KERNEL void plu_extrapolate_terms(const plu_extrapolate_terms_job *job, int6
     const plu_stencil_set *set = &closed->set;
     int64_t p = closed->ghost_of[ghost];
     int monomials = plu_monomials_to(plu_own_dimension(&closed->geometry), 2);
-    plu_fit fit = plu_fit_open(&closed->geometry, &job->open, p, p, closed->monomials, monomials, team);
+    plu_fit fit = plu_fit_open(&closed->geometry, &job->open, closed->ghost_of, p, closed->monomials, monomials, team);
     for (int t = 0; t < closed->term_count;) {
         int first = t, block = closed->terms[t].block, output = closed->terms[t].summand.output;
         double own = plu_block_functional(closed, p, p, &t).value;
@@ -195,7 +195,8 @@ PLU_KERNEL int64_t plu_interior_nearby(const plu_give_ghost_job *job, const plu_
 PLU_KERNEL void plu_give_ghost(const plu_give_ghost_job *job, int64_t ghost, const plu_team *team) {
     const plu_geometry *g = &job->geometry;
     int64_t p = job->ghost_of[ghost], points = job->open.rows;
-    plu_fit fit = plu_fit_open(g, &job->open, p, p, job->monomials, plu_monomials_to(plu_own_dimension(g), 3), team);
+    plu_fit fit =
+        plu_fit_open(g, &job->open, job->ghost_of, p, job->monomials, plu_monomials_to(plu_own_dimension(g), 3), team);
     for (int c = 0; c < job->open.outputs; c++) {
         bool flux = plu_is_flux(plu_kind_at(&job->open, p, c)), lacking = flux && !job->source;
         bool extrapolates = lacking && plu_extrapolate(g, &job->open, &fit, c, 2, job->gain, team);

@@ -1,6 +1,6 @@
 /* links.h: stencils that follow the domain. Each point is linked to the nearest visible point in every direction, as a
  * mesh would link it, however long the cells are; a stencil grows from its point along the links, and so does not cross
- * a gap. Nothing grows beyond a fixed point, whose normal is not known. */
+ * a gap. A fixed point has no normal to tell what it sees, so a stencil grows beyond one only if it would starve. */
 #pragma once
 #include "meshless/kernels/geometry.h"
 
@@ -137,6 +137,26 @@ PLU_KERNEL bool plu_star_closed(const plu_geometry *g, const plu_star *star) {
     return true;
 }
 
+/* The links that leave through a face on whose edge the point lies, as bits. At a corner in 3D the nearest point with
+ * that face's normal may lie across a diagonal, and so be no link. */
+PLU_KERNEL unsigned plu_star_overhang(const plu_find_links_job *job, const plu_star *star, const double *place) {
+    const plu_geometry *g = &job->geometry;
+    const double reach = 1.2; /* in lengths of the link */
+    unsigned leaving = 0;
+    int32_t begin, end;
+    plu_walk walk = plu_walk_around(&job->cells, place, reach * star->length[star->count - 1]);
+    while (plu_walk_next(&job->cells, &walk, &begin, &end))
+        for (int32_t slot = begin; slot < end; slot++) {
+            int32_t b = job->cells.point[slot];
+            if (g->role[b] != PLU_FACING || !plu_on_edge_of(g, b, star->point)) continue;
+            double distance = plu_length3(plu_displacement(g, star->point, b));
+            for (int i = 0; i < star->count; i++)
+                if (distance < reach * star->length[i] && plu_dot3(g->normal[b], star->step[i]) > 0.5 * star->length[i])
+                    leaving |= 1U << i;
+        }
+    return leaving;
+}
+
 PLU_KERNEL void plu_find_links(const plu_find_links_job *job, int64_t slot) {
     const plu_geometry *g = &job->geometry;
     plu_star star;
@@ -146,17 +166,21 @@ PLU_KERNEL void plu_find_links(const plu_find_links_job *job, int64_t slot) {
     star.count = 0;
     star.link = job->links.entry + (int64_t)star.point * job->links.capacity;
     for (int a = 0; a < 3; a++) place[a] = job->cells.coordinates[a * job->cells.count + slot];
-    while (g->role[star.point] != PLU_FIXED && star.count < job->links.capacity) {
+    /* A fixed point takes only its shortest links, which are the likeliest to run along its wall or inward. */
+    bool fixed = g->role[star.point] == PLU_FIXED;
+    while (star.count < (fixed ? 2 * g->points.dimension - 1 : job->links.capacity)) {
         if (plu_star_extend(job, &star, place, radius, &within)) {
             /* Where the points are much closer than elsewhere, the first radius holds too many. */
-            if (star.count == 1) radius = fmin(radius, 3 * star.length[0]);
+            if (star.count == 1) radius = fixed ? 2 * star.length[0] : fmin(radius, 3 * star.length[0]);
             continue;
         }
-        if (within >= PLU_MOST_SCANNED || within == job->cells.count || plu_star_closed(g, &star)) break;
+        if (within >= PLU_MOST_SCANNED || within == job->cells.count) break;
+        if (fixed ? star.count > 0 : plu_star_closed(g, &star)) break;
         radius *= 2;
     }
     /* A later link can show that an earlier one crosses a gap. */
-    unsigned screened = 0;
+    bool cornered = g->points.dimension == 3 && g->role[star.point] == PLU_FACING && star.count > 0;
+    unsigned screened = cornered ? plu_star_overhang(job, &star, place) : 0;
     for (int i = 0; i < star.count; i++)
         for (int k = i + 1; k < star.count; k++)
             screened |= (unsigned)plu_screens(g, star.link[k], star.point, star.link[i]) << i;
@@ -167,11 +191,13 @@ PLU_KERNEL void plu_find_links(const plu_find_links_job *job, int64_t slot) {
 
 /* Item: a point. Rings of links are gathered until they hold half as many points again as the stencil has room for,
  * which then takes the first ring, and of the others the nearest points in the frame of all. Facing points count as
- * farther, since their ghosts come with them. */
+ * farther, since their ghosts come with them. Outer rings count as much farther: distance alone would take a few long
+ * columns of a curved boundary layer, which is unstable. */
 typedef struct {
     plu_geometry geometry;
     plu_lists links;
     plu_loose_lists stencils;
+    bool meshed; /* the links are a mesh's, so those of fixed points are sure too */
 } plu_grow_stencil_job;
 
 PLU_INLINE int plu_most_seen(int capacity) { return 6 * capacity + 32; }
@@ -191,6 +217,14 @@ PLU_KERNEL int plu_gather_links(const plu_grow_stencil_job *job, int32_t from, i
     return count;
 }
 
+/* Whether a link rises over the tangent plane about as steeply as the walls of a right-angled notch. */
+PLU_KERNEL bool plu_is_reentrant(const plu_grow_stencil_job *job, int64_t p) {
+    const plu_geometry *g = &job->geometry;
+    for (int64_t k = job->links.start[p]; k < job->links.start[p + 1]; k++)
+        if (plu_dot3(g->normal[p], plu_unit3(plu_displacement(g, p, job->links.neighbor[k]))) > 0.6) return true;
+    return false;
+}
+
 PLU_KERNEL void plu_grow_stencil(const plu_grow_stencil_job *job, int64_t p, const plu_team *team) {
     const plu_geometry *g = &job->geometry;
     int capacity = job->stencils.capacity, count = 1, most_seen = plu_most_seen(capacity);
@@ -203,27 +237,42 @@ PLU_KERNEL void plu_grow_stencil(const plu_grow_stencil_job *job, int64_t p, con
         ring[0] = 0;
     }
     plu_team_sync(team);
-    for (int first = 0, hops = 1; g->role[p] != PLU_FIXED && first < count && 2 * spread.count < 3 * capacity; hops++) {
+    int wanted = g->role[p] == PLU_FIXED ? 0 : (3 * capacity + 1) / 2, hops = 1;
+    bool past_fixed = job->meshed;
+    for (int first = 0; first < count && spread.count < wanted;) {
         int end = count;
-        for (; first < end; first++) count = plu_gather_links(job, seen[first], seen, count, team);
+        for (; first < end; first++)
+            if (past_fixed || g->role[seen[first]] != PLU_FIXED)
+                count = plu_gather_links(job, seen[first], seen, count, team);
+        if (count == end && !past_fixed) {
+            /* Fixed points enclose p, as in a tip or a thin wall. It needs just enough for a quadratic. */
+            past_fixed = true;
+            first = 0;
+            wanted = 5 * plu_own_dimension(g);
+            continue;
+        }
         for (int i = end; i < count; i++) {
             plu_vector step = plu_displacement(g, p, seen[i]);
-            bool hidden = hops > 1 && plu_parted(g, p, seen[i], step);
+            /* A link stays in the domain, but the solution is not smooth along one that turns a re-entrant corner. */
+            bool hidden = plu_parted(g, p, seen[i], step) &&
+                          (hops > 1 || plu_is_reentrant(job, p) || plu_is_reentrant(job, seen[i]));
             for (int b = 1; b < end && near_wall && !hidden; b++)
                 hidden = ring[b] && plu_screens(g, seen[b], p, seen[i]);
             near_wall |= g->role[seen[i]] == PLU_FACING;
             if (plu_team_leads(team)) ring[i] = hidden ? 0 : hops;
             if (!hidden) plu_spread_add(&spread, 1.0 / (hops * hops), step);
         }
+        hops++;
         plu_team_sync(team);
     }
     plu_frame frame = plu_frame_of(g, p, &spread);
+    /* At a wall in 2D the first rings are too shallow for the check of degree 5, which would see too little. */
+    bool by_rings = g->role[p] != PLU_FACING || plu_own_dimension(g) == 3;
     PLU_SHARE(team, i, 0, count) {
         double length = plu_length3(plu_in_frame(&frame, plu_displacement(g, p, seen[i])));
-        distance[i] = ring[i] == 0                     ? INFINITY
-                      : ring[i] == 1                   ? -1 / length
-                      : g->role[seen[i]] == PLU_FACING ? 1.5 * length
-                                                       : length;
+        if (g->role[seen[i]] == PLU_FACING) length *= 1.5;
+        if (by_rings) length *= ring[i] * ring[i] * ring[i];
+        distance[i] = ring[i] == 0 ? INFINITY : ring[i] == 1 ? -1 / length : length;
     }
     plu_team_sync(team);
     PLU_SHARE(team, i, 0, count) {
