@@ -47,15 +47,15 @@ static plu_status check_roles(const problem_reader *r) {
     return PLU_OK;
 }
 
-/* A plane problem often comes with a column of equal z. */
+/* A plane problem often comes with a column of equal z, or with the rounding errors of a quarter turn in it. */
 static int find_axes(const plu_points *points, int axis[3]) {
     const double *x = points->coordinates;
+    double reach[3] = {0};
     int d = 0;
-    for (int a = 0; a < points->dimension; a++) {
-        int64_t k = 0;
-        while (k < points->count && x[k * points->dimension + a] == x[a]) k++;
-        if (k < points->count) axis[d++] = a;
-    }
+    for (int64_t k = 0; k < points->count; k++)
+        for (int a = 0; a < points->dimension; a++) reach[a] = fmax(reach[a], fabs(x[k * points->dimension + a] - x[a]));
+    for (int a = 0; a < points->dimension; a++)
+        if (reach[a] > 1e-13 * fmax(reach[0], fmax(reach[1], reach[2]))) axis[d++] = a;
     return d;
 }
 

@@ -81,6 +81,12 @@ static void write_groups(const plu_table_output *w, plu_vtk_list list, int64_t d
         }
 }
 
+/* A group that goes by its number needs no name, which one of another dimension might have too. */
+static bool has_name(const plu_mesh_group *group) {
+    int64_t number = 0;
+    return !plu_parse_integer(plu_span_of(group->name), &number) || number != group->number;
+}
+
 /* On a mesh the columns NAME:0, NAME:1 and so on are one field. Returns its components. */
 static int64_t field_at(const plu_table_output *w, int64_t f, plu_span *name) {
     int64_t count = 1, index = 0;
@@ -135,6 +141,7 @@ static void write_xml_names(const plu_table_output *w) {
     say(w, "<FieldData>\n");
     for (int64_t g = 0; g < w->mesh->groups.count; g++) {
         const plu_mesh_group *group = &w->mesh->groups.item[g];
+        if (!has_name(group)) continue;
         open_array(w, "Int32", plu_span_of(group->name), "Tuples", 2);
         say(w, "%d %d\n</DataArray>\n", group->number, group->dimension);
     }
@@ -216,9 +223,12 @@ static void write_legacy_groups(const plu_table_output *w, int64_t depth) {
 }
 
 static void write_legacy_names(const plu_table_output *w) {
-    say(w, "FIELD names %" PRId64 "\n", w->mesh->groups.count);
+    int64_t count = 0;
+    for (int64_t g = 0; g < w->mesh->groups.count; g++) count += has_name(&w->mesh->groups.item[g]);
+    if (count > 0) say(w, "FIELD names %" PRId64 "\n", count);
     for (int64_t g = 0; g < w->mesh->groups.count; g++) {
         const plu_mesh_group *group = &w->mesh->groups.item[g];
+        if (!has_name(group)) continue;
         write_legacy_name(w->out, plu_span_of(group->name));
         say(w, " 1 2 int\n%d %d\n", group->number, group->dimension);
     }

@@ -64,6 +64,14 @@ string(REPEAT "0 " 49 zeros)
 string(REPEAT "1 " 49 ones)
 file(WRITE ${WORK}/fields.vtk "${solution}boundary 1 49 int\n${kinds}value 1 49 int\n${zeros}\nf 1 49 int\n${ones}\n")
 expect_exact()
+expect_match("${solution}" "FIELD names 2\nleft [^F]*CELL_DATA") # a number alone is no name
+
+# A plane that was turned into place is flat only to rounding.
+file(READ ${WORK}/plate.msh turned)
+string(REPLACE "\n49 6 6 0\n" "\n49 6 6 4e-16\n" turned "${turned}")
+file(WRITE ${WORK}/turned.msh "${turned}")
+run(0 poisson turned.msh --dirichlet left=0 --source 1 --json ${on})
+expect_json(dim EQUAL 2)
 
 refuse(2 "give conditions .* the groups are left, right, " poisson plate.msh)
 refuse(2 "no group \"top\"; the groups are left, right, " poisson plate.msh --dirichlet top=0)
