@@ -53,7 +53,8 @@ static int find_axes(const plu_points *points, int axis[3]) {
     double reach[3] = {0};
     int d = 0;
     for (int64_t k = 0; k < points->count; k++)
-        for (int a = 0; a < points->dimension; a++) reach[a] = fmax(reach[a], fabs(x[k * points->dimension + a] - x[a]));
+        for (int a = 0; a < points->dimension; a++)
+            reach[a] = fmax(reach[a], fabs(x[k * points->dimension + a] - x[a]));
     for (int a = 0; a < points->dimension; a++)
         if (reach[a] > 1e-13 * fmax(reach[0], fmax(reach[1], reach[2]))) axis[d++] = a;
     return d;

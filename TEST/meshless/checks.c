@@ -63,6 +63,26 @@ static void test_estimate(const char *options, bool single) {
     release_samples();
 }
 
+/* The flow around a sharp tip is found to a few per cent, though a few rows of the check disagree wildly on it. */
+static void test_no_false_alarm(void) {
+    mesh m = mesh_of((const int[]){25, 37, 0}, 0, layers_at_tip);
+    mesh_problem problem;
+    pose_on_mesh(&m, PLU_NEUMANN, &problem);
+    int64_t n = m.points.count;
+    for (int64_t p = 0; p < n; p++) {
+        problem.exact[p] = m.box[3 * p];
+        problem.given[p] = m.box[3 * p] == 1;
+        if (m.box[3 * p] == 1) ((int32_t *)problem.boundary.kind)[p] = PLU_DIRICHLET;
+    }
+    plu_operator *op = default_poisson(cloud_of(&m.points, NULL), "", &problem.boundary);
+    double error = largest_difference(n, solved(op, n, 1, problem.given), problem.exact),
+           estimate = result_of(op, "error_estimate");
+    PLU_EXPECT_THAT(error < 0.05 && estimate > error / 3 && estimate < 3 * error, "error %g, estimated as %g", error,
+                    estimate);
+    plu_operator_destroy(op);
+    release_samples();
+}
+
 /* The first stencils do poorly in a coarse pipe. */
 static void test_repair(void) {
     mesh m = mesh_of((const int[]){24, 4, 8}, 0.2, split_pipe);
@@ -181,6 +201,7 @@ int main(int argc, char **argv) {
     test_estimate("", false);
     test_estimate("order=2", true);
     test_estimate("method=dcpse", false);
+    if (affordable(2000)) test_no_false_alarm();
     if (affordable(2000)) test_repair();
     if (affordable(2000)) test_pole();
     test_matrix("", 48);

@@ -6,13 +6,6 @@
 
 static const double PI = 3.14159265358979323846;
 
-/* Layers around an ellipse, whose tip turns by much more from node to node than the layers are thick. */
-static void layers_at_tip(double *x) {
-    double angle = PI * (x[0] - 0.5), height = 0.3 * (pow(1.2, 36 * x[1]) - 1) / (pow(1.2, 36) - 1);
-    double nx = 0.1 * cos(angle), ny = 0.3 * sin(angle), length = hypot(nx, ny);
-    x[0] = 0.3 * cos(angle) + height * nx / length, x[1] = 0.1 * sin(angle) + height * ny / length;
-}
-
 /* 50 implicit steps of u_t = Laplace u, whose solution is exp(-13 t) wave. */
 static void test_heat(shape *layers, plu_boundary_kind walls, double dt, bool with_source) {
     mesh m = mesh_of((const int[]){25, 37, 0}, 0, layers);
@@ -267,6 +260,7 @@ int main(int argc, char **argv) {
         test_heat(thick_layers, PLU_NEUMANN, 2e-4, false);
         test_heat(thin_layers, PLU_ROBIN, 1e-5, false);
         test_heat(thin_layers, PLU_NEUMANN, 2e-4, true);
+        test_heat(layers_at_tip, PLU_NEUMANN, 1e-5, false);
         test_heat(layers_at_tip, PLU_NEUMANN, 1e-6, false);
     }
     test_kirsch();

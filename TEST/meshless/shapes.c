@@ -101,6 +101,11 @@ static void layers(double *x, double growth) {
 void thick_layers(double *x) { layers(x, 1.122); }
 void thin_layers(double *x) { layers(x, 1.25); }
 
+void layers_at_tip(double *x) {
+    double across = 0.12 + 1.2 * (pow(1.3, 36 * x[1]) - 1) / (pow(1.3, 36) - 1), along = M_PI * (x[0] - 0.5);
+    x[0] = 0.3 * cosh(across) * cos(along), x[1] = 0.3 * sinh(across) * sin(along);
+}
+
 static void bend(double *x, double inner, double thickness) {
     double radius = inner + thickness * x[1], angle = 5.9 * x[0];
     x[0] = radius * cos(angle), x[1] = radius * sin(angle);

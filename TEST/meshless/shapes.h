@@ -21,6 +21,8 @@ double simplex_gradients(const mesh *m, int64_t element, double gradient[4][3]);
 
 /* Half a ring around a hole, in layers whose first is 1/20 or 1/500 as thick as its cells are long. */
 void thick_layers(double *x), thin_layers(double *x);
+/* Layers around the sharp end of an ellipse, in elliptic coordinates, so that the first box coordinate is harmonic. */
+void layers_at_tip(double *x);
 /* A ring, and a pipe with a thin wall, that a narrow slot cuts open. */
 void split_ring(double *x), split_pipe(double *x);
 
