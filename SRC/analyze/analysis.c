@@ -276,7 +276,8 @@ static plu_status adjust_order(analyst *w, const plu_analysis_request *request, 
 
 static plu_status make_plan(analyst *w, plu_plan *plan) {
     PLU_CHECK(build_graph(w));
-    const plu_elimination pivots = {w->order, w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired};
+    const plu_elimination pivots = {w->order,          w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired,
+                                    w->partner != NULL};
     PLU_CHECK(plu_plan_build(w->context, &w->a->a, &w->graph, &pivots, plan));
     plu_lap(&w->clock, &w->figures->symbolic_seconds);
     return PLU_OK;
@@ -292,6 +293,8 @@ static plu_status search(analyst *w, const plu_analysis_request *request, plu_pl
         plu_pivot_search(w->context, w->a, plan, request->symmetry == PLU_HERMITIAN, request->null_pivot, &sequence));
     w->figures->delayed_pivots = (double)sequence.delayed;
     plu_plan_free(w->context, plan);
+    plu_free(w->context, w->partner);
+    w->partner = NULL;
     plu_lap(&w->clock, &w->figures->search_seconds);
     return make_plan(w, plan);
 }

@@ -1,5 +1,5 @@
 /* pairs.c: keeps each planned 2 x 2 pivot inside one window. Windows are counted from a front's first pivot, so a front
- * in which a pair would straddle two is cut before that pair, into a chain. */
+ * in which a pair would straddle two is cut before that pair, into a chain, unless its pivots may change places. */
 #include "analyze/supernodes.h"
 
 #include <string.h>
@@ -31,6 +31,20 @@ static void append_pieces(const plu_plan *plan, const plu_front *front, plu_asse
         cut->front_count++;
         cut->row_count += remaining + front->u;
     }
+}
+
+/* If a pair straddles, an odd number of single pivots precede it in its window. The last of them goes behind it. */
+void plu_let_pairs_lead(const bool *paired, int32_t *vertex_at, plu_plan *plan) {
+    for (const plu_front *front = plan->tree.fronts; front < plan->tree.fronts + plan->tree.front_count; front++)
+        for (int32_t last = front->first + PLU_WINDOW - 1; last < front->first + front->s; last += PLU_WINDOW) {
+            if (!paired[vertex_at[last]]) continue;
+            int32_t k = last - 1;
+            while (k > last + 1 - PLU_WINDOW && paired[vertex_at[k - 1]]) k -= 2;
+            for (const int32_t single = vertex_at[k]; k <= last + 1; k++) {
+                vertex_at[k] = k <= last ? vertex_at[k + 1] : single;
+                plan->col_position[vertex_at[k]] = k;
+            }
+        }
 }
 
 static plu_status cut_fronts(plu_context *context, plu_plan *plan) {

@@ -87,26 +87,16 @@ cudaError_t launch_small(const plu_device_lu *lu, const plu_task *tasks, int32_t
                       (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *lu, tasks);
 }
 
-template <class Window, int Rows>
-cudaError_t launch_tiles_of(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front,
-                            plu_phase phase, int32_t pivot, cudaStream_t stream) {
-    return plu_launch(tiles<Window, Rows>, (unsigned)count, tile_shape<Rows>::THREADS, tile_shared_bytes<Rows>(phase),
-                      stream, *lu, tasks, front, phase, pivot);
-}
-
 cudaError_t launch_tiles(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
-                         int32_t pivot, bool tall, cudaStream_t stream) {
-    constexpr int TALL = PLU_COMPLEX ? PLU_GPU_TILE : 2 * PLU_GPU_TILE;
-    const auto launch = !lu->tree.block ? launch_tiles_of<window, PLU_GPU_TILE>
-                        : tall          ? launch_tiles_of<symmetric_window, TALL>
-                                        : launch_tiles_of<symmetric_window, PLU_GPU_TILE>;
-    return launch(lu, tasks, count, front, phase, pivot, stream);
+                         int32_t pivot, bool early, cudaStream_t stream) {
+    return plu_launch_early(early, lu->tree.block ? tiles<symmetric_window> : tiles<window>, (unsigned)count,
+                            TILE_THREADS, tile_shared_bytes(phase), stream, *lu, tasks, front, phase, pivot);
 }
 
-cudaError_t launch_strips(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot,
+cudaError_t launch_strips(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot, bool early,
                           cudaStream_t stream) {
-    return plu_launch(lu->tree.block ? symmetric_strips : strips, (unsigned)count, PLU_STRIP_ROWS,
-                      (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar), stream, *lu, tasks, pivot);
+    return plu_launch_early(early, lu->tree.block ? symmetric_strips : strips, (unsigned)count, PLU_STRIP_ROWS,
+                            (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar), stream, *lu, tasks, pivot);
 }
 
 cudaError_t launch_inspect(const plu_device_lu *lu, int32_t front, int32_t s, cudaStream_t stream) {

@@ -3,10 +3,11 @@
 #pragma once
 #include <cuda_runtime.h>
 
-/* Launches nothing for an empty grid. */
+/* Launches nothing for an empty grid. An `early` kernel may start while the one before it on the stream still runs,
+ * which hides its launch and its first loads; it has to call plu_follow before it touches what that one does. */
 template <class... Parameters, class... Arguments>
-cudaError_t plu_launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream,
-                       Arguments... arguments) {
+cudaError_t plu_launch_early(bool early, void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
+                             cudaStream_t stream, Arguments... arguments) {
     if (grid.x == 0 || grid.y == 0 || grid.z == 0) return cudaSuccess;
     if (shared_bytes > 32 * 1024) {
         /* Always the most that the device allows: the setting is shared by all threads that launch this kernel. */
@@ -20,8 +21,26 @@ cudaError_t plu_launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, siz
             error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit);
         if (error) return error;
     }
-    cudaLaunchConfig_t config = {grid, block, shared_bytes, stream, nullptr, 0};
+    cudaFuncAttributes compiled = {};
+    if (early && CUDART_VERSION >= 12030) (void)cudaFuncGetAttributes(&compiled, kernel); /* graphs need that version */
+    cudaLaunchAttribute overlap = {};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchConfig_t config = {grid, block, shared_bytes, stream, &overlap, compiled.ptxVersion >= 90};
     return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+template <class Kernel, class... Arguments>
+cudaError_t plu_launch(Kernel kernel, dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream,
+                       Arguments... arguments) {
+    return plu_launch_early(false, kernel, grid, block, shared_bytes, stream, arguments...);
+}
+
+/* Waits for the kernel before, and lets the next one start if it is early. */
+__device__ inline void plu_follow() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
 }
 
 template <class T>
@@ -50,9 +69,12 @@ __device__ inline void plu_mma(double &c0, double &c1, double &c2, double &c3, d
 /* Starts *shared = valid ? *global : 0, for an item of 4, 8 or 16 bytes. `global` is not read unless valid. */
 template <class T>
 __device__ inline void plu_copy_async(T *shared, const T *global, bool valid) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"((unsigned)__cvta_generic_to_shared(shared)),
-                 "l"(global), "n"(sizeof(T)), "r"(valid ? (int)sizeof(T) : 0)
-                 : "memory");
+    const unsigned to = (unsigned)__cvta_generic_to_shared(shared), bytes = valid ? sizeof(T) : 0;
+    if constexpr (sizeof(T) == 16) /* only these can bypass the first cache */
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global), "r"(bytes) : "memory");
+    else
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(global), "n"(sizeof(T)), "r"(bytes)
+                     : "memory");
 }
 
 /* Closes a group of the thread's copies; waits until at most `Pending` of its groups are unfinished. */

@@ -68,8 +68,8 @@ static cudaError_t launch(const plu_gpu_state *g, const plu_step *step, cudaStre
     switch (step->kind) {
     case PLU_STEP_SMALL: return launchers->small(lu, tasks, step->count, step->threads, step->scalars, stream);
     case PLU_STEP_TILES:
-        return launchers->tiles(lu, tasks, step->count, step->front, step->phase, step->pivot, step->tall, stream);
-    case PLU_STEP_STRIPS: return launchers->strips(lu, tasks, step->count, step->pivot, stream);
+        return launchers->tiles(lu, tasks, step->count, step->front, step->phase, step->pivot, step->early, stream);
+    case PLU_STEP_STRIPS: return launchers->strips(lu, tasks, step->count, step->pivot, step->early, stream);
     case PLU_STEP_INSPECT: return launchers->inspect(lu, step->front, g->plan->tree.fronts[step->front].s, stream);
     case PLU_STEP_PAGE_IN: return page_in(g, &g->pages.pages[step->stage], stream);
     default: {

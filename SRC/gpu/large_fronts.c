@@ -12,8 +12,7 @@ static plu_lu_front front_of(const plu_step_writer *writer, int32_t front) {
 static void write_gather(plu_step_writer *writer, int32_t front, int stream, plu_phase phase) {
     const plu_lu_front f = front_of(writer, front);
     int32_t count = 0;
-    for (int part = 0; part < PLU_PARTS; part++)
-        count += plu_region_tiles(plu_phase_region(&f, 0, phase, 0, part), PLU_GPU_TILE);
+    for (int part = 0; part < PLU_PARTS; part++) count += plu_region_tiles(plu_phase_region(&f, 0, phase, 0, part));
     plu_write_step(
         writer,
         (plu_step){

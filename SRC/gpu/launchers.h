@@ -13,11 +13,11 @@ typedef struct {
     /* The whole factorization of fronts of one window. */
     cudaError_t (*small)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
                          cudaStream_t stream);
-    /* With NULL tasks, the tiles 0 .. count - 1 of one front. Only real symmetric fronts have tall tiles. */
+    /* With NULL tasks, the tiles 0 .. count - 1 of one front. */
     cudaError_t (*tiles)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
-                         int32_t pivot, bool tall, cudaStream_t stream);
+                         int32_t pivot, bool early, cudaStream_t stream);
     /* Solves the panels against the factored window that starts at `pivot`. */
-    cudaError_t (*strips)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot,
+    cudaError_t (*strips)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot, bool early,
                           cudaStream_t stream);
     /* Tests the pivots and multipliers of a front that was factored without interchanges. */
     cudaError_t (*inspect)(const plu_device_lu *lu, int32_t front, int32_t s, cudaStream_t stream);

@@ -13,62 +13,79 @@ constexpr int SLAB_DEPTH = sizeof(scalar) == 16 ? 8 : 16, SLABS_IN_FLIGHT = 3;
 using product_tile = warp_tile<scalar, 32, WARP_COLS>;
 
 /* A thread block's tile. Its shared memory holds slabs of A and B side by side, with no bank conflicts. */
-template <int Rows>
-struct tile_shape {
-    static constexpr int THREADS = Rows * (PLU_GPU_TILE / WARP_COLS);
-    static constexpr int LD = Rows + PLU_GPU_TILE + (sizeof(scalar) == 16 ? 2 : 4), SLAB_SCALARS = LD * SLAB_DEPTH;
-    static constexpr int RESIDENT = PLU_COMPLEX ? 1 : Rows > PLU_GPU_TILE ? 2 : 3;
+constexpr int TILE_THREADS = PLU_GPU_TILE * (PLU_GPU_TILE / WARP_COLS);
+constexpr int SLAB_LD = 2 * PLU_GPU_TILE + (sizeof(scalar) == 16 ? 2 : 4), SLAB_SCALARS = SLAB_LD * SLAB_DEPTH;
+
+/* The most that a thread copies at once. */
+constexpr int PACKED = 16 / sizeof(scalar);
+struct __align__(16) pack {
+    scalar at[PACKED];
 };
 
-/* Streams `Rows` rows of one operand into shared memory, a slab of columns at a time. Neighbouring threads take entries
- * that are neighbours in global memory. */
-template <class Shape, int Rows>
+/* Streams a tile's rows of one operand into shared memory, a slab of columns at a time. Neighbouring threads take
+ * entries that are neighbours in global memory, in packs if the columns are aligned. A pack may end in a column's
+ * padding. */
 struct slab_stream {
-    static constexpr int SHARE = Rows * SLAB_DEPTH / Shape::THREADS;
+    static constexpr int SHARE = PLU_GPU_TILE * SLAB_DEPTH / TILE_THREADS;
     const scalar *next;
+    bool packed;
     int step, slab_step, to, to_step, row_step, rows_left, depth_step, depth_left;
 
+    __device__ int first_column() const {
+        return packed ? thread_index() / (PLU_GPU_TILE / PACKED) : thread_index() / PLU_GPU_TILE;
+    }
+
     __device__ slab_stream(const scalar *from, int ld, bool by_rows, int rows, int depth) {
-        int row = by_rows ? thread_index() / SLAB_DEPTH : thread_index() % Rows;
-        int k = by_rows ? thread_index() % SLAB_DEPTH : thread_index() / Rows;
-        row_step = by_rows ? Shape::THREADS / SLAB_DEPTH : 0;
-        depth_step = by_rows ? 0 : Shape::THREADS / Rows;
+        packed = !by_rows && ld % PACKED == 0 && (uintptr_t)from % sizeof(pack) == 0;
+        int row =
+            by_rows ? thread_index() / SLAB_DEPTH : (packed ? thread_index() * PACKED : thread_index()) % PLU_GPU_TILE;
+        int k = by_rows ? thread_index() % SLAB_DEPTH : first_column();
+        row_step = by_rows ? TILE_THREADS / SLAB_DEPTH : 0;
+        depth_step = by_rows ? 0 : (packed ? PACKED : 1) * TILE_THREADS / PLU_GPU_TILE;
         next = from + (by_rows ? k + row * ld : row + k * ld);
         step = (row_step + depth_step) * ld;
         slab_step = by_rows ? SLAB_DEPTH : SLAB_DEPTH * ld;
-        to = row + k * Shape::LD;
-        to_step = row_step + depth_step * Shape::LD;
+        to = row + k * SLAB_LD;
+        to_step = row_step + depth_step * SLAB_LD;
         rows_left = rows - row;
         depth_left = depth - k;
     }
 
     __device__ __forceinline__ void fetch(scalar *slab) {
+        constexpr int PACK_STEP = PACKED * TILE_THREADS / PLU_GPU_TILE;
+        if (packed) {
 #pragma unroll
-        for (int i = 0; i < SHARE; i++)
-            plu_copy_async(slab + to + i * to_step, next + i * step,
-                           i * row_step < rows_left && i * depth_step < depth_left);
+            for (int i = 0; i < SHARE / PACKED; i++)
+                plu_copy_async((pack *)(slab + to + i * PACK_STEP * SLAB_LD), (const pack *)(next + i * step),
+                               rows_left > 0 && i * PACK_STEP < depth_left);
+        } else {
+#pragma unroll
+            for (int i = 0; i < SHARE; i++)
+                plu_copy_async(slab + to + i * to_step, next + i * step,
+                               i * row_step < rows_left && i * depth_step < depth_left);
+        }
         next += slab_step;
         depth_left -= SLAB_DEPTH;
     }
 
     /* Enters the next step of a panel's stairs, in which each column lacks PLU_PANEL_STEP more rows at its top. */
     __device__ __forceinline__ void step_down() {
-        next -= (thread_index() / Rows + 1) * PLU_PANEL_STEP;
+        next -= (first_column() + 1) * PLU_PANEL_STEP;
         step -= depth_step * PLU_PANEL_STEP;
         slab_step -= SLAB_DEPTH * PLU_PANEL_STEP;
     }
 };
 
 /* The calling block's tile, as a region of its own. */
-__device__ inline plu_region find_tile(const plu_lu_front &f, int block, plu_phase phase, int pivot, int tile_rows,
-                                       int index) {
+__device__ inline plu_region find_tile(const plu_lu_front &f, int block, plu_phase phase, int pivot, int index) {
     plu_region r = plu_phase_region(&f, block, phase, pivot, 0);
-    for (int part = 1; index >= plu_region_tiles(r, tile_rows); part++) {
-        index -= plu_region_tiles(r, tile_rows);
+    for (int part = 1; index >= plu_region_tiles(r); part++) {
+        index -= plu_region_tiles(r);
         r = plu_phase_region(&f, block, phase, pivot, part);
     }
-    int down = plu_pieces(r.rows, tile_rows), top = index % down * tile_rows, left = index / down * PLU_GPU_TILE;
-    return {r.storage, r.row + top, r.col + left, min(r.rows - top, tile_rows), min(r.cols - left, (int)PLU_GPU_TILE)};
+    int down = plu_pieces(r.rows, PLU_GPU_TILE), top = index % down * PLU_GPU_TILE, left = index / down * PLU_GPU_TILE;
+    return {r.storage, r.row + top, r.col + left, min(r.rows - top, (int)PLU_GPU_TILE),
+            min(r.cols - left, (int)PLU_GPU_TILE)};
 }
 
 /* Some columns of a front, from one of its entries on. */
@@ -148,41 +165,38 @@ __device__ inline void factor_window_at(const plu_device_lu &lu, const plu_lu_fr
  * product; the rest of the panels take the group's at its end (regions.h). So every entry loses each l(i, k) u(k, j)
  * once, before it is used. The operands pass through shared memory in slabs of K, the next ones in flight meanwhile.
  * Tile 0 holds the window at `pivot`, which is then final, so its block factors that window and saves a launch.
- * Tall tiles are for FINISH alone. They read a quarter less for each flop, and the second cache is what limits it. */
-template <class Window, int Rows>
-__global__ void __launch_bounds__(tile_shape<Rows>::THREADS, tile_shape<Rows>::RESIDENT)
-    tiles(plu_device_lu lu, const plu_task *tasks, int32_t only_front, plu_phase any_phase, int pivot) {
-    using shape = tile_shape<Rows>;
+ * Tiles of 128 rows are slower: with fewer blocks on a multiprocessor, less of the extend-add's latency is hidden. */
+template <class Window>
+__global__ void __launch_bounds__(TILE_THREADS, PLU_COMPLEX ? 1 : 3)
+    tiles(plu_device_lu lu, const plu_task *tasks, int32_t only_front, plu_phase phase, int pivot) {
     constexpr bool SYMMETRIC = Window::SYMMETRIC;
-    const plu_phase phase = Rows > PLU_GPU_TILE ? PLU_FINISH : any_phase;
     const plu_task task = tasks ? tasks[blockIdx.x] : plu_task{only_front, (int32_t)blockIdx.x};
     const plu_device_front front = lu.tree.fronts[task.front];
     const plu_lu_front &f = front.shape;
     const int block = SYMMETRIC ? lu.tree.block : 0;
-    const plu_region r = find_tile(f, block, phase, pivot, Rows, task.index);
+    const plu_region r = find_tile(f, block, phase, pivot, task.index);
     const int finished = SYMMETRIC ? min(f.s - pivot, block) : f.s;
     const int depth = phase == PLU_FINISH ? finished : phase == PLU_ADVANCE ? plu_advance_depth(block, pivot) : 0;
     const int first = phase == PLU_ADVANCE ? pivot - depth : pivot;
 
     const operands p = operands::of<SYMMETRIC>(lu, task.front, front, r, first);
-    slab_stream<shape, Rows> a(p.a.at, p.a.ld, false, r.rows, depth);
-    slab_stream<shape, PLU_GPU_TILE> b(p.b.at, p.b.ld, p.b_by_rows, r.cols, depth);
+    slab_stream a(p.a.at, p.a.ld, false, r.rows, depth);
+    slab_stream b(p.b.at, p.b.ld, p.b_by_rows, r.cols, depth);
     const int slabs = plu_pieces(depth, SLAB_DEPTH);
-    auto slab_at = [&](int slab) {
-        return plu_dynamic_shared<scalar>() + slab % SLABS_IN_FLIGHT * shape::SLAB_SCALARS;
-    };
+    auto slab_at = [&](int slab) { return plu_dynamic_shared<scalar>() + slab % SLABS_IN_FLIGHT * SLAB_SCALARS; };
     auto fetch = [&](int slab) {
         if (slab < slabs) {
             a.fetch(slab_at(slab));
-            b.fetch(slab_at(slab) + Rows);
+            b.fetch(slab_at(slab) + PLU_GPU_TILE);
             if (SYMMETRIC && (first + (slab + 1) * SLAB_DEPTH) % PLU_PANEL_STEP == 0) a.step_down();
         }
         plu_copy_commit();
     };
+    plu_follow();
     for (int slab = 0; slab < SLABS_IN_FLIGHT - 1; slab++) fetch(slab);
 
     /* Each warp keeps 32 x WARP_COLS entries of C in its registers. */
-    const int top = warp_index() % (Rows / 32) * 32, left = warp_index() / (Rows / 32) * WARP_COLS;
+    const int top = warp_index() % 2 * 32, left = warp_index() / 2 * WARP_COLS;
     const int rows = r.rows - top, cols = r.cols - left;
     const bool busy = rows > 0 && cols > 0 && (!SYMMETRIC || r.row + top + 32 > r.col + left);
     const bool in_contribution = r.storage == PLU_IN_CONTRIBUTION;
@@ -206,8 +220,8 @@ __global__ void __launch_bounds__(tile_shape<Rows>::THREADS, tile_shape<Rows>::R
         if (!busy) continue;
 #pragma unroll
         for (int k = 0; k < SLAB_DEPTH; k += 4)
-            tile.subtract_product(slab_at(slab) + top + k * shape::LD, slab_at(slab) + Rows + left + k * shape::LD,
-                                  shape::LD);
+            tile.subtract_product(slab_at(slab) + top + k * SLAB_LD, slab_at(slab) + PLU_GPU_TILE + left + k * SLAB_LD,
+                                  SLAB_LD);
     }
     /* Last, or each small product would be rounded to a large pivot's precision. */
     if (busy && updates) tile.add(c.at, c.ld, rows, cols);
@@ -218,11 +232,9 @@ __global__ void __launch_bounds__(tile_shape<Rows>::THREADS, tile_shape<Rows>::R
     if (warp_index() == 0) factor_window_at<Window>(lu, f, pivot);
 }
 
-template <int Rows>
-size_t tile_shared_bytes(plu_phase phase) {
+inline size_t tile_shared_bytes(plu_phase phase) {
     bool multiplies = phase == PLU_ADVANCE || phase == PLU_FINISH;
-    return sizeof(scalar) *
-           (size_t)(multiplies ? SLABS_IN_FLIGHT * tile_shape<Rows>::SLAB_SCALARS : plu_window_scalars(PLU_WINDOW));
+    return sizeof(scalar) * (size_t)(multiplies ? SLABS_IN_FLIGHT * SLAB_SCALARS : plu_window_scalars(PLU_WINDOW));
 }
 
 /* A thread for each row of L or column of U. */
@@ -241,6 +253,7 @@ __global__ void __launch_bounds__(PLU_STRIP_ROWS) strips(plu_device_lu lu, const
                 : part == 1 ? corner + (diagonal.size + i) * f.ld
                             : (scalar *)lu.panels + plu_upper_panel(&f) + i + (int64_t)pivot * step;
 
+    plu_follow();
     if (int k = thread_index(); k < PLU_WINDOW) {
         diagonal.source[k] = k < diagonal.size ? lu.pivot_record[f.first + pivot + k].row : k;
         diagonal.inverse[k] = k < diagonal.size ? reciprocal(corner[k + k * f.ld]) : scalar(0);
@@ -259,6 +272,7 @@ __global__ void __launch_bounds__(PLU_STRIP_ROWS) symmetric_strips(plu_device_lu
     const int row = pivot + diagonal.size + task.index * PLU_STRIP_ROWS + thread_index();
     const columns corner = columns::in_panel<true>(lu, f, pivot, pivot),
                   u = columns::in_workspace(lu, task.front, f, row, pivot);
+    plu_follow();
     const plu_pivot record = lu.pivot_record[f.first + pivot + min(lane_index(), diagonal.size - 1)];
     diagonal.load(corner.at, corner.ld, warp_index(), PLU_STRIP_ROWS / 32);
     __syncthreads();

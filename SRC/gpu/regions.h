@@ -16,7 +16,7 @@
 #include <stdbool.h>
 
 enum {
-    PLU_GPU_TILE = 64,    /* side of a thread block's tile in a product; a tall one has twice the rows */
+    PLU_GPU_TILE = 64,    /* side of a thread block's tile in a product */
     PLU_GROUP = 128,      /* pivots in a group of windows */
     PLU_STRIP_ROWS = 128, /* rows that a block solves against a window */
     PLU_PARTS = 3
@@ -117,8 +117,8 @@ PLU_ANYWHERE static inline plu_gemm_operands plu_gemm_operands_of(const plu_devi
 PLU_ANYWHERE static inline int32_t plu_pieces(int32_t length, int32_t piece) { return (length + piece - 1) / piece; }
 
 /* Tiles are numbered by columns, one part after the other. */
-PLU_ANYWHERE static inline int32_t plu_region_tiles(plu_region r, int32_t tile_rows) {
-    return plu_pieces(r.rows, tile_rows) * plu_pieces(r.cols, PLU_GPU_TILE);
+PLU_ANYWHERE static inline int32_t plu_region_tiles(plu_region r) {
+    return plu_pieces(r.rows, PLU_GPU_TILE) * plu_pieces(r.cols, PLU_GPU_TILE);
 }
 
 /* How many rows of L, columns of U11 or columns of U12 lie beyond the window that starts at `pivot`. */

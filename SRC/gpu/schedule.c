@@ -98,7 +98,6 @@ plu_status plu_gpu_prepare_steps(plu_gpu_state *g) {
                                   .tuning = &device->tuning,
                                   .refused = g->refused,
                                   .pages = g->pages.pages,
-                                  .has_tall_tiles = g->plan->layout.symmetric && !plu_is_complex(g->type),
                                   .multiprocessors = device->multiprocessors,
                                   .shared_scalars = shared_scalars,
                                   .warp_scalars =

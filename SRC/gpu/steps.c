@@ -21,12 +21,11 @@ static int32_t block_of(const plu_step_writer *writer) { return writer->needs->s
  * has none above it. */
 static void write_tiles(plu_step_writer *writer, member m, const plu_step *step, int32_t first) {
     const plu_lu_front f = plu_lu_front_of(writer->needs->plan, m.front);
-    const int32_t rows = step->tall ? 2 * PLU_GPU_TILE : PLU_GPU_TILE;
     for (int32_t part = 0, index = 0; part < PLU_PARTS; part++) {
         const plu_region r = plu_phase_region(&f, block_of(writer), step->phase, step->pivot, part);
-        const int32_t down = plu_pieces(r.rows, rows);
+        const int32_t down = plu_pieces(r.rows, PLU_GPU_TILE);
         for (int32_t left = 0; left < r.cols; left += PLU_GPU_TILE, index += down) {
-            int32_t above = block_of(writer) && r.row == r.col ? left / rows : 0;
+            int32_t above = block_of(writer) && r.row == r.col ? left / PLU_GPU_TILE : 0;
             plu_write_tasks(writer, m.front, PLU_MAX(index + above, first), index + down);
         }
     }
@@ -75,6 +74,7 @@ static void sort_stage(const plu_step_needs *needs, int32_t stage, member *membe
 /* Writes a step for the tasks that were written since step.task, if any were. */
 static void write_launch(plu_step_writer *writer, plu_step step) {
     step.count = (int32_t)(writer->steps->task_count - step.task);
+    step.early &= step.count <= writer->needs->tuning->early_blocks;
     if (step.count > 0) plu_write_step(writer, step);
 }
 
@@ -98,26 +98,17 @@ static void write_window(plu_step_writer *writer, batch b, int stream, int32_t p
                      .stream = stream,
                      .task = writer->steps->task_count,
                      .pivot = pivot,
-                     .phase = pivot ? PLU_ADVANCE : PLU_START};
+                     .phase = pivot ? PLU_ADVANCE : PLU_START,
+                     .early = pivot % PLU_GROUP != 0};
     for (int32_t k = 0; k < b.count; k++) plu_write_tasks(writer, b.at[k].front, 0, 1);
     for (int32_t k = 0; k < b.count; k++) write_tiles(writer, b.at[k], &step, 1);
     write_launch(writer, step);
     step.kind = PLU_STEP_STRIPS;
+    step.early = true;
     step.task = writer->steps->task_count;
     for (int32_t k = 0; k < b.count; k++)
         plu_write_tasks(writer, b.at[k].front, 0, count_strips(writer, b.at[k], pivot));
     write_launch(writer, step);
-}
-
-static bool gains_from_tall_tiles(const plu_step_writer *writer, batch b, int32_t pivot) {
-    const plu_gpu_tuning *tuning = writer->needs->tuning;
-    double tiles = 0, work = 0;
-    for (int32_t k = 0; k < b.count; k++) {
-        double side = (b.at[k].u + PLU_MAX(b.at[k].s - pivot - 2 * block_of(writer), 0)) / (double)PLU_GPU_TILE;
-        tiles += side * side / 2;
-        work += side * side / 2 * PLU_MIN(b.at[k].s - pivot, block_of(writer));
-    }
-    return writer->needs->has_tall_tiles && tiles >= tuning->tall_tiles && work >= tiles * tuning->tall_pivots;
 }
 
 /* For all the pivots of an LU, or for a symmetric block. */
@@ -126,8 +117,7 @@ static void write_finish(plu_step_writer *writer, batch b, int stream, int32_t p
                      .stream = stream,
                      .task = writer->steps->task_count,
                      .pivot = pivot,
-                     .phase = PLU_FINISH,
-                     .tall = gains_from_tall_tiles(writer, b, pivot)};
+                     .phase = PLU_FINISH};
     for (int32_t k = 0; k < b.count; k++)
         if (!leaves_contribution_to_gemm(writer, b.at[k])) write_tiles(writer, b.at[k], &step, 0);
     write_launch(writer, step);

@@ -30,7 +30,7 @@ static inline int plu_team_of(int stream) { return (stream - PLU_FIRST_TEAM_STRE
 typedef enum {
     PLU_STEP_WAIT,    /* for all that stream `other` has been given so far */
     PLU_STEP_SMALL,   /* tasks; `threads` and `scalars` of shared memory for each */
-    PLU_STEP_TILES,   /* tasks, or else `count` tiles of `front`; `phase`, `pivot`, `tall` */
+    PLU_STEP_TILES,   /* tasks, or else `count` tiles of `front`; `phase`, `pivot` */
     PLU_STEP_STRIPS,  /* tasks; `pivot` */
     PLU_STEP_GETRF,   /* `front`; the diagonal block of `depth` pivots from `pivot` */
     PLU_STEP_TRSM,    /* `region` of `front`, against that block */
@@ -49,7 +49,7 @@ typedef struct {
     int32_t count, threads, scalars;
     int32_t front, pivot, depth;
     plu_phase phase;
-    bool tall;
+    bool early; /* see plu_launch_early */
     plu_region region;
 } plu_step;
 
@@ -66,7 +66,6 @@ typedef struct {
     const plu_gpu_tuning *tuning;
     const uint8_t *refused; /* for each front: it needs interchanges, which the libraries are not asked for */
     const plu_page *pages;  /* for each stage; NULL unless the panels are paged */
-    bool has_tall_tiles;
     int multiprocessors;
     int32_t shared_scalars; /* the most that a block may have */
     int32_t warp_scalars;   /* shared memory for each warp that a multiprocessor can keep busy */

@@ -42,7 +42,7 @@ struct inverse_row {
 
 /* One warp's factorization of a window. */
 struct symmetric_elimination {
-    scalar *const at;
+    scalar *const at, *const passed; /* the window, and room for two columns on their way to the other lanes */
     const int size;
     const plu_pivot_rule &rule;
     const real replacement;
@@ -93,8 +93,9 @@ struct symmetric_elimination {
     __device__ bool choose(int k) {
         if (k + 1 == size) return false;
         const unsigned intact = __ballot_sync(ALL_LANES, source == lane && (planned || lane != k)) >> k;
-        if ((intact & 3) == 3 && plu_keeps_pair(&rule, size_at(k, k), size_at(k + 1, k), size_at(k + 1, k + 1),
-                                                size_at(largest_row(k, k), k)))
+        if ((intact & 3) == 3 &&
+            __all_sync(ALL_LANES, lane <= k || plu_keeps_pair(&rule, size_at(k, k), size_at(k + 1, k),
+                                                              size_at(k + 1, k + 1), size_at(lane, k))))
             return true;
         if (stands(k, entry(k, k), entry(lane, k), lane < size ? entry(lane, lane) : scalar(0))) return false;
         const int r = largest_row(k, k);
@@ -125,19 +126,22 @@ struct symmetric_elimination {
         __syncwarp();
 #pragma unroll 1
         for (const int first = k; k < size; k++) {
-            const scalar given = on_diagonal(from_lane(row[0], k)), pivot = admit(k, given),
-                         inverse = reciprocal(pivot);
-            if (k > first && ((pairs >> k & 1) || !stands(k, given, row[0], diagonal))) break;
-            const scalar multiplier = lane > k ? row[0] * inverse : scalar(0), mirrored = mirror(row[0]);
-            if (lane >= k) entry(lane, k) = lane == k ? pivot : multiplier;
-            diagonal = minus_product(diagonal, multiplier, mirrored);
+            scalar *column = passed + k % 2 * PLU_WINDOW; /* shifted like the rows, with the pivot last */
+            const scalar own = row[0], mirrored = mirror(own);
+            column[(lane - k - 1) & (PLU_WINDOW - 1)] = lane == k ? on_diagonal(own) : mirrored;
+            __syncwarp();
+            const scalar given = column[PLU_WINDOW - 1], pivot = admit(k, given), inverse = reciprocal(pivot);
+            if (k > first && ((pairs >> k & 1) || !stands(k, given, own, diagonal))) break;
+            const scalar multiplier = lane > k ? own * inverse : scalar(0);
 #pragma unroll
-            for (int left = 0; left < PLU_WINDOW; left += 4) {
+            for (int left = 0; left < PLU_WINDOW; left += 8) {
                 if (left >= size - k - 1) break;
 #pragma unroll
-                for (int j = left; j < left + 4 && j + 1 < PLU_WINDOW; j++)
-                    row[j] = minus_product(row[j + 1], multiplier, from_lane(mirrored, (k + 1 + j) % PLU_WINDOW));
+                for (int j = left; j < left + 8 && j + 1 < PLU_WINDOW; j++)
+                    row[j] = minus_product(row[j + 1], multiplier, column[j]);
             }
+            if (lane >= k) entry(lane, k) = lane == k ? pivot : multiplier;
+            diagonal = minus_product(diagonal, multiplier, mirrored);
         }
 #pragma unroll
         for (int j = 0; j < PLU_WINDOW; j++)
@@ -155,16 +159,24 @@ struct symmetric_elimination {
         const bool below = lane > k + 1;
         const scalar x = below ? entry(lane, k) : scalar(0), y = below ? entry(lane, k + 1) : scalar(0);
         const scalar l[2] = {x * top.own + y * bottom.beside, x * top.beside + y * bottom.own};
+        passed[lane] = mirror(x);
+        passed[PLU_WINDOW + lane] = mirror(y);
         __syncwarp();
         if (lane >= k) {
             entry(lane, k) = lane == k ? first : l[0];
             entry(lane, k + 1) = lane == k ? upper : lane == k + 1 ? second : l[1];
         }
-#pragma unroll 4
-        for (int j = k + 2; j < size; j++) {
-            const scalar once = minus_product(entry(lane, j), l[0], from_lane(mirror(x), j));
-            const scalar twice = minus_product(once, l[1], from_lane(mirror(y), j));
-            if (lane >= j) entry(lane, j) = twice;
+        for (int left = k + 2; left < size; left += 8) { /* all the loads come before the stores */
+            scalar updated[8];
+#pragma unroll
+            for (int j = 0; j < 8; j++) {
+                const int column = min(left + j, size - 1);
+                updated[j] = minus_product(minus_product(entry(lane, column), l[0], passed[column]), l[1],
+                                           passed[PLU_WINDOW + column]);
+            }
+#pragma unroll
+            for (int j = 0; j < 8; j++)
+                if (left + j < size && lane >= left + j) entry(lane, left + j) = updated[j];
         }
         __syncwarp();
         if (lane < k || below) return;
@@ -210,7 +222,11 @@ struct symmetric_window : window {
         const int lane = lane_index(), first = f.first + first_pivot;
         const bool last = f.u == 0 && first_pivot + size == f.s, inside = lane < size;
         plu_pivot *record = lu.pivot_record + first + lane;
-        symmetric_elimination e{at, size, lu.rule, (real)(last ? lu.rule.last_replacement : lu.rule.replacement),
+        symmetric_elimination e{at,
+                                inverse,
+                                size,
+                                lu.rule,
+                                (real)(last ? lu.rule.last_replacement : lu.rule.replacement),
                                 inside && record->planned};
         e.run();
         prepare(at, PLU_WINDOW_LD, e.source, e.part, lu.rule.hermitian);

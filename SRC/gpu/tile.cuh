@@ -6,11 +6,19 @@
 
 namespace {
 
+/* A child's block, and the words of its mask that have the lane's row and the lane's column. */
+struct child_answer {
+    plu_link link;
+    plu_mask rows, cols;
+};
+
 /* The index that a child has for row i of its parent, or -1. */
-__device__ inline int child_index(const plu_mask *masks, int i) {
-    plu_mask mask = masks[i / 32];
+__device__ inline int child_index(plu_mask mask, int i) {
     unsigned bit = 1U << (i % 32);
     return mask.bits & bit ? mask.before + __popc(mask.bits & (bit - 1)) : -1;
+}
+[[maybe_unused]] __device__ inline int child_index(const plu_mask *masks, int i) {
+    return child_index(masks[i / 32], i);
 }
 
 /* c += a b for 16 rows and 8 columns, in the fragments of plu_mma. */
@@ -63,12 +71,20 @@ struct warp_tile {
     __device__ __forceinline__ void gather(const plu_device_lu &lu, const plu_device_front &front, int top, int left,
                                            int rows, int cols, bool transposed) {
         const plu_mask *masks = lu.tree.masks + front.masks;
-        for (int c = 0; c < front.shape.children; c++, masks += PLU_MASK_WORDS(&front.shape)) {
-            plu_link child = lu.tree.links[front.shape.child + c];
+        const int lane = lane_index();
+        /* What is asked of the next child is on its way while this one's entries are. */
+        auto ask = [&](int c) {
+            const plu_mask *own = masks + (int64_t)c * PLU_MASK_WORDS(&front.shape);
+            if (c >= front.shape.children) return child_answer{};
+            return child_answer{lu.tree.links[front.shape.child + c], lane < rows ? own[(top + lane) / 32] : plu_mask{},
+                                lane < cols && lane < Cols ? own[(left + lane) / 32] : plu_mask{}};
+        };
+        child_answer next = ask(0);
+        for (int c = 0; c < front.shape.children; c++) {
+            const plu_link child = next.link;
             const scalar *contribution = (const scalar *)lu.contributions + child.contribution;
-            int lane = lane_index();
-            int my_row = lane < rows ? child_index(masks, top + lane) : -1;
-            int my_col = lane < cols && lane < Cols ? child_index(masks, left + lane) : -1;
+            const int my_row = child_index(next.rows, top + lane), my_col = child_index(next.cols, left + lane);
+            next = ask(c + 1);
             if (!__any_sync(ALL_LANES, my_row >= 0) || !__any_sync(ALL_LANES, my_col >= 0)) continue;
             int64_t row_step = transposed ? child.ld : 1, col_step = transposed ? 1 : child.ld;
             int child_row[M];

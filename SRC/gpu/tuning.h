@@ -6,13 +6,13 @@ typedef struct {
     int32_t small_rows;     /* a front of one window with at most this many rows below it is factored by one block */
     int32_t library_pivots; /* a front with this many pivots is factored by cuSOLVER and cuBLAS */
     int32_t block_pivots;   /* pivots in one of its diagonal blocks; a multiple of PLU_WINDOW */
-    int32_t contribution_pivots;     /* pivots in one product for its contribution block */
-    int32_t teams;                   /* such fronts in progress at once, at most PLU_TEAMS */
-    int32_t gemm_pivots, gemm_rows;  /* a smaller front's contribution block is left to cuBLAS from these sizes on */
-    int32_t symmetric_block;         /* see regions.h */
-    int32_t tall_pivots, tall_tiles; /* a launch of so many tiles, so deep on average, takes tall ones instead */
-    int32_t leaf_rows;               /* a warp solves with a front of one window and at most this many rows below it */
-    int32_t inverse_pivots; /* from this many pivots on, solves use the inverses of a front's diagonal blocks */
+    int32_t contribution_pivots;    /* pivots in one product for its contribution block */
+    int32_t teams;                  /* such fronts in progress at once, at most PLU_TEAMS */
+    int32_t gemm_pivots, gemm_rows; /* a smaller front's contribution block is left to cuBLAS from these sizes on */
+    int32_t symmetric_block;        /* see regions.h */
+    int32_t early_blocks;           /* a launch of at most so many may start before the one that it needs has ended */
+    int32_t leaf_rows;              /* a warp solves with a front of one window and at most this many rows below it */
+    int32_t inverse_pivots;         /* from this many pivots on, solves use the inverses of a front's diagonal blocks */
     /* Contribution blocks may take this share of the factors' bytes, or this many bytes if that is more; half as many
      * for a symmetric matrix. */
     double contribution_share;
@@ -29,8 +29,7 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
                             .gemm_pivots = 384,
                             .gemm_rows = 1536,
                             .symmetric_block = 512,
-                            .tall_pivots = 96,
-                            .tall_tiles = 1024,
+                            .early_blocks = 132,
                             .leaf_rows = 128,
                             .inverse_pivots = 128,
                             .contribution_share = 0.4,

@@ -77,6 +77,7 @@ static plu_status make_plan(plu_solver *s, bool matched) {
     ladder->planned = true;
     ladder->informed = s->engine->has_values;
     ladder->used = ladder->stale = false;
+    ladder->sound_pivot = 0;
     results->device = s->engine->factor_space->memory == PLU_DEVICE ? "gpu" : "cpu";
     results->pivoting = plu_strategy_name(ladder->rung.strategy);
     describe_factors(s);
@@ -244,13 +245,20 @@ static plu_status blame_scales(plu_solver *s, bool *blamed) {
     return PLU_OK;
 }
 
+/* A pivot about as small as one that has proved sound on this plan is taken for the same one, unless it is noise. */
+static bool is_known_pivot(const plu_solver *s) {
+    const plu_ladder *ladder = &s->ladder;
+    return ladder->sound_pivot > 0 && ladder->pivots.lost == 0 && s->common.settings.check == PLU_CHECK_ON &&
+           ladder->pivots.smallest > fmax(ladder->sound_pivot / 4, 64 * plu_epsilon(plu_factor_type(s)));
+}
+
 /* The check of a solve would not notice that A is singular, so doubtful pivots are looked into at once. Null vectors
  * are the caller's word that it is, and then only pivots that were tampered with raise a doubt. A merely small pivot
  * does where solves are not going to be refined, or where new and wild scales may have magnified a null one. */
 static plu_status doubt_pivots(plu_solver *s, bool *doubtful) {
     const plu_ladder *ladder = &s->ladder;
     *doubtful = s->diagnosis.singular || ladder->pivots.replaced > 0;
-    if (*doubtful || (s->null_space.count > 0 && !ladder->rung.single)) return PLU_OK;
+    if (*doubtful || (s->null_space.count > 0 && !ladder->rung.single) || is_known_pivot(s)) return PLU_OK;
     bool small = ladder->pivots.smallest < sqrt(plu_epsilon(s->engine->vectors.type));
     *doubtful = plu_pivots_suspect(s) || (small && s->common.settings.check != PLU_CHECK_ON);
     return !*doubtful && small && !ladder->stale ? plu_scales_are_wild(s, doubtful) : PLU_OK;
@@ -258,13 +266,14 @@ static plu_status doubt_pivots(plu_solver *s, bool *doubtful) {
 
 static plu_status pivots_are_cleared(void *self, bool *cleared) {
     plu_solver *s = self;
-    const plu_ladder *ladder = &s->ladder;
+    plu_ladder *ladder = &s->ladder;
     bool blamed = false, doubtful = false, regular = false;
     PLU_CHECK(blame_scales(s, &blamed));
     if (!blamed) PLU_CHECK(doubt_pivots(s, &doubtful));
     if (doubtful) PLU_CHECK(plu_is_plainly_regular(s, &regular));
     if (doubtful && !regular) PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
     plu_verdict verdict = s->diagnosis.verdict;
+    if (verdict == PLU_REGULAR && ladder->pivots.replaced == 0) ladder->sound_pivot = ladder->pivots.smallest;
     bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
     *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
     bool for_inertia = plu_rows_stay(s->engine) && s->engine->symmetry == PLU_HERMITIAN;

@@ -142,12 +142,12 @@ static void check_gpu_paths(plu_type type) {
     PLU_REQUIRE(plu_reach(&s->common.handle, PLU_DEVICE, &gpu) == PLU_OK);
     plu_gpu_tuning *tuning = &plu_device_of(gpu)->tuning;
     tuning->symmetric_block = PLU_GROUP;
-    tuning->tall_pivots = tuning->tall_tiles = 1;
     plu_dense x = unchecked_solution(s, &a);
     const plu_gpu_state *g = plu_local_of(s->engine)->factors;
-    int64_t tall = 0;
-    for (int64_t k = 0; k < g->steps.count; k++) tall += g->steps.at[k].tall;
-    PLU_EXPECT((tall > 0) == !plu_is_complex(type));
+    int64_t later_blocks = 0;
+    for (const plu_step *step = g->steps.at; step < g->steps.at + g->steps.count; step++)
+        later_blocks += step->kind == PLU_STEP_TILES && step->phase == PLU_FINISH && step->pivot > 0;
+    PLU_EXPECT(later_blocks > 0);
     free(x.values);
     plu_destroy(s);
     matrix_free(&a);

@@ -46,6 +46,12 @@ void plu_copy_async(T *shared, const T *global, bool valid) {
     emulator::start_copy(shared, value, sizeof(T));
 }
 
+template <class... Arguments>
+cudaError_t plu_launch_early(bool /*early*/, Arguments... arguments) {
+    return plu_launch(arguments...);
+}
+inline void plu_follow() {}
+
 inline void plu_copy_commit() { emulator::commit_copies(); }
 template <int Pending>
 void plu_copy_wait() {
