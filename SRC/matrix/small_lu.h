@@ -39,8 +39,7 @@ PLU_KERNEL double plu_small_factor(const plu_team *team, int n, double *a, int32
         plu_team_sync(team);
         double inverse = 1 / pivot;
         PLU_SHARE(team, i, k + 1, n) column[i] *= inverse;
-        for (int j = k + 1; j < n; j++)
-            plu_team_axpy(team, n - k - 1, -a[j * n + k], column + k + 1, a + j * n + k + 1);
+        if (k + 1 < n) plu_team_eliminate(team, n - k - 1, column + n + k + 1, n);
         plu_team_sync(team);
     }
     return n > 0 ? least / greatest : 1;

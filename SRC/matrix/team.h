@@ -14,7 +14,7 @@ typedef struct {
     double *scratch;
 } plu_team;
 
-enum { PLU_TEAM_BUNDLE = 4 }; /* vectors that plu_team_project takes at once */
+enum { PLU_TEAM_BUNDLE = 4 }; /* vectors that plu_team_project and plu_team_eliminate take at once */
 
 #ifdef __cplusplus /* the .cu file has included the device's definitions */
 #define PLU_KERNEL static __device__ __forceinline__
@@ -55,6 +55,24 @@ PLU_KERNEL double plu_team_dot(const plu_team *team, int n, const double *x, con
 PLU_KERNEL void plu_team_axpy(const plu_team *team, int n, double alpha, const double *x, double *y) {
 #pragma unroll 2
     PLU_SHARE(team, i, 0, n) y[i] += alpha * x[i];
+}
+
+/* One step of elimination: takes from the n x n matrix at `a` the column to its left times the row above it. A bundle
+ * of loads comes before its stores, so that their latencies overlap. */
+PLU_KERNEL void plu_team_eliminate(const plu_team *team, int n, double *a, int ld) {
+#pragma unroll 1
+    PLU_SHARE(team, i, 0, n) {
+        const double multiplier = a[i - ld];
+        int j = 0;
+#pragma unroll 1
+        for (; j + PLU_TEAM_BUNDLE <= n; j += PLU_TEAM_BUNDLE) {
+            double rest[PLU_TEAM_BUNDLE];
+            for (int t = 0; t < PLU_TEAM_BUNDLE; t++) rest[t] = a[(j + t) * ld + i] - multiplier * a[(j + t) * ld - 1];
+            for (int t = 0; t < PLU_TEAM_BUNDLE; t++) a[(j + t) * ld + i] = rest[t];
+        }
+#pragma unroll 1
+        for (; j < n; j++) a[j * ld + i] -= multiplier * a[j * ld - 1];
+    }
 }
 
 /* u[t] = x . y[t] and y[t] -= u[t] x for t < count; the other y repeat one of these. Side by side, the sums hide each
@@ -119,6 +137,10 @@ PLU_KERNEL void plu_team_axpy(const plu_team *team, int n, double alpha, const d
     int i = 0;
     for (; i + 4 <= n; i += 4) PLU_FOUR(y, i) += alpha * PLU_FOUR(x, i);
     PLU_SHARE(team, k, 0, n & 3) y[i + k] += alpha * x[i + k];
+}
+
+PLU_KERNEL void plu_team_eliminate(const plu_team *team, int n, double *a, int ld) {
+    for (int j = 0; j < n; j++) plu_team_axpy(team, n, -a[j * ld - 1], a - ld, a + j * ld);
 }
 
 PLU_KERNEL void plu_team_project(const plu_team *team, int n, const double *x, int count, double *const *y, double *u) {
