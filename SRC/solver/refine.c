@@ -1,7 +1,14 @@
 /* refine.c: see refine.h. */
 #include "solver/refine.h"
 
-/* While a row holds only noise the componentwise error stays near 1, and progress shows in the normwise one. */
+/* The stopping rule. With M for the factors, a step x += M^-1 r turns the residual r into (I - A M^-1) r, plus
+ * rounding errors of about eps (|A||x| + |b|). So the backward error follows e' <= rho e + O(eps), where rho measures
+ * I - A M^-1: it falls geometrically to a floor near eps. A step that does not halve it has either met that floor or
+ * found rho > 1/2, which gains less than a bit for each solve and is better left to GMRES or to new factors. Hence a
+ * column goes on while it improves by share = 1/2, as in LAPACK's xGERFS, and keeps any step that improves it at all
+ * (share = 1).
+ * A row whose |A||x| + |b| is still only noise holds the componentwise error near 1 while the others converge, so the
+ * normwise error counts too, until it meets the target itself. */
 static bool improves(const plu_residual_norms *now, const plu_residual_norms *before, double target, double share) {
     double normwise = plu_normwise_error(before);
     return now->error < share * before->error || (normwise > target && plu_normwise_error(now) < share * normwise);
