@@ -1,4 +1,4 @@
-/* matrix_formats.h: the reader and the writer of each format, which read.c and write.c choose between. */
+/* matrix_formats.h: the reader and the writer of each format, which read.c, read_text.c and write.c choose between. */
 #pragma once
 #include "io/output.h"
 #include "io/reading.h"
@@ -11,14 +11,14 @@ bool plu_is_market_banner(plu_span line);
 /* Whether the current line begins a file of nothing but numbers. */
 bool plu_is_plain(const plu_lines *lines);
 
+/* Starts before the first line, and chooses among those three. */
+plu_status plu_read_text(plu_reading *reading);
+
 /* These start before the first line. Their files may hold a matrix and right-hand sides as separate things. */
 plu_status plu_read_petsc(plu_reading *reading);
 plu_status plu_read_tar(plu_reading *reading);
 bool plu_is_petsc(const plu_lines *lines);
 bool plu_is_tar(const plu_lines *lines);
-
-/* Reads the member that an archive has moved to. Free the contents even if that fails. */
-plu_status plu_read_member(plu_unpacker *archive, const char *path, plu_contents *contents);
 
 typedef struct {
     plu_entries entries;   /* finite, sorted by column and then row; the lower triangle if there is a symmetry */

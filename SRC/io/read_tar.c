@@ -38,7 +38,12 @@ static plu_status read_member(plu_unpacker *archive, const char *member, plu_con
     if (contents->facts.format)
         return plu_fail(archive->context, PLU_ERR_FILE,
                         "%.300s: the archive has several systems; unpack it, and name the file inside", path);
-    return plu_read_member(archive, path, contents);
+    plu_reading reading = {.context = archive->context, .contents = contents, .required_rows = -1};
+    *contents = (plu_contents){0};
+    plu_status status = plu_lines_start_member(archive, path, &reading.lines);
+    if (status == PLU_OK) status = plu_read_text(&reading);
+    plu_reading_close(&reading);
+    return status;
 }
 
 static plu_status read_members(plu_unpacker *archive, plu_contents *a, plu_contents *b) {

@@ -99,3 +99,8 @@ void plu_reading_warn(plu_reading *reading, const char *text) {
     memcpy(warning, reading->context->message, strlen(reading->context->message) + 1);
     reading->context->message[0] = '\0';
 }
+
+void plu_reading_close(plu_reading *reading) {
+    plu_batch_free(reading->context, &reading->batch);
+    plu_lines_close(&reading->lines);
+}

@@ -34,3 +34,5 @@ void plu_reading_note_value(plu_reading *reading, plu_span text);
 void plu_reading_title(plu_reading *reading, plu_span text);
 /* Notes, about the current line, something that was read in one of several ways. Only the first is kept. */
 void plu_reading_warn(plu_reading *reading, const char *text);
+/* Releases all but the contents. */
+void plu_reading_close(plu_reading *reading);

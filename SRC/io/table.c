@@ -1,6 +1,8 @@
 /* table.c: the table's handle, and the meaning of its cells: names, numbers and points. */
 #include "io/table.h"
 #include "io/mesh_formats.h"
+#include "io/table_units.h"
+#include "io/table_words.h"
 
 #include <math.h>
 #include <string.h>
@@ -139,6 +141,7 @@ static plu_status read_text(plu_context *context, plu_lines *file, plu_table_con
                         "%s: this is %s; only tables, Gmsh's .msh and VTK's .vtu, .vtp and .vtk are read", table->path,
                         foreign);
     PLU_CHECK(status);
+    PLU_CHECK(plu_table_take_units(context, table));
     PLU_CHECK(check_names(context, table));
     table->decimal_mark = find_decimal_mark(table);
     return read_points(context, table);

@@ -1,6 +1,6 @@
 /* table_cells.c: see table_cells.h. */
 #include "io/table_cells.h"
-#include "io/table_units.h"
+#include "io/table_words.h"
 
 #include <string.h>
 
@@ -51,19 +51,6 @@ static void join_quoted_lines(plu_table_contents *table) {
 }
 
 /* ---- Cells ---- */
-
-bool plu_names_column(plu_span cell, const char *name) {
-    plu_span bare = {cell.begin, cell.begin};
-    while (bare.end < cell.end && *bare.end != '(' && *bare.end != '[') bare.end++;
-    const char *close = bare.end;
-    while (close < cell.end && *close != (*bare.end == '(' ? ')' : ']')) close++;
-    if (plu_span_is(cell, name) || (close + 1 == cell.end && plu_span_is(plu_span_trim(bare), name))) return true;
-    for (int a = 0; a < 3; a++)
-        if (name[0] == 'x' + a && !name[1] && cell.end - cell.begin == 8 && cell.begin[7] == '0' + a)
-            return plu_span_is((plu_span){cell.begin, cell.end - 1}, "points:") ||
-                   plu_span_is((plu_span){cell.begin, cell.end - 1}, "points_");
-    return false;
-}
 
 /* Fortran's exponent without a letter is not taken: in a table, 2024-03 is no number. */
 bool plu_parse_cell(plu_span cell, char decimal_mark, double *value) {
@@ -230,6 +217,5 @@ plu_status plu_table_read_cells(plu_context *context, plu_lines *lines, plu_tabl
     PLU_CHECK(read_lines(context, lines, contents));
     join_quoted_lines(contents);
     PLU_CHECK(find_header(context, contents, &header));
-    PLU_CHECK(cut_rows(context, contents, header));
-    return plu_table_take_units(context, contents);
+    return cut_rows(context, contents, header);
 }

@@ -25,9 +25,6 @@ typedef struct {
 /* Reads as far as the cells. The caller frees the contents, even after a failure. */
 plu_status plu_table_read_cells(plu_context *context, plu_lines *lines, plu_table_contents *contents);
 
-/* Whether a column's name is this one, letter case and a unit in brackets aside. "Points:0" to "Points:2", which
- * ParaView writes, are x, y and z. */
-bool plu_names_column(plu_span cell, const char *name);
 /* Reads a number that has this decimal mark, if any. */
 bool plu_parse_cell(plu_span cell, char decimal_mark, double *value);
 

@@ -1,27 +1,8 @@
 /* table_units.c: see table_units.h. */
 #include "io/table_units.h"
+#include "io/table_words.h"
 
 #include <stdio.h>
-
-static plu_span without_brackets(plu_span cell) {
-    const bool has_them = cell.end - cell.begin >= 2 &&
-                          ((*cell.begin == '[' && cell.end[-1] == ']') || (*cell.begin == '(' && cell.end[-1] == ')'));
-    return has_them ? plu_span_trim((plu_span){cell.begin + 1, cell.end - 1}) : cell;
-}
-
-/* Only known words count, so that a first point that is missing, as "nan" or "n/a", is not passed over.
- * Accountants write a negative number as (3). */
-bool plu_is_length_unit(plu_span cell) {
-    static const char units[] =
-        "m km dm cm mm um \u00b5m \u03bcm \xb5m nm micron microns meter meters metre metres in inch "
-        "inches ft feet mi px pixel pixels deg degree degrees rad";
-    const plu_span inner = without_brackets(cell);
-    if (inner.begin != cell.begin)
-        return *cell.begin == '[' || plu_span_empty(inner) || *inner.begin < '0' || *inner.begin > '9';
-    for (plu_span rest = plu_span_of(units); !plu_span_empty(rest);)
-        if (plu_spans_alike(cell, plu_span_word(&rest))) return true;
-    return false;
-}
 
 static bool holds_units(const plu_table_contents *table, const char **row) {
     for (int k = 0; k < table->columns; k++) {
@@ -55,7 +36,7 @@ static plu_status join_names(plu_context *context, plu_table_contents *table, co
     char *to = table->names;
     for (int k = 0; k < table->columns; k++) {
         const char *name = table->cells[k];
-        const plu_span unit = without_brackets(plu_span_of(units[k]));
+        const plu_span unit = plu_without_brackets(plu_span_of(units[k]));
         if (plu_span_empty(unit) || !*name || strpbrk(name, "([")) continue;
         table->cells[k] = to;
         to += snprintf(to, room - (size_t)(to - table->names), "%s [%.*s]", name, (int)(unit.end - unit.begin),

@@ -64,15 +64,6 @@ static PetscErrorCode prepare_cholesky(Mat factor, Mat a, IS order, const MatFac
     return read_options(factor, a);
 }
 
-/* Even on one rank the solver is one of MPI, since only that shares the machine's cores and GPUs with other ranks. */
-PetscErrorCode plu_petsc_create_solver(Mat factor, plu_solver **solver) {
-    MPI_Comm comm = PetscObjectComm((PetscObject)factor);
-    PetscFunctionBegin;
-    plu_status status = plu_create_mpi(comm, solver);
-    PetscCheck(status == PLU_OK, comm, PETSC_ERR_LIB, "PanelLU: %s", plu_message(*solver));
-    PetscFunctionReturn(0);
-}
-
 static void fill_table(MatOps ops) {
     ops->lufactorsymbolic = prepare_lu;
     ops->choleskyfactorsymbolic = prepare_cholesky;

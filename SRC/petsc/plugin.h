@@ -40,7 +40,15 @@ static inline PetscBool plu_petsc_has_failed(Mat factor) {
     return p->status > (p->shifted ? PLU_SINGULAR : PLU_NEAR_SINGULAR) ? PETSC_TRUE : PETSC_FALSE;
 }
 
-PetscErrorCode plu_petsc_create_solver(Mat factor, plu_solver **solver);
+/* Even on one rank the solver is one of MPI, since only that shares the machine's cores and GPUs with other ranks. */
+static inline PetscErrorCode plu_petsc_create_solver(Mat factor, plu_solver **solver) {
+    MPI_Comm comm = PetscObjectComm((PetscObject)factor);
+    PetscFunctionBegin;
+    plu_status status = plu_create_mpi(comm, solver);
+    PetscCheck(status == PLU_OK, comm, PETSC_ERR_LIB, "PanelLU: %s", plu_message(*solver));
+    PetscFunctionReturn(0);
+}
+
 PetscErrorCode plu_petsc_watch_preonly(void);
 
 /* A new reference to A, or to an AIJ copy if its type cannot give rows. */

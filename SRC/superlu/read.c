@@ -1,19 +1,10 @@
 /* read.c: see read.h. */
 #include "read.h"
 #include "panellu_io.h"
+#include "read_triplets.h"
+#include "refuse.h"
 
-#include <stdarg.h>
 #include <sys/stat.h>
-
-bool plu_slu_refuse(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)fputs("PanelLU: cannot read the matrix: ", stderr);
-    (void)vfprintf(stderr, format, arguments);
-    (void)fputc('\n', stderr);
-    va_end(arguments);
-    return false;
-}
 
 static bool allocate(plu_slu_columns *a, plu_type type) {
     NCformat *store = &a->store;
@@ -24,7 +15,9 @@ static bool allocate(plu_slu_columns *a, plu_type type) {
 /* While the columns are being filled, colptr[j + 1] is where the next entry of column j goes. */
 static bool compress(const plu_slu_triplets *t, plu_type type, plu_slu_columns *a) {
     NCformat *store = &a->store;
-    a->m = t->m, a->n = t->n, store->nnz = t->count;
+    a->m = t->m;
+    a->n = t->n;
+    store->nnz = t->count;
     if (!allocate(a, type)) return plu_slu_refuse("out of memory");
     for (int_t k = 0; k < t->count; k++) store->colptr[(int64_t)t->entries[k].col + 2]++;
     for (int64_t j = 0; j < t->n; j++) store->colptr[j + 2] += store->colptr[j + 1];

@@ -16,18 +16,3 @@ typedef struct {
 
 /* On failure it names the cause on stderr, and gives m = n = -1 and no arrays. */
 plu_slu_columns plu_slu_read(FILE *file, plu_slu_format format, plu_type type);
-
-typedef struct {
-    int_t row, col;
-    double complex value;
-} plu_slu_entry;
-
-typedef struct {
-    int_t m, n, count;
-    plu_slu_entry *entries; /* counted from 0 */
-} plu_slu_triplets;
-
-/* Says why a file cannot be read, and returns false. */
-bool plu_slu_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* The caller frees the entries on failure too. */
-bool plu_slu_read_triplets(FILE *file, bool has_sizes, bool is_complex, plu_slu_triplets *triplets);

@@ -1,6 +1,6 @@
-/* read_triplets.c: reads lines of "row column value", after a line of "m n nnz" or "n nnz" or without one.
- * The indices count from 0 if any of them is 0, and from 1 otherwise. */
-#include "read.h"
+/* read_triplets.c: see read_triplets.h. */
+#include "read_triplets.h"
+#include "refuse.h"
 
 #include <locale.h>
 
@@ -47,7 +47,9 @@ static bool read_sizes(scanner *s, plu_slu_triplets *t, double *promised) {
     if (count < 2 || count > 3 || !is_index(s->numbers[0]) || !is_index(s->numbers[count - 2]) ||
         !is_count(s->numbers[count - 1], HUGE_VAL))
         return plu_slu_refuse("line %" PRId64 " should hold the rows, the columns and the number of entries", s->line);
-    t->m = (int_t)s->numbers[0], t->n = (int_t)s->numbers[count - 2], *promised = s->numbers[count - 1];
+    t->m = (int_t)s->numbers[0];
+    t->n = (int_t)s->numbers[count - 2];
+    *promised = s->numbers[count - 1];
     return true;
 }
 
