@@ -68,7 +68,10 @@ static int find_neighbors(const plu_lattice *lattice, int32_t i, const int32_t a
     double radius = lattice->dim == 2 ? 3.1 : 2.3;
     int32_t side = lattice->side, reach = lattice->dim == 2 ? 3 : 2, low[3], high[3];
     int count = 0;
-    for (int k = 0; k < 3; k++) low[k] = PLU_MAX(at[k] - reach, 0), high[k] = PLU_MIN(at[k] + reach, side - 1);
+    for (int k = 0; k < 3; k++) {
+        low[k] = PLU_MAX(at[k] - reach, 0);
+        high[k] = PLU_MIN(at[k] + reach, side - 1);
+    }
     if (lattice->dim == 2) high[0] = 0;
     for (int32_t x = low[0]; x <= high[0]; x++)
         for (int32_t y = low[1]; y <= high[1]; y++)

@@ -49,7 +49,11 @@ PLU_KERNEL int plu_qr_choose(const plu_team *team, const plu_small_qr *qr, int r
     place = plu_team_argmax(team, most, place);
     int k = qr->order[place];
     plu_team_sync(team);
-    if (plu_team_leads(team)) qr->order[place] = qr->order[rank], qr->order[rank] = k, qr->left[place] = qr->left[rank];
+    if (plu_team_leads(team)) {
+        qr->order[place] = qr->order[rank];
+        qr->order[rank] = k;
+        qr->left[place] = qr->left[rank];
+    }
     plu_team_sync(team);
     return k;
 }
@@ -79,7 +83,10 @@ PLU_KERNEL int plu_qr_factor(const plu_team *team, const plu_small_qr *qr, doubl
     int rank = 0;
     for (int j = 0; j < qr->cols; j++) {
         double squared = plu_qr_squared_length(team, qr, j);
-        if (plu_team_leads(team)) qr->left[j] = squared, qr->order[j] = j;
+        if (plu_team_leads(team)) {
+            qr->left[j] = squared;
+            qr->order[j] = j;
+        }
     }
     for (; rank < qr->cols; rank++) {
         int k = plu_qr_choose(team, qr, rank);

@@ -40,7 +40,10 @@ PLU_KERNEL int plu_team_argmax(const plu_team *team, double value, int index) {
     for (int step = team->size / 2; step > 0; step /= 2) {
         double other = __shfl_xor_sync(team->mask, value, step);
         int other_index = __shfl_xor_sync(team->mask, index, step);
-        if (other > value || (other == value && other_index < index)) value = other, index = other_index;
+        if (other > value || (other == value && other_index < index)) {
+            value = other;
+            index = other_index;
+        }
     }
     return index;
 }
@@ -125,8 +128,14 @@ typedef double plu_four __attribute__((vector_size(32), aligned(8), may_alias));
 PLU_KERNEL double plu_team_dot(const plu_team *team, int n, const double *x, const double *y) {
     plu_four low = {0}, high = {0};
     int i = 0;
-    for (; i + 8 <= n; i += 8) low += PLU_FOUR(x, i) * PLU_FOUR(y, i), high += PLU_FOUR(x, i + 4) * PLU_FOUR(y, i + 4);
-    if (i + 4 <= n) low += PLU_FOUR(x, i) * PLU_FOUR(y, i), i += 4;
+    for (; i + 8 <= n; i += 8) {
+        low += PLU_FOUR(x, i) * PLU_FOUR(y, i);
+        high += PLU_FOUR(x, i + 4) * PLU_FOUR(y, i + 4);
+    }
+    if (i + 4 <= n) {
+        low += PLU_FOUR(x, i) * PLU_FOUR(y, i);
+        i += 4;
+    }
     double rest = 0;
     PLU_SHARE(team, k, 0, n & 3) rest += x[i + k] * y[i + k];
     low += high;

@@ -39,7 +39,8 @@ static PetscErrorCode solve_vector(Mat factor, plu_transpose op, Vec b, Vec x) {
     PetscCall(VecGetArrayRead(b, &given));
     PetscCall(VecGetArrayWrite(x, &wanted));
     plu_dense b_view = plu_petsc_columns(factor, 1, given), x_view = plu_petsc_columns(factor, 1, wanted);
-    b_view.rows = b_rows, x_view.rows = x_rows;
+    b_view.rows = b_rows;
+    x_view.rows = x_rows;
     PetscCall(solve_views(factor, op, &b_view, &x_view));
     PetscCall(VecRestoreArrayWrite(x, &wanted));
     PetscCall(VecRestoreArrayRead(b, &given));
@@ -65,7 +66,8 @@ static PetscErrorCode solve_dense(Mat factor, plu_transpose op, Mat b, Mat x) {
     PetscCall(shape_of(x, &x_view));
     PetscCall(MatDenseGetArray(x, &wanted));
     if (b != x) PetscCall(MatDenseGetArrayRead(b, &given));
-    b_view.values = b != x ? (void *)given : wanted, x_view.values = wanted;
+    b_view.values = b != x ? (void *)given : wanted;
+    x_view.values = wanted;
     PetscCall(solve_views(factor, op, &b_view, &x_view));
     if (b != x) PetscCall(MatDenseRestoreArrayRead(b, &given));
     PetscCall(MatDenseRestoreArray(x, &wanted));

@@ -43,7 +43,8 @@ static int check_matrix(plu_slu_job *job) {
         job->rows = job->n * (job->rank + 1) / job->ranks - job->first_row;
     } else {
         const NRformat_loc *store = a->Store;
-        job->first_row = store->fst_row, job->rows = store->m_loc;
+        job->first_row = store->fst_row;
+        job->rows = store->m_loc;
     }
     return 0;
 }
@@ -120,7 +121,10 @@ static int check_alike(plu_slu_job *job) {
                   {"nrhs", job->nrhs, PLU_SLU_BAD_NRHS}};
     enum { COUNT = sizeof fields / sizeof *fields };
     int bounds[COUNT][2];
-    for (int k = 0; k < COUNT; k++) bounds[k][0] = fields[k].value, bounds[k][1] = -fields[k].value;
+    for (int k = 0; k < COUNT; k++) {
+        bounds[k][0] = fields[k].value;
+        bounds[k][1] = -fields[k].value;
+    }
     MPI_Allreduce(MPI_IN_PLACE, bounds, 2 * COUNT, MPI_INT, MPI_MAX, job->comm);
     for (int k = 0; k < COUNT; k++)
         if (bounds[k][0] != -bounds[k][1])

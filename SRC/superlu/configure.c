@@ -74,7 +74,10 @@ static int set_ordering(plu_slu_job *job, const int *perm_c) {
         info = plu_slu_info(job, plu_set_ordering(f->solver, job->n, order, PLU_INT32, 0), PLU_SLU_BAD_SCALE_PERM);
     if (order) memcpy(order, perm_c, bytes);
     free(info == 0 ? f->given_order : order);
-    if (info == 0) f->given_order = order, f->given_length = job->n;
+    if (info == 0) {
+        f->given_order = order;
+        f->given_length = job->n;
+    }
     return info;
 }
 

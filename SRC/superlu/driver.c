@@ -56,7 +56,8 @@ static void record(const plu_slu_job *job, SuperLUStat_t *stat) {
     memcpy(stat->panellu.message, job->message, sizeof job->message);
     (void)snprintf(stat->panellu.device, sizeof stat->panellu.device, "%s", device);
     stat->panellu.analyses = (int)plu_slu_result(job, "analyses");
-    stat->panellu.rank = job->rank, stat->panellu.ranks = job->ranks;
+    stat->panellu.rank = job->rank;
+    stat->panellu.ranks = job->ranks;
 }
 
 int plu_slu_drive(plu_slu_job *job) {

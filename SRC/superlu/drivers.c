@@ -8,9 +8,16 @@ static int drive(plu_slu_job job, scale_perm *sp, const lu_struct *lu, solve_str
     if (sp) scales = (plu_slu_scale_perm){sp->DiagScale, sp->R, sp->C, sp->perm_r, sp->perm_c};
     if (sv && job.options && job.options->SolveInitialized != NO)
         tables = (plu_slu_solve_tables){sv->row_to_proc, sv->inv_perm_c, sv->gstrs_comm};
-    job.type = SLU_TYPE, job.scale_perm = &scales, job.factors = lu ? lu->Llu : NULL, job.tables = sv ? &tables : NULL;
+    job.type = SLU_TYPE;
+    job.scale_perm = &scales;
+    job.factors = lu ? lu->Llu : NULL;
+    job.tables = sv ? &tables : NULL;
     int info = plu_slu_drive(&job);
-    if (sp) sp->DiagScale = scales.DiagScale, sp->R = scales.R, sp->C = scales.C;
+    if (sp) {
+        sp->DiagScale = scales.DiagScale;
+        sp->R = scales.R;
+        sp->C = scales.C;
+    }
     if (sv && tables.row_to_proc)
         *sv = (solve_struct){tables.row_to_proc, tables.inv_perm_c, .gstrs_comm = tables.gstrs_comm};
     return info;
@@ -82,7 +89,9 @@ int SLU_PNAME(gssvx3d_csc_batch)(superlu_dist_options_t *options, int count, int
         if (ld >= 0) plu_slu_copy_columns(SLU_TYPE, n, nrhs, B[k], ldB[k], X[k], ld);
         int outcome = drive(job, &sp, &lu, NULL);
         if (*info == 0) *info = outcome;
-        DiagScale[k] = sp.DiagScale, R[k] = sp.R, C[k] = sp.C;
+        DiagScale[k] = sp.DiagScale;
+        R[k] = sp.R;
+        C[k] = sp.C;
     }
     SLU_NAME(LUstructFree)(&lu);
     if (!grid || grid->comm == MPI_COMM_NULL) return *info;

@@ -39,7 +39,8 @@ static int accumulate(int ranks, const int *counts, int *starts) {
     int total = 0;
     for (int r = 0; r < ranks; r++) {
         if (counts[r] > INT_MAX - total) return -1;
-        starts[r] = total, total += counts[r];
+        starts[r] = total;
+        total += counts[r];
     }
     return total;
 }
@@ -47,7 +48,8 @@ static int accumulate(int ranks, const int *counts, int *starts) {
 static bool tell_owners(plu_slu_exchange *e, MPI_Comm comm, int ranks, const int *first, int *distinct, int length) {
     for (int k = 0, owner = 0; k < length; k++) {
         while (distinct[k] >= first[owner + 1]) owner++;
-        e->asked_count[owner]++, distinct[k] -= first[owner];
+        e->asked_count[owner]++;
+        distinct[k] -= first[owner];
     }
     (void)accumulate(ranks, e->asked_count, e->asked_start);
     MPI_Alltoall(e->asked_count, 1, MPI_INT, e->given_count, 1, MPI_INT, comm);

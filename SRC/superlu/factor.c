@@ -51,7 +51,8 @@ static int factor_permuted(plu_slu_job *job, const NRformat_loc *a) {
     int_t *row = NULL;
     int info = plu_slu_agree(job, name_rows(job, a, &row));
     plu_sparse view = view_of(job, a);
-    view.format = PLU_TRIPLETS, view.row = row;
+    view.format = PLU_TRIPLETS;
+    view.row = row;
     if (info == 0) info = plan_row_moves(job);
     if (info == 0) info = factor_view(job, &view);
     free(row);
@@ -99,7 +100,10 @@ static int read_orders(plu_slu_job *job) {
         plu_slu_allocated(job, PLU_SLU_NEW(orders, 2 * n) && PLU_SLU_NEW(f->perm_r, n) && PLU_SLU_NEW(f->perm_c, n));
     if (info == 0) info = plu_slu_info(job, plu_get_orders(f->solver, orders, orders + n), PLU_SLU_BAD_LU);
     /* Pr takes a pivot's row to the diagonal, and Pc then moves both to the pivot's position. */
-    for (int k = 0; info == 0 && k < n; k++) f->perm_r[orders[k]] = (int)orders[n + k], f->perm_c[orders[n + k]] = k;
+    for (int k = 0; info == 0 && k < n; k++) {
+        f->perm_r[orders[k]] = (int)orders[n + k];
+        f->perm_c[orders[n + k]] = k;
+    }
     free(orders);
     return info;
 }
@@ -117,7 +121,9 @@ int plu_slu_publish_orders(plu_slu_job *job, bool refactored) {
     if (!stale && !refactored) return 0;
     f->plans[0] = -1;
     if (stale) PLU_SLU_CHECK(read_orders(job));
-    f->plans[0] = analyses, f->plans[1] = added, f->interchanged = interchanged;
+    f->plans[0] = analyses;
+    f->plans[1] = added;
+    f->interchanged = interchanged;
     f->lu = lu;
     if (!f->to_pivot_rows) memcpy(job->scale_perm->perm_r, f->perm_r, (size_t)job->n * sizeof *f->perm_r);
     if (!f->given_order) memcpy(job->scale_perm->perm_c, f->perm_c, (size_t)job->n * sizeof *f->perm_c);
@@ -178,6 +184,8 @@ int plu_slu_factor(plu_slu_job *job) {
     record(job, plu_slu_result(job, "analyses") != analyses);
     PLU_SLU_CHECK(plu_slu_allocated(job, publish_scale(job, ROW, &sp->R) && publish_scale(job, COL, &sp->C)));
     PLU_SLU_CHECK(plu_slu_publish_orders(job, true));
-    f->factored = true, f->n = job->n, f->rows = job->rows;
+    f->factored = true;
+    f->n = job->n;
+    f->rows = job->rows;
     return judge(job, sound);
 }

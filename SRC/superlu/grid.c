@@ -74,7 +74,8 @@ static void lay_out_layers(superlu_scope_t members, int nprow, int npcol, int np
     *grid = (gridinfo3d_t){.comm = members.comm, .iam = members.Iam, .nprow = nprow, .npcol = npcol, .npdep = npdep};
     grid->zscp = split(members.comm, place, layer);
     grid->grid2d = lay_out(split(members.comm, layer, place), nprow, npcol);
-    grid->rscp = grid->grid2d.rscp, grid->cscp = grid->grid2d.cscp;
+    grid->rscp = grid->grid2d.rscp;
+    grid->cscp = grid->grid2d.cscp;
 }
 
 void superlu_gridinit3d(MPI_Comm parent, int nprow, int npcol, int npdep, gridinfo3d_t *grid) {

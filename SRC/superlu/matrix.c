@@ -63,7 +63,8 @@ void SLU_NAME(CompRow_to_CompCol_dist)(int_t m, int_t n, int_t nnz, element *by_
 void SLU_NAME(Clone_CompRowLoc_Matrix_dist)(SuperMatrix *A, SuperMatrix *B) {
     const NRformat_loc *a = A->Store;
     NRformat_loc *b = malloc(sizeof *b);
-    *B = *A, B->Store = b;
+    *B = *A;
+    B->Store = b;
     if (!b) return;
     *b = *a;
     b->nzval = SLU_OF_ELEMENTS(Malloc_dist)(a->nnz_loc);
@@ -74,7 +75,10 @@ void SLU_NAME(Clone_CompRowLoc_Matrix_dist)(SuperMatrix *A, SuperMatrix *B) {
 
 void SLU_NAME(Copy_CompRowLoc_Matrix_dist)(SuperMatrix *A, SuperMatrix *B) {
     const NRformat_loc *a = A->Store, *b = B->Store;
-    for (int_t k = 0; k < a->nnz_loc; k++) scalars(b->nzval)[k] = scalars(a->nzval)[k], b->colind[k] = a->colind[k];
+    for (int_t k = 0; k < a->nnz_loc; k++) {
+        scalars(b->nzval)[k] = scalars(a->nzval)[k];
+        b->colind[k] = a->colind[k];
+    }
     for (int_t i = 0; i <= a->m_loc; i++) b->rowptr[i] = a->rowptr[i];
 }
 

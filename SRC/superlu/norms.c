@@ -9,7 +9,10 @@ static real larger(real a, real b) { return b > a || isnan(b) ? b : a; }
 static int invert(int_t count, real *sizes, real *ratio, real *largest) {
     real least = 1 / SLU_TINY;
     *largest = 0;
-    for (int_t i = 0; i < count; i++) least = SUPERLU_MIN(least, sizes[i]), *largest = larger(*largest, sizes[i]);
+    for (int_t i = 0; i < count; i++) {
+        least = SUPERLU_MIN(least, sizes[i]);
+        *largest = larger(*largest, sizes[i]);
+    }
     for (int_t i = 0; i < count; i++)
         if (sizes[i] == 0) return (int)i + 1;
     for (int_t i = 0; i < count; i++) sizes[i] = 1 / SUPERLU_MIN(larger(sizes[i], SLU_TINY), 1 / SLU_TINY);

@@ -5,7 +5,12 @@
 static int read_as(plu_slu_format format, FILE *file, int_t *m, int_t *n, int_t *nnz, element **values, int_t **rowind,
                    int_t **colptr) {
     plu_slu_columns a = plu_slu_read(file, format, SLU_TYPE);
-    *m = a.m, *n = a.n, *nnz = a.store.nnz, *values = a.store.nzval, *rowind = a.store.rowind, *colptr = a.store.colptr;
+    *m = a.m;
+    *n = a.n;
+    *nnz = a.store.nnz;
+    *values = a.store.nzval;
+    *rowind = a.store.rowind;
+    *colptr = a.store.colptr;
     return a.n < 0 ? -1 : 0;
 }
 

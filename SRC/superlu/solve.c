@@ -38,7 +38,8 @@ static int bound_errors(plu_slu_job *job, plu_transpose op, const plu_dense *b, 
         double extremes[] = {0, -HUGE_VAL};
         for (int64_t i = 0; i < x->rows; i++) {
             double size = cabs(plu_slu_get(x->values, x->type, i + j * x->rows));
-            extremes[0] = fmax(extremes[0], size), extremes[1] = fmax(extremes[1], -size);
+            extremes[0] = fmax(extremes[0], size);
+            extremes[1] = fmax(extremes[1], -size);
         }
         MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_DOUBLE, MPI_MAX, job->comm);
         plu_slu_put(job->error_bounds, real, j, bounds[j]);

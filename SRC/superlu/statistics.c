@@ -23,7 +23,8 @@ void PStatFree(SuperLUStat_t *stat) {
     if (!stat) return;
     free(stat->utime);
     free(stat->ops);
-    stat->utime = NULL, stat->ops = NULL;
+    stat->utime = NULL;
+    stat->ops = NULL;
 }
 
 static void print_phase(const SuperLUStat_t *stat, PhaseType phase, const char *name) {

@@ -23,7 +23,10 @@ static int extract(plu_slu_job *job, const NCformat *a, NRformat_loc *rows) {
     PLU_SLU_CHECK(check_columns(job, a));
     if (!PLU_SLU_NEW(rows->rowptr, job->rows + 2)) return plu_slu_no_memory(job);
     for (int_t k = 0; k < a->colptr[job->n]; k++)
-        if (owns(rows, a->rowind[k])) rows->rowptr[a->rowind[k] - rows->fst_row + 2]++, rows->nnz_loc++;
+        if (owns(rows, a->rowind[k])) {
+            rows->rowptr[a->rowind[k] - rows->fst_row + 2]++;
+            rows->nnz_loc++;
+        }
     for (int_t i = 0; i < rows->m_loc; i++) rows->rowptr[i + 2] += rows->rowptr[i + 1];
     rows->nzval = plu_slu_allocate(rows->nnz_loc, plu_slu_size(job->type), false);
     if (!rows->nzval || !PLU_SLU_NEW(rows->colind, rows->nnz_loc)) return plu_slu_no_memory(job);
