@@ -26,7 +26,11 @@ void peer_run(peer_job *job, peer_phase phase) {
     PEER_OK(common.status);
 }
 
-void peer_fetch(peer_job *job) {}
+void peer_fetch(peer_job *job) {
+    job->factor_nnz = numeric->lnz + numeric->unz + numeric->nzoff - job->a.n;
+    klu_flops(symbolic, numeric, &common);
+    job->flops = common.flops;
+}
 
 void peer_close(void) {
     klu_free_numeric(&numeric, &common);
