@@ -11,11 +11,11 @@ typedef struct {
     double *row_scale, *col_scale;
     /* Many scales prove the same matching. Those found are near these, which may be col_scale, or NULL for ones. */
     const double *col_start;
-    double slack;       /* in halvings, by which each matched entry may fall shorter than that, to save time */
     int32_t deficiency; /* n less the structural rank */
     /* The first `deficiency` of each, ascending. Either may be NULL. */
     int32_t *unmatched_rows, *unmatched_cols;
     bool out_of_range; /* the scales would have been */
+    double slack;      /* given: the halvings by which each matched entry may fall further short, to save time */
 } plu_matching;
 
 /* Matches the host's square A, whose values are finite. Stored zeros are not edges. A structurally singular matrix is

@@ -96,7 +96,6 @@ __global__ void rescale_rows(plu_scaled s, int team, int32_t own, plu_device_fau
 /* Most entries of an unsymmetric matrix find an earlier one reported, and skip the atomic operation. */
 __global__ void find_asymmetry(plu_scaled s, int team, plu_device_faults *faults) {
     const scalar *values = (const scalar *)s.a.values;
-    const double tolerance = plu_symmetry_tolerance(sizeof(real) == sizeof(float));
     team_row r(s.a, team);
     for (int64_t k = r.begin; k < r.end; k += team) {
         const int32_t j = s.a.col[k];
@@ -105,7 +104,9 @@ __global__ void find_asymmetry(plu_scaled s, int team, plu_device_faults *faults
         for (int conjugated = 0; conjugated < 2; conjugated++) {
             unsigned long long *first = conjugated ? &faults->conjugated : &faults->plain;
             const double difference = abs1(value - conjugate_if(conjugated, image));
-            if (difference > 0 && difference * s.row_scale[r.row] * s.row_scale[j] > tolerance &&
+            if (difference > 0 &&
+                plu_breaks_symmetry(sizeof(real) == sizeof(float), difference, abs1(value), s.row_scale[r.row],
+                                    s.row_scale[j]) &&
                 *first < ~(unsigned long long)k)
                 report_first(first, k);
         }

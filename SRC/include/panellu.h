@@ -117,7 +117,8 @@ PLU_API plu_status plu_forward_error(plu_solver *solver, plu_transpose op, const
 /* det(A) = (mantissa[0] + i mantissa[1]) * 10^exponent, with a modulus in [1, 10) or zero. */
 PLU_API plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *exponent);
 
-/* How many eigenvalues of a real symmetric or Hermitian A are positive, negative, and zero to working precision. */
+/* How many eigenvalues of a real symmetric or Hermitian A are positive, negative, and zero to working precision.
+ * Under plu_set_schur they are those of A11. */
 PLU_API plu_status plu_inertia(plu_solver *solver, int64_t *positive, int64_t *negative, int64_t *zero);
 
 /* The dimension of the null space of A, to working precision. */

@@ -37,7 +37,7 @@ plu_status PLU_NAME(host_rescale_rows)(plu_space *space, const plu_scaled *s, in
 static bool compare_triangle(plu_context *context, const plu_scaled *s, bool lower, plu_asymmetry *found) {
     const plu_csr a = s->a;
     const plu_scalar *values = a.values;
-    const double tolerance = plu_symmetry_tolerance(plu_is_single(PLU_TYPE));
+    const bool single = plu_is_single(PLU_TYPE);
     int64_t plain = found->plain, conjugated = found->conjugated, missed = 0;
 #pragma omp parallel for reduction(min : plain, conjugated) reduction(+ : missed) num_threads(plu_threads_for(context, a.nnz))
     for (int32_t i = 0; i < a.rows; i++) {
@@ -52,8 +52,9 @@ static bool compare_triangle(plu_context *context, const plu_scaled *s, bool low
             plu_wide value = values[k], image = at < 0 ? 0 : values[at];
             missed -= j != i && at >= 0;
             if (value == image && value == plu_conj(image)) continue;
-            if (plu_abs1(value - image) * s->row_scale[i] * s->row_scale[j] > tolerance) plain = PLU_MIN(plain, k);
-            if (plu_abs1(value - plu_conj(image)) * s->row_scale[i] * s->row_scale[j] > tolerance)
+            const double size = plu_abs1(value), own = s->row_scale[i], other = s->row_scale[j];
+            if (plu_breaks_symmetry(single, plu_abs1(value - image), size, own, other)) plain = PLU_MIN(plain, k);
+            if (plu_breaks_symmetry(single, plu_abs1(value - plu_conj(image)), size, own, other))
                 conjugated = PLU_MIN(conjugated, k);
         }
     }

@@ -21,9 +21,12 @@ PLU_ANYWHERE static inline double plu_symmetric_scale(double scale, double large
     return ldexp(1.0, own < -PLU_WIDEST_SCALE ? -PLU_WIDEST_SCALE : own > PLU_WIDEST_SCALE ? PLU_WIDEST_SCALE : own);
 }
 
-/* Scaled entries that differ by no more than this are equal but for the order in which assembly summed their terms. */
-PLU_ANYWHERE static inline double plu_symmetry_tolerance(bool single) {
-    return single ? 8 * (double)FLT_EPSILON : 32 * DBL_EPSILON;
+/* Whether an entry of this size and its image differ by more than the order in which assembly summed their terms
+ * explains. Those may have cancelled, but are no larger than the lesser of the two rows: about 1 / scale^2. */
+PLU_ANYWHERE static inline bool plu_breaks_symmetry(bool single, double difference, double size, double own_scale,
+                                                    double other_scale) {
+    const double tolerance = single ? 8 * (double)FLT_EPSILON : 32 * DBL_EPSILON, scale = fmax(own_scale, other_scale);
+    return difference > tolerance * size && difference * scale * scale > tolerance;
 }
 
 /* Where row i has column j, or -1. */

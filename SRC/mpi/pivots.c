@@ -67,16 +67,15 @@ static plu_status read_own(const plu_dist_factors *factors, record *records) {
     return status;
 }
 
-static void list_pivots(const record *records, int32_t n, const plu_pivot_rule *rule, bool scaled, bool rows_stay,
+static void list_pivots(const record *records, int32_t n, bool symmetric, plu_pair_rule rule, bool scaled,
                         double _Complex *pivots, int64_t *const orders[2]) {
     bool swapped = false; /* the rows of the pair at hand */
     for (int32_t k = 0; k < n; k++) pivots[k] = records[k].pivot;
     for (int32_t k = 0; k < n; k++) {
         const record *r = &records[k];
-        if (r->pair == PLU_FIRST_OF_PAIR)
-            swapped = plu_pivots_of_pair(pivots + k, r->beside, rule->hermitian, rows_stay);
+        if (r->pair == PLU_FIRST_OF_PAIR) swapped = plu_pivots_of_pair(pivots + k, r->beside, rule);
         int32_t shift = !swapped || r->pair == PLU_SINGLE ? 0 : r->pair == PLU_FIRST_OF_PAIR ? 1 : -1;
-        const record *row = &records[r[shift].source], *column = rule->symmetric ? &records[r->source] : r;
+        const record *row = &records[r[shift].source], *column = symmetric ? &records[r->source] : r;
         if (!scaled) pivots[k] = pivots[k] / row->scale[PLU_ROWS] / column->scale[PLU_COLS];
         orders[0][k] = row->index[PLU_ROWS];
         orders[1][k] = column->index[PLU_COLS];
@@ -98,7 +97,8 @@ plu_status plu_dist_factors_pivots(plu_dist_factors *factors, const plu_scaled *
     }
     plu_combine(factors->peers, records, factors->n, sizeof *records, plu_fold_or);
     PLU_TRY(plu_peers_health(factors->peers));
-    list_pivots(records, factors->n, &factors->dist.rule, scaled, rows_stay, pivots, orders);
+    list_pivots(records, factors->n, factors->dist.rule.symmetric,
+                (plu_pair_rule){factors->dist.rule.hermitian, rows_stay, factors->dist.type}, scaled, pivots, orders);
 done:
     plu_free(factors->peers->context, records);
     return status;

@@ -22,7 +22,7 @@ static double size_of(double _Complex x) { return fabs(creal(x)) + fabs(cimag(x)
 /* An entry that only the transpose has here is seen where A has it. */
 static void compare_row(const plu_mpi_engine *e, const plu_slab *transpose, int32_t i, first_entries *first) {
     const plu_csr *a = &e->slab.a, *t = &transpose->a;
-    const double tolerance = plu_symmetry_tolerance(plu_is_single(a->type));
+    const bool single = plu_is_single(a->type);
     for (int64_t k = a->start[i], at = t->start[i]; k < a->start[i + 1]; k++) {
         const int32_t j = e->slab.column[a->col[k]];
         while (at < t->start[i + 1] && transpose->column[t->col[at]] < j) at++;
@@ -31,8 +31,9 @@ static void compare_row(const plu_mpi_engine *e, const plu_slab *transpose, int3
                               image = stored ? plu_value_at(t->values, t->type, at) : 0;
         const int64_t place = (int64_t)(e->slab.first + i) * e->slab.n + j;
         const double row_scale = e->row_scale[i], col_scale = e->col_scale[a->col[k]];
-        if (size_of(value - image) * row_scale * col_scale > tolerance) first->plain = PLU_MIN(first->plain, place);
-        if (size_of(value - conj(image)) * row_scale * col_scale > tolerance)
+        if (plu_breaks_symmetry(single, size_of(value - image), size_of(value), row_scale, col_scale))
+            first->plain = PLU_MIN(first->plain, place);
+        if (plu_breaks_symmetry(single, size_of(value - conj(image)), size_of(value), row_scale, col_scale))
             first->conjugated = PLU_MIN(first->conjugated, place);
     }
 }

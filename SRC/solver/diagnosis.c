@@ -69,6 +69,16 @@ plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms) {
     return probe(&e, refine, &(plu_iterate){.norms = norms});
 }
 
+/* Scales can make a sound pivot look null, and its equation negligible. In the caller's units it is then missed. */
+static plu_status refuses_own_product(plu_equation *e, plu_iterate *it, bool refine, bool *refuses) {
+    const plu_type type = e->callbacks.vectors->type;
+    PLU_CHECK(plu_write_arbitrary(e->solver, 0, NULL, false, &it->x));
+    PLU_CHECK(e->callbacks.multiply(e, &it->x, &it->b));
+    PLU_CHECK(plu_attempt(e, it));
+    if (refine) PLU_CHECK(plu_improve_by_refinement(e, plu_default_tolerance(type), it));
+    return plu_is_outside_range(e, it, plu_exact_error(type), refuses);
+}
+
 static bool will_refine(const plu_solver *s) {
     return s->ladder.rung.single || s->common.settings.check == PLU_CHECK_ON;
 }
@@ -95,6 +105,7 @@ static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     double error = d->fixed + d->null.count > 0 ? plu_normwise_error(&norms) : norms.error;
     /* Fixed pivots gather all of b's rounding in their rows, which the range test allows for. */
     double limit = d->fixed > 0 ? sqrt(plu_epsilon(type)) : sound_error(s);
+    if (!outside && error <= limit && d->fixed > 0) PLU_CHECK(refuses_own_product(&e, &it, refine, &outside));
     *sound = !outside && error <= limit;
     return PLU_OK;
 }

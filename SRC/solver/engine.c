@@ -34,6 +34,11 @@ plu_status plu_engine_scale(plu_engine *engine, bool seek) {
     PLU_CHECK(engine->matrix->find_symmetry(engine, &engine->symmetry, wanted > PLU_FACTORIZATION_LU ? where : NULL));
     if (engine->symmetry == PLU_HERMITIAN || (engine->symmetry == PLU_SYMMETRIC && !complex_cholesky)) return PLU_OK;
     if (wanted <= PLU_FACTORIZATION_LU) return engine->matrix->scale(engine);
+    if (where[0] == where[1] && complex_cholesky)
+        return plu_fail(&engine->common->context, PLU_ERR_ARG,
+                        "factorization=cholesky needs a Hermitian A, but its entry (%" PRId64 ", %" PRId64
+                        ") is not real",
+                        where[0] + engine->base, where[0] + engine->base);
     return plu_fail(&engine->common->context, PLU_ERR_ARG,
                     "factorization=%s needs a %s A, but its entry (%" PRId64 ", %" PRId64 ") does not mirror (%" PRId64
                     ", %" PRId64 ")",

@@ -15,7 +15,7 @@ typedef struct {
     const plu_plan *plan;
     plu_type type;
     void *panels;
-    bool hermitian;
+    plu_pair_rule pairs;
     plu_pivot *record;
     int32_t *row_at; /* by final position, before the rows of any pair are exchanged */
     int32_t *moved;  /* from a planned position to the final one, of the rows or of the columns */
@@ -58,7 +58,7 @@ static double complex entry_at(const exporter *x, const plu_front *front, int32_
 
 static plu_pair_lu pair_from(const exporter *x, const plu_front *front, int32_t k) {
     return plu_factor_pair(entry_at(x, front, k, k), entry_at(x, front, k, k + 1), entry_at(x, front, k + 1, k + 1),
-                           x->hermitian);
+                           x->pairs);
 }
 
 /* The pivot whose row comes k-th in L. */
@@ -102,7 +102,7 @@ static double complex line_at(const exporter *x, const plu_front *front, const l
 static void emit_line(const exporter *x, const plu_front *front, int32_t k, bool of_u, triangle *t) {
     const line own = (of_u ? row_of_symmetric_u : column_of_l)(x, front, k);
     const int32_t window_end = PLU_MIN((k / PLU_WINDOW + 1) * PLU_WINDOW, front->s);
-    const bool conjugate = of_u && x->hermitian;
+    const bool conjugate = of_u && x->pairs.hermitian;
     for (int32_t i = k; i < window_end; i++)
         emit(x, t, front->first + i, line_at(x, front, &own, conjugate, of_u ? i : row_in_l(x, front, i)));
     for (int32_t i = window_end; i < front->s + front->u; i++)
@@ -192,7 +192,7 @@ static plu_status export_factors(plu_local *local, plu_factors *factors) {
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.moved, x.plan->n));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.rows, x.plan->n));
     PLU_TRY(PLU_NEW_ZERO(x.context, &x.record, x.plan->n));
-    x.hermitian = local->rule.hermitian;
+    x.pairs = (plu_pair_rule){local->rule.hermitian, plu_rows_stay(&local->engine), x.type};
     if (x.plan->n > 0) PLU_TRY(plu_local_read(local, x.panels, NULL, x.record, x.row_at));
     PLU_TRY(export_orders(&x, factors));
     PLU_TRY(export_scales(&local->store, factors));

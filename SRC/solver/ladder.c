@@ -103,13 +103,15 @@ static bool forces_symmetry(const plu_solver *s) {
 
 static bool allows_symmetry(const plu_solver *s) {
     const plu_analysis_options *options = &s->common.choices.analysis;
-    return forces_symmetry(s) ||
-           (options->factorization == PLU_FACTORIZATION_AUTO && options->matching != PLU_MATCHING_ON);
+    return forces_symmetry(s) || (options->factorization == PLU_FACTORIZATION_AUTO &&
+                                  (options->matching != PLU_MATCHING_ON || plu_rows_stay(s->engine)));
 }
 
-/* Symmetry is looked for in a pattern's first values, and from then on for as long as the factors rely on it. */
+/* Symmetry is looked for in a pattern's first values, and from then on for as long as the factors rely on it,
+ * or the caller on their signs. */
 static plu_status scale_values(plu_solver *s) {
-    return plu_engine_scale(s->engine, s->ladder.informed ? s->ladder.rung.symmetric : allows_symmetry(s));
+    bool settled = s->ladder.informed && !plu_rows_stay(s->engine);
+    return plu_engine_scale(s->engine, settled ? s->ladder.rung.symmetric : allows_symmetry(s));
 }
 
 /* Without values the symmetry is taken from the view. */

@@ -41,7 +41,7 @@ plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pi
     for (int32_t k = 0; k < plan->n; k++) {
         if (record[k].pair == PLU_FIRST_OF_PAIR &&
             plu_pivots_of_pair(pivots + k, plu_value_at(diagonal, local->factor_type, (int64_t)plan->n + k),
-                               local->rule.hermitian, plu_rows_stay(engine))) {
+                               (plu_pair_rule){local->rule.hermitian, plu_rows_stay(engine), local->factor_type})) {
             orders[0][k] = row_at[k + 1];
             orders[0][k + 1] = row_at[k];
         }

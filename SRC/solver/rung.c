@@ -73,13 +73,16 @@ static plu_move last_symmetric_resort(const plu_solver *s, plu_rung *next) {
     return PLU_NEW_PLAN;
 }
 
+static bool can_search(const plu_solver *s) {
+    return plu_strategy_allowed(&s->common.choices.analysis, s->ladder.rung.symmetric, PLU_SEARCHED);
+}
+
 /* The ladder: full precision; balanced scales; for a large null space, each way to fix its pivots; the next strategy;
  * an LU. A search has to know which pivots will be fixed, so it is repeated for each way. */
 plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {
     const plu_diagnosis *d = &s->diagnosis;
     const plu_rung *now = &s->ladder.rung;
     *next = *now;
-    if (s->ladder.stale) next->unmatched = false;
     if (now->single) {
         next->single = false;
         return PLU_SAME_PLAN;
@@ -102,7 +105,10 @@ plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) 
     bool hidden = d->verdict == PLU_UNDECIDED && (plu_fixes_pivots(now) || now->strategy == PLU_SEARCHED);
     if (d->singular && now->fixing != PLU_FIXING_FAILED && (d->verdict == PLU_CROWDED || hidden || s->ladder.whole)) {
         next->fixing = s->ladder.whole ? PLU_FIXING_FAILED : now->fixing + 1;
-        return now->strategy == PLU_SEARCHED ? PLU_NEW_PLAN : PLU_SAME_PLAN;
+        /* The matching of a singular matrix may be a singular part of it, whose scales make sound pivots look null. */
+        next->unmatched |= now->symmetric && now->strategy >= PLU_MATCHED && can_search(s);
+        if (next->unmatched) next->strategy = PLU_SEARCHED;
+        return next->strategy == PLU_SEARCHED ? PLU_NEW_PLAN : PLU_SAME_PLAN;
     }
     bool few = s->ladder.pivots.replaced + s->ladder.pivots.lost <= PLU_FEW_NULL_VECTORS;
     if (now->fixing != PLU_FIXING_UNTRIED && !s->ladder.whole)

@@ -41,6 +41,7 @@ foreach(name inertia symmetric truth verdicts)
     plu_mpi_program(${name} mpi_rows ../solver/${name}.c team.c)
     plu_mpi_runs(${name} cpu 3)
 endforeach()
+plu_mpi_test(mpi_inertia_3_public 3 $<TARGET_FILE:test_mpi_inertia> cpu public)
 plu_mpi_program(long_message mpi_engine long_message.c ${source}/transport.c)
 
 plu_mpi_runs(factors cpu 2 3 4 6 7)

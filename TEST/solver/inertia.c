@@ -156,6 +156,29 @@ static void test_interior_point(int32_t side) {
     plu_destroy(s);
 }
 
+/* (I J^T; J 0), where J has whole entries and the last of its rows are sums of two others. The scales of a matching
+ * would make some of its sound pivots look null. */
+static void check_redundant_constraints(uint64_t seed) {
+    enum { N = 120, M = 100, REDUNDANT = 20 };
+    static int j[M + REDUNDANT][N];
+    matrix a = matrix_new(N + M + REDUNDANT, PLU_FLOAT);
+    memset(j, 0, sizeof j);
+    for (int i = 0; i < M; i++) {
+        j[i][i] = 7;
+        for (int k = 0; k < 2; k++)
+            j[i][(i + 1 + plu_test_below(&seed, N - 1)) % N] = (int)plu_test_below(&seed, 7) - 3;
+    }
+    for (int i = M; i < M + REDUNDANT; i++)
+        for (int k = 0; k < 2; k++)
+            for (int64_t other = plu_test_below(&seed, M), c = 0; c < N; c++) j[i][c] += (1 + k) * j[other][c];
+    for (int c = 0; c < N; c++) {
+        matrix_add(&a, c, c, 1);
+        for (int i = 0; i < M + REDUNDANT; i++)
+            if (j[i][c]) matrix_add_pair(&a, PLU_HERMITIAN, N + i, c, j[i][c]);
+    }
+    check_inertia(a, (counts){M, REDUNDANT}, "");
+}
+
 static void test_singular(void) {
     uint64_t seed = 2;
     const int32_t side = test_small ? 5 : 12;
@@ -193,6 +216,7 @@ static void test_generated(void) {
     test_singular();
     test_random(test_small ? 16 : team_is_alone() ? 600 : 60);
     if (test_small) return;
+    for (uint64_t seed = 0; seed < (team_is_alone() ? 100 : 3); seed++) check_redundant_constraints(seed << 32);
     test_interior_point(30);
     check_grid(16, 16, 16, 1.37, PLU_COMPLEX_DOUBLE, 0);
     check_control(20, 0.1, 10, true);

@@ -59,6 +59,15 @@ static void test_lone_entries(void) {
     }
 }
 
+/* A Dirichlet row that is a penalty on the diagonal, whose column was left as it is. */
+static void test_penalty_row(void) {
+    matrix a = matrix_of_rows(2, (double[]){1, -1, 0, 1e30}, PLU_DOUBLE);
+    plu_solver *s = team_solver("");
+    expect_factored_by(s, &a, "lu");
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 static void test_forced(void) {
     matrix a = matrix_grid((int32_t[]){9, 8, 1}, 4, PLU_COMPLEX_DOUBLE);
     plu_solver *s = team_solver("factorization=ldlt");
@@ -138,6 +147,7 @@ static void test_factors(plu_type type, plu_symmetry symmetry) {
 int main(int argc, char **argv) {
     team_start(argc, argv);
     test_lone_entries();
+    test_penalty_row();
     test_forced();
     for (plu_type type = PLU_DOUBLE; type <= PLU_COMPLEX_FLOAT; type++) {
         test_choice(type);
