@@ -1,6 +1,7 @@
 /* analysis.c: see analysis.h. */
 #include "analyze/analysis.h"
 #include "analyze/balance.h"
+#include "analyze/cost.h"
 #include "analyze/matching.h"
 #include "analyze/ordering.h"
 #include "analyze/pairing.h"
@@ -31,7 +32,7 @@ typedef struct {
     int32_t n;
     int base;
     plu_kept_ordering *kept;
-    bool symmetric;
+    bool symmetric, very_sparse;
     double clock;
     bool *weak, *paired;
     bool triangular; /* in `order` */
@@ -221,8 +222,16 @@ static plu_status order_graph(const analyst *w, const plu_graph *graph, const ch
         *method = "natural";
         for (int32_t k = 0; k < graph->n; k++) w->order[k] = k;
         return PLU_OK;
-    default: return plu_order_auto(w->context, graph, coordinates, w->order, method);
+    default: break;
     }
+    if (w->very_sparse) {
+        plu_cost cost;
+        *method = "min_degree";
+        PLU_CHECK(plu_order_min_degree(w->context, graph, w->order));
+        PLU_CHECK(plu_order_cost(w->context, graph, w->order, &cost));
+        if (plu_order_will_do(graph->n, graph->start[graph->n] + graph->n, cost.flops)) return PLU_OK;
+    }
+    return plu_order_auto(w->context, graph, coordinates, w->order, method);
 }
 
 /* The caller's hints are about single unknowns, so with those the pairs are only joined afterwards. */
@@ -276,8 +285,13 @@ static plu_status adjust_order(analyst *w, const plu_analysis_request *request, 
 
 static plu_status make_plan(analyst *w, plu_plan *plan) {
     PLU_CHECK(build_graph(w));
-    const plu_elimination pivots = {w->order,          w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired,
-                                    w->partner != NULL};
+    const plu_elimination pivots = {w->order,
+                                    w->symmetric ? NULL : w->row_of_col,
+                                    0,
+                                    w->symmetric,
+                                    w->paired,
+                                    w->partner != NULL,
+                                    strcmp(w->figures->ordering, "min_degree") == 0};
     PLU_CHECK(plu_plan_build(w->context, &w->a->a, &w->graph, &pivots, plan));
     plu_lap(&w->clock, &w->figures->symbolic_seconds);
     return PLU_OK;
@@ -305,6 +319,7 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
     analyst w = {request->options, request->hints, &analysis->figures, context, a, a->a.rows, .base = request->base};
     *analysis = (plu_analysis){0};
     w.kept = request->kept;
+    w.very_sparse = request->very_sparse;
     w.symmetric = request->symmetry != PLU_GENERAL;
     w.clock = plu_seconds();
     PLU_TRY(check_hints(&w));

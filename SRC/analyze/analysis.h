@@ -52,6 +52,8 @@ typedef struct {
     double null_pivot;   /* the size up to which a search takes a scaled entry for zero */
     const int32_t *last; /* unknowns to be eliminated last */
     int last_count;
+    bool simplicial;  /* the engine may do without fronts, if it can and that pays */
+    bool very_sparse; /* and bound for the CPU, which does not mind the deep trees of minimum degree */
 } plu_analysis_request;
 
 /* What an analysis says of itself; each becomes the result of its name. */

@@ -83,7 +83,7 @@ plu_status plu_match(plu_context *context, const plu_csr *a, plu_matching *match
     problem.slack = (int32_t)(matching->slack * COST_OF_HALVING);
     PLU_TRY(plu_assignment_solve(context, &problem));
     complete(&problem, matching);
-    set_scales(&problem, matching);
+    if (matching->row_scale) set_scales(&problem, matching);
 done:
     plu_free(context, cost);
     plu_free(context, problem.col_of_row);

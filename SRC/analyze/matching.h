@@ -7,7 +7,8 @@ typedef struct {
     /* Always a permutation: unmatched rows are paired with unmatched columns. */
     int32_t *row_of_col;
     /* Positive powers of two. No scaled entry exceeds 2 in modulus, and no matched one is below 1/2. Where A is
-     * structurally singular, or such scales would leave the type's range, they only equilibrate rows and columns. */
+     * structurally singular, or such scales would leave the type's range, they only equilibrate rows and columns. Both
+     * may be NULL. */
     double *row_scale, *col_scale;
     /* Many scales prove the same matching. Those found are near these, which may be col_scale, or NULL for ones. */
     const double *col_start;

@@ -10,6 +10,10 @@ typedef struct {
 } plu_coordinates;
 
 plu_status plu_order_metis(plu_context *context, const plu_graph *graph, int32_t *order);
+/* Approximate minimum degree, on one thread. */
+plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order);
+/* Whether factoring at that cost takes a CPU less time than another ordering would. */
+bool plu_order_will_do(int32_t n, int64_t entries_of_a, double flops);
 /* Our parallel nested dissection. `coordinates` may be NULL. */
 plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                                 int32_t *order);

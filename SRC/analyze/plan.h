@@ -32,6 +32,7 @@ typedef struct {
     bool symmetric;            /* L D L^* is wanted, and row_of_col moves no row */
     const bool *paired;        /* whether each column forms a 2 x 2 pivot with the next in the order; may be NULL */
     bool pairs_may_lead;       /* they do not depend on the single pivots before them */
+    bool lean;                 /* fronts store fewer zeros, and so are more */
 } plu_elimination;
 
 /* Plans the factorization of the host's A, whose graph under row_of_col is `graph`. Frees what it made on failure. */

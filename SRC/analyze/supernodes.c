@@ -5,7 +5,13 @@
 
 /* Zeros in an L panel that one merger may add, and that a front may hold: a few, and a share of the contribution block
  * that it saves or of the panel. */
-static const double FREE_ADDED = 40, CONTRIBUTION_SHARE = 0.05, FREE_HELD = 60, PANEL_SHARE = 0.1;
+static const double CONTRIBUTION_SHARE = 0.05, PANEL_SHARE = 0.1;
+typedef struct {
+    double free_added, free_held;
+    int32_t packed_pivots; /* of sibling leaves in one front */
+} allowance;
+/* A lean plan is for a CPU and a matrix with so little fill that the few would be most of the factors. */
+static const allowance USUAL = {40, 60, PLU_WINDOW}, LEAN = {6, 6, 3};
 enum { MANY_CHILDREN = 16 };
 
 typedef struct {
@@ -21,6 +27,7 @@ typedef struct {
     group *groups;
     plu_supernodes *supernodes;
     plu_plan *plan;
+    allowance zeros;
 } amalgamation;
 
 static int32_t subtree_size(const plu_etree *etree, int32_t k) { return k - etree->first[k] + 1; }
@@ -42,11 +49,11 @@ static double added_zeros(const group *taker, const group *taken) {
 
 /* A merger saves the overhead of a front and the copying of its contribution block, and is worth so many zeros. The
  * second limit keeps a long run of cheap mergers, as in a band, from adding up. */
-static bool worth_amalgamating(const group *parent, const group *child) {
+static bool worth_amalgamating(allowance zeros, const group *parent, const group *child) {
     double added = added_zeros(parent, child), s = parent->s + child->s;
-    if (added > FREE_ADDED + CONTRIBUTION_SHARE * child->u * child->u) return false;
+    if (added > zeros.free_added + CONTRIBUTION_SHARE * child->u * child->u) return false;
     double entries = s * (s / 2 + parent->u);
-    return added + (double)parent->zeros + (double)child->zeros <= FREE_HELD + PANEL_SHARE * entries;
+    return added + (double)parent->zeros + (double)child->zeros <= zeros.free_held + PANEL_SHARE * entries;
 }
 
 static void merge(group *groups, int32_t taker, int32_t taken) {
@@ -66,7 +73,7 @@ static void merge_siblings(const amalgamation *m, int32_t k) {
     for (int32_t c = k - 1; c >= etree->first[k]; c = etree->first[c] - 1) {
         const group *leaf = &m->groups[c];
         if (leaf->into >= 0 || leaf->s != subtree_size(etree, c) || rows - leaf->u > leaf->u / 2 + 8) continue;
-        if (pack < 0 || m->groups[pack].s + leaf->s > PLU_WINDOW) {
+        if (pack < 0 || m->groups[pack].s + leaf->s > m->zeros.packed_pivots) {
             pack = c;
             continue;
         }
@@ -82,7 +89,7 @@ static void merge_children(const amalgamation *m, int32_t last, int32_t k, int32
     for (int32_t c = k - 1; c >= etree->first[k]; c = etree->first[c] - 1) {
         if (c == skipped) continue;
         bool keeps_parallelism = m->groups[c].s <= 2 * PLU_WINDOW || dominates(etree, c, k);
-        if (keeps_parallelism && worth_amalgamating(&m->groups[last], &m->groups[c]))
+        if (keeps_parallelism && worth_amalgamating(m->zeros, &m->groups[last], &m->groups[c]))
             merge(m->groups, last, c);
         else
             left++;
@@ -145,10 +152,10 @@ static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, plu_supernodes *supernodes,
+plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, bool lean, plu_supernodes *supernodes,
                                plu_plan *plan) {
     plu_status status = PLU_OK;
-    amalgamation m = {.etree = etree, .supernodes = supernodes, .plan = plan};
+    amalgamation m = {.etree = etree, .supernodes = supernodes, .plan = plan, .zeros = lean ? LEAN : USUAL};
     PLU_TRY(PLU_NEW(context, &m.groups, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->last_node, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, etree->n));

@@ -11,7 +11,7 @@ typedef struct {
 } plu_supernodes;
 
 /* Sets col_position, and the fronts with their first, s, parent and an upper bound for u. */
-plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, plu_supernodes *supernodes,
+plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, bool lean, plu_supernodes *supernodes,
                                plu_plan *plan);
 /* Moves single pivots within their fronts, so that no pair straddles two windows. `paired` is by columns. */
 void plu_let_pairs_lead(const bool *paired, int32_t *vertex_at, plu_plan *plan);

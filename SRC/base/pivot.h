@@ -40,9 +40,11 @@ typedef struct {
     /* The least plu_abs1 of a pivot before any replacement, to a few digits; 0 if a pivot is not finite. */
     double smallest;
     int32_t smallest_position;
-    int32_t first_negative; /* the position of the first of those that follow, if there is one */
-    int64_t negative;       /* eigenvalues of a Hermitian D */
-    int64_t pairs;          /* its blocks of order 2 */
+    int32_t first_negative;    /* the position of the first of those that follow, if there is one */
+    int64_t negative;          /* eigenvalues of a Hermitian D */
+    int64_t pairs;             /* its blocks of order 2 */
+    double largest_multiplier; /* noted only by a simplicial LU, whose threshold lets it be large */
+    bool abandoned;            /* such an LU has found no pivots, and there are no factors */
 } plu_pivot_summary;
 
 /* Keeps the least pivot; of equal ones the first, in whatever order they are noted. */

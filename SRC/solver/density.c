@@ -34,6 +34,16 @@ static void add_front(const picture *p, const plu_front *front, const int32_t *r
     }
 }
 
+static plu_status add_simplicial(const picture *p, plu_local *local) {
+    plu_simplicial f = {0};
+    plu_status status = plu_local_unblock(local, &f);
+    for (int32_t k = 0; status == PLU_OK && k < f.n; k++)
+        for (int64_t q = f.start[k]; q < f.start[k + 1]; q++)
+            p->cells[cell_of(p, k) * p->size + cell_of(p, f.index[q])]++;
+    plu_simplicial_close(&local->engine.common->context, &f);
+    return status;
+}
+
 plu_status plu_get_density(plu_solver *solver, int size, double *shares) {
     if (!solver) return PLU_ERR_ARG;
     plu_context *context = &solver->common.context;
@@ -42,11 +52,12 @@ plu_status plu_get_density(plu_solver *solver, int size, double *shares) {
     if (!solver->ladder.planned)
         return plu_fail(context, PLU_ERR_ARG, "there is no analysis: plu_analyze has to succeed first");
     const plu_plan *plan = &plu_local_of(solver->engine)->analysis.plan;
-    const picture p = {plan->n, size, shares};
-    if (size < 1 || size > PLU_MIN(plan->n, LARGEST_SIZE))
+    const picture p = {solver->engine->n, size, shares};
+    if (size < 1 || size > PLU_MIN(p.n, LARGEST_SIZE))
         return plu_fail(context, PLU_ERR_ARG, "the picture's size is %d, outside 1 to %d", size,
-                        PLU_MIN(plan->n, LARGEST_SIZE));
+                        (int)PLU_MIN(p.n, LARGEST_SIZE));
     for (int64_t k = 0; k < p.size * p.size; k++) shares[k] = 0;
+    if (solver->engine->simplicial) PLU_CHECK(add_simplicial(&p, plu_local_of(solver->engine)));
     for (int32_t f = 0; f < plan->tree.front_count; f++)
         add_front(&p, &plan->tree.fronts[f], plan->tree.rows + plan->tree.fronts[f].rows);
     for (int64_t i = 0; i < size; i++)

@@ -7,8 +7,9 @@
 /* In a large matrix in float, n eps is no longer small. */
 static const double NEVER_SUSPECT = 1e-2;
 /* In a small one, growth can leave a pivot of this many eps in place of a zero; more where the diagonal was too weak to
- * be kept. These only decide when to look, and no verdict rests on them. */
-enum { ALWAYS_SUSPECT = 2048, ALWAYS_SUSPECT_IF_MATCHED = 65536 };
+ * be kept, or where a symmetric one is kept although it is weak. These only decide when to look, and no verdict rests
+ * on them. */
+enum { ALWAYS_SUSPECT = 2048, ALWAYS_SUSPECT_IF_WEAK = 65536 };
 
 static const double PLAIN_SHARE = 1e-5; /* of an arbitrary b, as the residual */
 
@@ -27,14 +28,16 @@ void plu_forget_diagnosis(plu_solver *s, bool new_values) {
 
 bool plu_factors_are_triangle(const plu_solver *s) {
     const plu_pivot_summary *pivots = &s->ladder.pivots;
-    return strcmp(s->common.results.ordering, "triangular") == 0 && !s->ladder.stale &&
+    return strcmp(s->common.results.ordering, "triangular") == 0 && (s->engine->simplicial || !s->ladder.stale) &&
            pivots->replaced + pivots->lost == 0;
 }
 
 bool plu_pivots_suspect(const plu_solver *s) {
     double epsilon = plu_epsilon(plu_factor_type(s));
-    int64_t least = s->ladder.rung.strategy >= PLU_MATCHED ? ALWAYS_SUSPECT_IF_MATCHED : ALWAYS_SUSPECT;
-    return s->ladder.pivots.smallest < fmin((double)PLU_MAX(s->engine->n, least) * epsilon, NEVER_SUSPECT);
+    bool weak = s->ladder.rung.strategy >= PLU_MATCHED || s->ladder.rung.symmetric;
+    int64_t least = weak ? ALWAYS_SUSPECT_IF_WEAK : ALWAYS_SUSPECT;
+    double noise = (double)PLU_MAX(s->engine->n, least) * epsilon * fmax(1, s->ladder.pivots.largest_multiplier);
+    return s->ladder.pivots.smallest < fmin(noise, NEVER_SUSPECT);
 }
 
 /* A times anything shows up an equation that was dropped wrongly, and what deflation leaves of an arbitrary vector one

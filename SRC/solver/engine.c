@@ -64,7 +64,7 @@ static plu_status needs_values(plu_engine *engine, const plu_analysis_request *r
 static plu_status choose_factor_space(plu_engine *engine) {
     plu_common *common = engine->common;
     plu_space *space = &common->host;
-    double flops = common->results.flops / engine->ranks;
+    double flops = engine->simplicial ? 0 : common->results.flops / engine->ranks;
     PLU_CHECK(plu_vectors_agree(&engine->vectors, plu_choose_space(common, engine->given_in, flops, &space)));
     double on_host = space->memory == PLU_HOST;
     PLU_CHECK(plu_vectors_reduce(&engine->vectors, PLU_LARGEST, &on_host, 1));

@@ -61,6 +61,7 @@ struct plu_engine {
     bool has_values;
     plu_symmetry symmetry; /* that the scales and the next plan rely on; a real A is PLU_HERMITIAN or neither */
     bool symmetric_plan;
+    bool simplicial;                     /* the factors have no fronts (cpu/simplicial.h) */
     plu_kept_ordering kept;              /* where the analysis runs */
     bool blind;                          /* there is a plan, made without values */
     plu_space *factor_space;             /* wherever the vectors may be; NULL until a pattern's first plan */

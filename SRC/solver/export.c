@@ -195,7 +195,6 @@ static plu_status export_factors(plu_local *local, plu_factors *factors) {
     x.pairs = (plu_pair_rule){local->rule.hermitian, plu_rows_stay(&local->engine), x.type};
     if (x.plan->n > 0) PLU_TRY(plu_local_read(local, x.panels, NULL, x.record, x.row_at));
     PLU_TRY(export_orders(&x, factors));
-    PLU_TRY(export_scales(&local->store, factors));
     PLU_TRY(export_triangle(&x, PLU_CSC, factors->row_order, &factors->l));
     PLU_TRY(export_triangle(&x, PLU_CSR, factors->col_order, &factors->u));
 done:
@@ -223,7 +222,9 @@ plu_status plu_get_factors(plu_solver *solver, const plu_factors **factors) {
     PLU_CHECK(plu_require_factors(solver, false));
     PLU_CHECK(plu_make_exact(solver, false));
     plu_release_export(solver);
-    plu_status status = export_factors(plu_local_of(solver->engine), &solver->exported);
+    plu_local *local = plu_local_of(solver->engine);
+    plu_status status = (solver->engine->simplicial ? plu_export_simplicial : export_factors)(local, &solver->exported);
+    if (status == PLU_OK) status = export_scales(&local->store, &solver->exported);
     if (status != PLU_OK) plu_release_export(solver);
     if (status == PLU_OK) *factors = &solver->exported;
     return status;

@@ -18,10 +18,11 @@ typedef enum { PLU_FIXING_UNTRIED, PLU_FIXING_COARSE, PLU_FIXING_FINE, PLU_FIXIN
 
 /* One way to factor. */
 typedef struct {
-    bool symmetric; /* L D L^*, rather than LU */
-    bool single;    /* mixed precision */
-    bool balanced;  /* see plu_balance */
-    bool unmatched; /* a symmetric search does without the scales of a matching */
+    bool symmetric;  /* L D L^*, rather than LU */
+    bool supernodal; /* fronts are used, even where a simplicial LU would be faster */
+    bool single;     /* mixed precision */
+    bool balanced;   /* see plu_balance */
+    bool unmatched;  /* a symmetric search does without the scales of a matching */
     plu_strategy strategy;
     plu_fixing fixing;
     int32_t last[PLU_FEW_NULL_VECTORS]; /* unknowns that are eliminated last; see a diagnosis's `anchor` */

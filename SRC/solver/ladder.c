@@ -50,6 +50,14 @@ static void describe_factors(plu_solver *s) {
     results->factor_bytes = results->factor_nnz * (double)plu_type_size(plu_factor_type(s));
 }
 
+/* It has its own way with weak diagonals, so it is not for callers who have asked for another. */
+static bool may_be_simplicial(const plu_solver *s) {
+    const plu_rung *rung = &s->ladder.rung;
+    const plu_analysis_options *options = &s->common.choices.analysis;
+    return !rung->supernodal && !rung->symmetric && !rung->single && !s->ladder.bordered && s->engine->has_values &&
+           options->matching == PLU_MATCHING_AUTO && options->pivoting == PLU_PIVOTING_AUTO;
+}
+
 /* Plans by the rung's strategy, or by a later one if that does not suit A. */
 static plu_status make_plan(plu_solver *s, bool matched) {
     plu_ladder *ladder = &s->ladder;
@@ -69,12 +77,14 @@ static plu_status make_plan(plu_solver *s, bool matched) {
                                                                     : PLU_ANY_SCALES,
                                           .null_pivot = null_pivot,
                                           .last = rung->last,
-                                          .last_count = rung->last_count};
+                                          .last_count = rung->last_count,
+                                          .simplicial = may_be_simplicial(s)};
     ladder->planned = false;
     PLU_CHECK(report(s, "analyze", 0));
     PLU_CHECK(plu_engine_plan(s->engine, &request, rung->single, &ladder->rung.strategy));
     PLU_CHECK(report(s, "analyze", 1));
     ladder->planned = true;
+    ladder->rung.supernodal = !s->engine->simplicial;
     ladder->informed = s->engine->has_values;
     ladder->used = ladder->stale = false;
     ladder->sound_pivot = 0;
@@ -127,7 +137,8 @@ static bool follow_symmetry(plu_solver *s) {
     plu_rung *rung = &s->ladder.rung;
     bool symmetric = s->engine->symmetry != PLU_GENERAL;
     if (symmetric == rung->symmetric) return false;
-    *rung = (plu_rung){.symmetric = symmetric, .single = rung->single, .balanced = rung->balanced};
+    *rung = (plu_rung){
+        .symmetric = symmetric, .supernodal = rung->supernodal, .single = rung->single, .balanced = rung->balanced};
     return true;
 }
 
@@ -179,6 +190,12 @@ static plu_status factor(plu_solver *s) {
     *pivots = (plu_pivot_summary){.smallest = 1};
     PLU_CHECK(report(s, "factor", 0));
     if (s->engine->n > 0) PLU_CHECK(s->engine->factors->factor(s->engine, ladder->rung.single, &rule, pivots));
+    if (pivots->abandoned) {
+        ladder->rung = (plu_rung){.supernodal = true};
+        results->refactorizations++;
+        PLU_CHECK(make_plan(s, false));
+        return factor(s);
+    }
     PLU_CHECK(report(s, "factor", 1));
     ladder->stage = PLU_FACTORED;
     ladder->used = true;
@@ -278,6 +295,7 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
     if (verdict == PLU_REGULAR && ladder->pivots.replaced == 0) ladder->sound_pivot = ladder->pivots.smallest;
     bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
     *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
+    if (!ladder->rung.supernodal && s->diagnosis.singular) *cleared = false;
     bool for_inertia = plu_rows_stay(s->engine) && s->engine->symmetry == PLU_HERMITIAN;
     return *cleared && for_inertia && !s->diagnosis.singular ? plu_prove_inertia(s, cleared) : PLU_OK;
 }

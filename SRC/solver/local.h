@@ -1,5 +1,6 @@
 /* local.h: the state of the engine that holds a matrix and its factors in one process. */
 #pragma once
+#include "cpu/simplicial.h"
 #include "solver/border.h"
 #include "solver/engine.h"
 
@@ -8,9 +9,10 @@ typedef struct {
     plu_store store;   /* A, or with a border the matrix that stands in for it */
     plu_border border; /* zeroed if there is none */
     plu_analysis analysis;
-    bool loaded;       /* the store's values are those of the last view */
-    plu_sparse view;   /* that view; its arrays are valid only during the call that passed it */
-    double *col_start; /* the analysis's, in the space */
+    plu_simplicial simplicial; /* in place of that and of a back end, if the engine says so */
+    bool loaded;               /* the store's values are those of the last view */
+    plu_sparse view;           /* that view; its arrays are valid only during the call that passed it */
+    double *col_start;         /* the analysis's, in the space */
     const plu_backend *backend;
     void *factors;  /* the back end's state */
     bool allocated; /* it has taken its memory */
@@ -33,6 +35,8 @@ void plu_local_drop_matrix(plu_local *l);
 
 /* local_factors.c */
 extern const plu_factor_ops plu_local_factor_ops;
+plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                             plu_strategy *chosen);
 plu_status plu_local_check_memory(const plu_local *l);
 void plu_local_drop_plan(plu_local *l);
 
@@ -41,3 +45,13 @@ void plu_local_drop_plan(plu_local *l);
  */
 plu_status plu_local_read(plu_local *local, void *panels, void *diagonal, plu_pivot *pivot_record, int32_t *row_at);
 plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]);
+
+/* local_simplicial.c */
+extern const plu_factor_ops plu_simplicial_factor_ops;
+/* For a store on the host with scaled values. It declines where fronts would be faster, or A seems singular. */
+plu_status plu_local_try_simplicial(plu_local *l, plu_strategy *chosen, bool *taken);
+/* The factors of all of A as one block. They start zeroed; close them on failure too. */
+plu_status plu_local_unblock(plu_local *l, plu_simplicial *whole);
+
+/* export_simplicial.c: all but the scales. */
+plu_status plu_export_simplicial(plu_local *local, plu_factors *factors);

@@ -1,4 +1,5 @@
 /* local_factors.c: the local engine's plan, and the back end that runs it. */
+#include "analyze/blocks.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
@@ -25,6 +26,9 @@ static void unprepare(plu_local *l) {
 void plu_local_drop_plan(plu_local *l) {
     unprepare(l);
     plu_analysis_free(&l->engine.common->context, &l->analysis);
+    plu_simplicial_close(&l->engine.common->context, &l->simplicial);
+    l->engine.simplicial = false;
+    l->engine.factors = &plu_local_factor_ops;
 }
 
 static int64_t vector_bytes(const plu_local *l) { return l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); }
@@ -72,8 +76,8 @@ static plu_status open_backend(plu_local *l, bool single) {
     return status;
 }
 
-static plu_status analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
-                          plu_strategy *chosen) {
+static plu_status analyze_fronts(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                                 plu_strategy *chosen) {
     plu_status status = PLU_OK;
     plu_local *l = plu_local_of(engine);
     plu_results *results = &engine->common->results;
@@ -90,6 +94,34 @@ static plu_status analyze(plu_engine *engine, const plu_analysis_request *reques
 done:
     plu_store_give_back(&l->store, &host);
     return status;
+}
+
+/* A very sparse matrix is too little work for a GPU, unless it is there already or is sent there. */
+static plu_status inspect_sparsity(plu_local *l, bool *very_sparse) {
+    plu_common *common = l->engine.common;
+    double clock = plu_seconds();
+    *very_sparse = false;
+    if (l->engine.n == 0 || l->store.space->memory == PLU_DEVICE || common->choices.device == PLU_DEVICE_GPU ||
+        (l->engine.given_in == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO) ||
+        common->choices.analysis.ordering != PLU_ORDERING_AUTO || common->hints.order || common->hints.coordinates)
+        return PLU_OK;
+    PLU_CHECK(plu_is_very_sparse(&common->context, &l->store.scaled.a, l->engine.symmetry != PLU_GENERAL, very_sparse));
+    plu_lap(&clock, &common->results.ordering_seconds);
+    return PLU_OK;
+}
+
+plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                             plu_strategy *chosen) {
+    plu_local *l = plu_local_of(engine);
+    plu_analysis_request informed = *request;
+    PLU_CHECK(inspect_sparsity(l, &informed.very_sparse));
+    if (informed.very_sparse && request->simplicial && !engine->kept.order) {
+        plu_local_drop_plan(l);
+        PLU_CHECK(plu_local_try_simplicial(l, chosen, &engine->simplicial));
+        if (engine->simplicial) engine->factors = &plu_simplicial_factor_ops;
+        if (engine->simplicial) return PLU_OK;
+    }
+    return analyze_fronts(engine, &informed, with_values, chosen);
 }
 
 static plu_status prepare(plu_local *l, bool single) {
@@ -155,4 +187,4 @@ static plu_status column_at(plu_engine *engine, int32_t position, int64_t *colum
     return PLU_OK;
 }
 
-const plu_factor_ops plu_local_factor_ops = {analyze, schedule, factor, solve, column_at, plu_local_pivots};
+const plu_factor_ops plu_local_factor_ops = {plu_local_analyze, schedule, factor, solve, column_at, plu_local_pivots};

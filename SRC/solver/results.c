@@ -27,7 +27,7 @@ static const result table[] = {
     {NUMBER(factor_nnz), "entries stored for L and U, or L and D, padding included"},
     {NUMBER(factor_bytes), "the memory that those entries take"},
     {NUMBER(flops), "real operations in one factorization"},
-    {NUMBER(fronts), "supernodes"},
+    {NUMBER(fronts), "supernodes; 0 for a simplicial LU"},
     {NUMBER(largest_front), "the order of the largest frontal matrix"},
     {NUMBER(threads), "host threads in use"},
     {NUMBER(device_bytes), "the most device memory held at once, without library_bytes"},

@@ -65,11 +65,11 @@ static plu_move last_symmetric_resort(const plu_solver *s, plu_rung *next) {
     const plu_analysis_options *options = &s->common.choices.analysis;
     if (!now->symmetric) return PLU_NOWHERE;
     if (!s->ladder.signs_wanted && !plu_rows_stay(s->engine) && options->factorization == PLU_FACTORIZATION_AUTO) {
-        *next = (plu_rung){0};
+        *next = (plu_rung){.supernodal = true};
         return PLU_NEW_PLAN;
     }
     if (now->unmatched || now->strategy != PLU_SEARCHED || options->matching == PLU_MATCHING_OFF) return PLU_NOWHERE;
-    *next = (plu_rung){.symmetric = true, .unmatched = true, .strategy = PLU_SEARCHED};
+    *next = (plu_rung){.symmetric = true, .supernodal = true, .unmatched = true, .strategy = PLU_SEARCHED};
     return PLU_NEW_PLAN;
 }
 
@@ -77,12 +77,16 @@ static bool can_search(const plu_solver *s) {
     return plu_strategy_allowed(&s->common.choices.analysis, s->ladder.rung.symmetric, PLU_SEARCHED);
 }
 
-/* The ladder: full precision; balanced scales; for a large null space, each way to fix its pivots; the next strategy;
- * an LU. A search has to know which pivots will be fixed, so it is repeated for each way. */
+/* The ladder: fronts; full precision; balanced scales; for a large null space, each way to fix its pivots; the next
+ * strategy; an LU. A search has to know which pivots will be fixed, so it is repeated for each way. */
 plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {
     const plu_diagnosis *d = &s->diagnosis;
     const plu_rung *now = &s->ladder.rung;
     *next = *now;
+    if (!now->supernodal) {
+        *next = (plu_rung){.supernodal = true};
+        return PLU_NEW_PLAN;
+    }
     if (now->single) {
         next->single = false;
         return PLU_SAME_PLAN;

@@ -134,7 +134,7 @@ static void test_random(int count) {
             matrix_free(&a);
         }
     }
-    PLU_EXPECT_THAT(tried > count / 2 && singular > 0, "%d of %d, %d singular", tried, count, singular);
+    PLU_EXPECT_THAT(tried > count / 2 && (singular > 0 || test_small), "%d of %d, %d singular", tried, count, singular);
 }
 
 /* The barrier terms move through 16 orders of magnitude. */

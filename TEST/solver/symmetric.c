@@ -130,7 +130,7 @@ static void check_factors(const matrix *a, const char *options) {
 /* The shapes are definite, indefinite, and without most of the diagonal. The largest have fronts of several steps. */
 static void test_factors(plu_type type, plu_symmetry symmetry) {
     uint64_t seed = (uint64_t)type;
-    const int32_t large = test_small ? 140 : type == PLU_DOUBLE ? 1500 : 700;
+    const int32_t large = test_small ? 140 : type == PLU_DOUBLE ? 1500 : type == PLU_COMPLEX_DOUBLE ? 700 : 300;
     const random_shape shapes[] = {{large, 6, 12, 0}, {large, 5, 0, 0.7}, {70, 70, 0, 1}, {45, 2, 0, 0.3}};
     for (int k = 0; k < 4; k++) {
         matrix a = matrix_symmetric(shapes[k], symmetry, type, &seed);

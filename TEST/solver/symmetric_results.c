@@ -155,7 +155,7 @@ static void check_gpu_paths(plu_type type) {
 
 /* The limit leaves no room for the factors. */
 static void check_paging(void) {
-    matrix a = matrix_grid(test_small ? (int32_t[]){11, 11, 11} : (int32_t[]){24, 24, 24}, 5.9, PLU_DOUBLE);
+    matrix a = matrix_grid(test_small ? (int32_t[]){44, 44, 2} : (int32_t[]){24, 24, 24}, 5.9, PLU_DOUBLE);
     plu_solver *resident = solver_new(""), *paged = solver_new("");
     plu_dense x = unchecked_solution(resident, &a);
     const plu_gpu_state *g = plu_local_of(resident->engine)->factors;
@@ -177,7 +177,7 @@ int main(int argc, char **argv) {
     uint64_t seed = 1;
     test_start(argc, argv);
     for (int k = 0; k < 3; k++) {
-        const random_shape shape = {test_small ? 100 : 600, 6, 0, 0.6};
+        const random_shape shape = {test_small ? 100 : 600, test_small ? 12 : 6, 0, 0.6};
         matrix a =
             matrix_symmetric(shape, k == 2 ? PLU_SYMMETRIC : PLU_HERMITIAN, k ? PLU_COMPLEX_DOUBLE : PLU_DOUBLE, &seed);
         for (int searched = 0; searched < 2; searched++) {

@@ -16,6 +16,10 @@ static const double WORTH_METIS = 2e4;
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
 
+bool plu_order_will_do(int32_t n, int64_t entries_of_a, double flops) {
+    return flops <= WORTH_MIN_DEGREE * ((double)entries_of_a + 9.0 * n);
+}
+
 typedef struct {
     plu_context *context;
     const plu_graph *graph;

@@ -52,11 +52,13 @@ static double quick_over_thorough(const contest *c) {
     return isfinite(quick) ? quick / plu_cut_cost(c->thorough.weight) : INFINITY;
 }
 
+static bool has_planes(const plu_levels *levels) { return levels->count > 0 && levels->field[levels->count - 1].reach; }
+
 /* Distances follow the stencil, and leave pieces of a better shape than planes do, even when their cut costs a little
  * more. So planes join them only if they are clearly cheaper. */
 static void try_coordinates(contest *c) {
     plu_piece *piece = c->piece;
-    if (plu_scratch_failed(c->scratch) || quick_over_thorough(c) < NARROW_WIN) return;
+    if (plu_scratch_failed(c->scratch) || has_planes(&piece->levels)) return;
     const plu_levels distances = piece->levels;
     const plu_cut by_distance = c->quick;
     uint8_t *side = PLU_TAKE(c->scratch, uint8_t, piece->graph.n);
@@ -83,10 +85,19 @@ static void polish(contest *c) {
 
 static bool quick_may_do(const contest *c) {
     const plu_record *record = &c->piece->record;
-    const plu_levels *levels = &c->piece->levels;
-    bool has_planes = levels->count > 0 && levels->field[levels->count - 1].reach;
-    double tolerance = !c->top ? LOW_TOLERANCE : has_planes ? UNDECIDED : TOP_TOLERANCE;
+    double tolerance = !c->top ? LOW_TOLERANCE : has_planes(&c->piece->levels) ? UNDECIDED : TOP_TOLERANCE;
     return record->cost > 0 && (record->ratio[0] < CLEAR_WIN || fmax(record->ratio[0], record->ratio[1]) <= tolerance);
+}
+
+/* A straight cut through n points in a square, each with d neighbours, takes sqrt(n d / pi) of them. No search would do
+ * much better, so a quick cut that is within sqrt(pi) of that will do. */
+static bool cut_plane_quickly(contest *c) {
+    const plu_weighted *graph = &c->piece->graph;
+    search_quickly(c->scratch, c);
+    if (c->piece->record.cost == 0) try_coordinates(c);
+    if (plu_scratch_failed(c->scratch) || !plu_cut_is_balanced(c->quick.weight)) return false;
+    double vertices = (double)c->quick.weight[PLU_SEPARATOR] * graph->n / graph->total_weight;
+    return vertices * vertices <= (double)graph->edges;
 }
 
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
@@ -95,6 +106,10 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     c.thorough.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
     if (plu_scratch_failed(scratch)) return c.quick;
     plu_record *record = &piece->record;
+    if (d->coordinates && d->coordinates->dimensions == 2 && cut_plane_quickly(&c)) {
+        *record = (plu_record){{UNDECIDED, UNDECIDED}, plu_cut_cost(c.quick.weight)};
+        return c.quick;
+    }
     if (quick_may_do(&c)) {
         search_quickly(scratch, &c);
         if (plu_cut_cost(c.quick.weight) < (c.top ? 1 : SLACK) * record->cost) {
@@ -105,7 +120,7 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     } else {
         plu_for_chunks(2, piece->graph.edges > 10000 ? 2 : 1, search_both_ways, &c);
     }
-    if (d->coordinates && record->cost == 0) try_coordinates(&c);
+    if (d->coordinates && record->cost == 0 && quick_over_thorough(&c) >= NARROW_WIN) try_coordinates(&c);
     polish(&c);
     double ratio = quick_over_thorough(&c);
     plu_cut chosen = ratio <= 1 ? c.quick : c.thorough;

@@ -9,6 +9,3 @@ typedef struct {
 
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report);
-
-/* leaf.c: the whole graph as one leaf, on one thread. */
-plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order);
