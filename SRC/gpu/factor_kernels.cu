@@ -10,13 +10,18 @@ extern "C" {
 namespace {
 
 template <class Source>
-__global__ void load(plu_scaled s, int team, const int64_t *target, scalar *panels) {
-    team_row r(s.a, team);
-    for (int64_t k = r.begin; k < r.end; k += team)
-        if (target[k] >= 0)
-            panels[target[k]] =
-                scalar(wide(((const Source *)s.a.values)[k]) * s.row_scale[r.row] * s.col_scale[s.a.col[k]]);
-}
+struct load {
+    plu_scaled s;
+    const int64_t *target;
+    scalar *panels;
+
+    __device__ void visit(row_share r) const {
+        for (int64_t k = r.begin; k < r.end; k += r.step)
+            if (target[k] >= 0)
+                panels[target[k]] =
+                    scalar(wide(((const Source *)s.a.values)[k]) * s.row_scale[r.row] * s.col_scale[s.a.col[k]]);
+    }
+};
 
 /* A warp for each window. The front is refused if the rule would have interchanged rows or replaced a pivot. */
 __global__ void inspect(plu_device_lu lu, int32_t front) {
@@ -77,8 +82,8 @@ cudaError_t launch_move(int64_t count, const plu_copy_piece *pieces, const void 
 }
 
 cudaError_t launch_load(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream) {
-    return plu_launch(plu_is_single(a->a.type) ? load<scalar> : load<wide>, row_blocks(a->a), ROW_THREADS, 0, stream,
-                      *a, team_size(a->a), target, (scalar *)panels);
+    return plu_is_single(a->a.type) ? launch_rows(a->a, load<scalar>{*a, target, (scalar *)panels}, nullptr, stream)
+                                    : launch_rows(a->a, load<wide>{*a, target, (scalar *)panels}, nullptr, stream);
 }
 
 cudaError_t launch_small(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,

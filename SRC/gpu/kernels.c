@@ -6,7 +6,19 @@
 #define LAUNCH(space, kernel, ...)                                                                                     \
     PLU_CUDA((space), PLU_NAME(matrix_launchers).kernel(__VA_ARGS__, plu_stream_of(space)))
 
-enum { COLUMNS_AT_ONCE = 32, DOT_COLUMNS_AT_ONCE = 16 };
+enum { DOT_COLUMNS_AT_ONCE = 16 };
+
+_Static_assert(sizeof(plu_row_workspace) <= PLU_SCRATCH_BYTES, "a walk's workspace is the device's scratch");
+
+static plu_row_workspace *workspace_of(const plu_space *space) { return plu_device_of(space)->scratch; }
+
+static plu_status clear_workspace(plu_space *space) {
+    return space->ops->zero(space, workspace_of(space), offsetof(plu_row_workspace, pieces.partial));
+}
+
+static plu_status fetch_faults(plu_space *space, plu_device_faults *found) {
+    return plu_space_copy(space, found, PLU_HOST, &workspace_of(space)->faults, PLU_DEVICE, sizeof *found);
+}
 
 static plu_block columns_of(plu_block block, int64_t first, int64_t most) {
     block.values = (plu_scalar *)block.values + first * block.ld;
@@ -21,53 +33,53 @@ static plu_status gather_values(plu_space *space, const plu_value_map *map, cons
 
 static plu_status equilibrate(plu_space *space, const plu_scaled *a, const double *col_start, bool scale,
                               plu_value_faults *faults) {
-    plu_device_faults found, *on_device = plu_device_of(space)->scratch;
-    PLU_CHECK(space->ops->zero(space, on_device, sizeof found));
+    plu_device_faults found;
+    PLU_CHECK(clear_workspace(space));
     PLU_CHECK(space->ops->zero(space, a->col_scale, (size_t)a->a.cols * sizeof(double)));
-    PLU_CHECK(LAUNCH(space, equilibrate, a, col_start, scale, on_device));
-    PLU_CHECK(plu_space_copy(space, &found, PLU_HOST, on_device, PLU_DEVICE, sizeof found));
+    PLU_CHECK(LAUNCH(space, equilibrate, a, col_start, scale, workspace_of(space)));
+    PLU_CHECK(fetch_faults(space, &found));
     *faults = (plu_value_faults){(int64_t)~found.not_finite, (int64_t)~found.zero_row, (int64_t)~found.zero_col};
     return PLU_OK;
 }
 
 static plu_status rescale_rows(plu_space *space, const plu_scaled *a, int32_t own, plu_value_faults *faults,
                                bool *changed) {
-    plu_device_faults found, *on_device = plu_device_of(space)->scratch;
-    PLU_CHECK(space->ops->zero(space, on_device, sizeof found));
-    PLU_CHECK(LAUNCH(space, rescale_rows, a, own, on_device));
-    PLU_CHECK(plu_space_copy(space, &found, PLU_HOST, on_device, PLU_DEVICE, sizeof found));
+    plu_device_faults found;
+    PLU_CHECK(clear_workspace(space));
+    PLU_CHECK(LAUNCH(space, rescale_rows, a, own, workspace_of(space)));
+    PLU_CHECK(fetch_faults(space, &found));
     *faults = (plu_value_faults){(int64_t)~found.not_finite, (int64_t)~found.zero_row, -1};
     *changed = found.changed != 0;
     return PLU_OK;
 }
 
 static plu_status find_asymmetry(plu_space *space, const plu_scaled *a, plu_asymmetry *first) {
-    plu_device_faults found, *on_device = plu_device_of(space)->scratch;
-    PLU_CHECK(space->ops->zero(space, on_device, sizeof found));
-    PLU_CHECK(LAUNCH(space, find_asymmetry, a, on_device));
-    PLU_CHECK(plu_space_copy(space, &found, PLU_HOST, on_device, PLU_DEVICE, sizeof found));
+    plu_device_faults found;
+    PLU_CHECK(clear_workspace(space));
+    PLU_CHECK(LAUNCH(space, find_asymmetry, a, workspace_of(space)));
+    PLU_CHECK(fetch_faults(space, &found));
     *first = (plu_asymmetry){(int64_t)~found.plain, (int64_t)~found.conjugated};
     return PLU_OK;
 }
 
 static plu_status residual(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms) {
-    plu_residual_norms *on_device = plu_device_of(space)->scratch;
-    for (int64_t first = 0; first < job->x.cols; first += COLUMNS_AT_ONCE) {
+    for (int64_t first = 0; first < job->x.cols; first += PLU_RESIDUAL_COLUMNS) {
         plu_residual_job part = *job;
-        part.b = columns_of(job->b, first, COLUMNS_AT_ONCE);
-        part.x = columns_of(job->x, first, COLUMNS_AT_ONCE);
-        part.r = columns_of(job->r, first, COLUMNS_AT_ONCE);
+        part.b = columns_of(job->b, first, PLU_RESIDUAL_COLUMNS);
+        part.x = columns_of(job->x, first, PLU_RESIDUAL_COLUMNS);
+        part.r = columns_of(job->r, first, PLU_RESIDUAL_COLUMNS);
         size_t bytes = (size_t)part.x.cols * sizeof *norms;
-        PLU_CHECK(space->ops->zero(space, on_device, bytes));
-        PLU_CHECK(LAUNCH(space, residual, &part, on_device));
-        PLU_CHECK(plu_space_copy(space, norms + first, PLU_HOST, on_device, PLU_DEVICE, bytes));
+        PLU_CHECK(clear_workspace(space));
+        PLU_CHECK(LAUNCH(space, residual, &part, workspace_of(space)));
+        PLU_CHECK(plu_space_copy(space, norms + first, PLU_HOST, workspace_of(space)->norms, PLU_DEVICE, bytes));
     }
     return PLU_OK;
 }
 
 static plu_status multiply(plu_space *space, const plu_csr *a, bool conjugate, double alpha, const void *x, double beta,
                            void *y) {
-    return LAUNCH(space, multiply, a, conjugate, alpha, x, beta, y);
+    PLU_CHECK(clear_workspace(space));
+    return LAUNCH(space, multiply, a, conjugate, alpha, x, beta, y, workspace_of(space));
 }
 
 static plu_status dots(plu_space *space, const plu_block *v, const void *x, plu_number *sums) {

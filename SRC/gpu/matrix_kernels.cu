@@ -1,4 +1,4 @@
-/* matrix_kernels.cu: the kernels of matrix/kernels.h. The only atomic operations are maxima, which have no order. */
+/* matrix_kernels.cu: the kernels of matrix/kernels.h. No sum is atomic; maxima are, since they have no order. */
 #include "gpu/rows.cuh"
 
 #include <math.h>
@@ -12,19 +12,28 @@ namespace {
 
 constexpr int THREADS = 256;
 
-/* Non-negative doubles are ordered as their bits are. */
-__device__ void raise_to(double *maximum, double x) {
-    atomicMax((unsigned long long *)maximum, (unsigned long long)__double_as_longlong(x));
+struct maximum {
+    double value;
+    __device__ void take(maximum other) { value = fmax(value, other.value); }
+};
+
+struct total {
+    wide value;
+    __device__ void take(total other) { value += other.value; }
+};
+
+/* Non-negative doubles are ordered as their bits are. Most callers find a larger one, and skip the atomic operation. */
+__device__ void raise_to(double *largest, double x) {
+    if (x > *largest) atomicMax((unsigned long long *)largest, (unsigned long long)__double_as_longlong(x));
 }
 
 __device__ void report_first(unsigned long long *first, int64_t index) { atomicMax(first, ~(unsigned long long)index); }
 
 __device__ double finite_or_infinity(double x) { return x <= DBL_MAX ? x : (double)INFINITY; }
 
-/* Most warps find the maximum already above theirs, and skip the atomic operation. */
-__device__ void raise_by_warp(double *maximum, double x) {
-    x = team_max(finite_or_infinity(x), 32);
-    if (lane_index() == 0 && x > *maximum) raise_to(maximum, x);
+__device__ void raise_by_warp(double *largest, double x) {
+    x = team_total(maximum{finite_or_infinity(x)}, 32).value;
+    if (lane_index() == 0) raise_to(largest, x);
 }
 
 __global__ void gather_values(plu_value_map map, const scalar *source, scalar *values) {
@@ -47,25 +56,43 @@ __device__ double scale_for(double largest) {
 }
 
 /* Leaves each column's largest scaled entry in col_scale. */
-__global__ void scale_rows(plu_scaled s, int team, const double *col_start, bool scale, plu_device_faults *faults) {
-    const scalar *values = (const scalar *)s.a.values;
-    team_row r(s.a, team);
-    double largest = 0;
-    for (int64_t k = r.begin; k < r.end; k += team) {
-        wide value(values[k]);
-        if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
-        double size = abs1(value);
-        if (size > 0) largest = fmax(largest, fmax(col_start ? size * col_start[s.a.col[k]] : size, DBL_MIN));
-    }
-    largest = team_max(largest, team);
-    double factor = scale ? scale_for(largest) : 1;
-    if (r.leads) s.row_scale[r.row] = factor;
-    if (r.leads && largest == 0) report_first(&faults->zero_row, r.row);
-    for (int64_t k = r.begin; k < r.end; k += team) {
-        double size = abs1(wide(values[k]));
-        if (size > 0) raise_to(&s.col_scale[s.a.col[k]], fmax(size * factor, DBL_MIN));
+__device__ void raise_columns(const plu_scaled &s, row_share r, double row_scale) {
+    for (int64_t k = r.begin; k < r.end; k += r.step) {
+        double size = abs1(wide(((const scalar *)s.a.values)[k]));
+        if (size > 0) raise_to(&s.col_scale[s.a.col[k]], fmax(size * row_scale, DBL_MIN));
     }
 }
+
+struct scale_rows {
+    plu_scaled s;
+    const double *col_start;
+    bool scale;
+    plu_device_faults *faults;
+
+    __device__ maximum visit(row_share r) const {
+        double largest = 0;
+        for (int64_t k = r.begin; k < r.end; k += r.step) {
+            wide value(((const scalar *)s.a.values)[k]);
+            if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
+            double size = abs1(value);
+            if (size > 0) largest = fmax(largest, fmax(col_start ? size * col_start[s.a.col[k]] : size, DBL_MIN));
+        }
+        return {largest};
+    }
+
+    __device__ void finish(row_share r, maximum largest) const {
+        double factor = scale ? scale_for(largest.value) : 1;
+        if (r.leads) s.row_scale[r.row] = factor;
+        if (r.leads && largest.value == 0) report_first(&faults->zero_row, r.row);
+        raise_columns(s, r, factor);
+    }
+};
+
+/* A long row's scale is known to all its pieces only in a second launch. */
+struct raise_long_rows {
+    plu_scaled s;
+    __device__ void visit(row_share r) const { raise_columns(s, r, s.row_scale[r.row]); }
+};
 
 __global__ void scale_columns(plu_scaled s, bool scale, plu_device_faults *faults) {
     int64_t j = grid_index();
@@ -76,42 +103,54 @@ __global__ void scale_columns(plu_scaled s, bool scale, plu_device_faults *fault
 
 __device__ double or_one(double scale) { return scale > 0 ? scale : 1; }
 
-__global__ void rescale_rows(plu_scaled s, int team, int32_t own, plu_device_faults *faults) {
-    team_row r(s.a, team);
-    double largest = 0;
-    for (int64_t k = r.begin; k < r.end; k += team) {
-        wide value(((const scalar *)s.a.values)[k]);
-        if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
-        if (abs1(value) > 0) largest = fmax(largest, fmax(abs1(value) * or_one(s.col_scale[s.a.col[k]]), DBL_MIN));
+struct rescale_rows {
+    plu_scaled s;
+    int32_t own;
+    plu_device_faults *faults;
+
+    __device__ maximum visit(row_share r) const {
+        double largest = 0;
+        for (int64_t k = r.begin; k < r.end; k += r.step) {
+            wide value(((const scalar *)s.a.values)[k]);
+            if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
+            if (abs1(value) > 0) largest = fmax(largest, fmax(abs1(value) * or_one(s.col_scale[s.a.col[k]]), DBL_MIN));
+        }
+        return {largest};
     }
-    largest = team_max(largest, team);
-    if (!r.leads) return;
-    const double before = s.col_scale[own + r.row];
-    const double scale = largest > 0 ? plu_symmetric_scale(or_one(before), largest) : or_one(before);
-    s.row_scale[r.row] = scale;
-    if (largest == 0) report_first(&faults->zero_row, r.row);
-    if (scale != before && !faults->changed) report_first(&faults->changed, r.row);
-}
+
+    __device__ void finish(row_share r, maximum largest) const {
+        if (!r.leads) return;
+        const double before = s.col_scale[own + r.row];
+        const double scale = largest.value > 0 ? plu_symmetric_scale(or_one(before), largest.value) : or_one(before);
+        s.row_scale[r.row] = scale;
+        if (largest.value == 0) report_first(&faults->zero_row, r.row);
+        if (scale != before && !faults->changed) report_first(&faults->changed, r.row);
+    }
+};
 
 /* Most entries of an unsymmetric matrix find an earlier one reported, and skip the atomic operation. */
-__global__ void find_asymmetry(plu_scaled s, int team, plu_device_faults *faults) {
-    const scalar *values = (const scalar *)s.a.values;
-    team_row r(s.a, team);
-    for (int64_t k = r.begin; k < r.end; k += team) {
-        const int32_t j = s.a.col[k];
-        const int64_t at = plu_find_entry(&s.a, j, (int32_t)r.row);
-        const wide value(values[k]), image = at < 0 ? wide(0) : wide(values[at]);
-        for (int conjugated = 0; conjugated < 2; conjugated++) {
-            unsigned long long *first = conjugated ? &faults->conjugated : &faults->plain;
-            const double difference = abs1(value - conjugate_if(conjugated, image));
-            if (difference > 0 &&
-                plu_breaks_symmetry(sizeof(real) == sizeof(float), difference, abs1(value), s.row_scale[r.row],
-                                    s.row_scale[j]) &&
-                *first < ~(unsigned long long)k)
-                report_first(first, k);
+struct find_asymmetry {
+    plu_scaled s;
+    plu_device_faults *faults;
+
+    __device__ void visit(row_share r) const {
+        const scalar *values = (const scalar *)s.a.values;
+        for (int64_t k = r.begin; k < r.end; k += r.step) {
+            const int32_t j = s.a.col[k];
+            const int64_t at = plu_find_entry(&s.a, j, (int32_t)r.row);
+            const wide value(values[k]), image = at < 0 ? wide(0) : wide(values[at]);
+            for (int conjugated = 0; conjugated < 2; conjugated++) {
+                unsigned long long *first = conjugated ? &faults->conjugated : &faults->plain;
+                const double difference = abs1(value - conjugate_if(conjugated, image));
+                if (difference > 0 &&
+                    plu_breaks_symmetry(sizeof(real) == sizeof(float), difference, abs1(value), s.row_scale[r.row],
+                                        s.row_scale[j]) &&
+                    *first < ~(unsigned long long)k)
+                    report_first(first, k);
+            }
         }
     }
-}
+};
 
 /* Knuth's two-sum: what rounding drops from the sum is kept in `lost`. */
 struct compensated {
@@ -124,50 +163,84 @@ struct compensated {
     }
 };
 
-__global__ void residual(plu_csr a, int team, plu_residual_job job, plu_residual_norms *all_norms) {
-    const scalar *values = (const scalar *)a.values, *x = (const scalar *)job.x.values + blockIdx.y * job.x.ld;
-    plu_residual_norms &out = all_norms[blockIdx.y];
-    team_row r(a, team);
-    compensated product;
-    double size = 0, entries = 0, weight = job.weight && r.row < a.rows ? job.weight[r.row] : 1;
-    for (int64_t k = r.begin; k < r.end; k += team) {
-        wide value = conjugate_if(job.conjugate, wide(values[k])) * weight, term = value * wide(x[a.col[k]]);
-        product.add(term);
-        size += modulus(term);
-        entries += modulus(value);
-    }
-    wide sum = team_sum(product.sum + product.lost, team);
-    size = team_sum_real(size, team);
-    entries = team_sum_real(entries, team);
+/* Of a weighted row: A x, |A| |x| and the sum of |A|. */
+struct row_sums {
+    wide product;
+    double size, entries;
 
-    plu_residual_norms row = {};
-    if (r.leads) {
-        wide given(((const scalar *)job.b.values)[r.row + blockIdx.y * job.b.ld]), b = given * weight;
-        double left = modulus(b - sum), rhs = modulus(b);
+    __device__ void take(row_sums other) {
+        product += other.product;
+        size += other.size;
+        entries += other.entries;
+    }
+};
+
+/* Each row of the grid takes one column. */
+struct residual {
+    plu_csr a;
+    plu_residual_job job;
+    plu_residual_norms *norms;
+
+    __device__ double weight_of(int64_t row) const { return job.weight ? job.weight[row] : 1; }
+
+    __device__ row_sums visit(row_share r) const {
+        const scalar *values = (const scalar *)a.values, *x = (const scalar *)job.x.values + blockIdx.y * job.x.ld;
+        compensated product;
+        double size = 0, entries = 0, weight = weight_of(r.row);
+        for (int64_t k = r.begin; k < r.end; k += r.step) {
+            wide value = conjugate_if(job.conjugate, wide(values[k])) * weight, term = value * wide(x[a.col[k]]);
+            product.add(term);
+            size += modulus(term);
+            entries += modulus(value);
+        }
+        return {product.sum + product.lost, size, entries};
+    }
+
+    __device__ plu_residual_norms store(int64_t row, row_sums sums) const {
+        const double weight = weight_of(row), size = sums.size;
+        wide given(((const scalar *)job.b.values)[row + blockIdx.y * job.b.ld]), b = given * weight;
+        double left = modulus(b - sums.product), rhs = modulus(b);
         if (abs1(given) != 0 && size + rhs == 0) left = rhs = DBL_TRUE_MIN; /* the weight has made the row underflow */
         double below = size + rhs <= DBL_MAX ? size + rhs : (double)NAN;
-        double error = left / (below + PLU_UNDERFLOW(sizeof(real) == sizeof(float)) * (entries + 1 + weight));
+        double error = left / (below + PLU_UNDERFLOW(sizeof(real) == sizeof(float)) * (sums.entries + 1 + weight));
         bool stored = !(error < job.negligible);
-        ((scalar *)job.r.values)[r.row + blockIdx.y * job.r.ld] = scalar(stored ? (b - sum) * (1 / weight) : wide(0));
-        if (job.sizes && blockIdx.y == gridDim.y - 1) job.sizes[r.row] = size + rhs;
-        row = {error, abs1(given) != 0 || error != error ? error : 0, left, rhs, size, stored ? left : 0};
+        ((scalar *)job.r.values)[row + blockIdx.y * job.r.ld] =
+            scalar(stored ? (b - sums.product) * (1 / weight) : wide(0));
+        if (job.sizes && blockIdx.y == gridDim.y - 1) job.sizes[row] = size + rhs;
+        return {error, abs1(given) != 0 || error != error ? error : 0, left, rhs, size, stored ? left : 0};
     }
-    raise_by_warp(&out.error, row.error);
-    raise_by_warp(&out.loaded, row.loaded);
-    raise_by_warp(&out.residual, row.residual);
-    raise_by_warp(&out.rhs, row.rhs);
-    raise_by_warp(&out.product, row.product);
-    raise_by_warp(&out.stored, row.stored);
-}
 
-__global__ void multiply(plu_csr a, int team, bool conjugate, double alpha, const scalar *x, double beta, scalar *y) {
-    team_row r(a, team);
-    wide sum = 0;
-    for (int64_t k = r.begin; k < r.end; k += team)
-        sum += conjugate_if(conjugate, wide(((const scalar *)a.values)[k])) * wide(x[a.col[k]]);
-    sum = team_sum(sum, team) * alpha;
-    if (r.leads) y[r.row] = scalar(beta == 0 ? sum : sum + wide(y[r.row]) * beta);
-}
+    __device__ void finish(row_share r, row_sums sums) const {
+        const plu_residual_norms row = r.leads ? store(r.row, sums) : plu_residual_norms{};
+        plu_residual_norms &out = norms[blockIdx.y];
+        raise_by_warp(&out.error, row.error);
+        raise_by_warp(&out.loaded, row.loaded);
+        raise_by_warp(&out.residual, row.residual);
+        raise_by_warp(&out.rhs, row.rhs);
+        raise_by_warp(&out.product, row.product);
+        raise_by_warp(&out.stored, row.stored);
+    }
+};
+
+struct multiply {
+    plu_csr a;
+    bool conjugate;
+    double alpha, beta;
+    const scalar *x;
+    scalar *y;
+
+    __device__ total visit(row_share r) const {
+        wide sum = 0;
+        for (int64_t k = r.begin; k < r.end; k += r.step)
+            sum += conjugate_if(conjugate, wide(((const scalar *)a.values)[k])) * wide(x[a.col[k]]);
+        return {sum};
+    }
+
+    __device__ void finish(row_share r, total product) const {
+        const wide sum = product.value * alpha;
+        if (r.leads) y[r.row] = scalar(beta == 0 ? sum : sum + wide(y[r.row]) * beta);
+    }
+};
 
 __global__ void dots(plu_block v, const scalar *x, plu_number *partial) {
     __shared__ wide of_warp[THREADS / 32];
@@ -175,13 +248,13 @@ __global__ void dots(plu_block v, const scalar *x, plu_number *partial) {
     wide sum = 0;
     for (int64_t i = grid_index(); i < v.rows; i += (int64_t)gridDim.x * THREADS)
         sum += conjugate_if(true, wide(column[i])) * wide(x[i]);
-    sum = team_sum(sum, 32);
+    sum = team_total(total{sum}, 32).value;
     if (lane_index() == 0) of_warp[warp_index()] = sum;
     __syncthreads();
     if (thread_index() != 0) return;
     for (int w = 1; w < THREADS / 32; w++) sum += of_warp[w];
-    plu_complex<double> total(sum);
-    partial[blockIdx.y * gridDim.x + blockIdx.x] = {total.re, total.im};
+    plu_complex<double> dot(sum);
+    partial[blockIdx.y * gridDim.x + blockIdx.x] = {dot.re, dot.im};
 }
 
 __global__ void combine(plu_block v, const plu_number *c, double beta, scalar *y) {
@@ -210,31 +283,29 @@ cudaError_t launch_gather_values(const plu_value_map *map, const void *source, v
                       (scalar *)values);
 }
 
-cudaError_t launch_equilibrate(const plu_scaled *s, const double *col_start, bool scaled, plu_device_faults *faults,
+cudaError_t launch_equilibrate(const plu_scaled *s, const double *col_start, bool scaled, plu_row_workspace *work,
                                cudaStream_t stream) {
-    cudaError_t error = plu_launch(scale_rows, row_blocks(s->a), ROW_THREADS, 0, stream, *s, team_size(s->a), col_start,
-                                   scaled, faults);
+    cudaError_t error = launch_rows(s->a, scale_rows{*s, col_start, scaled, &work->faults}, &work->pieces, stream);
+    if (!error) error = launch_long_rows(s->a, raise_long_rows{*s}, stream);
     if (error) return error;
-    return plu_launch(scale_columns, blocks_for(s->a.cols, THREADS), THREADS, 0, stream, *s, scaled, faults);
+    return plu_launch(scale_columns, blocks_for(s->a.cols, THREADS), THREADS, 0, stream, *s, scaled, &work->faults);
 }
 
-cudaError_t launch_rescale_rows(const plu_scaled *s, int32_t own, plu_device_faults *faults, cudaStream_t stream) {
-    return plu_launch(rescale_rows, row_blocks(s->a), ROW_THREADS, 0, stream, *s, team_size(s->a), own, faults);
+cudaError_t launch_rescale_rows(const plu_scaled *s, int32_t own, plu_row_workspace *work, cudaStream_t stream) {
+    return launch_rows(s->a, rescale_rows{*s, own, &work->faults}, &work->pieces, stream);
 }
 
-cudaError_t launch_find_asymmetry(const plu_scaled *s, plu_device_faults *faults, cudaStream_t stream) {
-    return plu_launch(find_asymmetry, row_blocks(s->a), ROW_THREADS, 0, stream, *s, team_size(s->a), faults);
+cudaError_t launch_find_asymmetry(const plu_scaled *s, plu_row_workspace *work, cudaStream_t stream) {
+    return launch_rows(s->a, find_asymmetry{*s, &work->faults}, nullptr, stream);
 }
 
-cudaError_t launch_residual(const plu_residual_job *job, plu_residual_norms *norms, cudaStream_t stream) {
-    return plu_launch(residual, dim3(row_blocks(*job->a), (unsigned)job->x.cols), ROW_THREADS, 0, stream, *job->a,
-                      team_size(*job->a), *job, norms);
+cudaError_t launch_residual(const plu_residual_job *job, plu_row_workspace *work, cudaStream_t stream) {
+    return launch_rows(*job->a, residual{*job->a, *job, work->norms}, &work->pieces, stream, (int)job->x.cols);
 }
 
 cudaError_t launch_multiply(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
-                            cudaStream_t stream) {
-    return plu_launch(multiply, row_blocks(*a), ROW_THREADS, 0, stream, *a, team_size(*a), conjugate, alpha,
-                      (const scalar *)x, beta, (scalar *)y);
+                            plu_row_workspace *work, cudaStream_t stream) {
+    return launch_rows(*a, multiply{*a, conjugate, alpha, beta, (const scalar *)x, (scalar *)y}, &work->pieces, stream);
 }
 
 cudaError_t launch_dots(const plu_block *v, const void *x, int blocks, plu_number *partial, cudaStream_t stream) {

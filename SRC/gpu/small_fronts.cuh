@@ -85,13 +85,15 @@ template <class Window>
 __global__ void __launch_bounds__(256, PLU_COMPLEX ? 1 : 2) small_fronts(plu_device_lu lu, const plu_task *tasks) {
     const plu_device_front front = lu.tree.fronts[tasks[blockIdx.x].front];
     small_front<Window> work(lu, front);
-    work.assemble();
-    __syncthreads();
-    if (warp_index() == 0) work.diagonal.factor(lu, front.shape, 0);
-    __syncthreads();
-    if (warp_index() == work.warps - 1) work.diagonal.store(work.panel(), front.shape.ld);
-    work.solve_panels();
-    __syncthreads();
+    if (work.s > 0) { /* or it is a collector */
+        work.assemble();
+        __syncthreads();
+        if (warp_index() == 0) work.diagonal.factor(lu, front.shape, 0);
+        __syncthreads();
+        if (warp_index() == work.warps - 1) work.diagonal.store(work.panel(), front.shape.ld);
+        work.solve_panels();
+        __syncthreads();
+    }
     work.form_contribution();
 }
 

@@ -70,8 +70,9 @@ static void list_leaves(lister *l, plu_solve_tasks *tasks) {
 }
 
 static plu_solve_task *list_pivot_blocks(const lister *l, int32_t level, bool forward, plu_solve_task *next) {
-    int32_t count = l->start[level + 1] - l->start[level];
-    for (int32_t k = 0; k < count; k++) l->active[k] = l->sorted[l->start[level] + k];
+    int32_t count = 0;
+    for (int32_t k = l->start[level]; k < l->start[level + 1]; k++)
+        if (l->plan->tree.fronts[l->sorted[k]].s > 0) l->active[count++] = l->sorted[k];
     for (int32_t turn = 0, kept = 0; count > 0; turn++, count = kept, kept = 0)
         for (int32_t k = 0; k < count; k++) {
             int32_t f = l->active[k];

@@ -1,13 +1,15 @@
 /* state.h: what the GPU back end holds for one plan, and the functions of its table. */
 #pragma once
 #include "backend/backend.h"
+#include "gpu/collectors.h"
 #include "gpu/launchers.h"
 #include "gpu/libraries.h"
 #include "gpu/solve_tasks.h"
 
 typedef struct {
     plu_space *space;
-    const plu_plan *plan;
+    const plu_plan *plan; /* the caller's, or the one with collectors */
+    plu_collected_plan collected;
     plu_type type;
     int64_t scalar_bytes;
 

@@ -42,7 +42,8 @@ static int32_t count_strips(const plu_step_writer *writer, member m, int32_t piv
 /* A stage with few fronts spends more warps on each. */
 static int batch_of(const plu_step_needs *needs, int32_t front, int32_t stage_size) {
     const plu_front *f = &needs->plan->tree.fronts[front];
-    if (f->s >= needs->tuning->library_pivots && !needs->refused[front] && !needs->plan->layout.symmetric) return LARGE;
+    if (f->s == 0 && f->u > PLU_WINDOW) return FIRST_MIDDLE; /* a collector's tiles need not share a block */
+    if (f->s > 0 && f->s >= needs->tuning->library_pivots && !needs->refused[front] && !needs->plan->layout.symmetric) return LARGE;
     if (f->s > PLU_WINDOW || f->u > needs->tuning->small_rows || plu_small_scalars(f->s, f->u) > needs->shared_scalars)
         return FIRST_MIDDLE + (f->s > 2 * PLU_WINDOW) + (f->s > 6 * PLU_WINDOW);
     int k = 0;
@@ -132,6 +133,9 @@ static void write_middle(plu_step_writer *writer, batch b, int stream) {
     for (int32_t k = 0; k < b.count; k++)
         if (leaves_contribution_to_gemm(writer, b.at[k]))
             plu_write_contribution_gather(writer, b.at[k].front, stream + 1);
+    int32_t collectors = 0;
+    for (; b.count > 0 && b.at[b.count - 1].s == 0; b.count--) collectors++;
+    write_finish(writer, (batch){b.at + b.count, collectors}, stream + 1, 0);
     for (int32_t pivot = 0, updated = b.count; b.count > 0;) {
         write_window(writer, b, stream, pivot);
         pivot += PLU_WINDOW;

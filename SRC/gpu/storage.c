@@ -52,6 +52,7 @@ plu_status plu_gpu_reserve(plu_gpu_state *g) {
 
 plu_block plu_gpu_contribution(const void *state, int32_t root) {
     const plu_gpu_state *g = state;
+    if (g->collected.front_of) root = g->collected.front_of[root];
     const plu_front *f = &g->plan->tree.fronts[root];
     return (plu_block){plu_scalar_at(g, g->lu.contributions, g->stages.contribution[root]), f->u, f->u,
                        g->plan->layout.panels[root].upper_ld};
@@ -137,6 +138,7 @@ void plu_gpu_close(void *state) {
     plu_steps_free(context, &g->steps);
     plu_pages_free(context, &g->pages);
     plu_stages_free(context, &g->stages);
+    plu_collected_plan_free(context, &g->collected);
     plu_free(context, g->refused);
     plu_free(context, g);
 }

@@ -11,6 +11,7 @@ typedef struct {
     int32_t gemm_pivots, gemm_rows; /* a smaller front's contribution block is left to cuBLAS from these sizes on */
     int32_t symmetric_block;        /* see regions.h */
     int32_t early_blocks;           /* a launch of at most so many may start before the one that it needs has ended */
+    int32_t fan_in;                 /* children of a collector; see collectors.h */
     int32_t leaf_rows;              /* a warp solves with a front of one window and at most this many rows below it */
     int32_t inverse_pivots;         /* from this many pivots on, solves use the inverses of a front's diagonal blocks */
     /* Contribution blocks may take this share of the factors' bytes, or this many bytes if that is more; half as many
@@ -30,6 +31,7 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
                             .gemm_rows = 1536,
                             .symmetric_block = 512,
                             .early_blocks = 132,
+                            .fan_in = 16,
                             .leaf_rows = 128,
                             .inverse_pivots = 128,
                             .contribution_share = 0.4,

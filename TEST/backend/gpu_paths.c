@@ -1,5 +1,5 @@
 /* gpu_paths.c: drives small systems down the paths that the GPU back end takes for large ones: the libraries, a tight
- * arena, and panels paged to the host. */
+ * arena, panels paged to the host, and collectors. */
 #include "checks.h"
 #include "gpu/gpu.h"
 #include "gpu/state.h"
@@ -8,6 +8,9 @@
 static const outline TREE[] = {{0, 100, 0, 1}, {1, 70, 60, 2}, {2, 40, 50, 2}, {3, 6, 30, 9}, {2, 9, 100, 1},
                                {1, 97, 33, 1}, {2, 8, 20, 30}, {3, 2, 9, 3},   {0, 65, 0, 1}, {0}};
 static const outline OPEN_TREE[] = {{0, 70, 50, 1}, {1, 40, 60, 3}, {2, 3, 20, 8}, {0, 30, 60, 2}, {1, 30, 40, 9}, {0}};
+/* Collectors of few rows and of many, over and under fronts of each kind, and below a root that is not the last. */
+static const outline WIDE_TREE[] = {{0, 3, 9, 1}, {0, 40, 130, 1}, {1, 2, 25, 20}, {1, 5, 6, 1}, {2, 1, 3, 40},
+                                    {1, 34, 8, 2}, {1, 1, 2, 30},  {0, 4, 5, 1},   {1, 1, 2, 9}, {0}};
 
 static int64_t count_steps(const run *r, plu_step_kind kind) {
     const plu_steps *steps = &((const plu_gpu_state *)r->state)->steps;
@@ -74,6 +77,21 @@ static void test_tight_arena(plu_space *space, model *m, plu_type type) {
     PLU_EXPECT(sizes[1] < sizes[0]);
 }
 
+static void test_collectors(plu_space *space, plu_type type) {
+    run r;
+    model m = model_build(WIDE_TREE, 130);
+    plu_device_of(space)->tuning = plu_default_tuning();
+    plu_device_of(space)->tuning.fan_in = 3;
+    PLU_REQUIRE(run_open(&r, "collectors", &m, (precision){type, type}, space) == PLU_OK);
+    const plu_plan *plan = ((const plu_gpu_state *)r.state)->plan;
+    int32_t widest = 0;
+    for (int32_t f = 0; f < plan->tree.front_count; f++) widest = PLU_MAX(widest, plan->tree.fronts[f].children);
+    PLU_EXPECT(widest <= 4 * 3);
+    factor_and_check(&r, &m, SHUFFLED);
+    run_close(&r);
+    model_free(&m);
+}
+
 typedef struct {
     int calls, cancel_at;
     double share;
@@ -115,7 +133,9 @@ int main(int argc, char **argv) {
             test_tight_arena(&space, &m, type);
             test_progress(&space, &m, type);
         }
+        plu_device_of(&space)->tuning.fan_in = 4;
         if (type != PLU_FLOAT) test_paging(&space, &m, type); /* so dense an A outweighs its float factors */
+        test_collectors(&space, type);
         model_free(&m);
         space.ops->close(&space);
     }

@@ -9,7 +9,7 @@
 
 enum { GAP = 3, MARK = 77 }; /* rows between two vectors, and what they must go on holding */
 
-static void put(plu_type type, void *values, int64_t k, double complex value) {
+void put_scalar(plu_type type, void *values, int64_t k, double complex value) {
     if (type == PLU_DOUBLE) ((double *)values)[k] = creal(value);
     if (type == PLU_FLOAT) ((float *)values)[k] = (float)creal(value);
     if (type == PLU_COMPLEX_DOUBLE) ((double complex *)values)[k] = value;
@@ -57,7 +57,7 @@ plu_status run_load(run *r) {
     void *values = zeros(a->a.nnz, size);
     for (int32_t i = 0; i < a->a.rows; i++)
         for (int64_t k = a->a.start[i]; k < a->a.start[i + 1]; k++)
-            put(r->types.source, values, k, r->m->given.entries[k].value / a->row_scale[i] / a->col_scale[a->a.col[k]]);
+            put_scalar(r->types.source, values, k, r->m->given.entries[k].value / a->row_scale[i] / a->col_scale[a->a.col[k]]);
     plu_status status = send(r, r->a.a.values, values, a->a.nnz, size);
     free(values);
     PLU_CHECK(status);
@@ -87,7 +87,7 @@ static plu_status new_block(const run *r, numbering by, int columns, int gap, co
             double complex value = MARK;
             if (vectors && i < n)
                 value = by.position ? vectors[by.position[i] + c * n] / by.scale[i] : vectors[i + c * n];
-            put(by.type, host, i + c * ld, value);
+            put_scalar(by.type, host, i + c * ld, value);
         }
     }
     *block = (plu_block){NULL, n, columns, ld};

@@ -31,6 +31,7 @@ plu_status run_sweep(const run *r, bool transpose, bool forward, int columns, do
 /* These return arrays from the C heap. An contribution block has u entries to a column. */
 double complex *run_contribution(const run *r, int32_t root);
 double complex *widen(plu_type type, const void *values, int64_t count);
+void put_scalar(plu_type type, void *values, int64_t k, double complex value);
 
 typedef struct {
     void *panels, *diagonal;

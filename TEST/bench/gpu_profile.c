@@ -97,6 +97,7 @@ static void apply_tuning(profile *p, const char *text) {
                   {"gemm_rows=", &t->gemm_rows},
                   {"symmetric_block=", &t->symmetric_block},
                   {"early_blocks=", &t->early_blocks},
+                  {"fan_in=", &t->fan_in},
                   {"leaf_rows=", &t->leaf_rows},
                   {"inverse_pivots=", &t->inverse_pivots},
                   {"update_percent=", &percent},
@@ -186,7 +187,7 @@ static void describe_stage(const profile *p, int32_t t, double time) {
     double flops = 0, contributions = 0;
     int32_t s = 0, u = 0;
     for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
-        const plu_front *f = &p->plan.tree.fronts[stages->fronts[k]];
+        const plu_front *f = &p->g->plan->tree.fronts[stages->fronts[k]];
         flops += plu_front_flops(p->plan.layout.symmetric, f->s, f->u);
         contributions += (double)f->u * f->u;
         s = PLU_MAX(s, f->s), u = PLU_MAX(u, f->u);
