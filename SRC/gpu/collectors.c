@@ -100,8 +100,8 @@ static int32_t list_siblings(builder *b, int32_t parent) {
     int32_t major = 0;
     for (int32_t k = count - 1, minor = count; k >= 0; k--) {
         const int32_t c = children[k];
-        const bool large = b->subtree[c] > b->subtree[parent] / b->fan_in ||
-                           block_entries(&given->fronts[c]) > entries / b->fan_in;
+        const bool large =
+            b->subtree[c] > b->subtree[parent] / b->fan_in || block_entries(&given->fronts[c]) > entries / b->fan_in;
         b->siblings[large ? major++ : --minor] = b->front_of[c];
     }
     return major;

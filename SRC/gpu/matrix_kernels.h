@@ -34,7 +34,8 @@ typedef struct {
     cudaError_t (*rescale_rows)(const plu_scaled *a, int32_t own, plu_row_workspace *work, cudaStream_t stream);
     cudaError_t (*find_asymmetry)(const plu_scaled *a, plu_row_workspace *work, cudaStream_t stream);
     cudaError_t (*residual)(const plu_residual_job *job, plu_row_workspace *work, cudaStream_t stream);
-    cudaError_t (*multiply)(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y, plu_row_workspace *work, cudaStream_t stream);
+    cudaError_t (*multiply)(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
+                            plu_row_workspace *work, cudaStream_t stream);
     /* `blocks` partial sums for each column. */
     cudaError_t (*dots)(const plu_block *v, const void *x, int blocks, plu_number *partial, cudaStream_t stream);
     cudaError_t (*combine)(const plu_block *v, const plu_number *c, double beta, void *y, cudaStream_t stream);

@@ -85,7 +85,8 @@ __device__ inline bool join_pieces(const row_walk &walk, int first, int own, int
 
 __device__ inline int32_t row_of_entry(const plu_csr &a, int64_t k) {
     int32_t row = 0;
-    for (int32_t count = a.rows, half; (half = count / 2) > 0; count -= half) row += a.start[row + half] <= k ? half : 0;
+    for (int32_t count = a.rows, half; (half = count / 2) > 0; count -= half)
+        row += a.start[row + half] <= k ? half : 0;
     return row;
 }
 

@@ -43,7 +43,8 @@ static int32_t count_strips(const plu_step_writer *writer, member m, int32_t piv
 static int batch_of(const plu_step_needs *needs, int32_t front, int32_t stage_size) {
     const plu_front *f = &needs->plan->tree.fronts[front];
     if (f->s == 0 && f->u > PLU_WINDOW) return FIRST_MIDDLE; /* a collector's tiles need not share a block */
-    if (f->s > 0 && f->s >= needs->tuning->library_pivots && !needs->refused[front] && !needs->plan->layout.symmetric) return LARGE;
+    if (f->s > 0 && f->s >= needs->tuning->library_pivots && !needs->refused[front] && !needs->plan->layout.symmetric)
+        return LARGE;
     if (f->s > PLU_WINDOW || f->u > needs->tuning->small_rows || plu_small_scalars(f->s, f->u) > needs->shared_scalars)
         return FIRST_MIDDLE + (f->s > 2 * PLU_WINDOW) + (f->s > 6 * PLU_WINDOW);
     int k = 0;

@@ -9,8 +9,8 @@ static const outline TREE[] = {{0, 100, 0, 1}, {1, 70, 60, 2}, {2, 40, 50, 2}, {
                                {1, 97, 33, 1}, {2, 8, 20, 30}, {3, 2, 9, 3},   {0, 65, 0, 1}, {0}};
 static const outline OPEN_TREE[] = {{0, 70, 50, 1}, {1, 40, 60, 3}, {2, 3, 20, 8}, {0, 30, 60, 2}, {1, 30, 40, 9}, {0}};
 /* Collectors of few rows and of many, over and under fronts of each kind, and below a root that is not the last. */
-static const outline WIDE_TREE[] = {{0, 3, 9, 1}, {0, 40, 130, 1}, {1, 2, 25, 20}, {1, 5, 6, 1}, {2, 1, 3, 40},
-                                    {1, 34, 8, 2}, {1, 1, 2, 30},  {0, 4, 5, 1},   {1, 1, 2, 9}, {0}};
+static const outline WIDE_TREE[] = {{0, 3, 9, 1},  {0, 40, 130, 1}, {1, 2, 25, 20}, {1, 5, 6, 1}, {2, 1, 3, 40},
+                                    {1, 34, 8, 2}, {1, 1, 2, 30},   {0, 4, 5, 1},   {1, 1, 2, 9}, {0}};
 
 static int64_t count_steps(const run *r, plu_step_kind kind) {
     const plu_steps *steps = &((const plu_gpu_state *)r->state)->steps;

@@ -115,7 +115,8 @@ static void compare_products(const side *s) {
     plu_residual_norms norms[2][COLUMNS];
     for (int k = 0; k < 2; k++) {
         const plu_block *v = s[k].vectors;
-        must(&s[k], s[k].kernels->residual(s[k].space, &(plu_residual_job){&s[k].a.a, .b = v[0], v[1], v[2]}, norms[k]));
+        must(&s[k],
+             s[k].kernels->residual(s[k].space, &(plu_residual_job){&s[k].a.a, .b = v[0], v[1], v[2]}, norms[k]));
     }
     PLU_EXPECT(same_results(s));
     for (int c = 0; c < COLUMNS; c++)

@@ -22,7 +22,8 @@ static void append(triplets *t, int32_t row, int32_t col, double value) {
 /* Quasi-definite, with the hubs last and all coupled. Each leaf's last link is to the last hub. */
 static triplets build(int32_t hubs) {
     const int64_t most = (2 * LINKS + 1) * LEAVES + hubs * hubs;
-    triplets t = {LEAVES + hubs, 0, zeros(most, sizeof *t.row), zeros(most, sizeof *t.col), zeros(most, sizeof(double))};
+    triplets t = {LEAVES + hubs, 0, zeros(most, sizeof *t.row), zeros(most, sizeof *t.col),
+                  zeros(most, sizeof(double))};
     uint64_t seed = 1;
     for (int32_t i = LEAVES; i < t.n; i++)
         for (int32_t j = LEAVES; j < t.n; j++) append(&t, i, j, i == j ? -hubs : 0.5);

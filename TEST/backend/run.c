@@ -57,7 +57,8 @@ plu_status run_load(run *r) {
     void *values = zeros(a->a.nnz, size);
     for (int32_t i = 0; i < a->a.rows; i++)
         for (int64_t k = a->a.start[i]; k < a->a.start[i + 1]; k++)
-            put_scalar(r->types.source, values, k, r->m->given.entries[k].value / a->row_scale[i] / a->col_scale[a->a.col[k]]);
+            put_scalar(r->types.source, values, k,
+                       r->m->given.entries[k].value / a->row_scale[i] / a->col_scale[a->a.col[k]]);
     plu_status status = send(r, r->a.a.values, values, a->a.nnz, size);
     free(values);
     PLU_CHECK(status);
