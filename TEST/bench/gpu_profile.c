@@ -246,7 +246,7 @@ static void read_system(profile *p, const char *path, plu_csr *a) {
 }
 
 int main(int argc, char **argv) {
-    static profile p = {.rule = {0.1, 1e-16, 1e-8, 1e-16}};
+    profile p = {.rule = {0.1, 1e-16, 1e-8, 1e-16}};
     plu_csr a = {0};
     if (argc < 2) return (void)fputs("usage: bench_gpu_profile NAME [TUNING]...\n", stderr), 2;
     plu_context_init(&p.context, NULL);
