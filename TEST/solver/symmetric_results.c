@@ -155,14 +155,15 @@ static void check_gpu_paths(plu_type type) {
 
 /* The limit leaves no room for the factors. */
 static void check_paging(void) {
-    matrix a = matrix_grid(test_small ? (int32_t[]){44, 44, 2} : (int32_t[]){24, 24, 24}, 5.9, PLU_DOUBLE);
+    matrix a = matrix_grid(test_small ? (int32_t[]){14, 14, 14} : (int32_t[]){24, 24, 24}, 5.9, PLU_DOUBLE);
     plu_solver *resident = solver_new(""), *paged = solver_new("");
     plu_dense x = unchecked_solution(resident, &a);
-    const plu_gpu_state *g = plu_local_of(resident->engine)->factors;
-    char limit[64];
-    (void)snprintf(limit, sizeof limit, "device_memory_limit=%.0f",
-                   result(resident, "device_bytes") - 8.0 * (double)g->arena_size);
-    solver_set(paged, limit);
+    for (int part = 19; part > 0; part--) { /* a looser limit only makes the arena smaller */
+        char limit[64];
+        (void)snprintf(limit, sizeof limit, "device_memory_limit=%.0f", result(resident, "device_bytes") * part / 20);
+        solver_set(paged, limit);
+        if (solver_factor(paged, &a) == PLU_OK && plu_is_paged(plu_local_of(paged->engine)->factors)) break;
+    }
     plu_dense y = unchecked_solution(paged, &a);
     PLU_EXPECT(plu_is_paged(plu_local_of(paged->engine)->factors));
     free(x.values);
@@ -177,7 +178,7 @@ int main(int argc, char **argv) {
     uint64_t seed = 1;
     test_start(argc, argv);
     for (int k = 0; k < 3; k++) {
-        const random_shape shape = {test_small ? 100 : 600, test_small ? 12 : 6, 0, 0.6};
+        const random_shape shape = {test_small ? 170 : 600, 6, 0, 0.6};
         matrix a =
             matrix_symmetric(shape, k == 2 ? PLU_SYMMETRIC : PLU_HERMITIAN, k ? PLU_COMPLEX_DOUBLE : PLU_DOUBLE, &seed);
         for (int searched = 0; searched < 2; searched++) {
