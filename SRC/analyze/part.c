@@ -85,7 +85,7 @@ plu_status plu_part_cut(plu_context *context, const plu_plan *whole_plan, const 
         part->roots[r] = at.front - 1;
     }
     if (whole_plan->paired) PLU_TRY(PLU_NEW_ZERO(context, &plan->paired, plan->n));
-    for (int32_t k = 0; plan->paired && k < plan->n - plan->open; k++)
+    for (int32_t k = 0; whole_plan->paired && k < plan->n - plan->open; k++)
         plan->paired[k] = whole_plan->paired[part->whole_position[k]];
     PLU_TRY(plu_list_children(context, &plan->tree));
     PLU_TRY(plu_find_relative_indices(context, plan->n - plan->open, &plan->tree));

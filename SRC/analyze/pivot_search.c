@@ -168,9 +168,9 @@ static void climb_from(searcher *s, int32_t f) {
 /* Threads take runs of leaves, and once those are gone, the tasks of the large fronts. */
 static void factor_fronts(searcher *s) {
     const plu_assembly_tree *tree = &s->plan->tree;
-    int32_t run = tree->front_count / (64 * s->context->threads) + 1;
     for (int32_t f = 0; f < tree->front_count; f++) s->awaited[f] = tree->fronts[f].children;
-#pragma omp parallel for schedule(dynamic, run) num_threads(plu_threads_for(s->context, s->plan->layout.size))
+#pragma omp parallel for schedule(dynamic, tree->front_count / (64 * s->context->threads) + 1)                         \
+    num_threads(plu_threads_for(s->context, s->plan->layout.size))
     for (int32_t f = 0; f < tree->front_count; f++)
         if (tree->fronts[f].children == 0) climb_from(s, f);
 }

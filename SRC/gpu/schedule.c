@@ -34,7 +34,7 @@ static plu_stage_needs stage_needs(const plu_gpu_state *g, bool paged) {
 static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) {
     const plu_gpu_tuning *tuning = &plu_device_of(g->space)->tuning;
     int64_t budget = PLU_MAX((int64_t)(tuning->contribution_share * (double)g->plan->layout.size),
-                             tuning->contribution_bytes / (g->plan->layout.symmetric ? 2 : 1) / g->scalar_bytes);
+                             tuning->contribution_bytes / (g->plan->layout.symmetric ? 3 : 1) / g->scalar_bytes);
     budget = paged ? available : PLU_MIN(budget, available);
     plu_stages_free(g->space->context, &g->stages);
     PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, stage_needs(g, paged), &g->stages));

@@ -14,8 +14,8 @@ typedef struct {
     int32_t fan_in;                 /* children of a collector; see collectors.h */
     int32_t leaf_rows;              /* a warp solves with a front of one window and at most this many rows below it */
     int32_t inverse_pivots;         /* from this many pivots on, solves use the inverses of a front's diagonal blocks */
-    /* Contribution blocks may take this share of the factors' bytes, or this many bytes if that is more; half as many
-     * for a symmetric matrix. */
+    /* Contribution blocks may take this share of the factors' bytes, or this many bytes if that is more; a third as
+     * many for a symmetric matrix. */
     double contribution_share;
     int64_t contribution_bytes;
     double report_flops; /* the least work between two calls of a progress callback, each of which drains the device */

@@ -56,10 +56,11 @@ static plu_status refinement_converges(plu_solver *s, bool *converges) {
     PLU_CHECK(plu_vectors_scale(v, p.equation.unit, true, &p.error, &p.product));
     PLU_CHECK(plu_vectors_norm(v, &p.product, &start));
     if (s->diagnosis.fixed > 0) PLU_CHECK(iterate(&p, 0, 1, &norm)); /* clears the fixed unknowns */
-    for (int step = 0;; step++, before = norm) {
+    for (int step = 0;; step++) {
         PLU_CHECK(iterate(&p, 1, -1, &norm));
         *converges = norm <= share * start;
         if (*converges || !isfinite(norm) || (step >= 2 && norm > before / 2)) return PLU_OK;
+        before = norm;
     }
 }
 

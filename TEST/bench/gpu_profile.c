@@ -259,6 +259,7 @@ int main(int argc, char **argv) {
     plan_matrix(&p, &a);
     upload_system(&p, &a);
     p.backend = plu_gpu_backend(a.type);
+    if (!p.backend) return 1;
     if (argc == 2) run_tuning(&p, "defaults");
     for (int k = 2; k < argc; k++) run_tuning(&p, argv[k]);
     return 0;

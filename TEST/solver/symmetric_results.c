@@ -155,7 +155,7 @@ static void check_gpu_paths(plu_type type) {
 
 /* The limit leaves no room for the factors. */
 static void check_paging(void) {
-    matrix a = matrix_grid(test_small ? (int32_t[]){14, 14, 14} : (int32_t[]){24, 24, 24}, 5.9, PLU_DOUBLE);
+    matrix a = matrix_grid(test_small ? (int32_t[]){19, 19, 19} : (int32_t[]){24, 24, 24}, 5.9, PLU_DOUBLE);
     plu_solver *resident = solver_new(""), *paged = solver_new("");
     plu_dense x = unchecked_solution(resident, &a);
     for (int part = 19; part > 0; part--) { /* a looser limit only makes the arena smaller */
@@ -165,7 +165,7 @@ static void check_paging(void) {
         if (solver_factor(paged, &a) == PLU_OK && plu_is_paged(plu_local_of(paged->engine)->factors)) break;
     }
     plu_dense y = unchecked_solution(paged, &a);
-    PLU_EXPECT(plu_is_paged(plu_local_of(paged->engine)->factors));
+    PLU_EXPECT(plu_local_of(paged->engine)->factors && plu_is_paged(plu_local_of(paged->engine)->factors));
     free(x.values);
     free(y.values);
     plu_destroy(resident);
