@@ -98,9 +98,11 @@ static void eliminate_panel(const plu_micro *micro, double tiny, bool rook, plu_
         pivot_rows[count++] = i;
     }
     if (count == 0) return;
+    if (end < front->order) { /* LLVM's runtime never ends an empty taskloop of gcc's */
 #pragma omp taskloop grainsize(1) shared(pivot_rows) if (front->order - end > 2 * TILE)
-    for (int32_t j = end; j < front->order; j += TILE)
-        update_tile(micro, front, pivot_rows, count, j, PLU_MIN(j + TILE, front->order));
+        for (int32_t j = end; j < front->order; j += TILE)
+            update_tile(micro, front, pivot_rows, count, j, PLU_MIN(j + TILE, front->order));
+    }
     front->eliminated += count;
 }
 
