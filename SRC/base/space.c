@@ -17,6 +17,10 @@ static plu_status host_copy(plu_space *space, void *to, size_t to_pitch, plu_mem
     if (to_memory != PLU_HOST || from_memory != PLU_HOST)
         return plu_fail(space->context, PLU_ERR_DEVICE, "an array is in device memory, but no GPU is in use");
     if (to == from && to_pitch == from_pitch) return PLU_OK;
+    if (count == 1 && bytes > 0 && bytes <= piece) {
+        memcpy(to, from, bytes);
+        return PLU_OK;
+    }
     size_t pieces = (bytes + piece - 1) / piece;
 #pragma omp parallel for num_threads(plu_start_threads(bytes *count > 4 * piece ? space->context->threads : 1))
     for (size_t k = 0; k < count * pieces; k++) {
@@ -33,15 +37,21 @@ static plu_status host_zero(plu_space *space, void *block, size_t bytes) {
     return PLU_OK;
 }
 
+static inline uint32_t word_at(const void *first, int64_t first_words, const void *second, int64_t k) {
+    uint32_t word;
+    memcpy(&word, k < first_words ? (const char *)first + 4 * k : (const char *)second + 4 * (k - first_words), 4);
+    return word;
+}
+
 static plu_status host_fingerprint(plu_space *space, const void *first, int64_t first_words, const void *second,
                                    int64_t second_words, uint64_t print[2]) {
     uint64_t low = 0, high = 0;
     int64_t words = first_words + second_words;
+    if (words / 4 < PLU_PARALLEL_ITEMS) { /* a region costs half a microsecond, even with one thread */
+        for (int64_t k = 0; k < words; k++) plu_fingerprint_add(&low, &high, k, word_at(first, first_words, second, k));
+    } else {
 #pragma omp parallel for reduction(+ : low, high) num_threads(plu_threads_for(space->context, words / 4))
-    for (int64_t k = 0; k < words; k++) {
-        uint32_t word;
-        memcpy(&word, k < first_words ? (const char *)first + 4 * k : (const char *)second + 4 * (k - first_words), 4);
-        plu_fingerprint_add(&low, &high, k, word);
+        for (int64_t k = 0; k < words; k++) plu_fingerprint_add(&low, &high, k, word_at(first, first_words, second, k));
     }
     print[0] = low;
     print[1] = high;

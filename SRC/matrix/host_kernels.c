@@ -166,6 +166,10 @@ static void measure_rows(const plu_residual_job *job, int64_t first, int64_t col
 
 static void measure_columns(const plu_residual_job *job, int64_t first, int64_t count, int threads,
                             plu_residual_norms *norms) {
+    if (job->a->rows <= ROW_CHUNK) { /* even a region of one thread would cost a tiny system more than its rows */
+        for (int64_t j = first; j < first + count; j++) measure_rows(job, 0, j, &norms[j]);
+        return;
+    }
     pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 #pragma omp parallel num_threads(plu_start_threads(threads))
     {
