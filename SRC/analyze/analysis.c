@@ -1,7 +1,7 @@
 /* analysis.c: see analysis.h. */
 #include "analyze/analysis.h"
 #include "analyze/balance.h"
-#include "analyze/cost.h"
+#include "analyze/blocks.h"
 #include "analyze/matching.h"
 #include "analyze/ordering.h"
 #include "analyze/pairing.h"
@@ -283,15 +283,13 @@ static plu_status adjust_order(analyst *w, const plu_analysis_request *request, 
     return PLU_OK;
 }
 
+/* Narrow fronts leave few rows to interchange, which is no price to pay for the little memory of a small matrix. */
+static bool is_lean(const analyst *w) { return w->n > PLU_SAMPLE && strcmp(w->figures->ordering, "min_degree") == 0; }
+
 static plu_status make_plan(analyst *w, plu_plan *plan) {
     PLU_CHECK(build_graph(w));
-    const plu_elimination pivots = {w->order,
-                                    w->symmetric ? NULL : w->row_of_col,
-                                    0,
-                                    w->symmetric,
-                                    w->paired,
-                                    w->partner != NULL,
-                                    strcmp(w->figures->ordering, "min_degree") == 0};
+    const plu_elimination pivots = {
+        w->order, w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired, w->partner != NULL, is_lean(w)};
     PLU_CHECK(plu_plan_build(w->context, &w->a->a, &w->graph, &pivots, plan));
     plu_lap(&w->clock, &w->figures->symbolic_seconds);
     return PLU_OK;

@@ -15,6 +15,7 @@ typedef struct {
 plu_status plu_find_blocks(plu_context *context, const plu_csr *a, const int32_t *row_of_col, plu_blocks *blocks);
 void plu_blocks_free(plu_context *context, plu_blocks *blocks); /* accepts zeroed ones, and leaves them */
 
-/* Whether a small sample of A's pattern factors with hardly any fill, as a network's does and a mesh's does not. A
+enum { PLU_SAMPLE = 1200 }; /* unknowns */
+/* Whether a sample of A's pattern factors with hardly any fill, as a network's does and a mesh's does not. A
  * matrix no larger than the sample passes untried. */
 plu_status plu_is_very_sparse(plu_context *context, const plu_csr *a, bool symmetric, bool *very_sparse);

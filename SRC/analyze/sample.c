@@ -4,8 +4,7 @@
 
 enum {
     BALLS = 3,
-    BALL = 400,
-    SAMPLE = BALLS * BALL,
+    BALL = PLU_SAMPLE / BALLS,
     SHORT_ROW = 16,
     LONGEST_ROW = 64, /* a longer one would make its ball a star, so its entries are left out */
     SLOTS = 4096
@@ -16,9 +15,9 @@ static const double MOST_WORK = 7.5;
 typedef struct {
     const plu_csr *a;
     int32_t count, diagonals;
-    int32_t row[SAMPLE];
+    int32_t row[PLU_SAMPLE];
     int16_t slot[SLOTS]; /* a hash table of the rows' numbers in the sample, from 1 */
-    int64_t start[SAMPLE + 1];
+    int64_t start[PLU_SAMPLE + 1];
 } sample;
 
 static int16_t *slot_of(sample *s, int32_t row) {
@@ -49,7 +48,7 @@ static void add_ball(sample *s, int32_t seed) {
 }
 
 static void list_entries(sample *s, plu_csr *part) {
-    for (int32_t k = 0; k < SAMPLE; k++) {
+    for (int32_t k = 0; k < PLU_SAMPLE; k++) {
         const int32_t i = s->row[k];
         part->col[part->nnz++] = k;
         for (int64_t p = s->a->start[i]; p < end_of_row(s->a, i); p++) {
@@ -65,17 +64,17 @@ static void list_entries(sample *s, plu_csr *part) {
 plu_status plu_is_very_sparse(plu_context *context, const plu_csr *a, bool symmetric, bool *very_sparse) {
     plu_status status = PLU_OK;
     sample *s = NULL;
-    plu_csr part = {.rows = SAMPLE, .cols = SAMPLE};
+    plu_csr part = {.rows = PLU_SAMPLE, .cols = PLU_SAMPLE};
     plu_blocks blocks = {0};
     *very_sparse = a->nnz <= (int64_t)a->rows * LONGEST_ROW;
-    if (a->rows <= SAMPLE || !*very_sparse) return PLU_OK;
+    if (a->rows <= PLU_SAMPLE || !*very_sparse) return PLU_OK;
     PLU_TRY(PLU_NEW_ZERO(context, &s, 1));
-    PLU_TRY(PLU_NEW(context, &part.col, (int64_t)SAMPLE * (LONGEST_ROW + 1)));
+    PLU_TRY(PLU_NEW(context, &part.col, (int64_t)PLU_SAMPLE * (LONGEST_ROW + 1)));
     s->a = a;
     part.start = s->start;
     for (int ball = 0; ball < BALLS; ball++) add_ball(s, (int32_t)((0.19 + 0.29 * ball) * a->rows));
     list_entries(s, &part);
-    if (!symmetric && s->diagonals < SAMPLE / 4) { /* the graph is not the one that a matching will leave */
+    if (!symmetric && s->diagonals < PLU_SAMPLE / 4) { /* the graph is not the one that a matching will leave */
         *very_sparse = a->nnz <= (int64_t)a->rows * SHORT_ROW;
         goto done;
     }

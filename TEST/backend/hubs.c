@@ -49,7 +49,7 @@ static void check_solves(plu_solver *s, const triplets *t, int32_t columns) {
     double *b = zeros(count, sizeof *b), *x = zeros(count, sizeof *x);
     for (int32_t c = 0; c < columns; c++)
         for (int32_t k = 0; k < t->count; k++) b[t->row[k] + c * t->n] += t->values[k] * sin(t->col[k] + c * t->n);
-    const plu_dense rhs = {t->n, columns, b}, solution = {t->n, columns, x};
+    const plu_dense rhs = {t->n, columns, .values = b}, solution = {t->n, columns, .values = x};
     PLU_EXPECT(plu_solve(s, columns > 1 ? PLU_TRANSPOSE : PLU_NO_TRANSPOSE, &rhs, &solution) == PLU_OK);
     int32_t wrong = 0;
     for (int32_t k = 0; k < count; k++) wrong += !(fabs(x[k] - sin(k)) < 1e-12);
