@@ -68,7 +68,8 @@ static void expect_serial_pivots(plu_solver *s, const matrix *a, const char *opt
 
 static void test_matrix(matrix a, shape how, const char *more_options) {
     char options[128];
-    (void)snprintf(options, sizeof options, "%s %s", BARE, more_options);
+    /* The automatic ordering of a small matrix is another on one CPU. */
+    (void)snprintf(options, sizeof options, "%s ordering=dissection %s", BARE, more_options);
     partition p = partition_of(MPI_COMM_WORLD, a.n, how);
     plu_solver *s = solver_on(p.comm, options);
     EXPECT_OK(s, factor_rows(s, &p, &a));
