@@ -32,7 +32,7 @@ typedef struct {
     int32_t n;
     int base;
     plu_kept_ordering *kept;
-    bool symmetric, very_sparse;
+    bool symmetric, very_sparse, postponed;
     double clock;
     bool *weak, *paired;
     bool triangular; /* in `order` */
@@ -273,7 +273,8 @@ static void move_to_end(const analyst *w, int32_t unknown) {
 }
 
 static plu_status adjust_order(analyst *w, const plu_analysis_request *request, plu_strategy strategy) {
-    if (strategy == PLU_POSTPONED) PLU_CHECK(plu_postpone(w->context, w->a, w->weak, w->order));
+    w->postponed = strategy == PLU_POSTPONED;
+    if (w->postponed) PLU_CHECK(plu_postpone(w->context, w->a, w->weak, w->order));
     for (int k = 0; k < request->last_count; k++) move_to_end(w, request->last[k]);
     if (w->partner) {
         PLU_CHECK(PLU_NEW_ZERO(w->context, &w->paired, w->n));
@@ -283,8 +284,10 @@ static plu_status adjust_order(analyst *w, const plu_analysis_request *request, 
     return PLU_OK;
 }
 
-/* Narrow fronts leave few rows to interchange, which is no price to pay for the little memory of a small matrix. */
-static bool is_lean(const analyst *w) { return w->n > PLU_SAMPLE && strcmp(w->figures->ordering, "min_degree") == 0; }
+/* Narrow fronts leave few rows to interchange. Postponed unknowns need those, and a small matrix has little to save. */
+static bool is_lean(const analyst *w) {
+    return !w->postponed && w->n > PLU_SAMPLE && strcmp(w->figures->ordering, "min_degree") == 0;
+}
 
 static plu_status make_plan(analyst *w, plu_plan *plan) {
     PLU_CHECK(build_graph(w));

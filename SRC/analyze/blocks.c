@@ -91,7 +91,7 @@ static plu_status order_blocks(plu_context *context, const tarjan *t, plu_blocks
     if (c.pattern.rows > 0) {
         PLU_TRY(plu_graph_build(context, &c.pattern, NULL, &graph));
         PLU_TRY(plu_order_min_degree(context, &graph, order));
-        PLU_TRY(plu_order_cost(context, &graph, order, &blocks->cost));
+        PLU_TRY(plu_postorder(context, &graph, order, &blocks->cost));
     }
     blocks->cost.entries += t->a->nnz - c.pattern.nnz;
     blocks->below = t->a->nnz - c.pattern.nnz - (n - c.pattern.rows);

@@ -292,7 +292,8 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
     if (doubtful) PLU_CHECK(plu_is_plainly_regular(s, &regular));
     if (doubtful && !regular) PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
     plu_verdict verdict = s->diagnosis.verdict;
-    if (verdict == PLU_REGULAR && ladder->pivots.replaced == 0) ladder->sound_pivot = ladder->pivots.smallest;
+    if ((regular || verdict == PLU_REGULAR) && ladder->pivots.replaced == 0)
+        ladder->sound_pivot = ladder->pivots.smallest;
     bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
     *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
     if (!ladder->rung.supernodal && s->diagnosis.singular) *cleared = false;

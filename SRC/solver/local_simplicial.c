@@ -55,6 +55,12 @@ static plu_status find_transversal(plu_context *context, const plu_csr *a, int32
     return PLU_OK;
 }
 
+/* Fronts know no blocks, so they are no rival where a good part of A lies outside those. */
+static bool suits(const plu_csr *a, const plu_blocks *blocks) {
+    return blocks->cost.flops <= MOST_WORK * (double)blocks->cost.entries ||
+           (blocks->below > a->nnz / 4 && plu_order_will_do(a->rows, a->nnz, blocks->cost.flops));
+}
+
 static plu_status lay_out(plu_local *l, const plu_blocks *blocks, const int32_t *row_of_col) {
     plu_simplicial *f = &l->simplicial;
     PLU_CHECK(
@@ -65,7 +71,7 @@ static plu_status lay_out(plu_local *l, const plu_blocks *blocks, const int32_t 
         f->col_position[j] = k;
         f->row_at[k] = row_of_col ? row_of_col[j] : j;
     }
-    f->most_flops = OVERRUN * MOST_WORK * (double)blocks->cost.entries;
+    f->most_flops = OVERRUN * fmax(MOST_WORK * (double)blocks->cost.entries, blocks->cost.flops);
     return PLU_OK;
 }
 
@@ -92,7 +98,7 @@ plu_status plu_local_try_simplicial(plu_local *l, plu_strategy *chosen, bool *ta
     if (!regular) goto done;
     PLU_TRY(plu_find_blocks(context, a, row_of_col, &blocks));
     plu_lap(&clock, &results->ordering_seconds);
-    if (blocks.cost.flops <= MOST_WORK * (double)blocks.cost.entries) {
+    if (suits(a, &blocks)) {
         PLU_TRY(lay_out(l, &blocks, row_of_col));
         PLU_TRY(search(l, 0, &(plu_pivot_summary){0}, taken));
         plu_lap(&clock, &results->search_seconds);
