@@ -75,6 +75,9 @@ plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms) {
 /* Scales can make a sound pivot look null, and its equation negligible. In the caller's units it is then missed. */
 static plu_status refuses_own_product(plu_equation *e, plu_iterate *it, bool refine, bool *refuses) {
     const plu_type type = e->callbacks.vectors->type;
+    double spread = 0;
+    PLU_CHECK(plu_spread_of_scales(e->solver, &spread));
+    if (spread < pow(plu_epsilon(type), -0.25)) return PLU_OK; /* the units are much the same */
     PLU_CHECK(plu_write_arbitrary(e->solver, 0, NULL, false, &it->x));
     PLU_CHECK(e->callbacks.multiply(e, &it->x, &it->b));
     PLU_CHECK(plu_attempt(e, it));
