@@ -156,6 +156,8 @@ function(plu_plugin name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;EXPORTS;LINK")
     set(target panellu_${name})
     add_library(${target} MODULE ${arg_SOURCES})
+    # Hosts unload their plug-ins, which would take OpenMP's code away from under its idle threads.
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     target_link_libraries(${target} PRIVATE ${arg_LINK})
     plu_strict_warnings(${target})
     plu_export_only(${target} ${arg_EXPORTS})

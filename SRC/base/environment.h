@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Starts zeroed. */
 typedef struct {
@@ -26,4 +27,10 @@ static inline bool plu_environment_next(plu_environment_item *item) {
     item->value = sign ? sign + 1 : NULL;
     item->rest = text + length;
     return length > 0;
+}
+
+static inline bool plu_environment_names(const char *option) {
+    for (plu_environment_item item = {0}; plu_environment_next(&item);)
+        if (strcasecmp(item.name, option) == 0) return true;
+    return false;
 }

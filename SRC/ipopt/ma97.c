@@ -4,8 +4,6 @@
 #include "ma97.h"
 #include "../base/environment.h"
 
-#include <strings.h>
-
 /* What fkeep points to. */
 typedef struct {
     plu_solver *solver;
@@ -34,17 +32,11 @@ void ma97_analyse_d(int check, int n, const int *start, const int *row, const do
     if (n < 0) info->flag = explain(control, MA97_BAD_CALL, "the order of A is negative");
 }
 
-/* PANELLU_OPTIONS wins. */
-static plu_status prefer(plu_solver *solver, const char *option, const char *value) {
-    for (plu_environment_item item = {0}; plu_environment_next(&item);)
-        if (strcasecmp(item.name, option) == 0) return PLU_OK;
-    return plu_set(solver, option, value);
-}
-
 static int open_factors(void **fkeep, const ma97_control *control) {
     factors *f = calloc(1, sizeof *f);
     plu_status status = f ? plu_create(&f->solver) : PLU_ERR_NOMEM;
-    if (status == PLU_OK) status = prefer(f->solver, "factorization", "ldlt");
+    if (status == PLU_OK && !plu_environment_names("factorization"))
+        status = plu_set(f->solver, "factorization", "ldlt");
     *fkeep = f;
     if (status == PLU_OK) return MA97_OK;
     const int flag = explain_status(control, f, status);

@@ -1,6 +1,4 @@
 if(PANELLU_HAVE_PETSC)
     plu_plugin(petsc SOURCES factor.c inertia.c null_space.c plugin.c preonly.c rows.c schur.c solve.c view.c
         EXPORTS PetscDLLibraryRegister_panellu_petsc LINK PanelLU::mpi PkgConfig::PETSC m)
-    # PetscFinalize unloads its plug-ins, which would take OpenMP's code away from under its idle threads.
-    target_link_options(panellu_petsc PRIVATE LINKER:-z,nodelete)
 endif()

@@ -5,16 +5,13 @@
 #include "panellu_mpi.h"
 #include "parameters.h"
 
-#include <strings.h>
-
 typedef enum { DEVICE, ORDERING, MATCHING, PIVOTING, CHECK, TOLERANCE, OPTIONS } option;
 static const char *const names[OPTIONS] = {"device", "ordering", "matching", "pivoting", "check", "tolerance"};
 
 static unsigned find_pinned(MPI_Comm comm) {
     unsigned pinned = 0;
-    for (plu_environment_item item = {0}; plu_environment_next(&item);)
-        for (int k = 0; k < OPTIONS; k++)
-            if (strcasecmp(item.name, names[k]) == 0) pinned |= 1U << k;
+    for (int k = 0; k < OPTIONS; k++)
+        if (plu_environment_names(names[k])) pinned |= 1U << k;
     MPI_Allreduce(MPI_IN_PLACE, &pinned, 1, MPI_UNSIGNED, MPI_BOR, comm);
     return pinned;
 }
