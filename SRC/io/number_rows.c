@@ -4,7 +4,7 @@
 typedef struct {
     char separator; /* a blank stands for any run of them */
     int width;
-    bool has_point; /* some number so far has one */
+    bool has_point; /* some number so far has one; looked for only between commas */
 } row_layout;
 
 enum { NO_DATA = -1 };
@@ -77,7 +77,7 @@ static plu_status take_row(plu_reading *reading, row_layout *layout, plu_number_
         const plu_span cell = line->tokens[line->found].text;
         return plu_lines_fail(lines, "the value '%.*s' %s", PLU_SHOW(cell), plu_real_fault(cell));
     }
-    layout->has_point = layout->has_point || has(without_comment(line->text), '.');
+    if (layout->separator == ',' && !layout->has_point) layout->has_point = has(without_comment(line->text), '.');
     plu_reading_note_value(reading, line->tokens[layout->width - 1].text);
     PLU_CHECK(PLU_MAKE_ROOM(reading->context, rows->numbers, layout->width));
     for (int k = 0; k < layout->width; k++) rows->numbers.item[rows->numbers.count++] = line->tokens[k].real;

@@ -42,7 +42,7 @@ static plu_status read_dist_front(const plu_dist_factors *factors, const plu_dis
         plu_pivot_tile d = plu_dist_diagonal(&factors->dist, front, k);
         PLU_CHECK(space->ops->copy(space, diagonal, size, PLU_HOST, d.lu.at, (size_t)(d.lu.ld + 1) * size,
                                    space->memory, size, (size_t)d.order));
-        if (d.order > 1)
+        if (front->symmetric && d.order > 1)
             PLU_CHECK(space->ops->copy(space, diagonal + (size_t)d.order * size, size, PLU_HOST,
                                        (char *)d.lu.at + (size_t)d.lu.ld * size, (size_t)(d.lu.ld + 1) * size,
                                        space->memory, size, (size_t)d.order - 1));

@@ -91,7 +91,7 @@ typedef struct {
     plu_block block;
     plu_type type;
     const plu_scatter_map *map;
-    const double *scale; /* NULL for ones */
+    const double *scale;
     bool conjugate;
 } vectors;
 
@@ -129,7 +129,7 @@ static void move_departures(const plu_dist_factors *factors, const vectors *give
         for (int64_t r = 0; r < v.block.cols; r++) {
             for (int64_t i = first; i < PLU_MIN(first + TURNED_ROWS, v.block.rows); i++) {
                 int64_t ours = place[i] * v.block.cols + r, theirs = i + r * v.block.ld;
-                double scale = v.scale ? v.scale[i] : 1;
+                double scale = v.scale[i];
                 if (inward)
                     plu_convert(outbox, type, ours, v.block.values, v.type, theirs, scale, 1, v.conjugate);
                 else

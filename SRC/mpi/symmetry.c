@@ -29,6 +29,7 @@ static void compare_row(const plu_mpi_engine *e, const plu_slab *transpose, int3
         const bool stored = at < t->start[i + 1] && transpose->column[t->col[at]] == j;
         const double _Complex value = plu_value_at(a->values, a->type, k),
                               image = stored ? plu_value_at(t->values, t->type, at) : 0;
+        if (value == image && cimag(value) == 0) continue;
         const int64_t place = (int64_t)(e->slab.first + i) * e->slab.n + j;
         const double row_scale = e->row_scale[i], col_scale = e->col_scale[a->col[k]];
         if (plu_breaks_symmetry(single, size_of(value - image), size_of(value), row_scale, col_scale))
