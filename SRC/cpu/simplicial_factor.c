@@ -3,8 +3,6 @@
 #include "base/scalar.h"
 #include "cpu/simplicial.h"
 
-#include <string.h>
-
 /* A pivot that was found is kept until it falls this far below the threshold. */
 static const double TOLERATED = 2;
 

@@ -43,8 +43,7 @@ typedef struct {
     bool bordered;     /* the engine stands for A11 and an identity */
     plu_rung rung;
     plu_pivot_summary pivots;
-    double
-        sound_pivot; /* the smallest of the last factors on this plan that were looked into and found regular, or 0 */
+    double sound_pivot; /* the smallest one of the last factors on this plan that proved regular, or 0 */
     char refutation[PLU_MESSAGE_MAX];
 } plu_ladder;
 
