@@ -1,6 +1,9 @@
 /* large_fronts.c: the steps by which cuSOLVER and cuBLAS factor a large front, a diagonal block at a time.
  * getrf and trsm leave most of the device idle. So two urgent streams look ahead to the next block, while two others
- * apply the last one to the rest of the panels and to the contribution block. */
+ * apply the last one to the rest of the panels and to the contribution block.
+ *
+ * getrf runs without interchanges, which would make it six times slower. A kernel then inspects its pivots and
+ * multipliers, and a front that the pivot rule would have changed goes to the batched kernels from then on. */
 #include "gpu/step_writer.h"
 
 enum { LOWER_STREAM, TRAILING_STREAM, UPPER_STREAM, CONTRIBUTION_STREAM };

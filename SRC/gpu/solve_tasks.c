@@ -1,6 +1,9 @@
 /* solve_tasks.c: orders a solve's tasks so that few of them wait while they hold a place on the device.
  * Leaf fronts go by height. Other fronts go by depth, and within a depth all first blocks come before all second ones.
- */
+ *
+ * A sweep is two launches, whose tasks wait for each other through counters. A task loads its factors before it waits,
+ * which one launch for each level could not do. Large fronts keep the inverses of their well-conditioned diagonal
+ * blocks, to shorten the chain of dependent steps. */
 #include "gpu/solve_tasks.h"
 
 #include "gpu/regions.h"

@@ -1,4 +1,6 @@
-/* steps.c: sorts each stage's fronts into batches by size, and writes the steps that factor each batch. */
+/* steps.c: sorts each stage's fronts into batches by size, and writes the steps that factor each batch.
+ * Fronts are classed by their pivots, not by their order: a library call has a fixed cost that only a deep product
+ * repays. The bounds are in tuning.h. */
 #include "gpu/step_writer.h"
 
 #include <stdlib.h>

@@ -1,5 +1,29 @@
-/* saved.c: a built operator in a file. DOC/meshless.md gives the format; version 1 must stay readable for ever.
- * Nothing that was read is used before it has been checked. */
+/* saved.c: a built operator in a file. Every version of the format must stay readable for ever, and nothing that was
+ * read is used before it has been checked.
+ *
+ * A file has the lowest version that holds its operator, and is little-endian without padding. A checksum is the CRC-32
+ * (zlib's) of all bytes before it, as a uint64. The parts are:
+ *
+ *     mark       the bytes 89 50 4C 55 4F 50 0D 0A; int64 version
+ *     header     int64 dimension d, points, first and end of the range, CRC-32 of the points, at queries (0 or 1),
+ *                rows, pairs, nearest (0 for a radius), method (0 DC-PSE, 1 RBF-FD; in version 2 also 2, auto), order
+ *                (-1 for auto), classic, identity rows, summands, coefficient columns, components with kinds, fixed
+ *                means as bits; double radius, width
+ *     extras     in version 2 only: int64 neighbors (0 for auto), ghost points (0 or 1), no upwind (0 or 1), origin of
+ *                the lists (0 a search, 1 none, 2 the caller), repair (0 to 3), 1 + the first column of a surface's
+ *                normals or 0, components with a flux of their own as bits, for each of 16 components with one 1 + the
+ *                first column of its normals or else 0, whether error_tolerance follows (0 or 1); double
+ *                error_tolerance, negative for off
+ *     checksum
+ *     summands   for each: double factor; int32 output, input, kind of row, two coefficient columns or -1, and 0;
+ *                8 uint8 derivative counts
+ *     doubles    queries by axis, if any; coefficients by column; weights (pairs for each block); diagonals (rows for
+ *                each block); scales
+ *     integers   int64 row starts; int32 neighbours; int32 kinds by component
+ *     checksum
+ *
+ * A block is a pair of output and input, in the order of their first summands. The points' CRC-32 covers d periods (0
+ * for none) and then the wrapped coordinates by axis, as doubles. */
 #include "meshless/archive.h"
 #include "meshless/operator.h"
 

@@ -1,4 +1,5 @@
-/* solve.c: a system's way to the solver and back, with other stencils if check.c finds the first unstable. */
+/* solve.c: a system's way to the solver and back, with other stencils if check.c finds the first unstable.
+ * The trial solution is a long wave, whose error may be 1%, or 10% with advection. neighbors.c lists the repairs. */
 #include "base/type.h"
 #include "meshless/operator.h"
 #include "solver/client.h"

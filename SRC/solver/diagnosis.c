@@ -1,4 +1,12 @@
-/* diagnosis.c: deflates A's weakest directions for as long as they are null, and then tries what is left. */
+/* diagnosis.c: deflates A's weakest directions for as long as they are null, and then tries what is left.
+ *
+ * It runs after a doubtful pivot, or a scaled residual above sqrt(eps) of b. A is singular to working precision if
+ * inverse iteration finds v and w for which A v and A^H w are within sqrt(eps) of the terms that they sum, and
+ * |w^H A v| <= eps |w|^T |A| |v|. In a saddle point, the rounding errors that assembly leaves in place of zeros count
+ * as zeros if they are below eps^(3/4) in the scaled matrix.
+ *
+ * A few null vectors are deflated from the factors as they are. For more, as a curl-curl matrix has, A is factored once
+ * more with each null pivot fixed where it arises, so the factors are no larger than a regular matrix's. */
 #include "solver/handle.h"
 #include "solver/weakest.h"
 

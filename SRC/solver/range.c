@@ -1,5 +1,9 @@
 /* range.c: solves with a singular A, and tells the right-hand sides in its range from the others.
- * Invariant: the verdict on b rests on an x without a large null part, beside which any residual would be small. */
+ * Invariant: the verdict on b rests on an x without a large null part, beside which any residual would be small.
+ *
+ * b is in the range if, for the left null vectors w, |w^H b| is within sqrt(eps) of |w|^T |b|, or within the rounding
+ * of w^H A x. If no gap parts the null pivots from the others, as with a flat kernel, b counts as in the range where
+ * the residual is within eps^(1/4) of it, both scaled and in the caller's units. */
 #include "solver/handle.h"
 
 typedef struct {
