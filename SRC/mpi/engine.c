@@ -105,7 +105,7 @@ typedef struct {
 
 static plu_status make_engine(plu_common *common, void *argument, plu_engine **engine) {
     static const plu_matrix_ops matrix = {import, scale, find_symmetry, has_strong_diagonal, residual, multiply};
-    static const plu_factor_ops factors = {analyze, schedule, factor, solve, column_at, read_pivots};
+    static const plu_factor_ops factors = {schedule, factor, solve, column_at, read_pivots};
     creation *c = argument;
     plu_peers peers = {&common->context, c->network};
     plu_mpi_engine *e = NULL;
@@ -117,7 +117,7 @@ static plu_status make_engine(plu_common *common, void *argument, plu_engine **e
     if (status != PLU_OK) return plu_peers_finish(&peers, status);
     e->peers = peers;
     c->taken = true;
-    e->engine = (plu_engine){&matrix, &factors, close_engine, common, .ranks = c->network.size};
+    e->engine = (plu_engine){&matrix, &factors, analyze, close_engine, common, .ranks = c->network.size};
     e->engine.vectors = (plu_vectors){.space = &common->host, .ranks = {agree, reduce, &e->peers}};
     *engine = &e->engine;
     return finish(*engine, PLU_NEW(peers.context, &e->first_row, c->network.size + 1));

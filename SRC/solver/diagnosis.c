@@ -21,8 +21,6 @@ enum { ALWAYS_SUSPECT = 2048, ALWAYS_SUSPECT_IF_WEAK = 65536 };
 
 static const double PLAIN_SHARE = 1e-5; /* of an arbitrary b, as the residual */
 
-double plu_exact_error(plu_type factor_type) { return pow(plu_epsilon(factor_type), 2.0 / 3); }
-
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
     d->verdict = PLU_UNEXAMINED;
@@ -225,4 +223,17 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     bool known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;
     s->common.results.rank_deficiency = known ? (double)(d->fixed + d->null.count) : (double)NAN;
     return status;
+}
+
+/* Asked outright, the diagnosis may spend as much memory on null vectors as the factors take. */
+plu_status plu_rank_is_known(plu_solver *s, bool *known) {
+    plu_diagnosis *d = &s->diagnosis;
+    int64_t most = PLU_FEW_NULL_VECTORS;
+    if (s->ladder.rung.fixing == PLU_FIXING_FAILED && d->verdict != PLU_DEFICIENT) {
+        most += (int64_t)s->common.results.factor_nnz / s->engine->n;
+        plu_forget_diagnosis(s, false);
+    }
+    PLU_CHECK(plu_diagnose(s, most));
+    *known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;
+    return PLU_OK;
 }

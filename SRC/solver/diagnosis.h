@@ -36,10 +36,10 @@ bool plu_pivots_suspect(const plu_solver *s);
 plu_status plu_is_plainly_regular(plu_solver *s, bool *regular);
 /* Sets the verdict, unless there is one, and the result rank_deficiency. Seeks at most `most` null vectors. */
 plu_status plu_diagnose(plu_solver *s, int64_t most);
+/* Diagnoses A, and says whether the verdict gives its rank. */
+plu_status plu_rank_is_known(plu_solver *s, bool *known);
 /* The backward error of a solve for a right-hand side of our own, in A's range. */
 plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms);
-/* The backward error below which factors stand for A without refinement. */
-double plu_exact_error(plu_type factor_type);
 
 /* range.c */
 /* For a deficient A and one column: whether b has more than `share` of itself, beyond rounding, outside the range. */

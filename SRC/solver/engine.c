@@ -82,7 +82,7 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     engine->symmetric_plan = symmetric;
     engine->blind = false;
     *chosen = PLU_PLAIN;
-    if (!kept) PLU_CHECK(engine->factors->analyze(engine, request, with_values, chosen));
+    if (!kept) PLU_CHECK(engine->analyze(engine, request, with_values, chosen));
     double clock = plu_seconds();
     if (!engine->factor_space) {
         PLU_CHECK(choose_factor_space(engine));

@@ -28,11 +28,8 @@ typedef struct {
     plu_status (*multiply)(plu_engine *engine, plu_transpose op, const plu_block *x, const plu_block *y);
 } plu_matrix_ops;
 
-/* The operations on the plan and the factors. */
+/* The operations on a plan and its factors. */
 typedef struct {
-    /* Replaces the plan by one from plu_analysis_make, which sees the values only if asked to. Sets the results. */
-    plu_status (*analyze)(plu_engine *engine, const plu_analysis_request *request, bool with_values,
-                          plu_strategy *chosen);
     /* Schedules the plan in factor_space, for factors in float if `single`. Sets vectors.space, vectors.kernels and the
      * result device_bytes_estimate. A GPU that is `optional` and cannot take the plan gives way to the host. */
     plu_status (*schedule)(plu_engine *engine, bool single, bool optional);
@@ -47,10 +44,14 @@ typedef struct {
     plu_status (*pivots)(plu_engine *engine, bool scaled, double _Complex *pivots, int64_t *const orders[2]);
 } plu_factor_ops;
 
-/* The first member of an engine's own struct. Its maker sets the first six. */
+/* The first member of an engine's own struct. Its maker sets the first seven. */
 struct plu_engine {
     const plu_matrix_ops *matrix;
     const plu_factor_ops *factors;
+    /* Replaces the plan by one from plu_analysis_make, which sees the values only if asked to. Sets the results, and
+     * the `factors` that suit it. */
+    plu_status (*analyze)(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                          plu_strategy *chosen);
     void (*close)(plu_engine *engine); /* frees it too */
     plu_common *common;
     int ranks;

@@ -3,6 +3,8 @@
 
 double plu_default_tolerance(plu_type type) { return plu_is_single(type) ? 5e-6 : 1e-14; }
 
+double plu_exact_error(plu_type factor_type) { return pow(plu_epsilon(factor_type), 2.0 / 3); }
+
 static plu_status multiply(void *self, const plu_block *x, const plu_block *y) {
     const plu_equation *e = self;
     plu_engine *engine = e->solver->engine;

@@ -21,6 +21,8 @@ typedef struct {
 
 /* equation.c */
 double plu_default_tolerance(plu_type type);
+/* The backward error below which factors stand for A without refinement. */
+double plu_exact_error(plu_type factor_type);
 /* With `project`, the caller's null vectors apply. */
 plu_status plu_equation_open(plu_solver *s, plu_transpose op, bool project, plu_equation *e);
 plu_status plu_equation_adjoint(const plu_equation *e, plu_equation *adjoint);

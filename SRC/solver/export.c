@@ -206,14 +206,6 @@ done:
     return status;
 }
 
-void plu_release_export(plu_solver *s) {
-    const plu_factors *f = &s->exported;
-    const void *arrays[] = {f->l.row, f->l.col,    f->l.values,  f->u.row,
-                            f->u.col, f->u.values, f->row_order, f->row_scale};
-    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) plu_free(&s->common.context, (void *)arrays[k]);
-    s->exported = (plu_factors){0};
-}
-
 plu_status plu_get_factors(plu_solver *solver, const plu_factors **factors) {
     if (!solver) return PLU_ERR_ARG;
     PLU_CHECK(plu_require_local(solver->engine, "the export of the factors"));

@@ -41,6 +41,14 @@ plu_status plu_create_with(const plu_heap *heap, plu_engine_maker *make, void *a
 
 plu_status plu_create(plu_solver **solver) { return plu_create_with(NULL, plu_local_engine, NULL, solver); }
 
+void plu_release_export(plu_solver *s) {
+    const plu_factors *f = &s->exported;
+    const void *arrays[] = {f->l.row, f->l.col,    f->l.values,  f->u.row,
+                            f->u.col, f->u.values, f->row_order, f->row_scale};
+    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) plu_free(&s->common.context, (void *)arrays[k]);
+    s->exported = (plu_factors){0};
+}
+
 void plu_release_workspaces(plu_solver *s) {
     for (int k = 0; k < PLU_WORKSPACES; k++) plu_workspace_free(&s->workspaces[k]);
     plu_workspace_free(&s->on_host);

@@ -55,11 +55,12 @@ enum {
     PLU_EQUATION_SIZES,
     PLU_EQUATION_RESIDUAL,
     PLU_EQUATION_CORRECTION,
-    PLU_INERTIA_ERROR,
+    PLU_INERTIA_VECTOR,
     PLU_NULL_BASIS_VECTOR,
     PLU_RANGE_VECTOR,
     PLU_REPAIR_TRIALS,
     PLU_SCHUR_SOLVE_BATCH,
+    PLU_SIGNS_ERROR,
     PLU_SOLVE_B,
     PLU_SOLVE_BEST,
     PLU_SOLVE_X,
@@ -116,6 +117,7 @@ static inline double complex plu_sign(double complex x) {
 }
 
 /* handle.c */
+void plu_release_export(plu_solver *s);
 void plu_release_workspaces(plu_solver *s);
 /* Refuses a NULL pointer on any rank. */
 static inline plu_status plu_require_output(plu_solver *s, const char *name, const void *pointer) {
@@ -151,7 +153,7 @@ plu_status plu_factors_are_exact(plu_solver *s, bool *exact);
 /* Climbs until they are, in full precision, or perhaps until A has proved singular. Or else PLU_INACCURATE. */
 plu_status plu_make_exact(plu_solver *s, bool singular_will_do);
 
-/* pivots.c */
+/* pivot_list.c */
 /* All n pivots in the order of elimination, with the row and the column of A in which each stands. */
 typedef struct {
     double complex *values;
@@ -163,16 +165,10 @@ void plu_pivot_list_free(plu_solver *s, plu_pivot_list *list);
 /* The column of A, from 0, whose pivot has this position. */
 plu_status plu_pivot_column(plu_solver *s, int32_t position, int64_t *column);
 
-/* inertia.c */
+/* signs.c */
 plu_status plu_is_hermitian(plu_solver *s, bool *hermitian);
 /* For Hermitian factors: whether the signs of D, with the null space that the diagnosis has found, give A's inertia. */
 plu_status plu_prove_inertia(plu_solver *s, bool *proved);
-
-/* null_basis.c */
-plu_status plu_rank_is_known(plu_solver *s, bool *known);
-
-/* export.c */
-void plu_release_export(plu_solver *s);
 
 /* solve.c */
 /* Checks the arguments that plu_solve takes, and that there are factors. */

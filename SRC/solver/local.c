@@ -10,7 +10,8 @@ plu_status plu_local_engine(plu_common *common, void *argument, plu_engine **eng
     plu_local *l = NULL;
     (void)argument;
     PLU_CHECK(PLU_NEW_ZERO(&common->context, &l, 1));
-    l->engine = (plu_engine){&plu_local_matrix_ops, &plu_local_factor_ops, close_engine, common, .ranks = 1};
+    l->engine =
+        (plu_engine){&plu_local_matrix_ops, &plu_local_factor_ops, plu_local_analyze, close_engine, common, .ranks = 1};
     *engine = &l->engine;
     return PLU_OK;
 }

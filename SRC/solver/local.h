@@ -22,6 +22,15 @@ typedef struct {
 
 static inline plu_local *plu_local_of(plu_engine *engine) { return (plu_local *)engine; }
 
+/* local_backend.c */
+/* Keeps one that is open for that precision. */
+plu_status plu_local_open_backend(plu_local *l, bool single);
+double plu_local_device_bytes_needed(const plu_local *l);
+plu_status plu_local_check_memory(const plu_local *l);
+/* Undoes what takes a plan to a space. */
+void plu_local_unprepare(plu_local *l);
+void plu_local_drop_plan(plu_local *l);
+
 /* local_matrix.c */
 extern const plu_matrix_ops plu_local_matrix_ops;
 /* From the view, into the store wherever it is. */
@@ -37,8 +46,6 @@ void plu_local_drop_matrix(plu_local *l);
 extern const plu_factor_ops plu_local_factor_ops;
 plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
                              plu_strategy *chosen);
-plu_status plu_local_check_memory(const plu_local *l);
-void plu_local_drop_plan(plu_local *l);
 
 /* local_pivots.c */
 /* For each position, the row of A that was its pivot row. Also reads the rest as a back end does; the record is needed.

@@ -162,7 +162,7 @@ static plu_status pivots(plu_engine *engine, bool scaled, double _Complex *value
     return PLU_OK;
 }
 
-const plu_factor_ops plu_simplicial_factor_ops = {plu_local_analyze, schedule, factor, solve, column_at, pivots};
+const plu_factor_ops plu_simplicial_factor_ops = {schedule, factor, solve, column_at, pivots};
 
 /* The same pivots serve, since those of a block triangular matrix are its blocks'. */
 plu_status plu_local_unblock(plu_local *l, plu_simplicial *whole) {

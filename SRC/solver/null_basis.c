@@ -2,19 +2,6 @@
 #include "matrix/view.h"
 #include "solver/handle.h"
 
-/* Asked outright, the diagnosis may spend as much memory on null vectors as the factors take. */
-plu_status plu_rank_is_known(plu_solver *s, bool *known) {
-    plu_diagnosis *d = &s->diagnosis;
-    int64_t most = PLU_FEW_NULL_VECTORS;
-    if (s->ladder.rung.fixing == PLU_FIXING_FAILED && d->verdict != PLU_DEFICIENT) {
-        most += (int64_t)s->common.results.factor_nnz / s->engine->n;
-        plu_forget_diagnosis(s, false);
-    }
-    PLU_CHECK(plu_diagnose(s, most));
-    *known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;
-    return PLU_OK;
-}
-
 static plu_status rank_is_known(void *self, bool *known) { return plu_rank_is_known(self, known); }
 
 static plu_status require_rank(plu_solver *s, int64_t *deficiency) {
