@@ -5,6 +5,7 @@
  * sum of L(i, p) W(j, p) over the panel's pivots p. */
 #include "analyze/dense_front.h"
 #include "analyze/pivot_search.h"
+#include "base/symmetric_swap.h"
 
 enum { TILE = 128 };
 
@@ -19,12 +20,11 @@ typedef struct {
 static plu_scalar *column(const panel *p, int32_t j) { return p->front->values + (int64_t)j * p->front->order; }
 /* The column of W for the pivot at k. Before that is taken, it holds a candidate's column. */
 static plu_scalar *w_column(const panel *p, int32_t k) { return column(p, p->front->order + k - p->first); }
-static plu_scalar mirrored(const panel *p, plu_scalar x) { return p->hermitian ? plu_conj(x) : x; }
 
 static void load_column(const panel *p, int32_t j, plu_scalar *x) {
     const int32_t k = p->front->eliminated, order = p->front->order;
     plu_scalar weights[plu_ldlt_workspace(order)];
-    for (int32_t i = k; i < j; i++) x[i] = mirrored(p, column(p, i)[j]);
+    for (int32_t i = k; i < j; i++) x[i] = plu_mirror(p->hermitian, column(p, i)[j]);
     for (int32_t i = j; i < order; i++) x[i] = column(p, j)[i];
     for (int32_t q = p->first; q < k; q++) weights[q - p->first] = w_column(p, q)[j];
     p->micro->subtract_columns(order - k, k - p->first, column(p, p->first) + k, order, weights, x + k);
@@ -43,26 +43,12 @@ static double largest_but(const panel *p, const plu_scalar *x, int32_t end, int3
     return largest;
 }
 
-static void swap(plu_scalar *a, plu_scalar *b) {
-    plu_scalar kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
 /* Exchanges the unknowns k <= j, in the lower triangle, the panel and the loaded columns. */
 static void interchange(const panel *p, int32_t k, int32_t j) {
     plu_dense_front *front = p->front;
     if (k == j) return;
-    for (int32_t q = p->first; q < k; q++) swap(column(p, q) + k, column(p, q) + j);
-    for (int32_t q = p->first; q < front->eliminated + 2; q++) swap(w_column(p, q) + k, w_column(p, q) + j);
-    swap(column(p, k) + k, column(p, j) + j);
-    for (int32_t i = k + 1; i < j; i++) {
-        plu_scalar kept = mirrored(p, column(p, k)[i]);
-        column(p, k)[i] = mirrored(p, column(p, i)[j]);
-        column(p, i)[j] = kept;
-    }
-    column(p, k)[j] = mirrored(p, column(p, k)[j]);
-    for (int32_t i = j + 1; i < front->order; i++) swap(column(p, k) + i, column(p, j) + i);
+    plu_swap_unknowns(p->hermitian, front->order, front->values, front->order, p->first, k, j);
+    for (int32_t q = p->first; q < front->eliminated + 2; q++) plu_swap_scalars(w_column(p, q) + k, w_column(p, q) + j);
     int32_t name = front->cols[j];
     front->rows[j] = front->cols[j] = front->cols[k];
     front->rows[k] = front->cols[k] = name;
@@ -76,7 +62,7 @@ static void take_single(const panel *p, int32_t j, const plu_scalar *x) {
     plu_scalar *l = column(p, k), *w = w_column(p, k);
     for (int32_t i = k + 1; i < p->front->order; i++) {
         l[i] = x[i] * inverse;
-        w[i] = mirrored(p, x[i]);
+        w[i] = plu_mirror(p->hermitian, x[i]);
     }
     p->front->eliminated++;
 }
@@ -92,8 +78,8 @@ static void take_pair(const panel *p, int32_t j, int32_t r) {
     for (int32_t i = k + 2; i < p->front->order; i++) {
         column(p, k)[i] = (x[i] * y[k + 1] - y[i] * x[k + 1]) * inverse;
         column(p, k + 1)[i] = (y[i] * x[k] - x[i] * y[k]) * inverse;
-        x[i] = mirrored(p, x[i]);
-        y[i] = mirrored(p, y[i]);
+        x[i] = plu_mirror(p->hermitian, x[i]);
+        y[i] = plu_mirror(p->hermitian, y[i]);
     }
     p->front->paired[k] = true;
     p->front->eliminated += 2;

@@ -1,10 +1,10 @@
 /* ldlt.c: see ldlt.h. */
 #include "cpu/ldlt.h"
 #include "base/symmetric_pivot.h"
+#include "base/symmetric_swap.h"
 
 enum { WHOLE_SQUARE = 24 }; /* a triangle of this order is not worth telling from its square */
 
-static plu_scalar mirror(bool hermitian, plu_scalar x) { return hermitian ? (plu_scalar)plu_conj(x) : x; }
 static plu_scalar *entry(const plu_diagonal *d, int i, int j) { return d->lu + i + j * d->ld; }
 
 /* A matrix of order 2. */
@@ -14,7 +14,7 @@ typedef struct {
 
 static pair pair_at(bool hermitian, const plu_diagonal *d, int k) {
     plu_scalar upper = *entry(d, k, k + 1);
-    return (pair){{{*entry(d, k, k), upper}, {mirror(hermitian, upper), *entry(d, k + 1, k + 1)}}};
+    return (pair){{{*entry(d, k, k), upper}, {plu_mirror(hermitian, upper), *entry(d, k + 1, k + 1)}}};
 }
 
 static plu_scalar determinant(pair b) { return b.at[0][0] * b.at[1][1] - b.at[0][1] * b.at[1][0]; }
@@ -35,14 +35,14 @@ static inline void apply_d(bool hermitian, bool inverse, const plu_diagonal *d, 
         if (d->pivot_record[k].pair == PLU_SINGLE) {
             const plu_scalar factor = inverse ? 1 / *entry(d, k, k) : *entry(d, k, k);
 #pragma omp simd
-            for (int i = 0; i < m; i++) to[i] = mirror(after, factor * mirror(before, from[i]));
+            for (int i = 0; i < m; i++) to[i] = plu_mirror(after, factor * plu_mirror(before, from[i]));
         } else if (d->pivot_record[k].pair == PLU_FIRST_OF_PAIR) {
             const pair b = inverse ? inverse_of(pair_at(hermitian, d, k)) : pair_at(hermitian, d, k);
 #pragma omp simd
             for (int i = 0; i < m; i++) {
-                plu_scalar first = mirror(before, from[i]), second = mirror(before, from[i + ldx]);
-                to[i] = mirror(after, b.at[0][0] * first + b.at[0][1] * second);
-                to[i + ldy] = mirror(after, b.at[1][0] * first + b.at[1][1] * second);
+                plu_scalar first = plu_mirror(before, from[i]), second = plu_mirror(before, from[i + ldx]);
+                to[i] = plu_mirror(after, b.at[0][0] * first + b.at[0][1] * second);
+                to[i + ldy] = plu_mirror(after, b.at[1][0] * first + b.at[1][1] * second);
             }
         }
     }
@@ -55,7 +55,7 @@ void PLU_NAME(ldlt_divide)(bool hermitian, const plu_diagonal *d, int m, plu_sca
 /* U12 = L11^-1 F12, and the transpose of F12 is the mirrored F21. */
 void PLU_NAME(ldlt_trsm)(const plu_ldlt *f, const plu_diagonal *d, int m, plu_scalar *x, int64_t ldx) {
     for (int k = 0; PLU_COMPLEX && f->hermitian && k < d->order; k++)
-        for (int i = 0; i < m; i++) x[i + k * ldx] = mirror(true, x[i + k * ldx]);
+        for (int i = 0; i < m; i++) x[i + k * ldx] = plu_mirror(true, x[i + k * ldx]);
     PLU_NAME(dense_trsm)(f->micro, d, PLU_BY_L_TRANSPOSED, m, x, ldx);
 }
 
@@ -107,22 +107,14 @@ static int largest_row(const window *w, int k, int j) {
 }
 
 static void mirror_column(const window *w, int j) {
-    for (int i = j + 1; i < w->d->order; i++) *entry(w->d, j, i) = mirror(w->f->hermitian, *entry(w->d, i, j));
+    for (int i = j + 1; i < w->d->order; i++) *entry(w->d, j, i) = plu_mirror(w->f->hermitian, *entry(w->d, i, j));
 }
 
-static void swap(plu_scalar *a, plu_scalar *b) {
-    plu_scalar kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
-/* Exchanges the unknowns a and b, at the k-th step. */
-static void interchange(const window *w, int k, int a, int b) {
+/* Exchanges the unknowns a <= b. */
+static void interchange(const window *w, int a, int b) {
     if (a == b) return;
     plu_pivot *record = w->d->pivot_record;
-    for (int j = k; j < w->d->order; j++) mirror_column(w, j);
-    for (int j = 0; j < w->d->order; j++) swap(entry(w->d, a, j), entry(w->d, b, j));
-    for (int i = k; i < w->d->order; i++) swap(entry(w->d, i, a), entry(w->d, i, b));
+    plu_swap_unknowns(w->f->hermitian, w->d->order, w->d->lu, w->d->ld, 0, a, b);
     uint8_t row = record[a].row;
     record[a].row = record[b].row;
     record[b].row = row;
@@ -152,7 +144,7 @@ static bool choose_pivot(const window *w, int k) {
     int r = largest_row(w, k, k);
     plu_pivot_choice choice =
         plu_bunch_kaufman(size_at(w, k, k), size_at(w, r, k), size_at(w, r, r), size_at(w, largest_row(w, k, r), r));
-    if (choice != PLU_TAKE_OWN) interchange(w, k, choice == PLU_TAKE_BOTH ? k + 1 : k, r);
+    if (choice != PLU_TAKE_OWN) interchange(w, choice == PLU_TAKE_BOTH ? k + 1 : k, r);
     return choice == PLU_TAKE_BOTH;
 }
 
