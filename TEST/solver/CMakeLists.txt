@@ -9,7 +9,7 @@ function(solver_test name)
     target_link_libraries(test_solver_${name} PRIVATE solver_problem)
 endfunction()
 
-foreach(name inputs ladder manifest memory property singular symmetric_results views)
+foreach(name costs inputs ladder manifest memory property singular symmetric_results views)
     solver_test(${name} DEVICES cpu gpu)
 endforeach()
 foreach(name inertia symmetric truth verdicts)
