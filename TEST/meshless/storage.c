@@ -114,8 +114,9 @@ static void expect_saved_as(plu_operator *op, const char *path) {
     PLU_EXPECT(again == count && memcmp(saved, bytes, count) == 0);
 }
 
-/* An operator that is saved now, and one that version 1 saved, keep every byte and act like a new one, also when they
- * are built again. Until then the point `differing` of the stored one has the file's weights, from another window. */
+/* An operator that is saved now, and one that an earlier release saved, keep every byte and act like a new one, also
+ * when they are built again. Until then the point `differing` of the stored one has the file's weights, from another
+ * window. */
 static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box *box, const char *stored,
                             int differing) {
     plu_points points = sample_points();
@@ -123,7 +124,7 @@ static void test_round_trip(plu_operator *(*define)(plu_cloud *), const plu_box 
     plu_operator *model = define(cloud), *op = NULL;
     OK(plu_operator_build(model));
     OK(plu_operator_save(model, "fresh"));
-    for (int k = 0; k < (stored ? 2 : 1); k++) {
+    for (int k = 0; k < 2; k++) {
         OK(plu_operator_load(cloud, k ? stored : "fresh", &op));
         expect_saved_as(op, k ? stored : "fresh");
         expect_same(op, model, &points, k ? differing : -1);
@@ -339,7 +340,7 @@ int main(int argc, char **argv) {
     test_round_trip(gradient_at_queries, NULL, DATA "/operator_v1_queries.pluop", -1);
     test_round_trip(coupled_system, &(plu_box){.upper = {4}, .periodic = {1}}, DATA "/operator_v1_system.pluop", 13);
     test_stored_rbffd();
-    test_round_trip(elastic_body, NULL, NULL, -1);
+    test_round_trip(elastic_body, NULL, DATA "/operator_v2_elastic.pluop", -1);
     test_damage(cloud, "sample", 168);
     if (!emulated()) test_damage(cloud, "fresh", 368);
     test_allocation_failures(&points);
