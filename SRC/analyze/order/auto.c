@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The serial orderings take a time in proportion to this size; METIS about a third of a microsecond for each unit. */
-static double size_of(const plu_graph *graph) { return (double)graph->start[graph->n] + 10.0 * graph->n; }
+static double size_of(int32_t n, int64_t edges) { return (double)edges + 10.0 * n; }
 
 static const double SMALL_SIZE = 1e4; /* here METIS always runs */
 static const double HUGE_SIZE = 5e6;  /* here no rival does */
@@ -15,6 +15,8 @@ static const double WORTH_MIN_DEGREE = 2e3;
 static const double WORTH_METIS = 2e4;
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
+
+bool plu_has_rivals(int32_t n, int64_t edges) { return size_of(n, edges) < HUGE_SIZE; }
 
 bool plu_order_will_do(int32_t n, int64_t entries_of_a, double flops) {
     return flops <= WORTH_MIN_DEGREE * ((double)entries_of_a + 9.0 * n);
@@ -41,7 +43,7 @@ static plu_status compare(choice *c, double handicap, bool *taken) {
 static plu_status try_rivals(plu_context *context, const plu_graph *graph, int32_t *order, bool *metis_won) {
     plu_status status = PLU_OK;
     choice c = {.context = context, .graph = graph, .order = order};
-    double size = size_of(graph);
+    double size = size_of(graph->n, graph->start[graph->n]);
     plu_cost cost;
     bool min_degree_won = false;
     PLU_TRY(plu_order_cost(context, graph, order, &cost));
@@ -65,8 +67,8 @@ plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const pl
     plu_dissection_report report;
     bool metis_won = false;
     PLU_CHECK(plu_dissect(context, graph, coordinates, order, &report));
-    double size = size_of(graph);
-    if (graph->n > 0 && (size <= SMALL_SIZE || (report.tangled && size < HUGE_SIZE)))
+    int64_t edges = graph->start[graph->n];
+    if (graph->n > 0 && (size_of(graph->n, edges) <= SMALL_SIZE || (report.tangled && plu_has_rivals(graph->n, edges))))
         PLU_CHECK(try_rivals(context, graph, order, &metis_won));
     *method = metis_won ? "metis" : "dissection";
     return PLU_OK;

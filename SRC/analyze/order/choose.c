@@ -4,7 +4,6 @@
 #include "analyze/order/piece.h"
 
 static const int TOP_SHARE = 24; /* a top piece has more than this part of the vertices */
-static const int TOP_TRIES = 16;
 static const int LOW_TRIES = 3;
 static const int POLISH_ROUNDS = 3;
 static const double POLISHED = 0.95; /* a round that leaves this much of the cost is the last */
@@ -35,7 +34,7 @@ static void search_quickly(plu_scratch *scratch, contest *c) {
 }
 
 static void search_thoroughly(plu_scratch *scratch, contest *c) {
-    plu_cut_multilevel(scratch, &c->piece->graph, c->top ? TOP_TRIES : LOW_TRIES, &c->thorough);
+    plu_cut_multilevel(scratch, &c->piece->graph, c->top ? PLU_MAX_TRIES : LOW_TRIES, &c->thorough);
 }
 
 static void search_both_ways(void *job, plu_chunk ways) {
@@ -71,22 +70,39 @@ static void try_coordinates(contest *c) {
     c->quick = by_distance;
 }
 
-static void polish(contest *c) {
-    plu_piece *piece = c->piece;
-    if (!c->top || !plu_cut_is_balanced(c->thorough.weight)) return;
-    if (quick_over_thorough(c) < NARROW_WIN && !c->d->report->tangled) return;
+void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quick_cost, bool tangled, plu_cut *cut) {
+    if (!plu_cut_is_balanced(cut->weight) || (quick_cost < NARROW_WIN * plu_cut_cost(cut->weight) && !tangled)) return;
     for (int round = 0; round < POLISH_ROUNDS; round++) {
-        double before = plu_cut_cost(c->thorough.weight);
-        plu_cut_tighten(c->scratch, &piece->graph, &c->thorough);
-        plu_cut_refine(c->scratch, &piece->graph, &c->thorough);
-        if (plu_cut_cost(c->thorough.weight) > POLISHED * before) break;
+        double before = plu_cut_cost(cut->weight);
+        plu_cut_tighten(scratch, graph, cut);
+        plu_cut_refine(scratch, graph, cut);
+        if (plu_cut_cost(cut->weight) > POLISHED * before) break;
     }
 }
 
-static bool quick_may_do(const contest *c) {
-    const plu_record *record = &c->piece->record;
-    double tolerance = !c->top ? LOW_TOLERANCE : has_planes(&c->piece->levels) ? UNDECIDED : TOP_TOLERANCE;
+static bool is_trusted(const plu_record *record, double tolerance) {
     return record->cost > 0 && (record->ratio[0] < CLEAR_WIN || fmax(record->ratio[0], record->ratio[1]) <= tolerance);
+}
+
+static bool quick_may_do(const contest *c) {
+    double tolerance = !c->top ? LOW_TOLERANCE : has_planes(&c->piece->levels) ? UNDECIDED : TOP_TOLERANCE;
+    return is_trusted(&c->piece->record, tolerance);
+}
+
+static bool keeps_trust(plu_record *record, double quick_cost, double slack) {
+    if (quick_cost >= slack * record->cost) return false;
+    record->cost = fmin(record->cost, quick_cost);
+    return true;
+}
+
+bool plu_quick_cut_will_do(plu_record *record, double quick_cost) {
+    return is_trusted(record, TOP_TOLERANCE) && keeps_trust(record, quick_cost, 1);
+}
+
+bool plu_quick_cut_wins(plu_record *record, double quick_cost, double thorough_cost) {
+    double ratio = isfinite(quick_cost) ? quick_cost / thorough_cost : INFINITY;
+    *record = (plu_record){{ratio, record->cost > 0 ? record->ratio[0] : UNDECIDED}, fmin(quick_cost, thorough_cost)};
+    return ratio <= 1;
 }
 
 /* A straight cut through n points in a square, each with d neighbours, takes sqrt(n d / pi) of them. No search would do
@@ -101,7 +117,7 @@ static bool cut_plane_quickly(contest *c) {
 }
 
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
-    contest c = {.scratch = scratch, .d = d, .piece = piece, .top = piece->graph.n > d->reduced->n / TOP_SHARE};
+    contest c = {.scratch = scratch, .d = d, .piece = piece, .top = piece->graph.n > d->whole / TOP_SHARE};
     c.quick.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
     c.thorough.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
     if (plu_scratch_failed(scratch)) return c.quick;
@@ -112,18 +128,13 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     }
     if (quick_may_do(&c)) {
         search_quickly(scratch, &c);
-        if (plu_cut_cost(c.quick.weight) < (c.top ? 1 : SLACK) * record->cost) {
-            record->cost = fmin(record->cost, plu_cut_cost(c.quick.weight));
-            return c.quick;
-        }
+        if (keeps_trust(record, plu_cut_cost(c.quick.weight), c.top ? 1 : SLACK)) return c.quick;
         search_thoroughly(scratch, &c);
     } else {
         plu_for_chunks(2, piece->graph.edges > 10000 ? 2 : 1, search_both_ways, &c);
     }
     if (d->coordinates && record->cost == 0 && quick_over_thorough(&c) >= NARROW_WIN) try_coordinates(&c);
-    polish(&c);
-    double ratio = quick_over_thorough(&c);
-    plu_cut chosen = ratio <= 1 ? c.quick : c.thorough;
-    *record = (plu_record){{ratio, record->cost > 0 ? record->ratio[0] : UNDECIDED}, plu_cut_cost(chosen.weight)};
-    return chosen;
+    double quick_cost = plu_cut_cost(c.quick.weight);
+    if (c.top) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, &c.thorough);
+    return plu_quick_cut_wins(record, quick_cost, plu_cut_cost(c.thorough.weight)) ? c.quick : c.thorough;
 }

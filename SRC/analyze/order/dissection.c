@@ -93,14 +93,13 @@ static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int
     return piece;
 }
 
-/* Whether some level of the naming is wider than in a solid mesh, where it has about 3 n^(2/3) vertices at most. */
 static bool is_tangled(const plu_reduced *reduced) {
     int32_t widest = 0;
     for (int32_t v = 1, first = 0; v < reduced->n; v++) {
         if (reduced->depth[v] != reduced->depth[v - 1] || reduced->depth[v] == 0) first = v;
         widest = PLU_MAX(widest, v - first);
     }
-    return widest > 4.5 * pow(reduced->n, 2.0 / 3);
+    return plu_is_tangled(reduced->n, widest);
 }
 
 /* The least of 5, 10, 20, ... times the mean degree that so few vertices exceed that their dense block costs less than
@@ -135,20 +134,58 @@ static void take_store(plu_scratch *scratch, const plu_reduced *reduced, plu_pie
     store->graph.adjacent = PLU_TAKE(scratch, int32_t, reduced->edges);
 }
 
-static void order_graph(plu_scratch *scratch, const plu_graph *graph, const plu_coordinates *coordinates,
-                        int32_t *order, plu_dissection_report *report) {
+/* Gives a component of a subdomain the distances that were measured in the whole graph, if they were. */
+static void inherit(const plu_subdomain *subdomain, const plu_reduced *reduced, int32_t *first_field,
+                    plu_piece *piece) {
+    const int32_t *row = reduced->row + piece->first;
+    const int64_t fields = subdomain->fields;
+    if (piece->graph.n <= PLU_LEAF_SIZE || subdomain->distance[row[0] * fields] < 0) return;
+    piece->record = subdomain->record;
+    piece->levels.count = subdomain->fields;
+    piece->levels.field[0].level = first_field;
+    for (int k = 0; k < fields; k++) {
+        plu_level_field *field = &piece->levels.field[k];
+        int32_t low = INT32_MAX, high = 0;
+        for (int32_t v = 0; v < piece->graph.n; v++) {
+            int32_t level = field->level[piece->first + v] = subdomain->distance[row[v] * fields + k];
+            low = PLU_MIN(low, level);
+            high = PLU_MAX(high, level);
+        }
+        field->low = low;
+        field->high = high;
+    }
+}
+
+typedef struct {
+    const plu_graph *graph;
+    const plu_coordinates *coordinates;
+    const plu_subdomain *subdomain; /* NULL for a whole graph */
+} request;
+
+static bool reduce(plu_scratch *scratch, const request *r, plu_reduced *reduced, bool *tangled) {
+    if (r->subdomain) {
+        *tangled = r->subdomain->tangled;
+        return plu_reduce_inner(scratch, r->graph, r->subdomain->inner, r->graph->n, reduced);
+    }
+    if (!plu_reduce(scratch, r->graph, plu_dense_degree(r->graph), reduced)) return false;
+    *tangled = is_tangled(reduced);
+    if (*tangled) set_hubs_aside(scratch, r->graph, reduced);
+    return true;
+}
+
+static void order_graph(plu_scratch *scratch, const request *r, int32_t *order, plu_dissection_report *report) {
     plu_reduced reduced;
     double began = plu_seconds();
-    if (!plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced)) return;
-    report->tangled = is_tangled(&reduced);
-    if (report->tangled) set_hubs_aside(scratch, graph, &reduced);
+    if (!reduce(scratch, r, &reduced, &report->tangled)) return;
     report->reduce = plu_seconds() - began;
-    plu_dissection d = {.reduced = &reduced, .coordinates = coordinates, .pool = scratch->pool, .report = report};
+    plu_dissection d = {.reduced = &reduced, .coordinates = r->coordinates, .pool = scratch->pool, .report = report};
+    d.whole = r->subdomain ? r->subdomain->whole : reduced.n;
     plu_levels levels = {.field[0].level = reduced.depth};
-    for (int k = 1; k < (coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
+    for (int k = 1; k < (r->coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
         levels.field[k].level = PLU_TAKE(scratch, int32_t, reduced.n);
         if (k >= PLU_MAX_LANDMARKS) levels.field[k].reach = PLU_TAKE(scratch, int32_t, reduced.n);
     }
+    int32_t *first_field = r->subdomain ? PLU_TAKE(scratch, int32_t, reduced.n) : NULL;
     for (int k = 0; k < 2; k++) take_store(scratch, &reduced, &d.store[k]);
     d.order = PLU_TAKE(scratch, int32_t, reduced.n);
     if (plu_scratch_failed(scratch)) return;
@@ -157,27 +194,38 @@ static void order_graph(plu_scratch *scratch, const plu_graph *graph, const plu_
 #pragma omp taskgroup
     for (int32_t first = 0, end = 0; first < reduced.n; first = end) {
         end = end_of_piece(&reduced, first);
-        spawn(&d, piece_of(&d, &levels, first, end));
+        plu_piece piece = piece_of(&d, &levels, first, end);
+        if (first_field) inherit(r->subdomain, &reduced, first_field, &piece);
+        spawn(&d, piece);
     }
     if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, d.order, order);
     report->rest = plu_seconds() - began - report->reduce - report->copy - report->first_cut;
 }
 
-plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
-                       plu_dissection_report *report) {
+static plu_status run(plu_context *context, const request *r, int32_t *order, plu_dissection_report *report) {
     *report = (plu_dissection_report){0};
-    if (graph->n == 0) return PLU_OK;
-    if (coordinates && coordinates->dimensions < 1) coordinates = NULL;
+    if (r->graph->n == 0) return PLU_OK;
     plu_scratch_pool pool;
     plu_scratch_pool_init(&pool, context);
     plu_scratch *scratch = plu_scratch_borrow(&pool);
     if (scratch) {
-#pragma omp parallel num_threads(plu_threads_for(context, graph->n + graph->start[graph->n]))
+#pragma omp parallel num_threads(plu_threads_for(context, r->graph->n + r->graph->start[r->graph->n]))
 #pragma omp single
-        order_graph(scratch, graph, coordinates, order, report);
+        order_graph(scratch, r, order, report);
         plu_scratch_return(scratch);
     }
     return plu_scratch_pool_close(&pool);
+}
+
+plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
+                       plu_dissection_report *report) {
+    if (coordinates && coordinates->dimensions < 1) coordinates = NULL;
+    return run(context, &(request){graph, coordinates, NULL}, order, report);
+}
+
+plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subdomain, int32_t *order) {
+    plu_dissection_report report;
+    return run(context, &(request){&subdomain->graph, NULL, subdomain}, order, &report);
 }
 
 plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,

@@ -1,6 +1,8 @@
-/* dissection.h: what the automatic choice and the benchmark need beyond ordering.h. */
+/* dissection.h: what the automatic choice, the ranks and the benchmark need beyond ordering.h. */
 #pragma once
 #include "analyze/ordering.h"
+
+#include <math.h>
 
 typedef struct {
     double reduce, copy, first_cut, rest; /* seconds */
@@ -9,3 +11,32 @@ typedef struct {
 
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report);
+
+/* Whether a breadth-first level is wider than in a solid mesh, where it has about 3 n^(2/3) vertices at most. */
+static inline bool plu_is_tangled(int32_t n, int32_t widest_level) { return widest_level > 4.5 * pow(n, 2.0 / 3); }
+/* auto.c: whether the automatic choice may try other orderings on a graph that is tangled. */
+PLU_INTERNAL bool plu_has_rivals(int32_t n, int64_t edges);
+
+/* What the cuts of a piece's ancestors have shown. */
+typedef struct {
+    double ratio[2]; /* the cost of a quick cut over that of a thorough one, the last two times that both were tried */
+    double cost;     /* the least of their cuts since then; 0 if there is no parent */
+} plu_record;
+
+/* choose.c: whether a top piece's quick cut spares the thorough search, and else whether it beats the thorough cut.
+ * Both bring the record up to date for the halves. */
+PLU_INTERNAL bool plu_quick_cut_will_do(plu_record *record, double quick_cost);
+PLU_INTERNAL bool plu_quick_cut_wins(plu_record *record, double quick_cost, double thorough_cost);
+
+/* A piece of a graph whose top cuts were made elsewhere, with what it inherits from them. */
+typedef struct {
+    plu_graph graph;
+    int32_t inner; /* the vertices to order. The rest are its halo: the separators' vertices next to it */
+    int32_t whole; /* the vertices of the whole graph, less twins */
+    int fields;
+    const int32_t *distance; /* `fields` for each inner vertex, from landmarks; negative in components that have none */
+    plu_record record;
+    bool tangled;
+} plu_subdomain;
+
+PLU_INTERNAL plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subdomain, int32_t *order);

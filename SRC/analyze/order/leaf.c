@@ -61,7 +61,7 @@ void plu_order_leaf(plu_scratch *scratch, const plu_reduced *reduced, int32_t *n
     const int64_t *start = reduced->original->start;
     int64_t edges = 0;
     for (int32_t v = 0; v < count; v++) edges += start[reduced->row[names[v]] + 1] - start[reduced->row[names[v]]];
-    int64_t most = PLU_MIN(count + edges, reduced->n);
+    int64_t most = PLU_MIN(count + edges, reduced->original->n);
     gathering g = {.reduced = reduced, .bits = 2};
     while ((int64_t)1 << g.bits < most + most / 2) g.bits++;
     g.table = PLU_TAKE(scratch, halo_entry, (int64_t)1 << g.bits);

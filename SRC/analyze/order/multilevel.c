@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-enum { MAX_TRIES = 16 };
 static const int COARSEST = 100; /* vertices */
 static const int LEAST_BUDGET = 100000;
 static const int HEAVIEST_GROUP = 3; /* in mean weights of a coarsest vertex */
@@ -15,7 +14,7 @@ typedef struct {
 } entrant;
 
 typedef struct {
-    entrant entrants[MAX_TRIES]; /* best first, once ranked */
+    entrant entrants[PLU_MAX_TRIES]; /* best first, once ranked */
     int count;
 } lineup;
 
@@ -84,6 +83,14 @@ static bool find_bisections(plu_scratch *scratch, const plu_weighted *graph, int
     return true;
 }
 
+/* The graph is a coarse one already, of a piece with several times its edges. */
+void plu_bisect_multilevel(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut) {
+    lineup cuts = {0};
+    if (!find_bisections(scratch, graph, INT32_MAX, PLU_MAX_TRIES, 4 * graph->edges + LEAST_BUDGET, &cuts)) return;
+    memcpy(cut->side, cuts.entrants[0].cut.side, (size_t)graph->n);
+    memcpy(cut->weight, cuts.entrants[0].cut.weight, sizeof cut->weight);
+}
+
 void plu_cut_multilevel(plu_scratch *scratch, const plu_weighted *graph, int tries, plu_cut *cut) {
     plu_scratch_mark mark = scratch->top;
     plu_weighted coarse;
@@ -91,7 +98,7 @@ void plu_cut_multilevel(plu_scratch *scratch, const plu_weighted *graph, int tri
     int32_t *group = NULL;
     int64_t budget = graph->edges + LEAST_BUDGET;
     if (!plu_coarsen(scratch, graph, heaviest_group(graph), &coarse, &group)) return;
-    if (!find_bisections(scratch, &coarse, graph->n, PLU_MAX(1, PLU_MIN(tries, MAX_TRIES)), budget, &cuts)) return;
+    if (!find_bisections(scratch, &coarse, graph->n, PLU_MAX(1, PLU_MIN(tries, PLU_MAX_TRIES)), budget, &cuts)) return;
     plu_bisection_to_separator(&coarse, &cuts.entrants[0].cut, graph, group, cut);
     scratch->top = mark;
     plu_cut_refine(scratch, graph, cut);

@@ -17,13 +17,8 @@ typedef struct {
     plu_piece_store store[2];
     int32_t *order; /* of the names */
     plu_dissection_report *report;
+    int32_t whole; /* the vertices of the reduced graph, or of the one of which that is a subdomain */
 } plu_dissection;
-
-/* What the cuts of a piece's ancestors have shown. */
-typedef struct {
-    double ratio[2]; /* the cost of a quick cut over that of a thorough one, the last two times that both were tried */
-    double cost;     /* the least of their cuts since then; 0 if there is no parent */
-} plu_record;
 
 typedef struct {
     plu_weighted graph;
@@ -50,6 +45,9 @@ static inline void plu_piece_place(const plu_dissection *d, plu_piece *piece) {
 
 /* choose.c: the best separator that is worth the search. Updates what the halves will inherit. */
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece);
+
+/* choose.c: tightens the thorough cut of a top piece, unless the quick one is out of its reach. */
+void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quick_cost, bool tangled, plu_cut *cut);
 
 /* split.c: makes the halves, and puts the separator at the end of the piece's part of the order. */
 bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_piece *piece, const plu_cut *cut,

@@ -105,19 +105,28 @@ static void name_component(plu_reduced *reduced, int32_t source) {
 }
 
 bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced) {
-    int32_t n = graph->n, corner = -1;
+    return plu_reduce_inner(scratch, graph, graph->n, dense_degree, reduced);
+}
+
+bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inner, int64_t dense_degree,
+                      plu_reduced *reduced) {
+    int32_t n = inner, corner = -1;
     int chunks = plu_chunk_count(n, graph->start[n]);
     reduction r = {.reduced = reduced, .dense_degree = dense_degree};
     *reduced = (plu_reduced){.original = graph};
     reduced->row = PLU_TAKE(scratch, int32_t, n);
     reduced->depth = PLU_TAKE(scratch, int32_t, n);
-    reduced->name = PLU_TAKE(scratch, int32_t, n);
-    reduced->weight = PLU_TAKE(scratch, int32_t, n);
+    reduced->name = PLU_TAKE(scratch, int32_t, graph->n);
+    reduced->weight = PLU_TAKE(scratch, int32_t, graph->n);
     reduced->next_twin = PLU_TAKE(scratch, int32_t, n);
     reduced->dense = PLU_TAKE(scratch, int32_t, graph->start[n] / (r.dense_degree + 1));
     if (plu_scratch_failed(scratch)) return false;
     r.checksum = (uint32_t *)reduced->row; /* both are done with before the naming */
     r.first_twin = reduced->depth;
+    for (int32_t v = inner; v < graph->n; v++) {
+        reduced->name[v] = LEFT_OUT;
+        reduced->weight[v] = 1;
+    }
 
     plu_for_chunks(n, chunks, sum_rows, &r);
     plu_for_chunks(n, chunks, classify_rows, &r);

@@ -19,6 +19,9 @@ typedef struct {
 
 /* Rows with more than `dense_degree` neighbours are dense. The arrays stay on the stack. */
 bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced);
+/* The same for the first `inner` rows. The others are a halo: they have a weight of 1, and no name. */
+bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inner, int64_t dense_degree,
+                      plu_reduced *reduced);
 /* Fills a graph that has room for reduced->n vertices and reduced->edges edges. */
 void plu_reduced_copy(const plu_reduced *reduced, plu_weighted *graph);
 /* Turns an order of the names into one of all rows. */

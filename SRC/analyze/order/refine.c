@@ -23,7 +23,6 @@ typedef struct {
 
 static bool open_sweeper(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut, sweeper *s) {
     *s = (sweeper){.graph = graph, .cut = cut};
-    while (graph->total_weight / graph->n >> s->shift >= 16) s->shift++;
     s->growth = PLU_TAKE(scratch, int32_t, graph->n);
     s->members = PLU_TAKE(scratch, int32_t, graph->n);
     s->moved = PLU_TAKE(scratch, int32_t, graph->n);
@@ -141,6 +140,8 @@ void plu_cut_refine(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cu
     const uint8_t *end = cut->side + graph->n;
     for (const uint8_t *at = cut->side; (at = memchr(at, PLU_SEPARATOR, (size_t)(end - at))); at++)
         s.members[s.member_count++] = (int32_t)(at - cut->side);
+    /* Not by the graph's mean weight: a vertex far from the separator may stand for a whole side. */
+    while (cut->weight[PLU_SEPARATOR] / PLU_MAX(s.member_count, 1) >> s.shift >= 16) s.shift++;
     sweep_until_settled(&s);
     scratch->top = mark;
 }

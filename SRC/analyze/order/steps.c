@@ -1,0 +1,81 @@
+/* steps.c: see steps.h. Each step gets its own scratch memory and team of threads. */
+#include "analyze/order/steps.h"
+#include "analyze/order/piece.h"
+
+static plu_status run(plu_context *context, int64_t size, void (*step)(plu_scratch *scratch, void *job), void *job) {
+    plu_scratch_pool pool;
+    plu_scratch_pool_init(&pool, context);
+    plu_scratch *scratch = plu_scratch_borrow(&pool);
+    if (scratch) {
+#pragma omp parallel num_threads(plu_threads_for(context, size))
+#pragma omp single
+        step(scratch, job);
+        plu_scratch_return(scratch);
+    }
+    return plu_scratch_pool_close(&pool);
+}
+
+typedef struct {
+    const plu_graph *graph;
+    int32_t inner, *first_twin;
+} twins_job;
+
+static void find_twins(plu_scratch *scratch, void *job) {
+    const twins_job *j = job;
+    plu_reduced reduced;
+    if (!plu_reduce_inner(scratch, j->graph, j->inner, j->graph->n, &reduced)) return;
+    for (int32_t first = 0; first < j->inner; first++)
+        for (int32_t v = first; reduced.weight[first] > 0 && v >= 0; v = reduced.next_twin[v]) j->first_twin[v] = first;
+}
+
+plu_status plu_find_twins(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *first_twin) {
+    return run(context, graph->start[inner], find_twins, &(twins_job){graph, inner, first_twin});
+}
+
+typedef struct {
+    const plu_weighted *graph;
+    int32_t max_weight, *group, *count;
+} groups_job;
+
+static void find_groups(plu_scratch *scratch, void *job) {
+    const groups_job *j = job;
+    plu_weighted fine = *j->graph, coarse;
+    for (int32_t v = 0; v < fine.n; v++) j->group[v] = v;
+    for (bool again = fine.n > 0; again; fine = coarse) {
+        int32_t *group = NULL;
+        if (!plu_coarsen(scratch, &fine, j->max_weight, &coarse, &group)) return;
+        for (int32_t v = 0; v < j->graph->n; v++) j->group[v] = group[j->group[v]];
+        again = coarse.n > *j->count && coarse.n < fine.n - fine.n / 4;
+    }
+    *j->count = fine.n;
+}
+
+plu_status plu_find_groups(plu_context *context, const plu_weighted *graph, int32_t max_weight, int32_t *group,
+                           int32_t *count) {
+    return run(context, graph->edges, find_groups, &(groups_job){graph, max_weight, group, count});
+}
+
+typedef struct {
+    const plu_weighted *graph;
+    const plu_rival_cut *rival;
+    plu_cut *cut;
+} cut_job;
+
+static void find_bisection(plu_scratch *scratch, void *job) {
+    const cut_job *j = job;
+    plu_bisect_multilevel(scratch, j->graph, j->cut);
+}
+
+plu_status plu_find_bisection(plu_context *context, const plu_weighted *graph, plu_cut *cut) {
+    return run(context, graph->edges, find_bisection, &(cut_job){graph, NULL, cut});
+}
+
+static void improve_cut(plu_scratch *scratch, void *job) {
+    const cut_job *j = job;
+    plu_cut_refine(scratch, j->graph, j->cut);
+    if (j->rival) plu_cut_polish(scratch, j->graph, j->rival->quick_cost, j->rival->tangled, j->cut);
+}
+
+plu_status plu_improve_cut(plu_context *context, const plu_weighted *graph, const plu_rival_cut *rival, plu_cut *cut) {
+    return run(context, graph->edges, improve_cut, &(cut_job){graph, rival, cut});
+}

@@ -1,0 +1,26 @@
+/* steps.h: single steps of the dissection, for ranks that make the top cuts of a graph together. */
+#pragma once
+#include "analyze/order/separator.h"
+
+/* For each of the first `inner` vertices, the first of those that is identical to it. */
+PLU_INTERNAL plu_status plu_find_twins(plu_context *context, const plu_graph *graph, int32_t inner,
+                                       int32_t *first_twin);
+
+/* Coarsens the graph at least once, and again while it has more than `*count` vertices and still shrinks. Gives each
+ * vertex's group, and their count. */
+PLU_INTERNAL plu_status plu_find_groups(plu_context *context, const plu_weighted *graph, int32_t max_weight,
+                                        int32_t *group, int32_t *count);
+
+/* A cut without a separator, of a coarse graph with strengths. */
+PLU_INTERNAL plu_status plu_find_bisection(plu_context *context, const plu_weighted *graph, plu_cut *cut);
+
+/* What a thorough cut is up against. */
+typedef struct {
+    double quick_cost;
+    bool tangled;
+} plu_rival_cut;
+
+/* Refines a separator, and polishes it too if there is a rival. The cut's weights may count vertices that the graph
+ * leaves out. */
+PLU_INTERNAL plu_status plu_improve_cut(plu_context *context, const plu_weighted *graph, const plu_rival_cut *rival,
+                                        plu_cut *cut);
