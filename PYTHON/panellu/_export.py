@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array, tril, triu
 
+from ._errors import InaccurateError
 from ._handle import Solver
 from ._library import CSC, Export, Sparse, lib
 from ._places import NUMPY, Array, DType, borrowed
@@ -16,6 +17,22 @@ class Triangles(NamedTuple):
     U: csc_array
     perm_r: Array
     perm_c: Array
+
+    def largest_term(self) -> float:
+        """Of the sums that make L U, which misses A by about eps times this."""
+        if self.L.nnz == 0:
+            return 0
+        return float(np.max(abs(self.L).max(axis=0).toarray().ravel() * abs(self.U).max(axis=1).toarray().ravel()))
+
+    def check_growth(self) -> None:
+        """Holds them to the library's bound for exact factors, eps^(2/3), but without its scales. A product with random
+        signs stands for the size of A."""
+        signs = np.random.default_rng(0).choice([-1, 1], (self.L.shape[0], 4))
+        if self.largest_term() * np.finfo(self.L.dtype).eps ** (1 / 3) > abs(self.L @ (self.U @ signs)).max(initial=0):
+            raise InaccurateError(
+                "L and U have grown too large to stand for A, which cannot be factored again because it has changed or "
+                "is not SciPy's or NumPy's; factor it with matching='off' and pivoting='search'"
+            )
 
 
 def _rescaled(view: Sparse, dtype: DType, major: Array, minor: Array) -> Any:

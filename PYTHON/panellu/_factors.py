@@ -1,6 +1,7 @@
 """The factors of a whole matrix, and all that can be asked of them."""
 
 import math
+from contextlib import suppress
 from ctypes import c_double, c_int64
 from functools import partial
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import LinearOperator
 
+from ._errors import InaccurateError, SingularError
 from ._export import Triangles, export
 from ._handle import Option
 from ._library import CSC, CSR, lib
@@ -18,6 +20,13 @@ from ._places import NUMPY, Array, DType, place_of, scalar_type
 from ._system import System, check_rows, transpose_code
 
 _DENSE_ENTRIES = 1 << 22  # of a sparse b, at a time
+_PARTIAL_PIVOTING: dict[str, Any] = {
+    "factorization": "lu",
+    "matching": "off",
+    "pivoting": "search",
+    "pivot_threshold": 1,
+}
+_HARMLESS_GROWTH = 2  # what a diagonally dominant matrix can have
 
 
 class Factors(System):
@@ -113,17 +122,58 @@ class Factors(System):
 
     @property
     def nnz(self) -> int:
-        """The entries of L and U together, with both diagonals and the zeros that are stored."""
+        """The entries of L and U together, with both diagonals and the zeros that are stored.
+
+        Until `L` or `U` is read, it counts the factors that solves use, which can be smaller.
+        """
         with self._lock:
             stored = int(self._solver.number(b"factor_nnz"))
-            return stored + (self.shape[0] if self._solver.text(b"factorization") == "lu" else stored)
+            stored += self.shape[0] if self._solver.text(b"factorization") == "lu" else stored
+            return max(stored, self._triangles.L.nnz + self._triangles.U.nnz) if self._triangles else stored
 
     def _exported(self) -> Triangles:
         """All four at once, since a later solve may choose other pivots."""
         with self._lock:
             if self._triangles is None:
-                self._triangles = export(self._solver, self.dtype)
+                self._triangles = self._with_least_growth(export(self._solver, self.dtype))
             return self._triangles
+
+    def _with_least_growth(self, own: Triangles) -> Triangles:
+        """The library's pivots suit a scaled A and solves that are refined, but L and U are used as they are. So if
+        their entries have grown, and the caller has left the pivots to us, partial pivoting gets a try, as in SciPy."""
+        if any(self._settings.get(name) is not None for name in _PARTIAL_PIVOTING):
+            return own
+        a, largest = self._factored_matrix(), own.largest_term()
+        if a is None:
+            own.check_growth()
+        if a is None or largest <= _HARMLESS_GROWTH * abs(a.data).max(initial=0):
+            return own
+        with suppress(SingularError, InaccurateError):
+            options = {name: self._settings[name] for name in ("ordering", "threads") if name in self._settings}
+            other = Factors(a, device="cpu", **options, **_PARTIAL_PIVOTING)._exported()
+            if other.largest_term() < largest:
+                return other
+        return own
+
+    def _factored_matrix(self) -> Any:
+        """A for SciPy, or None. Its arrays are the caller's own, so a residual has to vouch that they are unchanged.
+        The caller holds the lock."""
+        if self._source is None:
+            return None
+        _, n, format, row, col, values = self._source
+        values = values.astype(self.dtype)
+        if format == CSR:
+            a = scipy.sparse.csr_array((values, col, row), self.shape)
+        elif format == CSC:
+            a = scipy.sparse.csc_array((values, row, col), self.shape)
+        else:
+            a = scipy.sparse.coo_array((values, (row, col)), self.shape)
+        x = np.random.default_rng(0).uniform(1, 2, n).astype(self.dtype)
+        b, error = a @ x, c_double()
+        if not np.isfinite(b).all():
+            return None
+        self._solver.run(NUMPY, lib.plu_backward_error, 0, NUMPY.view(b, self.dtype), NUMPY.view(x, self.dtype), error)
+        return a if error.value <= (8 + math.sqrt(n)) * np.finfo(self.dtype).eps else None
 
     def _view_of(self, permutation: Array) -> Array:
         """As in SciPy, the array's base keeps the factors alive."""
@@ -151,21 +201,12 @@ class Factors(System):
         return self._view_of(self._exported().perm_c)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle holds A, and loading it factors again. A is the caller's own, so a residual has to vouch for it."""
-        if self._source is None:
-            raise TypeError("only the factors of SciPy's and NumPy's arrays can be pickled")
-        _, n, format, row, col, values = self._source
-        values = values.astype(self.dtype)
-        if format == CSR:
-            a = scipy.sparse.csr_array((values, col, row), self.shape)
-        elif format == CSC:
-            a = scipy.sparse.csc_array((values, row, col), self.shape)
-        else:
-            a = scipy.sparse.coo_array((values, (row, col)), self.shape)
-        x = np.random.default_rng(0).uniform(1, 2, n).astype(self.dtype)
-        b, error = a @ x, c_double()
-        self._run(NUMPY, lib.plu_backward_error, 0, NUMPY.view(b, self.dtype), NUMPY.view(x, self.dtype), error)
-        if not error.value <= (8 + math.sqrt(n)) * np.finfo(self.dtype).eps:
+        """A pickle holds A, and loading it factors again."""
+        with self._lock:
+            if self._source is None:
+                raise TypeError("only the factors of SciPy's and NumPy's arrays can be pickled")
+            a = self._factored_matrix()
+        if a is None:
             raise ValueError("the factors cannot be pickled, because A has been changed since it was factored")
         return partial(type(self), **self._settings), (a,)
 

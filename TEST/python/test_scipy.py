@@ -1,5 +1,7 @@
 """splu, spsolve and factorized in the place of SciPy's."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -8,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samples import DTYPES, assert_solves, dense, laplacian, operated, unsymmetric
 
 import panellu
+from panellu._export import Triangles
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -110,6 +113,48 @@ def test_triangles_and_permutations(make, dtype):
     assert sp.triu(lu.L, 1).nnz == sp.tril(lu.U, -1).nnz == 0 and np.all(lu.L.diagonal() == 1)
     assert (lu.L.format, lu.U.format, lu.L.dtype, lu.U.dtype, lu.shape) == ("csc", "csc", dtype, dtype, (n, n))
     assert lu.L.nnz + lu.U.nnz <= lu.nnz <= 2 * n * n
+
+
+def miss(a, lu):
+    """Of L U from A, in units of A's rounding."""
+    permuted = sp.csr_array(a)[np.argsort(lu.perm_r)][:, np.argsort(lu.perm_c)]
+    return abs(permuted - lu.L @ lu.U).max() / abs(a).max() / np.finfo(a.dtype).eps
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_triangles_are_as_good_as_partial_pivotings(dtype):
+    """The diagonal is weak, but passes the library's threshold."""
+    a = sp.csc_array(sp.diags([1, 0.003, -1.3, 0.7], [-1, 0, 1, 4], (60, 60)).astype(dtype))
+    lu, b = panellu.splu(a), dense((60,), dtype)
+    assert miss(a, lu) <= 4
+    assert lu.L.nnz + lu.U.nnz <= lu.nnz
+    assert_solves(a, lu.solve(b), b)
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_triangles_under_wild_entries(symmetric):
+    """Scales can hide growth from the library. A matrix that has changed since is never the one that is factored."""
+    rng, n = np.random.default_rng(0), 40
+    for _ in range(30):
+        a = sp.csc_array(sp.random(n, n, 0.1, random_state=rng) + sp.eye(n, format="csr")[rng.permutation(n)])
+        a.data = rng.standard_normal(a.nnz) * 10 ** rng.uniform(-7, 0, a.nnz)
+        a = sp.csc_array(a + a.T) if symmetric else a
+        assert miss(a, panellu.splu(a)) <= 32
+        changed = a.copy()
+        lu = panellu.splu(changed)
+        changed.data *= 2
+        with suppress(panellu.InaccurateError):
+            assert miss(a, lu) <= 1e6
+
+
+def test_growth_that_cannot_be_mended_is_refused(monkeypatch):
+    a = sp.csc_array([[1e-9, 1], [1, 1]])
+    grown = Triangles(sp.csc_array([[1, 0], [1e9, 1]]), sp.csc_array([[1e-9, 1], [0, 1 - 1e9]]), [0, 1], [0, 1])
+    monkeypatch.setattr(panellu._factors, "export", lambda solver, dtype: grown)
+    lu = panellu.splu(a)
+    a.data *= 2
+    with pytest.raises(panellu.InaccurateError, match="has changed"):
+        miss(a, lu)
 
 
 def test_superlus_arguments():
