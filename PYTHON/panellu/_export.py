@@ -5,11 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array, tril, triu
+from scipy.sparse.linalg import splu
 
 from ._errors import InaccurateError
 from ._handle import Solver
 from ._library import CSC, Export, Sparse, lib
 from ._places import NUMPY, Array, DType, borrowed
+
+# Older versions of SciPy give a csc_matrix, whose * is another product than a csc_array's.
+_TRIANGLE = type(splu(csc_array([[1.0]])).L)
 
 
 class Triangles(NamedTuple):
@@ -43,7 +47,7 @@ def _rescaled(view: Sparse, dtype: DType, major: Array, minor: Array) -> Any:
     indices = borrowed(view.row if by_columns else view.col, view.nnz, np.int64).astype(index_type)
     values = borrowed(view.values, view.nnz, dtype) * (np.repeat(major, np.diff(starts)) / minor[indices])
     arrays = values.astype(dtype, copy=False), indices, starts
-    return (csc_array if by_columns else csr_array)(arrays, shape=(view.rows, view.cols)).tocsc()
+    return _TRIANGLE((csc_array if by_columns else csr_array)(arrays, shape=(view.rows, view.cols)))
 
 
 def _in_natural_order(t: Triangles, col_order: Array) -> Triangles:

@@ -70,8 +70,11 @@ class Factors(System):
 
         It is an array like `rhs`, on the same device. SciPy's sparse matrices give a sparse one.
         """
-        if type(rhs) is not np.ndarray and scipy.sparse.issparse(rhs):
-            return self._solve_sparse(rhs, trans)
+        if type(rhs) is not np.ndarray:
+            if scipy.sparse.issparse(rhs):
+                return self._solve_sparse(rhs, trans)
+            if isinstance(rhs, np.matrix):
+                return self.solve(np.asarray(rhs), trans).view(np.matrix)
         n = self.shape[0]
         place, b = self._operand("b", rhs, n)
         return self._apply(lib.plu_solve, transpose_code(trans), place, [b], n)
@@ -87,13 +90,12 @@ class Factors(System):
     def inverse(self) -> LinearOperator:
         """A^-1, as a preconditioner or as the `OPinv` of `eigsh`. It follows `refactor`, and rounds its input to the
         precision of the factors."""
-
-        def apply(x: Array, trans: str) -> Array:
-            dtype = np.promote_types(self.dtype, np.complex64) if np.iscomplexobj(x) else self.dtype
-            return self.solve(x.astype(dtype, copy=False), trans)
-
-        plain, adjoint = partial(apply, trans="N"), partial(apply, trans="H")
+        plain, adjoint = partial(self._solve_rounded, trans="N"), partial(self._solve_rounded, trans="H")
         return LinearOperator(self.shape, plain, adjoint, matmat=plain, rmatmat=adjoint, dtype=self.dtype)
+
+    def _solve_rounded(self, x: Array, trans: str) -> Array:
+        dtype = np.promote_types(self.dtype, np.complex64) if np.iscomplexobj(x) else self.dtype
+        return self.solve(x.astype(dtype, copy=False), trans)
 
     def slogdet(self) -> tuple[complex, float]:
         """The sign of the determinant and the natural logarithm of its modulus, as `numpy.linalg.slogdet` has them."""

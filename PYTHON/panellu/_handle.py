@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping
 from ctypes import c_char_p, c_double, c_int, c_void_p
 from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
 
 from . import _native
 from ._errors import report
@@ -16,7 +18,7 @@ _CHECK_SIGNALS = _native.callback()
 
 
 def _spelled(value: Option) -> bytes | None:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return b"on" if value else b"off"
     return None if value is None else str(value).encode()
 
@@ -42,6 +44,9 @@ class Handle:
 
     def __del__(self) -> None:
         self._destroy(getattr(self, "pointer", None))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("of PanelLU's objects only Factors and Map can be pickled: send the arguments instead")
 
     def report(self, status: int) -> None:
         report(status, self._message(self.pointer).decode(errors="replace"))

@@ -13,15 +13,16 @@ from ._handle import Option
 from ._matrix import matrix_of
 from ._places import Array, place_of, scalar_type
 
-_ORDERINGS = {"NATURAL": "natural", "COLAMD": "auto", "MMD_ATA": "auto", "MMD_AT_PLUS_A": "auto"}
+_ORDERINGS = ["NATURAL", "MMD_ATA", "MMD_AT_PLUS_A", "COLAMD"]  # which SuperLU also takes by number
 
 
-def _translated(permc_spec: str | None, diag_pivot_thresh: float | None) -> dict[str, Option]:
+def _translated(permc_spec: str | int | None, diag_pivot_thresh: float | None) -> dict[str, Option]:
     options: dict[str, Option] = {}
     if permc_spec is not None:
-        if permc_spec.upper() not in _ORDERINGS:
+        name = permc_spec.upper() if isinstance(permc_spec, str) else dict(enumerate(_ORDERINGS)).get(permc_spec)
+        if name not in _ORDERINGS:
             raise ValueError(f"permc_spec must be one of {', '.join(_ORDERINGS)}, not {permc_spec!r}")
-        options["ordering"] = _ORDERINGS[permc_spec.upper()]
+        options["ordering"] = "natural" if name == "NATURAL" else "auto"
     if diag_pivot_thresh is not None:
         options["pivot_threshold"] = diag_pivot_thresh
     return options

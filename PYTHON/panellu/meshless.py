@@ -5,6 +5,7 @@ Points have a row each, and 1 to 8 columns. Options are the library's, such as `
 
 from collections.abc import Mapping, Sequence
 from ctypes import c_int, pointer
+from functools import partial
 from threading import Lock
 from typing import Any, TypeAlias
 
@@ -172,9 +173,15 @@ class Map:
     def __init__(self, sources: ArrayLike, targets: ArrayLike, **options: Option) -> None:
         given, wanted = _Points(sources), _Points(targets)
         self.shape = wanted.count, given.count
+        self._points = given.array.copy(), wanted.array.copy()
+        self._options: dict[str, Any] = options
         self._handle, self._lock = _Map(), Lock()
         self._handle.set(options)
         self._handle.call(lib.plu_map_factor, given.view, wanted.view)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the points, and loading it factors again."""
+        return partial(type(self), **self._options), self._points
 
     def __call__(self, field: ArrayLike) -> Reals:
         """The values at the targets, for one or more columns of values at the sources."""

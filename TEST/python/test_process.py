@@ -116,6 +116,16 @@ def test_a_pickle_never_holds_another_matrix(format):
         pickle.dumps(lu)
 
 
+def test_what_else_pickles():
+    a, b, points = unsymmetric(), dense((40,)), np.linspace(0, 1, 40)
+    assert_solves(a, pickle.loads(pickle.dumps(panellu.splu(a).inverse())) @ b, b)
+    mapping = panellu.meshless.Map(points, points[1:] - 0.01, bounded=True)
+    points[:] = 0
+    assert_array_equal(pickle.loads(pickle.dumps(mapping))(b), mapping(b))
+    with pytest.raises(TypeError, match="can be pickled"):
+        pickle.dumps(panellu.Schur(a + 20 * sp.eye(40), [1]))
+
+
 class MallocFigures(ctypes.Structure):
     _fields_ = [("figures", ctypes.c_size_t * 10)]
 

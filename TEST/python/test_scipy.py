@@ -157,11 +157,24 @@ def test_growth_that_cannot_be_mended_is_refused(monkeypatch):
         miss(a, lu)
 
 
+def test_results_multiply_as_scipys_do():
+    a, b = unsymmetric().tocsc(), dense((40, 2)).view(np.matrix)
+    ours, theirs = panellu.splu(a, check=np.True_), sla.splu(a)
+    assert (type(ours.L), type(ours.U), type(ours.solve(b))) == (type(theirs.L), type(theirs.U), type(theirs.solve(b)))
+    assert_allclose(ours.solve(b), theirs.solve(b), atol=1e-10)
+
+
 def test_superlus_arguments():
     shuffle = np.random.default_rng(0).permutation(64)
     a = laplacian(8)[shuffle][:, shuffle]
     assert np.any(panellu.splu(a, "COLAMD", 0.5, 1, 1).perm_c != np.arange(64))
-    for lu in panellu.splu(a, "NATURAL"), panellu.splu(a, options={"ColPerm": "NATURAL", "SymmetricMode": True}):
+    natural = (
+        {"permc_spec": "NATURAL"},
+        {"options": {"ColPerm": "NATURAL", "SymmetricMode": True}},
+        {"options": {"ColPerm": 0}},
+    )
+    for arguments in natural:
+        lu = panellu.splu(a, **arguments)
         assert_array_equal(lu.perm_c, np.arange(64))
         assert_allclose(lu.L.toarray() * np.sqrt(lu.U.diagonal()), np.linalg.cholesky(a.toarray()), atol=1e-14)
     pivoted = panellu.splu(saddle(np.float64), "NATURAL")
