@@ -91,7 +91,8 @@ static plu_status reconsider(plu_operator *op, plu_solver *solver, const plu_den
     plu_fgmres_outcome outcome;
     uint64_t *found = NULL, words[PLU_TALLY_WORDS];
     PLU_CHECK(plu_borrow(exec, PLU_DEVICE, &e.values, n, plu_type_size(first->type)));
-    plu_status status = plu_fgmres(&map, &(plu_fgmres_goal){1e-3, STEPS, STEPS, false}, &workspace, &b, &e, &outcome);
+    plu_status status =
+        plu_fgmres(&map, &(plu_fgmres_goal){1e-3, STEPS, STEPS, .has_guess = false}, &workspace, &b, &e, &outcome);
     plu_fgmres_workspace_free(&exec->handle.context, &workspace);
     PLU_CHECK(status);
     const plu_dense error = plu_view_of(&c.vectors, &e);

@@ -4,11 +4,14 @@
 
 #include <complex.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const plu_linear_map *a;
     const plu_vectors *v;
+    const plu_fgmres_goal *goal;
     int restart;
+    double rhs_norm, gain;
     plu_block basis, directions;
     plu_number *triangle;          /* the rotated Hessenberg matrix, in columns of restart + 1 */
     plu_number *sine, *cosine;     /* the rotations */
@@ -81,50 +84,105 @@ static bool rotate(const cycle *c, int j, double below) {
     return true;
 }
 
-static void substitute(const cycle *c, int count) {
+/* y = R^-1 y, for the first columns of the triangle R */
+static void substitute(const cycle *c, int count, plu_number *y) {
     for (int j = count - 1; j >= 0; j--) {
         const plu_number *h = triangle_column(c, j);
-        c->rhs[j] = number(get(c->rhs[j]) / h[j].re);
-        for (int i = 0; i < j; i++) c->rhs[i] = number(get(c->rhs[i]) - get(h[i]) * get(c->rhs[j]));
+        y[j] = number(get(y[j]) / h[j].re);
+        for (int i = 0; i < j; i++) y[i] = number(get(y[i]) - get(h[i]) * get(y[j]));
     }
 }
 
-/* One cycle from the residual that `start` left. Writes the new iterate to `trial`. */
-static plu_status run_cycle(const cycle *c, double norm, double target, int max_steps, const plu_block *x,
-                            const plu_block *trial, int *steps) {
-    int count = 0;
-    c->rhs[0] = number(norm);
-    while (count < c->restart && *steps < max_steps && norm > 0 && cabs(get(c->rhs[count])) > target) {
-        PLU_CHECK(extend(c, count, &norm));
-        ++*steps;
-        if (!rotate(c, count, norm)) break;
-        count++;
+/* y = R^-H y. Returns its norm. */
+static double substitute_adjoint(const cycle *c, int count, plu_number *y) {
+    double norm = 0;
+    for (int j = 0; j < count; j++) {
+        const plu_number *h = triangle_column(c, j);
+        double complex sum = get(y[j]);
+        for (int i = 0; i < j; i++) sum -= conj(get(h[i])) * get(y[i]);
+        y[j] = number(sum / h[j].re);
+        norm = hypot(norm, cabs(get(y[j])));
     }
-    substitute(c, count);
+    return norm;
+}
+
+/* x = x + Z R^-1 coefficient, for the directions Z */
+static plu_status add_directions(const cycle *c, int count, const plu_block *x) {
     const plu_block directions = plu_columns(c->v, &c->directions, 0, count);
-    PLU_CHECK(plu_vectors_copy(c->v, x, trial));
-    return count ? plu_vectors_combine(c->v, &directions, c->rhs, trial) : PLU_OK;
+    substitute(c, count, c->coefficient);
+    return count ? plu_vectors_combine(c->v, &directions, c->coefficient, x) : PLU_OK;
+}
+
+/* The weighted A takes the columns of Z R^-1 to orthonormal ones, so the norm of its inverse is at least theirs. That
+ * is found by one step of the power method. */
+static plu_status measure_gain(cycle *c, int count, const plu_block *work) {
+    const plu_block directions = plu_columns(c->v, &c->directions, 0, count);
+    double norm = 0;
+    for (int j = 0; j < count; j++) c->coefficient[j] = number(cos((double)j * j));
+    PLU_CHECK(plu_vectors_zero(c->v, work));
+    PLU_CHECK(add_directions(c, count, work));
+    PLU_CHECK(plu_vectors_norm(c->v, work, &norm));
+    if (!isnormal(norm)) return PLU_OK;
+    PLU_CHECK(plu_vectors_add(c->v, 1 / norm, work, 0, work));
+    PLU_CHECK(plu_vectors_dots(c->v, &directions, work, c->coefficient));
+    c->gain = fmax(c->gain, substitute_adjoint(c, count, c->coefficient));
+    return PLU_OK;
+}
+
+/* The norm of a residual that meets the goal for this x. */
+static plu_status find_target(const cycle *c, const plu_block *x, double *target) {
+    double norm = 0;
+    if (c->gain > 0) PLU_CHECK(plu_vectors_norm(c->v, x, &norm));
+    *target = fmin(c->goal->reduction * c->rhs_norm, norm > 0 ? c->goal->error * norm / c->gain : HUGE_VAL);
+    return PLU_OK;
+}
+
+/* One cycle from the residual that `start` left. Writes the new iterate to `trial`, and its target. A cycle that finds
+ * the target lower than it was goes on, since a restart would lose the directions that showed it. */
+static plu_status run_cycle(cycle *c, double norm, const plu_block *x, const plu_block *trial, double *target,
+                            int *steps) {
+    int count = 0;
+    bool open = true;
+    c->rhs[0] = number(norm);
+    do {
+        while (open && cabs(get(c->rhs[count])) > *target) {
+            PLU_CHECK(extend(c, count, &norm));
+            ++*steps;
+            open = rotate(c, count, norm) && ++count < c->restart && *steps < c->goal->max_steps && norm > 0;
+        }
+        if (c->goal->error > 0) PLU_CHECK(measure_gain(c, count, trial));
+        memcpy(c->coefficient, c->rhs, (size_t)count * sizeof *c->rhs);
+        PLU_CHECK(plu_vectors_copy(c->v, x, trial));
+        PLU_CHECK(add_directions(c, count, trial));
+        PLU_CHECK(find_target(c, trial, target));
+    } while (open && cabs(get(c->rhs[count])) > *target);
+    return PLU_OK;
 }
 
 plu_status plu_fgmres(const plu_linear_map *a, const plu_fgmres_goal *goal, plu_fgmres_workspace *workspace,
                       const plu_block *b, const plu_block *x, plu_fgmres_outcome *outcome) {
-    cycle c = {.a = a, .v = a->vectors, .restart = PLU_MAX(1, PLU_MIN(goal->restart, goal->max_steps))};
-    double rhs_norm = 0;
-    *outcome = (plu_fgmres_outcome){0};
+    cycle c = {.a = a, .v = a->vectors, .goal = goal, .gain = goal->gain};
+    double target = 0, size = 0;
+    c.restart = PLU_MAX(1, PLU_MIN(goal->restart, goal->max_steps));
+    *outcome = (plu_fgmres_outcome){.gain = goal->gain};
     PLU_CHECK(reserve(workspace, &c));
-    PLU_CHECK(start(&c, b, NULL, &rhs_norm));
-    double norm = rhs_norm, target = goal->reduction * rhs_norm;
-    PLU_CHECK(goal->has_guess && rhs_norm != 0 ? start(&c, b, x, &norm) : plu_vectors_zero(c.v, x));
+    PLU_CHECK(start(&c, b, NULL, &c.rhs_norm));
+    double norm = c.rhs_norm;
+    PLU_CHECK(goal->has_guess && c.rhs_norm != 0 ? start(&c, b, x, &norm) : plu_vectors_zero(c.v, x));
+    PLU_CHECK(find_target(&c, x, &target));
     const plu_block trial = plu_column(c.v, &c.directions, c.restart);
     while (norm > target && outcome->steps < goal->max_steps) {
         double reached = 0;
-        PLU_CHECK(run_cycle(&c, norm, target, goal->max_steps, x, &trial, &outcome->steps));
+        PLU_CHECK(run_cycle(&c, norm, x, &trial, &target, &outcome->steps));
         PLU_CHECK(start(&c, b, &trial, &reached));
         if (!(reached < norm)) break;
         PLU_CHECK(plu_vectors_copy(c.v, &trial, x));
         norm = reached;
+        outcome->gain = c.gain;
     }
-    outcome->reduction = rhs_norm == 0 ? 0 : norm / rhs_norm;
+    outcome->reduction = c.rhs_norm == 0 ? 0 : norm / c.rhs_norm;
+    if (outcome->gain > 0) PLU_CHECK(plu_vectors_norm(c.v, x, &size));
+    outcome->error = size > 0 ? outcome->gain * norm / size : 0;
     return PLU_OK;
 }
 

@@ -13,12 +13,21 @@ typedef struct {
     double reduction; /* stop once the residual's 2-norm is at most this share of b's */
     int restart, max_steps;
     bool has_guess; /* start from x, and not from zero */
+    double error;   /* unless 0, go on until the outcome's `error` is at most this too */
+    double gain;    /* an earlier outcome's, or 0 */
 } plu_fgmres_goal;
 
 typedef struct {
     int steps;
     double reduction; /* of the true residual */
+    /* If the goal has an error: the most that A^-1 was seen to magnify a weighted residual, and the share of x's 2-norm
+     * that it would make of the last. Directions that the iteration has not met are not seen. */
+    double gain, error;
 } plu_fgmres_outcome;
+
+static inline bool plu_fgmres_meets(const plu_fgmres_goal *goal, const plu_fgmres_outcome *outcome) {
+    return outcome->reduction <= goal->reduction && !(outcome->error > goal->error);
+}
 
 /* Missing the goal is not a failure: x is then the best iterate, and the outcome says how good it is. */
 plu_status plu_fgmres(const plu_linear_map *a, const plu_fgmres_goal *goal, plu_fgmres_workspace *workspace,

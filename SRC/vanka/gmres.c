@@ -1,15 +1,15 @@
-/* gmres.c: the public handle around solver/gmres.h, which gives it an operator, a preconditioner and a space. */
-#include "solver/gmres.h"
+/* gmres.c: the public handle around converge.h, which gives it an operator, a preconditioner and a space. */
 #include "matrix/view.h"
+#include "vanka/converge.h"
 #include "vanka/vanka.h"
-#include "vanka/weights.h"
 
 #include <math.h>
 
 enum { START_ZERO, START_X };
+enum { AUTO = -1 };
 
 typedef struct {
-    double tolerance; /* negative for "auto" */
+    double tolerance, error_tolerance; /* negative for a word */
     int restart, max_iterations, start, device, scaling;
 } gmres_settings;
 
@@ -28,13 +28,14 @@ struct plu_gmres {
     plu_operand operand;
     const plu_store *a; /* during a solve: the operand's, Vanka's, or NULL for the callback */
     plu_vectors vectors;
-    plu_workspace columns; /* b, x and a spare one */
+    plu_workspace columns; /* those for weighing, then b and x */
     plu_space *callers;    /* where callbacks get their vectors: PANELLU_OPTIONS moves the work, but not them */
     void *staged[2];       /* their input and output, if that is another space */
     plu_row_weights weights;
-    plu_linear_map system;
     plu_fgmres_workspace workspace;
+    plu_iteration iteration;
     plu_fgmres_outcome worst;
+    double open_gain; /* of a solve that missed its goal, for one that goes on from its x */
 };
 
 #define FIELD(name) offsetof(gmres_settings, name)
@@ -42,6 +43,8 @@ struct plu_gmres {
 static const plu_option OPTIONS[] = {
     {"tolerance", PLU_OPTION_REAL, FIELD(tolerance), "auto", 0, 1, "auto",
      "the goal for |D (b - Ax)| / |D b| in the 2-norm; auto is 1e-8, or 1e-4 in single precision"},
+    {"error_tolerance", PLU_OPTION_REAL, FIELD(error_tolerance), "auto|off", 1e-16, 1, "auto",
+     "the goal for x's estimated relative error; auto is 1e-5, or 0.01 in single precision, and grows with tolerance"},
     {"scaling", PLU_OPTION_WORD, FIELD(scaling), "off|on", 0, 0, "on",
      "on has D divide each row by its size; off makes D the identity"},
     {"restart", PLU_OPTION_INTEGER, FIELD(restart), NULL, 1, 4096, "50",
@@ -121,6 +124,7 @@ plu_status plu_gmres_get(plu_gmres *gmres, const char *key, double *value) {
     if (!gmres) return PLU_ERR_ARG;
     const plu_figure figures[] = {{"iterations", gmres->worst.steps},
                                   {"residual", gmres->worst.reduction},
+                                  {"error_estimate", gmres->worst.error},
                                   {"device_bytes", (double)gmres->handle.gpu.bytes},
                                   {NULL, 0}};
     return plu_find_figure(&gmres->handle, figures, key, value);
@@ -161,7 +165,8 @@ static plu_status precondition_vector(void *self, const plu_block *r, const plu_
     plu_gmres *gmres = self;
     if (gmres->vanka) return from_vanka(gmres, plu_vanka_cycle(gmres->vanka, r->values, true, z->values));
     if (gmres->precondition.function) return call(gmres, "preconditioner", gmres->precondition, r, z);
-    if (gmres->system.weight) return plu_vectors_scale(&gmres->vectors, gmres->system.weight, false, r, z);
+    const double *weight = gmres->iteration.system.weight;
+    if (weight) return plu_vectors_scale(&gmres->vectors, weight, false, r, z);
     return plu_vectors_copy(&gmres->vectors, r, z);
 }
 
@@ -212,18 +217,23 @@ static plu_status open_system(plu_gmres *gmres, const plu_sparse *a, const plu_d
 }
 
 /* A Vanka handle knows the pressures, and its K has the units of an operator that it preconditions. */
-static plu_status weigh_rows(plu_gmres *gmres) {
+static plu_status open_iteration(plu_gmres *gmres, plu_block *columns) {
     const plu_vectors *v = &gmres->vectors;
     const plu_vanka *vanka = gmres->vanka;
     const plu_store *a = gmres->a || !vanka ? gmres->a : &vanka->k.store;
-    plu_block work;
-    gmres->system =
-        (plu_linear_map){.vectors = v, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector};
+    plu_iteration *it = &gmres->iteration;
+    PLU_CHECK(plu_workspace_reserve(v, &gmres->columns, PLU_WEIGHING_COLUMNS + 2, columns));
+    *it =
+        (plu_iteration){{.vectors = v, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector},
+                        a ? &a->scaled.a : NULL,
+                        &gmres->weights,
+                        &gmres->workspace,
+                        plu_columns(v, columns, 0, PLU_WEIGHING_COLUMNS)};
+    *columns = plu_columns(v, columns, PLU_WEIGHING_COLUMNS, 2);
     if (!gmres->settings.scaling || v->rows == 0) return PLU_OK;
-    PLU_CHECK(plu_workspace_reserve(v, &gmres->columns, 3, &work));
-    PLU_CHECK(a ? plu_weigh_matrix(v, &a->scaled.a, vanka ? vanka->inverses.first_pressure : INT32_MAX, &gmres->weights)
-                : plu_weigh_operator(&gmres->system, &work, &gmres->weights));
-    gmres->system.weight = gmres->weights.weight;
+    PLU_CHECK(a ? plu_weigh_matrix(v, it->a, vanka ? vanka->inverses.first_pressure : INT32_MAX, it->weights)
+                : plu_weigh_operator(&it->system, &it->work, it->weights));
+    it->system.weight = gmres->weights.weight;
     return PLU_OK;
 }
 
@@ -252,75 +262,74 @@ static plu_status check_matrix(plu_gmres *gmres) {
     return status;
 }
 
-/* On a singular system rounding can ruin the end of a cycle, which is then discarded. Shorter ones save its gain. */
-static plu_status iterate(plu_gmres *gmres, plu_fgmres_goal goal, const plu_block *b, const plu_block *x,
-                          plu_fgmres_outcome *outcome) {
-    *outcome = (plu_fgmres_outcome){0};
-    do {
-        plu_fgmres_outcome run;
-        PLU_CHECK(plu_fgmres(&gmres->system, &goal, &gmres->workspace, b, x, &run));
-        outcome->steps += run.steps;
-        outcome->reduction = run.reduction;
-        goal.max_steps -= run.steps;
-        goal.restart = PLU_MIN(goal.restart, run.steps) / 2;
-        goal.has_guess = true;
-    } while (outcome->reduction > goal.reduction && goal.max_steps > 0 && goal.restart > 0);
-    return PLU_OK;
-}
-
-/* Norms are sums of squares, so a very large or small b is solved for in other units, which is exact. */
-static plu_status iterate_in_range(plu_gmres *gmres, const plu_fgmres_goal *goal, const plu_block *b,
-                                   const plu_block *x, const plu_block *spare, plu_fgmres_outcome *outcome) {
-    const plu_vectors *v = &gmres->vectors;
-    double norm = 0;
-    if (gmres->system.weight) PLU_CHECK(plu_vectors_scale(v, gmres->system.weight, false, b, spare));
-    PLU_CHECK(plu_vectors_norm(v, gmres->system.weight ? spare : b, &norm));
-    const double unit = norm < 0x1p-300 ? 0x1p-600 : norm > 0x1p300 ? 0x1p600 : 1;
-    if (unit == 1) return iterate(gmres, *goal, b, x, outcome);
-    PLU_CHECK(plu_vectors_add(v, 1 / unit, b, 0, b));
-    if (goal->has_guess) PLU_CHECK(plu_vectors_add(v, 1 / unit, x, 0, x));
-    PLU_CHECK(iterate(gmres, *goal, b, x, outcome));
-    return plu_vectors_add(v, unit, x, 0, x);
-}
-
 /* Input that is not finite lets no step gain anything, and is looked for only then. */
 static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, const plu_dense *b, const plu_dense *x,
-                               int64_t j) {
+                               int64_t j, const plu_block *pair) {
     const plu_vectors *v = &gmres->vectors;
-    plu_block all;
+    const plu_block own_b = plu_column(v, pair, 0), own_x = plu_column(v, pair, 1);
     plu_fgmres_outcome outcome;
-    PLU_CHECK(plu_workspace_reserve(v, &gmres->columns, 3, &all));
-    const plu_block own_b = plu_column(v, &all, 0), own_x = plu_column(v, &all, 1), spare = plu_column(v, &all, 2);
     PLU_CHECK(plu_take_column(&gmres->handle, b, j, v->space->memory, own_b.values));
     if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->handle, x, j, v->space->memory, own_x.values));
-    PLU_CHECK(iterate_in_range(gmres, goal, &own_b, &own_x, &spare, &outcome));
+    PLU_CHECK(plu_converge(&gmres->iteration, goal, &own_b, &own_x, &outcome));
     if (!(outcome.reduction < 1)) {
         PLU_CHECK(check_column(gmres, "B", b, j));
         if (goal->has_guess) PLU_CHECK(check_column(gmres, "X", x, j));
         if (gmres->a) PLU_CHECK(check_matrix(gmres));
     }
     gmres->worst.steps = PLU_MAX(gmres->worst.steps, outcome.steps);
+    gmres->worst.gain = fmax(gmres->worst.gain, outcome.gain);
+    gmres->worst.error = goal->error > 0 ? fmax(gmres->worst.error, outcome.error) : (double)NAN;
     gmres->worst.reduction =
         fmax(gmres->worst.reduction, isnan(outcome.reduction) ? (double)INFINITY : outcome.reduction);
     return plu_give_column(&gmres->handle, v->space->memory, own_x.values, x, j);
 }
 
-plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x) {
-    if (!gmres) return PLU_ERR_ARG;
+/* A caller who allows a larger residual than usual allows so much more error. */
+static double allowed_error(const gmres_settings *s, bool single) {
+    const double error = s->error_tolerance != AUTO ? s->error_tolerance
+                         : single                   ? fmax(1e-2, 1e2 * s->tolerance)
+                                                    : fmax(1e-5, 1e3 * s->tolerance);
+    return error > 0 && error < 1 ? error : 0;
+}
+
+static plu_fgmres_goal goal_of(const plu_gmres *gmres) {
     const gmres_settings *s = &gmres->settings;
-    gmres->worst = (plu_fgmres_outcome){0};
-    PLU_CHECK(open_system(gmres, a, b, x));
-    PLU_CHECK(weigh_rows(gmres));
-    const plu_fgmres_goal goal = {.reduction = s->tolerance >= 0        ? s->tolerance
-                                               : plu_is_single(b->type) ? 1e-4
-                                                                        : 1e-8,
-                                  .restart = (int)PLU_MIN(s->restart, b->rows + 1),
-                                  .max_steps = s->max_iterations,
-                                  .has_guess = s->start == START_X};
-    for (int64_t j = 0; j < b->cols; j++) PLU_CHECK(solve_column(gmres, &goal, b, x, j));
-    if (gmres->worst.reduction <= goal.reduction) return PLU_OK;
+    const bool single = plu_is_single(gmres->vectors.type);
+    const double reduction = s->tolerance != AUTO ? s->tolerance
+                             : single             ? 1e-4
+                                                  : 1e-8,
+                 error = allowed_error(s, single);
+    return (plu_fgmres_goal){.reduction = reduction,
+                             .restart = (int)PLU_MIN(s->restart, gmres->vectors.rows + 1),
+                             .max_steps = s->max_iterations,
+                             .has_guess = s->start == START_X,
+                             .error = error,
+                             .gain = s->start == START_X && error > 0 ? gmres->open_gain : 0};
+}
+
+static plu_status judge(plu_gmres *gmres, const plu_fgmres_goal *goal) {
+    const plu_fgmres_outcome *worst = &gmres->worst;
+    const bool met = plu_fgmres_meets(goal, worst);
+    gmres->open_gain = met ? 0 : worst->gain;
+    if (met) return PLU_OK;
+    if (worst->reduction <= goal->reduction)
+        return plu_fail(&gmres->handle.context, PLU_INACCURATE,
+                        "A is ill conditioned: after %d iterations the relative residual is %.3g, but the error of x "
+                        "may be %.3g of it, above the error_tolerance %.3g",
+                        worst->steps, worst->reduction, worst->error, goal->error);
     return plu_fail(
         &gmres->handle.context, PLU_INACCURATE,
         "GMRES did not converge: after %d iterations the relative residual is %.3g, above the tolerance %.3g",
-        gmres->worst.steps, gmres->worst.reduction, goal.reduction);
+        worst->steps, worst->reduction, goal->reduction);
+}
+
+plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x) {
+    if (!gmres) return PLU_ERR_ARG;
+    plu_block pair;
+    gmres->worst = (plu_fgmres_outcome){0};
+    PLU_CHECK(open_system(gmres, a, b, x));
+    PLU_CHECK(open_iteration(gmres, &pair));
+    const plu_fgmres_goal goal = goal_of(gmres);
+    for (int64_t j = 0; j < b->cols; j++) PLU_CHECK(solve_column(gmres, &goal, b, x, j, &pair));
+    return judge(gmres, &goal);
 }

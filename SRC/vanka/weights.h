@@ -2,17 +2,24 @@
 #pragma once
 #include "solver/operator.h"
 
+enum { PLU_WEIGHING_COLUMNS = 3 }; /* of `work` below, which is overwritten */
+
 /* Starts zeroed, and serves one kind of vector until it is freed. */
 typedef struct {
     plu_space *space;
-    double *weight;
+    double *weight, *by_solution;
     uint8_t *kind;
 } plu_row_weights;
 
 /* From a matrix in the vectors' space, whose pressures begin there if that is known. */
 plu_status plu_weigh_matrix(const plu_vectors *v, const plu_csr *a, int32_t first_pressure, plu_row_weights *weights);
-/* From a few products with random vectors. Overwrites the two columns of `work`. */
+/* From a few products with random vectors. */
 plu_status plu_weigh_operator(const plu_linear_map *a, const plu_block *work, plu_row_weights *weights);
+/* Sets *miss to the root mean square of the componentwise backward errors of those rows that hold an unknown above
+ * sqrt(error) of the largest. If that exceeds `error`, sets by_solution, which weighs those rows by their terms and the
+ * others as before. `matrix` may be NULL. */
+plu_status plu_weigh_solution(const plu_linear_map *a, const plu_csr *matrix, const plu_block *b, const plu_block *x,
+                              double error, const plu_block *work, plu_row_weights *weights, double *miss);
 void plu_row_weights_free(plu_row_weights *weights);
 
 /* Fills a vector with numbers of size 1/2 to 1 and either sign, which depend on the seed alone. */

@@ -149,7 +149,8 @@ static void expect_estimated_iterations(const problem *s, plu_vanka *vanka, int 
     const plu_block b = {s->b.values, n, 1, n}, x = {s->x.values, n, 1, n};
     plu_fgmres_workspace room = {0};
     plu_fgmres_outcome outcome;
-    PLU_EXPECT(plu_fgmres(&a, &(plu_fgmres_goal){1e-8, 600, 600, false}, &room, &b, &x, &outcome) == PLU_INACCURATE);
+    PLU_EXPECT(plu_fgmres(&a, &(plu_fgmres_goal){1e-8, 600, 600, .has_guess = false}, &room, &b, &x, &outcome) ==
+               PLU_INACCURATE);
     PLU_EXPECT_THAT(abs(c.directions - expected) <= 2, "n = %d: %d iterations, not %d", s->n, c.directions, expected);
     plu_fgmres_workspace_free(space->context, &room);
     plu_vanka_destroy(vanka);

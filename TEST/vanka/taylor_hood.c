@@ -117,8 +117,13 @@ static plu_status smooth_by(void *vanka, const plu_dense *r, const plu_dense *z)
 
 typedef enum { BY_VANKA, BY_MATRIX_ALONE, BY_CALLBACKS, BY_OPERATOR_ALONE } manner;
 
-/* Returns the iterations. */
-static int expect_solved(recipe r, manner how, double tolerance) {
+typedef struct {
+    plu_status status;
+    int iterations;
+    double error;
+} outcome;
+
+static outcome solve(recipe r, manner how) {
     const channel c = make_channel(r);
     plu_vanka *vanka = new_vanka(NULL, NULL);
     plu_gmres *gmres = NULL;
@@ -128,12 +133,18 @@ static int expect_solved(recipe r, manner how, double tolerance) {
     if (how == BY_CALLBACKS) PLU_REQUIRE(plu_gmres_set_preconditioner(gmres, smooth_by, vanka) == PLU_OK);
     if (how >= BY_CALLBACKS) PLU_REQUIRE(plu_gmres_set_operator(gmres, multiply_by, vanka) == PLU_OK);
     plu_status status = plu_gmres_solve(gmres, how == BY_MATRIX_ALONE ? &c.k : NULL, &c.b, &c.x);
-    int iterations = (int)gmres_result(gmres, "iterations");
-    PLU_EXPECT_THAT(status == PLU_OK && error_of(&c) < tolerance, "manner %d, viscosity %g, penalty %g: %s, error %g",
-                    (int)how, r.viscosity, r.penalty, plu_status_name(status), error_of(&c));
+    const outcome o = {status, (int)gmres_result(gmres, "iterations"), error_of(&c)};
     plu_gmres_destroy(gmres), plu_vanka_destroy(vanka);
     tidy();
-    return iterations;
+    return o;
+}
+
+/* Returns the iterations. */
+static int expect_solved(recipe r, manner how, double tolerance) {
+    const outcome o = solve(r, how);
+    PLU_EXPECT_THAT(o.status == PLU_OK && o.error < tolerance, "manner %d, viscosity %g, penalty %g: %s, error %g",
+                    (int)how, r.viscosity, r.penalty, plu_status_name(o.status), o.error);
+    return o.iterations;
 }
 
 static void test_units(int32_t cells) {
@@ -143,7 +154,13 @@ static void test_units(int32_t cells) {
         if (!is_emulated()) expect_solved(hard[k], BY_MATRIX_ALONE, 1e-6);
     }
     expect_solved(hard[0], BY_CALLBACKS, 1e-6);
-    expect_solved(hard[2], BY_CALLBACKS, 1e-2); /* products do not tell which unknowns are pressures */
+    expect_solved(hard[2], BY_CALLBACKS, 1e-4); /* products do not tell which unknowns are pressures */
+    expect_solved(hard[2], BY_OPERATOR_ALONE, 1e-4);
+    /* Their weights hide these viscous terms altogether, which only x shows. */
+    for (manner how = BY_CALLBACKS; how <= BY_OPERATOR_ALONE && !is_emulated(); how++) {
+        const outcome o = solve(hard[3], how);
+        PLU_EXPECT(o.status == (o.error < 1e-4 ? PLU_OK : PLU_INACCURATE));
+    }
     for (manner how = BY_MATRIX_ALONE; how <= BY_OPERATOR_ALONE; how += 2)
         PLU_EXPECT(expect_solved((recipe){cells, 1, 0, 0}, how, 1e-6) ==
                    expect_solved((recipe){cells, 1, 0, 150}, how, 1e-6));
