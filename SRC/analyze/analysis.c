@@ -1,196 +1,13 @@
 /* analysis.c: see analysis.h. */
-#include "analyze/analysis.h"
-#include "analyze/balance.h"
-#include "analyze/blocks.h"
-#include "analyze/matching.h"
+#include "analyze/analyst.h"
 #include "analyze/ordering.h"
 #include "analyze/pairing.h"
 #include "analyze/pivot_search.h"
 #include "analyze/postpone.h"
-#include "analyze/triangular.h"
-#include "base/options.h"
-#include "base/type.h"
-#include "matrix/symmetry.h"
 
-#include <stdio.h>
 #include <string.h>
 
-/* A diagonal entry is weak below this share of its row's largest. */
-static const double WEAK = 1e-3;
-/* A saddle point's graph has at most this many times as many edges as A has entries off the diagonal. */
-static const double NEARLY_SYMMETRIC = 1.25;
-/* In halvings. More would save little time, and delay more pivots. */
-static const double PAIR_SLACK = 0.5;
-enum { LISTED = 5 }; /* rows or columns in a message */
-
-typedef struct {
-    const plu_analysis_options *options;
-    const plu_hints *hints;
-    plu_analysis_figures *figures;
-    plu_context *context;
-    const plu_scaled *a;
-    int32_t n;
-    int base;
-    plu_kept_ordering *kept;
-    bool symmetric, very_sparse, postponed;
-    double clock;
-    bool *weak, *paired;
-    bool triangular; /* in `order` */
-    int32_t *row_of_col, *order, *partner;
-    plu_graph graph; /* under row_of_col, once it is built */
-} analyst;
-
-bool plu_strategy_allowed(const plu_analysis_options *options, bool symmetric, plu_strategy strategy) {
-    if (options->factorization == PLU_FACTORIZATION_CHOLESKY) return strategy == PLU_PLAIN;
-    if (symmetric && strategy == PLU_SEARCHED) return options->pivoting != PLU_PIVOTING_STATIC;
-    if (symmetric && strategy == PLU_MATCHED && options->matching == PLU_MATCHING_OFF) return false;
-    if (symmetric) return options->pivoting != PLU_PIVOTING_SEARCH;
-    if (options->pivoting == PLU_PIVOTING_SYMMETRIC) return strategy <= PLU_POSTPONED;
-    if (strategy == PLU_SEARCHED) return options->pivoting != PLU_PIVOTING_STATIC;
-    if (options->pivoting == PLU_PIVOTING_SEARCH) return false;
-    return options->matching != (strategy == PLU_MATCHED ? PLU_MATCHING_OFF : PLU_MATCHING_ON);
-}
-
-const char *plu_strategy_name(plu_strategy strategy) {
-    static const char *const names[] = {"plain", "postponed", "matched", "searched"};
-    return names[strategy];
-}
-
-static plu_status build_graph(analyst *w) {
-    if (!w->graph.start) PLU_CHECK(plu_graph_build(w->context, &w->a->a, w->row_of_col, &w->graph));
-    plu_lap(&w->clock, &w->figures->ordering_seconds);
-    return PLU_OK;
-}
-
-/* Postponing works where the weak unknowns are the fewer, and each is coupled both ways to strong ones. */
-static plu_status is_saddle_point(analyst *w, int32_t weak, bool *saddle) {
-    *saddle = false;
-    if (weak > w->n / 2) return PLU_OK;
-    PLU_CHECK(build_graph(w));
-    *saddle = (double)w->graph.start[w->n] <= NEARLY_SYMMETRIC * (double)(w->a->a.nnz - (w->n - weak));
-    return PLU_OK;
-}
-
-static plu_status choose(analyst *w, plu_strategy least, plu_strategy *strategy) {
-    const plu_analysis_options *options = w->options;
-    *strategy = PLU_PLAIN;
-    if (!w->a->a.values) return PLU_OK;
-    if (least <= PLU_POSTPONED && plu_strategy_allowed(options, w->symmetric, PLU_PLAIN)) {
-        bool postpone = true;
-        PLU_CHECK(PLU_NEW(w->context, &w->weak, w->n));
-        int32_t weak = plu_find_weak(w->context, w->a, WEAK, w->weak);
-        plu_lap(&w->clock, &w->figures->matching_seconds);
-        if (weak == 0 && least == PLU_PLAIN) return PLU_OK;
-        if (weak > 0 && plu_strategy_allowed(options, w->symmetric, PLU_MATCHED))
-            PLU_CHECK(is_saddle_point(w, weak, &postpone));
-        if (weak > 0 && postpone) {
-            *strategy = PLU_POSTPONED;
-            return PLU_OK;
-        }
-    }
-    if (least <= PLU_MATCHED && plu_strategy_allowed(options, w->symmetric, PLU_MATCHED))
-        *strategy = PLU_MATCHED;
-    else if (plu_strategy_allowed(options, w->symmetric, PLU_SEARCHED))
-        *strategy = PLU_SEARCHED;
-    return PLU_OK;
-}
-
-static void list_numbers(const int32_t *numbers, int32_t count, int base, char list[PLU_MESSAGE_MAX]) {
-    for (int32_t k = 0; k < PLU_MIN(count, LISTED); k++) {
-        char word[16];
-        (void)snprintf(word, sizeof word, "%" PRId64, (int64_t)numbers[k] + base);
-        plu_list_append(list, word);
-    }
-    if (count > LISTED) plu_list_append(list, "...");
-}
-
-static plu_status refuse_unmatched(const analyst *w, const plu_matching *m) {
-    char rows[PLU_MESSAGE_MAX] = "", cols[PLU_MESSAGE_MAX] = "";
-    const char *plural = m->deficiency > 1 ? "s" : "";
-    list_numbers(m->unmatched_rows, m->deficiency, w->base, rows);
-    list_numbers(m->unmatched_cols, m->deficiency, w->base, cols);
-    return plu_fail(
-        w->context, PLU_SINGULAR,
-        "A is structurally singular, of rank at most %d in %d: no pivot is left for row%s %s and column%s %s",
-        w->n - m->deficiency, w->n, plural, rows, plural, cols);
-}
-
-static plu_status rescale(analyst *w, const plu_analysis *analysis) {
-    plu_value_faults faults;
-    plu_space host = plu_host_space(w->context);
-    const plu_kernels *kernels = plu_host_kernels(w->a->a.type);
-    PLU_CHECK(w->symmetric ? plu_scale_symmetrically(&host, kernels, w->a, analysis->col_start, &faults)
-                           : kernels->equilibrate(&host, w->a, analysis->col_start, true, &faults));
-    plu_lap(&w->clock, &w->figures->matching_seconds);
-    return PLU_OK;
-}
-
-static plu_status balance(analyst *w, plu_analysis *analysis) {
-    PLU_CHECK(PLU_NEW(w->context, &analysis->col_start, w->n));
-    PLU_CHECK(plu_balance(w->context, &w->a->a, analysis->col_start));
-    return rescale(w, analysis);
-}
-
-/* Leaves row_of_col, and the scales that prove it in A's row_scale and in col_start. */
-static plu_status find_matching(analyst *w, plu_analysis *analysis, plu_matching *m) {
-    m->row_scale = w->a->row_scale;
-    m->col_start = analysis->col_start;
-    m->unmatched_cols = w->order;
-    PLU_CHECK(PLU_NEW(w->context, &w->row_of_col, w->n));
-    if (!analysis->col_start) PLU_CHECK(PLU_NEW(w->context, &analysis->col_start, w->n));
-    PLU_CHECK(PLU_NEW(w->context, &m->unmatched_rows, w->n));
-    m->row_of_col = w->row_of_col;
-    m->col_scale = analysis->col_start;
-    plu_status status = plu_match(w->context, &w->a->a, m);
-    if (status == PLU_OK && m->deficiency > 0 && w->options->structural_check) status = refuse_unmatched(w, m);
-    plu_free(w->context, m->unmatched_rows);
-    return status;
-}
-
-static plu_status match_rows(analyst *w, plu_analysis *analysis) {
-    plu_matching m = {0};
-    plu_graph_free(w->context, &w->graph);
-    PLU_CHECK(find_matching(w, analysis, &m));
-    /* Without such scales a long chain's fill would overflow. An upper triangle has none, and no interchanges. */
-    if (m.out_of_range) PLU_CHECK(plu_order_triangular(w->context, &w->a->a, w->row_of_col, w->order, &w->triangular));
-    return rescale(w, analysis);
-}
-
-/* The geometric mean of a matching's scales bounds the entries of a symmetric matrix as they do. Its pairs have to be
- * known before the graph is ordered, so later matchings only give their scales. */
-static plu_status match_pairs(analyst *w, plu_analysis *analysis) {
-    plu_matching m = {.slack = PAIR_SLACK};
-    PLU_CHECK(find_matching(w, analysis, &m));
-    for (int32_t i = 0; i < w->n; i++) m.col_scale[i] = ldexp(1, (ilogb(m.row_scale[i]) + ilogb(m.col_scale[i])) / 2);
-    PLU_CHECK(rescale(w, analysis));
-    if (m.deficiency == 0 && !w->kept->order) {
-        if (!w->weak) PLU_CHECK(PLU_NEW(w->context, &w->weak, w->n));
-        PLU_CHECK(PLU_NEW(w->context, &w->partner, w->n));
-        plu_find_weak(w->context, w->a, WEAK, w->weak);
-        plu_pair_along_cycles(w->n, w->row_of_col, w->weak, w->partner);
-    }
-    plu_free(w->context, w->row_of_col);
-    w->row_of_col = NULL;
-    return PLU_OK;
-}
-
-static plu_status keep_scales(const analyst *w, plu_analysis *analysis) {
-    if (!analysis->col_start) PLU_CHECK(PLU_NEW(w->context, &analysis->col_start, w->n));
-    memcpy(analysis->col_start, w->a->col_scale, (size_t)w->n * sizeof *analysis->col_start);
-    return PLU_OK;
-}
-
-/* Chooses the strategy, and does what it needs before the ordering. */
-static plu_status preprocess(analyst *w, const plu_analysis_request *request, plu_analysis *analysis) {
-    if (request->scales != PLU_KEPT_SCALES && request->balanced) PLU_CHECK(balance(w, analysis));
-    if (request->scales == PLU_UNMATCHED_SCALES && !request->balanced) PLU_CHECK(rescale(w, analysis));
-    PLU_CHECK(choose(w, request->least, &analysis->strategy));
-    if (request->scales != PLU_ANY_SCALES) return keep_scales(w, analysis);
-    if (analysis->strategy < PLU_MATCHED || w->options->matching == PLU_MATCHING_OFF) return PLU_OK;
-    return (w->symmetric ? match_pairs : match_rows)(w, analysis);
-}
-
-static plu_status check_hints(const analyst *w) {
+static plu_status check_hints(const plu_analyst *w) {
     const plu_hints *hints = w->hints;
     if (hints->order && hints->order_length != w->n)
         return plu_fail(w->context, PLU_ERR_ARG, "the ordering has %" PRId64 " unknowns, but A has %d",
@@ -201,7 +18,7 @@ static plu_status check_hints(const analyst *w) {
     return PLU_OK;
 }
 
-static plu_status order_graph(const analyst *w, const plu_graph *graph, const char **method) {
+static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, const char **method) {
     const plu_hints *hints = w->hints;
     const plu_coordinates given = {hints->dimensions, hints->coordinates}, *coordinates = given.x ? &given : NULL;
     if (w->triangular) {
@@ -224,18 +41,16 @@ static plu_status order_graph(const analyst *w, const plu_graph *graph, const ch
         return PLU_OK;
     default: break;
     }
-    if (w->very_sparse) {
-        plu_cost cost;
-        *method = "min_degree";
-        PLU_CHECK(plu_order_min_degree(w->context, graph, w->order));
-        PLU_CHECK(plu_order_cost(w->context, graph, w->order, &cost));
-        if (plu_order_will_do(graph->n, graph->start[graph->n] + graph->n, cost.flops)) return PLU_OK;
-    }
-    return plu_order_auto(w->context, graph, coordinates, w->order, method);
+    if (!w->very_sparse) return plu_order_auto(w->context, graph, coordinates, w->order, method);
+    plu_cost cost = w->cost;
+    *method = "min_degree";
+    if (!w->ordered) PLU_CHECK(plu_order_min_degree(w->context, graph, w->order, &cost));
+    if (plu_order_will_do(graph->n, graph->start[graph->n], cost.flops)) return PLU_OK;
+    return plu_improve_order(w->context, graph, w->order, method);
 }
 
 /* The caller's hints are about single unknowns, so with those the pairs are only joined afterwards. */
-static plu_status order_pairs(const analyst *w) {
+static plu_status order_pairs(const plu_analyst *w) {
     plu_status status = PLU_OK;
     plu_graph contracted = {0};
     if (!w->partner || w->hints->order || w->hints->coordinates)
@@ -248,7 +63,7 @@ done:
     return status;
 }
 
-static plu_status find_order(const analyst *w) {
+static plu_status find_order(const plu_analyst *w) {
     plu_kept_ordering *kept = w->row_of_col ? NULL : w->kept;
     size_t bytes = (size_t)w->n * sizeof *w->order;
     if (kept && kept->order) {
@@ -258,21 +73,17 @@ static plu_status find_order(const analyst *w) {
     }
     w->figures->orderings++;
     PLU_CHECK(order_pairs(w));
-    if (!kept) return PLU_OK;
-    PLU_CHECK(PLU_NEW(w->context, &kept->order, w->n));
-    kept->method = w->figures->ordering;
-    memcpy(kept->order, w->order, bytes);
-    return PLU_OK;
+    return kept ? plu_keep_order(w, w->figures->ordering) : PLU_OK;
 }
 
-static void move_to_end(const analyst *w, int32_t unknown) {
+static void move_to_end(const plu_analyst *w, int32_t unknown) {
     int32_t k = 0;
     while (w->order[k] != unknown) k++;
     memmove(w->order + k, w->order + k + 1, (size_t)(w->n - 1 - k) * sizeof *w->order);
     w->order[w->n - 1] = unknown;
 }
 
-static plu_status adjust_order(analyst *w, const plu_analysis_request *request, plu_strategy strategy) {
+static plu_status adjust_order(plu_analyst *w, const plu_analysis_request *request, plu_strategy strategy) {
     w->postponed = strategy == PLU_POSTPONED;
     if (w->postponed) PLU_CHECK(plu_postpone(w->context, w->a, w->weak, w->order));
     for (int k = 0; k < request->last_count; k++) move_to_end(w, request->last[k]);
@@ -285,12 +96,12 @@ static plu_status adjust_order(analyst *w, const plu_analysis_request *request, 
 }
 
 /* Narrow fronts leave few rows to interchange. Postponed unknowns need those, and a small matrix has little to save. */
-static bool is_lean(const analyst *w) {
+static bool is_lean(const plu_analyst *w) {
     return !w->postponed && w->n > PLU_SAMPLE && strcmp(w->figures->ordering, "min_degree") == 0;
 }
 
-static plu_status make_plan(analyst *w, plu_plan *plan) {
-    PLU_CHECK(build_graph(w));
+static plu_status make_plan(plu_analyst *w, plu_plan *plan) {
+    PLU_CHECK(plu_build_graph(w));
     const plu_elimination pivots = {
         w->order, w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired, w->partner != NULL, is_lean(w)};
     PLU_CHECK(plu_plan_build(w->context, &w->a->a, &w->graph, &pivots, plan));
@@ -299,7 +110,7 @@ static plu_status make_plan(analyst *w, plu_plan *plan) {
 }
 
 /* Replaces the plan by one for the pivots that a search along it finds. */
-static plu_status search(analyst *w, const plu_analysis_request *request, plu_plan *plan) {
+static plu_status search(plu_analyst *w, const plu_analysis_request *request, plu_plan *plan) {
     if (!w->symmetric) plu_graph_free(w->context, &w->graph);
     if (w->symmetric && !w->paired) PLU_CHECK(PLU_NEW(w->context, &w->paired, w->n));
     if (!w->row_of_col) PLU_CHECK(PLU_NEW(w->context, &w->row_of_col, w->n));
@@ -314,26 +125,41 @@ static plu_status search(analyst *w, const plu_analysis_request *request, plu_pl
     return make_plan(w, plan);
 }
 
+static bool may_choose_order(const plu_analyst *w) {
+    return w->options->ordering == PLU_ORDERING_AUTO && !w->hints->order && !w->hints->coordinates && w->n > 0;
+}
+
+static plu_status plan_fronts(plu_analyst *w, const plu_analysis_request *request, plu_analysis *analysis) {
+    PLU_CHECK(plu_report(w->context, "analyze", 0.1));
+    PLU_CHECK(find_order(w));
+    PLU_CHECK(plu_report(w->context, "analyze", 0.8));
+    plu_lap(&w->clock, &w->figures->ordering_seconds);
+    PLU_CHECK(adjust_order(w, request, analysis->strategy));
+    PLU_CHECK(make_plan(w, &analysis->plan));
+    return analysis->strategy == PLU_SEARCHED ? search(w, request, &analysis->plan) : PLU_OK;
+}
+
 plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const plu_analysis_request *request,
                              plu_analysis *analysis) {
     plu_status status = PLU_OK;
-    analyst w = {request->options, request->hints, &analysis->figures, context, a, a->a.rows, .base = request->base};
+    plu_analyst w = {request->options, request->hints,       &analysis->figures, context, a,
+                     a->a.rows,        .base = request->base};
     *analysis = (plu_analysis){0};
     w.kept = request->kept;
-    w.very_sparse = request->very_sparse;
     w.symmetric = request->symmetry != PLU_GENERAL;
     w.clock = plu_seconds();
+    const bool simplicial = request->simplicial && may_choose_order(&w);
     PLU_TRY(check_hints(&w));
     PLU_TRY(PLU_NEW(w.context, &w.order, w.n));
-    PLU_TRY(preprocess(&w, request, analysis));
-    PLU_TRY(build_graph(&w));
-    PLU_TRY(plu_report(w.context, "analyze", 0.1));
-    PLU_TRY(find_order(&w));
-    PLU_TRY(plu_report(w.context, "analyze", 0.8));
+    if (request->for_host && may_choose_order(&w))
+        PLU_TRY(plu_is_very_sparse(context, &a->a, w.symmetric, &w.very_sparse));
     plu_lap(&w.clock, &w.figures->ordering_seconds);
-    PLU_TRY(adjust_order(&w, request, analysis->strategy));
-    PLU_TRY(make_plan(&w, &analysis->plan));
-    if (analysis->strategy == PLU_SEARCHED) PLU_TRY(search(&w, request, &analysis->plan));
+    if (simplicial && w.very_sparse) PLU_TRY(plu_try_very_sparse(&w, analysis));
+    if (analysis->blocks.count > 0) goto done;
+    PLU_TRY(plu_preprocess(&w, request, analysis));
+    PLU_TRY(plu_build_graph(&w));
+    if (simplicial && !w.very_sparse) PLU_TRY(plu_try_reducible(&w, analysis));
+    if (analysis->blocks.count == 0) PLU_TRY(plan_fronts(&w, request, analysis));
 done:
     plu_free(w.context, w.weak);
     plu_free(w.context, w.paired);
@@ -347,14 +173,7 @@ done:
 
 void plu_analysis_free(plu_context *context, plu_analysis *analysis) {
     plu_plan_free(context, &analysis->plan);
+    plu_blocks_free(context, &analysis->blocks);
     plu_free(context, analysis->col_start);
     analysis->col_start = NULL;
-}
-
-plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong) {
-    bool *weak = NULL;
-    PLU_CHECK(PLU_NEW(context, &weak, a->a.rows));
-    *strong = plu_find_weak(context, a, WEAK, weak) == 0;
-    plu_free(context, weak);
-    return PLU_OK;
 }

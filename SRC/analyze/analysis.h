@@ -1,5 +1,6 @@
 /* analysis.h: the analysis of a whole matrix on the host: scale, choose where pivots come from, order, and plan. */
 #pragma once
+#include "analyze/blocks.h"
 #include "analyze/plan.h"
 
 enum { PLU_ORDERING_AUTO, PLU_ORDERING_METIS, PLU_ORDERING_DISSECTION, PLU_ORDERING_NATURAL };
@@ -52,8 +53,8 @@ typedef struct {
     double null_pivot;   /* the size up to which a search takes a scaled entry for zero */
     const int32_t *last; /* unknowns to be eliminated last */
     int last_count;
-    bool simplicial;  /* the engine may do without fronts, if it can and that pays */
-    bool very_sparse; /* and bound for the CPU, which does not mind the deep trees of minimum degree */
+    bool simplicial; /* the engine can do without fronts */
+    bool for_host;   /* it means to factor on one CPU, which does not mind the deep trees of minimum degree */
 } plu_analysis_request;
 
 /* What an analysis says of itself; each becomes the result of its name. */
@@ -64,6 +65,7 @@ typedef struct {
 
 typedef struct {
     plu_plan plan;
+    plu_blocks blocks; /* if there are any, a simplicial LU of them takes the place of the plan and of col_start */
     plu_strategy strategy;
     double *col_start; /* for the equilibration of every later A; NULL without a balance or a matching */
     plu_analysis_figures figures;

@@ -4,18 +4,27 @@
 
 typedef struct {
     int32_t count;
-    int32_t *start; /* the blocks' first positions, and n */
-    int32_t *order; /* the column at each position */
-    int64_t below;  /* entries of A outside the blocks */
-    plu_cost cost;  /* of factoring the blocks on the pattern of B + B^T, with those entries */
+    int32_t *block_of;   /* each column */
+    int32_t *start;      /* the blocks' first positions, and n */
+    int32_t *order;      /* the column at each position */
+    int32_t *row_of_col; /* the rows on the diagonal, or NULL for A's own */
+    int64_t below;       /* entries of A outside the blocks */
+    plu_cost cost;       /* of factoring the blocks on the pattern of B + B^T, with those entries */
+    double one_way;      /* the share of that pattern's edges that stand for one entry and not two */
+    double most_flops;   /* beyond which fronts would have been the better choice */
 } plu_blocks;
 
-/* For the host's square A with the rows `row_of_col` on its diagonal, or its own if that is NULL. Frees what it made on
- * failure. */
-plu_status plu_find_blocks(plu_context *context, const plu_csr *a, const int32_t *row_of_col, plu_blocks *blocks);
+/* For the host's square A. The blocks start zeroed but for row_of_col; free them on failure too. */
+plu_status plu_find_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
+/* Sets order, cost and one_way. */
+plu_status plu_order_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
+/* Sets the order from a sequence of all n columns, which each block keeps. */
+plu_status plu_sort_into_blocks(plu_context *context, int32_t n, const int32_t *sequence, plu_blocks *blocks);
+/* For an A with a full diagonal, and its graph. */
+double plu_one_way_share(const plu_csr *a, const plu_graph *graph);
 void plu_blocks_free(plu_context *context, plu_blocks *blocks); /* accepts zeroed ones, and leaves them */
 
 enum { PLU_SAMPLE = 1200 }; /* unknowns */
 /* Whether a sample of A's pattern factors with hardly any fill, as a network's does and a mesh's does not. A
- * matrix no larger than the sample passes untried. */
+ * matrix of at most twice the sample passes untried. */
 plu_status plu_is_very_sparse(plu_context *context, const plu_csr *a, bool symmetric, bool *very_sparse);

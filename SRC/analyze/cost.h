@@ -7,6 +7,12 @@ typedef struct {
     double flops;    /* of one factorization in a real type */
 } plu_cost;
 
+/* Adds a pivot that has so many entries below it, and as many beside it. */
+static inline void plu_add_pivot_cost(int64_t below, plu_cost *cost) {
+    cost->entries += 2 * below + 1;
+    cost->flops += (double)(below * (2 * below + 1));
+}
+
 plu_status plu_order_cost(plu_context *context, const plu_graph *graph, const int32_t *order, plu_cost *cost);
-/* The same, and puts each subtree's unknowns together, which costs no fill and keeps their rows in the cache. */
-plu_status plu_postorder(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost);
+/* Puts each subtree's unknowns together, which costs no fill and keeps their rows in the cache. */
+plu_status plu_postorder(plu_context *context, const plu_graph *graph, int32_t *order);

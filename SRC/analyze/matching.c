@@ -4,19 +4,25 @@
 #include "analyze/assignment.h"
 #include "analyze/balance.h"
 #include "analyze/magnitude.h"
+#include "base/exponent.h"
 
 enum { COST_OF_HALVING = 1 << 16 };
 
 static int32_t start_dual(const plu_matching *matching, int32_t j) {
-    return matching->col_start ? ilogb(matching->col_start[j]) * COST_OF_HALVING : 0;
+    return matching->col_start ? plu_exponent_of(matching->col_start[j]) * COST_OF_HALVING : 0;
+}
+
+/* The offset makes the conversion round to the nearest. */
+static int32_t cost_of(double size) {
+    enum { OFFSET = 2048 * COST_OF_HALVING };
+    return (int32_t)(OFFSET + 0.5 - log2(size) * COST_OF_HALVING) - OFFSET;
 }
 
 static void set_costs(const plu_context *context, const plu_csr *a, const plu_matching *matching, int32_t *cost) {
 #pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->nnz))
     for (int64_t p = 0; p < a->nnz; p++) {
         double size = plu_magnitude(a, p);
-        cost[p] =
-            size > 0 ? (int32_t)lrint(-log2(size) * COST_OF_HALVING) - start_dual(matching, a->col[p]) : PLU_NO_EDGE;
+        cost[p] = size > 0 ? cost_of(size) - start_dual(matching, a->col[p]) : PLU_NO_EDGE;
     }
 }
 
@@ -51,8 +57,10 @@ static int64_t center_duals(const plu_assignment *problem, const plu_matching *m
     return high - middle;
 }
 
+/* The nearest power of two. */
 static double scale_of(int64_t dual, int limit) {
-    return ldexp(1, (int)fmax(-limit, fmin(limit, floor((double)dual / COST_OF_HALVING + 0.5))));
+    const int64_t shifted = dual + COST_OF_HALVING / 2;
+    return plu_power_of_two(shifted / COST_OF_HALVING - (shifted % COST_OF_HALVING < 0), limit);
 }
 
 /* Duals add up along chains of entries, and may leave the range in which vectors can be scaled. */

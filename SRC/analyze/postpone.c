@@ -5,24 +5,28 @@
  * member. A coupling within one group may cancel, as the divergence does over a closed region, and releases nothing. */
 #include "analyze/postpone.h"
 #include "analyze/magnitude.h"
-#include "analyze/sorted.h"
+#include "matrix/symmetry.h"
 
 /* Scaled entries below this share of the weak unknown's row are too small to make its pivot from. */
 static const double LEAST_COUPLING = 1e-4;
 
 /* Of entry (i, j), without the row's scale; 0 if it is absent. */
-static double entry_size(const plu_scaled *a, int32_t i, int32_t j) {
-    int64_t p = a->a.start[i], end = a->a.start[i + 1];
-    p += plu_count_below(a->a.col + p, (int32_t)(end - p), j);
-    return p < end && a->a.col[p] == j ? plu_magnitude(&a->a, p) * a->col_scale[j] : 0;
+static inline double entry_size(const plu_scaled *a, int32_t i, int32_t j) {
+    const int64_t p = plu_find_entry(&a->a, i, j);
+    return p >= 0 ? plu_magnitude(&a->a, p) * a->col_scale[j] : 0;
 }
 
-static double row_size(const plu_scaled *a, int32_t i) {
+/* The same of the row's largest entry, and of its diagonal one. */
+static inline double row_size(const plu_scaled *a, int32_t i, double *diagonal) {
+    const plu_csr rows = a->a;
     double largest = 0;
-    for (int64_t p = a->a.start[i]; p < a->a.start[i + 1]; p++) {
-        double size = plu_magnitude(&a->a, p) * a->col_scale[a->a.col[p]];
-        largest = PLU_MAX(largest, size);
+    int64_t own = -1;
+    for (int64_t p = rows.start[i], end = rows.start[i + 1]; p < end; p++) {
+        const double size = rows.type == PLU_DOUBLE ? fabs(((const double *)rows.values)[p]) : plu_magnitude(&rows, p);
+        largest = PLU_MAX(largest, size * a->col_scale[rows.col[p]]);
+        own = rows.col[p] == i ? p : own;
     }
+    *diagonal = own >= 0 ? plu_magnitude(&rows, own) * a->col_scale[i] : 0;
     return largest;
 }
 
@@ -30,9 +34,12 @@ int32_t plu_find_weak(const plu_context *context, const plu_scaled *a, double th
     int32_t count = 0;
 #pragma omp parallel for schedule(static) reduction(+ : count) num_threads(plu_threads_for(context, a->a.nnz))
     for (int32_t i = 0; i < a->a.rows; i++) {
-        double diagonal = entry_size(a, i, i);
-        weak[i] = diagonal == 0 || diagonal < threshold * row_size(a, i);
-        count += weak[i];
+        if (!weak && count > 0) continue;
+        double diagonal = 0;
+        const double largest = row_size(a, i, &diagonal);
+        const bool is_weak = diagonal == 0 || diagonal < threshold * largest;
+        if (weak) weak[i] = is_weak;
+        count += is_weak;
     }
     return count;
 }
@@ -69,7 +76,7 @@ static plu_status find_couplings(plu_context *context, const plu_scaled *a, cons
         int32_t i = order[k];
         step[i] = k;
         w->start[k + 1] = 1;
-        if (weak[i]) least[i] = LEAST_COUPLING * row_size(a, i);
+        if (weak[i]) least[i] = LEAST_COUPLING * row_size(a, i, &(double){0});
         for (int64_t p = a->a.start[i]; p < a->a.start[i + 1] && !weak[i]; p++) w->start[k + 1] += weak[a->a.col[p]];
     }
     w->start[0] = 0;

@@ -11,6 +11,7 @@ enum {
 };
 /* Flops for each entry of the sample's factors. A five-point grid, the sparsest of meshes, takes 10. */
 static const double MOST_WORK = 7.5;
+static const double FEWER_THAN_A_MESH = 4.5; /* entries a row */
 
 typedef struct {
     const plu_csr *a;
@@ -67,7 +68,7 @@ plu_status plu_is_very_sparse(plu_context *context, const plu_csr *a, bool symme
     plu_csr part = {.rows = PLU_SAMPLE, .cols = PLU_SAMPLE};
     plu_blocks blocks = {0};
     *very_sparse = a->nnz <= (int64_t)a->rows * LONGEST_ROW;
-    if (a->rows <= PLU_SAMPLE || !*very_sparse) return PLU_OK;
+    if (a->rows <= 2 * PLU_SAMPLE || !*very_sparse || (double)a->nnz <= FEWER_THAN_A_MESH * a->rows) return PLU_OK;
     PLU_TRY(PLU_NEW_ZERO(context, &s, 1));
     PLU_TRY(PLU_NEW(context, &part.col, (int64_t)PLU_SAMPLE * (LONGEST_ROW + 1)));
     s->a = a;
@@ -78,7 +79,8 @@ plu_status plu_is_very_sparse(plu_context *context, const plu_csr *a, bool symme
         *very_sparse = a->nnz <= (int64_t)a->rows * SHORT_ROW;
         goto done;
     }
-    PLU_TRY(plu_find_blocks(context, &part, NULL, &blocks));
+    PLU_TRY(plu_find_blocks(context, &part, &blocks));
+    PLU_TRY(plu_order_blocks(context, &part, &blocks));
     *very_sparse = blocks.cost.flops <= MOST_WORK * (double)blocks.cost.entries;
 done:
     plu_blocks_free(context, &blocks);

@@ -15,12 +15,38 @@ static inline void subtract(const plu_simplicial *f, int64_t begin, int64_t end,
     for (int64_t p = begin; p < end; p++) x[f->index[p]] -= values[p] * factor;
 }
 
-static void substitute(const plu_simplicial *f, plu_scalar *x) {
-    const plu_scalar *values = f->values;
-    for (const int32_t *block = f->block_start; block < f->block_start + f->blocks; block++) {
-        for (int32_t k = block[0]; k < block[1]; k++)
-            x[k] = (x[k] - dot(f, f->start[k], f->diagonal[k], x)) / values[f->diagonal[k]];
-        for (int32_t k = block[1] - 2; k >= block[0]; k--) x[k] -= dot(f, f->diagonal[k] + 1, f->start[k + 1], x);
+/* The rows first .. end-1 of one block. */
+typedef struct {
+    const plu_simplicial *f;
+    plu_scalar *x;
+    int32_t first, end;
+} sweep;
+
+static inline void sweep_forward(void *data, int32_t begin, int32_t end, int thread) {
+    const sweep s = *(sweep *)data;
+    const plu_scalar *values = s.f->values;
+    (void)thread;
+    for (int32_t k = PLU_MAX(begin, s.first); k < PLU_MIN(end, s.end); k++)
+        s.x[k] = (s.x[k] - dot(s.f, s.f->start[k], s.f->diagonal[k], s.x)) / values[s.f->diagonal[k]];
+}
+
+static inline void sweep_backward(void *data, int32_t begin, int32_t end, int thread) {
+    const sweep s = *(sweep *)data;
+    (void)thread;
+    for (int32_t k = PLU_MIN(end, s.end - 1) - 1; k >= PLU_MAX(begin, s.first); k--)
+        s.x[k] -= dot(s.f, s.f->diagonal[k] + 1, s.f->start[k + 1], s.x);
+}
+
+static void substitute(const plu_simplicial *f, const plu_waves *waves, plu_scalar *x) {
+    for (int32_t b = 0; b < f->blocks; b++) {
+        sweep s = {f, x, f->block_start[b], f->block_start[b + 1]};
+        if (b == f->largest && s.end - s.first > f->n / 4) {
+            plu_waves_up(waves, sweep_forward, &s);
+            plu_waves_down(waves, sweep_backward, &s);
+        } else {
+            sweep_forward(&s, s.first, s.end, 0);
+            sweep_backward(&s, s.first, s.end, 0);
+        }
     }
 }
 
@@ -35,22 +61,45 @@ static void substitute_transposed(const plu_simplicial *f, plu_scalar *x) {
     }
 }
 
-void PLU_NAME(simplicial_solve)(const plu_simplicial *f, const plu_scaled *a, plu_transpose op, const plu_block *b,
-                                const plu_block *x) {
+/* Between a caller's vector and the work vector, whose item k is the other's at[k]. */
+typedef struct {
+    const plu_scalar *from;
+    plu_scalar *to;
+    const int32_t *at;
+    const double *scale;
+    bool inward, conjugate;
+} transfer;
+
+static inline void transfer_item(transfer t, int32_t k) {
+    const plu_scalar value = t.from[t.inward ? t.at[k] : k];
+    t.to[t.inward ? k : t.at[k]] = (plu_scalar)((t.conjugate ? plu_conj(value) : value) * t.scale[t.at[k]]);
+}
+
+static inline void transfer_vector(int threads, int32_t n, transfer t) {
+    if (threads == 1) { /* a region costs a tiny system more than its solve */
+        for (int32_t k = 0; k < n; k++) transfer_item(t, k);
+        return;
+    }
+#pragma omp parallel for schedule(static) num_threads(plu_start_threads(threads))
+    for (int32_t k = 0; k < n; k++) transfer_item(t, k);
+}
+
+void PLU_NAME(simplicial_solve)(const plu_context *context, const plu_simplicial *f, const plu_scaled *a,
+                                plu_transpose op, const plu_block *b, const plu_block *x) {
     const bool transposed = op != PLU_NO_TRANSPOSE, conjugate = op == PLU_CONJUGATE_TRANSPOSE;
-    const int32_t *in = transposed ? f->col_at : f->row_at, *out = transposed ? f->row_at : f->col_at;
-    const double *in_scale = transposed ? a->col_scale : a->row_scale,
-                 *out_scale = transposed ? a->row_scale : a->col_scale;
-    plu_scalar *y = f->work;
+    const int32_t *const at[] = {f->row_at, f->col_at};
+    const double *const scales[] = {a->row_scale, a->col_scale};
+    const plu_waves waves = plu_simplicial_waves(context, f);
     for (int64_t j = 0; j < b->cols; j++) {
         const plu_scalar *from = (const plu_scalar *)b->values + j * b->ld;
         plu_scalar *to = (plu_scalar *)x->values + j * x->ld;
-        for (int32_t k = 0; k < f->n; k++)
-            y[k] = (plu_scalar)((conjugate ? plu_conj(from[in[k]]) : from[in[k]]) * in_scale[in[k]]);
-        (transposed ? substitute_transposed : substitute)(f, y);
-        for (int32_t k = 0; k < f->n; k++) {
-            to[out[k]] = (plu_scalar)((conjugate ? plu_conj(y[k]) : y[k]) * out_scale[out[k]]);
-            y[k] = 0;
-        }
+        transfer_vector(waves.threads, f->n,
+                        (transfer){from, f->work, at[transposed], scales[transposed], true, conjugate});
+        if (transposed)
+            substitute_transposed(f, f->work);
+        else
+            substitute(f, &waves, f->work);
+        transfer_vector(waves.threads, f->n,
+                        (transfer){f->work, to, at[!transposed], scales[!transposed], false, conjugate});
     }
 }

@@ -1,4 +1,5 @@
 /* host_kernels.c: kernels.h on the host, with OpenMP. */
+#include "base/exponent.h"
 #include "matrix/host_symmetry.h"
 
 #include <pthread.h>
@@ -36,14 +37,7 @@ static plu_status gather_values(plu_space *space, const plu_value_map *map, cons
 }
 
 /* The power of two that brings a size into [1/2, 1). */
-static double scale_for(double size) {
-    uint64_t bits = 0;
-    memcpy(&bits, &size, sizeof bits);
-    int64_t exponent = 1022 - (int64_t)(bits >> 52);
-    bits = (uint64_t)(1023 + PLU_MAX(-PLU_WIDEST_SCALE, PLU_MIN(PLU_WIDEST_SCALE, exponent))) << 52;
-    memcpy(&size, &bits, sizeof size);
-    return size;
-}
+static double scale_for(double size) { return plu_power_of_two(-1 - plu_exponent_of(size), PLU_WIDEST_SCALE); }
 
 static void raise_to(double *shared, double value) {
     double seen = 0;
@@ -69,8 +63,14 @@ static void scale_rows(const plu_scaled *s, const double *col_start, bool scale,
         }
         if (largest == 0) zero_row = PLU_MIN(zero_row, i);
         double factor = s->row_scale[i] = scale && largest > 0 ? scale_for(largest) : 1;
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            if (values[k] != 0) raise_to(&s->col_scale[a->col[k]], PLU_MAX(plu_abs1(values[k]) * factor, DBL_MIN));
+        for (int64_t k = a->start[i], end = a->start[i + 1]; k < end; k++) {
+            const double size = values[k] != 0 ? PLU_MAX(plu_abs1(values[k]) * factor, DBL_MIN) : 0;
+            double *most = &s->col_scale[a->col[k]];
+            if (threads == 1)
+                *most = PLU_MAX(size, *most);
+            else
+                raise_to(most, size);
+        }
     }
     faults->not_finite = not_finite < a->nnz ? not_finite : -1;
     faults->zero_row = zero_row < a->rows ? zero_row : -1;

@@ -4,7 +4,7 @@
  * Ruiz's iteration divides each row and its column by the square root of the row's largest entry. After one step no
  * entry reaches 1, and each further one halves the logarithm of the rows' distance from it. */
 #pragma once
-#include "base/anywhere.h"
+#include "base/exponent.h"
 #include "base/type.h"
 #include "matrix/kernels.h"
 
@@ -16,9 +16,8 @@ enum { PLU_SCALING_STEPS = 14 };
 /* The next scale of a row whose largest plu_abs1, under the columns' scales alone, is positive. It stays as it is once
  * the scaled entry is in [1/4, 1). */
 PLU_ANYWHERE static inline double plu_symmetric_scale(double scale, double largest) {
-    int own = ilogb(scale), exponent = own + ilogb(fmin(largest, DBL_MAX)) + 1;
-    own -= exponent > 0 ? (exponent + 1) / 2 : exponent / 2;
-    return ldexp(1.0, own < -PLU_WIDEST_SCALE ? -PLU_WIDEST_SCALE : own > PLU_WIDEST_SCALE ? PLU_WIDEST_SCALE : own);
+    const int own = plu_exponent_of(scale), exponent = own + plu_exponent_of(largest < DBL_MAX ? largest : DBL_MAX) + 1;
+    return plu_power_of_two(own - (exponent + (exponent > 0)) / 2, PLU_WIDEST_SCALE);
 }
 
 /* Whether an entry of this size and its image differ by more than the order in which assembly summed their terms

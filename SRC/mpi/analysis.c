@@ -121,6 +121,7 @@ static plu_status analyze_whole(plu_mpi_engine *e, const gathered *g, const plu_
     hints.coordinates = g->coordinates;
     hints.points = e->slab.n;
     whole.hints = &hints;
+    whole.simplicial = false;
     PLU_CHECK(plu_analysis_make(e->peers.context, &g->scaled, &whole, &e->analysis));
     plu_add_figures(&e->analysis.figures, results);
     plu_describe_plan(&e->analysis.plan, e->slab.a.type, results);

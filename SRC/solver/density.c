@@ -1,4 +1,5 @@
 /* density.c: a coarse picture of the factors' pattern, in time that follows the plan and not the factors. */
+#include "matrix/symmetry.h"
 #include "solver/handle.h"
 #include "solver/local.h"
 
@@ -34,13 +35,32 @@ static void add_front(const picture *p, const plu_front *front, const int32_t *r
     }
 }
 
+/* Before the first factorization, the pattern comes from that of a matrix with ones for pivots and zeros elsewhere. */
 static plu_status add_simplicial(const picture *p, plu_local *local) {
+    plu_status status = PLU_OK;
+    plu_context *context = &local->engine.common->context;
+    const plu_simplicial *own = &local->simplicial;
     plu_simplicial f = {0};
-    plu_status status = plu_local_unblock(local, &f);
-    for (int32_t k = 0; status == PLU_OK && k < f.n; k++)
+    plu_scaled unit = {.a = local->store.scaled.a};
+    float *values = NULL;
+    PLU_TRY(PLU_NEW_ZERO(context, &values, unit.a.nnz));
+    PLU_TRY(PLU_NEW(context, &unit.row_scale, p->n));
+    unit.a.values = values;
+    unit.a.type = PLU_FLOAT;
+    unit.col_scale = unit.row_scale;
+    for (int32_t k = 0; k < own->n; k++) {
+        const int64_t pivot = plu_find_entry(&unit.a, own->row_at[k], own->col_at[k]);
+        if (pivot >= 0) values[pivot] = 1;
+        unit.row_scale[k] = 1;
+    }
+    PLU_TRY(plu_local_unblock(local, own->waves.pieces ? &local->store.scaled : &unit, &f));
+    for (int32_t k = 0; k < f.n; k++)
         for (int64_t q = f.start[k]; q < f.start[k + 1]; q++)
             p->cells[cell_of(p, k) * p->size + cell_of(p, f.index[q])]++;
-    plu_simplicial_close(&local->engine.common->context, &f);
+done:
+    plu_simplicial_close(context, &f);
+    plu_free(context, values);
+    plu_free(context, unit.row_scale);
     return status;
 }
 

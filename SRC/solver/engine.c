@@ -64,13 +64,22 @@ static plu_status needs_values(plu_engine *engine, const plu_analysis_request *r
 static plu_status choose_factor_space(plu_engine *engine) {
     plu_common *common = engine->common;
     plu_space *space = &common->host;
-    double flops = engine->simplicial ? 0 : common->results.flops / engine->ranks;
+    double flops = common->results.flops / engine->ranks;
     PLU_CHECK(plu_vectors_agree(&engine->vectors, plu_choose_space(common, engine->given_in, flops, &space)));
     double on_host = space->memory == PLU_HOST;
     PLU_CHECK(plu_vectors_reduce(&engine->vectors, PLU_LARGEST, &on_host, 1));
     if (on_host > 0 && space->memory == PLU_DEVICE) plu_explain_device(common, "another rank does not use a GPU");
     engine->factor_space = on_host > 0 ? &common->host : space;
     return PLU_OK;
+}
+
+static void stay_on_host(plu_engine *engine) {
+    plu_common *common = engine->common;
+    const bool wanted = plu_chosen_memory(common->choices.device, engine->given_in) == PLU_DEVICE;
+    engine->factor_space = &common->host;
+    plu_explain_device(common, wanted ? "A is nearly triangular, and the GPU's fronts would fill it"
+                               : common->choices.device == PLU_DEVICE_CPU ? "the device option asks for it"
+                                                                          : "A is too small to gain from a GPU");
 }
 
 plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
@@ -80,10 +89,12 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     bool symmetric = request->symmetry != PLU_GENERAL,
          kept = engine->blind && !with_values && symmetric == engine->symmetric_plan;
     engine->symmetric_plan = symmetric;
-    engine->blind = false;
     *chosen = PLU_PLAIN;
-    if (!kept) PLU_CHECK(engine->analyze(engine, request, with_values, chosen));
+    plu_status status = kept ? PLU_OK : engine->analyze(engine, request, with_values, chosen);
+    engine->blind = false;
+    PLU_CHECK(status);
     double clock = plu_seconds();
+    if (engine->simplicial) stay_on_host(engine);
     if (!engine->factor_space) {
         PLU_CHECK(choose_factor_space(engine));
         optional = engine->factor_space->memory == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO &&

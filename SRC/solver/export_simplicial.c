@@ -66,7 +66,7 @@ plu_status plu_export_simplicial(plu_local *local, plu_factors *factors) {
     plu_simplicial f = {0};
     triangle l = {0}, u = {0}, by_columns = {0};
     int64_t *orders = NULL, in_l = 0;
-    PLU_TRY(plu_local_unblock(local, &f));
+    PLU_TRY(plu_local_unblock(local, &local->store.scaled, &f));
     PLU_TRY(PLU_NEW(host->context, &orders, 2 * n));
     factors->row_order = orders;
     factors->col_order = orders + n;

@@ -54,7 +54,7 @@ static void describe_factors(plu_solver *s) {
 static bool may_be_simplicial(const plu_solver *s) {
     const plu_rung *rung = &s->ladder.rung;
     const plu_analysis_options *options = &s->common.choices.analysis;
-    return !rung->supernodal && !rung->symmetric && !rung->single && !s->ladder.bordered && s->engine->has_values &&
+    return !rung->supernodal && !rung->symmetric && !rung->single && !s->ladder.bordered &&
            options->matching == PLU_MATCHING_AUTO && options->pivoting == PLU_PIVOTING_AUTO;
 }
 
@@ -84,7 +84,7 @@ static plu_status make_plan(plu_solver *s, bool matched) {
     PLU_CHECK(plu_engine_plan(s->engine, &request, rung->single, &ladder->rung.strategy));
     PLU_CHECK(report(s, "analyze", 1));
     ladder->planned = true;
-    ladder->rung.supernodal = !s->engine->simplicial;
+    ladder->rung.supernodal = !s->engine->simplicial && s->engine->has_values;
     ladder->informed = s->engine->has_values;
     ladder->used = ladder->stale = false;
     ladder->sound_pivot = 0;
@@ -191,7 +191,9 @@ static plu_status factor(plu_solver *s) {
     PLU_CHECK(report(s, "factor", 0));
     if (s->engine->n > 0) PLU_CHECK(s->engine->factors->factor(s->engine, ladder->rung.single, &rule, pivots));
     if (pivots->abandoned) {
-        ladder->rung = (plu_rung){.supernodal = true};
+        /* Where so many pivots had left the diagonal, static ones would not hold either. */
+        const bool unruly = pivots->interchanged > PLU_MAX(s->engine->n / 64, PLU_WINDOW);
+        ladder->rung = (plu_rung){.supernodal = true, .strategy = unruly ? PLU_SEARCHED : PLU_PLAIN};
         results->refactorizations++;
         PLU_CHECK(make_plan(s, false));
         return factor(s);

@@ -55,10 +55,10 @@ plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pi
 
 /* local_simplicial.c */
 extern const plu_factor_ops plu_simplicial_factor_ops;
-/* For a store on the host with scaled values. It declines where fronts would be faster, or A seems singular. */
-plu_status plu_local_try_simplicial(plu_local *l, plu_strategy *chosen, bool *taken);
-/* The factors of all of A as one block. They start zeroed; close them on failure too. */
-plu_status plu_local_unblock(plu_local *l, plu_simplicial *whole);
+/* Takes over the blocks of the analysis, and brings A to the host, during the call that passed it. */
+plu_status plu_local_plan_simplicial(plu_local *l);
+/* The factors of all of `a`, which has A's pattern, as one block. They start zeroed; close them on failure too. */
+plu_status plu_local_unblock(plu_local *l, const plu_scaled *a, plu_simplicial *whole);
 
 /* export_simplicial.c: all but the scales. */
 plu_status plu_export_simplicial(plu_local *local, plu_factors *factors);

@@ -1,10 +1,9 @@
 /* local_factors.c: the local engine's analysis, and its operations on factors that have fronts. */
-#include "analyze/blocks.h"
 #include "gpu/gpu.h"
 #include "solver/local.h"
 
-static plu_status analyze_fronts(plu_engine *engine, const plu_analysis_request *request, bool with_values,
-                                 plu_strategy *chosen) {
+static plu_status analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                          plu_strategy *chosen) {
     plu_status status = PLU_OK;
     plu_local *l = plu_local_of(engine);
     plu_results *results = &engine->common->results;
@@ -16,40 +15,25 @@ static plu_status analyze_fronts(plu_engine *engine, const plu_analysis_request 
     status = plu_analysis_make(&engine->common->context, &seen, request, &l->analysis);
     plu_add_figures(&l->analysis.figures, results);
     if (status == PLU_OK && l->border.count) status = plu_border_plan(&l->border, &l->analysis.plan);
-    if (status == PLU_OK) plu_describe_plan(&l->analysis.plan, host.a.type, results);
+    if (status == PLU_OK && l->analysis.blocks.count == 0) plu_describe_plan(&l->analysis.plan, host.a.type, results);
     *chosen = l->analysis.strategy;
 done:
     plu_store_give_back(&l->store, &host);
     return status;
 }
 
-/* A very sparse matrix is too little work for a GPU, unless it is there already or is sent there. */
-static plu_status inspect_sparsity(plu_local *l, bool *very_sparse) {
-    plu_common *common = l->engine.common;
-    double clock = plu_seconds();
-    *very_sparse = false;
-    if (l->engine.n == 0 || l->store.space->memory == PLU_DEVICE || common->choices.device == PLU_DEVICE_GPU ||
-        (l->engine.given_in == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO) ||
-        common->choices.analysis.ordering != PLU_ORDERING_AUTO || common->hints.order || common->hints.coordinates)
-        return PLU_OK;
-    PLU_CHECK(plu_is_very_sparse(&common->context, &l->store.scaled.a, l->engine.symmetry != PLU_GENERAL, very_sparse));
-    plu_lap(&clock, &common->results.ordering_seconds);
-    return PLU_OK;
-}
-
+/* A may leave the GPU for a simplicial LU only while it has had no factors there. */
 plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
                              plu_strategy *chosen) {
     plu_local *l = plu_local_of(engine);
     plu_analysis_request informed = *request;
-    PLU_CHECK(inspect_sparsity(l, &informed.very_sparse));
-    if (informed.very_sparse && request->simplicial && !engine->kept.order) {
-        plu_local_drop_plan(l);
-        PLU_CHECK(plu_local_try_simplicial(l, chosen, &engine->simplicial));
-        engine->factors = &plu_simplicial_factor_ops;
-        if (engine->simplicial) return PLU_OK;
-    }
-    engine->factors = &plu_local_factor_ops;
-    return analyze_fronts(engine, &informed, with_values, chosen);
+    informed.for_host = l->store.space->memory == PLU_HOST &&
+                        plu_chosen_memory(engine->common->choices.device, engine->given_in) == PLU_HOST;
+    informed.simplicial &=
+        informed.for_host || !engine->factor_space || engine->factor_space->memory == PLU_HOST || engine->blind;
+    PLU_CHECK(analyze(engine, &informed, with_values, chosen));
+    engine->factors = l->analysis.blocks.count > 0 ? &plu_simplicial_factor_ops : &plu_local_factor_ops;
+    return l->analysis.blocks.count > 0 ? plu_local_plan_simplicial(l) : PLU_OK;
 }
 
 static plu_status prepare(plu_local *l, bool single) {

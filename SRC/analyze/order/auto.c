@@ -1,7 +1,9 @@
-/* auto.c: chooses the ordering that suits a graph. The dissection always runs. Where a rival may do better and its time
- * is small, or small beside the factorization's, it runs too, and exact counts of flops decide. */
-#include "analyze/cost.h"
+/* auto.c: chooses the ordering that suits a graph. A network is thinned first, and its core ordered. Where a rival of
+ * the dissection may do better and its time is small, or small beside the factorization's, it runs too, and exact
+ * counts of flops decide. */
 #include "analyze/order/dissection.h"
+#include "analyze/order/min_degree.h"
+#include "analyze/order/thin.h"
 
 #include <string.h>
 
@@ -15,17 +17,17 @@ static const double WORTH_MIN_DEGREE = 2e3;
 static const double WORTH_METIS = 2e4;
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
+enum { FEW_NEIGHBOURS = 3 };
 
 bool plu_has_rivals(int32_t n, int64_t edges) { return size_of(n, edges) < HUGE_SIZE; }
 
-bool plu_order_will_do(int32_t n, int64_t entries_of_a, double flops) {
-    return flops <= WORTH_MIN_DEGREE * ((double)entries_of_a + 9.0 * n);
-}
+bool plu_order_will_do(int32_t n, int64_t edges, double flops) { return flops <= WORTH_MIN_DEGREE * size_of(n, edges); }
 
 typedef struct {
     plu_context *context;
     const plu_graph *graph;
     int32_t *order, *candidate;
+    bool has_candidate; /* of minimum degree, which is not run again */
     double flops;
 } choice;
 
@@ -40,36 +42,76 @@ static plu_status compare(choice *c, double handicap, bool *taken) {
     return PLU_OK;
 }
 
-static plu_status try_rivals(plu_context *context, const plu_graph *graph, int32_t *order, bool *metis_won) {
-    plu_status status = PLU_OK;
-    choice c = {.context = context, .graph = graph, .order = order};
-    double size = size_of(graph->n, graph->start[graph->n]);
+static plu_status try_rivals(choice *c, double size, bool *metis_won) {
     plu_cost cost;
     bool min_degree_won = false;
-    PLU_TRY(plu_order_cost(context, graph, order, &cost));
-    PLU_TRY(PLU_NEW(context, &c.candidate, graph->n));
-    c.flops = cost.flops;
-    if (c.flops > WORTH_MIN_DEGREE * size) {
-        PLU_TRY(plu_order_min_degree(context, graph, c.candidate));
-        PLU_TRY(compare(&c, DEPTH_HANDICAP, &min_degree_won));
+    PLU_CHECK(plu_order_cost(c->context, c->graph, c->order, &cost));
+    c->flops = cost.flops;
+    if (!c->candidate) PLU_CHECK(PLU_NEW(c->context, &c->candidate, c->graph->n));
+    if (!c->has_candidate && c->flops > WORTH_MIN_DEGREE * size) {
+        PLU_CHECK(plu_min_degree_whole(c->context, c->graph, c->candidate, &cost));
+        c->has_candidate = true;
     }
-    if (size <= SMALL_SIZE || c.flops > WORTH_METIS * size) {
-        PLU_TRY(plu_order_metis(context, graph, c.candidate));
-        PLU_TRY(compare(&c, 1, metis_won));
-    }
-done:
-    plu_free(context, c.candidate);
-    return status;
+    if (c->has_candidate) PLU_CHECK(compare(c, DEPTH_HANDICAP, &min_degree_won));
+    if (size > SMALL_SIZE && (size >= HUGE_SIZE || c->flops <= WORTH_METIS * size)) return PLU_OK;
+    PLU_CHECK(plu_order_metis(c->context, c->graph, c->candidate));
+    return compare(c, 1, metis_won);
+}
+
+/* `size` is that of the whole graph, of which c's may be the core. */
+static plu_status choose(choice *c, double size, const plu_coordinates *coordinates, const char **method) {
+    plu_dissection_report report;
+    bool metis_won = false;
+    PLU_CHECK(plu_dissect(c->context, c->graph, coordinates, c->order, &report));
+    if (c->graph->n > 0 && (c->has_candidate || size <= SMALL_SIZE || (report.tangled && size < HUGE_SIZE)))
+        PLU_CHECK(try_rivals(c, size, &metis_won));
+    *method = metis_won ? "metis" : "dissection";
+    return PLU_OK;
+}
+
+/* Hardly any vertex of a mesh has so few neighbours. */
+static bool is_network(const plu_context *context, const plu_graph *graph) {
+    int32_t count = 0;
+#pragma omp parallel for schedule(static) reduction(+ : count) num_threads(plu_threads_for(context, graph->n / 8))
+    for (int32_t v = 0; v < graph->n; v++)
+        count += graph->start[v + 1] > graph->start[v] && graph->start[v + 1] - graph->start[v] <= FEW_NEIGHBOURS;
+    return count > graph->n / 8;
 }
 
 plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                           int32_t *order, const char **method) {
-    plu_dissection_report report;
-    bool metis_won = false;
-    PLU_CHECK(plu_dissect(context, graph, coordinates, order, &report));
-    int64_t edges = graph->start[graph->n];
-    if (graph->n > 0 && (size_of(graph->n, edges) <= SMALL_SIZE || (report.tangled && plu_has_rivals(graph->n, edges))))
-        PLU_CHECK(try_rivals(context, graph, order, &metis_won));
-    *method = metis_won ? "metis" : "dissection";
-    return PLU_OK;
+    plu_status status = PLU_OK;
+    plu_core core = {.graph = *graph};
+    choice c = {.context = context, .graph = &core.graph};
+    if (!coordinates && is_network(context, graph)) PLU_TRY(plu_thin(context, graph, true, order, &core));
+    c.order = order + (graph->n - core.graph.n);
+    PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), coordinates, method));
+    plu_core_expand(&core, c.order);
+done:
+    plu_free(context, c.candidate);
+    plu_core_free(context, &core);
+    return status;
+}
+
+plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost) {
+    plu_status status = PLU_OK;
+    plu_core core;
+    PLU_TRY(plu_thin(context, graph, false, order, &core));
+    int32_t *rest = order + (graph->n - core.graph.n);
+    PLU_TRY(plu_min_degree_whole(context, &core.graph, rest, cost));
+    plu_core_expand(&core, rest);
+    cost->entries += core.cost.entries;
+    cost->flops += core.cost.flops;
+done:
+    plu_core_free(context, &core);
+    return status;
+}
+
+plu_status plu_improve_order(plu_context *context, const plu_graph *graph, int32_t *order, const char **method) {
+    choice c = {.context = context, .graph = graph, .order = order, .has_candidate = true};
+    PLU_CHECK(PLU_NEW(context, &c.candidate, graph->n));
+    memcpy(c.candidate, order, (size_t)graph->n * sizeof *order);
+    plu_status status = choose(&c, size_of(graph->n, graph->start[graph->n]), NULL, method);
+    plu_free(context, c.candidate);
+    return status;
 }

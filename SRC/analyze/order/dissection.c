@@ -228,6 +228,20 @@ plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subd
     return run(context, &(request){&subdomain->graph, NULL, subdomain}, order, &report);
 }
 
+plu_status plu_graph_is_tangled(plu_context *context, const plu_graph *graph, bool *tangled) {
+    plu_scratch_pool pool;
+    plu_reduced reduced;
+    plu_scratch_pool_init(&pool, context);
+    plu_scratch *scratch = plu_scratch_borrow(&pool);
+    if (scratch) {
+#pragma omp parallel num_threads(plu_threads_for(context, graph->n + graph->start[graph->n]))
+#pragma omp single
+        *tangled = plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced) && is_tangled(&reduced);
+        plu_scratch_return(scratch);
+    }
+    return plu_scratch_pool_close(&pool);
+}
+
 plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                                 int32_t *order) {
     plu_dissection_report report;

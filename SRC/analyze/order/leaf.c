@@ -1,6 +1,4 @@
 /* leaf.c: gathers a leaf of the dissection with its halo, the separator vertices next to it, for minimum degree. */
-#include "analyze/order/dense.h"
-#include "analyze/order/dissection.h"
 #include "analyze/order/min_degree.h"
 
 #include <string.h>
@@ -77,25 +75,4 @@ void plu_order_leaf(plu_scratch *scratch, const plu_reduced *reduced, int32_t *n
     for (int32_t k = 0; k < count; k++) order[k] = names[order[k]];
     memcpy(names, order, (size_t)count * sizeof *names);
     scratch->top = mark;
-}
-
-static void order_whole(plu_scratch *scratch, const plu_graph *graph, int32_t *order) {
-    plu_reduced reduced;
-    int32_t *names = PLU_TAKE(scratch, int32_t, graph->n);
-    if (!names || !plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced)) return;
-    for (int32_t v = 0; v < reduced.n; v++) names[v] = v;
-    plu_order_leaf(scratch, &reduced, names, reduced.n);
-    plu_reduced_expand(&reduced, names, order);
-}
-
-plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order) {
-    plu_scratch_pool pool;
-    plu_scratch_pool_init(&pool, context);
-    plu_scratch *scratch = plu_scratch_borrow(&pool);
-    if (scratch) {
-#pragma omp parallel num_threads(1) /* keeps its tasks out of a team that the caller may be in */
-        order_whole(scratch, graph, order);
-        plu_scratch_return(scratch);
-    }
-    return plu_scratch_pool_close(&pool);
 }

@@ -5,6 +5,7 @@
  * together never need more room than the graph's edges. */
 #include "analyze/order/min_degree.h"
 #include "analyze/order/buckets.h"
+#include "analyze/order/dense.h"
 
 #include <math.h>
 
@@ -216,7 +217,9 @@ static void start(quotient_graph *x, const plu_weighted *graph) {
     }
 }
 
-void plu_min_degree(plu_scratch *scratch, plu_weighted *graph, int32_t inner, int32_t *order) {
+/* Unless `cost` is NULL it is counted, as if each pivot also had `dense` rows below it. */
+static void eliminate_all(plu_scratch *scratch, plu_weighted *graph, int32_t inner, int32_t *order, int32_t dense,
+                          plu_cost *cost) {
     plu_scratch_mark mark = scratch->top;
     quotient_graph x = {.inner = inner, .remaining_weight = graph->total_weight, .order = order};
     int64_t room = graph->edges + graph->edges / 2 + graph->total_weight + 1;
@@ -234,12 +237,48 @@ void plu_min_degree(plu_scratch *scratch, plu_weighted *graph, int32_t inner, in
     x.pool_end = x.pool + room;
     start(&x, graph);
     while (x.ordered < inner) {
-        int32_t pivot = plu_buckets_pop(&x.queue);
+        const int32_t pivot = plu_buckets_pop(&x.queue), before = x.remaining_weight;
         emit(&x, pivot);
         form_clique(&x, pivot);
         measure_overlaps(&x, pivot);
         update_neighbours(&x, pivot);
         requeue_neighbours(&x, pivot);
+        for (int32_t k = 0; cost && k < before - x.remaining_weight; k++)
+            plu_add_pivot_cost(x.cliques[pivot].weight + dense + k, cost);
     }
     scratch->top = mark;
+}
+
+void plu_min_degree(plu_scratch *scratch, plu_weighted *graph, int32_t inner, int32_t *order) {
+    eliminate_all(scratch, graph, inner, order, 0, NULL);
+}
+
+static void order_whole(plu_scratch *scratch, const plu_graph *graph, int32_t *order, plu_cost *cost) {
+    plu_reduced reduced;
+    if (!plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced)) return;
+    plu_weighted named = {.n = reduced.n, .total_weight = graph->n - reduced.dense_count, .edges = reduced.edges};
+    named.start = PLU_TAKE(scratch, int64_t, reduced.n);
+    named.degree = PLU_TAKE(scratch, int32_t, reduced.n);
+    named.weight = PLU_TAKE(scratch, int32_t, reduced.n);
+    named.adjacent = PLU_TAKE(scratch, int32_t, reduced.edges);
+    if (plu_scratch_failed(scratch)) return;
+    int32_t *names = reduced.depth; /* which is not needed */
+    plu_reduced_copy(&reduced, &named);
+    if (reduced.n > 0) eliminate_all(scratch, &named, reduced.n, names, reduced.dense_count, cost);
+    for (int32_t k = 0; k < reduced.dense_count; k++) plu_add_pivot_cost(k, cost);
+    if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, names, order);
+}
+
+plu_status plu_min_degree_whole(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost) {
+    plu_scratch_pool pool;
+    *cost = (plu_cost){0};
+    if (graph->n == 0) return PLU_OK;
+    plu_scratch_pool_init(&pool, context);
+    plu_scratch *scratch = plu_scratch_borrow(&pool);
+    if (scratch) {
+#pragma omp parallel num_threads(1) /* keeps its tasks out of a team that the caller may be in */
+        order_whole(scratch, graph, order, cost);
+        plu_scratch_return(scratch);
+    }
+    return plu_scratch_pool_close(&pool);
 }

@@ -1,0 +1,17 @@
+/* thin.h: eliminates the vertices of low degree from a very sparse graph, in parallel. The core that is left is often a
+ * tenth of the graph, so that any ordering of it is cheap. */
+#pragma once
+#include "analyze/cost.h"
+
+typedef struct {
+    plu_graph graph; /* with the fill; the given graph's own arrays if nothing was eliminated */
+    int32_t *vertex; /* in the given graph, of each of these; NULL in that case */
+    plu_cost cost;   /* of what was eliminated */
+} plu_core;
+
+/* The eliminated vertices begin `order`. Chains are taken from their ends, without fill, unless the tree is to be
+ * `shallow`. Free the core on failure too. */
+plu_status plu_thin(plu_context *context, const plu_graph *graph, bool shallow, int32_t *order, plu_core *core);
+/* Turns an order of the core into the given graph's vertices. */
+void plu_core_expand(const plu_core *core, int32_t *order);
+void plu_core_free(plu_context *context, plu_core *core);

@@ -1,0 +1,95 @@
+/* without_fronts.c: decides whether a simplicial LU of the diagonal blocks beats fronts on the pattern of A + A^T. */
+#include "analyze/analyst.h"
+#include "analyze/ordering.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Flops for each entry of the factors, from which dense fronts refactor faster. A search may take twice as many. */
+static const double MOST_WORK = 14, OVERRUN = 2;
+/* Of the flops on the pattern of B + B^T, the share that is spared where no entry has a mirror image. */
+static const double SPARED = 0.7;
+
+/* Fronts know no blocks, so they are no rival where a good part of A lies outside those. */
+static bool is_reducible(const plu_csr *a, const plu_blocks *blocks) { return blocks->below > a->nnz / 4; }
+
+static bool suits(const plu_csr *a, plu_blocks *blocks, bool unrivalled) {
+    const double flops = blocks->cost.flops, affordable = MOST_WORK * (double)blocks->cost.entries;
+    blocks->most_flops = HUGE_VAL;
+    if (unrivalled && plu_order_will_do(a->rows, a->nnz, flops)) return true;
+    blocks->most_flops = OVERRUN * affordable;
+    return (1 - SPARED * blocks->one_way) * flops <= affordable;
+}
+
+/* Hands the blocks to the analysis, or frees them. */
+static plu_status conclude(plu_analyst *w, plu_status status, bool taken, plu_blocks *blocks, plu_analysis *analysis) {
+    plu_lap(&w->clock, &w->figures->ordering_seconds);
+    if (status != PLU_OK || !taken) {
+        blocks->row_of_col = NULL;
+        plu_blocks_free(w->context, blocks);
+        return status;
+    }
+    w->row_of_col = NULL;
+    w->figures->ordering = blocks->count == w->n ? "triangular" : "min_degree";
+    analysis->strategy = blocks->row_of_col ? PLU_MATCHED : PLU_PLAIN;
+    analysis->blocks = *blocks;
+    return PLU_OK;
+}
+
+/* If nearly all of A lies in the blocks, one order serves them and, if need be, the fronts. */
+static plu_status order_whole(plu_analyst *w, plu_blocks *blocks, bool *taken) {
+    PLU_CHECK(plu_build_graph(w));
+    const bool reused = w->kept->order && !w->row_of_col;
+    if (reused) memcpy(w->order, w->kept->order, (size_t)w->n * sizeof *w->order);
+    PLU_CHECK(reused ? plu_order_cost(w->context, &w->graph, w->order, &w->cost)
+                     : plu_order_min_degree(w->context, &w->graph, w->order, &w->cost));
+    w->ordered = true;
+    blocks->cost = w->cost;
+    blocks->one_way = plu_one_way_share(&w->a->a, &w->graph);
+    *taken = suits(&w->a->a, blocks, false);
+    if (!*taken) return PLU_OK;
+    w->figures->orderings += !reused;
+    if (!reused && !w->row_of_col) PLU_CHECK(plu_keep_order(w, "min_degree"));
+    if (w->n > PLU_SAMPLE) PLU_CHECK(plu_postorder(w->context, &w->graph, w->order));
+    return plu_sort_into_blocks(w->context, w->n, w->order, blocks);
+}
+
+plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis) {
+    plu_status status = PLU_OK;
+    const plu_csr *a = &w->a->a;
+    bool regular = false, taken = false;
+    PLU_CHECK(plu_find_transversal(w, analysis, &regular));
+    if (!regular) return PLU_OK;
+    plu_blocks blocks = {.row_of_col = w->row_of_col};
+    PLU_TRY(plu_find_blocks(w->context, a, &blocks));
+    if (blocks.below <= a->nnz / 32 && blocks.count < w->n) {
+        PLU_TRY(order_whole(w, &blocks, &taken));
+    } else {
+        PLU_TRY(plu_order_blocks(w->context, a, &blocks));
+        taken = suits(a, &blocks, is_reducible(a, &blocks));
+        w->figures->orderings += taken;
+    }
+done:
+    return conclude(w, status, taken, &blocks, analysis);
+}
+
+/* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. No entry
+ * below the blocks has a mirror image. */
+plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
+    plu_status status = PLU_OK;
+    const plu_csr *a = &w->a->a;
+    const int64_t many = PLU_MIN(a->nnz / 4, w->n), one_way = w->graph.start[w->n] - (a->nnz - w->n);
+    bool tangled = false, regular = false, taken = false;
+    if (w->n <= 2 * PLU_SAMPLE || analysis->strategy == PLU_POSTPONED || w->triangular || one_way <= many)
+        return PLU_OK;
+    PLU_CHECK(plu_graph_is_tangled(w->context, &w->graph, &tangled));
+    if (tangled) PLU_CHECK(plu_find_transversal(w, analysis, &regular));
+    plu_blocks blocks = {.row_of_col = w->row_of_col};
+    if (regular) PLU_TRY(plu_find_blocks(w->context, a, &blocks));
+    if (blocks.below <= many) goto done;
+    PLU_TRY(plu_order_blocks(w->context, a, &blocks));
+    taken = suits(a, &blocks, true);
+    w->figures->orderings += taken;
+done:
+    return conclude(w, status, taken, &blocks, analysis);
+}
