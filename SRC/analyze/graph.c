@@ -1,7 +1,11 @@
 /* graph.c: the graph of B + B^T. Most matrices are symmetric in pattern, or nearly, so nothing is transposed: each
- * entry looks for its mirror image, and only the lone ones are sent to the other row. */
+ * entry looks for its mirror image, and only the lone ones are sent to the other row. Where the two triangles have the
+ * same fingerprint, there are none to look for. */
 #include "analyze/graph.h"
 #include "analyze/sorted.h"
+#include "base/fingerprint.h"
+
+#include <string.h>
 
 typedef struct {
     const plu_csr *a;
@@ -30,19 +34,16 @@ static inline bool has_entry(const graph_builder *b, int32_t v, int32_t col) {
     return found;
 }
 
-/* Counts the row's lone entries at their receivers, and returns how many entries it has off the diagonal. */
-static int32_t survey_row(const graph_builder *b, int32_t v) {
+/* Counts the row's lone entries at their receivers, and says whether it has any. */
+static bool survey_row(const graph_builder *b, int32_t v) {
     row r = row_of(b, v);
-    int32_t own = 0;
     bool sends = false;
     for (int32_t k = 0; k < r.count; k++) {
-        own += r.col[k] != v;
         if (has_entry(b, r.col[k], v)) continue;
         __atomic_fetch_add(&b->received[r.col[k]], 1, __ATOMIC_RELAXED);
         sends = true;
     }
-    b->sends[v] = sends;
-    return own;
+    return sends;
 }
 
 /* Lone entries fill the receiver's list from its start, in any order. */
@@ -62,6 +63,11 @@ static void finish_row(const graph_builder *b, int32_t v, plu_graph *graph) {
     int32_t end = (int32_t)(graph->start[v + 1] - graph->start[v]);
     int32_t diagonal = plu_count_below(r.col, r.count, v);
     int32_t sent = end - r.count + (diagonal < r.count && r.col[diagonal] == v);
+    if (sent == 0) {
+        memcpy(list, r.col, (size_t)diagonal * sizeof *list);
+        memcpy(list + diagonal, r.col + r.count - (end - diagonal), (size_t)(end - diagonal) * sizeof *list);
+        return;
+    }
     plu_sort_indices(list, sent);
     for (int32_t k = r.count - 1; k >= 0; k--) {
         if (r.col[k] == v) continue;
@@ -70,13 +76,30 @@ static void finish_row(const graph_builder *b, int32_t v, plu_graph *graph) {
     }
 }
 
+/* Starts each row as if it had no lone entries, and says whether that is so. */
+static bool survey_triangles(const graph_builder *b, int threads, plu_graph *graph) {
+    uint64_t low = 0, high = 0;
+#pragma omp parallel for schedule(static) reduction(+ : low, high) num_threads(plu_start_threads(threads))
+    for (int32_t v = 0; v < graph->n; v++) {
+        row r = row_of(b, v);
+        uint64_t lower[2] = {0, 0}, upper[2] = {0, 0};
+        int32_t k = 0;
+        for (; k < r.count && r.col[k] < v; k++) plu_fingerprint_add(lower, lower + 1, v, (uint32_t)r.col[k]);
+        const bool diagonal = k < r.count && r.col[k] == v;
+        for (k += diagonal; k < r.count; k++) plu_fingerprint_add(upper, upper + 1, r.col[k], (uint32_t)v);
+        low += lower[0] - upper[0];
+        high += lower[1] - upper[1];
+        graph->start[v + 1] = r.count - diagonal;
+        b->guess[v] = b->received[v] = 0;
+        b->sends[v] = false;
+    }
+    return low == 0 && high == 0;
+}
+
 static void find_starts(const graph_builder *b, int threads, plu_graph *graph) {
-#pragma omp parallel num_threads(plu_start_threads(threads))
-    {
-#pragma omp for schedule(static)
-        for (int32_t v = 0; v < graph->n; v++) b->guess[v] = b->received[v] = 0;
-#pragma omp for schedule(static)
-        for (int32_t v = 0; v < graph->n; v++) graph->start[v + 1] = survey_row(b, v);
+    if (!survey_triangles(b, threads, graph)) {
+#pragma omp parallel for schedule(static) num_threads(plu_start_threads(threads))
+        for (int32_t v = 0; v < graph->n; v++) b->sends[v] = survey_row(b, v);
     }
     int64_t total = graph->start[0] = 0;
     for (int32_t v = 0; v < graph->n; v++) graph->start[v + 1] = total += graph->start[v + 1] + b->received[v];

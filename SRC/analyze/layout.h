@@ -10,6 +10,7 @@
 #pragma once
 #include "analyze/assembly_tree.h"
 #include "base/stairs.h"
+#include "matrix/csr.h"
 
 /* In a large front, `lower`, `below` and `upper_ld` are rounded up to multiples of 8. */
 typedef struct {
@@ -25,7 +26,9 @@ typedef struct {
     int64_t size;       /* scalars in the buffer, padding included */
     double flops;       /* of one factorization in a real type */
 
-    /* The scatter map of A, which plu_plan_targets sets. */
+    /* The scatter map of A, which plu_plan_targets sets. The GPU can do without, if it is lent A's pattern on the host.
+     */
+    plu_csr pattern;
     int64_t nnz;
     int64_t *target; /* for each entry, its offset in the buffer; -1 if it is open, or the mirror image of another */
 } plu_factor_layout;

@@ -2,6 +2,9 @@
 #pragma once
 #include "matrix/csr.h"
 
+/* A diagonal entry is weak below this share of its row's largest. */
+static const double PLU_WEAK_SHARE = 1e-3;
+
 /* Sets weak[i] where the scaled diagonal entry of the host's A is zero, absent, or below `threshold` times the largest
  * of its row. Returns how many are. */
 int32_t plu_find_weak(const plu_context *context, const plu_scaled *a, double threshold, bool *weak);

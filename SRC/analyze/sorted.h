@@ -1,5 +1,7 @@
 /* sorted.h: sorting and searching short lists of indices. */
 #pragma once
+#include "base/anywhere.h"
+
 #include <stdint.h>
 
 /* Shell's method: in place, and plain insertion on the short lists that are the rule. */
@@ -17,7 +19,7 @@ static inline void plu_sort_indices(int32_t *list, int64_t count) {
 }
 
 /* How many items of the ascending list are below `key`. */
-static inline int32_t plu_count_below(const int32_t *list, int32_t count, int32_t key) {
+PLU_ANYWHERE static inline int32_t plu_count_below(const int32_t *list, int32_t count, int32_t key) {
     if (count == 0) return 0;
     const int32_t *base = list;
     for (int32_t half; (half = count / 2) > 0; count -= half) base += base[half] < key ? half : 0;

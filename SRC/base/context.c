@@ -26,7 +26,8 @@ static bool leaves_headroom(size_t bytes) {
 static void *system_allocate(void *self, size_t bytes) {
     (void)self;
     void *block = NULL;
-    bool huge = bytes >= (size_t)2 * HUGE_PAGE;
+    bool huge = bytes >= HUGE_PAGE / 2;
+    if (bytes % HUGE_PAGE >= HUGE_PAGE / 2) bytes += HUGE_PAGE - bytes % HUGE_PAGE;
     if (bytes >= COUNTED_FROM && (double)bytes > plu_available_bytes()) return NULL;
     if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0) return NULL;
     if (!leaves_headroom(bytes)) {

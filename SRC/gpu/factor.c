@@ -12,8 +12,18 @@ static void drop_graph(plu_gpu_state *g) {
     g->graph = NULL;
 }
 
+/* The arena is free, and holds a scalar for each position at least. */
+static plu_status map_entries(plu_gpu_state *g, const plu_csr *a) {
+    const plu_entry_map map = {g->row_position, g->col_position,           g->lu.contributions,
+                               g->target,       g->plan->tree.front_count, g->plan->n - g->plan->open};
+    PLU_CHECK(PLU_CUDA(g->space, PLU_BY_TYPE(g->type, factor_launchers).map(&g->lu, a, &map, plu_stream_of(g->space))));
+    g->unmapped = false;
+    return PLU_OK;
+}
+
 plu_status plu_gpu_load(plu_gpu_state *g, const plu_scaled *a) {
     plu_space *space = g->space;
+    if (g->unmapped) PLU_CHECK(map_entries(g, &a->a));
     PLU_CHECK(space->ops->zero(space, g->lu.tally, sizeof(plu_tally)));
     if (!plu_is_paged(g))
         PLU_CHECK(space->ops->zero(space, g->lu.panels, (size_t)(g->plan->layout.size * g->scalar_bytes)));

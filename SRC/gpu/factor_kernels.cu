@@ -4,10 +4,41 @@
 #include "gpu/small_fronts.cuh"
 
 extern "C" {
+#include "analyze/sorted.h"
 #include "gpu/launchers.h"
 }
 
 namespace {
+
+/* Eight threads for each front. */
+__global__ void mark_pivots(plu_device_tree tree, plu_entry_map map) {
+    const int64_t front = grid_index() / 8;
+    if (front >= map.front_count) return;
+    const plu_lu_front &f = tree.fronts[front].shape;
+    for (int k = thread_index() % 8; k < f.s; k += 8) map.front_at[f.first + k] = (int32_t)front;
+}
+
+/* An entry lies in the front that has the earlier of its row and its column among its pivots. */
+struct map_entries {
+    plu_device_tree tree;
+    plu_csr a;
+    plu_entry_map map;
+
+    __device__ int64_t target_of(int32_t row, int32_t col) const {
+        if (min(row, col) >= map.first_open || (tree.block && col > row)) return -1;
+        const plu_lu_front f = tree.fronts[map.front_at[min(row, col)]].shape;
+        const int32_t later = max(row, col);
+        const int32_t index = later < f.first + f.s ? -1 : plu_count_below(tree.rows + f.rows, f.u, later);
+        if (index >= 0 && col > row) return plu_upper_panel(&f) + (int64_t)(row - f.first) * plu_upper_ld(&f) + index;
+        return f.panel + plu_stairs_column(f.ld, tree.block ? PLU_PANEL_STEP : 0, col - f.first) +
+               (index < 0 ? row - f.first : f.below + index);
+    }
+
+    __device__ void visit(row_share r) const {
+        for (int64_t k = r.begin; k < r.end; k += r.step)
+            map.target[k] = target_of(map.row_position[r.row], map.col_position[a.col[k]]);
+    }
+};
 
 template <class Source>
 struct load {
@@ -81,6 +112,11 @@ cudaError_t launch_move(int64_t count, const plu_copy_piece *pieces, const void 
                       (scalar *)to);
 }
 
+cudaError_t launch_map(const plu_device_lu *lu, const plu_csr *a, const plu_entry_map *map, cudaStream_t stream) {
+    cudaError_t error = plu_launch(mark_pivots, blocks_for(map->front_count, 32), 256, 0, stream, lu->tree, *map);
+    return error ? error : launch_rows(*a, map_entries{lu->tree, *a, *map}, nullptr, stream);
+}
+
 cudaError_t launch_load(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream) {
     return plu_is_single(a->a.type) ? launch_rows(a->a, load<scalar>{*a, target, (scalar *)panels}, nullptr, stream)
                                     : launch_rows(a->a, load<wide>{*a, target, (scalar *)panels}, nullptr, stream);
@@ -114,5 +150,6 @@ cudaError_t launch_diagonal(const plu_device_lu *lu, int32_t front_count, void *
 
 } // namespace
 
-const plu_factor_launchers PLU_NAME(factor_launchers) = {launch_load,    launch_small,    launch_tiles,   launch_strips,
-                                                         launch_inspect, launch_diagonal, launch_scatter, launch_move};
+const plu_factor_launchers PLU_NAME(factor_launchers) = {launch_map,      launch_load,    launch_small,
+                                                         launch_tiles,    launch_strips,  launch_inspect,
+                                                         launch_diagonal, launch_scatter, launch_move};

@@ -62,6 +62,15 @@ static plu_status find_asymmetry(plu_space *space, const plu_scaled *a, plu_asym
     return PLU_OK;
 }
 
+static plu_status has_strong_diagonal(plu_space *space, const plu_scaled *a, double threshold, bool *strong) {
+    plu_device_faults found;
+    PLU_CHECK(clear_workspace(space));
+    PLU_CHECK(LAUNCH(space, find_weak, a, threshold, workspace_of(space)));
+    PLU_CHECK(fetch_faults(space, &found));
+    *strong = found.weak == 0;
+    return PLU_OK;
+}
+
 static plu_status residual(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms) {
     for (int64_t first = 0; first < job->x.cols; first += PLU_RESIDUAL_COLUMNS) {
         plu_residual_job part = *job;
@@ -123,6 +132,7 @@ const plu_kernels PLU_NAME(gpu_kernels) = {.gather_values = gather_values,
                                            .equilibrate = equilibrate,
                                            .rescale_rows = rescale_rows,
                                            .find_asymmetry = find_asymmetry,
+                                           .has_strong_diagonal = has_strong_diagonal,
                                            .residual = residual,
                                            .multiply = multiply,
                                            .dots = dots,

@@ -7,7 +7,16 @@
 
 #include <cuda_runtime_api.h>
 
+/* For making the scatter map of analyze/layout.h. */
 typedef struct {
+    const int32_t *row_position, *col_position;
+    int32_t *front_at; /* a workspace: the front of each position */
+    int64_t *target;
+    int32_t front_count, first_open;
+} plu_entry_map;
+
+typedef struct {
+    cudaError_t (*map)(const plu_device_lu *lu, const plu_csr *a, const plu_entry_map *map, cudaStream_t stream);
     /* Scatters the scaled matrix into zeroed panels. */
     cudaError_t (*load)(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream);
     /* The whole factorization of fronts of one window. */

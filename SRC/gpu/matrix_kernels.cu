@@ -63,22 +63,27 @@ __device__ void raise_columns(const plu_scaled &s, row_share r, double row_scale
     }
 }
 
+__device__ double or_one(double scale) { return scale > 0 ? scale : 1; }
+
+/* Under the columns' scales, if there are any. It is positive unless all the entries are zero. */
+__device__ maximum largest_entry(const plu_csr &a, row_share r, const double *col_scale, plu_device_faults *faults) {
+    double largest = 0;
+    for (int64_t k = r.begin; k < r.end; k += r.step) {
+        wide value(((const scalar *)a.values)[k]);
+        if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
+        double size = abs1(value);
+        if (size > 0) largest = fmax(largest, fmax(col_scale ? size * or_one(col_scale[a.col[k]]) : size, DBL_MIN));
+    }
+    return {largest};
+}
+
 struct scale_rows {
     plu_scaled s;
     const double *col_start;
     bool scale;
     plu_device_faults *faults;
 
-    __device__ maximum visit(row_share r) const {
-        double largest = 0;
-        for (int64_t k = r.begin; k < r.end; k += r.step) {
-            wide value(((const scalar *)s.a.values)[k]);
-            if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
-            double size = abs1(value);
-            if (size > 0) largest = fmax(largest, fmax(col_start ? size * col_start[s.a.col[k]] : size, DBL_MIN));
-        }
-        return {largest};
-    }
+    __device__ maximum visit(row_share r) const { return largest_entry(s.a, r, col_start, faults); }
 
     __device__ void finish(row_share r, maximum largest) const {
         double factor = scale ? scale_for(largest.value) : 1;
@@ -101,22 +106,12 @@ __global__ void scale_columns(plu_scaled s, bool scale, plu_device_faults *fault
     s.col_scale[j] = scale ? scale_for(s.col_scale[j]) : 1;
 }
 
-__device__ double or_one(double scale) { return scale > 0 ? scale : 1; }
-
 struct rescale_rows {
     plu_scaled s;
     int32_t own;
     plu_device_faults *faults;
 
-    __device__ maximum visit(row_share r) const {
-        double largest = 0;
-        for (int64_t k = r.begin; k < r.end; k += r.step) {
-            wide value(((const scalar *)s.a.values)[k]);
-            if (!(abs1(value * 0.5) <= DBL_MAX)) report_first(&faults->not_finite, k);
-            if (abs1(value) > 0) largest = fmax(largest, fmax(abs1(value) * or_one(s.col_scale[s.a.col[k]]), DBL_MIN));
-        }
-        return {largest};
-    }
+    __device__ maximum visit(row_share r) const { return largest_entry(s.a, r, s.col_scale, faults); }
 
     __device__ void finish(row_share r, maximum largest) const {
         if (!r.leads) return;
@@ -125,6 +120,28 @@ struct rescale_rows {
         s.row_scale[r.row] = scale;
         if (largest.value == 0) report_first(&faults->zero_row, r.row);
         if (scale != before && !faults->changed) report_first(&faults->changed, r.row);
+    }
+};
+
+struct find_weak {
+    plu_scaled s;
+    double threshold;
+    plu_device_faults *faults;
+
+    __device__ double size_of(int64_t k) const {
+        return fmin(modulus(wide(((const scalar *)s.a.values)[k])), DBL_MAX) * s.col_scale[s.a.col[k]];
+    }
+
+    __device__ maximum visit(row_share r) const {
+        double largest = 0;
+        for (int64_t k = r.begin; k < r.end; k += r.step) largest = fmax(largest, size_of(k));
+        return {largest};
+    }
+
+    __device__ void finish(row_share r, maximum largest) const {
+        if (!r.leads || faults->weak) return;
+        const int64_t k = plu_find_entry(&s.a, r.row, (int32_t)r.row);
+        if (k < 0 || size_of(k) == 0 || size_of(k) < threshold * largest.value) report_first(&faults->weak, r.row);
     }
 };
 
@@ -299,6 +316,10 @@ cudaError_t launch_find_asymmetry(const plu_scaled *s, plu_row_workspace *work, 
     return launch_rows(s->a, find_asymmetry{*s, &work->faults}, nullptr, stream);
 }
 
+cudaError_t launch_find_weak(const plu_scaled *s, double threshold, plu_row_workspace *work, cudaStream_t stream) {
+    return launch_rows(s->a, find_weak{*s, threshold, &work->faults}, &work->pieces, stream);
+}
+
 cudaError_t launch_residual(const plu_residual_job *job, plu_row_workspace *work, cudaStream_t stream) {
     return launch_rows(*job->a, residual{*job->a, *job, work->norms}, &work->pieces, stream, (int)job->x.cols);
 }
@@ -328,6 +349,7 @@ cudaError_t launch_correct(int64_t n, double noise, const double *unit, const vo
 
 } // namespace
 
-const plu_matrix_launchers PLU_NAME(matrix_launchers) = {
-    launch_gather_values, launch_equilibrate, launch_rescale_rows, launch_find_asymmetry, launch_residual,
-    launch_multiply,      launch_dots,        launch_combine,      launch_scale,          launch_correct};
+const plu_matrix_launchers PLU_NAME(matrix_launchers) = {launch_gather_values,  launch_equilibrate, launch_rescale_rows,
+                                                         launch_find_asymmetry, launch_find_weak,   launch_residual,
+                                                         launch_multiply,       launch_dots,        launch_combine,
+                                                         launch_scale,          launch_correct};

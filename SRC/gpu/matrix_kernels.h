@@ -10,7 +10,8 @@ enum { PLU_DOT_BLOCKS = 256, PLU_ROW_CHUNKS = 4096, PLU_RESIDUAL_COLUMNS = 32 };
 /* Of each kind of fault, the complement of the first index, so that zero means none. */
 typedef struct {
     unsigned long long not_finite, zero_row, zero_col;
-    unsigned long long changed, plain, conjugated; /* a row whose scale did; the entries of a plu_asymmetry */
+    unsigned long long changed, weak;     /* a row whose scale did; one whose diagonal entry is */
+    unsigned long long plain, conjugated; /* the entries of a plu_asymmetry */
 } plu_device_faults;
 
 /* Where the pieces of long rows meet; see rows.cuh. */
@@ -33,6 +34,7 @@ typedef struct {
                                cudaStream_t stream);
     cudaError_t (*rescale_rows)(const plu_scaled *a, int32_t own, plu_row_workspace *work, cudaStream_t stream);
     cudaError_t (*find_asymmetry)(const plu_scaled *a, plu_row_workspace *work, cudaStream_t stream);
+    cudaError_t (*find_weak)(const plu_scaled *a, double threshold, plu_row_workspace *work, cudaStream_t stream);
     cudaError_t (*residual)(const plu_residual_job *job, plu_row_workspace *work, cudaStream_t stream);
     cudaError_t (*multiply)(const plu_csr *a, bool conjugate, double alpha, const void *x, double beta, void *y,
                             plu_row_workspace *work, cudaStream_t stream);

@@ -79,7 +79,9 @@ static void sort_entries(const plu_context *context, const plu_plan *plan, int32
 plu_status plu_pages_build(plu_context *context, const plu_plan *plan, const plu_stages *stages, plu_pages *pages) {
     plu_status status = PLU_OK;
     int32_t *stage_of = NULL;
+    plu_plan mapped = *plan;
     *pages = (plu_pages){0};
+    if (!plan->layout.target) PLU_TRY(plu_plan_targets(context, &plan->layout.pattern, &mapped));
     PLU_TRY(PLU_NEW(context, &stage_of, plan->tree.front_count));
     PLU_TRY(PLU_NEW(context, &pages->pages, stages->count));
     PLU_TRY(PLU_NEW(context, &pages->panel, plan->tree.front_count));
@@ -87,8 +89,9 @@ plu_status plu_pages_build(plu_context *context, const plu_plan *plan, const plu
     PLU_TRY(PLU_NEW_ZERO(context, &pages->target, plan->layout.nnz));
     PLU_TRY(PLU_NEW(context, &pages->pieces, plu_pages_most_pieces(plan)));
     place_panels(plan, stages, stage_of, pages);
-    sort_entries(context, plan, stages->count, stage_of, pages);
+    sort_entries(context, &mapped, stages->count, stage_of, pages);
 done:
+    if (!plan->layout.target) plu_free(context, mapped.layout.target);
     plu_free(context, stage_of);
     if (status != PLU_OK) plu_pages_free(context, pages);
     return status;

@@ -83,13 +83,6 @@ __device__ inline bool join_pieces(const row_walk &walk, int first, int own, int
     return true;
 }
 
-__device__ inline int32_t row_of_entry(const plu_csr &a, int64_t k) {
-    int32_t row = 0;
-    for (int32_t count = a.rows, half; (half = count / 2) > 0; count -= half)
-        row += a.start[row + half] <= k ? half : 0;
-    return row;
-}
-
 template <class Job>
 constexpr bool HAS_RESULT = !std::is_void_v<decltype(std::declval<Job>().visit(row_share{}))>;
 
@@ -115,7 +108,7 @@ __device__ inline void walk_chunk(const plu_csr &a, const row_walk &walk, int ch
     const int64_t from = chunk * walk.chunk, to = PLU_MIN(from + walk.chunk, a.nnz);
     for (int64_t probes = from; probes < to; probes += 32 * (int64_t)walk.longest) {
         const int64_t k = probes + (int64_t)lane_index() * walk.longest;
-        const int32_t row = row_of_entry(a, k < to ? k : probes);
+        const int32_t row = plu_row_of_entry(&a, k < to ? k : probes);
         const bool found =
             k < to && a.start[row + 1] - a.start[row] > walk.longest && (k == from || k - walk.longest < a.start[row]);
         for (unsigned finders = __ballot_sync(ALL_LANES, found); finders; finders &= finders - 1)

@@ -29,6 +29,7 @@ typedef struct {
     int *counters;
     int32_t *row_position, *col_position;
     int64_t *target, *paged_target;
+    bool unmapped; /* `target` is to be filled from the first A */
     plu_copy_piece *pieces;
     char *paged_values, *getrf_buffer;
 

@@ -117,6 +117,8 @@ done:
 }
 
 static plu_status upload_targets(plu_gpu_state *g) {
+    g->unmapped = !plu_is_paged(g) && !g->plan->layout.target;
+    if (g->unmapped) return plu_space_new(g->space, &g->target, g->plan->layout.nnz, sizeof *g->target);
     if (!plu_is_paged(g)) return UPLOAD(g, g->target, g->plan->layout.target, g->plan->layout.nnz);
     PLU_CHECK(UPLOAD(g, g->target, g->pages.slot, g->plan->layout.nnz));
     PLU_CHECK(UPLOAD(g, g->paged_target, g->pages.target, g->plan->layout.nnz));

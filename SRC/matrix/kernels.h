@@ -69,6 +69,8 @@ typedef struct {
                                bool *changed);
     /* For a square A with symmetric scales. */
     plu_status (*find_asymmetry)(plu_space *space, const plu_scaled *a, plu_asymmetry *found);
+    /* Whether plu_find_weak would find none. Only the GPU has this one. */
+    plu_status (*has_strong_diagonal)(plu_space *space, const plu_scaled *a, double threshold, bool *strong);
     /* Fills job->r, and one of the host's `norms` per column. Long rows are summed with compensation. */
     plu_status (*residual)(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms);
     /* y = alpha A x + beta y, for one vector; y is not read if beta is 0. */

@@ -78,15 +78,36 @@ static plu_status upload_pattern(plu_space *space, const plu_csr *a, const plu_v
     return PLU_OK;
 }
 
+static plu_status upload_values(const plu_scaled *from, plu_space *device, const plu_scaled *to) {
+    const plu_csr *a = &from->a;
+    PLU_CHECK(
+        plu_space_copy(device, to->a.values, PLU_DEVICE, a->values, PLU_HOST, (size_t)a->nnz * plu_type_size(a->type)));
+    PLU_CHECK(
+        plu_space_copy(device, to->row_scale, PLU_DEVICE, from->row_scale, PLU_HOST, (size_t)a->rows * sizeof(double)));
+    return plu_space_copy(device, to->col_scale, PLU_DEVICE, from->col_scale, PLU_HOST,
+                          (size_t)a->cols * sizeof(double));
+}
+
 plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels *kernels) {
     plu_status status = PLU_OK;
     plu_store old = *store;
-    *store = (plu_store){.space = device, .kernels = kernels, .signature = old.signature, .terms = old.terms};
+    *store = (plu_store){
+        .space = device, .kernels = kernels, .signature = old.signature, .terms = old.terms, .loaded = old.loaded};
     PLU_TRY(upload_pattern(device, &old.scaled.a, &old.map, old.terms, &store->scaled.a, &store->map));
     PLU_TRY(plu_scaled_allocate(device, &store->scaled));
+    if (old.loaded) PLU_TRY(upload_values(&old.scaled, device, &store->scaled));
 done:
+    store->left_behind = plu_store_pattern(&old);
+    old.scaled.a.start = NULL;
+    old.scaled.a.col = NULL;
     plu_store_close(&old);
     return status;
+}
+
+plu_csr plu_store_pattern(const plu_store *store) {
+    plu_csr pattern = store->space->memory == PLU_HOST ? store->scaled.a : store->left_behind;
+    pattern.values = NULL;
+    return pattern;
 }
 
 plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *view) {
@@ -94,6 +115,7 @@ plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *
     size_t size = plu_type_size(view->type), bytes = (size_t)view->nnz * size;
     void *values = store->scaled.a.values;
     store->transpose_current = false;
+    store->loaded = true;
     if (view->nnz == 0) return PLU_OK;
     if (!store->map.term) return plu_space_copy(mover, values, space->memory, view->values, view->memory, bytes);
     if (view->memory == space->memory) return store->kernels->gather_values(space, &store->map, view->values, values);
@@ -110,15 +132,13 @@ int64_t plu_store_load_bytes(const plu_store *store, const plu_sparse *view) {
 static plu_status make_transpose(plu_store *store) {
     plu_status status = PLU_OK;
     plu_space *space = store->space, host = plu_host_space(space->context);
-    plu_scaled a = {0};
+    const plu_csr a = plu_store_pattern(store);
     plu_csr pattern = {0};
     plu_value_map map = {0};
-    PLU_TRY(plu_store_borrow(store, &a));
-    PLU_TRY(plu_transpose_pattern(space->context, &a.a, &pattern, &map));
+    PLU_TRY(plu_transpose_pattern(space->context, &a, &pattern, &map));
     PLU_TRY(upload_pattern(space, &pattern, &map, map.count, &store->transpose, &store->transpose_map));
-    PLU_TRY(plu_space_new(space, &store->transpose.values, a.a.nnz, plu_type_size(a.a.type)));
+    PLU_TRY(plu_space_new(space, &store->transpose.values, a.nnz, plu_type_size(a.type)));
 done:
-    plu_store_give_back(store, &a);
     plu_csr_free(&host, &pattern);
     plu_value_map_free(&host, &map);
     if (status != PLU_OK) {
@@ -141,6 +161,8 @@ plu_status plu_store_transpose(plu_store *store, const plu_csr **transpose) {
 void plu_store_close(plu_store *store) {
     plu_space *space = store->space;
     if (!space) return;
+    plu_space host = plu_host_space(space->context);
+    plu_csr_free(&host, &store->left_behind);
     free_scaled(space, &store->scaled);
     plu_value_map_free(space, &store->map);
     plu_space_free(space, store->staged);
@@ -154,9 +176,7 @@ plu_status plu_store_borrow(const plu_store *store, plu_scaled *host) {
     const plu_scaled *s = &store->scaled;
     *host = *s;
     if (space->memory == PLU_HOST) return PLU_OK;
-    *host = (plu_scaled){.a = {.rows = s->a.rows, .cols = s->a.cols, .nnz = s->a.nnz, .type = s->a.type}};
-    PLU_CHECK(download(space, &host->a.start, s->a.start, (int64_t)s->a.rows + 1, sizeof *s->a.start));
-    PLU_CHECK(download(space, &host->a.col, s->a.col, s->a.nnz, sizeof *s->a.col));
+    *host = (plu_scaled){.a = store->left_behind};
     PLU_CHECK(download(space, &host->a.values, s->a.values, s->a.nnz, plu_type_size(s->a.type)));
     PLU_CHECK(download(space, &host->row_scale, s->row_scale, s->a.rows, sizeof(double)));
     return download(space, &host->col_scale, s->col_scale, s->a.cols, sizeof(double));
@@ -164,6 +184,8 @@ plu_status plu_store_borrow(const plu_store *store, plu_scaled *host) {
 
 void plu_store_give_back(const plu_store *store, plu_scaled *host) {
     plu_space host_space = plu_host_space(store->space->context);
+    host->a.start = NULL;
+    host->a.col = NULL;
     if (store->space->memory != PLU_HOST) free_scaled(&host_space, host);
     *host = (plu_scaled){0};
 }

@@ -13,7 +13,9 @@ typedef struct {
     const plu_kernels *kernels;
     plu_signature signature;
     plu_scaled scaled;
-    plu_value_map map; /* from the caller's values; without terms if they are in order */
+    bool loaded;         /* it has had values */
+    plu_csr left_behind; /* the pattern on the host, once the store has moved */
+    plu_value_map map;   /* from the caller's values; without terms if they are in order */
     int64_t terms;
     void *staged; /* the caller's values on their way to the map, if they are in other memory */
     plu_csr transpose;
@@ -31,7 +33,7 @@ PLU_INTERNAL bool plu_same_signature(const plu_signature *a, const plu_signature
 /* Fills an empty store with a view's pattern, in the host's space. The caller closes the store on failure too. */
 PLU_INTERNAL plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *view,
                                        const plu_signature *signature, plu_store *store);
-/* Moves the pattern from the host to a device. The values have to be loaded again. */
+/* From the host to a device, with any values and scales. */
 plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels *kernels);
 /* Takes the values of a view that has the store's signature. */
 PLU_INTERNAL plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *view);
@@ -41,6 +43,8 @@ int64_t plu_store_load_bytes(const plu_store *store, const plu_sparse *view);
 plu_status plu_store_transpose(plu_store *store, const plu_csr **transpose);
 PLU_INTERNAL void plu_store_close(plu_store *store);
 
+/* On the host, wherever the store is. */
+plu_csr plu_store_pattern(const plu_store *store);
 /* The matrix and its scales on the host: the store's own arrays if they are there. Give it back on failure too. */
 plu_status plu_store_borrow(const plu_store *store, plu_scaled *host);
 void plu_store_give_back(const plu_store *store, plu_scaled *host);

@@ -28,13 +28,6 @@ PLU_ANYWHERE static inline bool plu_breaks_symmetry(bool single, double differen
     return difference > tolerance * size && difference * scale * scale > tolerance;
 }
 
-/* Where row i has column j, or -1. */
-PLU_ANYWHERE static inline int64_t plu_find_entry(const plu_csr *a, int32_t i, int32_t j) {
-    int64_t low = a->start[i], count = a->start[i + 1] - low;
-    for (; count > 1; count -= count / 2) low += a->col[low + count / 2] <= j ? count / 2 : 0;
-    return count > 0 && a->col[low] == j ? low : -1;
-}
-
 /* Gives a square A equal scales for its rows and columns, from `start` or, if that is NULL, from ones. */
 plu_status plu_scale_symmetrically(plu_space *space, const plu_kernels *kernels, const plu_scaled *a,
                                    const double *start, plu_value_faults *faults);

@@ -45,11 +45,14 @@ static plu_status append_one(plu_store *whole) {
     size_t size = plu_type_size(a->type);
     double _Complex one = 0;
     plu_value_put(&one, a->type, 0, 1);
-    plu_space_free(whole->space, a->values);
-    a->values = NULL;
-    PLU_CHECK(plu_space_new(whole->space, &a->values, a->nnz + 1, size));
-    return plu_space_copy(whole->space, (char *)a->values + (size_t)a->nnz * size, whole->space->memory, &one, PLU_HOST,
-                          size);
+    plu_space *space = whole->space;
+    void *old = a->values;
+    PLU_CHECK(plu_space_new(space, &a->values, a->nnz + 1, size));
+    plu_status status =
+        plu_space_copy(space, a->values, space->memory, old, space->memory, whole->loaded ? (size_t)a->nnz * size : 0);
+    plu_space_free(space, old);
+    PLU_CHECK(status);
+    return plu_space_copy(space, (char *)a->values + (size_t)a->nnz * size, space->memory, &one, PLU_HOST, size);
 }
 
 plu_status plu_border_open(const plu_hints *hints, plu_store *store, plu_border *border) {
@@ -90,11 +93,10 @@ static void read_pivots(const plu_border *border, const plu_plan *plan, int32_t 
 plu_status plu_border_plan(plu_border *border, plu_plan *plan) {
     plu_status status = PLU_OK;
     plu_context *context = border->whole.space->context;
-    plu_scaled a = {0};
+    const plu_csr a = plu_store_pattern(&border->whole);
     plu_graph graph = {0};
     int32_t *lists = NULL, n = plan->n;
     bool *paired = NULL;
-    PLU_TRY(plu_store_borrow(&border->whole, &a));
     PLU_TRY(PLU_NEW_ZERO(context, &lists, 3 * (int64_t)n));
     int32_t *row_of_col = lists + n, *order = row_of_col + n;
     read_pivots(border, plan, lists, row_of_col, order);
@@ -102,10 +104,9 @@ plu_status plu_border_plan(plu_border *border, plu_plan *plan) {
     for (int32_t j = 0; paired && j < n; j++) paired[j] = plan->paired[plan->col_position[j]];
     const plu_elimination pivots = {order, row_of_col, border->count, plan->layout.symmetric, paired, false, false};
     plu_plan_free(context, plan);
-    PLU_TRY(plu_graph_build(context, &a.a, row_of_col, &graph));
-    PLU_TRY(plu_plan_build(context, &a.a, &graph, &pivots, plan));
+    PLU_TRY(plu_graph_build(context, &a, row_of_col, &graph));
+    PLU_TRY(plu_plan_outline(context, &graph, &pivots, plan));
 done:
-    plu_store_give_back(&border->whole, &a);
     plu_graph_free(context, &graph);
     plu_free(context, lists);
     plu_free(context, paired);

@@ -227,7 +227,8 @@ plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered) {
     plu_status status = plu_require_factors(s, bordered);
     if (status != PLU_SINGULAR) return status;
     s->common.choices.analysis.structural_check = false;
-    if (!s->engine->factor_space) s->engine->factor_space = &s->common.host;
+    const bool moved = s->engine->ranks == 1 && s->engine->vectors.space;
+    if (!s->engine->factor_space && !moved) s->engine->factor_space = &s->common.host;
     PLU_CHECK(stumble(s, scale_values(s)));
     follow_symmetry(s);
     PLU_CHECK(stumble(s, make_plan(s, false)));

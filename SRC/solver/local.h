@@ -10,8 +10,7 @@ typedef struct {
     plu_border border; /* zeroed if there is none */
     plu_analysis analysis;
     plu_simplicial simplicial; /* in place of that and of a back end, if the engine says so */
-    bool loaded;               /* the store's values are those of the last view */
-    plu_sparse view;           /* that view; its arrays are valid only during the call that passed it */
+    plu_sparse view;           /* the last; its arrays are valid only during the call that passed it */
     double *col_start;         /* the analysis's, in the space */
     const plu_backend *backend;
     void *factors;  /* the back end's state */
@@ -33,12 +32,10 @@ void plu_local_drop_plan(plu_local *l);
 
 /* local_matrix.c */
 extern const plu_matrix_ops plu_local_matrix_ops;
-/* From the view, into the store wherever it is. */
-plu_status plu_local_load_values(plu_local *l);
 plu_status plu_local_scale_values(plu_local *l);
-/* Takes the store, without its values, and the vectors to a space. From a GPU there is no way back but the next. */
+/* Takes the store and the vectors to a space. From a GPU there is no way back but the next. */
 plu_status plu_local_move(plu_local *l, plu_space *space);
-/* Takes the pattern to the host again from the view, during the call that passed it. */
+/* Takes A to the host again from the view, during the call that passed it. */
 plu_status plu_local_import_again(plu_local *l);
 void plu_local_drop_matrix(plu_local *l);
 

@@ -7,12 +7,10 @@ static plu_status analyze(plu_engine *engine, const plu_analysis_request *reques
     plu_status status = PLU_OK;
     plu_local *l = plu_local_of(engine);
     plu_results *results = &engine->common->results;
-    plu_scaled host = {0};
-    PLU_TRY(plu_store_borrow(&l->store, &host));
-    plu_scaled seen = host;
-    if (!with_values) seen.a.values = NULL;
+    plu_scaled host = {.a = plu_store_pattern(&l->store)};
+    if (with_values) PLU_TRY(plu_store_borrow(&l->store, &host));
     plu_local_drop_plan(l);
-    status = plu_analysis_make(&engine->common->context, &seen, request, &l->analysis);
+    status = plu_analysis_make(&engine->common->context, &host, request, &l->analysis);
     plu_add_figures(&l->analysis.figures, results);
     if (status == PLU_OK && l->border.count) status = plu_border_plan(&l->border, &l->analysis.plan);
     if (status == PLU_OK && l->analysis.blocks.count == 0) plu_describe_plan(&l->analysis.plan, host.a.type, results);
@@ -36,12 +34,22 @@ plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *req
     return l->analysis.blocks.count > 0 ? plu_local_plan_simplicial(l) : PLU_OK;
 }
 
+/* The GPU makes its own scatter map. */
+static plu_status map_entries(plu_local *l) {
+    plu_factor_layout *layout = &l->analysis.plan.layout;
+    layout->pattern = plu_store_pattern(l->border.count ? &l->border.whole : &l->store);
+    layout->nnz = layout->pattern.nnz;
+    if (layout->target || l->store.space->memory == PLU_DEVICE) return PLU_OK;
+    return plu_plan_targets(&l->engine.common->context, &layout->pattern, &l->analysis.plan);
+}
+
 static plu_status prepare(plu_local *l, bool single) {
     PLU_CHECK(plu_local_move(l, l->engine.factor_space));
+    PLU_CHECK(map_entries(l));
     if (l->border.count) PLU_CHECK(plu_border_prepare(&l->border, &l->analysis.plan));
     if (l->analysis.col_start) {
         PLU_CHECK(plu_space_upload(l->store.space, &l->col_start, l->analysis.col_start, l->engine.n, sizeof(double)));
-        if (l->loaded) PLU_CHECK(plu_local_scale_values(l));
+        if (l->engine.has_values) PLU_CHECK(plu_local_scale_values(l));
     }
     return plu_local_open_backend(l, single);
 }
@@ -72,10 +80,6 @@ static plu_scaled factored_matrix(const plu_local *l) {
 
 static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
     plu_local *l = plu_local_of(engine);
-    if (!l->loaded) { /* the store has moved since the import, within the same call */
-        PLU_CHECK(plu_local_load_values(l));
-        PLU_CHECK(plu_local_scale_values(l));
-    }
     l->rule = *rule;
     engine->row_scale = l->store.scaled.row_scale;
     engine->col_scale = l->store.scaled.col_scale;

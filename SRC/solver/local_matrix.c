@@ -1,5 +1,7 @@
-/* local_matrix.c: the local engine's A. A new pattern is imported on the host, where it is analyzed; it moves to the
- * GPU once the plan shows that this pays. */
+/* local_matrix.c: the local engine's A. A new pattern is imported on the host, where it is analyzed. It moves to the
+ * GPU before it gets its values if it is bound to be factored there, or else with them once the plan shows that this
+ * pays. */
+#include "analyze/postpone.h"
 #include "gpu/gpu.h"
 #include "matrix/symmetry.h"
 #include "matrix/view.h"
@@ -41,14 +43,12 @@ plu_status plu_local_scale_values(plu_local *l) {
     return plu_refuse_zeros(&l->engine, faults.zero_row, faults.zero_col);
 }
 
-plu_status plu_local_load_values(plu_local *l) {
+static plu_status load_values(plu_local *l) {
     plu_space *reach = NULL;
     if (l->backend) PLU_CHECK(plu_local_check_memory(l)); /* before the values take their share */
     PLU_CHECK(plu_reach(&l->engine.common->handle, l->view.memory, &reach));
     PLU_CHECK(plu_store_load(l->border.count ? &l->border.whole : &l->store, reach, &l->view));
-    if (l->border.count) PLU_CHECK(plu_border_load(&l->border, &l->store));
-    l->loaded = true;
-    return PLU_OK;
+    return l->border.count ? plu_border_load(&l->border, &l->store) : PLU_OK;
 }
 
 static plu_status open_store(plu_local *l, plu_space *reach, const plu_sparse *a, const plu_signature *signature) {
@@ -70,6 +70,14 @@ static plu_status take_pattern(plu_local *l, plu_space *reach, const plu_sparse 
     return status;
 }
 
+static plu_status go_ahead_to_gpu(plu_local *l) {
+    plu_space *gpu = NULL;
+    plu_status status = plu_reach(&l->engine.common->handle, PLU_DEVICE, &gpu);
+    if (status == PLU_OK) status = plu_local_move(l, gpu);
+    if (status != PLU_OK) plu_local_drop_matrix(l);
+    return status;
+}
+
 static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh) {
     plu_local *l = plu_local_of(engine);
     plu_common *common = engine->common;
@@ -84,16 +92,15 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     PLU_CHECK(plu_signature_of(reach, a, &signature));
     *fresh = anew || !l->store.space || !plu_same_signature(&signature, &l->store.signature);
     if (*fresh) PLU_CHECK(take_pattern(l, reach, a, &signature));
+    if (*fresh && plu_chosen_memory(common->choices.device, a->memory) == PLU_DEVICE) PLU_CHECK(go_ahead_to_gpu(l));
     l->view = *a;
-    l->loaded = false;
     engine->has_values = a->values || a->nnz == 0;
-    return engine->has_values ? plu_local_load_values(l) : PLU_OK;
+    return engine->has_values ? load_values(l) : PLU_OK;
 }
 
 plu_status plu_local_move(plu_local *l, plu_space *space) {
     plu_engine *engine = &l->engine;
     if (space->memory == PLU_DEVICE && space != l->store.space) {
-        l->loaded = false;
         PLU_CHECK(plu_store_move(&l->store, space, plu_gpu_kernels(engine->vectors.type)));
         if (l->border.count) PLU_CHECK(plu_border_move(&l->border, space, l->store.kernels));
     }
@@ -105,24 +112,14 @@ plu_status plu_local_move(plu_local *l, plu_space *space) {
 plu_status plu_local_import_again(plu_local *l) {
     const plu_signature signature = l->store.signature;
     close_store(l);
-    l->loaded = false;
     plu_status status = open_store(l, &l->engine.common->host, &l->view, &signature);
+    if (status == PLU_OK && l->engine.has_values) status = load_values(l);
+    if (status == PLU_OK && l->engine.has_values) status = plu_local_scale_values(l);
     if (status != PLU_OK) plu_local_drop_matrix(l);
     return status;
 }
 
 static plu_status scale(plu_engine *engine) { return plu_local_scale_values(plu_local_of(engine)); }
-
-static plu_status locate_entry(const plu_store *store, int64_t k, int64_t *where) {
-    plu_scaled host = {0};
-    plu_status status = plu_store_borrow(store, &host);
-    if (status == PLU_OK) {
-        where[0] = plu_row_of_entry(&host.a, k);
-        where[1] = host.a.col[k];
-    }
-    plu_store_give_back(store, &host);
-    return status;
-}
 
 static plu_status find_symmetry(plu_engine *engine, plu_symmetry *found, int64_t *where) {
     plu_local *l = plu_local_of(engine);
@@ -130,16 +127,18 @@ static plu_status find_symmetry(plu_engine *engine, plu_symmetry *found, int64_t
     plu_asymmetry first;
     PLU_CHECK(store->kernels->find_asymmetry(store->space, &store->scaled, &first));
     *found = first.conjugated < 0 ? PLU_HERMITIAN : first.plain < 0 ? PLU_SYMMETRIC : PLU_GENERAL;
-    return where && first.conjugated >= 0 ? locate_entry(store, first.conjugated, where) : PLU_OK;
+    if (!where || first.conjugated < 0) return PLU_OK;
+    const plu_csr pattern = plu_store_pattern(store);
+    where[0] = plu_row_of_entry(&pattern, first.conjugated);
+    where[1] = pattern.col[first.conjugated];
+    return PLU_OK;
 }
 
 static plu_status has_strong_diagonal(plu_engine *engine, bool *strong) {
     const plu_store *store = &plu_local_of(engine)->store;
-    plu_scaled host = {0};
-    plu_status status = plu_store_borrow(store, &host);
-    if (status == PLU_OK) status = plu_has_strong_diagonal(&engine->common->context, &host, strong);
-    plu_store_give_back(store, &host);
-    return status;
+    if (store->space->memory == PLU_HOST)
+        return plu_has_strong_diagonal(&engine->common->context, &store->scaled, strong);
+    return store->kernels->has_strong_diagonal(store->space, &store->scaled, PLU_WEAK_SHARE, strong);
 }
 
 static plu_status matrix_for(plu_engine *engine, plu_transpose op, const plu_csr **a) {

@@ -4,19 +4,6 @@
 #include "vanka/kernels/jobs.h"
 #include "vanka/kernels/stored.h"
 
-/* The index of the entry (row, col), which exists. */
-PLU_KERNEL int64_t plu_find_entry(const plu_csr *a, int64_t row, int32_t col) {
-    int64_t low = a->start[row], high = a->start[row + 1] - 1;
-    while (low < high) {
-        int64_t middle = (low + high) / 2;
-        if (a->col[middle] < col)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Returns whether the holder counts. No load waits for the mask. */
 PLU_KERNEL bool plu_add_holder(const plu_assemble_job *job, plu_holder holder, plu_stored *sum, const plu_team *team) {
     enum { AT_ONCE = 3 };
