@@ -30,6 +30,13 @@ static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, cons
         memcpy(w->order, hints->order, (size_t)w->n * sizeof *w->order);
         return PLU_OK;
     }
+    const bool automatic = w->options->ordering == PLU_ORDERING_AUTO;
+    if (w->helpers && (automatic || w->options->ordering == PLU_ORDERING_DISSECTION)) {
+        bool made = false;
+        *method = "dissection";
+        PLU_CHECK(w->helpers->order(w->helpers->self, graph, automatic, w->order, &made));
+        if (made) return PLU_OK;
+    }
     switch (w->options->ordering) {
     case PLU_ORDERING_METIS: *method = "metis"; return plu_order_metis(w->context, graph, w->order);
     case PLU_ORDERING_DISSECTION:
@@ -146,6 +153,7 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
                      a->a.rows,        .base = request->base};
     *analysis = (plu_analysis){0};
     w.kept = request->kept;
+    w.helpers = request->helpers;
     w.symmetric = request->symmetry != PLU_GENERAL;
     w.clock = plu_seconds();
     const bool simplicial = request->simplicial && may_choose_order(&w);

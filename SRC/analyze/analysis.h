@@ -41,12 +41,19 @@ typedef struct {
     const char *method;
 } plu_kept_ordering;
 
+/* Others who may dissect a graph sooner, or else decline. If `automatic`, they decline one that has rival orderings. */
+typedef struct {
+    plu_status (*order)(void *self, const plu_graph *graph, bool automatic, int32_t *order, bool *made);
+    void *self;
+} plu_helpers;
+
 typedef struct {
     const plu_analysis_options *options;
     const plu_hints *hints;
     int base; /* from which messages number rows and columns */
     plu_kept_ordering *kept;
-    plu_symmetry symmetry; /* PLU_GENERAL asks for an LU. Otherwise A has symmetric scales */
+    const plu_helpers *helpers; /* may be NULL */
+    plu_symmetry symmetry;      /* PLU_GENERAL asks for an LU. Otherwise A has symmetric scales */
     plu_strategy least;
     bool balanced; /* the scales start from a balance, and not from A's own units */
     plu_scales scales;

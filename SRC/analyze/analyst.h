@@ -13,6 +13,7 @@ typedef struct {
     int32_t n;
     int base;
     plu_kept_ordering *kept;
+    const plu_helpers *helpers;
     bool symmetric, very_sparse, postponed;
     double clock;
     bool *weak, *paired;

@@ -27,7 +27,8 @@ typedef struct {
 } plu_assembly_tree;
 
 /* Given each front's parent, and no children yet, lists them. */
-plu_status plu_list_children(plu_context *context, plu_assembly_tree *tree);
+PLU_INTERNAL plu_status plu_list_children(plu_context *context, plu_assembly_tree *tree);
 /* Given the rows, sets the relative indices. The open positions begin at `first_open`. */
 plu_status plu_find_relative_indices(plu_context *context, int32_t first_open, plu_assembly_tree *tree);
-void plu_assembly_tree_free(plu_context *context, plu_assembly_tree *tree); /* accepts a zeroed tree, and leaves one */
+PLU_INTERNAL void plu_assembly_tree_free(plu_context *context,
+                                         plu_assembly_tree *tree); /* accepts a zeroed tree, and leaves one */

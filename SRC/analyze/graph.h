@@ -10,7 +10,8 @@ typedef struct {
 } plu_graph;
 
 /* The graph of B + B^T, where row j of B is row row_of_col[j] of the host's square A (NULL: B is A). */
-plu_status plu_graph_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, plu_graph *graph);
+PLU_INTERNAL plu_status plu_graph_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col,
+                                        plu_graph *graph);
 
 static inline void plu_graph_free(plu_context *context, plu_graph *graph) {
     plu_free(context, graph->start);

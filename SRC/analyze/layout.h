@@ -54,5 +54,6 @@ static inline double plu_front_cost(const plu_front *front) {
 }
 
 /* Sets all but the scatter map, in a zeroed layout. */
-plu_status plu_lay_out(plu_context *context, const plu_assembly_tree *tree, bool symmetric, plu_factor_layout *layout);
+PLU_INTERNAL plu_status plu_lay_out(plu_context *context, const plu_assembly_tree *tree, bool symmetric,
+                                    plu_factor_layout *layout);
 void plu_factor_layout_free(plu_context *context, plu_factor_layout *layout); /* accepts a zeroed one, and leaves one */

@@ -40,8 +40,8 @@ plu_status plu_plan_build(plu_context *context, const plu_csr *a, const plu_grap
                           const plu_elimination *elimination, plu_plan *plan);
 
 /* The same in two steps. An outline lacks only the scatter map. Frees what it made on failure. */
-plu_status plu_plan_outline(plu_context *context, const plu_graph *graph, const plu_elimination *elimination,
-                            plu_plan *plan);
+PLU_INTERNAL plu_status plu_plan_outline(plu_context *context, const plu_graph *graph,
+                                         const plu_elimination *elimination, plu_plan *plan);
 /* Completes an outline for the host's n x n A, which may hold any part of the pattern that was planned. */
 PLU_INTERNAL plu_status plu_plan_targets(plu_context *context, const plu_csr *a, plu_plan *plan);
 

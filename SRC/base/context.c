@@ -79,7 +79,7 @@ void plu_free(plu_context *context, void *block) {
     if (block) context->heap.release(context->heap.self, block);
 }
 
-double plu_seconds(void) {
+PLU_INTERNAL double plu_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;

@@ -1,5 +1,6 @@
-/* analysis.c: gathers the pattern on rank 0 for the serial analysis, and spreads the plan that comes of it.
- * The values are gathered too only where the diagonal has proved weak, since the choice of pivots then needs them. */
+/* analysis.c: chooses between the analysis that all ranks share and the serial one, for which rank 0 gathers the
+ * pattern. The values are gathered too only where the diagonal has proved weak, since the choice of pivots then needs
+ * them. */
 #include "base/type.h"
 #include "mpi/engine.h"
 
@@ -9,7 +10,7 @@ void plu_mpi_drop_plan(plu_mpi_engine *e) {
     plu_dist_factors_close(&e->factors);
     plu_free(e->peers.context, e->col_start);
     e->col_start = NULL;
-    plu_analysis_free(e->peers.context, &e->analysis);
+    plu_outline_free(e->peers.context, &e->outline);
     e->unscheduled = false;
 }
 
@@ -30,17 +31,6 @@ plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong) {
     plu_combine(&e->peers, &objection, 1, 1, plu_fold_or);
     *strong = !objection;
     return PLU_OK;
-}
-
-/* Rank 0 lays the ranks' items end to end in `whole`; those of rank r begin at start[r]. */
-static void gather(plu_peers *peers, const int64_t *start, size_t size, const void *own, void *whole) {
-    int me = peers->network.rank;
-    plu_transfer transfer;
-    plu_start_send(peers, 0, PLU_TAG_GENERAL, own, (size_t)(start[me + 1] - start[me]) * size, &transfer);
-    for (int r = 0; me == 0 && r < peers->network.size; r++)
-        plu_receive(peers, r, PLU_TAG_GENERAL, (char *)whole + (size_t)start[r] * size,
-                    (size_t)(start[r + 1] - start[r]) * size);
-    plu_wait(peers, &transfer, 1);
 }
 
 /* What rank 0 analyzes. */
@@ -79,17 +69,16 @@ static plu_status gather_matrix(plu_mpi_engine *e, bool with_values, plu_scaled 
     PLU_TRY(PLU_NEW_ZERO(peers->context, &first_entry, size + 1));
     PLU_TRY(PLU_NEW(peers->context, &ends, a->rows));
     PLU_TRY(PLU_NEW(peers->context, &col, a->nnz));
-    PLU_TRY(PLU_AGREE(peers, leads(e) ? make_room(e, with_values, whole) : PLU_OK));
-    for (int r = me; r < size; r++) first_entry[r + 1] = a->nnz;
-    plu_combine(peers, first_entry, size + 1, sizeof *first_entry, plu_fold_sum_counts);
+    PLU_TRY(leads(e) ? make_room(e, with_values, whole) : PLU_OK);
+    PLU_TRY(plu_line_up(peers, a->nnz, first_entry));
     for (int32_t i = 0; i < a->rows; i++) ends[i] = first_entry[me] + a->start[i + 1];
     for (int64_t k = 0; k < a->nnz; k++) col[k] = e->slab.column[a->col[k]];
-    gather(peers, e->first_row, sizeof *ends, ends, leads(e) ? whole->a.start + 1 : NULL);
-    gather(peers, first_entry, sizeof *col, col, whole->a.col);
+    plu_gather(peers, e->first_row, sizeof *ends, ends, leads(e) ? whole->a.start + 1 : NULL);
+    plu_gather(peers, first_entry, sizeof *col, col, whole->a.col);
     if (with_values) {
-        gather(peers, first_entry, plu_type_size(a->type), a->values, whole->a.values);
-        gather(peers, e->first_row, sizeof(double), e->row_scale, whole->row_scale);
-        gather(peers, e->first_row, sizeof(double), e->col_scale + e->slab.own, whole->col_scale);
+        plu_gather(peers, first_entry, plu_type_size(a->type), a->values, whole->a.values);
+        plu_gather(peers, e->first_row, sizeof(double), e->row_scale, whole->row_scale);
+        plu_gather(peers, e->first_row, sizeof(double), e->col_scale + e->slab.own, whole->col_scale);
     }
     status = plu_peers_health(peers);
 done:
@@ -99,18 +88,23 @@ done:
     return status;
 }
 
+static plu_status check_coordinates(plu_mpi_engine *e) {
+    const plu_hints *hints = &e->engine.common->hints;
+    if (hints->coordinates && hints->points != e->slab.a.rows)
+        return plu_fail(e->peers.context, PLU_ERR_ARG, "rank %d: the coordinates have %" PRId64 " rows, but A has %d",
+                        e->peers.network.rank, hints->points, e->slab.a.rows);
+    return plu_agree_on(&e->peers, PLU_OK, (uint64_t)hints->dimensions);
+}
+
 static plu_status gather_coordinates(plu_mpi_engine *e, double **whole) {
     const plu_hints *hints = &e->engine.common->hints;
     plu_peers *peers = &e->peers;
     int64_t rows = e->slab.a.rows, n = e->slab.n;
-    if (hints->coordinates && hints->points != rows)
-        return plu_fail(peers->context, PLU_ERR_ARG,
-                        "rank %d: the coordinates have %" PRId64 " rows, but A has %" PRId64, peers->network.rank,
-                        hints->points, rows);
-    if (hints->coordinates && leads(e)) PLU_CHECK(PLU_NEW(peers->context, whole, n * hints->dimensions));
-    PLU_CHECK(plu_agree_on(peers, PLU_OK, (uint64_t)hints->dimensions));
+    PLU_CHECK(PLU_AGREE(peers, hints->coordinates && leads(e) ? PLU_NEW(peers->context, whole, n * hints->dimensions)
+                                                              : PLU_OK));
     for (int d = 0; d < hints->dimensions; d++)
-        gather(peers, e->first_row, sizeof(double), hints->coordinates + d * rows, leads(e) ? *whole + d * n : NULL);
+        plu_gather(peers, e->first_row, sizeof(double), hints->coordinates + d * rows,
+                   leads(e) ? *whole + d * n : NULL);
     return plu_peers_health(peers);
 }
 
@@ -151,40 +145,61 @@ static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
 
 static plu_status take_scales(plu_mpi_engine *e, const double *whole) {
     plu_peers *peers = &e->peers;
-    const int64_t *first = e->first_row;
-    plu_transfer transfer;
     PLU_CHECK(PLU_AGREE(peers, PLU_NEW_ZERO(peers->context, &e->col_start, e->slab.a.cols)));
-    plu_start_receive(peers, 0, PLU_TAG_GENERAL, e->col_start + e->slab.own, (size_t)e->slab.a.rows * sizeof *whole,
-                      &transfer);
-    for (int r = 0; leads(e) && r < peers->network.size; r++)
-        plu_send(peers, r, PLU_TAG_GENERAL, whole + first[r], (size_t)(first[r + 1] - first[r]) * sizeof *whole);
-    plu_wait(peers, &transfer, 1);
-    const plu_block scales = {e->col_start, e->slab.a.cols, 1, e->slab.a.cols};
-    PLU_CHECK(plu_slab_fetch(peers, &e->slab, sizeof *whole, &scales));
+    plu_scatter(peers, e->first_row, sizeof *whole, whole, e->col_start + e->slab.own);
+    PLU_CHECK(PLU_FETCH(peers, &e->slab, e->col_start));
     return plu_mpi_scale(e);
+}
+
+static plu_status analyze_on_first_rank(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
+                                        plu_strategy *chosen) {
+    plu_status status = PLU_OK;
+    gathered g = {0};
+    PLU_TRY(gather_matrix(e, with_values, &g.scaled));
+    PLU_TRY(gather_coordinates(e, &g.coordinates));
+    PLU_TRY(plu_mpi_help(&e->peers, leads(e) ? analyze_whole(e, &g, request) : PLU_OK));
+    free_gathered(&e->engine.common->host, &g);
+    if (announce(e, &e->analysis)) PLU_TRY(take_scales(e, e->analysis.col_start));
+    *chosen = e->analysis.strategy;
+    status = plu_outline_of_plan(&e->peers, e->first_row, &e->slab, &e->analysis.plan, &e->outline);
+done:
+    free_gathered(&e->engine.common->host, &g);
+    plu_analysis_free(e->peers.context, &e->analysis);
+    return status;
+}
+
+/* Only rank 0 need have been given an order. */
+static bool may_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values) {
+    const int ordering = request->options->ordering;
+    uint8_t objection = with_values || request->hints->order || request->last_count > 0 ||
+                        request->scales != PLU_ANY_SCALES ||
+                        plu_ranks_worth_using(&e->peers, e->slab.n, (int64_t)e->engine.common->results.nnz) < 2 ||
+                        (ordering != PLU_ORDERING_AUTO && ordering != PLU_ORDERING_DISSECTION);
+    plu_combine(&e->peers, &objection, 1, 1, plu_fold_or);
+    return !objection;
 }
 
 plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                            plu_strategy *chosen) {
-    plu_status status = PLU_OK;
-    gathered g = {0};
+    bool made = false;
     plu_mpi_drop_plan(e);
-    PLU_TRY(gather_matrix(e, with_values, &g.scaled));
-    PLU_TRY(gather_coordinates(e, &g.coordinates));
-    PLU_TRY(PLU_AGREE(&e->peers, leads(e) ? analyze_whole(e, &g, request) : PLU_OK));
-    if (announce(e, &e->analysis)) PLU_TRY(take_scales(e, e->analysis.col_start));
-    *chosen = e->analysis.strategy;
+    *chosen = PLU_PLAIN;
+    PLU_CHECK(check_coordinates(e));
+    const plu_helpers helpers = {plu_mpi_order_with_help, &e->peers};
+    plu_analysis_request serial = *request;
+    if (may_spread(e, request, with_values))
+        PLU_CHECK(plu_mpi_analyze_spread(e, request, &made));
+    else
+        serial.helpers = &helpers;
+    if (!made) PLU_CHECK(analyze_on_first_rank(e, &serial, with_values, chosen));
     e->unscheduled = true;
-done:
-    free_gathered(&e->engine.common->host, &g);
-    return status;
+    return PLU_OK;
 }
 
 plu_status plu_mpi_distribute_plan(plu_mpi_engine *e) {
     if (!e->unscheduled) return PLU_OK;
-    const plu_plan *whole = leads(e) ? &e->analysis.plan : NULL;
-    plu_status status = plu_dist_factors_open(&e->peers, e->engine.factor_space, whole, &e->slab, &e->factors);
-    plu_analysis_free(e->peers.context, &e->analysis);
+    plu_status status = plu_dist_factors_open(&e->peers, e->engine.factor_space, &e->outline, &e->slab, &e->factors);
+    plu_outline_free(e->peers.context, &e->outline);
     e->unscheduled = false;
     return PLU_AGREE(&e->peers, status);
 }

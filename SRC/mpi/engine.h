@@ -26,7 +26,8 @@ typedef struct {
     char *extended; /* vectors with a row for each local column */
     size_t extended_bytes;
 
-    plu_analysis analysis; /* rank 0's, until its plan is distributed */
+    plu_analysis analysis; /* rank 0's, while it analyzes alone */
+    plu_outline outline;   /* until the factors are opened */
     bool unscheduled;      /* that is still to come */
     char ordering[32];
     plu_dist_factors factors;
@@ -53,6 +54,15 @@ plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *reques
                            plu_strategy *chosen);
 plu_status plu_mpi_distribute_plan(plu_mpi_engine *e);
 void plu_mpi_drop_plan(plu_mpi_engine *e); /* not collective */
+
+/* analyze/spread.c: plans for the pattern on all ranks, and sets the results, if the request and the graph suit that.
+ */
+plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool *made);
+
+/* analyze/helpers.c. Rank 0 may call the first, as a plu_helpers with the peers, while the others wait in the second.
+ * It ends their wait by calling that too, which is an agreement on its status. */
+plu_status plu_mpi_order_with_help(void *self, const plu_graph *graph, bool automatic, int32_t *order, bool *made);
+plu_status plu_mpi_help(plu_peers *peers, plu_status status);
 
 /* products.c */
 plu_status plu_mpi_slab_for(plu_mpi_engine *e, plu_transpose op, plu_slab **slab);

@@ -1,5 +1,4 @@
-/* factors.c: see factors.h. Rank 0 sends the permutations and the assembly tree, from which every rank makes the same
- * mapping and cuts its own share; this outline is dropped before the factors are allocated. */
+/* factors.c: see factors.h. From the outline every rank makes the same mapping, and cuts its own share. */
 #include "mpi/factors.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
@@ -8,47 +7,20 @@
 
 #include <math.h>
 
-static plu_status allocate_outline(plu_context *context, bool has_pairs, plu_plan *plan) {
-    if (has_pairs) PLU_CHECK(PLU_NEW(context, &plan->paired, plan->n));
-    PLU_CHECK(PLU_NEW(context, &plan->row_position, plan->n));
-    PLU_CHECK(PLU_NEW(context, &plan->col_position, plan->n));
-    PLU_CHECK(PLU_NEW(context, &plan->tree.fronts, plan->tree.front_count));
-    PLU_CHECK(PLU_NEW(context, &plan->tree.children, plan->tree.front_count));
-    return PLU_NEW(context, &plan->tree.rows, plan->tree.row_count);
-}
-
-/* Rank 0 brings its plan. The others get a copy, which they must free after a failure too. */
-static plu_status broadcast_outline(plu_peers *peers, plu_plan *plan) {
-    int64_t sizes[] = {plan->n, plan->tree.front_count, plan->tree.row_count, plan->layout.symmetric,
-                       plan->paired != NULL};
-    plu_broadcast(peers, sizes, sizeof sizes);
-    plan->n = (int32_t)sizes[0];
-    plan->tree.front_count = (int32_t)sizes[1];
-    plan->tree.row_count = sizes[2];
-    plan->layout.symmetric = sizes[3];
-    PLU_CHECK(PLU_AGREE(peers, peers->network.rank == 0 ? PLU_OK : allocate_outline(peers->context, sizes[4], plan)));
-    if (plan->paired) plu_broadcast(peers, plan->paired, (size_t)plan->n * sizeof *plan->paired);
-    plu_broadcast(peers, plan->row_position, (size_t)plan->n * sizeof *plan->row_position);
-    plu_broadcast(peers, plan->col_position, (size_t)plan->n * sizeof *plan->col_position);
-    plu_broadcast(peers, plan->tree.fronts, (size_t)plan->tree.front_count * sizeof *plan->tree.fronts);
-    plu_broadcast(peers, plan->tree.children, (size_t)plan->tree.front_count * sizeof *plan->tree.children);
-    plu_broadcast(peers, plan->tree.rows, (size_t)plan->tree.row_count * sizeof *plan->tree.rows);
-    return plu_peers_health(peers);
-}
-
-plu_status plu_dist_factors_open(plu_peers *peers, plu_space *space, const plu_plan *whole, const plu_slab *rows,
+plu_status plu_dist_factors_open(plu_peers *peers, plu_space *space, plu_outline *outline, const plu_slab *rows,
                                  plu_dist_factors *factors) {
     plu_status status = PLU_OK;
-    plu_plan outline = whole ? *whole : (plu_plan){0};
+    plu_group *group = NULL;
     *factors = (plu_dist_factors){.peers = peers, .space = space, .n = rows->n};
-    PLU_TRY(PLU_AGREE(peers, PLU_OK));
-    PLU_TRY(broadcast_outline(peers, &outline));
-    PLU_TRY(plu_mapping_build(peers->context, &outline.tree, peers->network.size, space->memory, &factors->mapping));
-    PLU_TRY(plu_share_build(peers->context, &outline, &factors->mapping, peers->network.rank, &factors->share));
-    PLU_TRY(plu_intake_open(factors, &outline, rows));
-    PLU_TRY(plu_scatter_maps_open(factors, &outline, rows));
+    PLU_TRY(plu_assign_groups(peers->context, &outline->plan.tree, peers->network.size, &group));
+    PLU_TRY(plu_outline_deal_rows(peers, group, outline));
+    PLU_TRY(plu_mapping_build(peers->context, &outline->plan.tree, group, space->memory, &factors->mapping));
+    PLU_TRY(plu_share_build(peers->context, &outline->plan, &factors->mapping, peers->network.rank, &factors->share));
+    plu_plan_free(peers->context, &outline->plan);
+    PLU_TRY(plu_intake_open(factors, outline, rows));
+    PLU_TRY(plu_scatter_maps_open(factors, outline, rows));
 done:
-    if (!whole) plu_plan_free(peers->context, &outline);
+    plu_free(peers->context, group);
     return status;
 }
 

@@ -3,7 +3,7 @@
  * the last are collective. */
 #pragma once
 #include "mpi/front_steps.h"
-#include "mpi/slab.h"
+#include "mpi/outline.h"
 
 /* The scatter map of A's entries to the ranks that factor them. There they are sorted by the rows of the part, and
  * after those by the blocks of the distributed fronts. */
@@ -42,8 +42,8 @@ typedef struct {
     char *outbox, *inbox, *dist_x, *part_x, *part_x_in_space;
 } plu_dist_factors;
 
-/* `whole` is rank 0's; the others pass NULL. The factors must be closed after a failure too. */
-plu_status plu_dist_factors_open(plu_peers *peers, plu_space *space, const plu_plan *whole, const plu_slab *rows,
+/* Uses the outline up. The factors must be closed after a failure too. */
+plu_status plu_dist_factors_open(plu_peers *peers, plu_space *space, plu_outline *outline, const plu_slab *rows,
                                  plu_dist_factors *factors);
 /* Opens the back end for factors of this type, unless it is open for them. Comes before all that follows. */
 plu_status plu_dist_factors_prepare(plu_dist_factors *factors, plu_type factor_type);
@@ -60,12 +60,12 @@ int64_t plu_dist_factors_bytes(const plu_dist_factors *factors); /* of this rank
 void plu_dist_factors_close(plu_dist_factors *factors);          /* accepts zeroed factors, and leaves them so */
 
 /* The parts of the above that have files of their own. Releasing frees what depends on the type. */
-plu_status plu_intake_open(plu_dist_factors *factors, const plu_plan *whole, const plu_slab *rows);
+plu_status plu_intake_open(plu_dist_factors *factors, const plu_outline *outline, const plu_slab *rows);
 plu_status plu_intake_reserve(plu_dist_factors *factors);
 void plu_intake_send(plu_dist_factors *factors, const plu_scaled *scaled);
 void plu_intake_fill(plu_dist_factors *factors, int32_t front); /* zeroes the front's blocks, and puts its entries in */
 void plu_intake_release(plu_dist_factors *factors);
 void plu_intake_close(plu_dist_factors *factors);
-plu_status plu_scatter_maps_open(plu_dist_factors *factors, const plu_plan *whole, const plu_slab *rows);
+plu_status plu_scatter_maps_open(plu_dist_factors *factors, const plu_outline *outline, const plu_slab *rows);
 void plu_scatter_maps_release(plu_dist_factors *factors);
 void plu_scatter_maps_close(plu_dist_factors *factors);

@@ -58,7 +58,7 @@ done:
     return status;
 }
 
-plu_status plu_intake_open(plu_dist_factors *factors, const plu_plan *whole, const plu_slab *rows) {
+plu_status plu_intake_open(plu_dist_factors *factors, const plu_outline *outline, const plu_slab *rows) {
     plu_context *context = factors->peers->context;
     const plu_csr *a = &rows->a;
     positions *leaving = NULL, *arrived = NULL;
@@ -69,8 +69,7 @@ plu_status plu_intake_open(plu_dist_factors *factors, const plu_plan *whole, con
 #pragma omp parallel for num_threads(plu_threads_for(context, a->nnz))
     for (int32_t i = 0; i < a->rows; i++) {
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-            leaving[k] =
-                (positions){whole->row_position[rows->first + i], whole->col_position[rows->column[a->col[k]]]};
+            leaving[k] = (positions){outline->position[PLU_ROWS][i], outline->position[PLU_COLS][a->col[k]]};
             owner[k] = plu_owner(&factors->mapping, leaving[k].row, leaving[k].col);
         }
     }

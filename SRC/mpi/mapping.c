@@ -120,6 +120,15 @@ static plu_status assign_groups(mapper *m, int ranks) {
     return PLU_OK;
 }
 
+plu_status plu_assign_groups(plu_context *context, const plu_assembly_tree *tree, int ranks, plu_group **group) {
+    PLU_CHECK(PLU_NEW_ZERO(context, group, tree->front_count));
+    mapper m = {.context = context, .tree = tree, .group = *group};
+    PLU_CHECK(PLU_NEW_ZERO(context, &m.cost, tree->front_count));
+    plu_status status = assign_groups(&m, ranks);
+    plu_free(context, m.cost);
+    return status;
+}
+
 /* The grid is as square as can be. Products want wide tiles, and balance wants several for each rank. */
 static void choose_grid(plu_node *node, plu_memory memory) {
     int32_t rows = (int32_t)sqrt(node->group.size);
@@ -146,22 +155,23 @@ static void link_nodes(const plu_assembly_tree *tree, plu_mapping *mapping) {
     }
 }
 
-static plu_status list_nodes(const mapper *m, plu_memory memory, plu_mapping *mapping) {
-    const plu_assembly_tree *tree = m->tree;
+plu_status plu_mapping_build(plu_context *context, const plu_assembly_tree *tree, const plu_group *group,
+                             plu_memory memory, plu_mapping *mapping) {
+    *mapping = (plu_mapping){0};
     int64_t row_count = 0;
     for (int32_t f = 0; f < tree->front_count; f++)
-        if (m->group[f].size) {
+        if (group[f].size) {
             mapping->count++;
             row_count += tree->fronts[f].u;
         }
-    PLU_CHECK(PLU_NEW(m->context, &mapping->nodes, mapping->count));
-    PLU_CHECK(PLU_NEW(m->context, &mapping->indices, 2 * row_count));
+    PLU_CHECK(PLU_NEW(context, &mapping->nodes, mapping->count));
+    PLU_CHECK(PLU_NEW(context, &mapping->indices, 2 * row_count));
     int32_t *rows = mapping->indices, begin = 0;
     for (int32_t f = 0, k = 0; k < mapping->count; f++) {
         const plu_front *front = &tree->fronts[f];
-        if (!m->group[f].size) continue;
+        if (!group[f].size) continue;
         plu_node *node = &mapping->nodes[k++];
-        *node = (plu_node){f, begin, front->first, front->s, front->u, -1, -1, -1, m->group[f], .rows = rows};
+        *node = (plu_node){f, begin, front->first, front->s, front->u, -1, -1, -1, group[f], .rows = rows};
         node->relative = rows + row_count;
         memcpy(rows, tree->rows + front->rows, (size_t)front->u * sizeof *rows);
         choose_grid(node, memory);
@@ -170,21 +180,6 @@ static plu_status list_nodes(const mapper *m, plu_memory memory, plu_mapping *ma
     }
     link_nodes(tree, mapping);
     return PLU_OK;
-}
-
-plu_status plu_mapping_build(plu_context *context, const plu_assembly_tree *tree, int ranks, plu_memory memory,
-                             plu_mapping *mapping) {
-    plu_status status = PLU_OK;
-    mapper m = {.context = context, .tree = tree};
-    *mapping = (plu_mapping){0};
-    PLU_TRY(PLU_NEW_ZERO(context, &m.cost, tree->front_count));
-    PLU_TRY(PLU_NEW_ZERO(context, &m.group, tree->front_count));
-    PLU_TRY(assign_groups(&m, ranks));
-    PLU_TRY(list_nodes(&m, memory, mapping));
-done:
-    plu_free(context, m.cost);
-    plu_free(context, m.group);
-    return status;
 }
 
 void plu_mapping_free(plu_context *context, plu_mapping *mapping) {

@@ -28,9 +28,11 @@ typedef struct {
     int32_t *indices; /* holds the nodes' rows and relative indices */
 } plu_mapping;
 
-/* Does not read the relative indices. The mapping must be freed after a failure too. */
-plu_status plu_mapping_build(plu_context *context, const plu_assembly_tree *tree, int ranks, plu_memory memory,
-                             plu_mapping *mapping);
+/* Sets *group to a new array with each front's ranks, which are none inside a subtree. Reads no rows. */
+plu_status plu_assign_groups(plu_context *context, const plu_assembly_tree *tree, int ranks, plu_group **group);
+/* Reads only the rows of the nodes. The mapping, like the groups, must be freed after a failure too. */
+plu_status plu_mapping_build(plu_context *context, const plu_assembly_tree *tree, const plu_group *group,
+                             plu_memory memory, plu_mapping *mapping);
 void plu_mapping_free(plu_context *context, plu_mapping *mapping);
 
 const plu_node *plu_node_at(const plu_mapping *mapping, int32_t position);

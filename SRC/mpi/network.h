@@ -48,6 +48,7 @@ struct plu_network {
     int neighbour;  /* this rank's number among those on its machine */
     int neighbours; /* how many of the network's ranks are there, itself included */
     int cores;      /* its share of the machine's, at least 1 */
+    int64_t grain;  /* the least share of a graph, in edges plus 10 for each vertex, that is worth a rank's analysis */
     /* Empty until MPI returns an error, which it does only if the caller's communicator asks for that. From then on
      * transfers complete at once and carry nothing. */
     char failure[128];

@@ -46,6 +46,45 @@ void plu_broadcast(plu_peers *peers, void *data, size_t bytes) {
     if (bytes) peers->network.ops->broadcast(&peers->network, plu_everyone(peers), data, bytes);
 }
 
+plu_status plu_line_up(plu_peers *peers, int64_t count, int64_t *start) {
+    PLU_CHECK(PLU_AGREE(peers, PLU_OK));
+    for (int r = 0; r <= peers->network.size; r++) start[r] = r > peers->network.rank ? count : 0;
+    plu_combine(peers, start, peers->network.size + 1, sizeof *start, plu_fold_sum_counts);
+    return plu_peers_health(peers);
+}
+
+static size_t bytes_of(const int64_t *start, int rank, size_t size) {
+    return (size_t)(start[rank + 1] - start[rank]) * size;
+}
+
+void plu_gather(plu_peers *peers, const int64_t *start, size_t size, const void *own, void *whole) {
+    plu_transfer transfer;
+    plu_start_send(peers, 0, PLU_TAG_GENERAL, own, bytes_of(start, peers->network.rank, size), &transfer);
+    for (int r = 0; peers->network.rank == 0 && r < peers->network.size; r++)
+        plu_receive(peers, r, PLU_TAG_GENERAL, (char *)whole + (size_t)start[r] * size, bytes_of(start, r, size));
+    plu_wait(peers, &transfer, 1);
+}
+
+void plu_scatter(plu_peers *peers, const int64_t *start, size_t size, const void *whole, void *own) {
+    plu_transfer transfer;
+    plu_start_receive(peers, 0, PLU_TAG_GENERAL, own, bytes_of(start, peers->network.rank, size), &transfer);
+    for (int r = 0; peers->network.rank == 0 && r < peers->network.size; r++)
+        plu_send(peers, r, PLU_TAG_GENERAL, (const char *)whole + (size_t)start[r] * size, bytes_of(start, r, size));
+    plu_wait(peers, &transfer, 1);
+}
+
+void plu_gather_to_all(plu_peers *peers, const int64_t *start, size_t size, void *whole) {
+    const int count = peers->network.size, me = peers->network.rank;
+    for (int shift = 1; shift < count; shift++) {
+        const int to = (me + shift) % count, from = (me + count - shift) % count;
+        plu_transfer transfer;
+        plu_start_receive(peers, from, PLU_TAG_GENERAL, (char *)whole + (size_t)start[from] * size,
+                          bytes_of(start, from, size), &transfer);
+        plu_send(peers, to, PLU_TAG_GENERAL, (char *)whole + (size_t)start[me] * size, bytes_of(start, me, size));
+        plu_wait(peers, &transfer, 1);
+    }
+}
+
 void plu_combine_in(plu_peers *peers, plu_group group, void *data, void *scratch, size_t bytes, plu_fold *fold) {
     int me = peers->network.rank - group.first, reach = 1;
     for (; me + reach < group.size && !(me & reach); reach *= 2) {
@@ -73,7 +112,17 @@ void plu_fold_sum_floats(void *own, const void *other, size_t bytes) {
 }
 
 void plu_fold_sum_counts(void *own, const void *other, size_t bytes) {
-    for (size_t k = 0; k < bytes / sizeof(int64_t); k++) ((int64_t *)own)[k] += ((const int64_t *)other)[k];
+    for (size_t k = 0; k < bytes / sizeof(int64_t); k++) ((uint64_t *)own)[k] += ((const uint64_t *)other)[k];
+}
+
+void plu_fold_min_counts(void *own, const void *other, size_t bytes) {
+    int64_t *a = own;
+    const int64_t *b = other;
+    for (size_t k = 0; k < bytes / sizeof *a; k++) a[k] = PLU_MIN(a[k], b[k]);
+}
+
+void plu_fold_sum_ints(void *own, const void *other, size_t bytes) {
+    for (size_t k = 0; k < bytes / sizeof(int32_t); k++) ((int32_t *)own)[k] += ((const int32_t *)other)[k];
 }
 
 void plu_fold_max_doubles(void *own, const void *other, size_t bytes) {

@@ -39,12 +39,21 @@ static inline plu_group plu_everyone(const plu_peers *peers) { return (plu_group
 typedef void plu_fold(void *own, const void *other, size_t bytes);
 void plu_fold_sum_doubles(void *own, const void *other, size_t bytes);
 void plu_fold_sum_floats(void *own, const void *other, size_t bytes);
-void plu_fold_sum_counts(void *own, const void *other, size_t bytes);  /* of int64_t */
+void plu_fold_sum_counts(void *own, const void *other, size_t bytes); /* of int64_t */
+void plu_fold_min_counts(void *own, const void *other, size_t bytes);
+void plu_fold_sum_ints(void *own, const void *other, size_t bytes);    /* of int32_t */
 void plu_fold_max_doubles(void *own, const void *other, size_t bytes); /* a NaN wins */
 void plu_fold_or(void *own, const void *other, size_t bytes);
 
 /* From rank 0 to all. */
 void plu_broadcast(plu_peers *peers, void *data, size_t bytes);
+/* Agrees, and lays the ranks' items end to end: those of rank r begin at start[r], and the last end at start[size]. */
+plu_status plu_line_up(plu_peers *peers, int64_t count, int64_t *start);
+/* Between the ranks' own items and rank 0's whole array of them. */
+void plu_gather(plu_peers *peers, const int64_t *start, size_t size, const void *own, void *whole);
+void plu_scatter(plu_peers *peers, const int64_t *start, size_t size, const void *whole, void *own);
+/* Completes an array in which each rank has its own items. */
+void plu_gather_to_all(plu_peers *peers, const int64_t *start, size_t size, void *whole);
 /* Every rank of the group gets the same bits, on every run. `scratch` is as large as `data`. */
 void plu_combine_in(plu_peers *peers, plu_group group, void *data, void *scratch, size_t bytes, plu_fold *fold);
 /* The same over all ranks, for `count` items of at most 1 KB that are folded independently. */

@@ -1,8 +1,6 @@
 /* slab.c: see slab.h. */
 #include "mpi/slab.h"
 
-#include <string.h>
-
 int plu_row_owner(const plu_peers *peers, const int64_t *first_row, int32_t row) {
     int rank = 0;
     for (int count = peers->network.size, half; (half = count / 2) > 0; count -= half)
@@ -81,13 +79,13 @@ plu_status plu_slab_fetch(plu_peers *peers, plu_slab *slab, size_t size, const p
     char *ghosts = slab->buffer, *wanted = ghosts + (size_t)(slab->halo.leaving * x->cols) * size, *values = x->values;
     for (int64_t k = 0; k < slab->halo.arriving; k++)
         for (int64_t j = 0; j < x->cols; j++)
-            memcpy(wanted + (size_t)(k * x->cols + j) * size,
-                   values + (size_t)(slab->own + slab->wanted[k] + j * x->ld) * size, size);
+            plu_copy_item(wanted + (size_t)(k * x->cols + j) * size,
+                          values + (size_t)(slab->own + slab->wanted[k] + j * x->ld) * size, size);
     plu_route_back(peers, &slab->halo, size * (size_t)x->cols, wanted, ghosts);
     for (int64_t k = 0; k < slab->halo.leaving; k++)
-        for (int64_t j = 0; j < x->cols; j++)
-            memcpy(values + (size_t)(ghost_column(slab, k) + j * x->ld) * size,
-                   ghosts + (size_t)(k * x->cols + j) * size, size);
+        for (int64_t j = 0; j < x->cols && slab->halo.place[k] >= 0; j++)
+            plu_copy_item(values + (size_t)(ghost_column(slab, k) + j * x->ld) * size,
+                          ghosts + (size_t)(slab->halo.place[k] * x->cols + j) * size, size);
     return plu_peers_health(peers);
 }
 

@@ -1,7 +1,8 @@
 /* slab.h: one rank's block of rows of a square matrix, and the exchanges by which it sees the other ranks' unknowns.
  *
  * Its columns are numbered locally, in the order of their global numbers: the ghosts before the rank's own unknowns,
- * those, and the ghosts after them. All but `free` is collective. */
+ * those, and the ghosts after them. (A shell, which is a slab of scattered rows, has all its ghosts after.) All but
+ * `free` is collective. */
 #pragma once
 #include "matrix/csr.h"
 #include "mpi/route.h"
@@ -26,5 +27,8 @@ void plu_slab_free(plu_context *context, plu_slab *slab); /* with its matrix; le
 
 /* Given vectors with a row for each local column, and items of `size` bytes, fills in the ghosts' rows. */
 plu_status plu_slab_fetch(plu_peers *peers, plu_slab *slab, size_t size, const plu_block *x);
+/* The same for one array. */
+#define PLU_FETCH(peers, slab, array)                                                                                  \
+    plu_slab_fetch((peers), (slab), sizeof *(array), &(plu_block){(array), (slab)->a.cols, 1, (slab)->a.cols})
 /* Given a number for each local column, gives it the least that any rank has for it. */
 plu_status plu_slab_least(plu_peers *peers, plu_slab *slab, double *x);

@@ -45,9 +45,9 @@ done:
     return status;
 }
 
-plu_status plu_scatter_maps_open(plu_dist_factors *factors, const plu_plan *whole, const plu_slab *rows) {
-    PLU_CHECK(open_map(factors, whole->row_position + rows->first, rows->a.rows, &factors->maps[PLU_ROWS]));
-    return open_map(factors, whole->col_position + rows->first, rows->a.rows, &factors->maps[PLU_COLS]);
+plu_status plu_scatter_maps_open(plu_dist_factors *factors, const plu_outline *outline, const plu_slab *rows) {
+    PLU_CHECK(open_map(factors, outline->position[PLU_ROWS], rows->a.rows, &factors->maps[PLU_ROWS]));
+    return open_map(factors, outline->position[PLU_COLS] + rows->own, rows->a.rows, &factors->maps[PLU_COLS]);
 }
 
 void plu_scatter_maps_release(plu_dist_factors *factors) {

@@ -17,6 +17,8 @@ _Static_assert(sizeof(MPI_Comm) <= sizeof(plu_opaque) && sizeof(MPI_Request) <= 
 #define PLU_MESSAGE_PIECE ((size_t)1 << 30)
 #endif
 
+enum { GRAIN = 120000 };
+
 static MPI_Comm unwrap(plu_opaque communicator) {
     MPI_Comm comm;
     memcpy(&comm, &communicator, sizeof comm);
@@ -174,7 +176,7 @@ plu_status plu_transport_open(MPI_Comm comm, plu_network *network) {
     if (!initialized || finalized || comm == MPI_COMM_NULL) return PLU_ERR_ARG;
     if (MPI_Comm_test_inter(comm, &joins_two_groups) != MPI_SUCCESS || joins_two_groups) return PLU_ERR_ARG;
     if (MPI_Comm_dup(comm, &own) != MPI_SUCCESS) return PLU_ERR_DEVICE;
-    *network = (plu_network){.ops = &ops};
+    *network = (plu_network){.ops = &ops, .grain = GRAIN};
     memcpy(&network->communicator, &own, sizeof own);
     MPI_Comm_rank(own, &network->rank);
     MPI_Comm_size(own, &network->size);

@@ -21,6 +21,13 @@ void plan_gallery(plu_context *context, const char *name, plu_plan *plan) {
     plu_free(context, order);
 }
 
+void map_plan(plu_context *context, const plu_plan *plan, int ranks, plu_mapping *mapping) {
+    plu_group *group = NULL;
+    PLU_REQUIRE(ranks > 0 && plu_assign_groups(context, &plan->tree, ranks, &group) == PLU_OK);
+    PLU_REQUIRE(plu_mapping_build(context, &plan->tree, group, PLU_HOST, mapping) == PLU_OK);
+    plu_free(context, group);
+}
+
 static double bytes_of(const plu_block_messages *messages) {
     double entries = 0;
     for (const plu_block_message *p = messages->items; p < messages->items + messages->count; p++)

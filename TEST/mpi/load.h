@@ -11,4 +11,5 @@ typedef struct {
 
 /* The plan of a gallery matrix, with the default ordering. */
 void plan_gallery(plu_context *context, const char *name, plu_plan *plan);
+void map_plan(plu_context *context, const plu_plan *plan, int ranks, plu_mapping *mapping);
 load predict_load(plu_context *context, const plu_plan *whole, const plu_mapping *mapping, int rank);

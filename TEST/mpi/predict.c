@@ -10,7 +10,7 @@ static void print_ranks(plu_context *context, const plu_plan *plan, int ranks) {
     plu_mapping mapping;
     double sum[4] = {0}, most[4] = {0}, shared_flops = 0;
     int32_t shared = 0;
-    PLU_REQUIRE(ranks > 0 && plu_mapping_build(context, &plan->tree, ranks, PLU_HOST, &mapping) == PLU_OK);
+    map_plan(context, plan, ranks, &mapping);
     for (int32_t k = 0; k < mapping.count; k++) shared += plu_is_distributed(&mapping.nodes[k]);
     for (int rank = 0; rank < ranks; rank++) {
         load l = predict_load(context, plan, &mapping, rank);

@@ -8,7 +8,7 @@ static void test_ranks(plu_context *context, const plu_plan *plan, int ranks) {
     plu_mapping mapping;
     load sum = {0}, most = {0};
     double entries = 0;
-    PLU_REQUIRE(plu_mapping_build(context, &plan->tree, ranks, PLU_HOST, &mapping) == PLU_OK);
+    map_plan(context, plan, ranks, &mapping);
     for (int rank = 0; rank < ranks; rank++) {
         load l = predict_load(context, plan, &mapping, rank);
         sum.flops += l.flops;

@@ -105,7 +105,7 @@ static bool is_tangled(const plu_reduced *reduced) {
 /* The least of 5, 10, 20, ... times the mean degree that so few vertices exceed that their dense block costs less than
  * a plane mesh does. */
 static int64_t hub_degree(const plu_graph *graph, int32_t *hubs) {
-    for (int64_t degree = 5 * PLU_MAX(graph->start[graph->n] / graph->n, 1);; degree *= 2) {
+    for (int64_t degree = plu_least_hub_degree(graph->n, graph->start[graph->n]);; degree *= 2) {
         *hubs = 0;
         for (int32_t v = 0; v < graph->n; v++) *hubs += graph->start[v + 1] - graph->start[v] > degree;
         if (*hubs <= 2 * sqrt(graph->n)) return degree;

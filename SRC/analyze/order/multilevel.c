@@ -87,7 +87,8 @@ static bool find_bisections(plu_scratch *scratch, const plu_weighted *graph, int
 void plu_bisect_multilevel(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut) {
     lineup cuts = {0};
     if (!find_bisections(scratch, graph, INT32_MAX, PLU_MAX_TRIES, 4 * graph->edges + LEAST_BUDGET, &cuts)) return;
-    memcpy(cut->side, cuts.entrants[0].cut.side, (size_t)graph->n);
+    const uint8_t *best = cuts.entrants[0].cut.side;
+    if (best) memcpy(cut->side, best, (size_t)graph->n);
     memcpy(cut->weight, cuts.entrants[0].cut.weight, sizeof cut->weight);
 }
 

@@ -1,0 +1,105 @@
+/* coarse_cuts.c: the multilevel search across ranks. Each rank coarsens its own vertices until a piece is about as
+ * small as one rank's share of the graph, and the piece's leader bisects that. */
+#include "mpi/analyze/cutter.h"
+
+#include <string.h>
+
+enum {
+    COARSE_ENOUGH = 8000, /* vertices, which a leader bisects in the time of a few exchanges */
+    LEAST_GROUPS = 33     /* no group weighs more than this part of a piece */
+};
+
+/* The wanted vertices with the edges between them, less those to ghosts. */
+static plu_status copy_wanted(plu_temporaries *w, const plu_cutter *c, int32_t *number, plu_weighted *graph) {
+    const plu_csr *a = &c->shells->graph.a;
+    int64_t most = 1;
+    for (int32_t v = 0; v < a->cols; v++) {
+        number[v] = v < a->rows && plu_is_wanted(c, v) ? graph->n++ : -1;
+        if (number[v] >= 0) most += a->start[v + 1] - a->start[v];
+    }
+    PLU_CHECK(PLU_TEMP(w, &graph->start, graph->n));
+    PLU_CHECK(PLU_TEMP(w, &graph->degree, graph->n));
+    PLU_CHECK(PLU_TEMP(w, &graph->weight, graph->n));
+    PLU_CHECK(PLU_TEMP(w, &graph->adjacent, most));
+    for (int32_t v = 0; v < a->rows; v++) {
+        if (number[v] < 0) continue;
+        int32_t *to = graph->adjacent + graph->edges, kept = 0;
+        for (int64_t e = a->start[v]; e < a->start[v + 1]; e++) {
+            to[kept] = number[a->col[e]];
+            kept += to[kept] >= 0;
+        }
+        graph->start[number[v]] = graph->edges;
+        graph->edges += graph->degree[number[v]] = kept;
+        graph->total_weight += graph->weight[number[v]] = c->shells->weight[v];
+    }
+    return PLU_OK;
+}
+
+/* Names each group by its first vertex. */
+static plu_status coarsen(plu_temporaries *w, const plu_cutter *c, int32_t *name) {
+    const plu_shells *shells = c->shells;
+    plu_weighted graph = {0};
+    int32_t *group = NULL, *id = NULL, lightest = INT32_MAX;
+    int most_ranks = 1;
+    for (const plu_top_piece *piece = c->pieces; piece < c->pieces + shells->count; piece++) {
+        if (piece->wanted) lightest = PLU_MIN(lightest, piece->weight);
+        if (piece->wanted) most_ranks = PLU_MAX(most_ranks, piece->ranks);
+    }
+    PLU_CHECK(copy_wanted(w, c, name, &graph));
+    PLU_CHECK(PLU_TEMP(w, &group, graph.n));
+    const double share = (double)shells->whole / shells->count;
+    int32_t count = (int32_t)fmin(graph.n, 2 * graph.n * fmax(1, COARSE_ENOUGH / share) / most_ranks);
+    PLU_CHECK(plu_find_groups(w->context, &graph, 2 + lightest / LEAST_GROUPS, group, &count));
+    PLU_CHECK(PLU_TEMP(w, &id, count));
+    memset(id, -1, (size_t)count * sizeof *id);
+    for (int32_t v = 0; v < shells->graph.a.rows; v++) {
+        if (name[v] < 0) continue;
+        if (id[group[name[v]]] < 0) id[group[name[v]]] = shells->graph.column[v];
+        name[v] = id[group[name[v]]];
+    }
+    return PLU_OK;
+}
+
+static plu_status bisect(plu_temporaries *w, const plu_cutter *c, plu_quotient *q, uint8_t *side) {
+    plu_temporaries inner = {.context = w->context};
+    plu_cut cut = {0};
+    int32_t *name = NULL;
+    PLU_CHECK(PLU_TEMP(w, &name, c->shells->graph.a.cols));
+    PLU_CHECK(plu_temporaries_close(&inner, coarsen(&inner, c, name)));
+    PLU_CHECK(plu_quotient_gather(w, c, name, true, q));
+    PLU_CHECK(PLU_TEMP(w, &cut.side, q->graph.n));
+    if (q->graph.n > 0) PLU_CHECK(plu_find_bisection(w->context, &q->graph, &cut));
+    return plu_quotient_project(w, c, q, cut.side, side);
+}
+
+static void weigh(const plu_cutter *c, const plu_top_cuts *cuts) {
+    memset(cuts->weight, 0, (size_t)c->shells->count * sizeof *cuts->weight);
+    for (int32_t v = 0; v < c->shells->graph.a.rows; v++)
+        if (plu_is_wanted(c, v)) cuts->weight[c->label[v]][cuts->side[v]] += c->shells->weight[v];
+    plu_combine(c->peers, cuts->weight, c->shells->count, sizeof *cuts->weight, plu_fold_sum_ints);
+}
+
+/* Each edge across loses its end on the larger side. */
+static void separate(const plu_cutter *c, const plu_top_cuts *cuts) {
+    const plu_csr *a = &c->shells->graph.a;
+    for (int32_t v = 0; v < a->rows; v++) {
+        if (!plu_is_wanted(c, v)) continue;
+        const int32_t *weight = cuts->weight[c->label[v]];
+        const uint8_t smaller = weight[PLU_LEFT_PART] > weight[PLU_RIGHT_PART] ? PLU_RIGHT_PART : PLU_LEFT_PART;
+        for (int64_t e = a->start[v]; cuts->side[v] != smaller && e < a->start[v + 1]; e++)
+            if (cuts->side[a->col[e]] == smaller) cuts->side[v] = PLU_SEPARATOR;
+    }
+}
+
+plu_status plu_cut_coarsely(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts) {
+    plu_quotient q = {0};
+    memset(cuts->side, PLU_SEPARATOR, (size_t)c->shells->graph.a.cols);
+    plu_status status = bisect(w, c, &q, cuts->side);
+    plu_subgraph_free(w->context, &q.sub);
+    PLU_CHECK(status);
+    PLU_CHECK(PLU_FETCH(c->peers, &c->shells->graph, cuts->side));
+    weigh(c, cuts);
+    separate(c, cuts);
+    weigh(c, cuts);
+    return plu_peers_health(c->peers);
+}

@@ -1,0 +1,74 @@
+/* cutter.h: the top cuts of a dissection, on shells. No vertex moves: each has a label that names its piece, and all
+ * pieces of a generation are cut at once. Only small quotients of a piece, a coarse graph and a band around the cut,
+ * go to one rank, its leader, for the steps of analyze/order. All functions are collective. */
+#pragma once
+#include "analyze/order/dissection.h"
+#include "analyze/order/steps.h"
+#include "mpi/analyze/shells.h"
+#include "mpi/analyze/temporaries.h"
+
+/* Every rank knows every piece. One is named by the first of the ranks that will have its subdomains. */
+typedef struct {
+    int ranks; /* 0 if no piece has this name */
+    int32_t weight;
+    int32_t low[PLU_MAX_LANDMARKS], high[PLU_MAX_LANDMARKS]; /* bounds on its distances */
+    plu_record record;
+    bool wanted; /* by the step at hand */
+} plu_top_piece;
+
+/* A vertex of a separator has a negative label, which is lower than those of the separators above it. */
+enum { PLU_LAST_LABEL = -1 };
+
+typedef struct {
+    plu_peers *peers;
+    plu_shells *shells;
+    plu_top_piece *pieces; /* shells->count of them */
+    int32_t *label;        /* of each own vertex */
+    int32_t lowest_label;
+} plu_cutter;
+
+/* A cut of each piece that is wanted. */
+typedef struct {
+    uint8_t *side;        /* of each own vertex, with room for the ghosts */
+    int32_t (*weight)[3]; /* of each piece */
+} plu_top_cuts;
+
+static inline bool plu_is_wanted(const plu_cutter *c, int32_t v) {
+    return c->label[v] >= 0 && c->pieces[c->label[v]].wanted && c->shells->weight[v] > 0;
+}
+
+/* No rank leads two pieces of a generation, and few lead in more than one. */
+static inline int plu_leader_of(const plu_cutter *c, int piece) { return piece + c->pieces[piece].ranks / 2; }
+
+/* The wanted piece that this rank leads, or -1. */
+static inline int plu_piece_led(const plu_cutter *c) {
+    for (int p = 0; p < c->shells->count; p++)
+        if (c->pieces[p].wanted && plu_leader_of(c, p) == c->peers->network.rank) return p;
+    return -1;
+}
+
+/* cutter.c: cuts until no piece has ranks to share out. The caller provides the pieces, zeroed, and room for labels. */
+plu_status plu_cut_top(plu_cutter *c);
+/* level_cuts.c, coarse_cuts.c: the quick and the thorough search, unrefined. */
+plu_status plu_cut_at_levels(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts);
+plu_status plu_cut_coarsely(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts);
+/* bands.c: refines cuts. Given their quick rivals it looks further, and polishes them. */
+plu_status plu_improve_cuts(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *rivals,
+                            const plu_top_cuts *cuts);
+
+/* quotient.c: the graph of a piece's groups of vertices, on its leader. */
+typedef struct {
+    plu_subgraph sub;
+    plu_weighted graph; /* whose halo has no weights yet */
+    int32_t count;      /* of this rank's groups */
+    int32_t *head;      /* the own vertex that names each of those */
+    int32_t *group;     /* of each own vertex, or -1 */
+} plu_quotient;
+
+/* `name` has for each own vertex the id of its group's head, which is on the same rank; or an id from n on, for one of
+ * two groups that become the halo; or -1. It has room for the ghosts. Free `sub` afterwards, after a failure too. */
+plu_status plu_quotient_gather(plu_temporaries *w, const plu_cutter *c, int32_t *name, bool with_strengths,
+                               plu_quotient *q);
+/* Gives each vertex of a group the side that the leader has for it. */
+plu_status plu_quotient_project(plu_temporaries *w, const plu_cutter *c, const plu_quotient *q,
+                                const uint8_t *group_side, uint8_t *side);

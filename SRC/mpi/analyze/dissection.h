@@ -1,0 +1,33 @@
+/* dissection.h: nested dissection of a graph whose rows lie on ranks, none of which ever holds all of it. The ranks
+ * make the top cuts together, and then each dissects one subdomain. The order of elimination is the subdomains' by
+ * rank, and then the separators'; it depends on the graph and the number of ranks alone.
+ *
+ *     shells.c, landmarks.c, search.c                deal the graph by breadth-first levels, and measure distances
+ *     cutter.c, level_cuts.c, coarse_cuts.c, bands.c make the top cuts
+ *     subgraph.c, quotient.c                         bring a part of the graph to one rank
+ *     symbolic.c                                     then finds the assembly tree in the same two halves */
+#pragma once
+#include "mpi/analyze/subgraph.h"
+
+typedef struct {
+    bool made;
+    plu_subgraph subdomain;
+    int32_t *order;     /* of its inner vertices, and then of its halo */
+    int32_t *halo_step; /* the step of each vertex of the halo, in that order */
+    int32_t separated;  /* the vertices of all separators, whose steps count from 0 */
+    plu_subgraph top;   /* those, on rank 0 */
+    int32_t *top_step;  /* and their steps */
+} plu_dist_dissection;
+
+static inline int plu_ranks_worth_using(const plu_peers *peers, int32_t n, int64_t edges) {
+    return (int)PLU_MIN((edges + 10 * (int64_t)n) / peers->network.grain, peers->network.size);
+}
+
+/* Collective. `rows` has a symmetric pattern. Leaves to one rank, by making nothing, a graph that is small, a chain, or
+ * mostly small components; and a tangled one that has hubs, or if `automatic` that has rival orderings.
+ * The dissection must be freed after a failure too. */
+plu_status plu_dist_dissect(plu_peers *peers, const int64_t *first_row, plu_slab *rows, bool automatic,
+                            plu_dist_dissection *d);
+/* Collective. Gives rank 0 the whole order. */
+plu_status plu_dist_dissection_order(plu_peers *peers, const plu_dist_dissection *d, int32_t *order);
+void plu_dist_dissection_free(plu_context *context, plu_dist_dissection *d);

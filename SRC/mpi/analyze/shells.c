@@ -1,0 +1,237 @@
+/* shells.c: see shells.h. */
+#include "mpi/analyze/shells.h"
+#include "analyze/order/dense.h"
+#include "analyze/order/dissection.h"
+#include "analyze/order/steps.h"
+#include "analyze/sorted.h"
+#include "mpi/analyze/dissection.h"
+#include "mpi/analyze/search.h"
+#include "mpi/analyze/temporaries.h"
+
+/* A graph with fewer vertices to a level is a chain, whose search would be all messages. */
+enum { THINNEST = 32, SHALLOW = 64 };
+
+typedef struct {
+    plu_peers *peers;
+    const int64_t *first_row;
+    plu_slab *rows;
+    plu_shells *shells;
+    int32_t *degree, *depth, *destination; /* of the rank's rows */
+} survey;
+
+static plu_status count_edges(plu_temporaries *w, survey *s) {
+    const plu_csr *a = &s->rows->a;
+    PLU_CHECK(PLU_NEW(w->context, &s->shells->depth, a->cols));
+    PLU_CHECK(PLU_TEMP(w, &s->destination, a->rows));
+    PLU_CHECK(PLU_AGREE(s->peers, PLU_TEMP(w, &s->degree, a->rows)));
+    s->depth = s->shells->depth + s->rows->own;
+    for (int32_t i = 0; i < a->rows; i++) {
+        const int32_t *col = a->col + a->start[i], length = (int32_t)(a->start[i + 1] - a->start[i]);
+        const int32_t diagonal = plu_count_below(col, length, s->rows->own + i);
+        s->degree[i] = length - (diagonal < length && col[diagonal] == s->rows->own + i);
+        s->shells->edges += s->degree[i];
+    }
+    plu_combine(s->peers, &s->shells->edges, 1, sizeof(int64_t), plu_fold_sum_counts);
+    return plu_peers_health(s->peers);
+}
+
+/* Returns how many rows are left to search. */
+static int64_t set_rows_aside(const survey *s) {
+    const int32_t n = s->rows->n;
+    const int64_t dense = plu_dense_degree_of(n, s->shells->edges), hub = plu_least_hub_degree(n, s->shells->edges);
+    int64_t counts[2] = {0, 0};
+    for (int32_t j = 0; j < s->rows->a.cols; j++) s->shells->depth[j] = PLU_UNREACHED;
+    for (int32_t i = 0; i < s->rows->a.rows; i++) {
+        if (s->degree[i] == 0) s->depth[i] = PLU_ISOLATED_ROW;
+        if (s->degree[i] > dense) s->depth[i] = PLU_DENSE_ROW;
+        counts[0] += s->depth[i] == PLU_UNREACHED;
+        counts[1] += s->degree[i] > hub && s->degree[i] <= dense;
+    }
+    plu_combine(s->peers, counts, 2, sizeof *counts, plu_fold_sum_counts);
+    s->shells->has_hubs = counts[1] > 0;
+    return counts[0];
+}
+
+/* Searches from the first row with the fewest neighbours among those not yet reached. Gives the count of those that it
+ * reaches, and the level after their last; or a count of 0 for a chain. */
+static plu_status search_component(const survey *s, int32_t first_level, int64_t *count, int64_t *end) {
+    const int32_t rows = s->rows->a.rows;
+    int64_t corner = INT64_MAX, negated_end = 0;
+    for (int32_t i = 0; i < rows; i++)
+        if (s->depth[i] == PLU_UNREACHED) corner = PLU_MIN(corner, (int64_t)s->degree[i] << 32 | (s->rows->first + i));
+    plu_combine(s->peers, &corner, 1, sizeof corner, plu_fold_min_counts);
+    corner = (corner & INT32_MAX) - s->rows->first;
+    if (corner >= 0 && corner < rows) s->depth[corner] = first_level;
+    plu_search search = {1, s->shells->depth, first_level, .farthest = s->rows->n / THINNEST + SHALLOW};
+    PLU_CHECK(plu_search_run(s->peers, s->rows, &search));
+    *count = 0;
+    for (int32_t i = 0; i < rows && search.complete; i++) {
+        if (s->depth[i] < first_level || s->depth[i] == PLU_UNREACHED) continue;
+        ++*count;
+        negated_end = PLU_MIN(negated_end, -1 - s->depth[i]);
+    }
+    plu_combine(s->peers, count, 1, sizeof *count, plu_fold_sum_counts);
+    plu_combine(s->peers, &negated_end, 1, sizeof negated_end, plu_fold_min_counts);
+    *end = -negated_end;
+    return plu_peers_health(s->peers);
+}
+
+/* Finds the components that are worth a rank. One rank will take all the others, so those must be few. */
+static plu_status find_components(const survey *s, bool *found) {
+    plu_shells *shells = s->shells;
+    const int64_t all = set_rows_aside(s), least = all / (4 * (int64_t)shells->count);
+    int64_t left = all, strays = all;
+    *found = false;
+    for (int tries = 0; tries < PLU_MOST_COMPONENTS && shells->components < shells->count && left > least; tries++) {
+        const int32_t first_level = shells->first_level[shells->components];
+        int64_t count = 0, end = 0;
+        PLU_CHECK(search_component(s, first_level, &count, &end));
+        if (count == 0) return PLU_OK;
+        left -= count;
+        if (count > least) {
+            shells->first_level[++shells->components] = (int32_t)end;
+            strays -= count;
+        }
+        for (int32_t i = 0; i < s->rows->a.rows && count <= least; i++)
+            if (s->depth[i] >= first_level && s->depth[i] != PLU_UNREACHED) s->depth[i] = PLU_STRAY_ROW;
+    }
+    for (int32_t i = 0; i < s->rows->a.rows; i++)
+        if (s->depth[i] == PLU_UNREACHED) s->depth[i] = PLU_STRAY_ROW;
+    *found = strays < all - strays;
+    return PLU_OK;
+}
+
+static plu_status deal_levels(plu_temporaries *w, const survey *s) {
+    const int32_t levels = s->shells->first_level[s->shells->components];
+    int64_t *load = NULL, total = 0, before = 0;
+    PLU_CHECK(PLU_AGREE(s->peers, PLU_TEMP_ZERO(w, &load, levels)));
+    for (int32_t i = 0; i < s->rows->a.rows; i++)
+        if (s->depth[i] >= 0) load[s->depth[i]] += s->degree[i] + 4;
+    plu_combine(s->peers, load, levels, sizeof *load, plu_fold_sum_counts);
+    for (int32_t k = 0; k < levels; k++) total += load[k];
+    for (int32_t k = 0; k < levels; k++) {
+        const int64_t middle = before + load[k] / 2;
+        before += load[k];
+        load[k] = middle / (total / s->shells->count + 1);
+    }
+    for (int32_t i = 0; i < s->rows->a.rows; i++) s->destination[i] = s->depth[i] < 0 ? -1 : (int32_t)load[s->depth[i]];
+    return plu_peers_health(s->peers);
+}
+
+/* Asks the ranks that have the ghosts' rows where they sent them. */
+static plu_status find_owners(plu_temporaries *w, const survey *s, const int32_t *ghosts, int32_t count,
+                              int32_t *owner) {
+    plu_status status = PLU_OK;
+    plu_route route = {0};
+    int32_t *asked = NULL;
+    for (int32_t k = 0; k < count; k++) owner[k] = plu_row_owner(s->peers, s->first_row, ghosts[k]);
+    PLU_TRY(plu_route_build(s->peers, count, owner, &route));
+    PLU_TRY(plu_route_deliver(s->peers, &route, sizeof *ghosts, ghosts, &asked));
+    for (int64_t k = 0; k < route.arriving; k++) asked[k] = s->destination[asked[k] - s->rows->first];
+    status = plu_route_return(s->peers, &route, sizeof *asked, asked, owner);
+done:
+    plu_route_free(w->context, &route);
+    plu_free(w->context, asked);
+    return status;
+}
+
+static plu_status connect_shell(plu_temporaries *w, const survey *s) {
+    plu_slab *graph = &s->shells->graph;
+    const int32_t own = graph->a.rows, count = graph->a.cols - own, *ghosts = graph->column + own;
+    int32_t *owner = NULL;
+    PLU_CHECK(PLU_TEMP(w, &owner, count));
+    PLU_CHECK(find_owners(w, s, ghosts, count, owner));
+    PLU_CHECK(plu_route_build(s->peers, count, owner, &graph->halo));
+    PLU_CHECK(plu_route_deliver(s->peers, &graph->halo, sizeof *ghosts, ghosts, &graph->wanted));
+    for (int64_t k = 0; k < graph->halo.arriving; k++)
+        graph->wanted[k] = plu_count_below(graph->column, own, graph->wanted[k]);
+    return PLU_OK;
+}
+
+static plu_status move_rows(plu_temporaries *w, const survey *s) {
+    plu_shells *shells = s->shells;
+    const plu_lists lists = plu_lists_of(s->rows);
+    plu_subgraph sub;
+    plu_status status = plu_subgraph_gather(s->peers, &lists, s->destination, &sub);
+    shells->route = sub.route;
+    shells->graph =
+        (plu_slab){s->rows->n, .a = {sub.inner, sub.graph.n, .start = sub.graph.start, .col = sub.graph.adjacent}};
+    shells->graph.column = sub.id;
+    PLU_CHECK(status);
+    PLU_CHECK(connect_shell(w, s));
+    int32_t *depth = NULL;
+    PLU_TRY(plu_route_deliver(s->peers, &shells->route, sizeof *depth, s->depth, &depth));
+    PLU_TRY(PLU_NEW(w->context, &shells->distance, (int64_t)PLU_MAX_LANDMARKS * sub.graph.n));
+    for (int32_t v = 0; v < sub.inner; v++) shells->distance[v] = depth[v];
+done:
+    plu_free(w->context, depth);
+    return status;
+}
+
+/* Dense rows weigh nothing either, since no rank has them. */
+static plu_status merge_twins(plu_peers *peers, plu_shells *shells) {
+    plu_csr *a = &shells->graph.a;
+    PLU_CHECK(PLU_NEW(peers->context, &shells->first_twin, a->rows));
+    PLU_CHECK(PLU_NEW_ZERO(peers->context, &shells->weight, a->cols));
+    PLU_CHECK(plu_find_twins(peers->context, &(plu_graph){a->cols, a->start, a->col}, a->rows, shells->first_twin));
+    for (int32_t v = 0; v < a->rows; v++) shells->weight[shells->first_twin[v]]++;
+    PLU_CHECK(PLU_FETCH(peers, &shells->graph, shells->weight));
+    int64_t kept = 0;
+    for (int64_t v = 0, e = 0; v < a->rows; a->start[++v] = kept) {
+        if (shells->weight[v] == 0) e = a->start[v + 1];
+        for (; e < a->start[v + 1]; e++) {
+            a->col[kept] = a->col[e];
+            kept += shells->weight[a->col[e]] > 0;
+        }
+    }
+    a->nnz = kept;
+    return PLU_OK;
+}
+
+static plu_status measure_levels(plu_temporaries *w, plu_peers *peers, plu_shells *shells) {
+    int32_t *width = NULL;
+    int64_t whole = 0, negated_widest = 0;
+    PLU_CHECK(PLU_AGREE(peers, PLU_TEMP_ZERO(w, &width, shells->first_level[shells->components])));
+    for (int32_t v = 0; v < shells->graph.a.rows; v++) {
+        if (shells->weight[v] == 0) continue;
+        whole++;
+        width[shells->distance[v]]++;
+        negated_widest = PLU_MIN(negated_widest, -width[shells->distance[v]]);
+    }
+    plu_combine(peers, &whole, 1, sizeof whole, plu_fold_sum_counts);
+    plu_combine(peers, &negated_widest, 1, sizeof negated_widest, plu_fold_min_counts);
+    shells->whole = (int32_t)whole;
+    shells->tangled = plu_is_tangled(shells->whole, (int32_t)-negated_widest);
+    return plu_peers_health(peers);
+}
+
+static plu_status make_shells(plu_temporaries *w, survey *s) {
+    plu_shells *shells = s->shells;
+    bool found = false;
+    PLU_CHECK(count_edges(w, s));
+    shells->count = plu_ranks_worth_using(s->peers, s->rows->n, shells->edges);
+    if (shells->count > 1) PLU_CHECK(find_components(s, &found));
+    if (!found) shells->count = 0;
+    if (!found) return plu_peers_health(s->peers);
+    PLU_CHECK(deal_levels(w, s));
+    PLU_CHECK(move_rows(w, s));
+    PLU_CHECK(merge_twins(s->peers, shells));
+    return measure_levels(w, s->peers, shells);
+}
+
+plu_status plu_shells_make(plu_peers *peers, const int64_t *first_row, plu_slab *rows, plu_shells *shells) {
+    plu_temporaries w = {.context = peers->context};
+    survey s = {peers, first_row, rows, .shells = shells};
+    *shells = (plu_shells){.fields = 1};
+    return plu_temporaries_close(&w, make_shells(&w, &s));
+}
+
+void plu_shells_free(plu_context *context, plu_shells *shells) {
+    plu_free(context, shells->depth);
+    plu_route_free(context, &shells->route);
+    plu_slab_free(context, &shells->graph);
+    plu_free(context, shells->first_twin);
+    plu_free(context, shells->weight);
+    plu_free(context, shells->distance);
+    *shells = (plu_shells){0};
+}

@@ -1,0 +1,43 @@
+/* shells.h: lays a graph out for its top cuts. Each rank gets a shell: some whole levels of a search from a corner.
+ * Neighbours and twins then mostly share a rank, and no result depends on how the caller numbered or dealt the rows
+ * among the ranks. A rank holds at most one level more than its share. */
+#pragma once
+#include "analyze/order/levels.h"
+#include "mpi/analyze/subgraph.h"
+
+enum { PLU_MOST_COMPONENTS = 8 };
+/* Why a row has no depth, and is in no shell. */
+enum { PLU_DENSE_ROW = -1, PLU_ISOLATED_ROW = -2, PLU_STRAY_ROW = -3 /* in a small component */ };
+
+typedef struct {
+    int count;       /* of the ranks that take part, which are the first; 0 if the graph does not suit them */
+    int32_t *depth;  /* of each local column of the caller's slab; levels are numbered on through the components */
+    plu_route route; /* from there */
+    int components;
+    int32_t first_level[PLU_MOST_COMPONENTS + 1];
+    int64_t edges;
+    int32_t whole; /* the vertices in all shells, less twins */
+    bool tangled, has_hubs;
+
+    /* The rank's own vertices come first. One that has a twin before it weighs nothing, and is in no list. */
+    plu_slab graph;
+    int32_t *first_twin, *weight;
+    int fields;
+    int32_t *distance; /* for each field, one for each local column. The first is the depth */
+} plu_shells;
+
+/* These are collective. `rows` has a symmetric pattern. The shells must be freed after a failure too. */
+plu_status plu_shells_make(plu_peers *peers, const int64_t *first_row, plu_slab *rows, plu_shells *shells);
+/* landmarks.c: adds the other fields. */
+plu_status plu_shells_measure(plu_peers *peers, plu_shells *shells);
+void plu_shells_free(plu_context *context, plu_shells *shells);
+
+static inline int32_t *plu_shell_field(const plu_shells *shells, int field) {
+    return shells->distance + (int64_t)field * shells->graph.a.cols;
+}
+
+static inline int plu_component_of(const plu_shells *shells, int32_t v) {
+    int component = 0;
+    while (shells->first_level[component + 1] <= shells->distance[v]) component++;
+    return component;
+}
