@@ -81,8 +81,10 @@ static plu_status pose_probes(plu_solver *s, const double *row_scale, const plu_
     find_units(border, &host.a, row_scale, units);
     for (int64_t k = 0; k < y->cols; k++) {
         if (k > 0) PLU_TRY(plu_balance(&s->common.context, &host.a, units));
-        for (int32_t j = 0; j < border->count; j++)
-            plu_value_put(y->values, y->type, j + k * y->rows, plu_arbitrary(j, k) * units[border->unknowns[j]]);
+        for (int32_t j = 0; j < border->count; j++) {
+            const double u = plu_arbitrary(j, k);
+            plu_value_put(y->values, y->type, j + k * y->rows, (u + copysign(1, u)) / 2 * units[border->unknowns[j]]);
+        }
     }
 done:
     plu_store_give_back(&border->whole, &host);
@@ -90,7 +92,10 @@ done:
     return status;
 }
 
+/* A row's errors add up in the product as their 2-norm. One probe may see much less than that, so it is held to a share
+ * that is well below the error of exact factors. */
 static bool agrees(const plu_context *context, const plu_dense *sum, const plu_dense *y, const plu_dense *g) {
+    const double share = pow(plu_epsilon(sum->type), 0.75);
     bool all = true;
 #pragma omp parallel for reduction(&& : all) num_threads(plu_threads_for(context, sum->rows * sum->cols))
     for (int64_t k = 0; k < g->rows * g->cols; k++) {
@@ -101,9 +106,9 @@ static bool agrees(const plu_context *context, const plu_dense *sum, const plu_d
             double complex term = plu_value_at(sum->values, sum->type, i + j * plu_block_of(sum).ld) *
                                   plu_value_at(y->values, y->type, k - i + j);
             difference -= term;
-            size += plu_modulus(term);
+            size = hypot(size, plu_modulus(term));
         }
-        all = all && isfinite(size) && plu_modulus(difference) <= plu_exact_error(sum->type) * size;
+        all = all && isfinite(size) && plu_modulus(difference) <= share * size;
     }
     return all;
 }

@@ -267,6 +267,7 @@ int main(int argc, char **argv) {
     if (argc > 2) count = (int)strtol(argv[2], NULL, 10);
     int first = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 0;
     for (int number = first; number < first + count; number++) known += run_trial(number);
+    if (count == 5000) run_trial(26272); /* a Schur complement from factors whose error the probe sees diluted */
     PLU_EXPECT_THAT(known > count * 3 / 4, "only %d of %d trials had a known verdict", known, count);
     return team_finish();
 }
