@@ -78,17 +78,26 @@ plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms) {
     return probe(&e, refine, &(plu_iterate){.norms = norms});
 }
 
-/* Scales can make a sound pivot look null, and its equation negligible. In the caller's units it is then missed. */
+/* An equation that the scales make negligible may be missed in the caller's units. */
 static plu_status refuses_own_product(plu_equation *e, plu_iterate *it, bool refine, bool *refuses) {
     const plu_type type = e->callbacks.vectors->type;
-    double spread = 0;
-    PLU_CHECK(plu_spread_of_scales(e->solver, &spread));
-    if (spread < pow(plu_epsilon(type), -0.25)) return PLU_OK; /* the units are much the same */
     PLU_CHECK(plu_write_arbitrary(e->solver, 0, NULL, false, &it->x));
     PLU_CHECK(e->callbacks.multiply(e, &it->x, &it->b));
     PLU_CHECK(plu_attempt(e, it));
     if (refine) PLU_CHECK(plu_improve_by_refinement(e, plu_default_tolerance(type), it));
     return plu_is_outside_range(e, it, plu_exact_error(type), refuses);
+}
+
+/* Scales can make a sound pivot look null. One deflated vector has met the rule, but fixed pivots have not, and several
+ * vectors may differ by a sound one. */
+static plu_status drops_sound_equation(plu_equation *e, plu_iterate *it, bool refine, bool *drops) {
+    const plu_diagnosis *d = &e->solver->diagnosis;
+    double spread = 0;
+    if (d->fixed == 0 && d->null.count < 2) return PLU_OK;
+    PLU_CHECK(plu_spread_of_scales(e->solver, &spread));
+    if (spread < pow(plu_epsilon(e->callbacks.vectors->type), -0.25)) return PLU_OK; /* the units are much the same */
+    if (d->fixed > 0) PLU_CHECK(refuses_own_product(e, it, refine, drops));
+    return *drops ? PLU_OK : plu_overcounts(e, drops);
 }
 
 static bool will_refine(const plu_solver *s) {
@@ -117,7 +126,7 @@ static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     double error = d->fixed + d->null.count > 0 ? plu_normwise_error(&norms) : norms.error;
     /* Fixed pivots gather all of b's rounding in their rows, which the range test allows for. */
     double limit = d->fixed > 0 ? sqrt(plu_epsilon(type)) : sound_error(s);
-    if (!outside && error <= limit && d->fixed > 0) PLU_CHECK(refuses_own_product(&e, &it, refine, &outside));
+    if (!outside && error <= limit) PLU_CHECK(drops_sound_equation(&e, &it, refine, &outside));
     *sound = !outside && error <= limit;
     return PLU_OK;
 }

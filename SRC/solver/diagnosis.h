@@ -41,6 +41,10 @@ plu_status plu_rank_is_known(plu_solver *s, bool *known);
 /* The backward error of a solve for a right-hand side of our own, in A's range. */
 plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms);
 
+/* overcount.c */
+/* Whether rows refute an arbitrary vector of what the factors take for the null space. */
+plu_status plu_overcounts(plu_equation *e, bool *overcounts);
+
 /* range.c */
 /* For a deficient A and one column: whether b has more than `share` of itself, beyond rounding, outside the range. */
 plu_status plu_is_outside_range(plu_equation *e, plu_iterate *one, double share, bool *outside);

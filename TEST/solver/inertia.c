@@ -156,27 +156,45 @@ static void test_interior_point(int32_t side) {
     plu_destroy(s);
 }
 
-/* (I J^T; J 0), where J has whole entries and the last of its rows are sums of two others. The scales of a matching
- * would make some of its sound pivots look null. */
-static void check_redundant_constraints(uint64_t seed) {
-    enum { N = 120, M = 100, REDUNDANT = 20 };
-    static int j[M + REDUNDANT][N];
-    matrix a = matrix_new(N + M + REDUNDANT, PLU_FLOAT);
+/* (H J^T; J 0), where J has whole entries and the last of its rows are sums of two others. The scales of a matching
+ * would make some of its sound pivots look null, and so do any scales if the diagonal H spans enough decades. */
+static matrix redundant_constraints(int n, int m, int redundant, double decades, plu_type type, uint64_t seed) {
+    static int j[120][120];
+    matrix a = matrix_new(n + m + redundant, type);
     memset(j, 0, sizeof j);
-    for (int i = 0; i < M; i++) {
+    for (int i = 0; i < m; i++) {
         j[i][i] = 7;
         for (int k = 0; k < 2; k++)
-            j[i][(i + 1 + plu_test_below(&seed, N - 1)) % N] = (int)plu_test_below(&seed, 7) - 3;
+            j[i][(i + 1 + plu_test_below(&seed, n - 1)) % n] = (int)plu_test_below(&seed, 7) - 3;
     }
-    for (int i = M; i < M + REDUNDANT; i++)
+    for (int i = m; i < m + redundant; i++)
         for (int k = 0; k < 2; k++)
-            for (int64_t other = plu_test_below(&seed, M), c = 0; c < N; c++) j[i][c] += (1 + k) * j[other][c];
-    for (int c = 0; c < N; c++) {
-        matrix_add(&a, c, c, 1);
-        for (int i = 0; i < M + REDUNDANT; i++)
-            if (j[i][c]) matrix_add_pair(&a, PLU_HERMITIAN, N + i, c, j[i][c]);
+            for (int64_t other = plu_test_below(&seed, m), c = 0; c < n; c++) j[i][c] += (1 + k) * j[other][c];
+    for (int c = 0; c < n; c++) {
+        matrix_add(&a, c, c, decades > 0 ? pow(10, decades / 2 * plu_test_uniform(&seed)) : 1);
+        for (int i = 0; i < m + redundant; i++)
+            if (j[i][c]) matrix_add_pair(&a, PLU_HERMITIAN, n + i, c, j[i][c]);
     }
-    check_inertia(a, (counts){M, REDUNDANT}, "");
+    return a;
+}
+
+/* No factors may be able to tell, but a count that is given is right. */
+static void test_stiff_constraints(int count) {
+    int refused = 0;
+    for (int k = 0; k < count; k++) {
+        matrix a = redundant_constraints(60, 30, 2, 28, PLU_DOUBLE, (uint64_t)k << 32);
+        plu_solver *s = team_solver("");
+        int64_t positive = 0, negative = 0, zero = 0;
+        const plu_status status = team_factor(s, &a);
+        PLU_EXPECT(status == PLU_OK || status == PLU_SINGULAR); /* by its pattern */
+        if (plu_inertia(s, &positive, &negative, &zero) == PLU_INACCURATE)
+            refused++;
+        else
+            expect_counts(s, a.n, (counts){30, 2});
+        plu_destroy(s);
+        matrix_free(&a);
+    }
+    PLU_EXPECT_THAT(refused <= 1 + count / 25, "%d of %d were refused", refused, count);
 }
 
 static void test_singular(void) {
@@ -216,7 +234,9 @@ static void test_generated(void) {
     test_singular();
     test_random(test_small ? 16 : team_is_alone() ? 600 : 60);
     if (test_small) return;
-    for (uint64_t seed = 0; seed < (team_is_alone() ? 100 : 3); seed++) check_redundant_constraints(seed << 32);
+    for (uint64_t seed = 0; seed < (team_is_alone() ? 100 : 3); seed++)
+        check_inertia(redundant_constraints(120, 100, 20, 0, PLU_FLOAT, seed << 32), (counts){100, 20}, "");
+    test_stiff_constraints(team_is_alone() ? 200 : 30);
     test_interior_point(30);
     check_grid(16, 16, 16, 1.37, PLU_COMPLEX_DOUBLE, 0);
     check_control(20, 0.1, 10, true);
