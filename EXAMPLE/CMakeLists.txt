@@ -9,7 +9,7 @@ target_link_libraries(example_stokes_vanka PRIVATE PanelLU::panellu)
 plu_strict_warnings(example_stokes_vanka)
 
 # Each of these fails if it misses its known solution.
-foreach(name poisson_flower heat_disk map_sphere)
+foreach(name poisson_flower heat_disk map_sphere sweep)
     add_executable(example_${name} ${name}.c)
     target_link_libraries(example_${name} PRIVATE PanelLU::panellu m)
     plu_strict_warnings(example_${name})

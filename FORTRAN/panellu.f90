@@ -1,6 +1,7 @@
 ! panellu.f90: the public names of the Fortran interface, which DOC/fortran.md describes.
 module panellu
   use panellu_views
+  use panellu_batches
   use panellu_factors
   use panellu_int32
   use panellu_int64
@@ -22,7 +23,7 @@ module panellu
   public :: plu_set, plu_set_stream, plu_set_ordering, plu_set_coordinates, plu_set_null_space, plu_set_schur, &
     plu_set_progress
   public :: plu_analyze, plu_factor, plu_solve, plu_solve_in_place, plu_schur, plu_schur_forward, plu_schur_backward
-  public :: plu_backward_error
+  public :: plu_backward_error, plu_factor_batch, plu_solve_batch, plu_inertia_batch
   public :: plu_condition, plu_forward_error, plu_determinant, plu_get_pivots, plu_get_orders, plu_get_factors, &
     plu_get_density, plu_inertia, plu_rank_deficiency, plu_get_null_space
   public :: plu_get, plu_get_text, plu_option_at, plu_result_at, plu_status_name, plu_version, plu_gpu_available

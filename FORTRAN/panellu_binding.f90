@@ -1,4 +1,5 @@
-! panellu_binding.f90: panellu.h and panellu_mpi.h, declared for Fortran. Programs use the module panellu instead.
+! panellu_binding.f90: panellu.h, panellu_batch.h and panellu_mpi.h, declared for Fortran. Programs use the module
+! panellu instead.
 module panellu_binding
   use, intrinsic :: iso_c_binding
   implicit none
@@ -24,6 +25,11 @@ module panellu_binding
     type(c_ptr) :: values = c_null_ptr
     integer(c_int64_t) :: ld = 0
     integer(c_int) :: type = PLU_DOUBLE, memory = PLU_HOST
+  end type
+
+  type, bind(c) :: c_batch
+    integer(c_int64_t) :: count = 0
+    type(c_ptr) :: chosen = c_null_ptr, statuses = c_null_ptr, backward_errors = c_null_ptr
   end type
 
   type, bind(c) :: c_factors
@@ -105,6 +111,27 @@ module panellu_binding
       type(c_ptr), value :: s
       integer(c_int), value :: op
       type(plu_dense), intent(in) :: b, x
+    end function
+    integer(c_int) function c_factor_batch(s, batch, a, stride) bind(c, name='plu_factor_batch')
+      import
+      type(c_ptr), value :: s
+      type(c_batch), intent(in) :: batch
+      type(plu_sparse), intent(in) :: a
+      integer(c_int64_t), value :: stride
+    end function
+    integer(c_int) function c_solve_batch(s, batch, op, b, b_stride, x, x_stride) bind(c, name='plu_solve_batch')
+      import
+      type(c_ptr), value :: s
+      type(c_batch), intent(in) :: batch
+      integer(c_int), value :: op
+      type(plu_dense), intent(in) :: b, x
+      integer(c_int64_t), value :: b_stride, x_stride
+    end function
+    integer(c_int) function c_inertia_batch(s, batch, positive, negative, zero) bind(c, name='plu_inertia_batch')
+      import
+      type(c_ptr), value :: s
+      type(c_batch), intent(in) :: batch
+      integer(c_int64_t), intent(inout) :: positive(*), negative(*), zero(*)
     end function
     integer(c_int) function c_condition(s, estimate) bind(c, name='plu_condition')
       import

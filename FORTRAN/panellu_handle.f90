@@ -6,7 +6,7 @@ module panellu_handle
   ! Faults that only Fortran can see. Each is handed to the library as a size, which it refuses on all ranks and quotes
   ! in its message; plu_message then puts the cause in its place.
   integer(c_int64_t), parameter :: MISFIT = -987654321, WRONG_TYPE = -987654322, SHORT_ORDERS = -987654323, &
-                                   NO_FORMAT = -987654324
+                                   NO_FORMAT = -987654324, ODD_COUNTS = -987654325
 
   abstract interface
     ! Hears that a share of the phase is done. Returning true cancels the call.
@@ -67,6 +67,7 @@ contains
     call copy_text(c_message(solver%handle), message)
     if (quotes(message, MISFIT)) message = 'the lengths of row, col and values do not fit each other, n and rows'
     if (quotes(message, NO_FORMAT)) message = 'row and col look like triplets: pass format=PLU_TRIPLETS, or PLU_CSR'
+    if (quotes(message, ODD_COUNTS)) message = 'the arrays of a batch differ in their numbers of members'
     if (quotes(message, WRONG_TYPE)) message = 'l and u have to be of the scalar type of A'
     if (quotes(message, SHORT_ORDERS)) message = 'row_order and col_order need an entry for each row of A'
   end function

@@ -1,6 +1,7 @@
 ! panellu_scalars.inc: the body of a module for the calls on arrays of SCALAR, which C knows as SCALAR_TYPE.
 ! Invariant: arrays are contiguous targets from the public call down, so a view of one lasts until that call returns.
   use panellu_views
+  use panellu_batches
   use panellu_factors
   use panellu_int32
   use panellu_int64
@@ -8,7 +9,7 @@
   private
   public :: plu_analyze, plu_factor, plu_solve, plu_solve_in_place, plu_forward_error, plu_set_coordinates, &
     plu_set_null_space, plu_get_null_space, plu_get_pivots, plu_get_factors, plu_schur, &
-    plu_schur_forward, plu_schur_backward, plu_backward_error
+    plu_schur_forward, plu_schur_backward, plu_backward_error, plu_factor_batch, plu_solve_batch
 
   ! Stands in for an empty array, which has no address.
   SCALAR, save, target :: nothing = 0
@@ -21,6 +22,12 @@
   end interface
   interface plu_solve
     module procedure solve_vector, solve_matrix
+  end interface
+  interface plu_factor_batch
+    module procedure factor_batch_32, factor_batch_64
+  end interface
+  interface plu_solve_batch
+    module procedure solve_batch_vectors, solve_batch_matrices
   end interface
   interface plu_solve_in_place
     module procedure solve_vector_in_place, solve_matrix_in_place
@@ -138,6 +145,71 @@ contains
     integer(c_int), intent(in), optional :: format, symmetry, base
     integer(c_int64_t), intent(in), optional :: rows
     status = plu_factor(solver, filled(pattern_of(n, row, col, length(values), format, symmetry, base, rows), values))
+  end function
+
+  integer(c_int) function factor_batch_32(solver, n, row, col, values, format, symmetry, base, statuses, chosen) &
+    result(status)
+    type(plu_solver), intent(in) :: solver
+    integer(c_int32_t), intent(in) :: n
+    integer(c_int32_t), intent(in), contiguous, target :: row(:), col(:)
+    SCALAR, intent(in), contiguous, target :: values(:, :)
+    integer(c_int), intent(in), optional :: format, symmetry, base
+    integer(c_int), intent(inout), contiguous, target, optional :: statuses(:)
+    logical, intent(in), optional :: chosen(:)
+    status = factor_members(solver, pattern_of(n, row, col, size(values, 1, c_int64_t), format, symmetry, base), &
+                            view(values), statuses, chosen)
+  end function
+
+  integer(c_int) function factor_batch_64(solver, n, row, col, values, format, symmetry, base, statuses, chosen) &
+    result(status)
+    type(plu_solver), intent(in) :: solver
+    integer(c_int64_t), intent(in) :: n
+    integer(c_int64_t), intent(in), contiguous, target :: row(:), col(:)
+    SCALAR, intent(in), contiguous, target :: values(:, :)
+    integer(c_int), intent(in), optional :: format, symmetry, base
+    integer(c_int), intent(inout), contiguous, target, optional :: statuses(:)
+    logical, intent(in), optional :: chosen(:)
+    status = factor_members(solver, pattern_of(n, row, col, size(values, 1, c_int64_t), format, symmetry, base), &
+                            view(values), statuses, chosen)
+  end function
+
+  integer(c_int) function solve_batch_vectors(solver, b, x, op, statuses, chosen, errors) result(status)
+    type(plu_solver), intent(in) :: solver
+    SCALAR, intent(in), contiguous, target :: b(:, :)
+    SCALAR, intent(inout), contiguous, target :: x(:, :)
+    integer(c_int), intent(in), optional :: op
+    integer(c_int), intent(inout), contiguous, target, optional :: statuses(:)
+    logical, intent(in), optional :: chosen(:)
+    real(c_double), intent(inout), contiguous, target, optional :: errors(:)
+    type(plu_dense) :: given, wanted
+    integer(c_int64_t) :: count
+    given = view(b)
+    wanted = view(x)
+    count = agreed(given%cols, wanted%cols)
+    given%cols = 1
+    wanted%cols = 1
+    status = plu_solve_batch(solver, count, given, given%rows, wanted, wanted%rows, op, statuses, chosen, errors)
+  end function
+
+  type(plu_dense) function first_member(x) result(v)
+    SCALAR, intent(in), contiguous, target :: x(:, :, :)
+    v = plu_dense(size(x, 1, c_int64_t), size(x, 2, c_int64_t), c_loc(nothing), type=SCALAR_TYPE)
+    if (size(x, kind=c_int64_t) > 0) v%values = c_loc(x)
+  end function
+
+  integer(c_int) function solve_batch_matrices(solver, b, x, op, statuses, chosen, errors) result(status)
+    type(plu_solver), intent(in) :: solver
+    SCALAR, intent(in), contiguous, target :: b(:, :, :)
+    SCALAR, intent(inout), contiguous, target :: x(:, :, :)
+    integer(c_int), intent(in), optional :: op
+    integer(c_int), intent(inout), contiguous, target, optional :: statuses(:)
+    logical, intent(in), optional :: chosen(:)
+    real(c_double), intent(inout), contiguous, target, optional :: errors(:)
+    type(plu_dense) :: given, wanted
+    given = first_member(b)
+    wanted = first_member(x)
+    status = plu_solve_batch(solver, agreed(size(b, 3, c_int64_t), size(x, 3, c_int64_t)), given, &
+                             given%rows*given%cols, wanted, wanted%rows*wanted%cols, op, statuses, chosen, errors)
   end function
 
   integer(c_int) function solve_vector(solver, b, x, op) result(status)

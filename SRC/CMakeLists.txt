@@ -1,4 +1,4 @@
-foreach(folder base micro matrix io analyze cpu gpu handle solver meshless mpi vanka)
+foreach(folder base micro matrix io analyze cpu gpu handle solver batch meshless mpi vanka)
     add_subdirectory(${folder})
 endforeach()
 

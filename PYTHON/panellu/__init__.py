@@ -5,6 +5,7 @@ clouds, and `panellu.torch`, which is imported by name, has a differentiable sol
 """
 
 from . import meshless
+from ._batch import Batch
 from ._errors import DeviceError, InaccurateError, NearSingularWarning, SingularError
 from ._factors import Factors, cholesky, ldlt
 from ._library import lib as _lib
@@ -14,6 +15,7 @@ from ._system import Inertia
 
 __version__: str = _lib.plu_version().decode()
 __all__ = [
+    "Batch",
     "DeviceError",
     "Factors",
     "InaccurateError",

@@ -32,6 +32,10 @@ class Dense(Structure):
     _fields_ = _fields((c_int64, "rows cols"), (c_void_p, "values"), (c_int64, "ld"), (c_int, "type memory"))
 
 
+class Members(Structure):
+    _fields_ = _fields((c_int64, "count"), (c_void_p, "chosen statuses backward_errors"))
+
+
 class Export(Structure):
     _fields_ = _fields((Sparse, "l u"), (c_void_p, "row_order col_order row_scale col_scale"))
 
@@ -99,6 +103,10 @@ _declare(_status, "backward_error", _handle, c_int, _dense, _dense, POINTER(c_do
 _declare(_status, "condition", _handle, POINTER(c_double))
 _declare(_status, "determinant", _handle, POINTER(c_double), _count)
 _declare(_status, "inertia", _handle, _count, _count, _count)
+_declare(c_char_p, "status_name", c_int)
+_declare(_status, "factor_batch", _handle, POINTER(Members), POINTER(Sparse), c_int64)
+_declare(_status, "solve_batch", _handle, POINTER(Members), c_int, _dense, c_int64, _dense, c_int64)
+_declare(_status, "inertia_batch", _handle, POINTER(Members), c_void_p, c_void_p, c_void_p)
 _declare(_status, "rank_deficiency", _handle, _count)
 _declare(_status, "get_null_space", _handle, c_int, _dense)
 _declare(_status, "get_factors", _handle, POINTER(POINTER(Export)))

@@ -37,6 +37,13 @@ def check_rows(name: str, array: Array, rows: int) -> None:
         raise ValueError(f"{name} is of incompatible size: it has the shape {tuple(shape)}, and needs {rows} rows")
 
 
+def check_precision(given: object, dtype: DType, of_factors: DType) -> None:
+    """Refuses an array that would lose precision in the factors' type. Python's own numbers have none to lose."""
+    wide = np.promote_types(of_factors, np.complex64)
+    if not np.can_cast(dtype, wide, "safe" if hasattr(given, "dtype") else "same_kind"):
+        raise TypeError(f"Cannot cast array data from {dtype} to {of_factors}, the type of the factors")
+
+
 class System:
     """Threads may share it; their calls take turns."""
 
@@ -84,15 +91,13 @@ class System:
             self._solver.run(place, function, *arguments)
 
     def _operand(self, name: str, given: object, rows: int) -> tuple[Place, Array]:
-        """A dense array that loses no precision in the factors' type. Python's own numbers have none to lose."""
+        """A dense array that loses no precision in the factors' type."""
         place = place_of(given)
         array = place.adopt(given)
         check_rows(name, array, rows)
         dtype = place.dtype(array)
         if dtype != self.dtype:
-            wide = np.promote_types(self.dtype, np.complex64)
-            if not np.can_cast(dtype, wide, "safe" if hasattr(given, "dtype") else "same_kind"):
-                raise TypeError(f"Cannot cast array data from {dtype} to {self.dtype}, the type of the factors")
+            check_precision(given, dtype, self.dtype)
         return place, array
 
     def _apply(self, function: Callable[..., int], op: int, place: Place, inputs: list[Array], rows: int) -> Array:

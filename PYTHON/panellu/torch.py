@@ -1,6 +1,6 @@
 """A sparse solve for PyTorch that is differentiable in the values of A and in b, on the CPU or the GPU.
 
-A batch is factored as one block-diagonal matrix, so its members run side by side, and may differ in their patterns.
+Members that share their pattern are a `Batch`. Few or unlike ones are factored as one block-diagonal matrix.
 """
 
 import math
@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ._batch import Batch
 from ._factors import Factors
 from ._library import TRIPLETS
 from ._matrix import Matrix
@@ -17,11 +18,13 @@ from ._places import place_of
 
 __all__ = ["Solver", "solve"]
 
+_FEWEST_MEMBERS = 8  # fewer would leave most of a batch's lanes empty
+
 
 class _Factored:
     """Factors with their pattern. While it lives, as it does in an autograd graph, nothing else takes them."""
 
-    def __init__(self, factors: Factors, row: Tensor, col: Tensor) -> None:
+    def __init__(self, factors: Factors | Batch, row: Tensor, col: Tensor) -> None:
         self.factors, self.row, self.col = factors, row, col
 
 
@@ -40,7 +43,7 @@ class _Solve(torch.autograd.Function):
         (values, x), a = ctx.saved_tensors, ctx.a
         by_b = _Solve.apply(values, by_x, a, not ctx.adjoint)
         left, right = (x, by_b) if ctx.adjoint else (by_b, x)
-        by_values = -(left[a.row] * right[a.col].conj()).sum(-1) if ctx.needs_input_grad[0] else None
+        by_values = -(left[..., a.row, :] * right[..., a.col, :].conj()).sum(-1) if ctx.needs_input_grad[0] else None
         return by_values, by_b, None, None
 
 
@@ -76,7 +79,7 @@ def _solve_columns(values: Tensor, b: Tensor, a: _Factored, shape: tuple[int, ..
         raise ValueError(f"b is of incompatible size: it has the shape {tuple(b.shape)}, and A has {shape}")
     first, last = tuple(range(extra)), tuple(range(-extra, 0))
     columns = columns.expand(*lead, *shape[:-1], columns.shape[-1]).movedim(first, last)
-    flat = columns.reshape(math.prod(shape[:-1]), math.prod(columns.shape[len(shape) - 1 :]))
+    flat = columns.reshape(*a.factors.shape[:-1], math.prod(columns.shape[len(shape) - 1 :]))
     x = _Solve.apply(values, flat, a, False).reshape(columns.shape).movedim(last, first)
     return x.squeeze(-1) if is_vector else x
 
@@ -86,6 +89,24 @@ def _promoted(values: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return values.to(dtype), b.to(dtype)
 
 
+def _suits_batch(count: int, options: dict[str, Any]) -> bool:
+    """The hints of `Factors` describe the block-diagonal matrix."""
+    return count >= _FEWEST_MEMBERS and options.keys().isdisjoint({"coordinates", "null_space"})
+
+
+def _shared_pattern(row: Tensor, col: Tensor, count: int, n: int) -> Tensor | None:
+    """The first member's rows and columns, if all members of the block-diagonal matrix have them."""
+    if len(row) % count:
+        return None
+    offsets = n * torch.arange(count, device=row.device)
+    own = torch.stack([row, col]).reshape(2, count, len(row) // count) - offsets[:, None]
+    return own[:, 0] if (own == own[:, :1]).all() and (own < n).all() else None
+
+
+def _matrix(n: int, row: Tensor, col: Tensor, values: Tensor) -> Matrix:
+    return Matrix(place_of(values), n, TRIPLETS, row, col, values.detach())
+
+
 def solve(A: Tensor, b: Tensor, **options: Any) -> Tensor:
     """Solves A x = b with the shapes of `torch.linalg.solve`, for a sparse A of the shape (..., n, n).
 
@@ -93,8 +114,13 @@ def solve(A: Tensor, b: Tensor, **options: Any) -> Tensor:
     """
     row, col, values = _triplets(A)
     values, b = _promoted(values, b)
-    factors = Factors(Matrix(place_of(values), math.prod(A.shape[:-1]), TRIPLETS, row, col, values), **options)
-    return _solve_columns(values, b, _Factored(factors, row, col), tuple(A.shape))
+    count, n = math.prod(A.shape[:-2]), A.shape[-1]
+    if _suits_batch(count, options) and (shared := _shared_pattern(row, col, count, n)) is not None:
+        (row, col), values = shared, values.reshape(count, shared.shape[1])
+        a = _Factored(Batch(_matrix(n, row, col, values[0]), values.detach(), strict=True, **options), row, col)
+    else:
+        a = _Factored(Factors(_matrix(count * n, row, col, values), **options), row, col)
+    return _solve_columns(values, b, a, tuple(A.shape))
 
 
 class Solver:
@@ -111,17 +137,27 @@ class Solver:
         if ((self._indices < 0) | (self._indices >= n)).any():
             raise ValueError(f"an index is outside 0 to {n - 1}")
         self._idle: list[Factors] = []
+        self._idle_batches: list[tuple[torch.device, Batch]] = []
 
     def __call__(self, values: Tensor, b: Tensor) -> Tensor:
         """As `solve`, for values of the shape (..., nnz)."""
         if values.shape[-1:] != self._indices.shape[1:]:
             raise ValueError(f"the values have the shape {tuple(values.shape)}, for {self._indices.shape[1]} entries")
-        batch, n = tuple(values.shape[:-1]), self._n
+        shape, count = (*values.shape[:-1], self._n, self._n), math.prod(values.shape[:-1])
         indices = self._indices = self._indices.to(values.device)
-        offsets = n * torch.arange(math.prod(batch), device=values.device)
-        row, col = (indices[:, None, :] + offsets[:, None]).flatten(1)
-        values, b = _promoted(values.flatten(), b)
-        matrix = Matrix(place_of(values), n * len(offsets), TRIPLETS, row, col, values)
+        values, b = _promoted(values, b)
+        if _suits_batch(count, self._options):
+            values = values.reshape(count, values.shape[-1])
+            return _solve_columns(values, b, self._factor_batch(indices, values), shape)
+        if count != 1:
+            offsets = self._n * torch.arange(count, device=values.device)
+            indices = (indices[:, None, :] + offsets[:, None]).flatten(1)
+        values = values.flatten()
+        return _solve_columns(values, b, self._factor(count * self._n, indices, values), shape)
+
+    def _factor(self, n: int, indices: Tensor, values: Tensor) -> _Factored:
+        row, col = indices
+        matrix = _matrix(n, row, col, values)
         try:
             factors = self._idle.pop()
         except IndexError:
@@ -130,4 +166,19 @@ class Solver:
             factors.refactor(matrix)
         a = _Factored(factors, row, col)
         weakref.finalize(a, self._idle.append, factors)
-        return _solve_columns(values, b, a, (*batch, n, n))
+        return a
+
+    def _factor_batch(self, indices: Tensor, values: Tensor) -> _Factored:
+        """A batch has its own copy of the pattern, which stays on one device."""
+        row, col = indices
+        try:
+            device, batch = self._idle_batches.pop()
+        except IndexError:
+            device = None
+        if device == values.device:
+            batch.refactor(values.detach())
+        else:
+            batch = Batch(_matrix(self._n, row, col, values[0]), values.detach(), strict=True, **self._options)
+        a = _Factored(batch, row, col)
+        weakref.finalize(a, self._idle_batches.append, (values.device, batch))
+        return a

@@ -32,15 +32,15 @@ static plu_status replicate(cli_job *job, plu_memory memory, const void *from, s
 #endif
 }
 
-plu_status cli_resident_make(cli_job *job, plu_memory memory, const plu_sparse *a, const plu_dense *column,
-                             int64_t copies, cli_resident *resident) {
+plu_status cli_resident_make(cli_job *job, plu_memory memory, const plu_sparse *a, int64_t members,
+                             const plu_dense *column, int64_t copies, cli_resident *resident) {
     size_t rows = (size_t)a->rows, nnz = (size_t)a->nnz, scalar = cli_scalar_size(a->type);
     void **owned = resident->owned;
     *resident = (cli_resident){.a = *a};
     resident->a.memory = memory;
     CLI_CHECK(replicate(job, memory, a->row, (rows + 1) * sizeof(int32_t), 1, &owned[0]));
     CLI_CHECK(replicate(job, memory, a->col, nnz * sizeof(int32_t), 1, &owned[1]));
-    CLI_CHECK(replicate(job, memory, a->values, nnz * scalar, 1, &owned[2]));
+    CLI_CHECK(replicate(job, memory, a->values, (size_t)members * nnz * scalar, 1, &owned[2]));
     CLI_CHECK(replicate(job, memory, column->values, rows * scalar, copies, &owned[3]));
     CLI_CHECK(replicate(job, memory, column->values, rows * scalar, copies, &owned[4]));
     resident->a.row = owned[0];

@@ -7,8 +7,14 @@
 /* Below this a factorization takes the CPU a few milliseconds, which transfers and launches would eat up. */
 static const double LEAST_GPU_FLOPS = 1e9;
 
+void plu_drop_batch(plu_common *common) {
+    if (common->batch) common->batch->close(common->batch);
+    common->batch = NULL;
+}
+
 void plu_stamp_matrix(plu_common *common) {
     static uint64_t stamps;
+    plu_drop_batch(common);
     common->stamp = __atomic_add_fetch(&stamps, 1, __ATOMIC_RELAXED);
 }
 

@@ -4,6 +4,11 @@
 #include "solver/results.h"
 #include "solver/settings.h"
 
+/* The first member of what a higher folder keeps in a solver. */
+typedef struct plu_attachment {
+    void (*close)(struct plu_attachment *attachment); /* frees it too */
+} plu_attachment;
+
 typedef struct {
     union {
         plu_handle handle;
@@ -17,9 +22,11 @@ typedef struct {
     plu_results results;
     char device_reason[PLU_MESSAGE_MAX]; /* for the result of that name */
     uint64_t stamp;                      /* of the present matrix */
+    plu_attachment *batch;               /* which the solver holds in place of a matrix, or NULL */
 } plu_common;
 
-/* Notes that the solver is given a matrix. */
+void plu_drop_batch(plu_common *common);
+/* Notes that the solver is given a matrix, which ends a batch. */
 void plu_stamp_matrix(plu_common *common);
 /* The space in which to factor, by the device option, where A lies, and the real flops of one factorization.
  * With device=auto and A on the host it does not fail. */

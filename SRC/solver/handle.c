@@ -62,6 +62,7 @@ void plu_destroy(plu_solver *solver) {
     if (!solver) return;
     plu_common *common = &solver->common;
     plu_context context = common->context;
+    plu_drop_batch(common);
     plu_release_workspaces(solver);
     plu_null_space_free(&context, &solver->null_space);
     plu_free(&context, common->hints.order);

@@ -34,8 +34,8 @@ endfunction()
 plu_superlu_headers(${CMAKE_CURRENT_BINARY_DIR}/include ${PANELLU_SUPERLU_INDEX_SIZE})
 plu_library(superlu MPI DESCRIPTION "PanelLU behind the pdgssvx interface of SuperLU_DIST"
     REQUIRES panellu_mpi HEADERS ${headers} HEADER_FOLDER panellu/superlu EXPORTS "?*" LINK m
-    SOURCES arguments.c configure.c driver.c exchange.c factor.c grid.c job.c memory.c options.c parameters.c
-        projection.c read.c read_triplets.c refuse.c solve.c statistics.c whole.c
+    SOURCES arguments.c batch.c configure.c driver.c exchange.c factor.c grid.c job.c memory.c options.c
+        parameters.c projection.c read.c read_triplets.c refuse.c solve.c statistics.c whole.c
     TYPED_SOURCES drivers.c matrix.c norms.c problems.c product.c readers.c structures.c TYPES S D Z)
 
 # Programs written for SuperLU_DIST call the BLAS that it brings along.

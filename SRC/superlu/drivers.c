@@ -69,30 +69,38 @@ void psgssvx_d2(superlu_dist_options_t *options, SuperMatrix *A, scale_perm *Sca
 }
 #endif
 
-/* The systems share one LU structure, and so one analysis if they share a pattern. The rest go on after a failure. */
 int SLU_PNAME(gssvx3d_csc_batch)(superlu_dist_options_t *options, int count, int m, int n, int nnz, int nrhs,
                                  handle_t *As, element **B, int *ldB, real **R, real **C, int **perm_r, int **perm_c,
                                  DiagScale_t *DiagScale, handle_t *F, element **X, int *ldX, real **berr,
                                  gridinfo3d_t *grid, SuperLUStat_t *stat, int *info) {
     (void)nnz, (void)F;
+    plu_slu_member *members = NULL;
     lu_struct lu;
     SLU_NAME(LUstructInit)(n, &lu);
-    *info = count < 0 || m != n ? PLU_SLU_BAD_A : 0;
-    for (int k = 0; m == n && k < count; k++) {
+    *info = count < 0 || m != n ? PLU_SLU_BAD_A : PLU_SLU_NEW(members, count) ? 0 : INT_MAX;
+    for (int k = 0; members && k < count; k++) {
         const SuperMatrix *a = (const SuperMatrix *)(intptr_t)As[k];
-        scale_perm sp = {DiagScale[k], DiagScale[k] & ROW ? R[k] : NULL, DiagScale[k] & COL ? C[k] : NULL, perm_r[k],
-                         perm_c[k]};
-        int ld = SUPERLU_MIN(ldB[k], ldX[k]) < n ? -1 : ldX[k];
-        plu_slu_job job = job_of(options, a && a->nrow == n ? a : NULL, nrhs > 0 && B[k] ? X[k] : NULL, ld, nrhs,
-                                 MPI_COMM_SELF, berr ? berr[k] : NULL, stat);
-        job.whole = true;
+        const int ld = SUPERLU_MIN(ldB[k], ldX[k]) < n ? -1 : ldX[k];
+        members[k] =
+            (plu_slu_member){a && a->nrow == n ? a : NULL, nrhs > 0 && B[k] ? X[k] : NULL, berr ? berr[k] : NULL, ld,
+                             .scale_perm = {DiagScale[k], DiagScale[k] & ROW ? R[k] : NULL,
+                                            DiagScale[k] & COL ? C[k] : NULL, perm_r[k], perm_c[k]}};
         if (ld >= 0) plu_slu_copy_columns(SLU_TYPE, n, nrhs, B[k], ldB[k], X[k], ld);
-        int outcome = drive(job, &sp, &lu, NULL);
-        if (*info == 0) *info = outcome;
-        DiagScale[k] = sp.DiagScale;
-        R[k] = sp.R;
-        C[k] = sp.C;
     }
+    const plu_slu_job shared = {.type = SLU_TYPE,
+                                .options = options,
+                                .whole = true,
+                                .nrhs = nrhs,
+                                .comm = MPI_COMM_SELF,
+                                .factors = lu.Llu,
+                                .stat = stat};
+    if (members) *info = plu_slu_drive_batch(&shared, members, count);
+    for (int k = 0; members && k < count; k++) {
+        DiagScale[k] = members[k].scale_perm.DiagScale;
+        R[k] = members[k].scale_perm.R;
+        C[k] = members[k].scale_perm.C;
+    }
+    free(members);
     SLU_NAME(LUstructFree)(&lu);
     if (!grid || grid->comm == MPI_COMM_NULL) return *info;
     plu_slu_job all = {.comm = grid->comm, .rank = grid->iam, .ranks = (int)(grid->nprow * grid->npcol * grid->npdep)};

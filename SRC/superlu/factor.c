@@ -90,6 +90,10 @@ static bool publish_scale(const plu_slu_job *job, DiagScale_t side, void **scale
     return true;
 }
 
+bool plu_slu_publish_scales(const plu_slu_job *job) {
+    return publish_scale(job, ROW, &job->scale_perm->R) && publish_scale(job, COL, &job->scale_perm->C);
+}
+
 static int read_orders(plu_slu_job *job) {
     plu_slu_factors *f = job->factors;
     free(f->perm_r);
@@ -173,7 +177,6 @@ static int judge(plu_slu_job *job, bool sound) {
 
 int plu_slu_factor(plu_slu_job *job) {
     plu_slu_factors *f = job->factors;
-    plu_slu_scale_perm *sp = job->scale_perm;
     double analyses = plu_slu_result(job, "analyses");
     f->factored = false;
     plu_slu_stop_projecting(f);
@@ -182,7 +185,7 @@ int plu_slu_factor(plu_slu_job *job) {
     bool sound = true;
     if (plu_slu_is_symmetric(job)) PLU_SLU_CHECK(check_inertia(job, &sound));
     record(job, plu_slu_result(job, "analyses") != analyses);
-    PLU_SLU_CHECK(plu_slu_allocated(job, publish_scale(job, ROW, &sp->R) && publish_scale(job, COL, &sp->C)));
+    PLU_SLU_CHECK(plu_slu_allocated(job, plu_slu_publish_scales(job)));
     PLU_SLU_CHECK(plu_slu_publish_orders(job, true));
     f->factored = true;
     f->n = job->n;

@@ -111,6 +111,8 @@ void plu_slu_share_solution(const plu_slu_job *job);
 
 /* factor.c */
 int plu_slu_factor(plu_slu_job *job);
+/* Makes R and C, as ones, if the options ask for them. False if memory runs out. Not collective. */
+bool plu_slu_publish_scales(const plu_slu_job *job);
 /* Brings perm_r and perm_c up to date with the factors. */
 int plu_slu_publish_orders(plu_slu_job *job, bool refactored);
 
@@ -120,6 +122,17 @@ void plu_slu_stop_projecting(plu_slu_factors *factors);
 
 /* solve.c */
 int plu_slu_solve(plu_slu_job *job);
+
+/* batch.c: solves each member on this rank alone, by a job that `shared` and the member make up. It goes on after a
+ * failure, and returns the first. */
+typedef struct {
+    const SuperMatrix *a;
+    void *b, *backward_errors;
+    int ldb;
+    plu_slu_scale_perm scale_perm;
+    bool solved;
+} plu_slu_member;
+int plu_slu_drive_batch(const plu_slu_job *shared, plu_slu_member *members, int count);
 
 /* driver.c */
 int plu_slu_drive(plu_slu_job *job);

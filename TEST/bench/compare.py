@@ -23,6 +23,7 @@ MESHES = "tet_400 solid_100 surface_1000 maxwell_50 flow_60 control_100"
 SYMMETRIC = "tet_400 solid_100 surface_1000 maxwell_50 control_100 opf_80"
 CPU_SYMMETRIC = "tet_150 solid_40 surface_500 maxwell_25 control_30"
 NETWORKS = "bordered_500 power_200 circuit_500 sweep_300 process_100"
+BATCHES = {"power_5": 256, "opf_1": 256, "tet_2": 1024, "circuit_1": 4096}  # with their members
 GPU_WARM_UP = ["cd3d_44", "helm3d_44", "tet_30", "maxwell_4"]  # real and complex LU, Cholesky, and LDL^T
 CPU_WARM_UP = ["cd3d_10"]
 PHASES = ["analysis", "first factorization", "refactor", "solve"]
@@ -71,6 +72,21 @@ def symmetric(run: Runner, args: argparse.Namespace, names: Names) -> None:
         if ratios
     ]
     print_table(["Ratio", MEAN, "least", "greatest"], rows)
+
+
+def batches(peer: str, run: Runner, args: argparse.Namespace, names: Names) -> None:
+    """A system that is not among the table's own gets 256 members. The backward error is the first member's."""
+    programs = {solver: run.program(f"bench_peer_{solver.lower()}") for solver in ("PanelLU", peer)}
+    flags, warm_up = ["-d"] if peer == "cuDSS" else [], list(run.system_files(["cd2d_10"]).values())
+    results: dict[str, Results] = {solver: {} for solver in programs}
+    for name, file in run.system_files(names).items():
+        for solver, program in [*programs.items()] * (args.rounds or 2):
+            keep_best(
+                results[solver], run.drive([program, *flags, "-b", BATCHES.get(name, 256)], warm_up, {name: file})
+            )
+    columns = ["refactor", "solve", *(["device GB"] if flags else [])]
+    print_ratios(f"{peer} over PanelLU", results["PanelLU"], [results[peer]], columns)
+    print_figures(names, results, ["analysis", *columns, "checked solve", "backward error"])
 
 
 def ceilings(run: Runner, args: argparse.Namespace, names: Names) -> None:
@@ -197,6 +213,7 @@ TABLES = {
     "meshes": Table("gpu", "Unstructured meshes beside cuDSS", beside_cudss, MESHES.split()),
     "symmetric": Table("gpu", "Symmetric systems beside cuDSS", symmetric, SYMMETRIC.split()),
     "networks": Table("gpu", "Very sparse systems beside cuDSS", beside_cudss, NETWORKS.split()),
+    "batches": Table("gpu", "Batches beside cuDSS", partial(batches, "cuDSS"), list(BATCHES)),
     "public": Table("", "The matrices in $PANELLU_MATRICES/sparse beside cuDSS", beside_cudss, public_matrices()),
     "ceilings": Table("gpu", "Share of the card's ceilings", ceilings, [*GRIDS.split(), "cd3d_128"]),
     "options": Table(
@@ -214,6 +231,7 @@ TABLES = {
     "pardiso": Table(
         "cpu", "Symmetric systems beside PARDISO", partial(beside_cpu_peers, "PARDISO"), CPU_SYMMETRIC.split()
     ),
+    "loops": Table("cpu", "Batches beside a loop of KLU", partial(batches, "KLU"), ["power_5", "circuit_1"]),
     "memory": Table("cpu", "Memory on the CPU", memory, ["cd2d_316", "cd2d_1000", "cd3d_64"]),
     "mpi": Table("cpu", "Ranks beside SuperLU_DIST and MUMPS", beside_mpi_peers, CPU_GRIDS.split()),
     "scipy": Table("cpu", "Meshless operators beside SciPy", meshless_beside_scipy),

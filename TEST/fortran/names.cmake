@@ -1,5 +1,7 @@
-# The module offers every function of panellu.h, and gives each constant the value that it has there.
+# The module offers every function of panellu.h and panellu_batch.h, and gives each constant the value that it has there.
 file(READ ${ROOT}/SRC/include/panellu.h header)
+file(READ ${ROOT}/SRC/include/panellu_batch.h batches)
+string(APPEND header "${batches}")
 file(READ ${ROOT}/FORTRAN/panellu.f90 offered)
 file(READ ${ROOT}/FORTRAN/panellu_binding.f90 binding)
 string(REGEX MATCHALL "PLU_API [^(\n]*plu_[a-z_0-9]+\\(" functions "${header}")

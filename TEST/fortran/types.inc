@@ -25,6 +25,9 @@
   call test_schur()
   call test_null_space()
   call plu_destroy(s)
+  call ok(s, plu_create(s))
+  call test_batches()
+  call plu_destroy(s)
 
 contains
 
@@ -47,6 +50,32 @@ contains
     x = 0
     call ok(s, plu_solve(s, b, x))
     call near(matmul(matrix, x), b, what)
+  end subroutine
+
+  ! Member k is (k - 2) A, so the second is singular.
+  subroutine test_batches()
+    SCALAR :: members(size(values), 4), given(n, 2, 4), found(n, 2, 4)
+    integer :: statuses(4), k
+    integer(int64) :: positive(4), negative(4), zero(4)
+    real(real64) :: errors(4)
+    members = spread(values, 2, 4)*spread([-1, 0, 1, 2], 1, size(values))
+    given = spread(b, 3, 4)
+    call expect(plu_factor_batch(s, n, starts, col, members, statuses=statuses) == PLU_SINGULAR, 'a singular member')
+    call expect(all(statuses == [PLU_OK, PLU_SINGULAR, PLU_OK, PLU_OK]), 'the statuses')
+    call expect(index(plu_message(s), 'member 2:') == 1, 'members count from 1')
+    members(:, 2) = 3*values
+    call ok(s, plu_factor_batch(s, n, starts, col, members, chosen=statuses /= PLU_OK))
+    call ok(s, plu_solve_batch(s, given, found, PLU_TRANSPOSE, errors=errors))
+    call near(matmul(transpose(a), 3*found(:, :, 2)), b, 'a batch of matrices')
+    call expect(all(errors < tolerance), 'the errors')
+    call ok(s, plu_solve_batch(s, given(:, 2, :), found(:, 1, :)))
+    call near(matmul(a, 2*found(:, 1:1, 4)), b(:, 2:2), 'a batch of vectors')
+    call expect(plu_solve_batch(s, given, found(:, :, 1:3)) == PLU_ERR_ARG, 'too few members')
+    call expect(index(plu_message(s), 'numbers of members') > 0, 'the message on too few members')
+    members(:n, :) = spread([-1, 1, 1, 1, 1], 2, 4)*spread([(k*k - 5, k=1, 4)], 1, n)
+    call ok(s, plu_factor_batch(s, n, [(i, i=1, n)], [(i, i=1, n)], members(:n, :), PLU_TRIPLETS))
+    call ok(s, plu_inertia_batch(s, positive, negative, zero))
+    call expect(all(negative == [4, 4, 1, 1] .and. positive == n - negative .and. zero == 0), 'the inertia of a batch')
   end subroutine
 
   subroutine test_formats()

@@ -2,7 +2,7 @@
  * names again. */
 #pragma once
 #include <math.h>
-#include <panellu.h>
+#include <panellu_batch.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

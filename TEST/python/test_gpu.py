@@ -32,6 +32,16 @@ def on_device(cupy, a):
     return kind((cupy.array(a.data), cupy.array(a.indices), cupy.array(a.indptr)), a.shape)
 
 
+def test_a_batch_of_cupy(cupy):
+    a, b = unsymmetric().tocsr(), dense((9, 40, 2), np.complex128)
+    values = np.outer(np.arange(9), a.data)
+    batch = panellu.Batch(on_device(cupy, a), cupy.array(values), strict=False)
+    x = batch.solve(cupy.array(b), "T").get()
+    assert batch.results["device"] == "gpu" and batch.statuses[0] == "singular" and np.isnan(x[0]).all()
+    for k in range(1, 9):
+        assert_solves(k * a.T, x[k], b[k])
+
+
 @pytest.mark.parametrize("format", ["csr", "csc", "coo"])
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_cupy_in_and_out(cupy, format, dtype):

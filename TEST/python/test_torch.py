@@ -48,7 +48,7 @@ def test_splu_takes_tensors(device, layout, dtype):
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize(
     "batch, shape",
-    [((), (6,)), ((), (6, 2)), ((), (4, 3, 6, 2)), ((3,), (3, 6)), ((3,), (6,)), ((2, 3), (4, 1, 3, 6, 2))],
+    [((), (6,)), ((), (6, 2)), ((), (4, 3, 6, 2)), ((3,), (3, 6)), ((9,), (6,)), ((2, 3), (4, 1, 3, 6, 2))],
 )
 def test_shapes_are_those_of_the_dense_solve(device, layout, batch, shape):
     a, b = members(batch, device), random(shape, device)
@@ -66,8 +66,24 @@ def test_the_gradient_of_a_sparse_leaf(device, layout, batch):
     torch.testing.assert_close(gradient.to_dense(), a.grad * (a != 0))
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("shape", [(6,), (2, 5, 6), (3, 1, 5, 6, 2)])
+def test_members_of_one_pattern_are_a_batch(device, layout, shape):
+    a = members((), device, np.complex128) * (3 + random((2, 5, 6, 6), device) / 4)
+    sparse, b = a.to_sparse(layout=layout).requires_grad_(), random(shape, device, np.complex128)
+    x, expected = panellu.torch.solve(sparse, b), torch.linalg.solve(a.requires_grad_(), b)
+    torch.testing.assert_close(x, expected)
+    (gradient,) = torch.autograd.grad(x.abs().sum(), sparse)
+    expected.abs().sum().backward()
+    torch.testing.assert_close(gradient.to_dense(), a.grad * (a != 0))
+    a = a.detach()
+    a[1, 2, 0] *= torch.nan ** (a[1, 2, 0] != 0)
+    with pytest.raises(ValueError, match="member 7"):
+        panellu.torch.solve(a.to_sparse(layout=layout), b)
+
+
 @pytest.mark.parametrize("dtype", [np.float64, np.complex128])
-@pytest.mark.parametrize("batch", [(), (2,)])
+@pytest.mark.parametrize("batch", [(), (2,), (3, 3)])
 def test_first_and_second_derivatives(device, dtype, batch):
     solver = panellu.torch.Solver([0, 1, 2, 0, 2, 2], [1, 2, 0, 0, 0, 1], 3)  # with a duplicate
     values = (3 + random((*batch, 6), device, dtype)).requires_grad_()
@@ -81,8 +97,10 @@ def test_factors_and_analysis_are_reused(device):
     solver, values = panellu.torch.Solver(*a.indices(), 6), a.values().clone().requires_grad_()
     for step in 1, 2, 3:
         solver(step * values, b).sum().backward()
-    (factors,) = solver._idle
-    assert (factors.results["analyses"], factors.results["factorizations"]) == (1, 3)
+        solver(step * values.expand(8, -1), b).sum().backward()
+    for factors in *solver._idle, solver._idle_batches[0][1]:
+        assert (factors.results["analyses"], factors.results["factorizations"]) == (1, 3)
+    assert len(solver._idle) == len(solver._idle_batches) == 1
 
 
 def test_a_later_call_leaves_the_factors_of_a_live_graph(device):

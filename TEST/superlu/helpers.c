@@ -61,6 +61,47 @@ static SuperMatrix through_file(const test_system *s, const char *header, int ba
     return a;
 }
 
+/* Member k is (k + 1) A. One holds a NaN, one has too short an ldB, and the rest have to be solved all the same. */
+static void many_members(test_system *s, const SuperMatrix *a) {
+    enum { COUNT = 14, SPOILT = 4, SHORT = 12 };
+    static scalar values[COUNT][N * N];
+    static element given[COUNT][2 * LD], found[COUNT][2 * LD];
+    const NCformat *pattern = a->Store;
+    NCformat stores[COUNT];
+    SuperMatrix members[COUNT];
+    handle_t handles[COUNT];
+    element *b[COUNT], *x[COUNT];
+    real errors[COUNT][2], *berr[COUNT], *r[COUNT] = {0}, *c[COUNT] = {0};
+    int ld[COUNT], perms[COUNT][2][N] = {0}, *perm_r[COUNT], *perm_c[COUNT], info = 0;
+    DiagScale_t scaled[COUNT] = {0};
+    s->options.Trans = TRANS;
+    pose(s, 0, N);
+    for (int k = 0; k < COUNT; k++) {
+        for (int p = 0; p < N * N; p++) values[k][p] = (real)(k + 1) * scalars(pattern->nzval)[p];
+        for (int p = 0; p < 2 * LD; p++) scalars(given[k])[p] = (real)(k + 1) * scalars(s->b)[p];
+        stores[k] = (NCformat){pattern->nnz, values[k], pattern->rowind, pattern->colptr};
+        members[k] = *a;
+        members[k].Store = &stores[k];
+        handles[k] = (handle_t)(intptr_t)&members[k];
+        b[k] = given[k], x[k] = found[k], berr[k] = errors[k], ld[k] = k == SHORT ? 1 : LD;
+        perm_r[k] = perms[k][0], perm_c[k] = perms[k][1], errors[k][1] = 1;
+    }
+    values[SPOILT][7] = (real)NAN;
+    SLU_PNAME(gssvx3d_csc_batch)
+    (&s->options, COUNT, N, N, N * N, 2, handles, b, ld, r, c, perm_r, perm_c, scaled, NULL, x, ld, berr, NULL,
+     &s->stat, &info);
+    PLU_EXPECT(info == -2 && scalars(found[SPOILT])[3] == scalars(given[SPOILT])[3]);
+    PLU_EXPECT(s->stat.panellu.analyses == 3); /* the first member's, the batch's, and that of the rest */
+    for (int k = 0; k < COUNT; k++) {
+        memcpy(s->b, found[k], sizeof found[k]);
+        if (k != SPOILT && k != SHORT)
+            PLU_EXPECT(is_solved(s, 0, N, 2) && errors[k][1] < 50 * SLU_EPSILON && scaled[k] == BOTH &&
+                       r[k][N - 1] == 1 && perm_c[k][0] != perm_c[k][1]);
+        free(r[k]);
+        free(c[k]);
+    }
+}
+
 static void whole_matrices(test_system *s) {
     const char *market = SLU_DTYPE == SLU_Z ? "%%MatrixMarket matrix coordinate complex general\n25 25 625\n"
                                             : "%%MatrixMarket matrix coordinate real general\n25 25 625\n";
@@ -84,6 +125,7 @@ static void whole_matrices(test_system *s) {
     (&s->options, 1, N, N, N * N, 2, &handle, &b, &ld, &s->sp.R, &s->sp.C, &s->sp.perm_r, &s->sp.perm_c,
      &s->sp.DiagScale, NULL, &x, &ld, &berr, NULL, &s->stat, &info);
     PLU_EXPECT(info == 0 && is_solved(s, 0, N, 2));
+    many_members(s, &all[0]);
     for (int k = 0; k < 4; k++) Destroy_CompCol_Matrix_dist(&all[k]);
 }
 

@@ -79,6 +79,17 @@ void csr_scale(const csr_matrix *a, double factor) {
     for (size_t k = 0; k < (size_t)a->nnz * a->scalar_bytes / sizeof(double); k++) a->values[k] *= factor;
 }
 
+void csr_vary(const csr_matrix *a, int members, double *values) {
+    const size_t parts = a->scalar_bytes / sizeof(double), length = (size_t)a->nnz * parts;
+    for (int member = 0; member < members; member++, values += length)
+        for (int i = 0; i < a->n; i++)
+            for (size_t k = (size_t)a->start[i] * parts; k < (size_t)a->start[i + 1] * parts; k++) {
+                const int j = a->col[k / parts];
+                const double turns = member * (sqrt(i + 1.5) + sqrt(j + 1.5));
+                values[k] = a->values[k] * (j == i ? 1 : 1 - 0.1 * (turns - floor(turns)));
+            }
+}
+
 void csr_free(const csr_matrix *a) {
     free(a->start);
     free(a->col);

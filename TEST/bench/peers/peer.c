@@ -17,7 +17,7 @@ static const char USAGE[] = "usage: %s [-d] [-g] [-k] [-r STEPS] [-b COUNT] FILE
                             "  -g        LU, even if the file says that A is symmetric\n"
                             "  -k        cuDSS's ordering for circuits\n"
                             "  -r STEPS  of refinement, for cuDSS, PARDISO, MUMPS, UMFPACK and SuperLU_DIST\n"
-                            "  -b COUNT  a batch of so many copies, for cuDSS\n";
+                            "  -b COUNT  a batch of so many members, for PanelLU, cuDSS and KLU\n";
 
 static const struct {
     const char *name;
@@ -54,6 +54,7 @@ static double best_seconds(peer_job *job, peer_phase phase) {
         if (phase == PEER_REFACTOR) { /* so that no solver can keep its old factors */
             csr_scale(&job->a, 1.03);
             if (job->a.kind != CSR_GENERAL) csr_scale(&job->upper, 1.03);
+            if (job->batch > 1) csr_vary(&job->a, job->batch, job->values);
         }
         peer_prepare(job, phase);
         job->own_seconds = (double)NAN;
@@ -91,6 +92,8 @@ static void measure(peer_job job, const char *path, bool general, bool print) {
     job.a = csr_read(path);
     if (general) job.a.kind = CSR_GENERAL;
     job.upper = job.a.kind == CSR_GENERAL ? job.a : csr_upper_triangle(&job.a);
+    job.values = job.batch > 1 ? csr_zeros((size_t)job.batch * (size_t)job.a.nnz, job.a.scalar_bytes) : job.a.values;
+    if (job.batch > 1) csr_vary(&job.a, job.batch, job.values);
     job.b = csr_right_hand_side(&job.a);
     job.x = csr_zeros((size_t)job.a.n, job.a.scalar_bytes);
     job.factor_nnz = job.factor_bytes = job.flops = job.device_bytes = (double)NAN;
@@ -105,6 +108,7 @@ static void measure(peer_job job, const char *path, bool general, bool print) {
     peer_close();
     if (job.a.kind != CSR_GENERAL) csr_free(&job.upper);
     csr_free(&job.a);
+    if (job.batch > 1) free(job.values);
     free(job.b);
     free(job.x);
 }

@@ -18,6 +18,7 @@ enum { PEER_BLOCK = 32 };
 
 typedef struct {
     csr_matrix a, upper; /* A, and its upper triangle with the whole diagonal if it is symmetric; else A again */
+    double *values;      /* of all members of a batch, of which A is the first */
     double *b, *x;
     bool on_gpu, circuit_ordering;
     int refinement_steps, batch;

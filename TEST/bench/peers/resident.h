@@ -43,21 +43,21 @@ static inline void *resident_array(const peer_resident *r, const void *host, siz
     return array;
 }
 
-/* The values once for each member of the batch, and b and x as many times as any phase needs. */
+/* The values of all members, and b and x as many times as any phase needs. */
 static inline peer_resident resident_make(const peer_job *job) {
     const csr_matrix *a = &job->a;
     peer_resident r = {.on_gpu = job->on_gpu};
     int columns = job->on_gpu && job->batch == 1 ? PEER_BLOCK : job->batch;
     r.start = resident_array(&r, a->start, ((size_t)a->n + 1) * sizeof *a->start, 1);
     r.col = resident_array(&r, a->col, (size_t)a->nnz * sizeof *a->col, 1);
-    r.values = resident_array(&r, a->values, (size_t)a->nnz * a->scalar_bytes, job->batch);
+    r.values = resident_array(&r, job->values, (size_t)job->batch * (size_t)a->nnz * a->scalar_bytes, 1);
     r.b = resident_array(&r, job->b, (size_t)a->n * a->scalar_bytes, columns);
     r.x = resident_array(&r, job->x, (size_t)a->n * a->scalar_bytes, columns);
     return r;
 }
 
 static inline void resident_load_values(const peer_resident *r, const peer_job *job) {
-    resident_copy(r, r->values, job->a.values, (size_t)job->a.nnz * job->a.scalar_bytes, job->batch);
+    resident_copy(r, r->values, job->values, (size_t)job->batch * (size_t)job->a.nnz * job->a.scalar_bytes, 1);
 }
 
 static inline void resident_fetch_x(const peer_resident *r, const peer_job *job) {

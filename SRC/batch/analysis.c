@@ -1,0 +1,122 @@
+/* analysis.c: chooses a batch's reference member, its ordering and its device, and plans for them. */
+#include "batch/state.h"
+#include "matrix/view.h"
+
+enum { MOST_CANDIDATES = 8 };
+
+/* Products in one triangle, from which a member's own fronts are faster than a lane, on the host and on the GPU. */
+static const double MOST_PRODUCTS[2] = {1e8, 3e8};
+/* What an entry of a triangle costs in products, since it comes from memory; and a position on the longest path of the
+ * tree, which a GPU waits for. */
+static const double ENTRY_COST = 16, STEP_COST = 4000;
+
+static const plu_batch_kernels *kernels_in(const plu_space *space, plu_type type) {
+    if (space->memory == PLU_DEVICE) return &PLU_BY_TYPE(type, batch_gpu);
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f")) return &PLU_BY_TYPE(type, batch_avx512);
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &PLU_BY_TYPE(type, batch_avx2);
+#endif
+    return &PLU_BY_TYPE(type, batch_portable);
+}
+
+/* The candidates are spread over the pending members, since neighbours tend to be alike. */
+static plu_status find_regular_member(plu_batch_state *s, const plu_sparse *a, int64_t stride, plu_reference *reference,
+                                      bool *found) {
+    plu_space *reach = NULL;
+    int64_t pending = 0;
+    PLU_CHECK(plu_reach(&s->common->handle, a->memory, &reach));
+    for (int64_t k = 0; k < s->count; k++) pending += s->pending[k];
+    for (int64_t k = 0, seen = 0; k < s->count && !*found; k++) {
+        if (!s->pending[k] || seen++ % plu_ceil_div(pending, MOST_CANDIDATES) != 0) continue;
+        plu_sparse member = *a;
+        if (a->nnz > 0) member.values = (const char *)a->values + (size_t)(k * stride) * plu_type_size(a->type);
+        PLU_CHECK(plu_report(&s->common->context, "analyze", 0));
+        PLU_CHECK(plu_store_load(&s->store, reach, &member));
+        plu_reference_free(&s->common->context, reference);
+        PLU_CHECK(plu_find_reference(s, s->choices.analysis.ordering, reference, found));
+    }
+    return PLU_OK;
+}
+
+static double cost_of(const plu_reference *reference, plu_memory memory) {
+    const plu_batch_pattern *pattern = &reference->pattern;
+    return pattern->products + ENTRY_COST * (double)pattern->triangle +
+           (memory == PLU_DEVICE ? STEP_COST * pattern->height : 0);
+}
+
+/* The solver's own choice was made for one matrix on the host, and may rest on a block triangular form, which lanes do
+ * not know. Every member pays for the fill, so a second analysis is cheap. */
+static plu_status try_dissection(plu_batch_state *s, plu_memory memory, plu_reference *best) {
+    plu_reference rival = {0};
+    bool found = false;
+    if (s->choices.analysis.ordering != PLU_ORDERING_AUTO || s->common->hints.order || best->pattern.height <= 1 ||
+        (best->pattern.products > MOST_PRODUCTS[memory] && best->results.fronts > 0))
+        return PLU_OK;
+    const plu_status status = plu_find_reference(s, PLU_ORDERING_DISSECTION, &rival, &found);
+    if (found && cost_of(&rival, memory) < cost_of(best, memory)) {
+        const plu_reference loser = *best;
+        *best = rival;
+        rival = loser;
+    }
+    plu_reference_free(&s->common->context, &rival);
+    return status;
+}
+
+static double flops_of(const plu_batch_state *s, const plu_batch_pattern *pattern, bool symmetric) {
+    return (plu_is_complex(plu_batch_type(s)) ? 8 : 2) * (symmetric ? 1 : 2) * pattern->products;
+}
+
+static void describe_plan(plu_batch_state *s, const plu_reference *reference, const plu_space *chosen) {
+    const plu_batch_pattern *pattern = &reference->pattern;
+    plu_results *results = &s->common->results;
+    const bool symmetric = s->plan.symmetric;
+    results->device = chosen->memory == PLU_DEVICE ? "gpu" : "cpu";
+    results->factorization = reference->results.factorization;
+    results->ordering = reference->results.ordering;
+    results->pivoting = reference->results.pivoting;
+    results->precision = reference->results.precision;
+    results->n = s->store.scaled.a.rows;
+    results->nnz = (double)s->plan.nnz;
+    results->factor_nnz = (double)((symmetric ? 1 : 2) * PLU_MAX(pattern->triangle - PLU_PANEL_WIDTH, 0) + pattern->n);
+    results->factor_bytes = results->factor_nnz * (double)plu_type_size(plu_batch_type(s)) * (double)s->count;
+    results->flops = flops_of(s, pattern, symmetric);
+    results->analyses++;
+}
+
+static plu_status replace_plan(plu_batch_state *s, plu_memory given_in, plu_reference *reference, bool found) {
+    plu_common *common = s->common;
+    const plu_csr *a = &s->store.scaled.a;
+    const plu_batch_pattern *pattern = &reference->pattern;
+    plu_space *chosen = NULL;
+    for (int64_t k = 0; k < s->count; k++) plu_forget_member(s, k);
+    plu_drop_records(s);
+    plu_batch_plan_free(s->space, &s->plan);
+    s->analyzed = false;
+    PLU_CHECK(plu_choose_space(common, given_in, flops_of(s, pattern, false) * (double)s->count, &chosen));
+    if (found) PLU_CHECK(try_dissection(s, chosen->memory, reference));
+    s->large = found && (pattern->products > MOST_PRODUCTS[chosen->memory] || !plu_fits_plan(pattern, a->nnz));
+    const bool has_lanes = found && !s->large;
+    s->space = has_lanes ? chosen : &common->host;
+    s->kernels = kernels_in(s->space, a->type);
+    if (has_lanes) PLU_CHECK(plu_list_panel_rows(&common->context, &reference->pattern));
+    PLU_CHECK(
+        plu_batch_plan_make(s->space, a, &s->store.map, has_lanes ? reference : NULL, s->kernels->tile, &s->plan));
+    describe_plan(s, reference, found ? chosen : s->space);
+    s->analyzed = true;
+    return plu_report(&common->context, "analyze", 1);
+}
+
+plu_status plu_analyze_batch(plu_batch_state *s, const plu_sparse *a, int64_t stride, bool *replaced) {
+    plu_status status = PLU_OK;
+    plu_reference reference = {0};
+    double clock = plu_seconds();
+    bool found = false;
+    PLU_TRY(find_regular_member(s, a, stride, &reference, &found));
+    *replaced = found || !s->analyzed;
+    if (*replaced) PLU_TRY(replace_plan(s, a->memory, &reference, found));
+    s->common->results.analyze_seconds = plu_seconds() - clock;
+    s->common->results.factor_seconds -= s->common->results.analyze_seconds;
+done:
+    plu_reference_free(&s->common->context, &reference);
+    return status;
+}

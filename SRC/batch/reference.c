@@ -1,0 +1,92 @@
+/* reference.c: has an ordinary solver find pivots for one member. */
+#include "batch/state.h"
+#include "matrix/view.h"
+#include "solver/client.h"
+
+#include <string.h>
+
+plu_status plu_member_solver(plu_batch_state *s, plu_solver **solver) {
+    const plu_hints *hints = &s->common->hints;
+    const plu_dense points = {.rows = hints->points, .cols = hints->dimensions, .values = hints->coordinates};
+    PLU_CHECK(plu_create_for(&s->common->handle, solver));
+    plu_common *own = &(*solver)->common;
+    own->settings = s->common->settings;
+    own->settings.choices = s->choices;
+    own->settings.choices.precision = PLU_PRECISION_FULL;
+    if (!s->large) own->settings.choices.device = PLU_DEVICE_CPU;
+    own->context.threads = s->common->context.threads;
+    plu_status status = plu_set_ordering(*solver, hints->order_length, hints->order, PLU_INT32, 0);
+    if (status == PLU_OK && hints->coordinates) status = plu_set_coordinates(*solver, &points);
+    if (status == PLU_OK) return PLU_OK;
+    plu_set_message(&s->common->context, "%s", plu_message(*solver));
+    plu_destroy(*solver);
+    *solver = NULL;
+    return status;
+}
+
+plu_sparse plu_member_view(const plu_batch_state *s, const void *values) {
+    const plu_csr *a = &s->store.scaled.a;
+    return (plu_sparse){a->rows,
+                        a->cols,
+                        a->nnz,
+                        s->indices,
+                        s->indices + a->rows + 1,
+                        values,
+                        .type = a->type,
+                        .index_type = PLU_INT64,
+                        .base = s->store.signature.view.base};
+}
+
+void plu_reference_free(plu_context *context, plu_reference *reference) {
+    plu_batch_pattern_free(context, &reference->pattern);
+    plu_free(context, reference->scales);
+    reference->scales = NULL;
+}
+
+/* The pivots are to stand as they are, and
+ * the determinant is what asks for such. A solve may then find them wanting still. */
+static plu_status factor_exactly(plu_batch_state *s, plu_solver *solver, int ordering, void *vector) {
+    const plu_sparse a = plu_member_view(s, s->store.scaled.a.values);
+    const plu_dense x = {.rows = a.rows, .cols = 1, .values = vector, .type = a.type};
+    plu_settings *settings = &solver->common.settings;
+    double mantissa[2];
+    int64_t exponent = 0;
+    settings->check = PLU_CHECK_ON;
+    settings->tolerance = -1;
+    settings->choices.device = PLU_DEVICE_CPU;
+    settings->choices.analysis.ordering = ordering;
+    PLU_CHECK(plu_factor(solver, &a));
+    for (int64_t i = 0; i < a.rows; i++)
+        plu_value_put(vector, a.type, i, plu_arbitrary(i, 0) / solver->engine->row_scale[i]);
+    const plu_status status = plu_solve(solver, PLU_NO_TRANSPOSE, &x, &x);
+    return status > PLU_SINGULAR ? status : plu_determinant(solver, mantissa, &exponent);
+}
+
+plu_status plu_find_reference(plu_batch_state *s, int ordering, plu_reference *reference, bool *found) {
+    plu_status status = PLU_OK;
+    plu_context *context = &s->common->context;
+    const plu_csr *a = &s->store.scaled.a;
+    const int64_t n = a->rows;
+    plu_solver *solver = NULL;
+    int64_t *orders = NULL;
+    *found = false;
+    PLU_TRY(PLU_NEW(context, &orders, 2 * n)); /* as long as a vector of any type, which it first serves as */
+    PLU_TRY(PLU_NEW(context, &reference->scales, 2 * n));
+    PLU_TRY(plu_member_solver(s, &solver));
+    plu_status outcome = factor_exactly(s, solver, ordering, orders);
+    if (outcome == PLU_OK) outcome = plu_get_orders(solver, orders, orders + n);
+    if (outcome > PLU_ERR_ARG) PLU_TRY(plu_fail(context, outcome, "%s", plu_message(solver)));
+    if (outcome != PLU_OK) goto done;
+    if (n > 0) {
+        memcpy(reference->scales, solver->engine->row_scale, (size_t)n * sizeof(double));
+        memcpy(reference->scales + n, solver->engine->col_scale, (size_t)n * sizeof(double));
+    }
+    reference->symmetry = solver->ladder.rung.symmetric ? solver->engine->symmetry : PLU_GENERAL;
+    reference->results = solver->common.results;
+    PLU_TRY(plu_find_panels(context, a, orders, orders + n, &reference->pattern));
+    *found = true;
+done:
+    plu_destroy(solver);
+    plu_free(context, orders);
+    return status;
+}
