@@ -181,6 +181,7 @@ PLU_STEP plu_real *plu_record_of(const plu_crew *crew, const plu_batch_part *par
             step(__VA_ARGS__, 4);                                                                                      \
     } while (0)
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
 #define PLU_EACH(i, count) PLU_UNROLL for (int i = 0; (i) < (count); (i)++)
 
 /* Entry position[k] of `to`, or entry k if there are no positions, becomes scalar k of the members' arrays. */
