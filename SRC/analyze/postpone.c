@@ -5,7 +5,6 @@
  * member. A coupling within one group may cancel, as the divergence does over a closed region, and releases nothing. */
 #include "analyze/postpone.h"
 #include "analyze/magnitude.h"
-#include "matrix/symmetry.h"
 
 /* Scaled entries below this share of the weak unknown's row are too small to make its pivot from. */
 static const double LEAST_COUPLING = 1e-4;

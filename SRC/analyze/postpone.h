@@ -6,7 +6,7 @@
 static const double PLU_WEAK_SHARE = 1e-3;
 
 /* Sets weak[i] where the scaled diagonal entry of the host's A is zero, absent, or below `threshold` times the largest
- * of its row. Returns how many are. */
+ * of its row. Returns how many are; or, if `weak` is NULL, a positive number if any is. */
 int32_t plu_find_weak(const plu_context *context, const plu_scaled *a, double threshold, bool *weak);
 
 /* Moves each weak unknown of `order` to just after the elimination that gives it a pivot, unless it is already later.

@@ -12,8 +12,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A diagonal entry is weak below this share of its row's largest. */
-static const double WEAK = 1e-3;
 /* A saddle point's graph has at most this many times as many edges as A has entries off the diagonal. */
 static const double NEARLY_SYMMETRIC = 1.25;
 /* In halvings. More would save little time, and delay more pivots. */
@@ -72,7 +70,7 @@ static plu_status choose(plu_analyst *w, plu_strategy least, plu_strategy *strat
     if (least <= PLU_POSTPONED && plu_strategy_allowed(options, w->symmetric, PLU_PLAIN)) {
         bool postpone = true;
         PLU_CHECK(PLU_NEW(w->context, &w->weak, w->n));
-        int32_t weak = plu_find_weak(w->context, w->a, WEAK, w->weak);
+        int32_t weak = plu_find_weak(w->context, w->a, PLU_WEAK_SHARE, w->weak);
         plu_lap(&w->clock, &w->figures->matching_seconds);
         if (weak == 0 && least == PLU_PLAIN) return PLU_OK;
         if (weak > 0 && plu_strategy_allowed(options, w->symmetric, PLU_MATCHED))
@@ -205,7 +203,7 @@ static plu_status match_pairs(plu_analyst *w, plu_analysis *analysis) {
     if (m.deficiency == 0 && !w->kept->order) {
         if (!w->weak) PLU_CHECK(PLU_NEW(w->context, &w->weak, w->n));
         PLU_CHECK(PLU_NEW(w->context, &w->partner, w->n));
-        plu_find_weak(w->context, w->a, WEAK, w->weak);
+        plu_find_weak(w->context, w->a, PLU_WEAK_SHARE, w->weak);
         plu_pair_along_cycles(w->n, w->row_of_col, w->weak, w->partner);
     }
     plu_free(w->context, w->row_of_col);
@@ -230,6 +228,6 @@ plu_status plu_preprocess(plu_analyst *w, const plu_analysis_request *request, p
 }
 
 plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong) {
-    *strong = plu_find_weak(context, a, WEAK, NULL) == 0;
+    *strong = plu_find_weak(context, a, PLU_WEAK_SHARE, NULL) == 0;
     return PLU_OK;
 }

@@ -28,6 +28,10 @@ PLU_ANYWHERE static inline bool plu_breaks_symmetry(bool single, double differen
     return difference > tolerance * size && difference * scale * scale > tolerance;
 }
 
+static inline plu_symmetry plu_symmetry_of(const plu_asymmetry *first) {
+    return first->conjugated < 0 ? PLU_HERMITIAN : first->plain < 0 ? PLU_SYMMETRIC : PLU_GENERAL;
+}
+
 /* Gives a square A equal scales for its rows and columns, from `start` or, if that is NULL, from ones. */
 plu_status plu_scale_symmetrically(plu_space *space, const plu_kernels *kernels, const plu_scaled *a,
                                    const double *start, plu_value_faults *faults);

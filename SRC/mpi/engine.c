@@ -104,7 +104,7 @@ typedef struct {
 } creation;
 
 static plu_status make_engine(plu_common *common, void *argument, plu_engine **engine) {
-    static const plu_matrix_ops matrix = {import, scale, find_symmetry, has_strong_diagonal, residual, multiply};
+    static const plu_matrix_ops matrix = {import, scale, NULL, find_symmetry, has_strong_diagonal, residual, multiply};
     static const plu_factor_ops factors = {schedule, factor, solve, column_at, read_pivots};
     creation *c = argument;
     plu_peers peers = {&common->context, c->network};

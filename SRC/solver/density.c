@@ -1,5 +1,4 @@
 /* density.c: a coarse picture of the factors' pattern, in time that follows the plan and not the factors. */
-#include "matrix/symmetry.h"
 #include "solver/handle.h"
 #include "solver/local.h"
 

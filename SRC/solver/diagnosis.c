@@ -40,7 +40,7 @@ bool plu_factors_are_triangle(const plu_solver *s) {
 
 bool plu_pivots_suspect(const plu_solver *s) {
     double epsilon = plu_epsilon(plu_factor_type(s));
-    bool weak = s->ladder.rung.strategy >= PLU_MATCHED || s->ladder.rung.symmetric;
+    bool weak = s->ladder.rung.strategy >= PLU_MATCHED || s->ladder.rung.symmetric || s->engine->peeled;
     int64_t least = weak ? ALWAYS_SUSPECT_IF_WEAK : ALWAYS_SUSPECT;
     double noise = (double)PLU_MAX(s->engine->n, least) * epsilon * fmax(1, s->ladder.pivots.largest_multiplier);
     return s->ladder.pivots.smallest < fmin(noise, NEVER_SUSPECT);

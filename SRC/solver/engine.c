@@ -28,6 +28,10 @@ plu_status plu_engine_scale(plu_engine *engine, bool seek) {
     const int wanted = engine->common->choices.analysis.factorization;
     const bool complex_cholesky = wanted == PLU_FACTORIZATION_CHOLESKY && plu_is_complex(engine->vectors.type);
     int64_t where[2] = {0, 0};
+    const bool glance = seek && wanted <= PLU_FACTORIZATION_LU && engine->matrix->is_far_from_symmetric &&
+                        (!engine->factor_space || engine->blind);
+    if (glance && engine->matrix->is_far_from_symmetric(engine)) seek = false;
+    engine->may_peel = false;
     engine->symmetry = seek ? PLU_HERMITIAN : PLU_GENERAL;
     PLU_CHECK(engine->matrix->scale(engine));
     if (!seek || engine->n == 0) return PLU_OK;
@@ -87,7 +91,7 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     bool with_values = false, optional = false;
     PLU_CHECK(needs_values(engine, request, &with_values));
     bool symmetric = request->symmetry != PLU_GENERAL,
-         kept = engine->blind && !with_values && symmetric == engine->symmetric_plan;
+         kept = engine->blind && !with_values && !(engine->may_peel && request->simplicial) && symmetric == engine->symmetric_plan;
     engine->symmetric_plan = symmetric;
     *chosen = PLU_PLAIN;
     plu_status status = kept ? PLU_OK : engine->analyze(engine, request, with_values, chosen);

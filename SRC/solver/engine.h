@@ -17,6 +17,8 @@ typedef struct {
     /* Scales the values, symmetrically unless the engine's symmetry is PLU_GENERAL. PLU_ERR_ARG names one that is not
      * finite, and PLU_SINGULAR a row or column of zeros. */
     plu_status (*scale)(plu_engine *engine);
+    /* A quick look at the unscaled values, which may spare the next; it may be NULL. */
+    bool (*is_far_from_symmetric)(plu_engine *engine);
     /* For symmetric scales. Unless `where` is NULL or A is Hermitian, it gets the row and column of an entry that keeps
      * A from that. */
     plu_status (*find_symmetry)(plu_engine *engine, plu_symmetry *found, int64_t *where);
@@ -63,6 +65,8 @@ struct plu_engine {
     plu_symmetry symmetry; /* that the scales and the next plan rely on; a real A is PLU_HERMITIAN or neither */
     bool symmetric_plan;
     bool simplicial;                     /* the factors have no fronts (cpu/simplicial.h) */
+    bool may_peel; /* A may be symmetric but for Dirichlet rows (peeling.h) */
+    plu_symmetry peeled; /* unless it is PLU_GENERAL, the factors are those of the rest, which has this symmetry */
     plu_kept_ordering kept;              /* where the analysis runs */
     bool blind;                          /* there is a plan, made without values */
     plu_space *factor_space;             /* wherever the vectors may be; NULL until a pattern's first plan */

@@ -6,6 +6,8 @@ plu_status plu_factors_are_exact(plu_solver *s, bool *exact) {
     const plu_pivot_summary *pivots = &s->ladder.pivots;
     bool searched = s->ladder.rung.strategy == PLU_SEARCHED;
     plu_residual_norms norms = {0};
+    *exact = false;
+    if (s->engine->peeled && s->ladder.whole) return PLU_OK; /* they are not the factors of all of A */
     PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
     bool fixed = plu_fixes_pivots(&s->ladder.rung);
     *exact =

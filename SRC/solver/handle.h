@@ -19,7 +19,7 @@ typedef enum { PLU_FIXING_UNTRIED, PLU_FIXING_COARSE, PLU_FIXING_FINE, PLU_FIXIN
 /* One way to factor. */
 typedef struct {
     bool symmetric;  /* L D L^*, rather than LU */
-    bool supernodal; /* fronts are used, even where a simplicial LU would be faster */
+    bool supernodal; /* an LU has fronts for all of A: it is neither simplicial nor peeled */
     bool single;     /* mixed precision */
     bool balanced;   /* see plu_balance */
     bool unmatched;  /* a symmetric search does without the scales of a matching */

@@ -36,8 +36,8 @@ static plu_status report(plu_solver *s, const char *phase, double share) {
 /* A definite matrix needs no interchange, and L D L^H is then Cholesky's factorization. */
 static const char *factorization_name(const plu_solver *s) {
     const plu_ladder *ladder = &s->ladder;
-    if (!ladder->rung.symmetric) return "lu";
-    bool definite = ladder->used && s->engine->symmetry == PLU_HERMITIAN &&
+    if (!ladder->rung.symmetric && !s->engine->peeled) return "lu";
+    bool definite = ladder->used && (s->engine->symmetry == PLU_HERMITIAN || s->engine->peeled == PLU_HERMITIAN) &&
                     ladder->pivots.negative + ladder->pivots.interchanged == 0;
     bool automatic = s->common.choices.analysis.factorization == PLU_FACTORIZATION_AUTO;
     return plu_forces_cholesky(s) || (definite && automatic) ? "cholesky" : "ldlt";
@@ -84,7 +84,7 @@ static plu_status make_plan(plu_solver *s, bool matched) {
     PLU_CHECK(plu_engine_plan(s->engine, &request, rung->single, &ladder->rung.strategy));
     PLU_CHECK(report(s, "analyze", 1));
     ladder->planned = true;
-    ladder->rung.supernodal = !s->engine->simplicial && s->engine->has_values;
+    ladder->rung.supernodal = !s->engine->simplicial && !s->engine->peeled && s->engine->has_values;
     ladder->informed = s->engine->has_values;
     ladder->used = ladder->stale = false;
     ladder->sound_pivot = 0;
@@ -299,7 +299,7 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
         ladder->sound_pivot = ladder->pivots.smallest;
     bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
     *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
-    if (!ladder->rung.supernodal && s->diagnosis.singular) *cleared = false;
+    if (s->engine->simplicial && s->diagnosis.singular) *cleared = false;
     bool for_inertia = plu_rows_stay(s->engine) && s->engine->symmetry == PLU_HERMITIAN;
     return *cleared && for_inertia && !s->diagnosis.singular ? plu_prove_inertia(s, cleared) : PLU_OK;
 }

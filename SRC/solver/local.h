@@ -3,11 +3,13 @@
 #include "cpu/simplicial.h"
 #include "solver/border.h"
 #include "solver/engine.h"
+#include "solver/peeling.h"
 
 typedef struct {
     plu_engine engine;
     plu_store store;   /* A, or with a border the matrix that stands in for it */
     plu_border border; /* zeroed if there is none */
+    plu_peeling peeling; /* likewise; it belongs to the plan */
     plu_analysis analysis;
     plu_simplicial simplicial; /* in place of that and of a back end, if the engine says so */
     plu_sparse view;           /* the last; its arrays are valid only during the call that passed it */
@@ -20,6 +22,8 @@ typedef struct {
 } plu_local;
 
 static inline plu_local *plu_local_of(plu_engine *engine) { return (plu_local *)engine; }
+/* The matrix that the plan is for, with the scales of the factors. */
+static inline plu_store *plu_local_planned(plu_local *l) { return l->engine.peeled ? &l->peeling.rest : &l->store; }
 
 /* local_backend.c */
 /* Keeps one that is open for that precision. */

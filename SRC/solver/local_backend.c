@@ -25,7 +25,9 @@ void plu_local_drop_plan(plu_local *l) {
     plu_local_unprepare(l);
     plu_analysis_free(&l->engine.common->context, &l->analysis);
     plu_simplicial_close(&l->engine.common->context, &l->simplicial);
+    plu_peeling_close(&l->engine.common->context, &l->peeling);
     l->engine.simplicial = false;
+    l->engine.peeled = PLU_GENERAL;
 }
 
 static int64_t vector_bytes(const plu_local *l) { return l->engine.n * (int64_t)plu_type_size(l->engine.vectors.type); }

@@ -39,7 +39,7 @@ static plu_status equilibrate(const plu_local *l, plu_store *store, const double
 plu_status plu_local_scale_values(plu_local *l) {
     plu_value_faults faults;
     if (l->border.count) PLU_CHECK(equilibrate(l, &l->border.whole, NULL, &faults));
-    PLU_CHECK(equilibrate(l, &l->store, l->col_start, &faults));
+    PLU_CHECK(equilibrate(l, &l->store, l->engine.peeled ? NULL : l->col_start, &faults));
     return plu_refuse_zeros(&l->engine, faults.zero_row, faults.zero_col);
 }
 
@@ -121,12 +121,20 @@ plu_status plu_local_import_again(plu_local *l) {
 
 static plu_status scale(plu_engine *engine) { return plu_local_scale_values(plu_local_of(engine)); }
 
+static bool is_far_from_symmetric(plu_engine *engine) {
+    const plu_local *l = plu_local_of(engine);
+    return l->store.space->memory == PLU_HOST && !l->border.count && plu_is_far_from_symmetric(&l->store.scaled.a);
+}
+
 static plu_status find_symmetry(plu_engine *engine, plu_symmetry *found, int64_t *where) {
     plu_local *l = plu_local_of(engine);
     const plu_store *store = l->border.count ? &l->border.whole : &l->store;
     plu_asymmetry first;
     PLU_CHECK(store->kernels->find_asymmetry(store->space, &store->scaled, &first));
-    *found = first.conjugated < 0 ? PLU_HERMITIAN : first.plain < 0 ? PLU_SYMMETRIC : PLU_GENERAL;
+    *found = plu_symmetry_of(&first);
+    if (*found == PLU_GENERAL) PLU_CHECK(plu_touches_fixed_row(store, first.plain, &engine->may_peel));
+    if (*found == PLU_GENERAL && !engine->may_peel && first.conjugated != first.plain)
+        PLU_CHECK(plu_touches_fixed_row(store, first.conjugated, &engine->may_peel));
     if (!where || first.conjugated < 0) return PLU_OK;
     const plu_csr pattern = plu_store_pattern(store);
     where[0] = plu_row_of_entry(&pattern, first.conjugated);
@@ -160,4 +168,4 @@ static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block
                                              y->values);
 }
 
-const plu_matrix_ops plu_local_matrix_ops = {import, scale, find_symmetry, has_strong_diagonal, residual, multiply};
+const plu_matrix_ops plu_local_matrix_ops = {import, scale, is_far_from_symmetric, find_symmetry, has_strong_diagonal, residual, multiply};

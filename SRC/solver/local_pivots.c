@@ -27,7 +27,7 @@ plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pi
     void *diagonal = NULL;
     int32_t *row_at = NULL;
     plu_pivot *record = NULL;
-    if (!scaled) PLU_TRY(plu_store_borrow(&local->store, &host));
+    if (!scaled) PLU_TRY(plu_store_borrow(plu_local_planned(local), &host));
     PLU_TRY(plu_space_new(&engine->common->host, &diagonal, 2 * (int64_t)plan->n, plu_type_size(local->factor_type)));
     PLU_TRY(PLU_NEW_ZERO(context, &row_at, plan->n));
     PLU_TRY(PLU_NEW(context, &record, plan->n));
@@ -48,7 +48,7 @@ plu_status plu_local_pivots(plu_engine *engine, bool scaled, double _Complex *pi
         if (!scaled) pivots[k] = pivots[k] / host.row_scale[orders[0][k]] / host.col_scale[orders[1][k]];
     }
 done:
-    if (!scaled) plu_store_give_back(&local->store, &host);
+    if (!scaled) plu_store_give_back(plu_local_planned(local), &host);
     plu_free(context, diagonal);
     plu_free(context, row_at);
     plu_free(context, record);
