@@ -1,10 +1,10 @@
 /* memory.c: every allocation may fail, nothing leaks, and repeated work allocates nothing. */
 #include "solver/engine.h"
-#include "solver/problem.h"
+#include "solver/models.h"
 #include "support/heap.h"
 
 /* Between them, these reach all that allocates. */
-typedef enum { REGULAR, SEARCHED, SINGULAR, BORDERED, SCENARIOS } scenario;
+typedef enum { REGULAR, SEARCHED, SINGULAR, BORDERED, SIMPLICIAL, PEELED, SCENARIOS } scenario;
 
 typedef struct {
     scenario kind;
@@ -15,7 +15,9 @@ typedef struct {
 static job job_new(scenario kind) {
     uint64_t seed = 1;
     job j = {.kind = kind};
-    j.a = kind == SINGULAR ? matrix_neumann(2, 3, PLU_DOUBLE, &seed) : matrix_of_gallery("stokes2d_3", PLU_DOUBLE);
+    j.a = kind == SINGULAR ? matrix_neumann(2, 3, PLU_DOUBLE, &seed) : kind == PEELED ? matrix_grid((int32_t[]){4, 4, 1}, 4, PLU_DOUBLE) : matrix_of_gallery("stokes2d_3", PLU_DOUBLE);
+    for (int64_t k = 0; k < j.a.nnz && kind >= SIMPLICIAL; k++)
+        if (j.a.row[k] == 0 && j.a.col[k] != 0) ((double *)j.a.values)[k] *= kind == PEELED ? 0 : 2;
     j.x = vectors_random(j.a.n, 2, j.a.type, &seed);
     j.b = vectors_product(&j.a, PLU_TRANSPOSE, &j.x);
     j.null = vectors_constant(j.a.n, 1, j.a.type);
@@ -72,9 +74,17 @@ static plu_status run_searched(plu_solver *s, const job *j) {
     return PLU_OK;
 }
 
+static plu_status run_plain(plu_solver *s, const job *j) {
+    double share = 0;
+    PLU_CHECK(solver_factor(s, &j->a));
+    PLU_CHECK(plu_solve(s, PLU_TRANSPOSE, &j->b, &j->x));
+    PLU_EXPECT(j->kind != PEELED || result_is(s, "factorization", "cholesky"));
+    return plu_get_density(s, 1, &share);
+}
+
 static plu_status run(plu_solver *s, const job *j) {
     static plu_status (*const runs[])(plu_solver *, const job *) = {run_regular, run_searched, run_singular,
-                                                                    run_bordered};
+                                                                    run_bordered, run_plain, run_plain};
     PLU_CHECK(plu_set(s, "device", test_device));
     PLU_CHECK(runs[j->kind](s, j));
     if (j->kind != BORDERED) PLU_EXPECT(backward_error(&j->a, PLU_TRANSPOSE, &j->b, &j->x) < 1e-14);

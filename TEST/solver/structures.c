@@ -1,5 +1,7 @@
-/* structures.c: very sparse matrices store little more than their own entries on the CPU, and are solved right. */
+/* structures.c: very sparse matrices store little more than their own entries, are factored once, and are solved right.
+ */
 #include "solver/models.h"
+#include "solver/team.h"
 
 static int32_t *shuffled(int32_t n, uint64_t *seed) {
     int32_t *order = test_array(n, sizeof *order);
@@ -40,9 +42,9 @@ static matrix tridiagonal(int32_t n, double above) {
 static void expect_solutions(plu_solver *s, const matrix *a) {
     uint64_t seed = 3;
     plu_dense b = vectors_random(a->n, 2, a->type, &seed), x = vectors_new(a->n, 2, a->type);
-    EXPECT_OK(s, solver_factor(s, a));
+    EXPECT_OK(s, team_factor(s, a));
     for (plu_transpose op = PLU_NO_TRANSPOSE; op <= PLU_CONJUGATE_TRANSPOSE; op++) {
-        EXPECT_OK(s, plu_solve(s, op, &b, &x));
+        EXPECT_OK(s, team_solve(s, op, &b, &x));
         PLU_EXPECT(backward_error(a, op, &b, &x) <= tolerance_of(a->type));
     }
     free(b.values);
@@ -51,7 +53,7 @@ static void expect_solutions(plu_solver *s, const matrix *a) {
 
 /* Takes over the matrix. */
 static void expect_entries(matrix a, double most) {
-    plu_solver *s = solver_new("");
+    plu_solver *s = team_solver("");
     expect_solutions(s, &a);
     PLU_EXPECT_THAT(result(s, "factor_nnz") <= most && result(s, "factorizations") == 1,
                     "n = %d: %.0f entries for at most %.0f, in %.0f factorizations", a.n, result(s, "factor_nnz"), most,
@@ -99,18 +101,173 @@ static void test_mesh(void) {
     matrix_free(&a);
 }
 
-int main(void) {
+/* The blocks are found in a pattern without values too. */
+static void test_pattern_first(void) {
+    uint64_t seed = 2;
+    matrix a = matrix_new(5000, PLU_DOUBLE);
+    for (int32_t i = 0; i < a.n; i++) {
+        matrix_add(&a, i, i, 3);
+        for (int k = 0; k < 4 && i > 0; k++) matrix_add(&a, i, (int32_t)plu_test_below(&seed, i), 0.25);
+    }
+    plu_sparse pattern = matrix_view(&a);
+    plu_solver *s = solver_new("");
+    double share = 0;
+    pattern.values = NULL;
+    EXPECT_OK(s, plu_analyze(s, &pattern));
+    EXPECT_OK(s, plu_get_density(s, 1, &share));
+    PLU_EXPECT(result(s, "factor_nnz") == result(s, "nnz") && fabs(share * a.n * a.n - result(s, "nnz")) < 0.5);
+    expect_solutions(s, &a);
+    PLU_EXPECT(result(s, "factor_nnz") == result(s, "nnz") && result(s, "orderings") == 1);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
+/* A ladder of conductances over nine orders with one-way gains, and a voltage source at every twentieth node. */
+static matrix circuit(int32_t nodes) {
+    uint64_t seed = 4;
+    matrix a = matrix_new(nodes + nodes / 20, PLU_DOUBLE);
+    double *sum = test_array(nodes, sizeof *sum);
+    for (int32_t i = 0; i < nodes; i++) {
+        for (int32_t j = i + 1; j < PLU_MIN(nodes, i + 9); j += 2 + (int32_t)plu_test_below(&seed, 12)) {
+            const double conductance = pow(10, -(double)plu_test_below(&seed, 10));
+            matrix_add(&a, i, j, -conductance);
+            matrix_add(&a, j, i, -0.9 * conductance);
+            sum[i] += conductance;
+            sum[j] += conductance;
+        }
+        matrix_add(&a, i, i, sum[i] + 1e-9);
+        if (i % 20 == 0) matrix_add(&a, i, nodes + i / 20, 1), matrix_add(&a, nodes + i / 20, i, 1);
+    }
+    free(sum);
+    return a;
+}
+
+static void test_circuit(const char *options) {
+    matrix a = circuit(test_small ? 2000 : 20000);
+    plu_solver *s = team_solver(options);
+    expect_solutions(s, &a);
+    PLU_EXPECT(result(s, "orderings") == 1 && result(s, "factorizations") == 1);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
+/* Large enough for the waves of a simplicial LU, whose pivots then fail half way. */
+static void test_threads(void) {
+    uint64_t seed = 5;
+    matrix a = circuit(40000);
+    plu_dense b = vectors_random(a.n, 1, a.type, &seed), x[2];
+    double interchanged[2];
+    for (int k = 0; k < 2; k++) {
+        plu_solver *s = solver_new(k == 0 ? "threads=1 check=off" : "threads=3 check=off");
+        matrix changed = circuit(40000);
+        for (int64_t p = 0; p < a.nnz; p++)
+            if (a.row[p] == a.col[p] && a.row[p] % 5000 == 4990) ((double *)changed.values)[p] *= 1e-9;
+        x[k] = vectors_new(a.n, 1, a.type);
+        EXPECT_OK(s, solver_factor(s, &a));
+        EXPECT_OK(s, solver_factor(s, &changed));
+        interchanged[k] = result(s, "interchanged_pivots");
+        EXPECT_OK(s, solver_factor(s, &changed));
+        EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x[k]));
+        PLU_EXPECT(result(s, "fronts") == 0 && normwise_error(&changed, PLU_NO_TRANSPOSE, &b, &x[k]) < 1e-11);
+        plu_destroy(s);
+        matrix_free(&changed);
+    }
+    PLU_EXPECT(vectors_identical(&x[0], &x[1]) && interchanged[0] == interchanged[1] && interchanged[0] > 0);
+    free(b.values), free(x[0].values), free(x[1].values);
+    matrix_free(&a);
+}
+
+/* In one dimension: of quadratic functions, their products and those of their slopes; of linear functions, their
+ * products with quadratic ones and with those slopes. */
+enum { ELEMENTS = 3, NODES = 2 * ELEMENTS + 1, CORNERS = ELEMENTS + 1, VELOCITIES = NODES * NODES * NODES };
+typedef struct {
+    double quadratic[2][NODES][NODES], mixed[2][CORNERS][NODES];
+} integrals;
+
+static integrals integrate(void) {
+    static const double quadratic[2][3][3] = {{{4, 2, -1}, {2, 16, 2}, {-1, 2, 4}}, {{70, -80, 10}, {-80, 160, -80}, {10, -80, 70}}};
+    static const double mixed[2][2][3] = {{{5, 10, 0}, {0, 10, 5}}, {{-25, 20, 5}, {-5, -20, 25}}};
+    integrals sums = {0};
+    for (int e = 0; e < ELEMENTS; e++)
+        for (int k = 0; k < 18; k++) {
+            const int slope = k / 9, i = k / 3 % 3, j = k % 3;
+            sums.quadratic[slope][2 * e + i][2 * e + j] += quadratic[slope][i][j] / 30;
+            if (i < 2) sums.mixed[slope][e + i][2 * e + j] += mixed[slope][i][j] / 30;
+        }
+    return sums;
+}
+
+static int digit(int number, int base, int axis) { return number / (axis == 0 ? 1 : axis == 1 ? base : base * base) % base; }
+
+static void add_divergence(const integrals *sums, int corner, int node, int component, matrix *a) {
+    double value = 1;
+    for (int axis = 0; axis < 3; axis++)
+        value *= sums->mixed[axis == component][digit(corner, CORNERS, axis)][digit(node, NODES, axis)];
+    if (value == 0) return;
+    matrix_add(a, 3 * VELOCITIES + corner, 3 * node + component, value);
+    matrix_add(a, 3 * node + component, 3 * VELOCITIES + corner, value);
+}
+
+/* Stokes flow with friction in a cube of Q2-Q1 elements, with natural boundaries. */
+static matrix taylor_hood(bool stored_zeros) {
+    const integrals sums = integrate();
+    const int pressures = CORNERS * CORNERS * CORNERS;
+    matrix a = matrix_new(3 * VELOCITIES + pressures, PLU_DOUBLE);
+    for (int i = 0; i < VELOCITIES; i++) {
+        for (int j = 0; j < VELOCITIES; j++) {
+            double mass = 1, stiffness = 0;
+            for (int axis = 0; axis < 3; axis++) {
+                const int p = digit(i, NODES, axis), q = digit(j, NODES, axis);
+                stiffness = stiffness * sums.quadratic[0][p][q] + mass * sums.quadratic[1][p][q];
+                mass *= sums.quadratic[0][p][q];
+            }
+            for (int c = 0; c < 3 && mass != 0; c++) matrix_add(&a, 3 * i + c, 3 * j + c, stiffness + mass);
+        }
+        for (int k = 0; k < 3 * pressures; k++) add_divergence(&sums, k / 3, i, k % 3, &a);
+    }
+    for (int k = 0; k < pressures * pressures && stored_zeros; k++) {
+        int distance = 0;
+        for (int axis = 0; axis < 3; axis++)
+            distance = PLU_MAX(distance, abs(digit(k / pressures, CORNERS, axis) - digit(k % pressures, CORNERS, axis)));
+        if (distance <= 1) matrix_add(&a, 3 * VELOCITIES + k / pressures, 3 * VELOCITIES + k % pressures, 0);
+    }
+    return a;
+}
+
+static void test_stored_zeros(const char *options) {
+    double flops[2];
+    for (int zeros = 0; zeros < 2; zeros++) {
+        matrix a = taylor_hood(zeros);
+        plu_solver *s = team_solver(options);
+        expect_solutions(s, &a);
+        PLU_EXPECT(result(s, "orderings") == 1 && result(s, "factorizations") == 1);
+        flops[zeros] = result(s, "flops");
+        plu_destroy(s);
+        matrix_free(&a);
+    }
+    PLU_EXPECT_THAT(flops[1] <= 1.2 * flops[0], "%g flops with the zeros, and %g without", flops[1], flops[0]);
+}
+
+int main(int argc, char **argv) {
     uint64_t seed = 1;
-    test_device = "cpu";
+    team_start(argc, argv);
+    const bool on_one_cpu = team_is_alone() && strcmp(test_device, "cpu") == 0;
     for (plu_type type = PLU_DOUBLE; type <= PLU_COMPLEX_FLOAT; type++) {
         for (int32_t block = 1; block <= 10; block += 9) {
-            matrix a = block_triangular(type == PLU_DOUBLE ? 100000 : 3000, block, type, &seed);
+            matrix a = block_triangular(type == PLU_DOUBLE && !test_small ? 100000 : 10000, block, type, &seed);
             expect_entries(a, (double)a.nnz);
         }
     }
+    test_circuit("");
+    test_circuit("ordering=dissection");
+    test_stored_zeros("");
+    if (!test_small) test_stored_zeros("factorization=lu");
+    if (team_is_alone()) test_pattern_first();
+    if (!on_one_cpu) return team_finish();
     expect_entries(tridiagonal(100000, -0.5), 3 * 100000);
-    expect_entries(tridiagonal(100000, -1), 6 * 100000);
+    expect_entries(tridiagonal(1000000, -1), 6 * 1000000);
     test_changing_values();
+    test_threads();
     test_mesh();
-    return plu_test_finish();
+    return team_finish();
 }

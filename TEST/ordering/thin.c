@@ -1,0 +1,81 @@
+/* thin.c: thinning leaves a sound core, counts its cost exactly, and does the same on any number of threads. */
+#include "analyze/order/thin.h"
+#include "analyze/ordering.h"
+#include "graphs.h"
+#include "support/check.h"
+#include "support/heap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static plu_graph network(int32_t n, int32_t copies) {
+    edge_list list = {0};
+    uint64_t seed = 1;
+    add_path(&list, n);
+    for (int32_t k = 0; k < n / 2; k++) {
+        const int32_t v = (int32_t)plu_test_below(&seed, n - 50);
+        add_edge(&list, v, v + 2 + (int32_t)plu_test_below(&seed, 40));
+    }
+    add_hubs(&list, n / 2, 1, &seed);
+    add_isolated(&list, 10);
+    repeat_rows(&list, copies);
+    shuffle_rows(&list, &seed);
+    return finish_graph(&list);
+}
+
+/* In any order of the core, the costs of the two parts add up to that of the whole. */
+static int32_t *thin_on(int threads, const plu_graph *graph, bool shallow) {
+    plu_context context;
+    plu_core core;
+    plu_cost rest, whole;
+    int32_t *order = calloc((size_t)graph->n, sizeof *order), *count = calloc((size_t)graph->n, sizeof *count);
+    plu_context_init(&context, NULL);
+    context.threads = threads;
+    PLU_REQUIRE(order && count && plu_thin(&context, graph, shallow, order, &core) == PLU_OK);
+    PLU_EXPECT(core.graph.n < graph->n / 2);
+    int32_t *last = order + graph->n - core.graph.n;
+    PLU_REQUIRE(plu_order_dissection(&context, &core.graph, NULL, last) == PLU_OK);
+    PLU_REQUIRE(plu_order_cost(&context, &core.graph, last, &rest) == PLU_OK);
+    plu_core_expand(&core, last);
+    for (int32_t k = 0; k < graph->n; k++) PLU_REQUIRE(count[order[k]]++ == 0);
+    PLU_REQUIRE(plu_order_cost(&context, graph, order, &whole) == PLU_OK);
+    PLU_EXPECT(whole.entries == core.cost.entries + rest.entries && whole.flops == core.cost.flops + rest.flops);
+    plu_core_free(&context, &core);
+    free(count);
+    return order;
+}
+
+static void test_network(int32_t n, int32_t copies, bool shallow) {
+    plu_graph graph = network(n, copies);
+    int32_t *order = thin_on(1, &graph, shallow), *again = thin_on(3, &graph, shallow);
+    PLU_EXPECT(memcmp(order, again, (size_t)graph.n * sizeof *order) == 0);
+    free(order);
+    free(again);
+    free_graph(&graph);
+}
+
+static void test_refusals(void) {
+    plu_graph graph = network(3000, 1);
+    int32_t *order = calloc((size_t)graph.n, sizeof *order);
+    for (long k = 0;; k++) {
+        plu_test_heap counter = {.fail_at = k};
+        const plu_heap heap = plu_test_heap_of(&counter);
+        plu_context context;
+        plu_cost cost;
+        plu_context_init(&context, &heap);
+        const plu_status status = plu_order_min_degree(&context, &graph, order, &cost);
+        PLU_EXPECT(counter.live == 0 && status == (counter.failed ? PLU_ERR_NOMEM : PLU_OK));
+        if (!counter.failed) break;
+    }
+    free(order);
+    free_graph(&graph);
+}
+
+int main(void) {
+    test_network(20000, 1, false);
+    test_network(20000, 1, true);
+    test_network(30000, 2, false);
+    test_network(5000, 2, true);
+    test_refusals();
+    return plu_test_finish();
+}
