@@ -111,7 +111,7 @@ static plu_status make_plan(plu_analyst *w, plu_plan *plan) {
     PLU_CHECK(plu_build_graph(w));
     const plu_elimination pivots = {
         w->order, w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired, w->partner != NULL, is_lean(w)};
-    PLU_CHECK(plu_plan_build(w->context, &w->a->a, &w->graph, &pivots, plan));
+    PLU_CHECK(plu_plan_outline(w->context, &w->graph, &pivots, plan));
     plu_lap(&w->clock, &w->figures->symbolic_seconds);
     return PLU_OK;
 }

@@ -90,8 +90,9 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     plu_common *common = engine->common;
     bool with_values = false, optional = false;
     PLU_CHECK(needs_values(engine, request, &with_values));
-    bool symmetric = request->symmetry != PLU_GENERAL,
-         kept = engine->blind && !with_values && !(engine->may_peel && request->simplicial) && symmetric == engine->symmetric_plan;
+    bool symmetric = request->symmetry != PLU_GENERAL, kept = engine->blind && !with_values &&
+                                                              !(engine->may_peel && request->simplicial) &&
+                                                              symmetric == engine->symmetric_plan;
     engine->symmetric_plan = symmetric;
     *chosen = PLU_PLAIN;
     plu_status status = kept ? PLU_OK : engine->analyze(engine, request, with_values, chosen);

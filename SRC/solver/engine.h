@@ -64,12 +64,12 @@ struct plu_engine {
     bool has_values;
     plu_symmetry symmetry; /* that the scales and the next plan rely on; a real A is PLU_HERMITIAN or neither */
     bool symmetric_plan;
-    bool simplicial;                     /* the factors have no fronts (cpu/simplicial.h) */
-    bool may_peel; /* A may be symmetric but for Dirichlet rows (peeling.h) */
-    plu_symmetry peeled; /* unless it is PLU_GENERAL, the factors are those of the rest, which has this symmetry */
-    plu_kept_ordering kept;              /* where the analysis runs */
-    bool blind;                          /* there is a plan, made without values */
-    plu_space *factor_space;             /* wherever the vectors may be; NULL until a pattern's first plan */
+    bool simplicial;         /* the factors have no fronts (cpu/simplicial.h) */
+    bool may_peel;           /* A may be symmetric but for Dirichlet rows (peeling.h) */
+    plu_symmetry peeled;     /* unless it is PLU_GENERAL, the factors are those of the rest, which has this symmetry */
+    plu_kept_ordering kept;  /* where the analysis runs */
+    bool blind;              /* there is a plan, made without values */
+    plu_space *factor_space; /* wherever the vectors may be; NULL until a pattern's first plan */
     const double *row_scale, *col_scale; /* this rank's, in the vectors' space, and not NULL */
 };
 

@@ -7,8 +7,8 @@
 
 typedef struct {
     plu_engine engine;
-    plu_store store;   /* A, or with a border the matrix that stands in for it */
-    plu_border border; /* zeroed if there is none */
+    plu_store store;     /* A, or with a border the matrix that stands in for it */
+    plu_border border;   /* zeroed if there is none */
     plu_peeling peeling; /* likewise; it belongs to the plan */
     plu_analysis analysis;
     plu_simplicial simplicial; /* in place of that and of a back end, if the engine says so */

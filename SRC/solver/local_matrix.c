@@ -168,4 +168,5 @@ static plu_status multiply(plu_engine *engine, plu_transpose op, const plu_block
                                              y->values);
 }
 
-const plu_matrix_ops plu_local_matrix_ops = {import, scale, is_far_from_symmetric, find_symmetry, has_strong_diagonal, residual, multiply};
+const plu_matrix_ops plu_local_matrix_ops = {
+    import, scale, is_far_from_symmetric, find_symmetry, has_strong_diagonal, residual, multiply};

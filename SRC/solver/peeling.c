@@ -45,8 +45,10 @@ static plu_status is_fixed_in_store(const plu_store *store, int32_t i, bool *fix
     int64_t ends[] = {0, a.start[i + 1] - a.start[i]};
     plu_csr row = {.start = ends, .col = a.col + a.start[i], .type = a.type};
     PLU_CHECK(plu_space_new(&host, &row.values, ends[1], size));
-    plu_status status = ends[1] == 0 ? PLU_OK : plu_space_copy(store->space, row.values, PLU_HOST, (char *)store->scaled.a.values + (size_t)a.start[i] * size,
-                       store->space->memory, (size_t)ends[1] * size);
+    plu_status status = ends[1] == 0 ? PLU_OK
+                                     : plu_space_copy(store->space, row.values, PLU_HOST,
+                                                      (char *)store->scaled.a.values + (size_t)a.start[i] * size,
+                                                      store->space->memory, (size_t)ends[1] * size);
     *fixed = status == PLU_OK;
     for (int64_t p = 0; *fixed && p < ends[1]; p++) *fixed = row.col[p] == i || plu_magnitude(&row, p) == 0;
     plu_space_free(&host, row.values);
@@ -153,7 +155,8 @@ plu_status plu_peeling_load(const plu_csr *a, const double *start, plu_peeling *
     peeling->symmetry = PLU_GENERAL;
     for (part which = REST; which < PARTS; which++) {
         plu_store *store = store_of(peeling, which);
-        const plu_sparse values = {.nnz = store->map.count, .values = a->values, .type = a->type, .memory = store->space->memory};
+        const plu_sparse values = {
+            .nnz = store->map.count, .values = a->values, .type = a->type, .memory = store->space->memory};
         PLU_CHECK(plu_store_load(store, store->space, &values));
     }
     PLU_CHECK(invert_rows(peeling, &sound));

@@ -15,7 +15,9 @@ typedef struct {
 static job job_new(scenario kind) {
     uint64_t seed = 1;
     job j = {.kind = kind};
-    j.a = kind == SINGULAR ? matrix_neumann(2, 3, PLU_DOUBLE, &seed) : kind == PEELED ? matrix_grid((int32_t[]){4, 4, 1}, 4, PLU_DOUBLE) : matrix_of_gallery("stokes2d_3", PLU_DOUBLE);
+    j.a = kind == SINGULAR ? matrix_neumann(2, 3, PLU_DOUBLE, &seed)
+          : kind == PEELED ? matrix_grid((int32_t[]){4, 4, 1}, 4, PLU_DOUBLE)
+                           : matrix_of_gallery("stokes2d_3", PLU_DOUBLE);
     for (int64_t k = 0; k < j.a.nnz && kind >= SIMPLICIAL; k++)
         if (j.a.row[k] == 0 && j.a.col[k] != 0) ((double *)j.a.values)[k] *= kind == PEELED ? 0 : 2;
     j.x = vectors_random(j.a.n, 2, j.a.type, &seed);
@@ -83,8 +85,8 @@ static plu_status run_plain(plu_solver *s, const job *j) {
 }
 
 static plu_status run(plu_solver *s, const job *j) {
-    static plu_status (*const runs[])(plu_solver *, const job *) = {run_regular, run_searched, run_singular,
-                                                                    run_bordered, run_plain, run_plain};
+    static plu_status (*const runs[])(plu_solver *, const job *) = {run_regular,  run_searched, run_singular,
+                                                                    run_bordered, run_plain,    run_plain};
     PLU_CHECK(plu_set(s, "device", test_device));
     PLU_CHECK(runs[j->kind](s, j));
     if (j->kind != BORDERED) PLU_EXPECT(backward_error(&j->a, PLU_TRANSPOSE, &j->b, &j->x) < 1e-14);

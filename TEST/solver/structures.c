@@ -185,7 +185,8 @@ typedef struct {
 } integrals;
 
 static integrals integrate(void) {
-    static const double quadratic[2][3][3] = {{{4, 2, -1}, {2, 16, 2}, {-1, 2, 4}}, {{70, -80, 10}, {-80, 160, -80}, {10, -80, 70}}};
+    static const double quadratic[2][3][3] = {{{4, 2, -1}, {2, 16, 2}, {-1, 2, 4}},
+                                              {{70, -80, 10}, {-80, 160, -80}, {10, -80, 70}}};
     static const double mixed[2][2][3] = {{{5, 10, 0}, {0, 10, 5}}, {{-25, 20, 5}, {-5, -20, 25}}};
     integrals sums = {0};
     for (int e = 0; e < ELEMENTS; e++)
@@ -197,7 +198,9 @@ static integrals integrate(void) {
     return sums;
 }
 
-static int digit(int number, int base, int axis) { return number / (axis == 0 ? 1 : axis == 1 ? base : base * base) % base; }
+static int digit(int number, int base, int axis) {
+    return number / (axis == 0 ? 1 : axis == 1 ? base : base * base) % base;
+}
 
 static void add_divergence(const integrals *sums, int corner, int node, int component, matrix *a) {
     double value = 1;
@@ -228,7 +231,8 @@ static matrix taylor_hood(bool stored_zeros) {
     for (int k = 0; k < pressures * pressures && stored_zeros; k++) {
         int distance = 0;
         for (int axis = 0; axis < 3; axis++)
-            distance = PLU_MAX(distance, abs(digit(k / pressures, CORNERS, axis) - digit(k % pressures, CORNERS, axis)));
+            distance =
+                PLU_MAX(distance, abs(digit(k / pressures, CORNERS, axis) - digit(k % pressures, CORNERS, axis)));
         if (distance <= 1) matrix_add(&a, 3 * VELOCITIES + k / pressures, 3 * VELOCITIES + k % pressures, 0);
     }
     return a;
