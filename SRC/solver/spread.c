@@ -6,10 +6,7 @@
  * A few columns take their steps together, to share the solves. */
 #include "solver/handle.h"
 
-enum {
-    GROUP = 8,
-    PATIENCE = 5 /* steps that may pass before the error has halved again */
-};
+enum { GROUP = 8, PATIENCE = 5 };
 
 typedef struct {
     plu_iterate one;
@@ -26,6 +23,7 @@ typedef struct {
     const plu_vectors *v;
     bool even; /* shares, which minimize the normwise error instead of the componentwise one */
     double target;
+    int patience;            /* steps that may pass before the error has halved again */
     plu_block work, product; /* work has each column's */
     column columns[GROUP];
 } column_group;
@@ -56,8 +54,8 @@ static plu_status start_column(const column_group *g, column *c) {
     PLU_CHECK(find_shares(g, c));
     c->size = fmax(c->one.norms->residual, DBL_MIN);
     c->gamma = 0;
-    c->halved = HUGE_VAL;
-    c->patience = PATIENCE;
+    c->halved = g->patience == PATIENCE ? HUGE_VAL : c->one.norms->error / 2;
+    c->patience = g->patience;
     PLU_CHECK(apply_shares(g, c, true, &c->one.r, &c->rest));
     return plu_vectors_add(g->v, 1 / c->size, &c->rest, 0, &c->rest);
 }
@@ -85,7 +83,7 @@ static plu_status advance(const column_group *g, column *c) {
     if (alpha > 0) PLU_CHECK(plu_vectors_add(g->v, alpha * c->size, &c->work, 1, &c->one.x));
     PLU_CHECK(plu_measure(g->equation, &c->one));
     double error = g->even ? plu_normwise_error(c->one.norms) : c->one.norms->error;
-    c->patience = error <= g->target || alpha == 0 ? 0 : error < c->halved ? PATIENCE : c->patience - 1;
+    c->patience = error <= g->target || alpha == 0 ? 0 : error < c->halved ? g->patience : c->patience - 1;
     if (error < c->halved) c->halved = error / 2;
     return PLU_OK;
 }
@@ -136,11 +134,15 @@ static bool can_gain(const column_group *g, double tolerance, const plu_residual
     return norms->error > tolerance && norms->error <= sqrt(plu_epsilon(g->v->type));
 }
 
+/* With many null vectors the steps do not come to an end, and soon gain little. The normwise error is worth that, but
+ * the componentwise one is pursued only while each step halves it, as in refinement. */
 plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, const bool *wanted, const plu_iterate *it) {
+    const plu_diagnosis *d = &e->solver->diagnosis;
     column_group g = {.equation = e, .v = e->callbacks.vectors, .target = PLU_MARGIN * tolerance};
     PLU_CHECK(plu_equation_adjoint(e, &g.adjoint));
     for (int pass = 0; pass < 2; pass++) {
         g.even = pass == 1;
+        g.patience = g.even || d->fixed <= PLU_FEW_NULL_VECTORS ? PATIENCE : 1;
         for (int64_t j = 0, count = 0; j < it->b.cols; j++) {
             if (wanted[j] && can_gain(&g, tolerance, &it->norms[j]))
                 g.columns[count++].one = plu_iterate_column(g.v, it, j);

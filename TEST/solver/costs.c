@@ -85,8 +85,20 @@ static void test_well_behaved(void) {
     expect_one_residual(matrix_grid((int32_t[]){side, side, 1}, 4, PLU_DOUBLE), "check=off", 0);
 }
 
+/* Half its unknowns are null. A solve costs about a twentieth of the analysis and a factorization. */
+static void test_curl_curl(int32_t side) {
+    matrix a = matrix_curl_curl(side, 4, PLU_DOUBLE, (uint64_t[]){1});
+    plu_solver *s = counting_solver("");
+    const tally t = cost_of(s, &a, PLU_NO_TRANSPOSE, 1, PLU_NEAR_SINGULAR);
+    PLU_EXPECT_THAT(t.factorizations == 2 && t.solves <= 28, "%d factorizations and %d solves", t.factorizations,
+                    t.solves);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 int main(int argc, char **argv) {
     test_start(argc, argv);
     test_well_behaved();
+    if (!test_small) test_curl_curl(224);
     return plu_test_finish();
 }
