@@ -14,6 +14,9 @@ typedef struct {
     double most_flops;   /* beyond which fronts would have been the better choice */
 } plu_blocks;
 
+/* More entries below the blocks than this can make fronts fill without bound. None has a mirror image. */
+static inline int64_t plu_many_below(int32_t n, int64_t nnz) { return PLU_MIN(nnz / 4, n); }
+
 /* For the host's square A. The blocks start zeroed but for row_of_col; free them on failure too. */
 plu_status plu_find_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
 /* Sets order, cost and one_way. */

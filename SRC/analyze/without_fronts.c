@@ -73,12 +73,11 @@ done:
     return conclude(w, status, taken, &blocks, analysis);
 }
 
-/* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. No entry
- * below the blocks has a mirror image. */
+/* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. */
 plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
     plu_status status = PLU_OK;
     const plu_csr *a = &w->a->a;
-    const int64_t many = PLU_MIN(a->nnz / 4, w->n), one_way = w->graph.start[w->n] - (a->nnz - w->n);
+    const int64_t many = plu_many_below(w->n, a->nnz), one_way = w->graph.start[w->n] - (a->nnz - w->n);
     bool tangled = false, regular = false, taken = false;
     if (w->n <= 2 * PLU_SAMPLE || analysis->strategy == PLU_POSTPONED || w->triangular || one_way <= many)
         return PLU_OK;

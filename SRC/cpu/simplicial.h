@@ -59,4 +59,5 @@ static inline plu_waves plu_simplicial_waves(const plu_context *context, const p
     waves.threads = PLU_MIN(waves.threads, context->threads);
     return waves;
 }
-void plu_simplicial_close(plu_context *context, plu_simplicial *f); /* accepts a zeroed one, and leaves one */
+PLU_INTERNAL void plu_simplicial_close(plu_context *context,
+                                       plu_simplicial *f); /* accepts a zeroed one, and leaves one */

@@ -1,7 +1,6 @@
 /* analysis.c: chooses between the analysis that all ranks share and the serial one, for which rank 0 gathers the
  * pattern. The values are gathered too only where the diagonal has proved weak, since the choice of pivots then needs
  * them. */
-#include "base/type.h"
 #include "mpi/engine.h"
 
 #include <stdio.h>
@@ -12,9 +11,10 @@ void plu_mpi_drop_plan(plu_mpi_engine *e) {
     e->col_start = NULL;
     plu_outline_free(e->peers.context, &e->outline);
     e->unscheduled = false;
+    plu_simplicial_close(e->peers.context, &e->simplicial);
+    plu_mpi_drop_whole(e);
+    e->engine.simplicial = false;
 }
-
-static bool leads(const plu_mpi_engine *e) { return e->peers.network.rank == 0; }
 
 static void shift_columns(const plu_csr *a, int32_t shift) {
     for (int64_t k = 0; k < a->nnz; k++) a->col[k] += shift;
@@ -33,61 +33,6 @@ plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong) {
     return PLU_OK;
 }
 
-/* What rank 0 analyzes. */
-typedef struct {
-    plu_scaled scaled;
-    double *coordinates;
-} gathered;
-
-static void free_gathered(plu_space *host, gathered *g) {
-    plu_csr_free(host, &g->scaled.a);
-    plu_space_free(host, g->scaled.row_scale);
-    plu_space_free(host, g->scaled.col_scale);
-    plu_space_free(host, g->coordinates);
-    *g = (gathered){0};
-}
-
-static plu_status make_room(plu_mpi_engine *e, bool with_values, plu_scaled *whole) {
-    plu_context *context = e->peers.context;
-    plu_csr *a = &whole->a;
-    *a = (plu_csr){e->slab.n, e->slab.n, (int64_t)e->engine.common->results.nnz, .type = e->slab.a.type};
-    PLU_CHECK(PLU_NEW_ZERO(context, &a->start, a->rows + 1));
-    PLU_CHECK(PLU_NEW(context, &a->col, a->nnz));
-    if (!with_values) return PLU_OK;
-    PLU_CHECK(PLU_NEW(context, &whole->row_scale, a->rows));
-    PLU_CHECK(PLU_NEW(context, &whole->col_scale, a->rows));
-    return plu_space_new(&e->engine.common->host, &a->values, a->nnz, plu_type_size(a->type));
-}
-
-static plu_status gather_matrix(plu_mpi_engine *e, bool with_values, plu_scaled *whole) {
-    plu_status status = PLU_OK;
-    plu_peers *peers = &e->peers;
-    const plu_csr *a = &e->slab.a;
-    int size = peers->network.size, me = peers->network.rank;
-    int64_t *first_entry = NULL, *ends = NULL;
-    int32_t *col = NULL;
-    PLU_TRY(PLU_NEW_ZERO(peers->context, &first_entry, size + 1));
-    PLU_TRY(PLU_NEW(peers->context, &ends, a->rows));
-    PLU_TRY(PLU_NEW(peers->context, &col, a->nnz));
-    PLU_TRY(leads(e) ? make_room(e, with_values, whole) : PLU_OK);
-    PLU_TRY(plu_line_up(peers, a->nnz, first_entry));
-    for (int32_t i = 0; i < a->rows; i++) ends[i] = first_entry[me] + a->start[i + 1];
-    for (int64_t k = 0; k < a->nnz; k++) col[k] = e->slab.column[a->col[k]];
-    plu_gather(peers, e->first_row, sizeof *ends, ends, leads(e) ? whole->a.start + 1 : NULL);
-    plu_gather(peers, first_entry, sizeof *col, col, whole->a.col);
-    if (with_values) {
-        plu_gather(peers, first_entry, plu_type_size(a->type), a->values, whole->a.values);
-        plu_gather(peers, e->first_row, sizeof(double), e->row_scale, whole->row_scale);
-        plu_gather(peers, e->first_row, sizeof(double), e->col_scale + e->slab.own, whole->col_scale);
-    }
-    status = plu_peers_health(peers);
-done:
-    plu_free(peers->context, first_entry);
-    plu_free(peers->context, ends);
-    plu_free(peers->context, col);
-    return status;
-}
-
 static plu_status check_coordinates(plu_mpi_engine *e) {
     const plu_hints *hints = &e->engine.common->hints;
     if (hints->coordinates && hints->points != e->slab.a.rows)
@@ -100,37 +45,37 @@ static plu_status gather_coordinates(plu_mpi_engine *e, double **whole) {
     const plu_hints *hints = &e->engine.common->hints;
     plu_peers *peers = &e->peers;
     int64_t rows = e->slab.a.rows, n = e->slab.n;
-    PLU_CHECK(PLU_AGREE(peers, hints->coordinates && leads(e) ? PLU_NEW(peers->context, whole, n * hints->dimensions)
-                                                              : PLU_OK));
+    PLU_CHECK(PLU_AGREE(peers, hints->coordinates && plu_mpi_leads(e)
+                                   ? PLU_NEW(peers->context, whole, n * hints->dimensions)
+                                   : PLU_OK));
     for (int d = 0; d < hints->dimensions; d++)
         plu_gather(peers, e->first_row, sizeof(double), hints->coordinates + d * rows,
-                   leads(e) ? *whole + d * n : NULL);
+                   plu_mpi_leads(e) ? *whole + d * n : NULL);
     return plu_peers_health(peers);
 }
 
-static plu_status analyze_whole(plu_mpi_engine *e, const gathered *g, const plu_analysis_request *request) {
+static plu_status analyze_whole(plu_mpi_engine *e, double *coordinates, const plu_analysis_request *request) {
     plu_results *results = &e->engine.common->results;
     plu_hints hints = *request->hints;
     plu_analysis_request whole = *request;
-    hints.coordinates = g->coordinates;
+    hints.coordinates = coordinates;
     hints.points = e->slab.n;
     whole.hints = &hints;
-    whole.simplicial = false;
-    PLU_CHECK(plu_analysis_make(e->peers.context, &g->scaled, &whole, &e->analysis));
+    PLU_CHECK(plu_analysis_make(e->peers.context, &e->whole.scaled, &whole, &e->analysis));
     plu_add_figures(&e->analysis.figures, results);
-    plu_describe_plan(&e->analysis.plan, e->slab.a.type, results);
+    if (e->analysis.blocks.count == 0) plu_describe_plan(&e->analysis.plan, e->slab.a.type, results);
     return PLU_OK;
 }
 
 /* Returns whether the analysis has scales of its own. */
-static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
+static bool announce(plu_mpi_engine *e, plu_analysis *analysis, bool *simplicial) {
     plu_results *results = &e->engine.common->results;
     struct {
         plu_results results; /* whose texts mean nothing on other ranks */
         char ordering[sizeof e->ordering];
-        int strategy, scaled;
-    } news = {*results, "", (int)analysis->strategy, analysis->col_start != NULL};
-    if (leads(e)) (void)snprintf(news.ordering, sizeof news.ordering, "%s", results->ordering);
+        int strategy, scaled, simplicial;
+    } news = {*results, "", (int)analysis->strategy, analysis->col_start != NULL, analysis->blocks.count > 0};
+    if (plu_mpi_leads(e)) (void)snprintf(news.ordering, sizeof news.ordering, "%s", results->ordering);
     plu_broadcast(&e->peers, &news, sizeof news);
     (void)snprintf(e->ordering, sizeof e->ordering, "%s", news.ordering);
     news.results.ordering = e->ordering;
@@ -140,6 +85,7 @@ static bool announce(plu_mpi_engine *e, plu_analysis *analysis) {
     news.results.factorization = results->factorization;
     *results = news.results;
     analysis->strategy = (plu_strategy)news.strategy;
+    *simplicial = news.simplicial;
     return news.scaled;
 }
 
@@ -154,16 +100,20 @@ static plu_status take_scales(plu_mpi_engine *e, const double *whole) {
 static plu_status analyze_on_first_rank(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                                         plu_strategy *chosen) {
     plu_status status = PLU_OK;
-    gathered g = {0};
-    PLU_TRY(gather_matrix(e, with_values, &g.scaled));
-    PLU_TRY(gather_coordinates(e, &g.coordinates));
-    PLU_TRY(plu_mpi_help(&e->peers, leads(e) ? analyze_whole(e, &g, request) : PLU_OK));
-    free_gathered(&e->engine.common->host, &g);
-    if (announce(e, &e->analysis)) PLU_TRY(take_scales(e, e->analysis.col_start));
+    double *coordinates = NULL;
+    bool simplicial = false;
+    PLU_TRY(plu_mpi_gather_pattern(e));
+    if (with_values) PLU_TRY(plu_mpi_gather_values(e));
+    PLU_TRY(gather_coordinates(e, &coordinates));
+    PLU_TRY(plu_mpi_help(&e->peers, plu_mpi_leads(e) ? analyze_whole(e, coordinates, request) : PLU_OK));
+    const bool scaled = announce(e, &e->analysis, &simplicial);
     *chosen = e->analysis.strategy;
-    status = plu_outline_of_plan(&e->peers, e->first_row, &e->slab, &e->analysis.plan, &e->outline);
+    if (!simplicial) plu_mpi_drop_whole(e);
+    if (!simplicial && scaled) PLU_TRY(take_scales(e, e->analysis.col_start));
+    status = simplicial ? plu_mpi_plan_simplicial(e)
+                        : plu_outline_of_plan(&e->peers, e->first_row, &e->slab, &e->analysis.plan, &e->outline);
 done:
-    free_gathered(&e->engine.common->host, &g);
+    plu_free(e->peers.context, coordinates);
     plu_analysis_free(e->peers.context, &e->analysis);
     return status;
 }
@@ -192,7 +142,7 @@ plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *reques
     else
         serial.helpers = &helpers;
     if (!made) PLU_CHECK(analyze_on_first_rank(e, &serial, with_values, chosen));
-    e->unscheduled = true;
+    e->unscheduled = !e->engine.simplicial;
     return PLU_OK;
 }
 

@@ -27,11 +27,6 @@ static plu_status has_strong_diagonal(plu_engine *engine, bool *strong) {
     return finish(engine, plu_mpi_has_strong_diagonal(plu_mpi_engine_of(engine), strong));
 }
 
-static plu_status analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
-                          plu_strategy *chosen) {
-    return finish(engine, plu_mpi_analyze(plu_mpi_engine_of(engine), request, with_values, chosen));
-}
-
 /* A GPU that has opened on every rank is not given up. */
 static plu_status schedule(plu_engine *engine, bool single, bool optional) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
@@ -83,6 +78,15 @@ static plu_status read_pivots(plu_engine *engine, bool scaled, double _Complex *
         engine, plu_dist_factors_pivots(&e->factors, &a, e->slab.first, scaled, plu_rows_stay(engine), pivots, orders));
 }
 
+static const plu_factor_ops factor_ops = {schedule, factor, solve, column_at, read_pivots};
+
+static plu_status analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,
+                          plu_strategy *chosen) {
+    plu_status status = plu_mpi_analyze(plu_mpi_engine_of(engine), request, with_values, chosen);
+    engine->factors = engine->simplicial ? &plu_mpi_simplicial_ops : &factor_ops;
+    return finish(engine, status);
+}
+
 static void close_engine(plu_engine *engine) {
     plu_mpi_engine *e = plu_mpi_engine_of(engine);
     plu_mpi_drop_matrix(e);
@@ -105,7 +109,6 @@ typedef struct {
 
 static plu_status make_engine(plu_common *common, void *argument, plu_engine **engine) {
     static const plu_matrix_ops matrix = {import, scale, NULL, find_symmetry, has_strong_diagonal, residual, multiply};
-    static const plu_factor_ops factors = {schedule, factor, solve, column_at, read_pivots};
     creation *c = argument;
     plu_peers peers = {&common->context, c->network};
     plu_mpi_engine *e = NULL;
@@ -117,7 +120,7 @@ static plu_status make_engine(plu_common *common, void *argument, plu_engine **e
     if (status != PLU_OK) return plu_peers_finish(&peers, status);
     e->peers = peers;
     c->taken = true;
-    e->engine = (plu_engine){&matrix, &factors, analyze, close_engine, common, .ranks = c->network.size};
+    e->engine = (plu_engine){&matrix, &factor_ops, analyze, close_engine, common, .ranks = c->network.size};
     e->engine.vectors = (plu_vectors){.space = &common->host, .ranks = {agree, reduce, &e->peers}};
     *engine = &e->engine;
     return finish(*engine, PLU_NEW(peers.context, &e->first_row, c->network.size + 1));

@@ -2,10 +2,18 @@
  * The matrix and the vectors stay on the host, where MPI can reach them; only the factors go to the GPU.
  * Each of these functions is collective, and may fail on one rank alone: engine.c adds the last agreement. */
 #pragma once
+#include "cpu/simplicial.h"
 #include "matrix/store.h"
 #include "mpi/factors.h"
 #include "mpi/transit.h"
 #include "solver/engine.h"
+
+/* All of A on rank 0, for its analysis or its simplicial LU. */
+typedef struct {
+    plu_scaled scaled;
+    int64_t *first_entry; /* of each rank, and nnz; all ranks have it */
+    void *vector;
+} plu_mpi_whole;
 
 typedef struct {
     plu_engine engine;
@@ -31,9 +39,12 @@ typedef struct {
     bool unscheduled;      /* that is still to come */
     char ordering[32];
     plu_dist_factors factors;
+    plu_mpi_whole whole;
+    plu_simplicial simplicial; /* rank 0's, in place of the factors if the engine says so */
 } plu_mpi_engine;
 
 static inline plu_mpi_engine *plu_mpi_engine_of(plu_engine *engine) { return (plu_mpi_engine *)engine; }
+static inline bool plu_mpi_leads(const plu_mpi_engine *e) { return e->peers.network.rank == 0; }
 static inline plu_scaled plu_mpi_scaled(const plu_mpi_engine *e) {
     return (plu_scaled){e->slab.a, e->row_scale, e->col_scale};
 }
@@ -47,6 +58,16 @@ plu_status plu_mpi_scale(plu_mpi_engine *e);
 
 /* symmetry.c */
 plu_status plu_mpi_find_symmetry(plu_mpi_engine *e, plu_symmetry *found, int64_t *where);
+
+/* whole.c */
+plu_status plu_mpi_gather_pattern(plu_mpi_engine *e);
+plu_status plu_mpi_gather_values(plu_mpi_engine *e); /* and the scales */
+void plu_mpi_drop_whole(plu_mpi_engine *e);          /* not collective */
+
+/* simplicial.c */
+extern const plu_factor_ops plu_mpi_simplicial_ops;
+/* From the blocks of rank 0's analysis. */
+plu_status plu_mpi_plan_simplicial(plu_mpi_engine *e);
 
 /* analysis.c */
 plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong);

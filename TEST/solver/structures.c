@@ -54,8 +54,8 @@ static void expect_solutions(plu_solver *s, const matrix *a) {
 /* Takes over the matrix. */
 static void expect_entries(matrix a, double most) {
     plu_solver *s = team_solver("");
-    expect_solutions(s, &a);
-    PLU_EXPECT_THAT(result(s, "factor_nnz") <= most && result(s, "factorizations") == 1,
+    for (int round = 0; round < 2; round++) expect_solutions(s, &a);
+    PLU_EXPECT_THAT(result(s, "factor_nnz") <= most && result(s, "factorizations") == 2,
                     "n = %d: %.0f entries for at most %.0f, in %.0f factorizations", a.n, result(s, "factor_nnz"), most,
                     result(s, "factorizations"));
     plu_destroy(s);
@@ -97,6 +97,24 @@ static void test_mesh(void) {
     plu_solver *s = solver_new("factorization=lu");
     expect_solutions(s, &a);
     PLU_EXPECT(result(s, "fronts") > 0 && result_is(s, "ordering", "dissection"));
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
+/* Rows are reversed, and the diagonal has as many twos as halves. */
+static void test_determinant(void) {
+    uint64_t seed = 2;
+    matrix a = matrix_new(5002, PLU_DOUBLE);
+    for (int32_t i = 0; i < a.n; i++) {
+        matrix_add(&a, a.n - 1 - i, i, i % 2 ? 2 : 0.5);
+        for (int k = 0; k < 4 && i > 0; k++) matrix_add(&a, a.n - 1 - i, (int32_t)plu_test_below(&seed, i), 0.1);
+    }
+    plu_solver *s = team_solver("");
+    double mantissa[2] = {0, 0};
+    int64_t exponent = 1;
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_OK(s, plu_determinant(s, mantissa, &exponent));
+    PLU_EXPECT(mantissa[0] == -1 && exponent == 0 && result(s, "fronts") == 0);
     plu_destroy(s);
     matrix_free(&a);
 }
@@ -262,6 +280,7 @@ int main(int argc, char **argv) {
             expect_entries(a, (double)a.nnz);
         }
     }
+    test_determinant();
     test_circuit("");
     test_circuit("ordering=dissection");
     test_stored_zeros("");

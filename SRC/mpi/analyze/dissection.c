@@ -54,12 +54,13 @@ static plu_status label_rows(plu_temporaries *w, dissector *x, plu_shells *shell
 }
 
 /* Leaves no labels if it declines. */
-static plu_status cut_top(dissector *x, const int64_t *first_row, plu_slab *rows, bool automatic) {
+static plu_status cut_top(dissector *x, const int64_t *first_row, plu_slab *rows, plu_leaving leaving) {
     plu_status status = PLU_OK;
     plu_temporaries w = {.context = x->peers->context};
     plu_shells shells;
     PLU_TRY(plu_shells_make(x->peers, first_row, rows, &shells));
-    const bool rivalled = shells.has_hubs || (automatic && plu_has_rivals(rows->n, shells.edges));
+    const bool rivalled = shells.has_hubs || leaving == PLU_LEAVE_ALL ||
+                          (leaving == PLU_LEAVE_RIVALLED && plu_has_rivals(rows->n, shells.edges));
     if (shells.count == 0 || (shells.tangled && rivalled)) goto done;
     PLU_TRY(plu_shells_measure(x->peers, &shells));
     status = plu_temporaries_close(&w, label_rows(&w, x, &shells));
@@ -152,11 +153,11 @@ done:
     return status;
 }
 
-plu_status plu_dist_dissect(plu_peers *peers, const int64_t *first_row, plu_slab *rows, bool automatic,
+plu_status plu_dist_dissect(plu_peers *peers, const int64_t *first_row, plu_slab *rows, plu_leaving leaving,
                             plu_dist_dissection *d) {
     dissector x = {peers, rows, .d = d};
     *d = (plu_dist_dissection){0};
-    plu_status status = cut_top(&x, first_row, rows, automatic);
+    plu_status status = cut_top(&x, first_row, rows, leaving);
     d->made = x.label != NULL;
     if (status == PLU_OK && d->made) status = order_subdomains(&x);
     plu_free(peers->context, x.label);

@@ -23,10 +23,12 @@ static inline int plu_ranks_worth_using(const plu_peers *peers, int32_t n, int64
     return (int)PLU_MIN((edges + 10 * (int64_t)n) / peers->network.grain, peers->network.size);
 }
 
+/* Which tangled graphs are left to one rank, besides those with hubs. */
+typedef enum { PLU_LEAVE_NONE, PLU_LEAVE_RIVALLED, PLU_LEAVE_ALL } plu_leaving;
+
 /* Collective. `rows` has a symmetric pattern. Leaves to one rank, by making nothing, a graph that is small, a chain, or
- * mostly small components; and a tangled one that has hubs, or if `automatic` that has rival orderings.
- * The dissection must be freed after a failure too. */
-plu_status plu_dist_dissect(plu_peers *peers, const int64_t *first_row, plu_slab *rows, bool automatic,
+ * mostly small components; and some tangled ones. The dissection must be freed after a failure too. */
+plu_status plu_dist_dissect(plu_peers *peers, const int64_t *first_row, plu_slab *rows, plu_leaving leaving,
                             plu_dist_dissection *d);
 /* Collective. Gives rank 0 the whole order. */
 plu_status plu_dist_dissection_order(plu_peers *peers, const plu_dist_dissection *d, int32_t *order);

@@ -45,7 +45,7 @@ static plu_status order_together(plu_peers *peers, const plu_graph *graph, bool 
     int64_t *first_row = NULL;
     PLU_TRY(PLU_TEMP(&w, &first_row, peers->network.size + 1));
     PLU_TRY(deal_graph(&w, peers, graph, first_row, &slab));
-    PLU_TRY(plu_dist_dissect(peers, first_row, &slab, automatic, &d));
+    PLU_TRY(plu_dist_dissect(peers, first_row, &slab, automatic ? PLU_LEAVE_RIVALLED : PLU_LEAVE_NONE, &d));
     *made = d.made;
     if (d.made) status = plu_dist_dissection_order(peers, &d, order);
 done:

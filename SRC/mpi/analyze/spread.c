@@ -33,13 +33,21 @@ static plu_status symmetrize(plu_mpi_engine *e, plu_slab *graph) {
     return plu_slab_localize(&e->peers, e->first_row, graph);
 }
 
-static plu_status dissect(plu_mpi_engine *e, bool automatic, plu_dist_dissection *d) {
+/* One rank has to look for the block triangular form of a tangled matrix that may have one. */
+static plu_status dissect(plu_mpi_engine *e, const plu_analysis_request *request, plu_dist_dissection *d) {
     plu_status status = PLU_OK;
     plu_slab graph = {0};
     bool symmetric = false;
     PLU_TRY(has_symmetric_pattern(&e->peers, &e->slab, &symmetric));
     if (!symmetric) PLU_TRY(symmetrize(e, &graph));
-    status = plu_dist_dissect(&e->peers, e->first_row, symmetric ? &e->slab : &graph, automatic, d);
+    int64_t one_way = symmetric ? 0 : graph.a.nnz - e->slab.a.nnz;
+    plu_combine(&e->peers, &one_way, 1, sizeof one_way, plu_fold_sum_counts);
+    const bool reducible =
+        request->simplicial && one_way > plu_many_below(e->slab.n, (int64_t)e->engine.common->results.nnz);
+    const plu_leaving leaving = request->options->ordering != PLU_ORDERING_AUTO ? PLU_LEAVE_NONE
+                                : reducible                                     ? PLU_LEAVE_ALL
+                                                                                : PLU_LEAVE_RIVALLED;
+    status = plu_dist_dissect(&e->peers, e->first_row, symmetric ? &e->slab : &graph, leaving, d);
 done:
     plu_slab_free(e->peers.context, &graph);
     return status;
@@ -53,7 +61,7 @@ plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request 
     plu_dist_dissection d = {0};
     double clock = plu_seconds();
     PLU_TRY(PLU_AGREE(peers, plu_report(peers->context, "analyze", 0.1)));
-    PLU_TRY(dissect(e, request->options->ordering == PLU_ORDERING_AUTO, &d));
+    PLU_TRY(dissect(e, request, &d));
     plu_lap(&clock, &results->ordering_seconds);
     *made = d.made;
     if (!*made) goto done;
