@@ -104,6 +104,10 @@ static plu_status reconsider(plu_operator *op, plu_solver *solver, const plu_den
     return PLU_OK;
 }
 
+/* If B's error is rho times A's, A's is at most their difference over 1 - rho. B's one degree more gains ever less as
+ * the points resolve less, so rho is taken as the root of the difference, up to a half. */
+static double with_own_error(double share) { return share / (1 - fmin(sqrt(share), 0.5)); }
+
 /* A first estimate above `tolerance` is reconsidered. */
 static plu_status estimate_error(plu_operator *op, plu_solver *solver, const plu_dense *x, double tolerance,
                                  error_estimate *estimate) {
@@ -125,7 +129,7 @@ static plu_status estimate_error(plu_operator *op, plu_solver *solver, const plu
     *estimate = (error_estimate){0, 0, strided(&error)};
     for (int64_t f = 0; f < fields; f++) {
         double height = height_of(peaks[2 * fields + f]);
-        if (height > tolerance * height_of(peaks[f]) && height < INFINITY)
+        if (with_own_error(height / height_of(peaks[f])) > tolerance && height < INFINITY)
             PLU_CHECK(reconsider(op, solver, &error, f, &height));
         double share = height / height_of(peaks[f]);
         if (share > estimate->share) {
@@ -169,7 +173,7 @@ plu_status plu_operator_check(plu_operator *op, plu_solver *solver, const plu_de
     char place[PLU_PLACE_MAX];
     error_estimate estimate;
     PLU_CHECK(estimate_error(op, solver, x, op->settings.tolerance, &estimate));
-    op->estimate = estimate.share;
+    op->estimate = with_own_error(estimate.share);
     op->worst_point = estimate.point;
     if (op->estimate <= op->settings.tolerance) return PLU_OK;
     PLU_CHECK(plu_describe_place(exec, &op->set.points, op->worst_point, place));

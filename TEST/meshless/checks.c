@@ -63,6 +63,41 @@ static void test_estimate(const char *options, bool single) {
     release_samples();
 }
 
+/* Waves of ever fewer points a period, through the errors at which the verdict turns. An estimate is no bound. */
+static void test_coarse_waves(void) {
+    enum { WAVES = 60 };
+    mesh m = mesh_of((const int[]){13, 13, 0}, 0.25, NULL);
+    mesh_problem problem;
+    pose_on_mesh(&m, PLU_NEUMANN, &problem);
+    int64_t n = m.points.count;
+    double *u = NUMBERS(n), *exact = NUMBERS(n), *given = NUMBERS(n);
+    int refused = 0;
+    plu_operator *op = default_poisson(cloud_of(&m.points, NULL), "", &problem.boundary);
+    plu_solver *solver = new_solver();
+    OK(plu_operator_build(op));
+    OK(plu_operator_factor(op, solver));
+    for (int k = 0; k < WAVES; k++) {
+        const double length = 4 + 6.0 * k / WAVES, w[2] = {length * cos(k), length * sin(k)};
+        for (int64_t p = 0; p < n; p++) {
+            const double *x = point_at(&m.points, p), phase = w[0] * x[0] + w[1] * x[1] + k;
+            const int32_t kind = ((const int32_t *)problem.boundary.kind)[p];
+            exact[p] = sin(phase);
+            given[p] = kind == PLU_NEUMANN ? cos(phase) * (w[0] * m.normal[p] + w[1] * m.normal[n + p])
+                                           : (kind == PLU_INTERIOR ? length * length : 1) * exact[p];
+        }
+        plu_status status =
+            plu_operator_solve(op, solver, &(plu_dense){n, 1, .values = given}, &(plu_dense){n, 1, .values = u});
+        const double error = largest_difference(n, exact, u);
+        refused += status == PLU_INACCURATE;
+        PLU_EXPECT_THAT(status == PLU_OK ? error <= 0.15 : status == PLU_INACCURATE && error > 0.03,
+                        "wave %d: %s with an error of %g", k, plu_status_name(status), error);
+    }
+    PLU_EXPECT(refused > WAVES / 5 && refused < WAVES - WAVES / 5);
+    plu_destroy(solver);
+    plu_operator_destroy(op);
+    release_samples();
+}
+
 /* The flow around a sharp tip is found to a few per cent, though a few rows of the check disagree wildly on it. */
 static void test_no_false_alarm(void) {
     mesh m = mesh_of((const int[]){25, 37, 0}, 0, layers_at_tip);
@@ -201,6 +236,7 @@ int main(int argc, char **argv) {
     test_estimate("", false);
     test_estimate("order=2", true);
     test_estimate("method=dcpse", false);
+    if (affordable(2000)) test_coarse_waves();
     if (affordable(2000)) test_no_false_alarm();
     if (affordable(2000)) test_repair();
     if (affordable(2000)) test_pole();
