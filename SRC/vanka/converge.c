@@ -20,10 +20,21 @@ static plu_status iterate(const plu_iteration *it, plu_fgmres_goal goal, const p
     return PLU_OK;
 }
 
+/* A guess that meets the tolerance already would show no gain, and is taken for the x of the solve that saw this one.
+ * Any other may be for another A. */
+static plu_status vet_gain(const plu_iteration *it, plu_fgmres_goal *goal, const plu_block *b, const plu_block *x) {
+    plu_fgmres_outcome guess;
+    if (goal->gain == 0) return PLU_OK;
+    PLU_CHECK(plu_fgmres(&it->system, &(plu_fgmres_goal){.has_guess = true}, it->workspace, b, x, &guess));
+    if (!(guess.reduction <= goal->reduction)) goal->gain = 0;
+    return PLU_OK;
+}
+
 /* The first weights take all unknowns to be of one size. Where x shows that they hid rows, it gives the next ones. */
 static plu_status iterate_in_own_units(plu_iteration *it, plu_fgmres_goal goal, const plu_block *b, const plu_block *x,
                                        plu_fgmres_outcome *outcome) {
     *outcome = (plu_fgmres_outcome){0};
+    PLU_CHECK(vet_gain(it, &goal, b, x));
     for (int before = -1;; goal.has_guess = true) {
         double miss = 0;
         PLU_CHECK(iterate(it, goal, b, x, outcome));

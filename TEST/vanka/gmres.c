@@ -235,6 +235,12 @@ static void test_ill_conditioned(int32_t side) {
     /* That x meets the tolerance, and is no better for being passed back. */
     PLU_REQUIRE(!plu_gmres_set(gmres, "start", "x") && !plu_gmres_set(gmres, "max_iterations", NULL));
     PLU_EXPECT(plu_gmres_solve(gmres, &k, &b, &x) == PLU_OK && distance(n, fetched_vector(&x), solution) < 1e-5);
+
+    /* What a miss has shown of one matrix is not held against the next. */
+    const plu_sparse plain = make_inclusion(side, 1), other = placed_matrix(&plain, PLU_DOUBLE, PLU_INT32);
+    PLU_REQUIRE(!plu_gmres_set(gmres, "start", "zero") && !plu_gmres_set(gmres, "max_iterations", steps));
+    PLU_EXPECT(plu_gmres_solve(gmres, &k, &b, &x) == PLU_INACCURATE && !plu_gmres_set(gmres, "start", "x"));
+    PLU_EXPECT(plu_gmres_solve(gmres, &other, &b, &x) == PLU_OK && gmres_result(gmres, "error_estimate") < 1e-7);
     plu_gmres_destroy(gmres), plu_destroy(solver);
 }
 
