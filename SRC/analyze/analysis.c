@@ -48,6 +48,7 @@ static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, cons
         return PLU_OK;
     default: break;
     }
+    if (w->target >= PLU_FOR_EITHER) return plu_order_for_gpu(w->context, graph, coordinates, w->order, method);
     if (!w->very_sparse) return plu_order_auto(w->context, graph, coordinates, w->order, method);
     plu_cost cost = w->cost;
     *method = "min_degree";
@@ -153,13 +154,14 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
                      a->a.rows,        .base = request->base};
     *analysis = (plu_analysis){0};
     w.kept = request->kept;
+    w.target = request->target;
     w.helpers = request->helpers;
     w.symmetric = request->symmetry != PLU_GENERAL;
     w.clock = plu_seconds();
     const bool simplicial = request->simplicial && may_choose_order(&w);
     PLU_TRY(check_hints(&w));
     PLU_TRY(PLU_NEW(w.context, &w.order, w.n));
-    if (request->for_host && may_choose_order(&w))
+    if (w.target == PLU_FOR_HOST && may_choose_order(&w))
         PLU_TRY(plu_is_very_sparse(context, &a->a, w.symmetric, &w.very_sparse));
     plu_lap(&w.clock, &w.figures->ordering_seconds);
     if (simplicial && w.very_sparse) PLU_TRY(plu_try_very_sparse(&w, analysis));

@@ -35,6 +35,14 @@ typedef enum {
 /* For a symmetric A: whether a strategy may match, or the present scales are a matching's already, or it may not. */
 typedef enum { PLU_ANY_SCALES, PLU_KEPT_SCALES, PLU_UNMATCHED_SCALES } plu_scales;
 
+/* Where the factors are to be. One CPU does not mind the deep trees of minimum degree, and flops cost a GPU little. */
+typedef enum {
+    PLU_FOR_RANKS,
+    PLU_FOR_HOST,
+    PLU_FOR_EITHER, /* the GPU, unless the host can make good use of a block triangular form */
+    PLU_FOR_GPU
+} plu_target;
+
 /* The ordering of the graph of A + A^T, which every plan for a pattern shares unless it permutes the rows. */
 typedef struct {
     int32_t *order; /* NULL until an analysis has made it; the owner frees it */
@@ -61,7 +69,7 @@ typedef struct {
     const int32_t *last; /* unknowns to be eliminated last */
     int last_count;
     bool simplicial; /* the engine can do without fronts */
-    bool for_host;   /* it means to factor on one CPU, which does not mind the deep trees of minimum degree */
+    plu_target target;
 } plu_analysis_request;
 
 /* What an analysis says of itself; each becomes the result of its name. */

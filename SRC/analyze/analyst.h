@@ -14,6 +14,7 @@ typedef struct {
     int base;
     plu_kept_ordering *kept;
     const plu_helpers *helpers;
+    plu_target target;
     bool symmetric, very_sparse, postponed;
     double clock;
     bool *weak, *paired;

@@ -14,6 +14,9 @@ typedef struct {
     double most_flops;   /* beyond which fronts would have been the better choice */
 } plu_blocks;
 
+/* Fronts know no blocks, so they are no rival where a good part of A lies outside those. */
+static inline bool plu_is_reducible(int64_t nnz, const plu_blocks *blocks) { return blocks->below > nnz / 4; }
+
 /* More entries below the blocks than this can make fronts fill without bound. None has a mirror image. */
 static inline int64_t plu_many_below(int32_t n, int64_t nnz) { return PLU_MIN(nnz / 4, n); }
 

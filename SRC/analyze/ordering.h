@@ -25,3 +25,6 @@ plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, co
  * minimum degree counts as a dissection of one leaf. */
 plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                           int32_t *order, const char **method);
+/* The same, where flops cost so little that a rival is seldom worth its time. */
+plu_status plu_order_for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+                             int32_t *order, const char **method);

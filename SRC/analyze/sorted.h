@@ -1,11 +1,19 @@
-/* sorted.h: sorting and searching short lists of indices. */
+/* sorted.h: sorting and searching lists of indices. */
 #pragma once
 #include "base/anywhere.h"
+#include "base/internal.h"
 
 #include <stdint.h>
 
+enum { PLU_LONG_LIST = 200 };
+PLU_INTERNAL void plu_sort_long_list(int32_t *list, int64_t count);
+
 /* Shell's method: in place, and plain insertion on the short lists that are the rule. */
 static inline void plu_sort_indices(int32_t *list, int64_t count) {
+    if (count >= PLU_LONG_LIST) {
+        plu_sort_long_list(list, count);
+        return;
+    }
     int64_t gap = 1;
     while (gap < count / 16) gap = 3 * gap + 1;
     for (; gap > 0; gap /= 3) {

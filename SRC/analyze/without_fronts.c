@@ -10,9 +10,6 @@ static const double MOST_WORK = 14, OVERRUN = 2;
 /* Of the flops on the pattern of B + B^T, the share that is spared where no entry has a mirror image. */
 static const double SPARED = 0.7;
 
-/* Fronts know no blocks, so they are no rival where a good part of A lies outside those. */
-static bool is_reducible(const plu_csr *a, const plu_blocks *blocks) { return blocks->below > a->nnz / 4; }
-
 static bool suits(const plu_csr *a, plu_blocks *blocks, bool unrivalled) {
     const double flops = blocks->cost.flops, affordable = MOST_WORK * (double)blocks->cost.entries;
     blocks->most_flops = HUGE_VAL;
@@ -66,26 +63,28 @@ plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis) {
         PLU_TRY(order_whole(w, &blocks, &taken));
     } else {
         PLU_TRY(plu_order_blocks(w->context, a, &blocks));
-        taken = suits(a, &blocks, is_reducible(a, &blocks));
+        taken = suits(a, &blocks, plu_is_reducible(a->nnz, &blocks));
         w->figures->orderings += taken;
     }
 done:
     return conclude(w, status, taken, &blocks, analysis);
 }
 
-/* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. */
+/* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. The host does
+ * better still if most of the blocks are single. */
 plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
     plu_status status = PLU_OK;
     const plu_csr *a = &w->a->a;
     const int64_t many = plu_many_below(w->n, a->nnz), one_way = w->graph.start[w->n] - (a->nnz - w->n);
+    const bool either = w->target == PLU_FOR_EITHER;
     bool tangled = false, regular = false, taken = false;
     if (w->n <= 2 * PLU_SAMPLE || analysis->strategy == PLU_POSTPONED || w->triangular || one_way <= many)
         return PLU_OK;
     PLU_CHECK(plu_graph_is_tangled(w->context, &w->graph, &tangled));
-    if (tangled) PLU_CHECK(plu_find_transversal(w, analysis, &regular));
+    if (tangled || either) PLU_CHECK(plu_find_transversal(w, analysis, &regular));
     plu_blocks blocks = {.row_of_col = w->row_of_col};
     if (regular) PLU_TRY(plu_find_blocks(w->context, a, &blocks));
-    if (blocks.below <= many) goto done;
+    if (blocks.below <= many || !(tangled || blocks.count > w->n / 2)) goto done;
     PLU_TRY(plu_order_blocks(w->context, a, &blocks));
     taken = suits(a, &blocks, true);
     w->figures->orderings += taken;

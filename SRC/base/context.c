@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, COUNTED_FROM = 32 << 20 };
+enum { CACHE_LINE = 64, TWO_LINES = 128, HUGE_PAGE = 2 << 20, COUNTED_FROM = 32 << 20 };
 
 /* Asks the system only when enough has been allocated to matter. */
 static bool leaves_headroom(size_t bytes) {
@@ -22,6 +22,22 @@ static bool leaves_headroom(size_t bytes) {
     return true;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+static const size_t SMALL_BLOCK = 1; /* so that it sees the bounds */
+#else
+static const size_t SMALL_BLOCK = 880;
+#endif
+
+/* posix_memalign would double the time of a tiny system's analysis. These blocks begin at odd lines, which tells them
+ * from the others, after the address that malloc gave. */
+static void *allocate_small(size_t bytes) {
+    char *given = malloc(bytes + TWO_LINES);
+    if (!given) return NULL;
+    char *block = given + TWO_LINES - ((uintptr_t)given + CACHE_LINE) % TWO_LINES;
+    memcpy(block - sizeof given, &given, sizeof given);
+    return block;
+}
+
 /* Large blocks ask for huge pages: with small ones, first touches cost more than most passes over the data. */
 static void *system_allocate(void *self, size_t bytes) {
     (void)self;
@@ -29,7 +45,8 @@ static void *system_allocate(void *self, size_t bytes) {
     bool huge = bytes >= HUGE_PAGE / 2;
     if (bytes % HUGE_PAGE >= HUGE_PAGE / 2) bytes += HUGE_PAGE - bytes % HUGE_PAGE;
     if (bytes >= COUNTED_FROM && (double)bytes > plu_available_bytes()) return NULL;
-    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0) return NULL;
+    if (bytes < SMALL_BLOCK) return leaves_headroom(bytes + TWO_LINES) ? allocate_small(bytes) : NULL;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : TWO_LINES, bytes) != 0) return NULL;
     if (!leaves_headroom(bytes)) {
         free(block);
         return NULL;
@@ -42,6 +59,7 @@ static void *system_allocate(void *self, size_t bytes) {
 
 static void system_release(void *self, void *block) {
     (void)self;
+    if ((uintptr_t)block % TWO_LINES != 0) memcpy(&block, (char *)block - sizeof block, sizeof block);
     free(block);
 }
 

@@ -83,6 +83,7 @@ plu_status plu_find_reference(plu_batch_state *s, int ordering, plu_reference *r
     }
     reference->symmetry = solver->ladder.rung.symmetric ? solver->engine->symmetry : PLU_GENERAL;
     reference->results = solver->common.results;
+    if (solver->engine->peeled) reference->results.factorization = "lu"; /* on those pivots */
     PLU_TRY(plu_find_panels(context, a, orders, orders + n, &reference->pattern));
     *found = true;
 done:

@@ -1,4 +1,5 @@
 /* backend.c: the CPU's table of backend/backend.h for one type: it owns the memory, and calls the steps. */
+#include "base/loop.h"
 #include "cpu/ldlt.h"
 #include "cpu/state.h"
 
@@ -80,14 +81,18 @@ static plu_status reserve_factors(plu_cpu *cpu) {
     return reserve_work(cpu, 1);
 }
 
-static void scale_values(const plu_cpu *cpu, const plu_scaled *scaled) {
-    const plu_csr *a = &scaled->a;
-    bool wide = a->type != PLU_TYPE;
-#pragma omp parallel for num_threads(plu_threads_for(cpu->context, a->nnz))
-    for (int32_t i = 0; i < a->rows; i++)
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            cpu->factors.scaled[k] =
-                (plu_scalar)(plu_entry(a->values, wide, k) * scaled->row_scale[i] * scaled->col_scale[a->col[k]]);
+typedef struct {
+    plu_scaled from;
+    plu_scalar *to;
+} scaling;
+
+static void scale_rows(void *job, int64_t begin, int64_t end) {
+    const scaling s = *(scaling *)job;
+    const plu_csr a = s.from.a;
+    const bool wide = a.type != PLU_TYPE;
+    for (int64_t i = begin; i < end; i++)
+        for (int64_t k = a.start[i]; k < a.start[i + 1]; k++)
+            s.to[k] = (plu_scalar)(plu_entry(a.values, wide, k) * s.from.row_scale[i] * s.from.col_scale[a.col[k]]);
 }
 
 static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {
@@ -99,7 +104,7 @@ static plu_status factor(void *state, const plu_scaled *a, const plu_pivot_rule 
     if (!cpu->schedule.entries.start)
         PLU_CHECK(plu_front_entries_build(cpu->context, cpu->plan, &a->a, &cpu->schedule.entries));
     cpu->factors.rule = *rule;
-    scale_values(cpu, a);
+    plu_loop(plu_threads_for(cpu->context, a->a.nnz), a->a.rows, scale_rows, &(scaling){*a, cpu->factors.scaled});
     return PLU_NAME(cpu_factor)(cpu, rule, summary);
 }
 

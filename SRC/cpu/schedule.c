@@ -249,8 +249,20 @@ int64_t plu_schedule_bytes(const plu_schedule *schedule, const plu_plan *plan) {
            plan->tree.front_count * (int64_t)sizeof *schedule->contribution;
 }
 
-/* Waves count their jobs on two counters in turn, so that one barrier is enough between them. */
+static void run_alone(const plu_schedule *schedule, bool upward, plu_job_runner *run, void *self) {
+    for (int32_t step = 0; step < schedule->wave_count; step++) {
+        const int32_t *start = schedule->wave_start + (upward ? step : schedule->wave_count - 1 - step);
+        for (int32_t j = start[0]; j < start[1]; j++) run(self, &schedule->jobs[j], schedule->jobs[start[0]].scratch);
+    }
+}
+
+/* Waves count their jobs on two counters in turn, so that one barrier is enough between them. One thread needs a
+ * region only to keep its tasks out of the caller's team. */
 void plu_schedule_run(const plu_schedule *schedule, int threads, bool upward, plu_job_runner *run, void *self) {
+    if (schedule->team == 1 && omp_get_level() == 0) {
+        run_alone(schedule, upward, run, self);
+        return;
+    }
     atomic_int taken[2] = {0, 0};
 #pragma omp parallel num_threads(plu_start_threads(PLU_MIN(threads, schedule->team)))
     for (int32_t step = 0; step < schedule->wave_count; step++) {

@@ -1,5 +1,6 @@
 /* simplicial.c: the memory and the schedule of simplicial.h. */
 #include "cpu/simplicial.h"
+#include "base/loop.h"
 #include "base/type.h"
 
 #include <string.h>
@@ -28,13 +29,18 @@ void plu_simplicial_index_entries(const plu_context *context, const plu_csr *a, 
     for (int64_t p = 0; p < a->nnz; p++) f->a_index[p] = f->col_position[a->col[p]];
 }
 
+typedef struct {
+    const double *from;
+    const plu_simplicial *f;
+} scales;
+
+static void take_scales(void *job, int64_t begin, int64_t end) {
+    const scales *s = job;
+    for (int64_t k = begin; k < end; k++) s->f->col_scale[k] = s->from[s->f->col_at[k]];
+}
+
 void plu_simplicial_take_scales(const plu_context *context, const plu_scaled *a, const plu_simplicial *f) {
-    if (f->threads == 1) { /* a region costs a tiny system more than its factorization */
-        for (int32_t k = 0; k < f->n; k++) f->col_scale[k] = a->col_scale[f->col_at[k]];
-        return;
-    }
-#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, f->n))
-    for (int32_t k = 0; k < f->n; k++) f->col_scale[k] = a->col_scale[f->col_at[k]];
+    plu_loop(plu_threads_for(context, f->n), f->n, take_scales, &(scales){a->col_scale, f});
 }
 
 static void place_unknowns(const plu_blocks *blocks, const plu_simplicial *f) {

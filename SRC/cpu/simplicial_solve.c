@@ -1,5 +1,6 @@
 /* simplicial_solve.c: block substitution. A row's entries left of its block meet unknowns that are final by then, so
  * they take part in the sweep with L as if they were its own. */
+#include "base/loop.h"
 #include "base/scalar.h"
 #include "cpu/simplicial.h"
 
@@ -70,18 +71,12 @@ typedef struct {
     bool inward, conjugate;
 } transfer;
 
-static inline void transfer_item(transfer t, int32_t k) {
-    const plu_scalar value = t.from[t.inward ? t.at[k] : k];
-    t.to[t.inward ? k : t.at[k]] = (plu_scalar)((t.conjugate ? plu_conj(value) : value) * t.scale[t.at[k]]);
-}
-
-static inline void transfer_vector(int threads, int32_t n, transfer t) {
-    if (threads == 1) { /* a region costs a tiny system more than its solve */
-        for (int32_t k = 0; k < n; k++) transfer_item(t, k);
-        return;
+static void transfer_items(void *job, int64_t begin, int64_t end) {
+    const transfer t = *(transfer *)job;
+    for (int64_t k = begin; k < end; k++) {
+        const plu_scalar value = t.from[t.inward ? t.at[k] : k];
+        t.to[t.inward ? k : t.at[k]] = (plu_scalar)((t.conjugate ? plu_conj(value) : value) * t.scale[t.at[k]]);
     }
-#pragma omp parallel for schedule(static) num_threads(plu_start_threads(threads))
-    for (int32_t k = 0; k < n; k++) transfer_item(t, k);
 }
 
 void PLU_NAME(simplicial_solve)(const plu_context *context, const plu_simplicial *f, const plu_scaled *a,
@@ -93,13 +88,13 @@ void PLU_NAME(simplicial_solve)(const plu_context *context, const plu_simplicial
     for (int64_t j = 0; j < b->cols; j++) {
         const plu_scalar *from = (const plu_scalar *)b->values + j * b->ld;
         plu_scalar *to = (plu_scalar *)x->values + j * x->ld;
-        transfer_vector(waves.threads, f->n,
-                        (transfer){from, f->work, at[transposed], scales[transposed], true, conjugate});
+        plu_loop(waves.threads, f->n, transfer_items,
+                 &(transfer){from, f->work, at[transposed], scales[transposed], true, conjugate});
         if (transposed)
             substitute_transposed(f, f->work);
         else
             substitute(f, &waves, f->work);
-        transfer_vector(waves.threads, f->n,
-                        (transfer){f->work, to, at[!transposed], scales[!transposed], false, conjugate});
+        plu_loop(waves.threads, f->n, transfer_items,
+                 &(transfer){f->work, to, at[!transposed], scales[!transposed], false, conjugate});
     }
 }

@@ -1,6 +1,7 @@
 /* solve.c: applies the factors. The way up the tree passes contributions from child to parent, as factoring does, so
  * that every sum has a fixed order; the way down only reads what the ancestors have finished. The vectors are held side
  * by side, as the rows of a matrix X, and op(A) x = b is solved as X op(A)^T = B. */
+#include "base/loop.h"
 #include "cpu/ldlt.h"
 #include "cpu/state.h"
 #include "micro/simd.h"
@@ -192,18 +193,27 @@ PLU_INLINE void copy_entry(vector_map map, bool inward, int32_t i, int64_t r, pl
         ((plu_scalar *)map.block.values)[k] = (plu_scalar)value;
 }
 
+typedef struct {
+    vector_map map;
+    bool inward;
+    plu_scalar *x;
+} copying;
+
 /* Takes the rows in pieces, whose scattered places in X stay in the cache while each vector is gone through. */
-static void copy_vectors(const sweep *w, vector_map map, bool inward) {
-    int32_t n = w->cpu->plan->n;
-    plu_scalar *x = w->x;
-#pragma omp parallel for firstprivate(map) num_threads(plu_threads_for(w->cpu->context, n *map.block.cols))
-    for (int32_t piece = 0; piece < plu_ceil_div(n, COPY_ROWS); piece++) {
-        int32_t begin = piece * COPY_ROWS, end = begin + PLU_MIN(COPY_ROWS, n - begin);
-        for (int32_t i = begin; i < end && map.position && map.block.cols > 1; i++)
-            plu_prefetch(x + map.position[i] * map.block.cols, map.block.cols);
-        for (int64_t r = 0; r < map.block.cols; r++)
-            for (int32_t i = begin; i < end; i++) copy_entry(map, inward, i, r, x);
+static void copy_rows(void *job, int64_t first, int64_t last) {
+    const copying c = *(copying *)job;
+    for (int64_t piece = first; piece < last; piece += COPY_ROWS) {
+        const int32_t begin = (int32_t)piece, end = (int32_t)PLU_MIN(piece + COPY_ROWS, last);
+        for (int32_t i = begin; i < end && c.map.position && c.map.block.cols > 1; i++)
+            plu_prefetch(c.x + c.map.position[i] * c.map.block.cols, c.map.block.cols);
+        for (int64_t r = 0; r < c.map.block.cols; r++)
+            for (int32_t i = begin; i < end; i++) copy_entry(c.map, c.inward, i, r, c.x);
     }
+}
+
+static void copy_vectors(const sweep *w, vector_map map, bool inward) {
+    const int32_t n = w->cpu->plan->n;
+    plu_loop(plu_threads_for(w->cpu->context, n * map.block.cols), n, copy_rows, &(copying){map, inward, w->x});
 }
 
 void PLU_NAME(cpu_solve)(const plu_cpu *cpu, const plu_scaled *a, plu_transpose op, const plu_block *b,

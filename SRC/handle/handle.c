@@ -38,6 +38,10 @@ void plu_handle_set_threads(plu_handle *handle, int threads) {
     handle->context.threads = threads > 0 ? threads : handle->auto_threads;
 }
 
+static bool opened_gpu;
+
+bool plu_has_opened_gpu(void) { return __atomic_load_n(&opened_gpu, __ATOMIC_RELAXED); }
+
 plu_status plu_reach(plu_handle *handle, plu_memory memory, plu_space **space) {
     if (memory == PLU_DEVICE && !handle->gpu.ops) {
         plu_gpu_claim(handle->neighbour);
@@ -47,6 +51,7 @@ plu_status plu_reach(plu_handle *handle, plu_memory memory, plu_space **space) {
             return status;
         }
         handle->gpu.stream = handle->stream;
+        __atomic_store_n(&opened_gpu, true, __ATOMIC_RELAXED);
     }
     *space = memory == PLU_DEVICE ? &handle->gpu : &handle->host;
     return PLU_OK;

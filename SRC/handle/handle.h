@@ -44,6 +44,8 @@ void plu_handle_set_threads(plu_handle *handle, int threads);
 
 /* The space that can read and write such memory. Opens the GPU if need be. */
 PLU_INTERNAL plu_status plu_reach(plu_handle *handle, plu_memory memory, plu_space **space);
+/* Whether any handle of the process has, so that CUDA has been started. */
+bool plu_has_opened_gpu(void);
 /* The memory that the option "device" names, or else that of the data. */
 static inline plu_memory plu_chosen_memory(int device, plu_memory data) {
     return device == PLU_DEVICE_AUTO ? data : device == PLU_DEVICE_GPU ? PLU_DEVICE : PLU_HOST;

@@ -1,5 +1,6 @@
 /* host_kernels.c: kernels.h on the host, with OpenMP. */
 #include "base/exponent.h"
+#include "base/loop.h"
 #include "matrix/host_symmetry.h"
 
 #include <pthread.h>
@@ -46,48 +47,61 @@ static void raise_to(double *shared, double value) {
         continue;
 }
 
+typedef struct {
+    plu_scaled s;
+    const double *col_start;
+    bool scale, alone;
+    int64_t not_finite, zero_row, zero_col;
+} equilibration;
+
 /* Leaves each column's largest scaled entry in col_scale. Sizes that underflow are kept apart from zero. */
-static void scale_rows(const plu_scaled *s, const double *col_start, bool scale, int threads,
-                       plu_value_faults *faults) {
-    const plu_csr *a = &s->a;
-    const plu_scalar *values = a->values;
-    int64_t not_finite = a->nnz, zero_row = a->rows;
-#pragma omp parallel for reduction(min : not_finite, zero_row) num_threads(plu_start_threads(threads))
-    for (int64_t i = 0; i < a->rows; i++) {
+static void scale_rows(void *job, int64_t first, int64_t last) {
+    equilibration *e = job;
+    const plu_scaled s = e->s;
+    const double *col_start = e->col_start;
+    const plu_scalar *values = s.a.values;
+    const bool scale = e->scale, alone = e->alone;
+    for (int64_t i = first; i < last; i++) {
+        const int64_t begin = s.a.start[i], end = s.a.start[i + 1];
         double largest = 0;
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+        for (int64_t k = begin; k < end; k++) {
             double size = plu_abs1(values[k]);
-            if (!isfinite(size) && !isfinite(plu_abs1((plu_wide)values[k] / 2))) not_finite = PLU_MIN(not_finite, k);
-            if (col_start && size > 0) size = PLU_MAX(size * col_start[a->col[k]], DBL_MIN);
+            if (!isfinite(size) && !isfinite(plu_abs1((plu_wide)values[k] / 2))) plu_lower_to(&e->not_finite, k);
+            if (col_start && size > 0) size = PLU_MAX(size * col_start[s.a.col[k]], DBL_MIN);
             largest = PLU_MAX(largest, size);
         }
-        if (largest == 0) zero_row = PLU_MIN(zero_row, i);
-        double factor = s->row_scale[i] = scale && largest > 0 ? scale_for(largest) : 1;
-        for (int64_t k = a->start[i], end = a->start[i + 1]; k < end; k++) {
+        if (largest == 0) plu_lower_to(&e->zero_row, i);
+        const double factor = s.row_scale[i] = scale && largest > 0 ? scale_for(largest) : 1;
+        for (int64_t k = begin; k < end; k++) {
             const double size = values[k] != 0 ? PLU_MAX(plu_abs1(values[k]) * factor, DBL_MIN) : 0;
-            double *most = &s->col_scale[a->col[k]];
-            if (threads == 1)
+            double *most = &s.col_scale[s.a.col[k]];
+            if (alone)
                 *most = PLU_MAX(size, *most);
             else
                 raise_to(most, size);
         }
     }
-    faults->not_finite = not_finite < a->nnz ? not_finite : -1;
-    faults->zero_row = zero_row < a->rows ? zero_row : -1;
+}
+
+static void scale_columns(void *job, int64_t first, int64_t last) {
+    equilibration *e = job;
+    double *scales = e->s.col_scale;
+    for (int64_t j = first; j < last; j++) {
+        if (scales[j] == 0) plu_lower_to(&e->zero_col, j);
+        scales[j] = e->scale && scales[j] > 0 ? scale_for(scales[j]) : 1;
+    }
 }
 
 static plu_status equilibrate(plu_space *space, const plu_scaled *s, const double *col_start, bool scale,
                               plu_value_faults *faults) {
-    int threads = plu_threads_for(space->context, s->a.nnz);
-    int64_t zero_col = s->a.cols;
-    memset(s->col_scale, 0, (size_t)s->a.cols * sizeof *s->col_scale);
-    scale_rows(s, col_start, scale, threads, faults);
-#pragma omp parallel for reduction(min : zero_col) num_threads(plu_start_threads(threads))
-    for (int64_t j = 0; j < s->a.cols; j++) {
-        if (s->col_scale[j] == 0) zero_col = PLU_MIN(zero_col, j);
-        s->col_scale[j] = scale && s->col_scale[j] > 0 ? scale_for(s->col_scale[j]) : 1;
-    }
-    faults->zero_col = zero_col < s->a.cols ? zero_col : -1;
+    const plu_csr *a = &s->a;
+    const int threads = plu_threads_for(space->context, a->nnz);
+    equilibration e = {*s, col_start, scale, threads == 1, a->nnz, a->rows, a->cols};
+    memset(s->col_scale, 0, (size_t)a->cols * sizeof *s->col_scale);
+    plu_loop(threads, a->rows, scale_rows, &e);
+    plu_loop(threads, a->cols, scale_columns, &e);
+    *faults = (plu_value_faults){e.not_finite < a->nnz ? e.not_finite : -1, e.zero_row < a->rows ? e.zero_row : -1,
+                                 e.zero_col < a->cols ? e.zero_col : -1};
     return PLU_OK;
 }
 

@@ -1,20 +1,25 @@
 /* host_symmetry.c: the host's kernels for symmetry.h. */
 #include "matrix/host_symmetry.h"
+#include "base/loop.h"
 #include "matrix/symmetry.h"
 
 static double or_one(double scale) { return scale > 0 ? scale : 1; }
 
-plu_status PLU_NAME(host_rescale_rows)(plu_space *space, const plu_scaled *s, int32_t own, plu_value_faults *faults,
-                                       bool *changed) {
+typedef struct {
+    const plu_scaled *s;
+    int32_t own;
+    int64_t not_finite, zero_row;
+    bool changed;
+} rescaling;
+
+static void rescale_range(void *job, int64_t begin, int64_t end) {
+    rescaling *r = job;
+    const plu_scaled *s = r->s;
     const plu_csr a = s->a;
     const plu_scalar *values = a.values;
-    int64_t not_finite = a.nnz, zero_row = a.rows;
+    const int32_t own = r->own;
     bool any = false;
-#pragma omp parallel for reduction(min                                                                                 \
-                                   : not_finite, zero_row) reduction(||                                                \
-                                                                     : any)                                            \
-    num_threads(plu_threads_for(space->context, a.nnz))
-    for (int32_t i = 0; i < a.rows; i++) {
+    for (int64_t i = begin; i < end; i++) {
         double largest = 0, sum = 0, scale = or_one(s->col_scale[own + i]);
         for (int64_t k = a.start[i]; k < a.start[i + 1]; k++) {
             double size = plu_abs1(values[k]), scaled = size * or_one(s->col_scale[a.col[k]]);
@@ -22,26 +27,39 @@ plu_status PLU_NAME(host_rescale_rows)(plu_space *space, const plu_scaled *s, in
             sum += size;
         }
         for (int64_t k = a.start[i]; !isfinite(sum) && k < a.start[i + 1]; k++)
-            if (!isfinite(plu_abs1((plu_wide)values[k] / 2))) not_finite = PLU_MIN(not_finite, k);
-        if (sum == 0) zero_row = PLU_MIN(zero_row, i);
+            if (!isfinite(plu_abs1((plu_wide)values[k] / 2))) plu_lower_to(&r->not_finite, k);
+        if (sum == 0) plu_lower_to(&r->zero_row, i);
         s->row_scale[i] = sum > 0 ? plu_symmetric_scale(scale, PLU_MAX(largest, DBL_MIN)) : scale;
-        any = any || s->row_scale[i] != s->col_scale[own + i];
+        any |= s->row_scale[i] != s->col_scale[own + i];
     }
-    *faults = (plu_value_faults){not_finite < a.nnz ? not_finite : -1, zero_row < a.rows ? zero_row : -1, -1};
-    *changed = any;
+    if (any) __atomic_store_n(&r->changed, true, __ATOMIC_RELAXED);
+}
+
+plu_status PLU_NAME(host_rescale_rows)(plu_space *space, const plu_scaled *s, int32_t own, plu_value_faults *faults,
+                                       bool *changed) {
+    const plu_csr *a = &s->a;
+    rescaling r = {s, own, a->nnz, a->rows, false};
+    plu_loop(plu_threads_for(space->context, a->nnz), a->rows, rescale_range, &r);
+    *faults = (plu_value_faults){r.not_finite < a->nnz ? r.not_finite : -1, r.zero_row < a->rows ? r.zero_row : -1, -1};
+    *changed = r.changed;
     return PLU_OK;
 }
 
-/* Compares the entries of one triangle with their images, and says whether the other triangle has any that it missed.
- */
-static bool compare_triangle(plu_context *context, const plu_scaled *s, bool lower, plu_asymmetry *found) {
+typedef struct {
+    const plu_scaled *s;
+    bool lower;
+    plu_asymmetry found;
+    int64_t missed; /* entries of the other triangle, less those that were some entry's image */
+} comparison;
+
+static void compare_range(void *job, int64_t begin, int64_t end) {
+    comparison *c = job;
+    const plu_scaled *s = c->s;
     const plu_csr a = s->a;
     const plu_scalar *values = a.values;
-    const bool single = plu_is_single(PLU_TYPE);
-    int64_t plain = found->plain, conjugated = found->conjugated, missed = 0;
-#pragma omp parallel for reduction(min : plain, conjugated) reduction(+ : missed) num_threads(plu_threads_for(context, a.nnz))
-    for (int32_t i = 0; i < a.rows; i++) {
-        if (PLU_MAX(plain, conjugated) < a.nnz) continue;
+    const bool single = plu_is_single(PLU_TYPE), lower = c->lower;
+    int64_t plain = a.nnz, conjugated = a.nnz, missed = 0;
+    for (int32_t i = (int32_t)begin; i < end && PLU_MAX(plain, conjugated) == a.nnz; i++) {
         for (int64_t k = a.start[i]; k < a.start[i + 1]; k++) {
             int32_t j = a.col[k];
             if (lower ? j > i : j < i) {
@@ -58,13 +76,19 @@ static bool compare_triangle(plu_context *context, const plu_scaled *s, bool low
                 conjugated = PLU_MIN(conjugated, k);
         }
     }
-    *found = (plu_asymmetry){plain, conjugated};
-    return missed != 0 && PLU_MAX(plain, conjugated) == a.nnz;
+    plu_lower_to(&c->found.plain, plain);
+    plu_lower_to(&c->found.conjugated, conjugated);
+    __atomic_fetch_add(&c->missed, missed, __ATOMIC_RELAXED);
 }
 
+/* The upper triangle is looked at only if it has entries that the lower one missed. */
 plu_status PLU_NAME(host_find_asymmetry)(plu_space *space, const plu_scaled *a, plu_asymmetry *found) {
-    *found = (plu_asymmetry){a->a.nnz, a->a.nnz};
-    if (compare_triangle(space->context, a, true, found)) compare_triangle(space->context, a, false, found);
+    comparison c = {a, true, {a->a.nnz, a->a.nnz}, 0};
+    plu_loop(plu_threads_for(space->context, a->a.nnz), a->a.rows, compare_range, &c);
+    c.lower = false;
+    if (c.missed != 0 && PLU_MAX(c.found.plain, c.found.conjugated) == a->a.nnz)
+        plu_loop(plu_threads_for(space->context, a->a.nnz), a->a.rows, compare_range, &c);
+    *found = c.found;
     if (found->plain == a->a.nnz) found->plain = -1;
     if (found->conjugated == a->a.nnz) found->conjugated = -1;
     return PLU_OK;

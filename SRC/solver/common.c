@@ -23,8 +23,11 @@ void plu_explain_device(plu_common *common, const char *reason) {
 }
 
 plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops, plu_space **space) {
+    return plu_choose_space_if(common, memory, flops >= LEAST_GPU_FLOPS, space);
+}
+
+plu_status plu_choose_space_if(plu_common *common, plu_memory memory, bool large, plu_space **space) {
     char excuse[PLU_MESSAGE_MAX] = "";
-    const bool large = flops >= LEAST_GPU_FLOPS;
     PLU_CHECK(plu_choose_device(&common->handle, common->choices.device, memory, large, space, excuse));
     if ((*space)->memory == PLU_DEVICE) (*space)->limit = (int64_t)PLU_MAX(common->choices.device_memory_limit, 0);
     plu_explain_device(common, common->choices.device != PLU_DEVICE_AUTO ? "the device option asks for it"

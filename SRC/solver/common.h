@@ -31,6 +31,8 @@ void plu_stamp_matrix(plu_common *common);
 /* The space in which to factor, by the device option, where A lies, and the real flops of one factorization.
  * With device=auto and A on the host it does not fail. */
 plu_status plu_choose_space(plu_common *common, plu_memory memory, double flops, plu_space **space);
+/* The same, for a caller who knows whether the work is `large` enough for a GPU. */
+plu_status plu_choose_space_if(plu_common *common, plu_memory memory, bool large, plu_space **space);
 /* Records why the work is done where it is. */
 void plu_explain_device(plu_common *common, const char *reason);
 /* Copies one dense view to another of its size and type, wherever each of them is. */

@@ -2,6 +2,7 @@
  * and the device. */
 #include "solver/engine.h"
 #include "matrix/view.h"
+#include "solver/placement.h"
 
 #include <math.h>
 
@@ -20,7 +21,34 @@ plu_status plu_engine_import(plu_engine *engine, const plu_sparse *a, bool anew,
     if (!*fresh) return status;
     engine->blind = false;
     engine->factor_space = NULL;
+    engine->target = PLU_FOR_RANKS;
+    engine->gpu_tried = false;
     drop_ordering(engine);
+    return status;
+}
+
+static bool may_choose_device(const plu_engine *engine) {
+    return engine->ranks == 1 && engine->common->choices.device == PLU_DEVICE_AUTO && engine->given_in == PLU_HOST;
+}
+
+/* If it does not, the result device_reason says why. */
+static bool gpu_opens(plu_engine *engine) {
+    plu_space *space = NULL;
+    engine->gpu_tried = true;
+    return plu_choose_space_if(engine->common, PLU_HOST, true, &space) == PLU_OK && space->memory == PLU_DEVICE;
+}
+
+bool plu_engine_should_move(plu_engine *engine, int64_t times) {
+    return may_choose_device(engine) && !engine->gpu_tried && times > 0 &&
+           plu_gpu_pays_by_now(&engine->common->results, engine->simplicial && engine->reducible, times) &&
+           gpu_opens(engine);
+}
+
+plu_status plu_engine_move(plu_engine *engine, const plu_sparse *a) {
+    bool fresh = false;
+    plu_status status = plu_engine_import(engine, a, true, &fresh);
+    engine->target = PLU_FOR_GPU;
+    engine->gpu_tried = true;
     return status;
 }
 
@@ -68,8 +96,12 @@ static plu_status needs_values(plu_engine *engine, const plu_analysis_request *r
 static plu_status choose_factor_space(plu_engine *engine) {
     plu_common *common = engine->common;
     plu_space *space = &common->host;
-    double flops = common->results.flops / engine->ranks;
-    PLU_CHECK(plu_vectors_agree(&engine->vectors, plu_choose_space(common, engine->given_in, flops, &space)));
+    const bool large = engine->target >= PLU_FOR_EITHER || engine->gpu_tried || plu_gpu_pays_at_once(&common->results);
+    plu_status status = engine->ranks == 1
+                            ? plu_choose_space_if(common, engine->given_in, large, &space)
+                            : plu_choose_space(common, engine->given_in, common->results.flops / engine->ranks, &space);
+    PLU_CHECK(plu_vectors_agree(&engine->vectors, status));
+    engine->gpu_tried = large;
     double on_host = space->memory == PLU_HOST;
     PLU_CHECK(plu_vectors_reduce(&engine->vectors, PLU_LARGEST, &on_host, 1));
     if (on_host > 0 && space->memory == PLU_DEVICE) plu_explain_device(common, "another rank does not use a GPU");
@@ -79,11 +111,26 @@ static plu_status choose_factor_space(plu_engine *engine) {
 
 static void stay_on_host(plu_engine *engine) {
     plu_common *common = engine->common;
-    const bool wanted = plu_chosen_memory(common->choices.device, engine->given_in) == PLU_DEVICE;
+    const bool wanted =
+        engine->target >= PLU_FOR_EITHER || plu_chosen_memory(common->choices.device, engine->given_in) == PLU_DEVICE;
     engine->factor_space = &common->host;
+    if (engine->target == PLU_FOR_EITHER) engine->gpu_tried = false;
+    if (engine->gpu_tried && !wanted) return;
     plu_explain_device(common, wanted ? "A is nearly triangular, and the GPU's fronts would fill it"
                                : common->choices.device == PLU_DEVICE_CPU ? "the device option asks for it"
                                                                           : "A is too small to gain from a GPU");
+}
+
+/* Until the first plan has chosen the device, it is a forecast. */
+static plu_target target_of(plu_engine *engine) {
+    const plu_common *common = engine->common;
+    if (engine->ranks > 1) return PLU_FOR_RANKS;
+    if (engine->factor_space && !engine->blind)
+        return engine->factor_space->memory == PLU_HOST ? PLU_FOR_HOST : PLU_FOR_GPU;
+    if (engine->target != PLU_FOR_RANKS) return engine->target;
+    if (plu_chosen_memory(common->choices.device, engine->given_in) == PLU_DEVICE) return PLU_FOR_GPU;
+    return may_choose_device(engine) && plu_gpu_is_likely(common->results.nnz) && gpu_opens(engine) ? PLU_FOR_EITHER
+                                                                                                    : PLU_FOR_HOST;
 }
 
 plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
@@ -95,7 +142,10 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
                                                               symmetric == engine->symmetric_plan;
     engine->symmetric_plan = symmetric;
     *chosen = PLU_PLAIN;
-    plu_status status = kept ? PLU_OK : engine->analyze(engine, request, with_values, chosen);
+    plu_analysis_request aimed = *request;
+    aimed.target = engine->target = target_of(engine);
+    if (engine->blind && engine->simplicial && !kept) engine->factor_space = NULL;
+    plu_status status = kept ? PLU_OK : engine->analyze(engine, &aimed, with_values, chosen);
     engine->blind = false;
     PLU_CHECK(status);
     double clock = plu_seconds();

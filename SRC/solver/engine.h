@@ -65,8 +65,11 @@ struct plu_engine {
     plu_symmetry symmetry; /* that the scales and the next plan rely on; a real A is PLU_HERMITIAN or neither */
     bool symmetric_plan;
     bool simplicial;         /* the factors have no fronts (cpu/simplicial.h) */
+    bool reducible;          /* and gain much from their blocks */
     bool may_peel;           /* A may be symmetric but for Dirichlet rows (peeling.h) */
     plu_symmetry peeled;     /* unless it is PLU_GENERAL, the factors are those of the rest, which has this symmetry */
+    plu_target target;       /* of this pattern's plans */
+    bool gpu_tried;          /* for this pattern, under device=auto */
     plu_kept_ordering kept;  /* where the analysis runs */
     bool blind;              /* there is a plan, made without values */
     plu_space *factor_space; /* wherever the vectors may be; NULL until a pattern's first plan */
@@ -80,6 +83,10 @@ static inline bool plu_rows_stay(const plu_engine *engine) {
 
 /* Takes A, as the operation `import` does. */
 plu_status plu_engine_import(plu_engine *engine, const plu_sparse *a, bool anew, bool *fresh);
+/* Whether the pattern held, which the CPU has factored so many times, should be analyzed anew for the GPU. */
+bool plu_engine_should_move(plu_engine *engine, int64_t times);
+/* Takes A again for that. */
+plu_status plu_engine_move(plu_engine *engine, const plu_sparse *a);
 /* Scales A and sets its symmetry, which is looked for only if `seek`. The option factorization may refuse the outcome.
  */
 plu_status plu_engine_scale(plu_engine *engine, bool seek);

@@ -41,6 +41,7 @@ typedef struct {
     bool whole;        /* the factors will be exported or applied unchecked, so no pivot may be fixed */
     bool signs_wanted; /* so an LU will not do */
     bool bordered;     /* the engine stands for A11 and an identity */
+    int64_t times;     /* that the caller has had this pattern factored */
     plu_rung rung;
     plu_pivot_summary pivots;
     double sound_pivot; /* the smallest one of the last factors on this plan that proved regular, or 0 */

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double CHEAP_SEARCH = 1e8; /* flops */
+
 /* Notes what a failure leaves behind. */
 static plu_status stumble(plu_solver *s, plu_status status) {
     plu_ladder *ladder = &s->ladder;
@@ -154,6 +156,10 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     ladder->stage = PLU_UNFACTORED;
     plu_stamp_matrix(common);
     plu_status status = plu_engine_import(s->engine, a, anew || ladder->outdated || !ladder->planned, &fresh);
+    if (status == PLU_OK && !fresh && s->engine->has_values && plu_engine_should_move(s->engine, ladder->times)) {
+        status = plu_engine_move(s->engine, a);
+        fresh = true;
+    }
     if (fresh) forget_matrix(s);
     plu_forget_diagnosis(s, true);
     if (status != PLU_OK) return status;
@@ -227,6 +233,7 @@ plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered) {
     plu_status status = plu_require_factors(s, bordered);
     if (status != PLU_SINGULAR) return status;
     s->common.choices.analysis.structural_check = false;
+    s->ladder.rung.supernodal = true;
     const bool moved = s->engine->ranks == 1 && s->engine->vectors.space;
     if (!s->engine->factor_space && !moved) s->engine->factor_space = &s->common.host;
     PLU_CHECK(stumble(s, scale_values(s)));
@@ -304,14 +311,30 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
     return *cleared && for_inertia && !s->diagnosis.singular ? plu_prove_inertia(s, cleared) : PLU_OK;
 }
 
+/* Replaced pivots cost each factorization a diagnosis, and each solve a refinement. Where a search is cheap, it repays
+ * itself if the pattern comes back. */
+static bool is_worth_a_search(const plu_solver *s, bool was_regular) {
+    const plu_ladder *ladder = &s->ladder;
+    return ladder->used && was_regular && ladder->pivots.replaced > 0 && ladder->rung.strategy == PLU_MATCHED &&
+           !ladder->rung.symmetric && !ladder->rung.single && !s->engine->peeled &&
+           s->common.results.flops < CHEAP_SEARCH &&
+           plu_strategy_allowed(&s->common.choices.analysis, false, PLU_SEARCHED);
+}
+
 static plu_status take_and_factor(plu_solver *s, const plu_sparse *a) {
     plu_results *results = &s->common.results;
     double start = plu_seconds(), analyses = results->analyses, analyze_seconds = results->analyze_seconds;
+    const bool was_regular = s->ladder.stage == PLU_FACTORED && !s->diagnosis.singular && s->null_space.count == 0;
     PLU_CHECK(take_matrix(s, a, false));
     if (!s->engine->has_values)
         return plu_fail(&s->common.context, PLU_ERR_ARG, "A has no values: a pattern can be analyzed but not factored");
     if (results->analyses != analyses) analyze_seconds = 0;
     bool cleared = false;
+    s->ladder.times++;
+    if (is_worth_a_search(s, was_regular)) {
+        s->ladder.rung.strategy = PLU_SEARCHED;
+        PLU_CHECK(make_plan(s, false));
+    }
     s->ladder.stale = s->ladder.used;
     s->ladder.rung.fixing = PLU_FIXING_UNTRIED; /* this A may be regular */
     results->refactorizations = 0;

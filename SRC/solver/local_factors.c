@@ -51,10 +51,7 @@ plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *req
                              plu_strategy *chosen) {
     plu_local *l = plu_local_of(engine);
     plu_analysis_request informed = *request;
-    informed.for_host = l->store.space->memory == PLU_HOST &&
-                        plu_chosen_memory(engine->common->choices.device, engine->given_in) == PLU_HOST;
-    informed.simplicial &=
-        informed.for_host || !engine->factor_space || engine->factor_space->memory == PLU_HOST || engine->blind;
+    informed.simplicial &= !engine->factor_space || engine->factor_space->memory == PLU_HOST || engine->blind;
     plu_local_drop_plan(l);
     if (request->simplicial && engine->may_peel) PLU_CHECK(try_peeling(l));
     if (engine->peeled) PLU_CHECK(analyze_rest(l, informed));

@@ -111,8 +111,10 @@ plu_status plu_local_move(plu_local *l, plu_space *space) {
 
 plu_status plu_local_import_again(plu_local *l) {
     const plu_signature signature = l->store.signature;
+    plu_space *reach = NULL;
+    PLU_CHECK(plu_reach(&l->engine.common->handle, l->view.memory, &reach));
     close_store(l);
-    plu_status status = open_store(l, &l->engine.common->host, &l->view, &signature);
+    plu_status status = open_store(l, reach, &l->view, &signature);
     if (status == PLU_OK && l->engine.has_values) status = load_values(l);
     if (status == PLU_OK && l->engine.has_values) status = plu_local_scale_values(l);
     if (status != PLU_OK) plu_local_drop_matrix(l);

@@ -62,7 +62,11 @@ static void test_cloud(void) {
 
 int main(int argc, char **argv) {
     test_start(argc, argv);
-    matrix a = arrow_matrix(1170);
+    matrix a = arrow_matrix(1170), small = arrow_matrix(2);
+    plu_solver *first = solver_new("device=gpu"); /* A would not repay the start of CUDA */
+    expect_solved(first, &small, PLU_OK);
+    plu_destroy(first);
+    matrix_free(&small);
     for (size_t k = 0; k < sizeof faults / sizeof *faults; k++) {
         PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", faults[k].fault, 1) == 0);
         plu_solver *s = solver_new("device=auto ordering=natural");

@@ -63,6 +63,48 @@ static void test_arrays_on_a_stream(const char *options, const char *device, plu
     matrix_free(&a);
 }
 
+/* Lower triangular with random entries, whose fronts would fill. */
+static void test_triangle_on_the_device(void) {
+    uint64_t seed = 1;
+    matrix a = matrix_new(5000, PLU_DOUBLE);
+    for (int32_t i = 0; i < a.n; i++) {
+        matrix_add(&a, i, i, 3);
+        for (int k = 0; k < 4 && i > 0; k++) matrix_add(&a, i, (int32_t)plu_test_below(&seed, i), 0.25);
+    }
+    plu_dense b = vectors_random(a.n, 1, a.type, &seed), x = vectors_new(a.n, 1, a.type);
+    const plu_sparse view = matrix_upload(&a);
+    const plu_dense there = vectors_upload(&b);
+    plu_solver *s = solver_new("device=auto");
+    for (int round = 0; round < 2; round++) EXPECT_OK(s, plu_factor(s, &view));
+    EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &there, &there));
+    PLU_REQUIRE(cudaMemcpy(x.values, there.values, bytes_of(&x), cudaMemcpyDeviceToHost) == cudaSuccess);
+    PLU_EXPECT(backward_error(&a, PLU_NO_TRANSPOSE, &b, &x) <= tolerance_of(a.type));
+    PLU_EXPECT(result(s, "factor_nnz") == result(s, "nnz") && result_is(s, "device", "cpu"));
+    plu_destroy(s);
+    release(there.values), release(view.row), release(view.col), release(view.values);
+    free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
+/* Once CUDA has been started, a long tridiagonal matrix goes to the GPU when it has come back a few times, and stays.
+ */
+static void test_change_of_mind(void) {
+    matrix a = matrix_new(30000, PLU_DOUBLE), tiny = matrix_of_gallery("cd2d_5", PLU_DOUBLE);
+    for (int32_t i = 0; i < a.n; i++)
+        for (int32_t j = PLU_MAX(i - 1, 0); j < PLU_MIN(i + 2, a.n); j++) matrix_add(&a, i, j, i == j ? 4 : j - i);
+    plu_solver *s = solver_new("device=auto");
+    expect_solved(s, &a, PLU_OK);
+    PLU_EXPECT(result_is(s, "device", "cpu"));
+    for (int round = 0; round < 20 && result_is(s, "device", "cpu"); round++) expect_solved(s, &a, PLU_OK);
+    expect_solved(s, &a, PLU_OK);
+    PLU_EXPECT(result_is(s, "device", "gpu") && result(s, "analyses") == 2);
+    for (int round = 0; round < 200; round++) EXPECT_OK(s, solver_factor(s, &tiny));
+    PLU_EXPECT(result_is(s, "device", "cpu") && result(s, "analyses") == 3);
+    plu_destroy(s);
+    matrix_free(&a);
+    matrix_free(&tiny);
+}
+
 static void test_faults_on_the_device(void) {
     matrix a = matrix_of_rows(3, (double[]){4, 1, 0, 0, 5, 2, 3, 0, 6}, PLU_DOUBLE);
     const plu_sparse view = matrix_upload(&a);
@@ -153,6 +195,8 @@ int main(int argc, char **argv) {
     test_arrays_on_a_stream("device=auto", "gpu", PLU_DOUBLE);
     test_arrays_on_a_stream("check=off", "gpu", PLU_COMPLEX_FLOAT);
     test_arrays_on_a_stream("device=cpu", "cpu", PLU_COMPLEX_DOUBLE);
+    test_triangle_on_the_device();
+    test_change_of_mind();
     test_faults_on_the_device();
     test_schur_on_the_device();
     test_memory_limit();

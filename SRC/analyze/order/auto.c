@@ -15,6 +15,7 @@ static const double HUGE_SIZE = 5e6;  /* here no rival does */
 /* The flops for each unit of size that take a CPU as long as the rival does. */
 static const double WORTH_MIN_DEGREE = 2e3;
 static const double WORTH_METIS = 2e4;
+static const double GPU_SPEED = 20; /* a GPU does so many times more */
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
 enum { FEW_NEIGHBOURS = 3 };
@@ -28,6 +29,7 @@ typedef struct {
     const plu_graph *graph;
     int32_t *order, *candidate;
     bool has_candidate; /* of minimum degree, which is not run again */
+    bool for_gpu;
     double flops;
 } choice;
 
@@ -44,16 +46,17 @@ static plu_status compare(choice *c, double handicap, bool *taken) {
 
 static plu_status try_rivals(choice *c, double size, bool *metis_won) {
     plu_cost cost;
+    const double speed = c->for_gpu ? GPU_SPEED : 1;
     bool min_degree_won = false;
     PLU_CHECK(plu_order_cost(c->context, c->graph, c->order, &cost));
     c->flops = cost.flops;
     if (!c->candidate) PLU_CHECK(PLU_NEW(c->context, &c->candidate, c->graph->n));
-    if (!c->has_candidate && c->flops > WORTH_MIN_DEGREE * size) {
+    if (!c->has_candidate && c->flops > speed * WORTH_MIN_DEGREE * size) {
         PLU_CHECK(plu_min_degree_whole(c->context, c->graph, c->candidate, &cost));
         c->has_candidate = true;
     }
     if (c->has_candidate) PLU_CHECK(compare(c, DEPTH_HANDICAP, &min_degree_won));
-    if (size > SMALL_SIZE && (size >= HUGE_SIZE || c->flops <= WORTH_METIS * size)) return PLU_OK;
+    if (size > SMALL_SIZE && (size >= HUGE_SIZE || c->flops <= speed * WORTH_METIS * size)) return PLU_OK;
     PLU_CHECK(plu_order_metis(c->context, c->graph, c->candidate));
     return compare(c, 1, metis_won);
 }
@@ -78,11 +81,11 @@ static bool is_network(const plu_context *context, const plu_graph *graph) {
     return count > graph->n / 8;
 }
 
-plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
-                          int32_t *order, const char **method) {
+static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+                                  bool for_gpu, int32_t *order, const char **method) {
     plu_status status = PLU_OK;
     plu_core core = {.graph = *graph};
-    choice c = {.context = context, .graph = &core.graph};
+    choice c = {.context = context, .graph = &core.graph, .for_gpu = for_gpu};
     if (!coordinates && is_network(context, graph)) PLU_TRY(plu_thin(context, graph, true, order, &core));
     c.order = order + (graph->n - core.graph.n);
     PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), coordinates, method));
@@ -91,6 +94,16 @@ done:
     plu_free(context, c.candidate);
     plu_core_free(context, &core);
     return status;
+}
+
+plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+                          int32_t *order, const char **method) {
+    return thin_and_choose(context, graph, coordinates, false, order, method);
+}
+
+plu_status plu_order_for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+                             int32_t *order, const char **method) {
+    return thin_and_choose(context, graph, coordinates, true, order, method);
 }
 
 plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost) {
