@@ -57,6 +57,7 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e); /* not collective */
 plu_status plu_mpi_scale(plu_mpi_engine *e);
 
 /* symmetry.c */
+plu_status plu_mpi_has_symmetric_pattern(plu_mpi_engine *e, bool *symmetric);
 plu_status plu_mpi_find_symmetry(plu_mpi_engine *e, plu_symmetry *found, int64_t *where);
 
 /* whole.c */

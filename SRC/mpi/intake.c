@@ -6,81 +6,113 @@ typedef struct {
     int32_t row, col;
 } positions;
 
-/* A row of the part or a block of a distributed front, and the column or offset in it. */
-typedef struct {
-    int64_t bucket, inside;
-} address;
+static bool holds(const plu_node *node, int32_t position) {
+    return position >= node->begin && position < node->first + node->s;
+}
 
-static address address_of(const plu_share *share, positions at) {
-    const plu_node *node = plu_node_at(share->mapping, PLU_MIN(at.row, at.col));
-    if (!plu_is_distributed(node))
-        return (address){plu_subtree_position(share, node, at.row), plu_subtree_position(share, node, at.col)};
-    int32_t t = share->index_of[node - share->mapping->nodes];
-    plu_seat row = plu_seat_of(node, PLU_ROWS, plu_node_index(node, at.row));
-    plu_seat col = plu_seat_of(node, PLU_COLS, plu_node_index(node, at.col));
-    return (address){share->part.plan.n + 4 * t + 2 * row.part + col.part,
-                     row.index + col.index * share->fronts[t].home[row.part][col.part].ld};
+/* The node of an entry. Neighbouring entries mostly have the same. */
+static inline const plu_node *node_of(const plu_mapping *mapping, positions at, const plu_node *guess) {
+    const int32_t position = PLU_MIN(at.row, at.col);
+    return holds(guess, position) ? guess : plu_node_at(mapping, position);
+}
+
+/* Gives an entry's bucket: a row of the part, or a block of a distributed front. Leaves its row and column there. */
+static inline int64_t localize(const plu_share *share, const plu_node *node, positions *at) {
+    if (!plu_is_distributed(node)) {
+        at->col = plu_subtree_position(share, node, at->col);
+        return plu_subtree_position(share, node, at->row);
+    }
+    plu_seat row = plu_seat_of(node, PLU_ROWS, plu_node_index(node, at->row));
+    plu_seat col = plu_seat_of(node, PLU_COLS, plu_node_index(node, at->col));
+    *at = (positions){row.index, col.index};
+    return share->part.plan.n + 4 * (int64_t)share->index_of[node - share->mapping->nodes] + 2 * row.part + col.part;
 }
 
 static int64_t part_entries(const plu_dist_factors *factors) {
     return factors->intake.start[factors->share.part.plan.n];
 }
 
-static plu_status sort_entries(plu_dist_factors *factors, const positions *arrived) {
-    plu_status status = PLU_OK;
+static plu_status sort_entries(plu_dist_factors *factors, positions *arrived) {
     plu_context *context = factors->peers->context;
+    const plu_share *share = &factors->share;
+    const plu_node *node = factors->mapping.nodes;
     plu_intake *e = &factors->intake;
-    int32_t n = factors->share.part.plan.n;
-    int64_t buckets = n + 4 * (int64_t)factors->share.front_count, count = e->route.arriving, *inside = NULL;
-    PLU_TRY(PLU_NEW_ZERO(context, &e->start, buckets + 2));
-    PLU_TRY(PLU_NEW(context, &e->slot, count));
-    PLU_TRY(PLU_NEW(context, &inside, count));
+    const int32_t n = share->part.plan.n;
+    const int64_t buckets = n + 4 * (int64_t)share->front_count, count = e->route.arriving;
+    PLU_CHECK(PLU_NEW_ZERO(context, &e->start, buckets + 2));
+    PLU_CHECK(PLU_NEW(context, &e->slot, count));
     for (int64_t k = 0; k < count; k++) {
-        address at = address_of(&factors->share, arrived[k]);
-        e->slot[k] = at.bucket;
-        inside[k] = at.inside;
-        e->start[at.bucket + 2]++;
+        node = node_of(&factors->mapping, arrived[k], node);
+        e->slot[k] = localize(share, node, &arrived[k]);
+        e->start[e->slot[k] + 2]++;
     }
     for (int64_t b = 0; b < buckets; b++) e->start[b + 2] += e->start[b + 1];
-    for (int64_t k = 0; k < count; k++) e->slot[k] = e->start[e->slot[k] + 1]++;
-    PLU_TRY(PLU_NEW(context, &e->col, e->start[n]));
-    PLU_TRY(PLU_NEW(context, &e->offset, count - e->start[n]));
+    const int64_t in_part = e->start[n + 1];
+    PLU_CHECK(PLU_NEW(context, &e->col, in_part));
+    PLU_CHECK(PLU_NEW(context, &e->offset, count - in_part));
     for (int64_t k = 0; k < count; k++) {
-        if (e->slot[k] < e->start[n])
-            e->col[e->slot[k]] = (int32_t)inside[k];
+        const int64_t block = e->slot[k] - n, slot = e->slot[k] = e->start[e->slot[k] + 1]++;
+        if (block < 0)
+            e->col[slot] = arrived[k].col;
         else
-            e->offset[e->slot[k] - e->start[n]] = inside[k];
+            e->offset[slot - in_part] =
+                arrived[k].row + arrived[k].col * share->fronts[block / 4].home[block / 2 % 2][block % 2].ld;
     }
-    plu_csr part = {n, n, e->start[n], e->start, e->col, NULL, PLU_DOUBLE};
-    status = plu_plan_targets(context, &part, &factors->share.part.plan);
+    return PLU_OK;
+}
+
+/* A symmetric factorization reads only the lower triangle, so the other stays behind. */
+static plu_status route_entries(plu_dist_factors *factors, int32_t *const position[2], const plu_csr *a) {
+    const plu_mapping *mapping = &factors->mapping;
+    const bool symmetric = factors->share.part.plan.layout.symmetric;
+    int32_t *owner = NULL;
+    PLU_CHECK(PLU_NEW(factors->peers->context, &owner, a->nnz));
+#pragma omp parallel for num_threads(plu_threads_for(factors->peers->context, a->nnz))
+    for (int32_t i = 0; i < a->rows; i++) {
+        const plu_node *own = plu_node_at(mapping, position[PLU_ROWS][i]);
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            const positions at = {position[PLU_ROWS][i], position[PLU_COLS][a->col[k]]};
+            const int rank = at.col >= own->begin && !plu_is_distributed(own) ? own->group.first
+                                                                              : plu_owner(mapping, at.row, at.col);
+            owner[k] = symmetric && at.col > at.row ? -1 : rank;
+        }
+    }
+    plu_status status = plu_route_build(factors->peers, a->nnz, owner, &factors->intake.route);
+    plu_free(factors->peers->context, owner);
+    return status;
+}
+
+static plu_status send_positions(plu_dist_factors *factors, int32_t *const position[2], const plu_csr *a,
+                                 positions **arrived) {
+    plu_status status = PLU_OK;
+    plu_context *context = factors->peers->context;
+    const plu_route *route = &factors->intake.route;
+    positions *leaving = NULL;
+    PLU_TRY(PLU_NEW(context, &leaving, route->leaving_start[factors->peers->network.size]));
+    PLU_TRY(PLU_AGREE(factors->peers, PLU_NEW(context, arrived, route->arriving)));
+#pragma omp parallel for num_threads(plu_threads_for(context, a->nnz))
+    for (int32_t i = 0; i < a->rows; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            if (route->place[k] >= 0)
+                leaving[route->place[k]] = (positions){position[PLU_ROWS][i], position[PLU_COLS][a->col[k]]};
+    plu_route_forth(factors->peers, route, sizeof *leaving, leaving, *arrived);
+    status = plu_peers_health(factors->peers);
 done:
-    plu_free(context, inside);
+    plu_free(context, leaving);
     return status;
 }
 
 plu_status plu_intake_open(plu_dist_factors *factors, const plu_outline *outline, const plu_slab *rows) {
-    plu_context *context = factors->peers->context;
-    const plu_csr *a = &rows->a;
-    positions *leaving = NULL, *arrived = NULL;
-    int32_t *owner = NULL;
-    plu_status status = PLU_OK;
-    PLU_TRY(PLU_NEW(context, &leaving, a->nnz));
-    PLU_TRY(PLU_NEW(context, &owner, a->nnz));
-#pragma omp parallel for num_threads(plu_threads_for(context, a->nnz))
-    for (int32_t i = 0; i < a->rows; i++) {
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-            leaving[k] = (positions){outline->position[PLU_ROWS][i], outline->position[PLU_COLS][a->col[k]]};
-            owner[k] = plu_owner(&factors->mapping, leaving[k].row, leaving[k].col);
-        }
-    }
-    PLU_TRY(plu_route_build(factors->peers, a->nnz, owner, &factors->intake.route));
-    PLU_TRY(plu_route_deliver(factors->peers, &factors->intake.route, sizeof *leaving, leaving, &arrived));
-    status = sort_entries(factors, arrived);
-done:
-    plu_free(context, leaving);
-    plu_free(context, arrived);
-    plu_free(context, owner);
-    return status;
+    plu_plan *plan = &factors->share.part.plan;
+    const plu_intake *e = &factors->intake;
+    positions *arrived = NULL;
+    PLU_CHECK(route_entries(factors, outline->position, &rows->a));
+    plu_status status = send_positions(factors, outline->position, &rows->a, &arrived);
+    if (status == PLU_OK) status = sort_entries(factors, arrived);
+    plu_free(factors->peers->context, arrived);
+    PLU_CHECK(status);
+    const plu_csr part = {plan->n, plan->n, part_entries(factors), e->start, e->col, NULL, PLU_DOUBLE};
+    return plu_plan_targets(factors->peers->context, &part, plan);
 }
 
 void plu_intake_release(plu_dist_factors *factors) {
@@ -141,8 +173,9 @@ void plu_intake_send(plu_dist_factors *factors, const plu_scaled *scaled) {
 #pragma omp parallel for num_threads(plu_threads_for(factors->peers->context, a.nnz))
     for (int32_t i = 0; i < a.rows; i++)
         for (int64_t k = a.start[i]; k < a.start[i + 1]; k++)
-            plu_convert(e->outbox, type, e->route.place[k], a.values, a.type, k, scaled->row_scale[i],
-                        scaled->col_scale[a.col[k]], false);
+            if (e->route.place[k] >= 0)
+                plu_convert(e->outbox, type, e->route.place[k], a.values, a.type, k, scaled->row_scale[i],
+                            scaled->col_scale[a.col[k]], false);
     plu_route_forth(factors->peers, &e->route, plu_type_size(type), e->outbox, e->inbox);
 #pragma omp parallel for num_threads(plu_threads_for(factors->peers->context, e->route.arriving))
     for (int64_t k = 0; k < e->route.arriving; k++) plu_copy_scalar(e->outbox, e->slot[k], e->inbox, k, type);

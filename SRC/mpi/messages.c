@@ -24,11 +24,11 @@ static const plu_node *far_end(handover h) { return h.leaving ? h.parent : h.chi
 static void deal_rows(handover h, int axis, int rank, int64_t *cursor, int32_t *lists) {
     int32_t coordinate = plu_coordinate(own_end(h), axis, rank);
     for (int32_t i = 0; i < h.child->u; i++) {
-        plu_seat from = plu_seat_of(h.child, axis, h.child->s + i),
-                 to = plu_seat_of(h.parent, axis, h.child->relative[i]);
-        plu_seat own = h.leaving ? from : to, far = h.leaving ? to : from;
+        const int32_t from = h.child->s + i, to = h.child->relative[i];
+        plu_seat own = plu_seat_of(own_end(h), axis, h.leaving ? from : to);
         if (own.coordinate != coordinate) continue;
-        int64_t at = cursor[2 * far.coordinate + to.part]++;
+        plu_seat far = plu_seat_of(far_end(h), axis, h.leaving ? to : from);
+        int64_t at = cursor[2 * far.coordinate + (to >= h.parent->s)]++;
         if (lists) lists[at] = own.index;
     }
 }

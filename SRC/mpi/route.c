@@ -45,13 +45,22 @@ static void exchange_counts(plu_peers *peers, plu_route *route, int64_t (*ends)[
     route->arriving = sum_up(route->arriving_start, size);
 }
 
-plu_status plu_route_build(plu_peers *peers, int64_t count, const int32_t *destination, plu_route *route) {
+static plu_status learn_arrivals(plu_peers *peers, plu_route *route) {
     int64_t(*ends)[2] = NULL;
-    PLU_CHECK(sort_by_destination(peers, count, destination, route));
     plu_status status = PLU_AGREE(peers, PLU_NEW_ZERO(peers->context, &ends, peers->network.size));
     if (status == PLU_OK) exchange_counts(peers, route, ends);
     plu_free(peers->context, ends);
     return status == PLU_OK ? plu_peers_health(peers) : status;
+}
+
+plu_status plu_route_announce(plu_peers *peers, plu_route *route) {
+    plu_route_tally(peers, route);
+    return learn_arrivals(peers, route);
+}
+
+plu_status plu_route_build(plu_peers *peers, int64_t count, const int32_t *destination, plu_route *route) {
+    PLU_CHECK(sort_by_destination(peers, count, destination, route));
+    return learn_arrivals(peers, route);
 }
 
 void plu_route_free(plu_context *context, plu_route *route) {

@@ -14,9 +14,11 @@ typedef struct {
 
 /* Collective. Item k goes to destination[k], unless that is negative. The route must be freed after a failure too. */
 plu_status plu_route_build(plu_peers *peers, int64_t count, const int32_t *destination, plu_route *route);
-/* Or, without places or messages: open a route, add the counts for each rank r to its starts at r + 1, and tally. */
+/* Or, without places: open a route, add the counts for each rank r to its starts at r + 1, and tally. If only those
+ * that leave are known, announce them instead, which is collective. */
 plu_status plu_route_open(plu_peers *peers, plu_route *route);
 void plu_route_tally(const plu_peers *peers, plu_route *route);
+plu_status plu_route_announce(plu_peers *peers, plu_route *route);
 void plu_route_free(plu_context *context, plu_route *route); /* accepts a zeroed route, and leaves one */
 
 /* These exchange items of `size` bytes that the caller has put in their places. */

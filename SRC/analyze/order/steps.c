@@ -17,19 +17,20 @@ static plu_status run(plu_context *context, int64_t size, void (*step)(plu_scrat
 
 typedef struct {
     const plu_graph *graph;
-    int32_t inner, *first_twin;
-} twins_job;
+    int32_t inner, *name, *count;
+} names_job;
 
-static void find_twins(plu_scratch *scratch, void *job) {
-    const twins_job *j = job;
+static void find_names(plu_scratch *scratch, void *job) {
+    const names_job *j = job;
     plu_reduced reduced;
     if (!plu_reduce_inner(scratch, j->graph, j->inner, j->graph->n, &reduced)) return;
-    for (int32_t first = 0; first < j->inner; first++)
-        for (int32_t v = first; reduced.weight[first] > 0 && v >= 0; v = reduced.next_twin[v]) j->first_twin[v] = first;
+    for (int32_t name = 0; name < reduced.n; name++)
+        for (int32_t v = reduced.row[name]; v >= 0; v = reduced.next_twin[v]) j->name[v] = name;
+    *j->count = reduced.n;
 }
 
-plu_status plu_find_twins(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *first_twin) {
-    return run(context, graph->start[inner], find_twins, &(twins_job){graph, inner, first_twin});
+plu_status plu_find_names(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *name, int32_t *count) {
+    return run(context, graph->start[inner], find_names, &(names_job){graph, inner, name, count});
 }
 
 typedef struct {
@@ -73,7 +74,7 @@ plu_status plu_find_bisection(plu_context *context, const plu_weighted *graph, p
 static void improve_cut(plu_scratch *scratch, void *job) {
     const cut_job *j = job;
     plu_cut_refine(scratch, j->graph, j->cut);
-    if (j->rival) plu_cut_polish(scratch, j->graph, j->rival->quick_cost, j->rival->tangled, j->cut);
+    if (j->rival) plu_cut_polish(scratch, j->graph, j->rival->quick_cost, j->rival->doubted, j->cut);
 }
 
 plu_status plu_improve_cut(plu_context *context, const plu_weighted *graph, const plu_rival_cut *rival, plu_cut *cut) {

@@ -2,9 +2,9 @@
 #pragma once
 #include "analyze/order/separator.h"
 
-/* For each of the first `inner` vertices, the first of those that is identical to it. */
-PLU_INTERNAL plu_status plu_find_twins(plu_context *context, const plu_graph *graph, int32_t inner,
-                                       int32_t *first_twin);
+/* Names the first `inner` vertices breadth first, identical ones alike, and counts the names. */
+PLU_INTERNAL plu_status plu_find_names(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *name,
+                                       int32_t *count);
 
 /* Coarsens the graph at least once, and again while it has more than `*count` vertices and still shrinks. Gives each
  * vertex's group, and their count. */
@@ -17,7 +17,7 @@ PLU_INTERNAL plu_status plu_find_bisection(plu_context *context, const plu_weigh
 /* What a thorough cut is up against. */
 typedef struct {
     double quick_cost;
-    bool tangled;
+    bool doubted; /* so that the thorough cut is polished however far behind it is */
 } plu_rival_cut;
 
 /* Refines a separator, and polishes it too if there is a rival. The cut's weights may count vertices that the graph

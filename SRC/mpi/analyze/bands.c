@@ -6,21 +6,23 @@
 #include <string.h>
 
 /* A band takes from each side whole layers up to this share of the piece, but at least and at most so many. */
-static const double QUICK_SHARE = 0.02, THOROUGH_SHARE = 0.08;
+static const double QUICK_SHARE = 0.02, THOROUGH_SHARE = 0.15;
 enum { FEWEST_LAYERS = 2, MOST_LAYERS = 15 };
-
-typedef struct {
-    const plu_cutter *cutter;
-    const plu_top_cuts *rivals, *cuts;
-    int32_t *name; /* of each vertex in the band's graph; before that, its distance from the separator */
-    plu_quotient band;
-} refinement;
 
 /* What a leader tells all. */
 typedef struct {
     int32_t weight[3];
     int32_t side_of_anchor[2];
 } outcome;
+
+typedef struct {
+    const plu_cutter *cutter;
+    const plu_top_cuts *rivals, *cuts;
+    int32_t *name; /* of each vertex in the band's graph; before that, its distance from the separator */
+    plu_quotient band;
+    uint8_t *side;    /* of the band's vertices */
+    outcome *results; /* of each piece */
+} refinement;
 
 static double wanted_weight(const refinement *r, int piece) {
     return (r->rivals ? THOROUGH_SHARE : QUICK_SHARE) * r->cutter->pieces[piece].weight;
@@ -31,7 +33,7 @@ static plu_status measure_layers(const refinement *r) {
     const plu_cutter *c = r->cutter;
     const plu_csr *a = &c->shells->graph.a;
     plu_search search = {1, r->name, 0, .farthest = FEWEST_LAYERS};
-    for (int p = 0; p < c->shells->count; p++) {
+    for (int p = 0; p < c->count; p++) {
         if (!c->pieces[p].wanted) continue;
         const double layers = ceil(wanted_weight(r, p) / (r->cuts->weight[p][PLU_SEPARATOR] + 1));
         search.farthest = (int32_t)fmax(search.farthest, fmin(layers, MOST_LAYERS));
@@ -46,13 +48,13 @@ static plu_status choose_band(plu_temporaries *w, const refinement *r) {
     const plu_cutter *c = r->cutter;
     const plu_slab *graph = &c->shells->graph;
     int32_t(*within)[2][MOST_LAYERS + 1] = NULL; /* by piece and side, the weight up to each layer */
-    PLU_CHECK(PLU_TEMP_ZERO(w, &within, c->shells->count));
+    PLU_CHECK(PLU_TEMP_ZERO(w, &within, c->count));
     PLU_CHECK(measure_layers(r));
     for (int32_t v = 0; v < graph->a.rows; v++)
         if (r->name[v] > 0 && r->name[v] != PLU_UNREACHED)
             within[c->label[v]][r->cuts->side[v]][r->name[v]] += c->shells->weight[v];
-    plu_combine(c->peers, within, c->shells->count, sizeof *within, plu_fold_sum_ints);
-    for (int p = 0; p < c->shells->count; p++)
+    plu_combine(c->peers, within, c->count, sizeof *within, plu_fold_sum_ints);
+    for (int p = 0; p < c->count; p++)
         for (int side = 0; side < 2; side++)
             for (int k = 0; k < MOST_LAYERS; k++) within[p][side][k + 1] += within[p][side][k];
     for (int32_t v = 0; v < graph->a.rows; v++) {
@@ -89,7 +91,8 @@ static plu_status improve_band(plu_context *context, refinement *r, int piece, u
         graph->weight[v] = outside[side[v]];
     }
     graph->total_weight = r->cutter->pieces[piece].weight;
-    const plu_rival_cut rival = {r->rivals ? plu_cut_cost(r->rivals->weight[piece]) : 0, shells->tangled};
+    const plu_rival_cut rival = {r->rivals ? plu_cut_cost(r->rivals->weight[piece]) : 0,
+                                 shells->tangled || r->cutter->irregular};
     if (graph->n > 0 && isfinite(plu_cut_cost(cut.weight)))
         PLU_CHECK(plu_improve_cut(context, graph, r->rivals ? &rival : NULL, &cut));
     *result = (outcome){{cut.weight[0], cut.weight[1], cut.weight[2]}, {PLU_LEFT_PART, PLU_RIGHT_PART}};
@@ -97,32 +100,43 @@ static plu_status improve_band(plu_context *context, refinement *r, int piece, u
     return PLU_OK;
 }
 
-static plu_status improve(plu_temporaries *w, refinement *r) {
+static plu_status gather_bands(plu_temporaries *w, refinement *r) {
+    PLU_CHECK(PLU_TEMP(w, &r->name, r->cutter->shells->graph.a.cols));
+    PLU_CHECK(PLU_TEMP_ZERO(w, &r->results, r->cutter->count));
+    PLU_CHECK(choose_band(w, r));
+    PLU_CHECK(plu_quotient_gather(w, r->cutter, r->name, false, &r->band));
+    PLU_CHECK(PLU_TEMP(w, &r->side, r->band.graph.n));
+    return send_sides(w, r, r->side);
+}
+
+static plu_status adopt_results(plu_temporaries *w, const refinement *r) {
     const plu_cutter *c = r->cutter;
     const plu_slab *graph = &c->shells->graph;
-    const int led = plu_piece_led(c);
-    outcome *results = NULL;
-    uint8_t *side = NULL;
-    PLU_CHECK(PLU_TEMP(w, &r->name, graph->a.cols));
-    PLU_CHECK(PLU_TEMP_ZERO(w, &results, c->shells->count));
-    PLU_CHECK(choose_band(w, r));
-    PLU_CHECK(plu_quotient_gather(w, c, r->name, false, &r->band));
-    PLU_CHECK(PLU_TEMP(w, &side, r->band.graph.n));
-    PLU_CHECK(send_sides(w, r, side));
-    if (led >= 0) PLU_CHECK(improve_band(w->context, r, led, side, &results[led]));
-    PLU_CHECK(plu_quotient_project(w, c, &r->band, side, r->cuts->side));
-    plu_combine(c->peers, results, c->shells->count, sizeof *results, plu_fold_sum_ints);
-    for (int p = 0; p < c->shells->count; p++)
-        if (c->pieces[p].wanted) memcpy(r->cuts->weight[p], results[p].weight, sizeof results->weight);
+    uint8_t *side = r->cuts->side;
+    PLU_CHECK(plu_quotient_project(w, c, &r->band, r->side, side));
+    plu_combine(c->peers, r->results, c->count, sizeof *r->results, plu_fold_sum_ints);
+    for (int p = 0; p < c->count; p++)
+        if (c->pieces[p].wanted) memcpy(r->cuts->weight[p], r->results[p].weight, sizeof r->results->weight);
     for (int32_t v = 0; v < graph->a.rows; v++)
-        if (r->name[v] >= graph->n) r->cuts->side[v] = (uint8_t)results[c->label[v]].side_of_anchor[r->cuts->side[v]];
+        if (r->name[v] >= graph->n) side[v] = (uint8_t)r->results[c->label[v]].side_of_anchor[side[v]];
     return plu_peers_health(c->peers);
 }
 
-plu_status plu_improve_cuts(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *rivals,
+static plu_status improve(plu_temporaries *w, const plu_cutter *c, int attempts, refinement *r) {
+    for (int k = 0; k < attempts; k++) PLU_CHECK(gather_bands(w, &r[k]));
+    for (int k = 0; k < attempts; k++)
+        for (int p = 0; p < c->count; p++)
+            if (c->pieces[p].wanted && plu_leader_of(c, p, k) == c->peers->network.rank)
+                PLU_CHECK(improve_band(w->context, &r[k], p, r[k].side, &r[k].results[p]));
+    for (int k = 0; k < attempts; k++) PLU_CHECK(adopt_results(w, &r[k]));
+    return PLU_OK;
+}
+
+plu_status plu_improve_cuts(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *rivals, int attempts,
                             const plu_top_cuts *cuts) {
-    refinement r = {c, rivals, .cuts = cuts};
-    plu_status status = improve(w, &r);
-    plu_subgraph_free(w->context, &r.band.sub);
+    refinement r[PLU_MOST_ATTEMPTS];
+    for (int k = 0; k < attempts; k++) r[k] = (refinement){c, rivals, &cuts[k], .band.attempt = k};
+    plu_status status = improve(w, c, attempts, r);
+    for (int k = 0; k < attempts; k++) plu_subgraph_free(w->context, &r[k].band.sub);
     return status;
 }

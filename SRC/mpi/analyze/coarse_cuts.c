@@ -9,14 +9,17 @@ enum {
     LEAST_GROUPS = 33     /* no group weighs more than this part of a piece */
 };
 
-/* The wanted vertices with the edges between them, less those to ghosts. */
-static plu_status copy_wanted(plu_temporaries *w, const plu_cutter *c, int32_t *number, plu_weighted *graph) {
+/* The wanted vertices with the edges between them, less those to ghosts. Reversed, they form other groups. */
+static plu_status copy_wanted(plu_temporaries *w, const plu_cutter *c, bool reversed, int32_t *number,
+                              plu_weighted *graph) {
     const plu_csr *a = &c->shells->graph.a;
     int64_t most = 1;
     for (int32_t v = 0; v < a->cols; v++) {
         number[v] = v < a->rows && plu_is_wanted(c, v) ? graph->n++ : -1;
         if (number[v] >= 0) most += a->start[v + 1] - a->start[v];
     }
+    for (int32_t v = 0; v < a->rows && reversed; v++)
+        if (number[v] >= 0) number[v] = graph->n - 1 - number[v];
     PLU_CHECK(PLU_TEMP(w, &graph->start, graph->n));
     PLU_CHECK(PLU_TEMP(w, &graph->degree, graph->n));
     PLU_CHECK(PLU_TEMP(w, &graph->weight, graph->n));
@@ -36,19 +39,18 @@ static plu_status copy_wanted(plu_temporaries *w, const plu_cutter *c, int32_t *
 }
 
 /* Names each group by its first vertex. */
-static plu_status coarsen(plu_temporaries *w, const plu_cutter *c, int32_t *name) {
+static plu_status coarsen(plu_temporaries *w, const plu_cutter *c, bool reversed, int32_t *name) {
     const plu_shells *shells = c->shells;
     plu_weighted graph = {0};
-    int32_t *group = NULL, *id = NULL, lightest = INT32_MAX;
-    int most_ranks = 1;
-    for (const plu_top_piece *piece = c->pieces; piece < c->pieces + shells->count; piece++) {
+    int32_t *group = NULL, *id = NULL, lightest = INT32_MAX, heaviest = 0;
+    for (const plu_top_piece *piece = c->pieces; piece < c->pieces + c->count; piece++) {
         if (piece->wanted) lightest = PLU_MIN(lightest, piece->weight);
-        if (piece->wanted) most_ranks = PLU_MAX(most_ranks, piece->ranks);
+        if (piece->wanted) heaviest = PLU_MAX(heaviest, piece->weight);
     }
-    PLU_CHECK(copy_wanted(w, c, name, &graph));
+    PLU_CHECK(copy_wanted(w, c, reversed, name, &graph));
     PLU_CHECK(PLU_TEMP(w, &group, graph.n));
     const double share = (double)shells->whole / shells->count;
-    int32_t count = (int32_t)fmin(graph.n, 2 * graph.n * fmax(1, COARSE_ENOUGH / share) / most_ranks);
+    int32_t count = (int32_t)fmin(graph.n, 2 * graph.n * fmax(1, COARSE_ENOUGH / share) * c->share / heaviest);
     PLU_CHECK(plu_find_groups(w->context, &graph, 2 + lightest / LEAST_GROUPS, group, &count));
     PLU_CHECK(PLU_TEMP(w, &id, count));
     memset(id, -1, (size_t)count * sizeof *id);
@@ -60,23 +62,32 @@ static plu_status coarsen(plu_temporaries *w, const plu_cutter *c, int32_t *name
     return PLU_OK;
 }
 
-static plu_status bisect(plu_temporaries *w, const plu_cutter *c, plu_quotient *q, uint8_t *side) {
+static plu_status bisect(plu_temporaries *w, const plu_cutter *c, int attempts, plu_quotient *q,
+                         const plu_top_cuts *cuts) {
     plu_temporaries inner = {.context = w->context};
-    plu_cut cut = {0};
+    plu_cut cut[PLU_MOST_ATTEMPTS] = {{0}};
     int32_t *name = NULL;
     PLU_CHECK(PLU_TEMP(w, &name, c->shells->graph.a.cols));
-    PLU_CHECK(plu_temporaries_close(&inner, coarsen(&inner, c, name)));
-    PLU_CHECK(plu_quotient_gather(w, c, name, true, q));
-    PLU_CHECK(PLU_TEMP(w, &cut.side, q->graph.n));
-    if (q->graph.n > 0) PLU_CHECK(plu_find_bisection(w->context, &q->graph, &cut));
-    return plu_quotient_project(w, c, q, cut.side, side);
+    for (int k = 0; k < attempts; k++) {
+        q[k].attempt = k;
+        PLU_CHECK(plu_temporaries_close(&inner, coarsen(&inner, c, k > 0, name)));
+        PLU_CHECK(plu_quotient_gather(w, c, name, true, &q[k]));
+        PLU_CHECK(PLU_TEMP(w, &cut[k].side, q[k].graph.n));
+    }
+    for (int k = 0; k < attempts; k++)
+        if (q[k].graph.n > 0) PLU_CHECK(plu_find_bisection(w->context, &q[k].graph, &cut[k]));
+    for (int k = 0; k < attempts; k++) {
+        memset(cuts[k].side, PLU_SEPARATOR, (size_t)c->shells->graph.a.cols);
+        PLU_CHECK(plu_quotient_project(w, c, &q[k], cut[k].side, cuts[k].side));
+    }
+    return PLU_OK;
 }
 
 static void weigh(const plu_cutter *c, const plu_top_cuts *cuts) {
-    memset(cuts->weight, 0, (size_t)c->shells->count * sizeof *cuts->weight);
+    memset(cuts->weight, 0, (size_t)c->count * sizeof *cuts->weight);
     for (int32_t v = 0; v < c->shells->graph.a.rows; v++)
         if (plu_is_wanted(c, v)) cuts->weight[c->label[v]][cuts->side[v]] += c->shells->weight[v];
-    plu_combine(c->peers, cuts->weight, c->shells->count, sizeof *cuts->weight, plu_fold_sum_ints);
+    plu_combine(c->peers, cuts->weight, c->count, sizeof *cuts->weight, plu_fold_sum_ints);
 }
 
 /* Each edge across loses its end on the larger side. */
@@ -91,15 +102,16 @@ static void separate(const plu_cutter *c, const plu_top_cuts *cuts) {
     }
 }
 
-plu_status plu_cut_coarsely(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts) {
-    plu_quotient q = {0};
-    memset(cuts->side, PLU_SEPARATOR, (size_t)c->shells->graph.a.cols);
-    plu_status status = bisect(w, c, &q, cuts->side);
-    plu_subgraph_free(w->context, &q.sub);
+plu_status plu_cut_coarsely(plu_temporaries *w, const plu_cutter *c, int attempts, const plu_top_cuts *cuts) {
+    plu_quotient q[PLU_MOST_ATTEMPTS] = {{0}};
+    plu_status status = bisect(w, c, attempts, q, cuts);
+    for (int k = 0; k < attempts; k++) plu_subgraph_free(w->context, &q[k].sub);
     PLU_CHECK(status);
-    PLU_CHECK(PLU_FETCH(c->peers, &c->shells->graph, cuts->side));
-    weigh(c, cuts);
-    separate(c, cuts);
-    weigh(c, cuts);
+    for (int k = 0; k < attempts; k++) {
+        PLU_CHECK(PLU_FETCH(c->peers, &c->shells->graph, cuts[k].side));
+        weigh(c, &cuts[k]);
+        separate(c, &cuts[k]);
+        weigh(c, &cuts[k]);
+    }
     return plu_peers_health(c->peers);
 }

@@ -7,12 +7,13 @@
 #include "mpi/analyze/shells.h"
 #include "mpi/analyze/temporaries.h"
 
-/* Every rank knows every piece. One is named by the first of the ranks that will have its subdomains. */
+/* Every rank knows every piece. */
 typedef struct {
-    int ranks; /* 0 if no piece has this name */
     int32_t weight;
     int32_t low[PLU_MAX_LANDMARKS], high[PLU_MAX_LANDMARKS]; /* bounds on its distances */
     plu_record record;
+    int rank;    /* its leader while it is cut; in the end, the one whose subdomain it joins */
+    bool whole;  /* it has no balanced cut */
     bool wanted; /* by the step at hand */
 } plu_top_piece;
 
@@ -22,9 +23,14 @@ enum { PLU_LAST_LABEL = -1 };
 typedef struct {
     plu_peers *peers;
     plu_shells *shells;
-    plu_top_piece *pieces; /* shells->count of them */
-    int32_t *label;        /* of each own vertex */
+    plu_top_piece *pieces;
+    int count;
+    int32_t *label; /* of each own vertex */
     int32_t lowest_label;
+    double share;   /* the weight for each rank */
+    int leaders;    /* of the generation at hand */
+    bool irregular; /* refinement has improved a level set, so those are never trusted */
+    int last_rank;  /* that has led a piece; in the end, the one with the lightest subdomain */
 } plu_cutter;
 
 /* A cut of each piece that is wanted. */
@@ -34,30 +40,28 @@ typedef struct {
 } plu_top_cuts;
 
 static inline bool plu_is_wanted(const plu_cutter *c, int32_t v) {
-    return c->label[v] >= 0 && c->pieces[c->label[v]].wanted && c->shells->weight[v] > 0;
+    return c->label[v] >= 0 && c->pieces[c->label[v]].wanted;
 }
 
-/* No rank leads two pieces of a generation, and few lead in more than one. */
-static inline int plu_leader_of(const plu_cutter *c, int piece) { return piece + c->pieces[piece].ranks / 2; }
+/* A step may make several attempts at each piece, which ranks that would be idle lead at the same time. */
+enum { PLU_MOST_ATTEMPTS = 2 };
 
-/* The wanted piece that this rank leads, or -1. */
-static inline int plu_piece_led(const plu_cutter *c) {
-    for (int p = 0; p < c->shells->count; p++)
-        if (c->pieces[p].wanted && plu_leader_of(c, p) == c->peers->network.rank) return p;
-    return -1;
+static inline int plu_leader_of(const plu_cutter *c, int piece, int attempt) {
+    return (c->pieces[piece].rank + attempt * c->leaders) % c->shells->count;
 }
 
-/* cutter.c: cuts until no piece has ranks to share out. The caller provides the pieces, zeroed, and room for labels. */
-plu_status plu_cut_top(plu_cutter *c);
+/* cutter.c: given the peers and the shells, cuts until the pieces can be dealt evenly, and deals them. */
+plu_status plu_cut_top(plu_temporaries *w, plu_cutter *c);
 /* level_cuts.c, coarse_cuts.c: the quick and the thorough search, unrefined. */
 plu_status plu_cut_at_levels(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts);
-plu_status plu_cut_coarsely(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts);
+plu_status plu_cut_coarsely(plu_temporaries *w, const plu_cutter *c, int attempts, const plu_top_cuts *cuts);
 /* bands.c: refines cuts. Given their quick rivals it looks further, and polishes them. */
-plu_status plu_improve_cuts(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *rivals,
+plu_status plu_improve_cuts(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *rivals, int attempts,
                             const plu_top_cuts *cuts);
 
 /* quotient.c: the graph of a piece's groups of vertices, on its leader. */
 typedef struct {
+    int attempt;
     plu_subgraph sub;
     plu_weighted graph; /* whose halo has no weights yet */
     int32_t count;      /* of this rank's groups */
@@ -66,7 +70,8 @@ typedef struct {
 } plu_quotient;
 
 /* `name` has for each own vertex the id of its group's head, which is on the same rank; or an id from n on, for one of
- * two groups that become the halo; or -1. It has room for the ghosts. Free `sub` afterwards, after a failure too. */
+ * two groups that become the halo; or -1. It has room for the ghosts. The quotient is zeroed but for its attempt; free
+ * its `sub` after a failure too. */
 plu_status plu_quotient_gather(plu_temporaries *w, const plu_cutter *c, int32_t *name, bool with_strengths,
                                plu_quotient *q);
 /* Gives each vertex of a group the side that the leader has for it. */

@@ -7,22 +7,23 @@
 
 typedef struct {
     plu_peers *peers;
-    const plu_slab *rows;
+    plu_slab *rows;
     plu_dist_dissection *d;
     int32_t *label, *distance; /* of the caller's rows: one, and one for each field */
     int32_t lowest_label, levels;
     plu_subdomain subdomain;
 } dissector;
 
-static int lightest_piece(const plu_cutter *c) {
-    int lightest = 0;
-    for (int p = 1; p < c->shells->count; p++)
-        if (c->pieces[p].weight < c->pieces[lightest].weight) lightest = p;
-    return lightest;
+/* That of the heaviest piece in the rank's subdomain serves for all. */
+static plu_record own_record(const plu_cutter *c) {
+    plu_top_piece heaviest = {0};
+    for (const plu_top_piece *piece = c->pieces; piece < c->pieces + c->count; piece++)
+        if (piece->rank == c->peers->network.rank && piece->weight > heaviest.weight) heaviest = *piece;
+    return heaviest.record;
 }
 
 static void label_rows_aside(const dissector *x, const plu_cutter *c) {
-    const int32_t *depth = c->shells->depth + x->rows->own, lightest = lightest_piece(c);
+    const int32_t *depth = c->shells->depth + x->rows->own, lightest = c->last_rank;
     for (int32_t i = 0; i < x->rows->a.rows; i++) {
         const int32_t even = (int32_t)((int64_t)(x->rows->first + i) * c->shells->count / x->rows->n);
         x->label[i] = depth[i] == PLU_ISOLATED_ROW ? even : depth[i] == PLU_STRAY_ROW ? lightest : PLU_LAST_LABEL;
@@ -32,24 +33,26 @@ static void label_rows_aside(const dissector *x, const plu_cutter *c) {
 
 /* Cuts, and brings the labels and distances back to the caller's rows. */
 static plu_status label_rows(plu_temporaries *w, dissector *x, plu_shells *shells) {
-    const int32_t own = shells->graph.a.rows, me = x->peers->network.rank;
+    const int32_t own = (int32_t)shells->route.arriving;
     const int fields = shells->fields;
     plu_cutter c = {x->peers, .shells = shells};
-    int32_t *distance = NULL;
-    PLU_CHECK(PLU_TEMP_ZERO(w, &c.pieces, shells->count));
-    PLU_CHECK(PLU_TEMP(w, &c.label, own));
-    PLU_CHECK(plu_cut_top(&c));
+    int32_t *label = NULL, *distance = NULL;
+    PLU_CHECK(plu_cut_top(w, &c));
+    PLU_CHECK(PLU_TEMP(w, &label, own));
     x->lowest_label = c.lowest_label;
     x->levels = shells->first_level[shells->components];
     x->subdomain = (plu_subdomain){.whole = shells->whole, .fields = fields, .tangled = shells->tangled};
-    if (me < shells->count) x->subdomain.record = c.pieces[me].record;
+    x->subdomain.record = own_record(&c);
     PLU_CHECK(PLU_NEW(w->context, &x->label, x->rows->a.rows));
     PLU_CHECK(PLU_NEW(w->context, &x->distance, (int64_t)x->rows->a.rows * fields));
     PLU_CHECK(PLU_TEMP(w, &distance, (int64_t)own * fields));
-    for (int64_t v = 0; v < own; v++)
-        for (int k = 0; k < fields; k++) distance[v * fields + k] = plu_shell_field(shells, k)[shells->first_twin[v]];
+    for (int64_t v = 0; v < own; v++) {
+        const int32_t vertex = shells->vertex[v], piece = c.label[vertex];
+        label[v] = piece < 0 ? piece : c.pieces[piece].rank;
+        for (int k = 0; k < fields; k++) distance[v * fields + k] = plu_shell_field(shells, k)[vertex];
+    }
     label_rows_aside(x, &c);
-    PLU_CHECK(plu_route_return(x->peers, &shells->route, sizeof *c.label, c.label, x->label));
+    PLU_CHECK(plu_route_return(x->peers, &shells->route, sizeof *label, label, x->label));
     return plu_route_return(x->peers, &shells->route, (size_t)fields * sizeof *distance, distance, x->distance);
 }
 
@@ -89,11 +92,38 @@ static plu_status sort_separators(plu_temporaries *w, const dissector *x, const 
     return PLU_OK;
 }
 
+/* The rank's rows with only the edges between separators. */
+static plu_status list_top_edges(plu_temporaries *w, const dissector *x, plu_lists *lists) {
+    const plu_csr *a = &x->rows->a;
+    int64_t *start = NULL, most = 1;
+    int32_t *adjacent = NULL;
+    bool *separates = NULL;
+    PLU_CHECK(PLU_TEMP(w, &separates, a->cols));
+    for (int32_t i = 0; i < a->rows; i++) {
+        separates[x->rows->own + i] = x->label[i] < 0;
+        if (x->label[i] < 0) most += a->start[i + 1] - a->start[i];
+    }
+    PLU_CHECK(PLU_TEMP(w, &start, (int64_t)a->rows + 1));
+    PLU_CHECK(PLU_TEMP(w, &adjacent, most));
+    PLU_CHECK(PLU_FETCH(x->peers, x->rows, separates));
+    int64_t count = start[0] = 0;
+    for (int32_t i = 0; i < a->rows; start[++i] = count) {
+        for (int64_t e = a->start[i]; x->label[i] < 0 && e < a->start[i + 1]; e++) {
+            adjacent[count] = a->col[e];
+            count += separates[a->col[e]];
+        }
+    }
+    lists->start = start;
+    lists->adjacent = adjacent;
+    return PLU_OK;
+}
+
 static plu_status order_separators(plu_temporaries *w, const dissector *x) {
-    const plu_lists lists = plu_lists_of(x->rows);
+    plu_lists lists = plu_lists_of(x->rows);
     plu_dist_dissection *d = x->d;
     top_vertex *own = NULL, *all = NULL;
     int32_t *destination = NULL;
+    PLU_CHECK(list_top_edges(w, x, &lists));
     PLU_CHECK(PLU_TEMP(w, &own, lists.count));
     PLU_CHECK(PLU_TEMP(w, &destination, lists.count));
     for (int64_t i = 0; i < lists.count; i++) {

@@ -12,8 +12,7 @@ static plu_status rank_corners(plu_temporaries *w, plu_peers *peers, plu_shells 
         rank[v] = (a->start[v + 1] - a->start[v]) << 32 | plu_scramble((uint32_t)shells->graph.column[v]);
     PLU_CHECK(PLU_FETCH(peers, &shells->graph, rank));
     for (int32_t v = 0; v < a->rows; v++) {
-        bool corner =
-            shells->weight[v] > 0 && shells->distance[v] > shells->first_level[plu_component_of(shells, v)] + 1;
+        bool corner = shells->distance[v] > shells->first_level[plu_component_of(shells, v)] + 1;
         for (int64_t e = a->start[v]; corner && e < a->start[v + 1]; e++) corner = rank[v] < rank[a->col[e]];
         corner_rank[v] = corner ? rank[v] : INT64_MAX;
     }

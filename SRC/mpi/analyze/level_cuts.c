@@ -17,8 +17,8 @@ typedef struct {
 static plu_status add_up(plu_temporaries *w, const plu_cutter *c, histograms *h) {
     const plu_shells *shells = c->shells;
     int64_t bins = 0;
-    PLU_CHECK(PLU_TEMP(w, &h->first, (int64_t)shells->count * shells->fields));
-    for (int p = 0; p < shells->count; p++) {
+    PLU_CHECK(PLU_TEMP(w, &h->first, (int64_t)c->count * shells->fields));
+    for (int p = 0; p < c->count; p++) {
         for (int k = 0; k < shells->fields && c->pieces[p].wanted; k++) {
             h->first[p * shells->fields + k] = bins - c->pieces[p].low[k];
             bins += c->pieces[p].high[k] - c->pieces[p].low[k] + 1;
@@ -60,9 +60,9 @@ plu_status plu_cut_at_levels(plu_temporaries *w, const plu_cutter *c, const plu_
     const plu_shells *shells = c->shells;
     histograms h = {0};
     level_set *chosen = NULL;
-    PLU_CHECK(PLU_TEMP_ZERO(w, &chosen, shells->count));
+    PLU_CHECK(PLU_TEMP_ZERO(w, &chosen, c->count));
     PLU_CHECK(add_up(w, c, &h));
-    for (int p = 0; p < shells->count; p++)
+    for (int p = 0; p < c->count; p++)
         if (c->pieces[p].wanted)
             chosen[p] =
                 choose_level(&h, h.first + (int64_t)p * shells->fields, shells->fields, &c->pieces[p], cuts->weight[p]);

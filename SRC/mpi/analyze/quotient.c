@@ -76,7 +76,7 @@ static void merge_lists(const contraction *x, const plu_quotient *q, int32_t g) 
     for (int32_t k = 0; k < count; k++) x->slot[x->index[adjacent[k]]] = -1;
     x->start[g + 1] = x->start[g] + count;
     x->id[g] = x->name[head];
-    x->leader[g] = plu_leader_of(x->cutter, x->cutter->label[head]);
+    x->leader[g] = plu_leader_of(x->cutter, x->cutter->label[head], q->attempt);
 }
 
 static plu_status send_groups(plu_temporaries *w, contraction *x, bool with_strengths, plu_quotient *q,
@@ -113,7 +113,6 @@ plu_status plu_quotient_gather(plu_temporaries *w, const plu_cutter *c, int32_t 
     plu_temporaries inner = {.context = w->context};
     contraction x = {c, .name = name};
     int32_t *weight = NULL;
-    *q = (plu_quotient){0};
     for (int32_t v = graph->a.rows; v < graph->a.cols; v++) name[v] = -1;
     PLU_TRY(PLU_TEMP(w, &q->head, graph->a.rows));
     PLU_TRY(PLU_TEMP(w, &q->group, graph->a.rows));

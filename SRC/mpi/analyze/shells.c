@@ -8,6 +8,8 @@
 #include "mpi/analyze/search.h"
 #include "mpi/analyze/temporaries.h"
 
+#include <string.h>
+
 /* A graph with fewer vertices to a level is a chain, whose search would be all messages. */
 enum { THINNEST = 32, SHALLOW = 64 };
 
@@ -82,7 +84,7 @@ static plu_status find_components(const survey *s, bool *found) {
     const int64_t all = set_rows_aside(s), least = all / (4 * (int64_t)shells->count);
     int64_t left = all, strays = all;
     *found = false;
-    for (int tries = 0; tries < PLU_MOST_COMPONENTS && shells->components < shells->count && left > least; tries++) {
+    for (int tries = 0; tries < PLU_MOST_COMPONENTS && left > least; tries++) {
         const int32_t first_level = shells->first_level[shells->components];
         int64_t count = 0, end = 0;
         PLU_CHECK(search_component(s, first_level, &count, &end));
@@ -158,43 +160,74 @@ static plu_status move_rows(plu_temporaries *w, const survey *s) {
         (plu_slab){s->rows->n, .a = {sub.inner, sub.graph.n, .start = sub.graph.start, .col = sub.graph.adjacent}};
     shells->graph.column = sub.id;
     PLU_CHECK(status);
-    PLU_CHECK(connect_shell(w, s));
-    int32_t *depth = NULL;
-    PLU_TRY(plu_route_deliver(s->peers, &shells->route, sizeof *depth, s->depth, &depth));
-    PLU_TRY(PLU_NEW(w->context, &shells->distance, (int64_t)PLU_MAX_LANDMARKS * sub.graph.n));
-    for (int32_t v = 0; v < sub.inner; v++) shells->distance[v] = depth[v];
-done:
-    plu_free(w->context, depth);
-    return status;
+    return connect_shell(w, s);
 }
 
-/* Dense rows weigh nothing either, since no rank has them. */
-static plu_status merge_twins(plu_peers *peers, plu_shells *shells) {
-    plu_csr *a = &shells->graph.a;
-    PLU_CHECK(PLU_NEW(peers->context, &shells->first_twin, a->rows));
-    PLU_CHECK(PLU_NEW_ZERO(peers->context, &shells->weight, a->cols));
-    PLU_CHECK(plu_find_twins(peers->context, &(plu_graph){a->cols, a->start, a->col}, a->rows, shells->first_twin));
-    for (int32_t v = 0; v < a->rows; v++) shells->weight[shells->first_twin[v]]++;
-    PLU_CHECK(PLU_FETCH(peers, &shells->graph, shells->weight));
-    int64_t kept = 0;
-    for (int64_t v = 0, e = 0; v < a->rows; a->start[++v] = kept) {
-        if (shells->weight[v] == 0) e = a->start[v + 1];
-        for (; e < a->start[v + 1]; e++) {
-            a->col[kept] = a->col[e];
-            kept += shells->weight[a->col[e]] > 0;
+/* Numbers the local columns of the rows that came for the shell: -1 for a twin after the first, and for a dense row. */
+static plu_status name_vertices(plu_temporaries *w, plu_peers *peers, plu_shells *shells, int32_t *number,
+                                int32_t *count) {
+    const plu_csr *a = &shells->graph.a;
+    PLU_CHECK(PLU_NEW(w->context, &shells->vertex, a->rows));
+    PLU_CHECK(plu_find_names(w->context, &(plu_graph){a->cols, a->start, a->col}, a->rows, shells->vertex, count));
+    PLU_CHECK(PLU_NEW_ZERO(w->context, &shells->weight, *count));
+    for (int32_t v = 0; v < a->cols; v++)
+        number[v] = v < a->rows && shells->weight[shells->vertex[v]]++ == 0 ? shells->vertex[v] : -1;
+    PLU_CHECK(PLU_FETCH(peers, &shells->graph, number));
+    for (int32_t v = a->rows; v < a->cols; v++)
+        if (number[v] >= 0) number[v] = *count + (v - a->rows);
+    return PLU_OK;
+}
+
+/* Coarsening makes rounder groups of vertices that are numbered breadth first, and every step finds them in cache. */
+static plu_status renumber(plu_temporaries *w, plu_peers *peers, plu_shells *shells) {
+    plu_slab *graph = &shells->graph;
+    const plu_csr old = graph->a;
+    int32_t *number = NULL, *row = NULL, *id = NULL, count = 0;
+    int64_t *start = NULL, edges = 1;
+    PLU_CHECK(PLU_TEMP(w, &number, old.cols));
+    PLU_CHECK(name_vertices(w, peers, shells, number, &count));
+    PLU_CHECK(PLU_TEMP(w, &row, count));
+    PLU_CHECK(PLU_TEMP(w, &id, count));
+    PLU_CHECK(PLU_TEMP(w, &start, (int64_t)old.rows + 1));
+    memcpy(start, old.start, ((size_t)old.rows + 1) * sizeof *start);
+    for (int32_t v = 0; v < old.rows; v++) {
+        if (number[v] < 0) continue;
+        row[number[v]] = v;
+        id[number[v]] = graph->column[v];
+        edges += start[v + 1] - start[v];
+    }
+    plu_csr a = {count, count + (old.cols - old.rows), .start = old.start};
+    PLU_CHECK(PLU_NEW(w->context, &a.col, edges));
+    for (int32_t v = 0; v < count; a.start[++v] = a.nnz) {
+        for (int64_t e = start[row[v]]; e < start[row[v] + 1]; e++) {
+            a.col[a.nnz] = number[old.col[e]];
+            a.nnz += a.col[a.nnz] >= 0;
         }
     }
-    a->nnz = kept;
+    plu_free(w->context, old.col);
+    graph->a = a;
+    memcpy(graph->column, id, (size_t)count * sizeof *id);
+    memmove(graph->column + count, graph->column + old.rows, (size_t)(old.cols - old.rows) * sizeof *id);
+    for (int64_t k = 0; k < graph->halo.arriving; k++) graph->wanted[k] = shells->vertex[graph->wanted[k]];
     return PLU_OK;
+}
+
+static plu_status move_depths(const survey *s) {
+    plu_shells *shells = s->shells;
+    int32_t *depth = NULL;
+    PLU_CHECK(PLU_NEW(s->peers->context, &shells->distance, (int64_t)PLU_MAX_LANDMARKS * shells->graph.a.cols));
+    plu_status status = plu_route_deliver(s->peers, &shells->route, sizeof *depth, s->depth, &depth);
+    for (int64_t v = shells->route.arriving - 1; v >= 0 && status == PLU_OK; v--)
+        shells->distance[shells->vertex[v]] = depth[v];
+    plu_free(s->peers->context, depth);
+    return status;
 }
 
 static plu_status measure_levels(plu_temporaries *w, plu_peers *peers, plu_shells *shells) {
     int32_t *width = NULL;
-    int64_t whole = 0, negated_widest = 0;
+    int64_t whole = shells->graph.a.rows, negated_widest = 0;
     PLU_CHECK(PLU_AGREE(peers, PLU_TEMP_ZERO(w, &width, shells->first_level[shells->components])));
     for (int32_t v = 0; v < shells->graph.a.rows; v++) {
-        if (shells->weight[v] == 0) continue;
-        whole++;
         width[shells->distance[v]]++;
         negated_widest = PLU_MIN(negated_widest, -width[shells->distance[v]]);
     }
@@ -215,7 +248,8 @@ static plu_status make_shells(plu_temporaries *w, survey *s) {
     if (!found) return plu_peers_health(s->peers);
     PLU_CHECK(deal_levels(w, s));
     PLU_CHECK(move_rows(w, s));
-    PLU_CHECK(merge_twins(s->peers, shells));
+    PLU_CHECK(renumber(w, s->peers, shells));
+    PLU_CHECK(move_depths(s));
     return measure_levels(w, s->peers, shells);
 }
 
@@ -230,7 +264,7 @@ void plu_shells_free(plu_context *context, plu_shells *shells) {
     plu_free(context, shells->depth);
     plu_route_free(context, &shells->route);
     plu_slab_free(context, &shells->graph);
-    plu_free(context, shells->first_twin);
+    plu_free(context, shells->vertex);
     plu_free(context, shells->weight);
     plu_free(context, shells->distance);
     *shells = (plu_shells){0};

@@ -19,9 +19,11 @@ typedef struct {
     int32_t whole; /* the vertices in all shells, less twins */
     bool tangled, has_hubs;
 
-    /* The rank's own vertices come first. One that has a twin before it weighs nothing, and is in no list. */
+    /* The rank's own vertices come first, breadth first. Each stands for a row and its twins, and has the first's id.
+     */
     plu_slab graph;
-    int32_t *first_twin, *weight;
+    int32_t *vertex; /* of each row that came */
+    int32_t *weight; /* of each own vertex */
     int fields;
     int32_t *distance; /* for each field, one for each local column. The first is the depth */
 } plu_shells;

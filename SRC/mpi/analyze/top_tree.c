@@ -45,7 +45,7 @@ static plu_status make_pattern(plu_temporaries *w, const plu_dist_dissection *d,
     a->start[0] = 0;
     for (; a->rows < d->separated; a->start[++a->rows] = a->nnz) {
         const int32_t v = vertex_at[a->rows];
-        for (int64_t e = graph->start[v]; e < graph->start[v + 1] && graph->adjacent[e] < d->separated; e++)
+        for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
             a->col[a->nnz++] = d->top_step[graph->adjacent[e]];
         plu_sort_indices(a->col + a->start[a->rows], a->nnz - a->start[a->rows]);
     }
