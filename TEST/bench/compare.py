@@ -9,13 +9,14 @@ import argparse
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from runs import ONE_THREAD, Runner, Unavailable, launcher
-from tables import MEAN, Results, print_figures, print_ratios, print_table, ratio_cell, ratios_to_best, show
+from tables import MEAN, Results, label_of, print_figures, print_ratios, print_table, ratio_cell, ratios_to_best, show
 
 GRIDS = "cd2d_100 cd2d_1000 cd3d_64 cd3d_100 elast3d_40 helm3d_64 stokes2d_400 cloud2d_700 cloud3d_50"
 CPU_GRIDS = "cd2d_1000 cd3d_48 elast3d_24 stokes2d_400 cloud2d_300 cloud3d_30"
@@ -169,6 +170,43 @@ def scaling(run: Runner, args: argparse.Namespace, names: Names) -> None:
     print_table(["Run on", "Analysis", "Refactor", "Solve"], rows)
 
 
+def analysis_on_ranks(run: Runner, args: argparse.Namespace, names: Names) -> None:
+    """A rank for each core beside a thread for each. The peaks are those of a whole solution."""
+    cores, program, rows = len(os.sched_getaffinity(0)), run.program("bench_ranks"), []
+    for name, file in run.system_files(names).items():
+        threads = run.reports_of([program, file, 3], OMP_NUM_THREADS=str(cores))
+        ranks = run.reports_of([*launcher(cores), program, file], **ONE_THREAD)
+        for alone, spread in zip(threads, ranks, strict=False):
+            first, mean, most = spread["peak"]
+            times = [show(1e3 * report["analysis"]) for report in (alone, spread)]
+            ratios = [
+                spread["analysis"] / alone["analysis"],
+                spread["flops"] / alone["flops"],
+                first / mean,
+                most / mean,
+            ]
+            rows.append([label_of(name), *times, *(f"{ratio:.2f}" for ratio in ratios), show(1e-6 * mean)])
+    heading = [f"{cores} threads, ms", f"{cores} ranks, ms", "Time over threads'", "Flops over threads'"]
+    print_table(["System", *heading, "Rank 0's peak over mean", "Highest over mean", "Mean, MB"], rows)
+
+
+def from_the_host(run: Runner, args: argparse.Namespace, names: Names) -> None:
+    """A first solution through pdgssvx in a warm process, and the command's from its start, on a Matrix Market file."""
+    driver, command, rows = run.program("bench_peer_pdgssvx"), run.program("panellu"), []
+    warm_up = list(run.system_files(GPU_WARM_UP[:1]).values())
+    results = run.drive([driver, "-r", 1], warm_up, run.system_files(names))
+    for name in names:
+        file = Path(name) if Path(name).is_file() else run.build / "bench" / f"{name}.mtx"
+        if not file.exists():
+            run.output_of([command, "convert", name, file])
+        start = time.perf_counter()
+        for report in run.reports_of([command, "solve", file, "--json"]):
+            seconds = time.perf_counter() - start, sum(report["seconds"].values())
+            through_pdgssvx = show(results.get(name, {}).get("first solution"))
+            rows.append([label_of(name), through_pdgssvx, *(show(1e3 * s) for s in seconds), report["device"]])
+    print_table(["System", "`pdgssvx`, ms", "`panellu solve`, ms", "Of that in the solver", "Its device"], rows)
+
+
 def quote(text: str) -> None:
     print(f"```text\n{text}```\n", flush=True)
 
@@ -225,6 +263,8 @@ TABLES = {
     "vanka": Table("gpu", "Vanka set-up", vanka),
     "meshless": Table("gpu", "Meshless operators", meshless),
     "scaling": Table("gpu", "Threads and ranks on one system", scaling, ["cd3d_64"]),
+    "ranks": Table("gpu", "Analysis on ranks", analysis_on_ranks, ["cd2d_1000", "cd3d_64", "tet_400"]),
+    "host": Table("gpu", "With host arrays", from_the_host, ["cd2d_100", "cd2d_1000", "cd3d_64", "stokes2d_400"]),
     "peers": Table(
         "cpu", "The CPU beside other solvers", partial(beside_cpu_peers, "PARDISO,MUMPS,UMFPACK"), CPU_GRIDS.split()
     ),

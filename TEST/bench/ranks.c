@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-enum { ANALYSES = 4 }; /* the first also opens MPI's connections */
+enum { ANALYSES = 3 }; /* the first also opens MPI's connections */
 
 static int rank, ranks;
 

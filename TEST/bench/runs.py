@@ -57,6 +57,11 @@ class Runner:
             self.failures.append(f"`{' '.join(words)}` ended with status {done.returncode}")
         return done.stdout
 
+    def reports_of(self, command: Sequence[object], **environment: str) -> list[dict[str, Any]]:
+        """The JSON objects among the lines that it printed."""
+        lines = self.output_of(command, **environment).splitlines()
+        return [json.loads(line) for line in lines if line.startswith("{")]
+
     def program(self, name: str) -> Path:
         """Brings bin/NAME up to date."""
         target = f"{name}_command" if name.startswith("panellu") else name
@@ -80,8 +85,7 @@ class Runner:
         results: Results = {}
         waiting = list(files)
         while waiting:
-            lines = self.output_of([*command, *warm_up, *(files[name] for name in waiting)], **env).splitlines()
-            reports = [json.loads(line) for line in lines if line.startswith("{")]
+            reports = self.reports_of([*command, *warm_up, *(files[name] for name in waiting)], **env)
             if len(reports) < len(warm_up):
                 break
             reports = reports[len(warm_up) :]
@@ -92,8 +96,7 @@ class Runner:
     def bench(self, names: Sequence[str], *flags: str, ranks: int = 0, **environment: str) -> Results:
         """`panellu bench` on systems of the gallery, or `panellu-mpi bench` on so many ranks."""
         program = self.program("panellu-mpi" if ranks else "panellu")
-        lines = self.output_of([*launcher(ranks), program, "bench", *names, "--json", *flags], **environment)
-        reports = [json.loads(line) for line in lines.splitlines() if line.startswith("{")]
+        reports = self.reports_of([*launcher(ranks), program, "bench", *names, "--json", *flags], **environment)
         return {r["name"]: figures_of(r, checks=True) for r in reports if r["status"] in ("ok", "near_singular")}
 
     def peak_bytes(self, command: Sequence[object]) -> float:

@@ -1,4 +1,5 @@
 /* superlu_dist.c: drives SuperLU_DIST on real systems, with METIS, on the squarest grid of all ranks.
+ * Linked with panellu_superlu, it drives PanelLU through the same calls.
  * pdgssvx analyzes and factors in one call. So a factorization's time is its own timer's, with that for distributing
  * the values, on the slowest rank; the analysis is the rest of the first call. */
 #include "peer.h"
