@@ -165,6 +165,7 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
         PLU_TRY(plu_is_very_sparse(context, &a->a, w.symmetric, &w.very_sparse));
     plu_lap(&w.clock, &w.figures->ordering_seconds);
     if (simplicial && w.very_sparse) PLU_TRY(plu_try_very_sparse(&w, analysis));
+    if (simplicial && w.target == PLU_FOR_EITHER) PLU_TRY(plu_try_nearly_triangular(&w, analysis));
     if (analysis->blocks.count > 0) goto done;
     PLU_TRY(plu_preprocess(&w, request, analysis));
     PLU_TRY(plu_build_graph(&w));

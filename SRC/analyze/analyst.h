@@ -48,5 +48,7 @@ plu_status plu_preprocess(plu_analyst *w, const plu_analysis_request *request, p
 /* without_fronts.c: each leaves the analysis with blocks if a simplicial LU is the better one. */
 /* Before preprocessing, for a very sparse matrix. */
 plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis);
+/* Likewise, for one whose blocks are mostly single, which the host solves before a GPU has its plan. */
+plu_status plu_try_nearly_triangular(plu_analyst *w, plu_analysis *analysis);
 /* After it, for a matrix that only its block triangular form keeps from filling. */
 plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis);

@@ -124,7 +124,6 @@ plu_status plu_order_blocks(plu_context *context, const plu_csr *a, plu_blocks *
     if (inside.rows > 0) {
         PLU_TRY(plu_graph_build(context, &inside, NULL, &graph));
         PLU_TRY(plu_order_min_degree(context, &graph, order, &blocks->cost));
-        if (graph.n > PLU_SAMPLE) PLU_TRY(plu_postorder(context, &graph, order));
         blocks->one_way = plu_one_way_share(&inside, &graph);
     }
     blocks->cost.entries += a->nnz - inside.nnz;

@@ -9,6 +9,7 @@
 static const double MOST_WORK = 14, OVERRUN = 2;
 /* Of the flops on the pattern of B + B^T, the share that is spared where no entry has a mirror image. */
 static const double SPARED = 0.7;
+enum { GLANCED_ENTRIES = 251 };
 
 static bool suits(const plu_csr *a, plu_blocks *blocks, bool unrivalled) {
     const double flops = blocks->cost.flops, affordable = MOST_WORK * (double)blocks->cost.entries;
@@ -47,7 +48,6 @@ static plu_status order_whole(plu_analyst *w, plu_blocks *blocks, bool *taken) {
     if (!*taken) return PLU_OK;
     w->figures->orderings += !reused;
     if (!reused && !w->row_of_col) PLU_CHECK(plu_keep_order(w, "min_degree"));
-    if (w->n > PLU_SAMPLE) PLU_CHECK(plu_postorder(w->context, &w->graph, w->order));
     return plu_sort_into_blocks(w->context, w->n, w->order, blocks);
 }
 
@@ -70,24 +70,41 @@ done:
     return conclude(w, status, taken, &blocks, analysis);
 }
 
-/* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. The host does
- * better still if most of the blocks are single. */
-plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
+/* Takes the blocks if many entries lie below them, and they are at least so many. */
+static plu_status try_blocks(plu_analyst *w, int32_t fewest, plu_analysis *analysis) {
     plu_status status = PLU_OK;
     const plu_csr *a = &w->a->a;
-    const int64_t many = plu_many_below(w->n, a->nnz), one_way = w->graph.start[w->n] - (a->nnz - w->n);
-    const bool either = w->target == PLU_FOR_EITHER;
-    bool tangled = false, regular = false, taken = false;
-    if (w->n <= 2 * PLU_SAMPLE || analysis->strategy == PLU_POSTPONED || w->triangular || one_way <= many)
-        return PLU_OK;
-    PLU_CHECK(plu_graph_is_tangled(w->context, &w->graph, &tangled));
-    if (tangled || either) PLU_CHECK(plu_find_transversal(w, analysis, &regular));
+    bool regular = false, taken = false;
+    PLU_CHECK(plu_find_transversal(w, analysis, &regular));
+    if (!regular) return PLU_OK;
     plu_blocks blocks = {.row_of_col = w->row_of_col};
-    if (regular) PLU_TRY(plu_find_blocks(w->context, a, &blocks));
-    if (blocks.below <= many || !(tangled || blocks.count > w->n / 2)) goto done;
+    PLU_TRY(plu_find_blocks(w->context, a, &blocks));
+    if (blocks.below <= plu_many_below(w->n, a->nnz) || blocks.count < fewest) goto done;
     PLU_TRY(plu_order_blocks(w->context, a, &blocks));
     taken = suits(a, &blocks, true);
     w->figures->orderings += taken;
 done:
     return conclude(w, status, taken, &blocks, analysis);
+}
+
+plu_status plu_try_nearly_triangular(plu_analyst *w, plu_analysis *analysis) {
+    const plu_csr *a = &w->a->a;
+    int mirrored = 0;
+    for (int k = 0; k < GLANCED_ENTRIES; k++) {
+        const int64_t p = a->nnz / GLANCED_ENTRIES * k;
+        const int32_t i = plu_row_of_entry(a, p);
+        mirrored += a->col[p] != i && plu_find_entry(a, a->col[p], i) >= 0;
+    }
+    return mirrored < GLANCED_ENTRIES / 8 ? try_blocks(w, w->n / 2, analysis) : PLU_OK;
+}
+
+/* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. */
+plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
+    const int64_t nnz = w->a->a.nnz, one_way = w->graph.start[w->n] - (nnz - w->n);
+    bool tangled = false;
+    if (w->n <= 2 * PLU_SAMPLE || analysis->strategy == PLU_POSTPONED || w->triangular ||
+        one_way <= plu_many_below(w->n, nnz))
+        return PLU_OK;
+    PLU_CHECK(plu_graph_is_tangled(w->context, &w->graph, &tangled));
+    return tangled ? try_blocks(w, 1, analysis) : PLU_OK;
 }

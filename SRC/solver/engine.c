@@ -96,10 +96,10 @@ static plu_status needs_values(plu_engine *engine, const plu_analysis_request *r
 static plu_status choose_factor_space(plu_engine *engine) {
     plu_common *common = engine->common;
     plu_space *space = &common->host;
+    const double flops = common->results.flops / engine->ranks;
     const bool large = engine->target >= PLU_FOR_EITHER || engine->gpu_tried || plu_gpu_pays_at_once(&common->results);
-    plu_status status = engine->ranks == 1
-                            ? plu_choose_space_if(common, engine->given_in, large, &space)
-                            : plu_choose_space(common, engine->given_in, common->results.flops / engine->ranks, &space);
+    plu_status status = engine->ranks == 1 ? plu_choose_space_if(common, engine->given_in, large, &space)
+                                           : plu_choose_space(common, engine->given_in, flops, &space);
     PLU_CHECK(plu_vectors_agree(&engine->vectors, status));
     engine->gpu_tried = large;
     double on_host = space->memory == PLU_HOST;
@@ -149,8 +149,9 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     engine->blind = false;
     PLU_CHECK(status);
     double clock = plu_seconds();
-    if (engine->simplicial) stay_on_host(engine);
-    if (!engine->factor_space) {
+    if (engine->simplicial) {
+        stay_on_host(engine);
+    } else if (!engine->factor_space) {
         PLU_CHECK(choose_factor_space(engine));
         optional = engine->factor_space->memory == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO &&
                    engine->given_in == PLU_HOST && engine->factor_space->limit == 0;

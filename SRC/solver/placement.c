@@ -12,13 +12,13 @@ typedef struct {
 } rates;
 
 static const rates HOST_ROUND = {5e-4, 6e-9, 2e-9, 2.5e-12}; /* a factorization and a checked solve */
-static const rates GPU_ROUND = {6e-4, 2e-9, 5e-11, 1e-13};   /* with the arrays on the host */
+static const rates GPU_ROUND = {7.5e-4, 2e-9, 5e-11, 1e-13}; /* with the arrays on the host */
 static const rates MOVE = {2e-3, 15e-9, 0, 0};               /* of A and its plan */
 static const rates GPU_ANALYSIS = {1e-2, 1e-7, 0, 0};
 static const double MEASURED_CORES = 16, SIMPLICIAL_FLOP = 4e-10, REDUCIBLE_FILL = 6;
 static const double CUDA_START = 0.33; /* for the first GPU that a process opens */
 /* Entries of A from which the GPU's first solution comes no later, with CUDA started and without. */
-static const double LARGE = 4e5, LARGE_FROM_COLD = 2e6;
+static const double LARGE = 1e5, LARGE_FROM_COLD = 2e6;
 /* A pattern is expected to come back so many times more for each that it has, but a hundred are a long run. */
 static const double RETURNS = 8, LONG_RUN = 100;
 

@@ -36,7 +36,7 @@ static int32_t *thin_on(int threads, const plu_graph *graph, bool shallow) {
     int32_t *last = order + graph->n - core.graph.n;
     PLU_REQUIRE(plu_order_dissection(&context, &core.graph, NULL, last) == PLU_OK);
     PLU_REQUIRE(plu_order_cost(&context, &core.graph, last, &rest) == PLU_OK);
-    plu_core_expand(&core, last);
+    PLU_REQUIRE(plu_core_expand(&context, &core, graph->n, order) == PLU_OK);
     for (int32_t k = 0; k < graph->n; k++) PLU_REQUIRE(count[order[k]]++ == 0);
     PLU_REQUIRE(plu_order_cost(&context, graph, order, &whole) == PLU_OK);
     PLU_EXPECT(whole.entries == core.cost.entries + rest.entries && whole.flops == core.cost.flops + rest.flops);

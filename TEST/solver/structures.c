@@ -54,7 +54,8 @@ static void expect_solutions(plu_solver *s, const matrix *a) {
 /* Takes over the matrix. */
 static void expect_entries(matrix a, double most) {
     plu_solver *s = team_solver("");
-    for (int round = 0; round < 2; round++) expect_solutions(s, &a);
+    EXPECT_OK(s, team_factor(s, &a));
+    expect_solutions(s, &a);
     PLU_EXPECT_THAT(result(s, "factor_nnz") <= most && result(s, "factorizations") == 2,
                     "n = %d: %.0f entries for at most %.0f, in %.0f factorizations", a.n, result(s, "factor_nnz"), most,
                     result(s, "factorizations"));
@@ -276,7 +277,7 @@ int main(int argc, char **argv) {
     const bool on_one_cpu = team_is_alone() && strcmp(test_device, "cpu") == 0;
     for (plu_type type = PLU_DOUBLE; type <= PLU_COMPLEX_FLOAT; type++) {
         for (int32_t block = 1; block <= 10; block += 9) {
-            matrix a = block_triangular(type == PLU_DOUBLE && !test_small ? 100000 : 10000, block, type, &seed);
+            matrix a = block_triangular(type == PLU_DOUBLE && on_one_cpu ? 100000 : 10000, block, type, &seed);
             expect_entries(a, (double)a.nnz);
         }
     }

@@ -18,7 +18,7 @@ static const double WORTH_METIS = 2e4;
 static const double GPU_SPEED = 20; /* a GPU does so many times more */
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
-enum { FEW_NEIGHBOURS = 3 };
+enum { FEW_NEIGHBOURS = 3, IN_THE_CACHE = 4000 }; /* the latter, vertices */
 
 bool plu_has_rivals(int32_t n, int64_t edges) { return size_of(n, edges) < HUGE_SIZE; }
 
@@ -78,7 +78,7 @@ static bool is_network(const plu_context *context, const plu_graph *graph) {
 #pragma omp parallel for schedule(static) reduction(+ : count) num_threads(plu_threads_for(context, graph->n / 8))
     for (int32_t v = 0; v < graph->n; v++)
         count += graph->start[v + 1] > graph->start[v] && graph->start[v + 1] - graph->start[v] <= FEW_NEIGHBOURS;
-    return count > graph->n / 8;
+    return count > graph->n / 16;
 }
 
 static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
@@ -89,7 +89,7 @@ static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, 
     if (!coordinates && is_network(context, graph)) PLU_TRY(plu_thin(context, graph, true, order, &core));
     c.order = order + (graph->n - core.graph.n);
     PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), coordinates, method));
-    plu_core_expand(&core, c.order);
+    PLU_TRY(plu_core_expand(context, &core, graph->n, order));
 done:
     plu_free(context, c.candidate);
     plu_core_free(context, &core);
@@ -112,7 +112,8 @@ plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, in
     PLU_TRY(plu_thin(context, graph, false, order, &core));
     int32_t *rest = order + (graph->n - core.graph.n);
     PLU_TRY(plu_min_degree_whole(context, &core.graph, rest, cost));
-    plu_core_expand(&core, rest);
+    if (graph->n > IN_THE_CACHE) PLU_TRY(plu_postorder(context, &core.graph, rest));
+    PLU_TRY(plu_core_expand(context, &core, graph->n, order));
     cost->entries += core.cost.entries;
     cost->flops += core.cost.flops;
 done:

@@ -44,6 +44,7 @@ typedef struct {
     int64_t flags;
     chunk *chunks;
     int32_t *order, ordered;
+    plu_core *core;
 } thinning;
 
 typedef void step(thinning *t, chunk *c, int32_t begin, int32_t end);
@@ -126,14 +127,23 @@ static void count_gone(thinning *t, chunk *c, int32_t begin, int32_t end) {
     }
 }
 
+static void record_vertex(const thinning *t, int32_t v, int32_t place) {
+    plu_round *round = t->core->last;
+    int32_t *list = round->neighbours + (int64_t)(place - round->first) * round->width;
+    const int32_t *own = t->now.adjacent + t->now.begin[v], degree = degree_of(&t->now, v);
+    t->order[place] = vertex_of(&t->now, v);
+    for (int32_t k = 0; k < degree; k++) list[k] = vertex_of(&t->now, own[k]);
+    if (degree < round->width) list[degree] = -1;
+}
+
 static void name_vertices(thinning *t, chunk *c, int32_t begin, int32_t end) {
-    int32_t name = c->first_name, *gone = t->order + t->ordered + (begin - name);
+    int32_t name = c->first_name, place = t->ordered + (begin - name);
     for (int32_t v = begin; v < end; v++) {
         t->name[v] = t->gone[v] ? -1 : name;
         if (!t->gone[v])
             t->next.vertex[name++] = vertex_of(&t->now, v);
         else if (t->highest > 0)
-            *gone++ = vertex_of(&t->now, v);
+            record_vertex(t, v, place++);
     }
 }
 
@@ -192,8 +202,18 @@ static void release(plu_context *context, const lists *g) {
     plu_free(context, g->adjacent);
 }
 
+static plu_status add_round(thinning *t, int32_t count, int32_t width) {
+    plu_round *round =
+        plu_allocate(t->context, 1, sizeof *round + (size_t)count * (size_t)width * sizeof(int32_t), false);
+    if (!round) return PLU_ERR_NOMEM;
+    *round = (plu_round){t->core->last, t->ordered, count, width};
+    t->core->last = round;
+    return PLU_OK;
+}
+
 /* Goes on to the graph without the vertices that are gone. */
-static plu_status eliminate(thinning *t, plu_cost *cost) {
+static plu_status eliminate(thinning *t) {
+    plu_cost *cost = &t->core->cost;
     int32_t gone = 0;
     int64_t edges = 0;
     run(t, count_gone);
@@ -208,6 +228,8 @@ static plu_status eliminate(thinning *t, plu_cost *cost) {
         cost->flops += own->cost.flops;
     }
     PLU_CHECK(reserve(t->context, t->now.n - gone, edges, &t->next));
+    PLU_CHECK(add_round(t, gone, PLU_MAX(t->highest, 1)));
+    if (t->highest == 0) memcpy(t->core->last->neighbours, t->key, (size_t)gone * sizeof(int32_t));
     run(t, name_vertices);
     run(t, make_lists);
     const lists old = t->now;
@@ -217,7 +239,8 @@ static plu_status eliminate(thinning *t, plu_cost *cost) {
     return PLU_OK;
 }
 
-/* Orders leaves, and the vertices that become leaves. Says whether they were enough for a round. */
+/* Orders leaves, and the vertices that become leaves, and leaves their neighbours in `key`. Says whether they were
+ * enough for a round. */
 static bool rake(thinning *t) {
     const lists g = t->now;
     int32_t *degree = t->name, count = 0;
@@ -227,18 +250,19 @@ static bool rake(thinning *t) {
             int64_t p = g.begin[v];
             plu_add_pivot_cost(degree[v], &t->chunks->cost);
             t->gone[v] = true;
-            t->order[count++] = v;
+            t->order[count] = v;
             while (p < g.end[v] && t->gone[g.adjacent[p]]) p++;
             v = p < g.end[v] ? g.adjacent[p] : -1;
+            t->key[count++] = (uint32_t)v;
             if (v >= 0) degree[v]--;
         }
     }
     return count > g.n / 16;
 }
 
-static plu_status run_rounds(thinning *t, bool shallow, plu_cost *cost) {
+static plu_status run_rounds(thinning *t, bool shallow) {
     start_round(t);
-    if (!shallow && rake(t)) PLU_CHECK(eliminate(t, cost));
+    if (!shallow && rake(t)) PLU_CHECK(eliminate(t));
     for (int32_t before = INT32_MAX; t->now.n > SMALLEST_CORE && before - t->now.n > t->now.n / 16;) {
         before = t->now.n;
         start_round(t);
@@ -249,7 +273,7 @@ static plu_status run_rounds(thinning *t, bool shallow, plu_cost *cost) {
             if (pass > 0) run(t, withdraw_keys);
             run(t, choose_vertices);
         }
-        PLU_CHECK(eliminate(t, cost));
+        PLU_CHECK(eliminate(t));
     }
     return PLU_OK;
 }
@@ -271,7 +295,8 @@ static plu_status make_core(plu_context *context, const lists *g, plu_core *core
 plu_status plu_thin(plu_context *context, const plu_graph *graph, bool shallow, int32_t *order, plu_core *core) {
     plu_status status = PLU_OK;
     const int32_t n = graph->n;
-    thinning t = {context, {n, graph->start, graph->start + 1, .adjacent = graph->adjacent}, .order = order};
+    thinning t = {
+        context, {n, graph->start, graph->start + 1, .adjacent = graph->adjacent}, .order = order, .core = core};
     *core = (plu_core){.graph = *graph};
     if (n <= SMALLEST_CORE) return PLU_OK;
     t.limit = shallow ? SHALLOW_LIMIT : n > LARGE_GRAPH ? LARGE_LIMIT : SMALL_LIMIT;
@@ -283,7 +308,7 @@ plu_status plu_thin(plu_context *context, const plu_graph *graph, bool shallow, 
     PLU_TRY(PLU_NEW_ZERO(context, &t.listed, t.threads * t.flags));
     PLU_TRY(PLU_NEW(context, &t.chunks, CHUNKS));
     for (int k = 0; k < t.threads; k++) t.listed[k * t.flags] = 1;
-    PLU_TRY(run_rounds(&t, shallow, &core->cost));
+    PLU_TRY(run_rounds(&t, shallow));
     if (t.now.vertex) PLU_TRY(make_core(context, &t.now, core));
 done:
     release(context, &t.now);
@@ -296,12 +321,12 @@ done:
     return status;
 }
 
-void plu_core_expand(const plu_core *core, int32_t *order) {
-    for (int32_t k = 0; core->vertex && k < core->graph.n; k++) order[k] = core->vertex[order[k]];
-}
-
 void plu_core_free(plu_context *context, plu_core *core) {
     if (core->vertex) plu_graph_free(context, &core->graph);
     plu_free(context, core->vertex);
+    for (plu_round *round = core->last, *before = NULL; round; round = before) {
+        before = round->before;
+        plu_free(context, round);
+    }
     *core = (plu_core){0};
 }
