@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A term's cost, in columns: the wait for its offsets takes as long as so many. */
-enum { TERM_COST = 3 };
-
 plu_status plu_grow_array(plu_context *context, void *pointer, int64_t *capacity, int64_t wanted, size_t size) {
     if (wanted <= *capacity) return PLU_OK;
     void *old = NULL, *block = plu_allocate(context, 2 * wanted, size, false);
@@ -19,20 +16,46 @@ plu_status plu_grow_array(plu_context *context, void *pointer, int64_t *capacity
     return PLU_OK;
 }
 
-plu_status plu_collect_task(plu_task_collector *c, plu_tile_task task, const int32_t *terms, int words, int32_t level) {
-    int32_t left = task.terms;
+/* A place among a task's steps, before column `column` of term `term`. */
+typedef struct {
+    const int32_t *heads;
+    int words;
+    int32_t term, column;
+} place;
+
+static int32_t head_at(const place *at, int32_t term) { return at->heads[(int64_t)term * at->words]; }
+
+/* The level from which all steps before the place are known. */
+static int32_t known_before(const plu_task_collector *c, const place *at) {
+    int32_t stage = at->column > 0 ? c->stage[head_at(at, at->term) / PLU_PANEL_WIDTH + at->column - 1] : 0;
+    if (at->term > 0) {
+        const int32_t head = head_at(at, at->term - 1);
+        stage = PLU_MAX(stage, c->stage[head / PLU_PANEL_WIDTH + head % PLU_PANEL_WIDTH]);
+    }
+    return c->pace * (stage + 1);
+}
+
+/* Moves back over the steps of one piece. Pieces grow where there are too few levels left for short ones. */
+static int32_t take_piece(const plu_task_collector *c, place *at, int32_t left, int32_t level) {
+    const int32_t levels = level + 1 - known_before(c, &(place){at->heads, at->words, 0, 1});
+    const int32_t wanted = PLU_MAX(c->piece, (int32_t)plu_ceil_div(left, PLU_MAX(levels, 1)));
+    int32_t steps = 0;
+    for (; steps < left && (steps < wanted || known_before(c, at) >= level); steps++)
+        at->column = at->column > 0 ? at->column - 1 : head_at(at, --at->term) % PLU_PANEL_WIDTH;
+    return steps;
+}
+
+plu_status plu_collect_task(plu_task_collector *c, plu_tile_task task, const int32_t *terms, int count, int words,
+                            int32_t level) {
+    place at = {terms + task.term, words, c->piece > 0 ? count : 0, 0};
+    int32_t left = 0;
+    for (int32_t t = 0; t < count; t++) left += head_at(&at, t) % PLU_PANEL_WIDTH + 1;
     for (int closes = PLU_TASK_CLOSES; closes || left > 0; closes = 0, level--) {
-        const int32_t end = left;
-        int32_t cost = 0;
-        for (; left > 0; left--) {
-            const int32_t head = terms[task.term + (left - 1) * words], last = head % PLU_PANEL_WIDTH;
-            const int32_t known = c->pace * (c->stage[head / PLU_PANEL_WIDTH + last] + 1);
-            if (c->piece > 0 && cost > 0 && cost + TERM_COST + last + 1 > c->piece && known < level) break;
-            cost += TERM_COST + last + 1;
-        }
-        plu_leveled_task piece = {task, c->piece > 0 ? level : 0, cost, (int32_t)c->count};
-        piece.task.term += left * words;
-        piece.task.terms = end - left;
+        plu_leveled_task piece = {task, c->piece > 0 ? level : 0, (int32_t)c->count};
+        piece.task.steps = c->piece > 0 && left > 0 ? take_piece(c, &at, left, level) : left;
+        left -= piece.task.steps;
+        piece.task.term += at.term * words;
+        piece.task.skipped = (uint8_t)at.column;
         piece.task.flags |= (uint8_t)(closes | (left == 0 ? PLU_TASK_OPENS : 0));
         PLU_CHECK(plu_grow_array(c->context, &c->tasks, &c->capacity, c->count + 1, sizeof *c->tasks));
         c->tasks[c->count++] = piece;
@@ -49,8 +72,7 @@ static int by_level_and_shape(const void *first, const void *second) {
     const plu_leveled_task *a = first, *b = second;
     if (a->level != b->level) return a->level - b->level;
     if (shape_of(&a->task) != shape_of(&b->task)) return shape_of(&b->task) - shape_of(&a->task);
-    if (a->task.terms != b->task.terms) return b->task.terms - a->task.terms;
-    return a->cost != b->cost ? b->cost - a->cost : a->serial - b->serial;
+    return a->task.steps != b->task.steps ? b->task.steps - a->task.steps : a->serial - b->serial;
 }
 
 plu_status plu_list_tasks(plu_task_collector *c, plu_task_list *list) {

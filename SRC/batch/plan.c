@@ -71,7 +71,7 @@ bool plu_fits_plan(const plu_batch_pattern *pattern, int64_t nnz) {
            2 * (pattern->triangle + pattern->n) + nnz < INT32_MAX;
 }
 
-static void lay_out(const plu_reference *reference, bool by_levels, plu_batch_plan *plan) {
+static void lay_out(const plu_reference *reference, plu_batch_plan *plan) {
     const plu_batch_pattern *p = &reference->pattern;
     plan->factored = true;
     plan->hermitian = reference->symmetry == PLU_HERMITIAN;
@@ -81,7 +81,7 @@ static void lay_out(const plu_reference *reference, bool by_levels, plu_batch_pl
     plan->lower = plan->symmetric ? 0 : (int32_t)p->triangle;
     plan->pivots = plan->lower + (int32_t)p->triangle;
     plan->sizes = plan->pivots + p->n;
-    plan->values = plan->sizes + (by_levels ? p->n : 0);
+    plan->values = plan->sizes;
 }
 
 static plu_status find_sources(plu_context *context, const plu_csr *a, const plu_batch_pattern *p,
@@ -164,12 +164,12 @@ static plu_status find_signs(plu_context *context, const plu_batch_pattern *p, p
 static plu_status plan_factors(plu_space *host, const plu_csr *a, const plu_reference *reference, int tile,
                                bool by_levels, plu_batch_plan *plan) {
     plu_context *context = host->context;
-    lay_out(reference, by_levels, plan);
+    lay_out(reference, plan);
+    PLU_CHECK(plu_plan_tasks(context, &reference->pattern, tile, by_levels, plan));
     PLU_CHECK(find_sources(context, a, &reference->pattern, plan));
     PLU_CHECK(find_rows(host, a, reference, plan));
     if (reference->symmetry != PLU_GENERAL) PLU_CHECK(find_mirrors(context, a, reference->scales, plan));
-    if (plan->hermitian) PLU_CHECK(find_signs(context, &reference->pattern, plan));
-    return plu_plan_tasks(context, &reference->pattern, tile, by_levels, plan);
+    return plan->hermitian ? find_signs(context, &reference->pattern, plan) : PLU_OK;
 }
 
 plu_status plu_batch_plan_make(plu_space *space, const plu_csr *a, const plu_value_map *map,

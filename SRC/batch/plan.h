@@ -20,6 +20,6 @@ plu_status plu_batch_plan_make(plu_space *space, const plu_csr *a, const plu_val
                                const plu_reference *reference, int tile, plu_batch_plan *plan);
 void plu_batch_plan_free(plu_space *space, plu_batch_plan *plan);
 
-/* tasks.c: sets the terms and the three lists, on the host. */
+/* tasks.c: sets the terms and the three lists, on the host, and moves `values` past the sizes that they need. */
 plu_status plu_plan_tasks(plu_context *context, const plu_batch_pattern *pattern, int tile, bool by_levels,
                           plu_batch_plan *plan);

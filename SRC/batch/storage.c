@@ -60,6 +60,15 @@ static void choose_part(plu_batch_state *s, plu_memory given_in) {
     plu_set_message(&s->common->context, "%s", before.message);
 }
 
+/* The first touch of the host's pages costs more than a factorization, so all threads share it. */
+static plu_status zero_records(plu_batch_state *s, size_t bytes) {
+    const size_t piece = 2 << 20;
+    if (s->space->memory == PLU_DEVICE) return s->space->ops->zero(s->space, s->records, bytes);
+#pragma omp parallel for num_threads(plu_start_threads(bytes > 2 * piece ? s->common->context.threads : 1))
+    for (size_t at = 0; at < bytes; at += piece) memset((char *)s->records + at, 0, PLU_MIN(piece, bytes - at));
+    return PLU_OK;
+}
+
 plu_status plu_allocate_records(plu_batch_state *s, plu_memory given_in) {
     plu_status status = PLU_OK;
     const size_t bytes = (size_t)member_bytes(s);
@@ -67,7 +76,7 @@ plu_status plu_allocate_records(plu_batch_state *s, plu_memory given_in) {
     const int64_t all = plu_round_up(s->count, s->lanes), held = s->space->memory == PLU_HOST ? all : s->part;
     if (held < all && !(s->home = plu_allocate(&s->common->context, all, bytes, true))) return PLU_ERR_NOMEM;
     PLU_TRY(plu_space_new(s->space, &s->records, held, bytes));
-    PLU_TRY(s->space->ops->zero(s->space, s->records, (size_t)held * bytes));
+    PLU_TRY(zero_records(s, (size_t)held * bytes));
 done:
     if (status != PLU_OK) plu_drop_records(s);
     return status;

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The costs (levels.c) at which the GPU's sums are cut. */
-enum { FACTOR_PIECE = 32, FORWARD_PIECE = 16, BACKWARD_PIECE = 32 };
+/* The steps at which the GPU's sums are cut. */
+enum { FACTOR_PIECE = 8, FORWARD_PIECE = 4, BACKWARD_PIECE = 4 };
 
 /* The first `width` columns of a panel, whose rows from `row` on are those of a strip or below it. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     int64_t *update_start;   /* by a strip's first position */
     update *updates;
     int32_t *local;       /* of each row in the panel at hand */
-    plu_tile_task *tiles; /* of the strip at hand, the diagonal one first */
+    plu_tile_task *tiles; /* of the strip at hand, the diagonal one first. Their `steps` count terms */
     int64_t term_capacity;
     plu_task_collector factor, forward, backward;
 } builder;
@@ -117,7 +117,7 @@ static int32_t cut_tiles(builder *b, const strip *s) {
  * products are zeros, but the diagonal tile keeps its term: for the forward sweep, and to pass on a NaN. */
 static void spread_update(builder *b, const update *u, int32_t *terms) {
     const plu_batch_panel *panel = &b->pattern->panels[u->panel];
-    const int32_t *diagonal = terms ? terms + b->tiles->term + b->tiles->terms * words_of(b->tiles) : NULL;
+    const int32_t *diagonal = terms ? terms + b->tiles->term + b->tiles->steps * words_of(b->tiles) : NULL;
     int32_t *term = NULL;
     for (int32_t r = u->row, last = -1; r < panel->width + panel->below; r++) {
         if (u->panel < b->pattern->singletons &&
@@ -126,12 +126,12 @@ static void spread_update(builder *b, const update *u, int32_t *terms) {
         const int32_t local = b->local[plu_panel_row(b->pattern, panel, r)], k = local / PLU_LARGEST_TILE;
         plu_tile_task *tile = &b->tiles[k];
         if (k != last && terms) {
-            term = terms + tile->term + tile->terms * words_of(tile);
+            term = terms + tile->term + tile->steps * words_of(tile);
             term[0] = panel->first * PLU_PANEL_WIDTH + u->width - 1;
             memset(term + 1, 0, tile->rows * sizeof *term);
             if (k > 0) memcpy(term + 1 + tile->rows, diagonal + 1, tile->cols * sizeof *term);
         }
-        tile->terms += k != last;
+        tile->steps += k != last;
         last = k;
         if (term) term[1 + local % PLU_LARGEST_TILE] = (int32_t)plu_row_offset(panel, r);
     }
@@ -139,7 +139,7 @@ static void spread_update(builder *b, const update *u, int32_t *terms) {
 
 static plu_status reserve_terms(builder *b, plu_tile_task *task, int words) {
     task->term = b->plan->term_words;
-    b->plan->term_words += task->terms * words;
+    b->plan->term_words += task->steps * words;
     return plu_grow_array(b->context, &b->plan->terms, &b->term_capacity, (int64_t)b->plan->term_words + 1,
                           sizeof(int32_t));
 }
@@ -151,17 +151,21 @@ static plu_status plan_strip(builder *b, const strip *s) {
     for (const update *u = begin; u < end; u++) spread_update(b, u, NULL);
     for (plu_tile_task *tile = b->tiles; tile < b->tiles + count; tile++) {
         PLU_CHECK(reserve_terms(b, tile, words_of(tile)));
-        tile->terms = 0;
+        tile->steps = 0;
     }
     for (const update *u = begin; u < end; u++) spread_update(b, u, b->plan->terms);
     for (int32_t k = 0; k < count; k++) {
         plu_tile_task tile = b->tiles[k];
-        PLU_CHECK(plu_collect_task(&b->factor, tile, b->plan->terms, words_of(&tile), 2 * height + (k > 0)));
+        const int64_t collected = b->factor.count;
+        if (k == 0) tile.target[0] = (int32_t)b->plan->values;
+        PLU_CHECK(
+            plu_collect_task(&b->factor, tile, b->plan->terms, tile.steps, words_of(&tile), 2 * height + (k > 0)));
+        if (k == 0 && b->factor.count > collected + 1) b->plan->values += s->width; /* the pieces hand on the sizes */
         if (k == 0 || b->plan->symmetric) continue;
         tile.flags = PLU_TASK_LOWER;
-        PLU_CHECK(plu_collect_task(&b->factor, tile, b->plan->terms, words_of(&tile), 2 * height + 1));
+        PLU_CHECK(plu_collect_task(&b->factor, tile, b->plan->terms, tile.steps, words_of(&tile), 2 * height + 1));
     }
-    return plu_collect_task(&b->forward, b->tiles[0], b->plan->terms, words_of(b->tiles), height);
+    return plu_collect_task(&b->forward, b->tiles[0], b->plan->terms, b->tiles->steps, words_of(b->tiles), height);
 }
 
 /* The updates have served, and lend their array to the strip's rows. */
@@ -169,16 +173,16 @@ static plu_status plan_backward(builder *b, const strip *s) {
     (void)cut_tiles(b, s);
     plu_tile_task task = b->tiles[0];
     for (int32_t r = s->local + s->width; r < s->panel->width + s->panel->below; r++) {
-        b->updates[task.terms++] =
+        b->updates[task.steps++] =
             (update){(int32_t)(s->panel - b->pattern->panels), 1, r, b->depth[plu_panel_row(b->pattern, s->panel, r)]};
     }
-    qsort(b->updates, (size_t)task.terms, sizeof(update), by_stage);
+    qsort(b->updates, (size_t)task.steps, sizeof(update), by_stage);
     PLU_CHECK(reserve_terms(b, &task, 2));
-    for (int32_t t = 0, *term = b->plan->terms + task.term; t < task.terms; t++, term += 2) {
+    for (int32_t t = 0, *term = b->plan->terms + task.term; t < task.steps; t++, term += 2) {
         term[0] = plu_panel_row(b->pattern, s->panel, b->updates[t].row) * PLU_PANEL_WIDTH;
         term[1] = (int32_t)plu_row_offset(s->panel, b->updates[t].row) + s->local;
     }
-    return plu_collect_task(&b->backward, task, b->plan->terms, 2, b->depth[s->first]);
+    return plu_collect_task(&b->backward, task, b->plan->terms, task.steps, 2, b->depth[s->first]);
 }
 
 static plu_status plan_strips(builder *b) {

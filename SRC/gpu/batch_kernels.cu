@@ -21,6 +21,7 @@ using plu_size = double;
 
 struct plu_crew {
     int lanes, shift; /* the first is 2 to the power of the second */
+    int registers;    /* of a thread, for operands and sums; a constant */
 };
 
 #define PLU_STEP __device__ __forceinline__
@@ -51,7 +52,13 @@ PLU_STEP int plu_first_item(const plu_crew *crew, int64_t count) {
     return slot < each ? warp_index() * each + slot : (int)count;
 }
 
-PLU_STEP void plu_expect_level(const plu_crew *, const plu_task_list *, int32_t, const int32_t *) {}
+PLU_STEP void plu_expect(const real *entry) { plu_prefetch(entry); }
+
+/* The steps, up to PLU_DEEPEST, whose operands fit the registers beside the sums. */
+PLU_STEP int plu_depth(const plu_crew *crew, int operands, int sums) {
+    const int room = crew->registers / (int)(sizeof(scalar) / 4) - sums;
+    return room >= 4 * operands ? 4 : room >= 2 * operands ? 2 : 1;
+}
 
 /* The sum or the largest of each lane's values, none of which is NaN, for all threads. It is also a barrier. */
 __device__ double plu_crew_reduce(const plu_crew *crew, double x, bool sum) {
@@ -72,12 +79,12 @@ __device__ double plu_crew_reduce(const plu_crew *crew, double x, bool sum) {
 #include "batch/kernels/solve.h"
 
 __global__ void __launch_bounds__(MOST_THREADS) factor_groups(const __grid_constant__ plu_factor_job job) {
-    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1};
+    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1, 76};
     plu_factor_group(&crew, &job, blockIdx.x);
 }
 
 __global__ void __launch_bounds__(2 * MOST_THREADS) solve_groups(const __grid_constant__ plu_solve_job job) {
-    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1};
+    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1, 36};
     const int64_t vectors = PLU_SOLVE_VECTORS * (int64_t)job.part.plan.n;
     plu_solve_group(&crew, &job, blockIdx.x / job.cols, blockIdx.x % job.cols,
                     PLU_ENTRY(&crew, (real *)job.workspace, blockIdx.x * vectors));

@@ -339,7 +339,7 @@ static void test_least_sizes(void) {
 
 /* These are too large for lanes. Each keeps its solver, and so its analysis. */
 static void test_large_members(void) {
-    sweep w = sweep_new(matrix_of_gallery("cd3d_26", PLU_DOUBLE), 2, 0.1);
+    sweep w = sweep_new(matrix_of_gallery(strcmp(test_device, "gpu") == 0 ? "cd3d_32" : "cd3d_24", PLU_DOUBLE), 2, 0.1);
     plu_solver *s = solver_new("");
     for (int round = 0; round < 2; round++) {
         EXPECT_OK(s, sweep_factor(s, &w, NULL));

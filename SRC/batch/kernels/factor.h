@@ -1,7 +1,7 @@
 /* factor.h: loads and factors one group of a batch, without interchanges. Tiles are summed in registers, from the
  * columns to their left. */
 #pragma once
-#include "batch/kernels/values.h"
+#include "batch/kernels/steps.h"
 
 typedef struct {
     const plu_crew *crew;
@@ -36,8 +36,13 @@ PLU_STEP void plu_load_values(const plu_crew *crew, const plu_factor_job *job, c
     }
 }
 
-PLU_STEP plu_value plu_start_entry(const plu_factoring *f, const plu_tile_task *task, int32_t entry) {
-    return plu_get_entry(f->crew, f->record, task->flags & PLU_TASK_OPENS ? f->plan->source[entry] : entry);
+/* Turns the entries of a tile into those that it starts from. */
+PLU_STEP void plu_load_tile(const plu_factoring *f, const plu_tile_task *task, int32_t entry[][PLU_LARGEST_TILE],
+                            plu_value c[][PLU_LARGEST_TILE], const int m, const int n) {
+    if (task->flags & PLU_TASK_OPENS) {
+        PLU_EACH(i, m) PLU_EACH(j, n) entry[i][j] = f->plan->source[entry[i][j]];
+    }
+    PLU_EACH(i, m) PLU_EACH(j, n) c[i][j] = plu_get_entry(f->crew, f->record, entry[i][j]);
 }
 
 /* What turns an entry of the other triangle, in the column at `position`, into L's if the plan has no L. */
@@ -49,39 +54,49 @@ PLU_STEP plu_value plu_partner(const plu_factoring *f, plu_value stored, plu_val
     return f->plan->symmetric ? plu_product_of(plu_conjugate_if(f->plan->hermitian, stored), scale) : stored;
 }
 
-/* A tile of either triangle is its own entries times those of the other triangle in the pivots' rows. */
-PLU_STEP void plu_update_tile(const plu_factoring *f, const plu_tile_task *task, const int m, const int n) {
-    const plu_crew *crew = f->crew;
-    const bool lower = task->flags & PLU_TASK_LOWER;
-    const int32_t own = lower ? f->plan->lower : 0, other = lower ? 0 : f->plan->lower;
-    const int32_t *term = f->plan->terms + task->term;
-    plu_value c[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
-    PLU_EACH(i, m) PLU_EACH(j, n) c[i][j] = plu_start_entry(f, task, own + task->target[i] + j);
-    for (int32_t t = 0; t < task->terms; t++, term += 1 + m + n) {
-        const int32_t position = term[0] / PLU_PANEL_WIDTH, last = term[0] % PLU_PANEL_WIDTH;
-        const plu_real *a[PLU_LARGEST_TILE], *b[PLU_LARGEST_TILE];
-        PLU_EACH(i, m) a[i] = PLU_ENTRY(crew, f->record, own + term[1 + i]);
-        PLU_EACH(j, n) b[j] = PLU_ENTRY(crew, f->record, other + term[1 + m + j]);
-        PLU_OVERLAP for (int32_t k = 0; k <= last; k++) {
-            const plu_value scale = plu_column_scale(f, position + k);
-            plu_value left[PLU_LARGEST_TILE];
-            PLU_EACH(i, m) left[i] = plu_get_entry(crew, a[i], k);
-            PLU_EACH(j, n) {
-                const plu_value right = plu_partner(f, plu_get_entry(crew, b[j], k), scale);
-                PLU_EACH(i, m) c[i][j] = plu_less_product(c[i][j], left[i], right);
-            }
+PLU_STEP void plu_apply_pivots(const plu_factoring *f, const plu_tile_task *task, const plu_real *other,
+                               plu_value c[][PLU_LARGEST_TILE], const int m, const int n) {
+    plu_value pivots[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
+    PLU_EACH(j, n) {
+        PLU_EACH(k, j) pivots[j][k] = plu_get_entry(f->crew, other, task->own[j] + k);
+        pivots[j][j] = plu_get_entry(f->crew, f->record, f->plan->pivots + task->pivot + j);
+    }
+    PLU_EACH(j, n) {
+        PLU_EACH(k, j) {
+            const plu_value right = plu_partner(f, pivots[j][k], pivots[k][k]);
+            PLU_EACH(i, m) c[i][j] = plu_less_product(c[i][j], c[i][k], right);
+        }
+        if (task->flags & PLU_TASK_LOWER) {
+            PLU_EACH(i, m) c[i][j] = plu_product_of(c[i][j], pivots[j][j]);
         }
     }
-    if (task->flags & PLU_TASK_CLOSES) PLU_EACH(k, n) {
-            const plu_value inverse = plu_get_entry(crew, f->record, f->plan->pivots + task->pivot + k);
-            if (lower) PLU_EACH(i, m) c[i][k] = plu_product_of(c[i][k], inverse);
-            PLU_EACH(j, n) if (j > k) {
-                const plu_value right =
-                    plu_partner(f, plu_get_entry(crew, f->record, other + task->own[j] + k), inverse);
-                PLU_EACH(i, m) c[i][j] = plu_less_product(c[i][j], c[i][k], right);
-            }
+}
+
+/* A tile of either triangle loses its own rows times those of the other triangle that its pivots have. */
+PLU_STEP void plu_update_tile(const plu_factoring *f, const plu_tile_task *task, const int m, const int n) {
+    const plu_crew *crew = f->crew;
+    const int32_t base = task->flags & PLU_TASK_LOWER ? f->plan->lower : 0;
+    const plu_real *own = PLU_ENTRY(crew, f->record, base), *other = PLU_ENTRY(crew, f->record, f->plan->lower - base);
+    const int depth = plu_depth(crew, m + n + 1, m * n);
+    int32_t entry[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
+    plu_value c[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
+    PLU_EACH(i, m) PLU_EACH(j, n) entry[i][j] = base + task->target[i] + j;
+    plu_load_tile(f, task, entry, c, m, n);
+    for (plu_cursor at = plu_first_step(f->plan, task); at.left > 0;) {
+        plu_value operand[PLU_DEEPEST][2 * PLU_LARGEST_TILE], scale[PLU_DEEPEST];
+        PLU_EACH(u, depth) {
+            plu_next_step(crew, &at, own, m, other, n);
+            PLU_EACH(i, m + n) operand[u][i] = plu_get_entry(crew, at.row[i], at.column);
+            scale[u] = plu_column_scale(f, at.position + at.column);
         }
-    PLU_EACH(i, m) PLU_EACH(j, n) plu_put_entry(crew, f->record, own + task->target[i] + j, c[i][j]);
+        PLU_EACH(u, depth) PLU_EACH(j, n) {
+            const plu_value right = plu_partner(f, operand[u][m + j], scale[u]);
+            if (!plu_was_step(&at, u, depth)) continue;
+            PLU_EACH(i, m) c[i][j] = plu_less_product(c[i][j], operand[u][i], right);
+        }
+    }
+    if (task->flags & PLU_TASK_CLOSES) plu_apply_pivots(f, task, other, c, m, n);
+    PLU_EACH(i, m) PLU_EACH(j, n) plu_put_entry(crew, f->record, base + task->target[i] + j, c[i][j]);
 }
 
 PLU_STEP void plu_update_rows(const plu_factoring *f, const plu_tile_task *task, const int m) {
@@ -96,6 +111,7 @@ PLU_STEP int32_t plu_diagonal_entry(const plu_factoring *f, const plu_tile_task 
 PLU_STEP void plu_eliminate(plu_factoring *f, plu_value c[][PLU_LARGEST_TILE], plu_lane *size, const int n) {
     PLU_EACH(k, n) {
         if (f->plan->symmetric && f->plan->hermitian) c[k][k].im = plu_no_value().im;
+        size[k] += plu_abs1_of(c[k][k]);
         c[k][k] = plu_inverse(c[k][k]);
         f->cancellation = plu_larger(f->cancellation, plu_widen(size[k] * plu_abs1_of(c[k][k])));
         PLU_EACH(j, n) if (j > k) {
@@ -109,25 +125,27 @@ PLU_STEP void plu_eliminate(plu_factoring *f, plu_value c[][PLU_LARGEST_TILE], p
 
 PLU_STEP void plu_update_diagonal(plu_factoring *f, const plu_tile_task *task, const int n) {
     const plu_crew *crew = f->crew;
-    const int32_t *term = f->plan->terms + task->term;
-    plu_real *sizes = PLU_ENTRY(crew, f->record, f->plan->sizes + task->pivot);
+    const int depth = plu_depth(crew, 2 * n + 1, n * n + n);
+    plu_real *sizes = PLU_ENTRY(crew, f->record, task->target[0]);
+    int32_t entry[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
     plu_value c[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
     plu_lane size[PLU_LARGEST_TILE];
-    PLU_EACH(i, n) PLU_EACH(j, n) c[i][j] = plu_start_entry(f, task, plu_diagonal_entry(f, task, i, j));
-    PLU_EACH(j, n) size[j] = task->flags & PLU_TASK_OPENS ? plu_abs1_of(c[j][j]) : plu_get_entry(crew, sizes, j).re;
-    for (int32_t t = 0; t < task->terms; t++, term += 1 + n) {
-        const int32_t position = term[0] / PLU_PANEL_WIDTH, last = term[0] % PLU_PANEL_WIDTH;
-        const plu_real *a[PLU_LARGEST_TILE];
-        PLU_EACH(i, n) a[i] = PLU_ENTRY(crew, f->record, term[1 + i]);
-        PLU_OVERLAP for (int32_t k = 0; k <= last; k++) {
-            const plu_value scale = plu_column_scale(f, position + k);
-            plu_value left[PLU_LARGEST_TILE];
-            PLU_EACH(i, n) left[i] = plu_get_entry(crew, a[i], k);
-            PLU_EACH(j, n) {
-                const plu_value right = plu_partner(f, plu_get_entry(crew, a[j], f->plan->lower + k), scale);
-                size[j] += plu_abs1_of(left[j]) * plu_abs1_of(right);
-                PLU_EACH(i, n) c[i][j] = plu_less_product(c[i][j], left[i], right);
-            }
+    PLU_EACH(i, n) PLU_EACH(j, n) entry[i][j] = plu_diagonal_entry(f, task, i, j);
+    plu_load_tile(f, task, entry, c, n, n);
+    PLU_EACH(j, n) size[j] = plu_get_entry(crew, task->flags & PLU_TASK_OPENS ? f->record : sizes, j).re;
+    for (plu_cursor at = plu_first_step(f->plan, task); at.left > 0;) {
+        plu_value upper[PLU_DEEPEST][PLU_LARGEST_TILE], lower[PLU_DEEPEST][PLU_LARGEST_TILE], scale[PLU_DEEPEST];
+        PLU_EACH(u, depth) {
+            plu_next_step(crew, &at, f->record, n, NULL, 0);
+            PLU_EACH(i, n) upper[u][i] = plu_get_entry(crew, at.row[i], at.column);
+            PLU_EACH(i, n) lower[u][i] = plu_get_entry(crew, at.row[i], f->plan->lower + at.column);
+            scale[u] = plu_column_scale(f, at.position + at.column);
+        }
+        PLU_EACH(u, depth) PLU_EACH(j, n) {
+            const plu_value right = plu_partner(f, lower[u][j], scale[u]);
+            if (!plu_was_step(&at, u, depth)) continue;
+            size[j] += plu_abs1_of(upper[u][j]) * plu_abs1_of(right);
+            PLU_EACH(i, n) c[i][j] = plu_less_product(c[i][j], upper[u][i], right);
         }
     }
     if (task->flags & PLU_TASK_CLOSES)
@@ -143,7 +161,6 @@ PLU_STEP void plu_run_factor_tasks(plu_factoring *f) {
     const plu_task_list *list = &f->plan->factor;
     for (int32_t level = 0; level < list->levels; level++) {
         const int32_t first = list->start[level], count = list->start[level + 1] - first;
-        plu_expect_level(f->crew, list, level + 1, f->plan->terms);
         PLU_EACH_ITEM(f->crew, int32_t, k, count) {
             const plu_tile_task task = list->tasks[first + k];
             if (task.flags & PLU_TASK_DIAGONAL)

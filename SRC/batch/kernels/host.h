@@ -50,7 +50,8 @@ PLU_STEP bool plu_any_lane(plu_size x) {
 #define plu_first_item(crew, count) 0
 #define plu_item_step(crew) 1
 #define plu_barrier(crew) (void)0
-#define plu_expect_level(crew, list, level, terms) (void)0
+#define plu_depth(crew, operands, sums) 1
+#define plu_expect(entry) (void)(entry)
 #define plu_crew_reduce(crew, x, sum) (x)
 #define plu_any(crew, x) plu_any_lane(x)
 

@@ -28,10 +28,13 @@ enum {
  * and then, off the diagonal, those of the pivots' rows. A row that they lack has the offset of the zeros.
  * In a backward sweep it stands for the row at that position, and has its offset in the task's columns. */
 typedef struct {
-    int32_t term, terms; /* where the first begins, and how many */
-    int32_t pivot;       /* the position of the first column */
-    uint8_t rows, cols, flags, unused;
-    int32_t target[PLU_LARGEST_TILE], own[PLU_LARGEST_TILE]; /* offsets of the tile's rows and the pivots', there */
+    int32_t term, steps; /* where the first term begins, and the columns or rows of all */
+    int32_t pivot;       /* the position of the tile's first column */
+    uint8_t rows, cols, flags;
+    uint8_t skipped; /* columns of the first term that an earlier task has taken */
+    /* The offsets of the tile's rows in its columns. A diagonal tile needs none, and has the entry of its sizes. */
+    int32_t target[PLU_LARGEST_TILE];
+    int32_t own[PLU_LARGEST_TILE]; /* those of the pivots' rows */
 } plu_tile_task;
 
 /* The tasks of a level need only those of earlier levels. On the host there is one level, which runs in order. */
