@@ -71,6 +71,45 @@ static plu_status finish(plu_batch_state *s, const plu_lone_request *q, const tu
     return plu_copy_dense(s->common, !solved && q->in_place ? &t->b.first : &t->x.first, &x.first);
 }
 
+/* Those of all members' solvers, and of the largest. */
+static int64_t device_bytes(const plu_batch_state *s, int64_t *largest) {
+    int64_t sum = 0;
+    for (const plu_member *member = s->members; member < s->members + s->count; member++) {
+        const int64_t bytes = member->solver ? member->solver->common.gpu.bytes : 0;
+        *largest = PLU_MAX(*largest, bytes);
+        sum += bytes;
+    }
+    return sum;
+}
+
+/* They are factored again when their turn comes. */
+static bool evict_others(plu_batch_state *s, int64_t k) {
+    bool any = false;
+    for (plu_member *member = s->members; member < s->members + s->count; member++) {
+        if (member == &s->members[k] || !member->solver) continue;
+        plu_destroy(member->solver);
+        member->solver = NULL;
+        member->current = false;
+        any = true;
+    }
+    return any;
+}
+
+/* Large members keep their factors for as long as there is room. */
+static plu_status serve_large(plu_batch_state *s, const plu_lone_request *q, const turn *t) {
+    plu_common *common = s->common;
+    const plu_common *own = &s->members[t->k].solver->common;
+    const double limit = s->choices.device_memory_limit;
+    int64_t largest = 0;
+    const int64_t others = device_bytes(s, &largest) - own->gpu.bytes;
+    if (limit > 0 && (double)(others + largest) > limit) (void)evict_others(s, t->k);
+    plu_status status = serve(s, q, t, common->context.threads);
+    if (status == PLU_ERR_NOMEM && evict_others(s, t->k)) status = serve(s, q, t, common->context.threads);
+    common->gpu.peak_bytes = PLU_MAX(common->gpu.peak_bytes, common->gpu.bytes + device_bytes(s, &largest));
+    if (own->results.device) common->results.device = own->results.device;
+    return status;
+}
+
 static plu_status run_round(plu_batch_state *s, const plu_lone_request *q, turn *turns, int count) {
     const int threads = s->common->context.threads;
     for (int t = 0; t < count; t++) {
@@ -78,7 +117,7 @@ static plu_status run_round(plu_batch_state *s, const plu_lone_request *q, turn 
         PLU_CHECK(prepare(s, q, &turns[t]));
     }
     if (count == 1) {
-        turns->status = serve(s, q, turns, threads);
+        turns->status = s->large ? serve_large(s, q, turns) : serve(s, q, turns, threads);
     } else {
 #pragma omp parallel for schedule(dynamic) num_threads(plu_start_threads(threads))
         for (int t = 0; t < count; t++) turns[t].status = serve(s, q, &turns[t], 1);

@@ -34,6 +34,15 @@ static plu_status take_pattern(plu_batch_state *s, plu_space *reach, const plu_s
     return PLU_OK;
 }
 
+/* An empty matrix takes the place of the solver's own, and of its factors. */
+static plu_status drop_matrix(plu_solver *solver) {
+    bool fresh = false;
+    plu_stamp_matrix(&solver->common);
+    plu_release_workspaces(solver);
+    solver->ladder = (plu_ladder){0};
+    return solver->engine->n > 0 ? plu_engine_import(solver->engine, &(plu_sparse){0}, true, &fresh) : PLU_OK;
+}
+
 /* The solver's batch, which is a new one unless the pattern, the hints and the choices are as they were. */
 static plu_status open_batch(plu_solver *solver, const plu_sparse *a) {
     plu_common *common = &solver->common;
@@ -45,9 +54,7 @@ static plu_status open_batch(plu_solver *solver, const plu_sparse *a) {
     if (s && !solver->ladder.outdated && plu_same_signature(&signature, &s->store.signature) &&
         plu_same_choices(&s->choices, &common->settings.choices))
         return PLU_OK;
-    plu_stamp_matrix(common);
-    plu_release_workspaces(solver);
-    solver->ladder = (plu_ladder){0};
+    PLU_CHECK(drop_matrix(solver));
     common->choices = common->settings.choices;
     common->results = (plu_results){.backward_error = (double)NAN,
                                     .analyses = common->results.analyses,

@@ -55,6 +55,8 @@ static void test_arguments(void) {
     EXPECT_OK(s, sweep_factor(s, &w, NULL));
     EXPECT_FAILURE(s, plu_solve(s, 0, &x, &x), PLU_ERR_ARG, "no factors");
 
+    expect_solved(s, &w.a, PLU_OK);
+
     EXPECT_OK(s, plu_set_ordering(s, 6, (int32_t[]){5, 0, 4, 1, 3, 2}, PLU_INT32, 0));
     EXPECT_OK(s, sweep_factor(s, &w, NULL));
     PLU_EXPECT(result_is(s, "ordering", "given"));

@@ -4,6 +4,8 @@
 #include "solver/models.h"
 #include "solver/symmetric_models.h"
 
+#include <stdio.h>
+
 static uint64_t seed = 1;
 
 /* A dominant entry in each row and column, at random places if `shuffled`. The last `dense` rows and columns are full.
@@ -346,6 +348,16 @@ static void test_large_members(void) {
         PLU_EXPECT(result(s, "refactorizations") == 2 && result(s, "analyses") == 1);
         expect_like_single_solves(s, &w, PLU_NO_TRANSPOSE, 1, "large");
         set_entry(&w, 1, 5, 5, 99);
+    }
+    if (result_is(s, "device", "gpu")) { /* with room for one, they take turns */
+        const double limit = 0.75 * result(s, "device_bytes");
+        char option[64];
+        (void)snprintf(option, sizeof option, "device_memory_limit=%.0f", limit);
+        plu_destroy(s);
+        s = solver_new(option);
+        EXPECT_OK(s, sweep_factor(s, &w, NULL));
+        expect_like_single_solves(s, &w, PLU_NO_TRANSPOSE, 1, "large, in turn");
+        PLU_EXPECT(result(s, "device_bytes") <= limit && result(s, "refactorizations") == 4);
     }
     plu_destroy(s);
     sweep_free(&w);
