@@ -24,7 +24,8 @@ plu_status plu_run_solve(plu_batch_state *s, plu_solve_job *job, plu_solve_repor
 
 static plu_status probe_part(plu_batch_state *s, const plu_batch_part *part, int64_t first, const void *request) {
     const double tolerance = plu_default_tolerance(plu_batch_type(s));
-    plu_solve_job job = {*part, .cols = 1, .checked = true, .most_steps = PROBE_STEPS, .tolerance = tolerance};
+    plu_solve_job job = {*part, .cols = 1, .checked = true, .most_steps = PROBE_STEPS,
+                         .target = PLU_MARGIN * tolerance};
     plu_solve_report *reports = NULL;
     (void)request;
     const plu_status status = plu_run_solve(s, &job, &reports);

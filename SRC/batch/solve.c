@@ -42,7 +42,7 @@ static plu_status solve_columns(plu_batch_state *s, const request *q, const plu_
     const plu_batch_columns staged = {{n, cols, s->staging.block, part->count * n, b.first.type, memory}, n};
     plu_solve_job job = {
         *part, q->op,      for_kernel(stage_b ? &staged : &b),       for_kernel(stage_x ? &staged : &x),
-        cols,  q->checked, s->common->settings.max_refinement_steps, .tolerance = q->tolerance};
+        cols,  q->checked, s->common->settings.max_refinement_steps, .target = PLU_MARGIN * q->tolerance};
     if (stage_b) PLU_TRY(plu_copy_members(s, &b, &staged, s->pending + first, part->count));
     PLU_TRY(plu_run_solve(s, &job, &reports));
     if (stage_x) PLU_TRY(plu_copy_members(s, &staged, &x, s->pending + first, part->count));

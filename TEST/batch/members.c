@@ -105,6 +105,30 @@ static void test_unlike_members(plu_type type) {
     sweep_free(&w);
 }
 
+/* Where x has zeros, rounding leaves noise, and rows that hold nothing else miss the tolerance until it is gone. */
+static void test_sparse_solutions(void) {
+    sweep w = sweep_new(random_matrix(60, 3, 0, false, PLU_DOUBLE), 9, 0.5);
+    plu_dense b = vectors_new(60, 9, PLU_DOUBLE), x = vectors_new(60, 9, PLU_DOUBLE);
+    plu_solver *s = solver_new("");
+    for (int k = 0; k < w.count; k++) {
+        const matrix a = sweep_member(&w, k);
+        for (int64_t p = 0; p < a.nnz; p++)
+            if (a.col[p] == k) vectors_put(&b, a.row[p], k, 3 * matrix_value(&a, p));
+    }
+    EXPECT_OK(s, sweep_factor(s, &w, NULL));
+    EXPECT_OK(s, sweep_solve(s, &w, NULL, PLU_NO_TRANSPOSE, &b, &x));
+    PLU_EXPECT(result(s, "refactorizations") == 0 && result(s, "refinement_steps") > 0);
+    for (int k = 0; k < w.count; k++) {
+        const matrix a = sweep_member(&w, k);
+        const plu_dense own_b = member_columns(&w, &b, k), own_x = member_columns(&w, &x, k);
+        PLU_EXPECT(backward_error(&a, PLU_NO_TRANSPOSE, &own_b, &own_x) <= 1e-14);
+    }
+    free(b.values);
+    free(x.values);
+    plu_destroy(s);
+    sweep_free(&w);
+}
+
 static void set_entry(const sweep *w, int64_t k, int32_t i, int32_t j, double complex value) {
     for (int64_t p = 0; p < w->a.nnz; p++)
         if (w->a.row[p] == i && (j < 0 || w->a.col[p] == j))
@@ -372,6 +396,7 @@ int main(int argc, char **argv) {
     }
     test_unlike_members(PLU_DOUBLE);
     test_unlike_members(PLU_COMPLEX_DOUBLE);
+    test_sparse_solutions();
     test_unchecked();
     test_odd_reference();
     test_bits();

@@ -124,7 +124,7 @@ typedef struct {
     int cols;
     bool checked;
     int most_steps;
-    double tolerance;
+    double target;             /* the backward error at which refinement stops */
     void *workspace;           /* PLU_SOLVE_VECTORS * n entries for each host thread, or for each group and column */
     plu_solve_report *reports; /* if checked: those of all members for the first column, and so on */
 } plu_solve_job;
