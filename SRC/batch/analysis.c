@@ -7,8 +7,8 @@ enum { MOST_CANDIDATES = 8 };
 /* Products in one triangle, from which a member's own fronts are faster than a lane, on the host and on the GPU. */
 static const double MOST_PRODUCTS[2] = {1e8, 3e8};
 /* What an entry of a triangle costs in products, since it comes from memory; and a position on the longest path of the
- * tree, which a GPU waits for. */
-static const double ENTRY_COST = 16, STEP_COST = 4000;
+ * tree, for which all the threads that a member has on a GPU wait, if it has a block to itself. */
+static const double ENTRY_COST = 16, STEP_COST = 8000;
 
 static const plu_batch_kernels *kernels_in(const plu_space *space, plu_type type) {
     if (space->memory == PLU_DEVICE) return &PLU_BY_TYPE(type, batch_gpu);
@@ -38,22 +38,22 @@ static plu_status find_regular_member(plu_batch_state *s, const plu_sparse *a, i
     return PLU_OK;
 }
 
-static double cost_of(const plu_reference *reference, plu_memory memory) {
-    const plu_batch_pattern *pattern = &reference->pattern;
+static double cost_of(const plu_batch_state *s, const plu_space *space, const plu_batch_pattern *pattern) {
+    const double lanes = kernels_in(space, plu_batch_type(s))->lanes(space, s->count);
     return pattern->products + ENTRY_COST * (double)pattern->triangle +
-           (memory == PLU_DEVICE ? STEP_COST * pattern->height : 0);
+           (space->memory == PLU_DEVICE ? STEP_COST / lanes * pattern->height : 0);
 }
 
 /* The solver's own choice was made for one matrix on the host, and may rest on a block triangular form, which lanes do
  * not know. Every member pays for the fill, so a second analysis is cheap. */
-static plu_status try_dissection(plu_batch_state *s, plu_memory memory, plu_reference *best) {
+static plu_status try_dissection(plu_batch_state *s, const plu_space *space, plu_reference *best) {
     plu_reference rival = {0};
     bool found = false;
     if (s->choices.analysis.ordering != PLU_ORDERING_AUTO || s->common->hints.order || best->pattern.height <= 1 ||
-        (best->pattern.products > MOST_PRODUCTS[memory] && best->results.fronts > 0))
+        (best->pattern.products > MOST_PRODUCTS[space->memory] && best->results.fronts > 0))
         return PLU_OK;
     const plu_status status = plu_find_reference(s, PLU_ORDERING_DISSECTION, &rival, &found);
-    if (found && cost_of(&rival, memory) < cost_of(best, memory)) {
+    if (found && cost_of(s, space, &rival.pattern) < cost_of(s, space, &best->pattern)) {
         const plu_reference loser = *best;
         *best = rival;
         rival = loser;
@@ -93,7 +93,7 @@ static plu_status replace_plan(plu_batch_state *s, plu_memory given_in, plu_refe
     plu_batch_plan_free(s->space, &s->plan);
     s->analyzed = false;
     PLU_CHECK(plu_choose_space(common, given_in, flops_of(s, pattern, false) * (double)s->count, &chosen));
-    if (found) PLU_CHECK(try_dissection(s, chosen->memory, reference));
+    if (found) PLU_CHECK(try_dissection(s, chosen, reference));
     s->large = found && (pattern->products > MOST_PRODUCTS[chosen->memory] || !plu_fits_plan(pattern, a->nnz));
     const bool has_lanes = found && !s->large;
     s->space = has_lanes ? chosen : &common->host;

@@ -3,15 +3,14 @@
 #include "batch/state.h"
 
 enum { PROBE_STEPS = 20 };
-/* The share is about eps times Skeel's condition number, and at least 1 for a singular A. */
+/* The share is about eps times Skeel's condition number, and at least 0.7 for a singular A. */
 static const double REGULAR_SHARE = 0.125;
 
 plu_status plu_run_solve(plu_batch_state *s, plu_solve_job *job, plu_solve_report **reports) {
     const int64_t jobs = job->part.count * job->cols;
     const int64_t members = s->space->memory == PLU_HOST ? (int64_t)s->common->context.threads * s->lanes
                                                          : plu_round_up(job->part.count, s->lanes) * job->cols;
-    PLU_CHECK(plu_reserve_buffer(s, &s->workspace, members * PLU_SOLVE_VECTORS * s->plan.n,
-                                 plu_type_size(plu_batch_type(s))));
+    PLU_CHECK(plu_reserve_buffer(s, &s->workspace, members * plu_solve_workspace(s), plu_type_size(plu_batch_type(s))));
     PLU_CHECK(plu_reserve_buffer(s, &s->reports, jobs, sizeof **reports));
     job->workspace = s->workspace.block;
     job->reports = s->reports.block;

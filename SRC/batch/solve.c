@@ -56,7 +56,7 @@ done:
 
 /* The device was only asked for room for one column. */
 static int columns_at_once(plu_batch_state *s, int64_t cols) {
-    const int64_t bytes = s->part * (PLU_SOLVE_VECTORS + 1) * s->plan.n * (int64_t)plu_type_size(plu_batch_type(s));
+    const int64_t bytes = s->part * (plu_solve_workspace(s) + s->plan.n) * (int64_t)plu_type_size(plu_batch_type(s));
     const int64_t width = PLU_MIN(PLU_MIN(cols, MOST_COLUMNS), MOST_WORKSPACE / (bytes + 1));
     if (width <= 1 || s->home || s->space->limit > 0) return 1;
     if (s->space->memory == PLU_HOST || 2 * s->workspace.bytes > width * bytes) return (int)width;

@@ -64,6 +64,9 @@ typedef struct {
 } plu_batch_columns;
 
 static inline plu_type plu_batch_type(const plu_batch_state *s) { return s->store.scaled.a.type; }
+static inline int64_t plu_solve_workspace(const plu_batch_state *s) {
+    return plu_solve_entries(s->plan.n, plu_type_size(plu_batch_type(s)));
+}
 static inline bool plu_is_chosen(const plu_batch *batch, int64_t k) { return !batch->chosen || batch->chosen[k]; }
 
 /* The same from one member and one column on. */

@@ -36,7 +36,7 @@ void plu_drop_records(plu_batch_state *s) {
 /* With the buffers that a factorization and a solve for one column take. */
 static bool fits_device(plu_batch_state *s, int64_t members, plu_memory given_in) {
     const int64_t n = s->plan.n, staged = given_in == PLU_DEVICE ? n : PLU_MAX(n, s->store.signature.view.nnz);
-    const double scalars = (double)(s->plan.entries + PLU_SOLVE_VECTORS * n + staged),
+    const double scalars = (double)(s->plan.entries + plu_solve_workspace(s) + staged),
                  bytes = (double)members *
                          (scalars * (double)plu_type_size(plu_batch_type(s)) + sizeof(plu_solve_report) + 1);
     if (bytes > 1e18 || (s->space->limit > 0 && bytes > (double)(s->space->limit - s->space->bytes))) return false;

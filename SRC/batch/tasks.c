@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The steps at which the GPU's sums are cut. */
-enum { FACTOR_PIECE = 8, FORWARD_PIECE = 4, BACKWARD_PIECE = 4 };
+/* The steps at which the GPU's sums are cut. Each piece reads and writes its tile, so where sums are long and memory
+ * is the limit, a factorization's are longer. */
+enum { SWEEP_PIECE = 4, SHORT_PIECE = 8, LONG_PIECE = 16, LONG_SUMS = 32 };
 
 /* The first `width` columns of a panel, whose rows from `row` on are those of a strip or below it. */
 typedef struct {
@@ -205,14 +206,15 @@ static plu_status plan_strips(builder *b) {
 plu_status plu_plan_tasks(plu_context *context, const plu_batch_pattern *pattern, int tile, bool by_levels,
                           plu_batch_plan *plan) {
     plu_status status = PLU_OK;
+    const int32_t piece = pattern->products > LONG_SUMS * (double)pattern->triangle ? LONG_PIECE : SHORT_PIECE;
     builder b = {.context = context, .pattern = pattern, .plan = plan, .tile = tile};
     PLU_TRY(PLU_NEW_ZERO(context, &b.height, pattern->n));
     PLU_TRY(PLU_NEW_ZERO(context, &b.depth, pattern->n));
     PLU_TRY(PLU_NEW_ZERO(context, &b.local, pattern->n));
     PLU_TRY(PLU_NEW_ZERO(context, &b.tiles, pattern->n / tile + 2));
-    b.factor = (plu_task_collector){context, by_levels ? FACTOR_PIECE : 0, b.height, .pace = 2};
-    b.forward = (plu_task_collector){context, by_levels ? FORWARD_PIECE : 0, b.height, .pace = 1};
-    b.backward = (plu_task_collector){context, by_levels ? BACKWARD_PIECE : 0, b.depth, .pace = 1};
+    b.factor = (plu_task_collector){context, by_levels ? piece : 0, b.height, .pace = 2};
+    b.forward = (plu_task_collector){context, by_levels ? SWEEP_PIECE : 0, b.height, .pace = 1};
+    b.backward = (plu_task_collector){context, by_levels ? SWEEP_PIECE : 0, b.depth, .pace = 1};
     find_stages(&b);
     PLU_TRY(find_updates(&b));
     PLU_TRY(plan_strips(&b));

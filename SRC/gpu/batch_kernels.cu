@@ -14,6 +14,7 @@ extern "C" {
 namespace {
 
 constexpr int PLU_OWN_LANES = 1, PLU_TILE = PLU_COMPLEX ? 2 : 4, PLU_IN_FLIGHT = 8, MOST_THREADS = 512;
+constexpr int OPERAND_REGISTERS = 76; /* of the 128 that a thread of such a block has */
 
 using plu_real = real;
 using plu_lane = real;
@@ -21,7 +22,6 @@ using plu_size = double;
 
 struct plu_crew {
     int lanes, shift; /* the first is 2 to the power of the second */
-    int registers;    /* of a thread, for operands and sums; a constant */
 };
 
 #define PLU_STEP __device__ __forceinline__
@@ -55,8 +55,8 @@ PLU_STEP int plu_first_item(const plu_crew *crew, int64_t count) {
 PLU_STEP void plu_expect(const real *entry) { plu_prefetch(entry); }
 
 /* The steps, up to PLU_DEEPEST, whose operands fit the registers beside the sums. */
-PLU_STEP int plu_depth(const plu_crew *crew, int operands, int sums) {
-    const int room = crew->registers / (int)(sizeof(scalar) / 4) - sums;
+PLU_STEP int plu_depth(int operands, int sums) {
+    const int room = OPERAND_REGISTERS / (int)(sizeof(scalar) / 4) - sums;
     return room >= 4 * operands ? 4 : room >= 2 * operands ? 2 : 1;
 }
 
@@ -79,15 +79,15 @@ __device__ double plu_crew_reduce(const plu_crew *crew, double x, bool sum) {
 #include "batch/kernels/solve.h"
 
 __global__ void __launch_bounds__(MOST_THREADS) factor_groups(const __grid_constant__ plu_factor_job job) {
-    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1, 76};
+    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1};
     plu_factor_group(&crew, &job, blockIdx.x);
 }
 
-__global__ void __launch_bounds__(2 * MOST_THREADS) solve_groups(const __grid_constant__ plu_solve_job job) {
-    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1, 36};
-    const int64_t vectors = PLU_SOLVE_VECTORS * (int64_t)job.part.plan.n;
+__global__ void __launch_bounds__(MOST_THREADS) solve_groups(const __grid_constant__ plu_solve_job job) {
+    const plu_crew crew = {job.part.lanes, __ffs(job.part.lanes) - 1};
+    const int64_t entries = plu_solve_entries(job.part.plan.n, sizeof(scalar));
     plu_solve_group(&crew, &job, blockIdx.x / job.cols, blockIdx.x % job.cols,
-                    PLU_ENTRY(&crew, (real *)job.workspace, blockIdx.x * vectors));
+                    PLU_ENTRY(&crew, (real *)job.workspace, blockIdx.x * entries));
 }
 
 /* As many as leave a group for nearly every multiprocessor. */
@@ -98,22 +98,22 @@ int lanes(const plu_space *space, int64_t count) {
 }
 
 /* A power of two, with a slot for twice the tasks of an average level. */
-unsigned threads_for(const plu_batch_part &part, const plu_task_list &list, int most) {
-    const int64_t wanted = list.levels > 0 ? 2 * (int64_t)part.lanes * list.count / list.levels : most;
+unsigned threads_for(const plu_batch_part &part, const plu_task_list &list) {
+    const int64_t wanted = list.levels > 0 ? 2 * (int64_t)part.lanes * list.count / list.levels : MOST_THREADS;
     int threads = 32;
-    while (threads < most && threads < wanted) threads *= 2;
+    while (threads < MOST_THREADS && threads < wanted) threads *= 2;
     return (unsigned)threads;
 }
 
 plu_status factor(plu_space *space, const plu_factor_job *job) {
-    const unsigned threads = threads_for(job->part, job->part.plan.factor, MOST_THREADS);
+    const unsigned threads = threads_for(job->part, job->part.plan.factor);
     PLU_CHECK(plu_check_current(space));
     return PLU_CUDA(space, plu_launch(factor_groups, blocks_for(job->part.count, job->part.lanes), threads,
                                       threads * sizeof(double), plu_stream_of(space), *job));
 }
 
 plu_status solve(plu_space *space, const plu_solve_job *job) {
-    const unsigned threads = threads_for(job->part, job->part.plan.forward, 2 * MOST_THREADS);
+    const unsigned threads = threads_for(job->part, job->part.plan.forward);
     PLU_CHECK(plu_check_current(space));
     return PLU_CUDA(space, plu_launch(solve_groups, blocks_for(job->part.count, job->part.lanes) * (unsigned)job->cols,
                                       threads, threads * sizeof(double), plu_stream_of(space), *job));

@@ -77,7 +77,7 @@ PLU_STEP void plu_update_tile(const plu_factoring *f, const plu_tile_task *task,
     const plu_crew *crew = f->crew;
     const int32_t base = task->flags & PLU_TASK_LOWER ? f->plan->lower : 0;
     const plu_real *own = PLU_ENTRY(crew, f->record, base), *other = PLU_ENTRY(crew, f->record, f->plan->lower - base);
-    const int depth = plu_depth(crew, m + n + 1, m * n);
+    const int depth = plu_depth(m + n + 1, m * n);
     int32_t entry[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
     plu_value c[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
     PLU_EACH(i, m) PLU_EACH(j, n) entry[i][j] = base + task->target[i] + j;
@@ -125,7 +125,7 @@ PLU_STEP void plu_eliminate(plu_factoring *f, plu_value c[][PLU_LARGEST_TILE], p
 
 PLU_STEP void plu_update_diagonal(plu_factoring *f, const plu_tile_task *task, const int n) {
     const plu_crew *crew = f->crew;
-    const int depth = plu_depth(crew, 2 * n + 1, n * n + n);
+    const int depth = plu_depth(2 * n + 1, n * n + n);
     plu_real *sizes = PLU_ENTRY(crew, f->record, task->target[0]);
     int32_t entry[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
     plu_value c[PLU_LARGEST_TILE][PLU_LARGEST_TILE];

@@ -50,7 +50,7 @@ PLU_STEP bool plu_any_lane(plu_size x) {
 #define plu_first_item(crew, count) 0
 #define plu_item_step(crew) 1
 #define plu_barrier(crew) (void)0
-#define plu_depth(crew, operands, sums) 1
+#define plu_depth(operands, sums) 1
 #define plu_expect(entry) (void)(entry)
 #define plu_crew_reduce(crew, x, sum) (x)
 #define plu_any(crew, x) plu_any_lane(x)
@@ -89,7 +89,7 @@ static plu_status solve(plu_space *space, const plu_solve_job *given) {
     {
         const plu_solve_job job = *given;
         plu_real *workspace = PLU_ENTRY(NULL, (plu_real *)job.workspace,
-                                        (int64_t)omp_get_thread_num() * PLU_SOLVE_VECTORS * job.part.plan.n);
+                                        omp_get_thread_num() * plu_solve_entries(job.part.plan.n, sizeof(plu_scalar)));
         fenv_t environment;
         (void)feholdexcept(&environment);
 #pragma omp for schedule(dynamic, 1 + PLU_PARALLEL_ITEMS / (job.part.plan.entries + 1)) nowait

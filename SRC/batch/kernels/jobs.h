@@ -9,6 +9,7 @@
  * keeps each row of a panel together. A symmetric plan has no L, since that is conj(U^T) D^-1.
  * No lane ever reads another, and the order of every sum follows from the plan alone. */
 #pragma once
+#include "base/anywhere.h"
 #include "base/space.h"
 #include "base/type.h"
 
@@ -115,7 +116,10 @@ typedef struct {
     int64_t ld, stride;
 } plu_member_columns;
 
-enum { PLU_SOLVE_VECTORS = 3 };
+/* A solve's workspace holds x, the residual, and a byte for each row of a probe's b. */
+PLU_ANYWHERE static inline int64_t plu_solve_entries(int64_t n, size_t scalar_size) {
+    return 2 * n + n / (int64_t)scalar_size + 1;
+}
 
 typedef struct {
     plu_batch_part part;
@@ -125,7 +129,7 @@ typedef struct {
     bool checked;
     int most_steps;
     double target;             /* the backward error at which refinement stops */
-    void *workspace;           /* PLU_SOLVE_VECTORS * n entries for each host thread, or for each group and column */
+    void *workspace;           /* plu_solve_entries for each host thread, or for each group and column */
     plu_solve_report *reports; /* if checked: those of all members for the first column, and so on */
 } plu_solve_job;
 

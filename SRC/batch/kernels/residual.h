@@ -5,9 +5,29 @@
 /* A row's terms are summed in runs of this many, and the runs with compensation. */
 enum { PLU_PLAIN_RUN = 32 };
 
+/* A column of the members' arrays, or a probe's: each row's size times 1, i, -1 or -i. */
+typedef struct {
+    const plu_members *members;
+    const plu_real *values; /* NULL in a probe */
+    int64_t stride;
+    bool conjugate;
+    uint8_t *turns; /* the power of i, for each position and lane, from the thread's first lane on */
+} plu_right_side;
+
+PLU_STEP plu_value plu_probe_entry(const plu_crew *crew, const plu_right_side *b, int64_t position, plu_size size) {
+    plu_value v = plu_no_value();
+    for (int l = 0; l < PLU_OWN_LANES; l++) {
+        const int turns = b->turns[position * plu_lanes_of(crew) + l];
+        const plu_real part = (plu_real)(turns < 2 ? PLU_AT(size, l) : -PLU_AT(size, l));
+        PLU_AT(v.re, l) = turns % 2 ? 0 : part;
+        if (PLU_COMPLEX) PLU_AT(v.im, l) = turns % 2 ? part : 0;
+    }
+    return v;
+}
+
 /* Of one row, in double. */
 typedef struct {
-    plu_size re, im;  /* b - A x */
+    plu_size re, im;  /* -A x */
     plu_size product; /* |A| |x| */
     plu_size size;    /* |A| times the unknowns' units */
 } plu_row_sums;
@@ -18,12 +38,12 @@ PLU_STEP void plu_add_compensated(plu_size *sum, plu_size *lost, plu_size next) 
     *lost += (before - (*sum - (*sum - before))) + (next - (*sum - before));
 }
 
-PLU_STEP plu_row_sums plu_sum_row(const plu_solving *s, int32_t i, plu_value b, const plu_real *x) {
+PLU_STEP plu_row_sums plu_sum_row(const plu_solving *s, int32_t i, const plu_real *x) {
     const plu_batch_rows *rows = &s->plan->rows[s->transposed];
     const plu_real *values = PLU_ENTRY(s->crew, s->record, s->plan->values);
     const plu_size zero = plu_size_of(0);
     const int32_t end = rows->start[i + 1];
-    plu_row_sums sums = {plu_widen(b.re), plu_widen(b.im), zero, zero};
+    plu_row_sums sums = {zero, zero, zero, zero};
     plu_size lost_re = zero, lost_im = zero;
     for (int32_t run = rows->start[i]; run < end; run += PLU_PLAIN_RUN) {
         plu_size re = zero, im = zero;
@@ -57,16 +77,20 @@ typedef struct {
 
 /* r is stored as zero in the rows whose error is negligible. The allowance for underflow is a part of the solver's, and
  * the normwise error keeps it from excusing all rows. */
-PLU_STEP plu_measures plu_measure_column(const plu_solving *s, double negligible, const plu_real *b, const plu_real *x,
-                                         plu_real *r) {
+PLU_STEP plu_measures plu_measure_column(const plu_solving *s, double negligible, const plu_right_side *b,
+                                         const plu_real *x, plu_real *r) {
     const plu_crew *crew = s->crew;
     const bool single = sizeof(plu_real) == sizeof(float);
     const plu_size zero = plu_size_of(0);
     plu_size error = zero, residual = zero, stored = zero, product = zero, rhs = zero;
     PLU_EACH_ITEM(crew, int32_t, i, s->plan->n) {
         const int32_t position = s->plan->rows[s->transposed].position[i];
-        const plu_value given = plu_get_entry(crew, b, position);
-        const plu_row_sums sums = plu_sum_row(s, i, given, x);
+        plu_value given = plu_no_value();
+        if (b->values) given = plu_conjugate_if(b->conjugate, plu_gather(b->members, b->values, b->stride, i));
+        plu_row_sums sums = plu_sum_row(s, i, x);
+        if (!b->values) given = plu_probe_entry(crew, b, position, sums.size);
+        sums.re += plu_widen(given.re);
+        sums.im += plu_widen(given.im);
         const plu_size miss = plu_modulus_of(sums.re, sums.im), weight = 1 / sums.size,
                        load = plu_modulus_of(plu_widen(given.re), plu_widen(given.im)),
                        own = miss / (sums.product + load + PLU_UNDERFLOW(single)),

@@ -6,29 +6,35 @@
 /* Steps that gain little, while only small rows miss. */
 enum { PLU_PATIENCE = 5 };
 
-/* Gives each row of b the row's size, times an arbitrary number or else the conjugate of the sign that b has there. */
-PLU_STEP void plu_pose_probe(const plu_solving *s, bool arbitrary, plu_real *b) {
+/* The power of i that turns y nearest to the positive reals. */
+PLU_STEP void plu_note_turns(const plu_crew *crew, const plu_right_side *b, int64_t position, plu_value y) {
+    const plu_lane re = PLU_ABS(y.re), im = PLU_ABS(y.im);
+    for (int l = 0; l < PLU_OWN_LANES; l++)
+        b->turns[position * plu_lanes_of(crew) + l] =
+            PLU_AT(im, l) > PLU_AT(re, l) ? (PLU_AT(y.im, l) < 0 ? 1 : 3) : (PLU_AT(y.re, l) < 0 ? 2 : 0);
+}
+
+/* Gives each row of x the row's size, times an arbitrary number, or else turned against the x that is there. */
+PLU_STEP void plu_pose_probe(const plu_solving *s, const plu_right_side *b, bool arbitrary, plu_real *x) {
     const plu_batch_rows *rows = &s->plan->rows[s->transposed];
     const plu_real *values = PLU_ENTRY(s->crew, s->record, s->plan->values);
     PLU_EACH_ITEM(s->crew, int32_t, i, s->plan->n) {
-        uint64_t bits = 0, unused = 0;
+        const int32_t position = rows->position[i];
         plu_size size = plu_size_of(0);
         plu_value v = plu_no_value();
-        plu_fingerprint_add(&bits, &unused, i, 0);
-        v.re = plu_narrow(plu_size_of((bits & 1 ? 1 : -1) * (0.5 + (double)(bits >> 11) * 0x1p-54)));
-        if (!arbitrary) {
-            const plu_value y = plu_get_entry(s->crew, b, rows->position[i]);
-            const plu_lane length = plu_abs1_of(y);
-            const plu_value sign = {y.re / length, -y.im / length};
-            v = plu_choose(length, sign, v);
-        }
         PLU_OVERLAP for (int32_t p = rows->start[i]; p < rows->start[i + 1]; p++) {
             const plu_value a = plu_get_entry(s->crew, values, rows->entry ? rows->entry[p] : p);
             size += plu_widen(plu_abs1_of(a)) * rows->unit[rows->unknown[p]];
         }
-        v.re *= plu_narrow(size);
-        v.im *= plu_narrow(size);
-        plu_put_entry(s->crew, b, rows->position[i], v);
+        if (arbitrary) {
+            uint64_t bits = 0, unused = 0;
+            plu_fingerprint_add(&bits, &unused, i, 0);
+            v.re = plu_narrow(size * ((bits & 1 ? 1 : -1) * (0.5 + (double)(bits >> 11) * 0x1p-54)));
+        } else {
+            plu_note_turns(s->crew, b, position, plu_get_entry(s->crew, x, position));
+            v = plu_probe_entry(s->crew, b, position, size);
+        }
+        plu_put_entry(s->crew, x, position, v);
     }
 }
 
@@ -68,17 +74,6 @@ PLU_STEP void plu_correct(const plu_solving *s, const plu_refinement *state, dou
     plu_barrier(s->crew);
 }
 
-/* A probe's b is posed in two steps: see plu_solve_group. */
-PLU_STEP void plu_load_column(const plu_solving *s, const plu_solve_job *job, const plu_members *m, int64_t column,
-                              bool first_step, plu_real *x) {
-    if (job->b.values)
-        plu_copy_in(s->crew, m, (const plu_real *)job->b.values + column * job->b.ld * PLU_PARTS, job->b.stride,
-                    s->plan->n, s->plan->rows[s->transposed].position, job->op == PLU_CONJUGATE_TRANSPOSE, x);
-    else
-        plu_pose_probe(s, first_step, x);
-    plu_barrier(s->crew);
-}
-
 /* A probe starts a step earlier, with A^T. If A is singular that gives its left null vector w, and a b with the signs
  * of w then leaves a residual as large as itself, since w^T r = w^T b. */
 PLU_STEP void plu_solve_group(const plu_crew *crew, const plu_solve_job *job, int64_t group, int64_t column,
@@ -87,15 +82,20 @@ PLU_STEP void plu_solve_group(const plu_crew *crew, const plu_solve_job *job, in
     const plu_members m = plu_members_of(crew, &job->part, group);
     const plu_size zero = plu_size_of(0), huge = plu_size_of(HUGE_VAL);
     plu_solving s = {crew, plan, plu_record_of(crew, &job->part, group), false};
-    plu_real *x = workspace + plu_first_lane(crew), *b = PLU_ENTRY(crew, x, plan->n), *r = PLU_ENTRY(crew, b, plan->n);
+    plu_real *x = workspace + plu_first_lane(crew), *r = PLU_ENTRY(crew, x, plan->n);
+    const plu_right_side b = {
+        &m, job->b.values ? (const plu_real *)job->b.values + column * job->b.ld * PLU_PARTS : NULL, job->b.stride,
+        job->op == PLU_CONJUGATE_TRANSPOSE, (uint8_t *)PLU_ENTRY(crew, workspace, 2 * plan->n) + plu_first_lane(crew)};
     plu_refinement state = {{huge, huge, zero, huge}, m.taken, plu_size_of(PLU_PATIENCE), zero};
     plu_size first_error = zero;
     if (!m.any) return;
     for (int step = job->b.values ? 0 : -1;; step++) {
         s.transposed = job->op != PLU_NO_TRANSPOSE || step < 0;
-        if (step <= 0) plu_load_column(&s, job, &m, column, step < 0, x);
-        if (step == 0 && job->checked) {
-            PLU_EACH_ITEM(crew, int32_t, k, plan->n) plu_put_entry(crew, b, k, plu_get_entry(crew, x, k));
+        if (step <= 0) {
+            if (b.values)
+                plu_copy_in(crew, &m, b.values, b.stride, plan->n, plan->rows[s.transposed].position, b.conjugate, x);
+            else
+                plu_pose_probe(&s, &b, step < 0, x);
             plu_barrier(crew);
         }
         plu_apply_factors_to(&s, step <= 0 ? x : r);
@@ -103,12 +103,12 @@ PLU_STEP void plu_solve_group(const plu_crew *crew, const plu_solve_job *job, in
         if (!job->checked) break;
         if (step > 0) plu_correct(&s, &state, job->target, r, x);
         if (step > 0) state.steps += state.active;
-        plu_judge_step(&state, plu_measure_column(&s, job->target / 4, b, x, r), job->target);
+        plu_judge_step(&state, plu_measure_column(&s, job->target / 4, &b, x, r), job->target);
         if (step == 0) first_error = state.now.error;
         if (step == job->most_steps || !plu_any(crew, state.active)) break;
     }
     if (job->x.values)
-        plu_copy_out(crew, &m, x, plan->n, plan->rows[!s.transposed].position, job->op == PLU_CONJUGATE_TRANSPOSE,
+        plu_copy_out(crew, &m, x, plan->n, plan->rows[!s.transposed].position, b.conjugate,
                      (plu_real *)job->x.values + column * job->x.ld * PLU_PARTS, job->x.stride);
     for (int l = 0; l < PLU_OWN_LANES && job->checked && plu_first_item(crew, 1) == 0; l++) {
         const plu_solve_report report = {PLU_AT(state.now.error, l), PLU_AT(first_error, l), PLU_AT(state.now.share, l),

@@ -34,7 +34,7 @@ PLU_STEP void plu_sweep_forward(const plu_solving *s, const plu_tile_task *task,
     const bool divides = s->transposed || s->plan->symmetric,
                conjugate = s->plan->symmetric && s->plan->hermitian && !s->transposed;
     const plu_real *triangle = PLU_ENTRY(crew, s->record, divides ? 0 : s->plan->lower);
-    const int depth = plu_depth(crew, n + 1, n);
+    const int depth = plu_depth(n + 1, n);
     plu_value c[PLU_LARGEST_TILE], pivots[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
     plu_expect_pivots(s, task, triangle, n);
     PLU_EACH(i, n) c[i] = plu_get_entry(crew, x, task->pivot + i);
@@ -67,7 +67,7 @@ PLU_STEP void plu_sweep_backward(const plu_solving *s, const plu_tile_task *task
                conjugate = symmetric && s->plan->hermitian && s->transposed;
     const plu_real *triangle = PLU_ENTRY(crew, s->record, s->transposed ? s->plan->lower : 0);
     const int32_t *term = s->plan->terms + task->term;
-    const int depth = plu_depth(crew, n + 1, 2 * n);
+    const int depth = plu_depth(n + 1, 2 * n);
     plu_value sum[PLU_LARGEST_TILE], c[PLU_LARGEST_TILE], pivots[PLU_LARGEST_TILE][PLU_LARGEST_TILE];
     plu_expect_pivots(s, task, triangle, n);
     PLU_EACH(j, n) sum[j] = plu_no_value();

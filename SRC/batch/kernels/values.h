@@ -3,8 +3,8 @@
  *
  *     plu_lane, plu_size    those lanes of plu_real and of double; PLU_AT(x, l) is one of the PLU_OWN_LANES
  *     plu_crew              the threads that work on one group; plu_lanes_of, plu_first_lane, plu_first_item,
- *                           plu_item_step, plu_depth, plu_barrier, plu_crew_reduce and plu_any ask it
- *     PLU_PICK, PLU_ABS, plu_root, plu_widen, plu_narrow, plu_expect, plu_read_lanes and plu_write_lanes */
+ *                           plu_item_step, plu_barrier, plu_crew_reduce and plu_any ask it
+ *     PLU_PICK, PLU_ABS, plu_root, plu_widen, plu_narrow, plu_depth, plu_expect, plu_read_lanes and plu_write_lanes */
 #pragma once
 
 enum { PLU_PARTS = PLU_COMPLEX ? 2 : 1 };
