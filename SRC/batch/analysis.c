@@ -10,11 +10,13 @@ static const double MOST_PRODUCTS[2] = {1e8, 3e8};
  * tree, for which all the threads that a member has on a GPU wait, if it has a block to itself. */
 static const double ENTRY_COST = 16, STEP_COST = 8000;
 
-static const plu_batch_kernels *kernels_in(const plu_space *space, plu_type type) {
+static const plu_batch_kernels *kernels_in(const plu_batch_state *s, const plu_space *space) {
+    const plu_type type = plu_batch_type(s);
     if (space->memory == PLU_DEVICE) return &PLU_BY_TYPE(type, batch_gpu);
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f")) return &PLU_BY_TYPE(type, batch_avx512);
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &PLU_BY_TYPE(type, batch_avx2);
+    if (s->narrowing < 1 && __builtin_cpu_supports("avx512f")) return &PLU_BY_TYPE(type, batch_avx512);
+    if (s->narrowing < 2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &PLU_BY_TYPE(type, batch_avx2);
 #endif
     return &PLU_BY_TYPE(type, batch_portable);
 }
@@ -39,7 +41,7 @@ static plu_status find_regular_member(plu_batch_state *s, const plu_sparse *a, i
 }
 
 static double cost_of(const plu_batch_state *s, const plu_space *space, const plu_batch_pattern *pattern) {
-    const double lanes = kernels_in(space, plu_batch_type(s))->lanes(space, s->count);
+    const double lanes = kernels_in(s, space)->lanes(space, s->count);
     return pattern->products + ENTRY_COST * (double)pattern->triangle +
            (space->memory == PLU_DEVICE ? STEP_COST / lanes * pattern->height : 0);
 }
@@ -97,7 +99,7 @@ static plu_status replace_plan(plu_batch_state *s, plu_memory given_in, plu_refe
     s->large = found && (pattern->products > MOST_PRODUCTS[chosen->memory] || !plu_fits_plan(pattern, a->nnz));
     const bool has_lanes = found && !s->large;
     s->space = has_lanes ? chosen : &common->host;
-    s->kernels = kernels_in(s->space, a->type);
+    s->kernels = kernels_in(s, s->space);
     if (has_lanes) PLU_CHECK(plu_list_panel_rows(&common->context, &reference->pattern));
     PLU_CHECK(
         plu_batch_plan_make(s->space, a, &s->store.map, has_lanes ? reference : NULL, s->kernels->tile, &s->plan));

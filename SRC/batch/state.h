@@ -40,6 +40,7 @@ typedef struct {
     bool large;       /* the members are better off alone, each on the device that suits it */
     plu_space *space; /* the host's until there is an analysis */
     const plu_batch_kernels *kernels;
+    int narrowing; /* so many of the widest instruction sets are passed over; tests set it */
     plu_batch_plan plan;
 
     int64_t count;

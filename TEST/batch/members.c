@@ -1,12 +1,13 @@
 /* members.c: each member of a batch gets what a solver of its own would give it, whatever the others hold. */
+#include "batch/state.h"
 #include "batch/sweep.h"
-#include "solver/handle.h"
 #include "solver/models.h"
 #include "solver/symmetric_models.h"
 
 #include <stdio.h>
 
 static uint64_t seed = 1;
+static int narrowing;
 
 /* A dominant entry in each row and column, at random places if `shuffled`. The last `dense` rows and columns are full.
  */
@@ -52,8 +53,11 @@ static void expect_inertia(plu_solver *s, const sweep *w) {
 
 /* Members this alike have to stay in their lanes, or the lanes would go untested. */
 static void check_family(const char *name, matrix a, const char *factorization, bool hermitian) {
-    sweep w = sweep_new(a, test_small ? 3 : 11, 0.01);
+    sweep w = sweep_new(a, test_small ? 3 : 11 - 3 * narrowing, 0.01);
     plu_solver *s = solver_new("");
+    const plu_sparse pattern = matrix_view(&a);
+    PLU_REQUIRE(plu_factor_batch(s, &(plu_batch){0}, &pattern, 0) == PLU_OK);
+    ((plu_batch_state *)s->common.batch)->narrowing = narrowing;
     EXPECT_OK(s, sweep_factor(s, &w, NULL));
     PLU_EXPECT_THAT(result_is(s, "factorization", factorization), "%s is no %s", name, factorization);
     PLU_EXPECT(result_is(s, "device", test_device));
@@ -391,7 +395,7 @@ int main(int argc, char **argv) {
     test_start(argc, argv);
     test_small |= argc > 2; /* for NVIDIA's checkers */
     for (plu_type type = PLU_DOUBLE; type <= PLU_COMPLEX_FLOAT; type++) {
-        test_families(type);
+        for (narrowing = 0; narrowing <= (strcmp(test_device, "cpu") == 0 ? 2 : 0); narrowing++) test_families(type);
         test_bad_members(type);
     }
     test_unlike_members(PLU_DOUBLE);
