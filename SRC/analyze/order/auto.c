@@ -4,6 +4,7 @@
 #include "analyze/order/dissection.h"
 #include "analyze/order/min_degree.h"
 #include "analyze/order/thin.h"
+#include "analyze/sorted.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ static const double WORTH_METIS = 2e4;
 static const double GPU_SPEED = 20; /* a GPU does so many times more */
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
-enum { FEW_NEIGHBOURS = 3, IN_THE_CACHE = 4000 }; /* the latter, vertices */
+enum { IN_THE_CACHE = 4000 }; /* vertices */
 
 bool plu_has_rivals(int32_t n, int64_t edges) { return size_of(n, edges) < HUGE_SIZE; }
 
@@ -72,12 +73,21 @@ static plu_status choose(choice *c, double size, const plu_coordinates *coordina
     return PLU_OK;
 }
 
-/* Hardly any vertex of a mesh has so few neighbours. */
+/* With one or two neighbours, or with three of which two touch, as where a leaf has two unknowns. */
+static bool hangs_loosely(const plu_graph *graph, int32_t v) {
+    const int64_t degree = graph->start[v + 1] - graph->start[v];
+    if (degree != 3) return degree == 1 || degree == 2;
+    const int32_t *own = graph->adjacent + graph->start[v], *next = graph->adjacent + graph->start[own[0]];
+    const int32_t count = (int32_t)(graph->start[own[0] + 1] - graph->start[own[0]]),
+                  at = plu_count_below(next, count, own[1]);
+    return at < count && next[at] == own[1];
+}
+
+/* Hardly any vertex of a mesh does. */
 static bool is_network(const plu_context *context, const plu_graph *graph) {
     int32_t count = 0;
 #pragma omp parallel for schedule(static) reduction(+ : count) num_threads(plu_threads_for(context, graph->n / 8))
-    for (int32_t v = 0; v < graph->n; v++)
-        count += graph->start[v + 1] > graph->start[v] && graph->start[v + 1] - graph->start[v] <= FEW_NEIGHBOURS;
+    for (int32_t v = 0; v < graph->n; v++) count += hangs_loosely(graph, v);
     return count > graph->n / 16;
 }
 
