@@ -51,14 +51,21 @@ static plu_status order_whole(plu_analyst *w, plu_blocks *blocks, bool *taken) {
     return plu_sort_into_blocks(w->context, w->n, w->order, blocks);
 }
 
+/* Leaves none if A is structurally singular. */
+static plu_status find_blocks(plu_analyst *w, plu_analysis *analysis, plu_blocks *blocks) {
+    bool regular = false;
+    PLU_CHECK(plu_find_transversal(w, analysis, &regular));
+    blocks->row_of_col = w->row_of_col;
+    return regular ? plu_find_blocks(w->context, &w->a->a, blocks) : PLU_OK;
+}
+
 plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis) {
     plu_status status = PLU_OK;
     const plu_csr *a = &w->a->a;
-    bool regular = false, taken = false;
-    PLU_CHECK(plu_find_transversal(w, analysis, &regular));
-    if (!regular) return PLU_OK;
-    plu_blocks blocks = {.row_of_col = w->row_of_col};
-    PLU_TRY(plu_find_blocks(w->context, a, &blocks));
+    plu_blocks blocks = {0};
+    bool taken = false;
+    PLU_TRY(find_blocks(w, analysis, &blocks));
+    if (blocks.count == 0) goto done;
     if (blocks.below <= a->nnz / 32 && blocks.count < w->n) {
         PLU_TRY(order_whole(w, &blocks, &taken));
     } else {
@@ -74,11 +81,9 @@ done:
 static plu_status try_blocks(plu_analyst *w, int32_t fewest, plu_analysis *analysis) {
     plu_status status = PLU_OK;
     const plu_csr *a = &w->a->a;
-    bool regular = false, taken = false;
-    PLU_CHECK(plu_find_transversal(w, analysis, &regular));
-    if (!regular) return PLU_OK;
-    plu_blocks blocks = {.row_of_col = w->row_of_col};
-    PLU_TRY(plu_find_blocks(w->context, a, &blocks));
+    plu_blocks blocks = {0};
+    bool taken = false;
+    PLU_TRY(find_blocks(w, analysis, &blocks));
     if (blocks.below <= plu_many_below(w->n, a->nnz) || blocks.count < fewest) goto done;
     PLU_TRY(plu_order_blocks(w->context, a, &blocks));
     taken = suits(a, &blocks, true);

@@ -73,6 +73,10 @@ static void make_matrix(trial *t, plu_type type) {
         t->r[i] = ldexp(1, below(t, 2 * range + 1) - range), t->c[i] = ldexp(1, below(t, 2 * range + 1) - range);
         m[(n + i) * n + i] = 1;
     }
+    for (int32_t i = 0; kind == 2 && t->number / 4 % 2 && i < n; i++) { /* symmetric, but for Dirichlet rows */
+        t->c[i] = t->r[i];
+        for (int32_t j = 0; i % 5 == 4 && i < n / 2 && i >= n / 4 && j < n; j++) m[i + j * n] = i == j;
+    }
     for (int32_t k = 0; k < n * n; k++) {
         if (m[k] == 0) continue;
         matrix_add(&t->a, k % n, k / n, t->r[k % n] * m[k] * t->c[k / n]);
