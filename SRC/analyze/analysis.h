@@ -86,7 +86,7 @@ typedef struct {
     plu_analysis_figures figures;
 } plu_analysis;
 
-bool plu_strategy_allowed(const plu_analysis_options *options, bool symmetric, plu_strategy strategy);
+PLU_INTERNAL bool plu_strategy_allowed(const plu_analysis_options *options, bool symmetric, plu_strategy strategy);
 const char *plu_strategy_name(plu_strategy strategy);
 
 /* Plans by the first strategy from the least requested on that the options allow and that suits A. A is equilibrated,

@@ -8,6 +8,9 @@
 
 /* Scaled entries below this share of the weak unknown's row are too small to make its pivot from. */
 static const double LEAST_COUPLING = 1e-4;
+/* A saddle point's graph has at most this many times as many edges as A has entries off the diagonal. */
+static const double NEARLY_SYMMETRIC = 1.25;
+enum { FEW_ORPHANS = 16 }; /* such as a mean's multiplier */
 
 /* Of entry (i, j), without the row's scale; 0 if it is absent. */
 static inline double entry_size(const plu_scaled *a, int32_t i, int32_t j) {
@@ -43,16 +46,34 @@ int32_t plu_find_weak(const plu_context *context, const plu_scaled *a, double th
     return count;
 }
 
+int32_t plu_count_orphans(const plu_context *context, const plu_csr *a, int32_t first, const bool *weak) {
+    int32_t orphans = 0;
+#pragma omp parallel for schedule(static) reduction(+ : orphans) num_threads(plu_threads_for(context, a->rows / 4))
+    for (int32_t i = 0; i < a->rows; i++) {
+        int64_t p = a->start[i];
+        while (weak[first + i] && p < a->start[i + 1] && weak[a->col[p]]) p++;
+        orphans += p == a->start[i + 1];
+    }
+    return orphans;
+}
+
+bool plu_is_saddle_point(const plu_weak_counts *counts) {
+    return counts->weak <= counts->n / 2 && counts->orphans <= FEW_ORPHANS &&
+           (double)counts->edges <= NEARLY_SYMMETRIC * (double)(counts->nnz - (counts->n - counts->weak));
+}
+
 /* Unknowns are numbered by their steps in the given order. */
 typedef struct {
     int32_t n;
-    int64_t *start;   /* per strong step, its range of `coupled`, which ends early at a -1 */
-    int32_t *coupled; /* the weak steps that it is coupled with both ways */
+    int64_t *start;
+    const int32_t *coupled;
     /* Per weak step, a later member of its group, or itself if it is waiting. Step n stands for the group in which
      * none is. */
     int32_t *leader;
     int32_t *after; /* per step, the step that it must follow, or itself */
 } walk;
+
+double plu_least_coupling(const plu_scaled *a, int32_t j) { return LEAST_COUPLING * row_size(a, j, &(double){0}); }
 
 static void list_couplings(const plu_scaled *a, const bool *weak, const double *least, const int32_t *step, int32_t i,
                            int32_t *list) {
@@ -65,28 +86,31 @@ static void list_couplings(const plu_scaled *a, const bool *weak, const double *
 
 /* The searches in A are done ahead and in parallel, so that the walk itself reads its lists in sequence. */
 static plu_status find_couplings(plu_context *context, const plu_scaled *a, const bool *weak, const int32_t *order,
-                                 walk *w) {
+                                 int64_t *start, int32_t **coupled) {
     plu_status status = PLU_OK;
-    int32_t *step = w->leader; /* borrowed until the walk */
+    const int32_t n = a->a.rows;
+    int32_t *step = NULL;
     double *least = NULL;
-    PLU_TRY(PLU_NEW(context, &least, w->n));
+    PLU_TRY(PLU_NEW(context, &step, n));
+    PLU_TRY(PLU_NEW(context, &least, n));
 #pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->a.nnz))
-    for (int32_t k = 0; k < w->n; k++) {
+    for (int32_t k = 0; k < n; k++) {
         int32_t i = order[k];
         step[i] = k;
-        w->start[k + 1] = 1;
-        if (weak[i]) least[i] = LEAST_COUPLING * row_size(a, i, &(double){0});
-        for (int64_t p = a->a.start[i]; p < a->a.start[i + 1] && !weak[i]; p++) w->start[k + 1] += weak[a->a.col[p]];
+        start[k + 1] = 1;
+        if (weak[i]) least[i] = plu_least_coupling(a, i);
+        for (int64_t p = a->a.start[i]; p < a->a.start[i + 1] && !weak[i]; p++) start[k + 1] += weak[a->a.col[p]];
     }
-    w->start[0] = 0;
-    for (int32_t k = 0; k < w->n; k++) w->start[k + 1] += w->start[k];
-    PLU_TRY(PLU_NEW(context, &w->coupled, w->start[w->n]));
+    start[0] = 0;
+    for (int32_t k = 0; k < n; k++) start[k + 1] += start[k];
+    PLU_TRY(PLU_NEW(context, coupled, start[n]));
 #pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->a.nnz))
-    for (int32_t k = 0; k < w->n; k++) {
-        w->coupled[w->start[k]] = -1;
-        if (!weak[order[k]]) list_couplings(a, weak, least, step, order[k], w->coupled + w->start[k]);
+    for (int32_t k = 0; k < n; k++) {
+        (*coupled)[start[k]] = -1;
+        if (!weak[order[k]]) list_couplings(a, weak, least, step, order[k], *coupled + start[k]);
     }
 done:
+    plu_free(context, step);
     plu_free(context, least);
     return status;
 }
@@ -125,21 +149,28 @@ static void reorder(const walk *w, int32_t *order) {
     for (int32_t k = 0; k < w->n; k++) order[k] = sorted[k];
 }
 
+plu_status plu_postpone_coupled(plu_context *context, int32_t n, int64_t *start, const int32_t *coupled,
+                                int32_t *order) {
+    walk w = {n, start, .coupled = coupled};
+    PLU_CHECK(PLU_NEW(context, &w.leader, 2 * (int64_t)n + 1));
+    w.after = w.leader + n + 1;
+    for (int32_t k = 0; k < n; k++) w.leader[k] = w.after[k] = k;
+    w.leader[n] = n;
+    for (int32_t k = 0; k < n; k++) eliminate_strong(&w, k);
+    reorder(&w, order);
+    plu_free(context, w.leader);
+    return PLU_OK;
+}
+
 plu_status plu_postpone(plu_context *context, const plu_scaled *a, const bool *weak, int32_t *order) {
     plu_status status = PLU_OK;
-    walk w = {.n = a->a.rows};
-    PLU_TRY(PLU_NEW(context, &w.start, (int64_t)w.n + 1));
-    PLU_TRY(PLU_NEW(context, &w.leader, (int64_t)w.n + 1));
-    PLU_TRY(PLU_NEW(context, &w.after, w.n));
-    PLU_TRY(find_couplings(context, a, weak, order, &w));
-    for (int32_t k = 0; k < w.n; k++) w.leader[k] = w.after[k] = k;
-    w.leader[w.n] = w.n;
-    for (int32_t k = 0; k < w.n; k++) eliminate_strong(&w, k);
-    reorder(&w, order);
+    int64_t *start = NULL;
+    int32_t *coupled = NULL;
+    PLU_TRY(PLU_NEW(context, &start, (int64_t)a->a.rows + 1));
+    PLU_TRY(find_couplings(context, a, weak, order, start, &coupled));
+    status = plu_postpone_coupled(context, a->a.rows, start, coupled, order);
 done:
-    plu_free(context, w.start);
-    plu_free(context, w.coupled);
-    plu_free(context, w.leader);
-    plu_free(context, w.after);
+    plu_free(context, start);
+    plu_free(context, coupled);
     return status;
 }

@@ -12,13 +12,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A saddle point's graph has at most this many times as many edges as A has entries off the diagonal. */
-static const double NEARLY_SYMMETRIC = 1.25;
 /* In halvings. More would save little time, and delay more pivots. */
 static const double PAIR_SLACK = 0.5;
 static const double ROW_SLACK = 1;
 enum { SHORT_ROW = 16, MANY_ENTRIES = 100000 }; /* a matrix with both is matched with that slack */
-enum { FEW_ORPHANS = 16 };                      /* weak unknowns that touch no strong one, as a mean's multiplier */
 enum { LISTED = 5 };                            /* rows or columns in a message */
 
 bool plu_strategy_allowed(const plu_analysis_options *options, bool symmetric, plu_strategy strategy) {
@@ -37,28 +34,15 @@ const char *plu_strategy_name(plu_strategy strategy) {
     return names[strategy];
 }
 
-/* A source that fixes a node's voltage is weak, and makes that node look weak too. */
-static bool has_many_orphans(const plu_analyst *w) {
-    const plu_csr *a = &w->a->a;
-    int32_t orphans = 0;
-#pragma omp parallel for schedule(static) reduction(+ : orphans) num_threads(plu_threads_for(w->context, w->n / 4))
-    for (int32_t i = 0; i < w->n; i++) {
-        int64_t p = a->start[i];
-        while (w->weak[i] && p < a->start[i + 1] && w->weak[a->col[p]]) p++;
-        orphans += p == a->start[i + 1];
-    }
-    return orphans > FEW_ORPHANS;
-}
-
-/* Postponing works where the weak unknowns are the fewer, and each is coupled both ways to strong ones.
- * A symmetric front can also pair them with each other. */
 static plu_status is_saddle_point(plu_analyst *w, int32_t weak, bool *saddle) {
+    plu_weak_counts counts = {w->n, w->a->a.nnz, .weak = weak};
+    if (!w->symmetric) counts.orphans = plu_count_orphans(w->context, &w->a->a, 0, w->weak);
     *saddle = false;
-    if (weak > w->n / 2 || (!w->symmetric && has_many_orphans(w))) return PLU_OK;
+    if (!plu_is_saddle_point(&counts)) return PLU_OK;
     plu_graph own = {0}; /* the analyst's may be that of a transversal */
     PLU_CHECK(w->row_of_col ? plu_graph_build(w->context, &w->a->a, NULL, &own) : plu_build_graph(w));
-    const int64_t edges = (own.start ? own : w->graph).start[w->n];
-    *saddle = (double)edges <= NEARLY_SYMMETRIC * (double)(w->a->a.nnz - (w->n - weak));
+    counts.edges = (own.start ? own : w->graph).start[w->n];
+    *saddle = plu_is_saddle_point(&counts);
     plu_graph_free(w->context, &own);
     return PLU_OK;
 }

@@ -1,6 +1,7 @@
 /* analysis.c: chooses between the analysis that all ranks share and the serial one, for which rank 0 gathers the
  * pattern. The values are gathered too only where the diagonal has proved weak, since the choice of pivots then needs
  * them. */
+#include "analyze/postpone.h"
 #include "mpi/engine.h"
 
 #include <stdio.h>
@@ -21,13 +22,17 @@ static void shift_columns(const plu_csr *a, int32_t shift) {
 }
 
 /* With its columns counted from the rank's own, a block of rows has its diagonal where a whole matrix has. */
-plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong) {
+int32_t plu_mpi_find_weak(plu_mpi_engine *e, bool *weak) {
     const plu_scaled own = {e->slab.a, e->row_scale, e->col_scale + e->slab.own};
     shift_columns(&own.a, -e->slab.own);
-    plu_status status = plu_has_strong_diagonal(e->peers.context, &own, strong);
+    const int32_t count = plu_find_weak(e->peers.context, &own, PLU_WEAK_SHARE, weak);
     shift_columns(&own.a, e->slab.own);
-    PLU_CHECK(PLU_AGREE(&e->peers, status));
-    uint8_t objection = !*strong;
+    return count;
+}
+
+plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong) {
+    uint8_t objection = plu_mpi_find_weak(e, NULL) > 0;
+    PLU_CHECK(PLU_AGREE(&e->peers, PLU_OK));
     plu_combine(&e->peers, &objection, 1, 1, plu_fold_or);
     *strong = !objection;
     return PLU_OK;
@@ -118,10 +123,12 @@ done:
     return status;
 }
 
-/* Only rank 0 need have been given an order. */
+/* Whether the request leaves the plain strategy or postponing to choose. Only rank 0 need have been given an order. */
 static bool may_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values) {
     const int ordering = request->options->ordering;
-    uint8_t objection = with_values || request->hints->order || request->last_count > 0 ||
+    const bool simple = request->least <= PLU_POSTPONED && !request->balanced &&
+                        plu_strategy_allowed(request->options, request->symmetry != PLU_GENERAL, PLU_PLAIN);
+    uint8_t objection = (with_values && !simple) || request->hints->order || request->last_count > 0 ||
                         request->scales != PLU_ANY_SCALES ||
                         plu_ranks_worth_using(&e->peers, e->slab.n, (int64_t)e->engine.common->results.nnz) < 2 ||
                         (ordering != PLU_ORDERING_AUTO && ordering != PLU_ORDERING_DISSECTION);
@@ -131,17 +138,15 @@ static bool may_spread(plu_mpi_engine *e, const plu_analysis_request *request, b
 
 plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                            plu_strategy *chosen) {
-    bool made = false;
-    plu_mpi_drop_plan(e);
-    *chosen = PLU_PLAIN;
-    PLU_CHECK(check_coordinates(e));
     const plu_helpers helpers = {plu_mpi_order_with_help, &e->peers};
     plu_analysis_request serial = *request;
-    if (may_spread(e, request, with_values))
-        PLU_CHECK(plu_mpi_analyze_spread(e, request, &made));
-    else
-        serial.helpers = &helpers;
-    if (!made) PLU_CHECK(analyze_on_first_rank(e, &serial, with_values, chosen));
+    plu_spreading outcome = PLU_UNTRIED;
+    plu_mpi_drop_plan(e);
+    *chosen = with_values ? PLU_POSTPONED : PLU_PLAIN;
+    PLU_CHECK(check_coordinates(e));
+    if (may_spread(e, request, with_values)) PLU_CHECK(plu_mpi_analyze_spread(e, request, with_values, &outcome));
+    if (outcome == PLU_UNTRIED) serial.helpers = &helpers;
+    if (outcome != PLU_SPREAD) PLU_CHECK(analyze_on_first_rank(e, &serial, with_values, chosen));
     e->unscheduled = !e->engine.simplicial;
     return PLU_OK;
 }

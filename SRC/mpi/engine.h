@@ -71,15 +71,25 @@ extern const plu_factor_ops plu_mpi_simplicial_ops;
 plu_status plu_mpi_plan_simplicial(plu_mpi_engine *e);
 
 /* analysis.c */
+int32_t plu_mpi_find_weak(plu_mpi_engine *e, bool *weak); /* as plu_find_weak, for the rank's rows; not collective */
 plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong);
 plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                            plu_strategy *chosen);
 plu_status plu_mpi_distribute_plan(plu_mpi_engine *e);
 void plu_mpi_drop_plan(plu_mpi_engine *e); /* not collective */
 
-/* analyze/spread.c: plans for the pattern on all ranks, and sets the results, if the request and the graph suit that.
- */
-plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool *made);
+/* analyze/spread.c: plans on all ranks, and sets the results. With values it tries only a saddle point, and postpones.
+ * The dissection may decline. */
+typedef enum { PLU_UNTRIED, PLU_DECLINED, PLU_SPREAD } plu_spreading;
+plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
+                                  plu_spreading *outcome);
+
+/* analyze/symmetrize.c. The slab must be freed after a failure too. */
+plu_status plu_mpi_symmetrize(plu_mpi_engine *e, plu_slab *graph);
+
+/* analyze/postpone.c: as plu_postpone, for a dissection of `graph`. `weak` is by A's local columns. */
+plu_status plu_mpi_postpone(plu_mpi_engine *e, bool symmetric, const bool *weak, plu_slab *graph,
+                            plu_dist_dissection *d);
 
 /* analyze/helpers.c. Rank 0 may call the first, as a plu_helpers with the peers, while the others wait in the second.
  * It ends their wait by calling that too, which is an agreement on its status. */

@@ -139,7 +139,7 @@ static void test_recipe(const recipe *r, shape how) {
     matrix_free(&a);
 }
 
-/* With a weak diagonal rank 0 chooses the pivots, and the others help it to order. */
+/* The ranks postpone together. For the other strategies rank 0 chooses the pivots, and they help it to order. */
 static void test_strategies(void) {
     static const char *const options[] = {"", "factorization=lu", "factorization=lu matching=on", "pivoting=search"};
     matrix a = matrix_of_gallery("stokes2d_14", PLU_DOUBLE);
@@ -149,6 +149,8 @@ static void test_strategies(void) {
         solver_set(s, options[k]);
         EXPECT_OK(s, factor_rows(s, &p, &a));
         PLU_EXPECT(solve_error(s, &p, &a, PLU_NO_TRANSPOSE, 1) <= 1e-14);
+        if (k < 2) PLU_EXPECT(result_is(s, "pivoting", "postponed"));
+        if (k < 2) PLU_EXPECT(result(s, "replaced_pivots") == 0 && result(s, "analyses") == 1);
         plu_destroy(s);
     }
     matrix_free(&a);
@@ -171,10 +173,10 @@ static void metered_release(void *self, void *block) {
     free(block);
 }
 
-static void test_no_rank_holds_it_all(void) {
+static void test_no_rank_holds_it_all(const char *name) {
     heap_meter meter = {0};
     plu_solver *s = NULL;
-    matrix a = matrix_of_gallery("cd2d_250", PLU_DOUBLE);
+    matrix a = matrix_of_gallery(name, PLU_DOUBLE);
     const partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN);
     const plu_sparse rows = rows_of(&p, &a);
     PLU_REQUIRE(create(&(plu_heap){metered_allocate, metered_release, &meter}, "threads=1", &s) == PLU_OK);
@@ -189,8 +191,7 @@ static void test_no_rank_holds_it_all(void) {
 }
 
 /* Each allocation of an analysis fails once. */
-static void test_allocation_failures(const char *options, int culprit) {
-    matrix a = build(&(recipe){.sides = {{9, 8, 1}}, 1, .lopsided = true});
+static void test_allocation_failures(matrix a, const char *options, int culprit) {
     const partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN);
     const plu_sparse rows = rows_of(&p, &a);
     plu_test_heap counter = {.fail_at = -1};
@@ -231,13 +232,17 @@ int main(int argc, char **argv) {
     };
     ranks_start(argc, argv);
     if (world_size() == 2) {
-        test_allocation_failures("ordering=dissection", 1);
-        test_allocation_failures("ordering=dissection matching=on", 0);
+        const recipe small = {.sides = {{9, 8, 1}}, 1, .lopsided = true};
+        test_allocation_failures(matrix_of_gallery("stokes2d_5", PLU_DOUBLE), "ordering=dissection factorization=lu",
+                                 0);
+        test_allocation_failures(build(&small), "ordering=dissection", 1);
+        test_allocation_failures(build(&small), "ordering=dissection matching=on", 0);
         return ranks_finish();
     }
     for (size_t k = 0; k < sizeof recipes / sizeof *recipes; k++)
         test_recipe(&recipes[k], (shape)(1 + k % (SHAPES - 1)));
     test_strategies();
-    test_no_rank_holds_it_all();
+    test_no_rank_holds_it_all("cd2d_250");
+    test_no_rank_holds_it_all("stokes2d_120");
     return ranks_finish();
 }

@@ -28,14 +28,14 @@ static double wanted_weight(const refinement *r, int piece) {
     return (r->rivals ? THOROUGH_SHARE : QUICK_SHARE) * r->cutter->pieces[piece].weight;
 }
 
-/* Layers are seldom lighter than the separator. */
+/* On an irregular mesh a layer weighs about as much as two separators. */
 static plu_status measure_layers(const refinement *r) {
     const plu_cutter *c = r->cutter;
     const plu_csr *a = &c->shells->graph.a;
     plu_search search = {1, r->name, 0, .farthest = FEWEST_LAYERS};
     for (int p = 0; p < c->count; p++) {
         if (!c->pieces[p].wanted) continue;
-        const double layers = ceil(wanted_weight(r, p) / (r->cuts->weight[p][PLU_SEPARATOR] + 1));
+        const double layers = ceil(wanted_weight(r, p) / (2.0 * r->cuts->weight[p][PLU_SEPARATOR] + 1));
         search.farthest = (int32_t)fmax(search.farthest, fmin(layers, MOST_LAYERS));
     }
     for (int32_t v = 0; v < a->rows; v++)

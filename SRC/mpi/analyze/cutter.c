@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-static const double HEAVIEST = 1.2; /* in shares: a piece that is not cut further */
-static const double HOPELESS = 1.6; /* a quick cut is not refined if the last cost this many thorough ones */
-static const double REGULAR = 0.99; /* refinement leaves a level set of a grid this much of its cost */
-enum { MOST_PIECES = 4 };           /* for each rank */
+static const double HEAVIEST = 1.4;   /* in shares: a piece that is not cut further */
+static const double HOPELESS = 1.6;   /* level sets are given up once one costs this many thorough ones */
+static const double CLEAR_WIN = 0.92; /* on an irregular mesh they are trusted only below this */
+static const double REGULAR = 0.99;   /* refinement leaves a level set of a grid this much of its cost */
+enum { MOST_PIECES = 4 };             /* for each rank */
 
 static int most_pieces(const plu_cutter *c) { return MOST_PIECES * c->shells->count + PLU_MOST_COMPONENTS; }
 
@@ -26,7 +27,7 @@ static plu_status start_from_components(plu_cutter *c) {
         const int32_t *level = shells->first_level + c->count;
         plu_top_piece *piece = &c->pieces[c->count];
         *piece = (plu_top_piece){weight[c->count], {level[0]}, .high = {level[1] - 1}};
-        for (int field = 1; field < shells->fields; field++) piece->high[field] = 2 * (level[1] - level[0]);
+        for (int field = 1; field < PLU_MAX_LANDMARKS; field++) piece->high[field] = 2 * (level[1] - level[0]);
         c->share += (double)piece->weight / shells->count;
     }
     return plu_peers_health(c->peers);
@@ -87,21 +88,27 @@ static plu_status split_pieces(plu_temporaries *w, plu_cutter *c, const plu_top_
     return PLU_OK;
 }
 
+static bool is_hopeful(const plu_cutter *c) {
+    for (const plu_top_piece *piece = c->pieces; piece < c->pieces + c->count; piece++)
+        if (piece->wanted && (piece->record.cost > 0 ? piece->record.ratio[0] < HOPELESS : !c->shells->tangled))
+            return true;
+    return false;
+}
+
 static plu_status cut_generation(plu_temporaries *w, plu_cutter *c) {
     plu_temporaries step = {.context = w->context};
     plu_top_cuts cuts;
-    bool hopeful = false, doubtful = false;
+    bool doubtful = false;
     PLU_CHECK(take_cuts(w, c, &cuts));
     PLU_CHECK(plu_temporaries_close(&step, plu_cut_at_levels(&step, c, &cuts)));
-    for (plu_top_piece *piece = c->pieces; piece < c->pieces + c->count; piece++)
-        hopeful |= piece->wanted && piece->record.ratio[0] < HOPELESS;
     const double unrefined = plu_cut_cost(cuts.weight[0]);
-    if (hopeful) PLU_CHECK(plu_temporaries_close(&step, plu_improve_cuts(&step, c, NULL, 1, &cuts)));
+    if (is_hopeful(c)) PLU_CHECK(plu_temporaries_close(&step, plu_improve_cuts(&step, c, NULL, 1, &cuts)));
     c->irregular |= plu_cut_cost(cuts.weight[0]) < REGULAR * unrefined;
     for (int p = 0; p < c->count; p++) {
         plu_top_piece *piece = &c->pieces[p];
+        const bool doubted = c->irregular && piece->record.ratio[0] > CLEAR_WIN;
         piece->wanted =
-            piece->wanted && (c->irregular || !plu_quick_cut_will_do(&piece->record, plu_cut_cost(cuts.weight[p])));
+            piece->wanted && (doubted || !plu_quick_cut_will_do(&piece->record, plu_cut_cost(cuts.weight[p])));
         doubtful |= piece->wanted;
     }
     if (doubtful) PLU_CHECK(challenge(w, c, &cuts));
@@ -141,7 +148,13 @@ plu_status plu_cut_top(plu_temporaries *w, plu_cutter *c) {
     PLU_CHECK(PLU_TEMP_ZERO(w, &load, c->shells->count));
     PLU_CHECK(PLU_AGREE(c->peers, PLU_TEMP(w, &c->label, c->shells->graph.a.rows)));
     PLU_CHECK(start_from_components(c));
-    while (choose_leaders(c)) PLU_CHECK(plu_temporaries_close(&step, cut_generation(&step, c)));
+    /* In a tangled graph the depth alone first has to show that level sets are worth their searches. */
+    c->irregular = c->shells->tangled;
+    while (choose_leaders(c)) {
+        if (c->shells->fields == 1 && (!c->shells->tangled || is_hopeful(c)))
+            PLU_CHECK(plu_shells_measure(c->peers, c->shells));
+        PLU_CHECK(plu_temporaries_close(&step, cut_generation(&step, c)));
+    }
     deal_pieces(c, load);
     return PLU_OK;
 }

@@ -29,7 +29,7 @@ typedef struct {
     int32_t lowest_label;
     double share;   /* the weight for each rank */
     int leaders;    /* of the generation at hand */
-    bool irregular; /* refinement has improved a level set, so those are never trusted */
+    bool irregular; /* refinement has improved a level set */
     int last_rank;  /* that has led a piece; in the end, the one with the lightest subdomain */
 } plu_cutter;
 

@@ -1,6 +1,5 @@
 /* dissection.c: see dissection.h. */
 #include "mpi/analyze/dissection.h"
-#include "analyze/sorted.h"
 #include "mpi/analyze/cutter.h"
 
 #include <string.h>
@@ -34,11 +33,11 @@ static void label_rows_aside(const dissector *x, const plu_cutter *c) {
 /* Cuts, and brings the labels and distances back to the caller's rows. */
 static plu_status label_rows(plu_temporaries *w, dissector *x, plu_shells *shells) {
     const int32_t own = (int32_t)shells->route.arriving;
-    const int fields = shells->fields;
     plu_cutter c = {x->peers, .shells = shells};
     int32_t *label = NULL, *distance = NULL;
     PLU_CHECK(plu_cut_top(w, &c));
     PLU_CHECK(PLU_TEMP(w, &label, own));
+    const int fields = shells->fields;
     x->lowest_label = c.lowest_label;
     x->levels = shells->first_level[shells->components];
     x->subdomain = (plu_subdomain){.whole = shells->whole, .fields = fields, .tangled = shells->tangled};
@@ -65,7 +64,6 @@ static plu_status cut_top(dissector *x, const int64_t *first_row, plu_slab *rows
     const bool rivalled = shells.has_hubs || leaving == PLU_LEAVE_ALL ||
                           (leaving == PLU_LEAVE_RIVALLED && plu_has_rivals(rows->n, shells.edges));
     if (shells.count == 0 || (shells.tangled && rivalled)) goto done;
-    PLU_TRY(plu_shells_measure(x->peers, &shells));
     status = plu_temporaries_close(&w, label_rows(&w, x, &shells));
 done:
     plu_shells_free(w.context, &shells);
@@ -92,88 +90,29 @@ static plu_status sort_separators(plu_temporaries *w, const dissector *x, const 
     return PLU_OK;
 }
 
-/* The rank's rows with only the edges between separators. */
-static plu_status list_top_edges(plu_temporaries *w, const dissector *x, plu_lists *lists) {
-    const plu_csr *a = &x->rows->a;
-    int64_t *start = NULL, most = 1;
-    int32_t *adjacent = NULL;
-    bool *separates = NULL;
-    PLU_CHECK(PLU_TEMP(w, &separates, a->cols));
-    for (int32_t i = 0; i < a->rows; i++) {
-        separates[x->rows->own + i] = x->label[i] < 0;
-        if (x->label[i] < 0) most += a->start[i + 1] - a->start[i];
-    }
-    PLU_CHECK(PLU_TEMP(w, &start, (int64_t)a->rows + 1));
-    PLU_CHECK(PLU_TEMP(w, &adjacent, most));
-    PLU_CHECK(PLU_FETCH(x->peers, x->rows, separates));
-    int64_t count = start[0] = 0;
-    for (int32_t i = 0; i < a->rows; start[++i] = count) {
-        for (int64_t e = a->start[i]; x->label[i] < 0 && e < a->start[i + 1]; e++) {
-            adjacent[count] = a->col[e];
-            count += separates[a->col[e]];
-        }
-    }
-    lists->start = start;
-    lists->adjacent = adjacent;
-    return PLU_OK;
-}
-
 static plu_status order_separators(plu_temporaries *w, const dissector *x) {
-    plu_lists lists = plu_lists_of(x->rows);
-    plu_dist_dissection *d = x->d;
     top_vertex *own = NULL, *all = NULL;
-    int32_t *destination = NULL;
-    PLU_CHECK(list_top_edges(w, x, &lists));
-    PLU_CHECK(PLU_TEMP(w, &own, lists.count));
-    PLU_CHECK(PLU_TEMP(w, &destination, lists.count));
-    for (int64_t i = 0; i < lists.count; i++) {
-        destination[i] = x->label[i] < 0 ? 0 : -1;
+    PLU_CHECK(PLU_TEMP(w, &own, x->rows->a.rows));
+    for (int64_t i = 0; i < x->rows->a.rows; i++)
         own[i] = (top_vertex){{x->label[i] - x->lowest_label, x->distance[i * x->subdomain.fields] + 1}};
-    }
-    PLU_CHECK(plu_subgraph_gather(x->peers, &lists, destination, &d->top));
-    PLU_CHECK(PLU_NEW(w->context, &d->top_step, d->top.inner));
-    plu_status status = plu_route_deliver(x->peers, &d->top.route, sizeof *own, own, &all);
+    plu_status status = plu_route_deliver(x->peers, &x->d->top.route, sizeof *own, own, &all);
     if (status == PLU_OK) status = sort_separators(w, x, all);
     plu_free(w->context, all);
     return status;
 }
 
-static plu_status order_halo(plu_temporaries *w, const dissector *x) {
-    plu_dist_dissection *d = x->d;
-    const plu_subgraph *sub = &d->subdomain;
-    int32_t *id = NULL;
-    d->separated = d->top.inner;
-    PLU_CHECK(PLU_NEW(w->context, &d->order, sub->graph.n));
-    PLU_CHECK(PLU_AGREE(x->peers, PLU_NEW(w->context, &d->halo_step, sub->graph.n - sub->inner)));
-    plu_broadcast(x->peers, &d->separated, sizeof d->separated);
-    PLU_CHECK(PLU_AGREE(x->peers, PLU_TEMP(w, &id, 3 * (int64_t)d->separated)));
-    int32_t *step = id + d->separated, *vertex_at = step + d->separated;
-    memcpy(id, d->top.id, (size_t)d->top.inner * sizeof *id);
-    memcpy(step, d->top_step, (size_t)d->top.inner * sizeof *step);
-    plu_broadcast(x->peers, id, 2 * (size_t)d->separated * sizeof *id);
-    PLU_CHECK(plu_peers_health(x->peers));
-    memset(vertex_at, -1, (size_t)d->separated * sizeof *vertex_at);
-    for (int32_t v = sub->inner; v < sub->graph.n; v++)
-        vertex_at[step[plu_count_below(id, d->separated, sub->id[v])]] = v;
-    for (int32_t k = 0, placed = 0; k < d->separated; k++) {
-        if (vertex_at[k] < 0) continue;
-        d->order[sub->inner + placed] = vertex_at[k];
-        d->halo_step[placed++] = k;
-    }
-    return PLU_OK;
-}
-
 static plu_status order_subdomains(dissector *x) {
     plu_status status = PLU_OK;
     plu_temporaries w = {.context = x->peers->context};
-    const plu_lists lists = plu_lists_of(x->rows);
     plu_subgraph *sub = &x->d->subdomain;
     int32_t *distance = NULL;
+    PLU_TRY(plu_dist_gather_parts(x->peers, x->rows, x->label, x->d));
     PLU_TRY(plu_temporaries_close(&w, order_separators(&w, x)));
-    PLU_TRY(plu_subgraph_gather(x->peers, &lists, x->label, sub));
     PLU_TRY(plu_route_deliver(x->peers, &sub->route, (size_t)x->subdomain.fields * sizeof *distance, x->distance,
                               &distance));
-    PLU_TRY(plu_temporaries_close(&w, order_halo(&w, x)));
+    PLU_TRY(plu_dist_order_halo(x->peers, x->d));
+    if (x->subdomain.fields == 1) /* so the subdomain finds landmarks of its own */
+        memset(distance, -1, (size_t)sub->inner * sizeof *distance);
     x->subdomain.graph = sub->graph;
     x->subdomain.inner = sub->inner;
     x->subdomain.distance = distance;
@@ -188,35 +127,8 @@ plu_status plu_dist_dissect(plu_peers *peers, const int64_t *first_row, plu_slab
     dissector x = {peers, rows, .d = d};
     *d = (plu_dist_dissection){0};
     plu_status status = cut_top(&x, first_row, rows, leaving);
-    d->made = x.label != NULL;
-    if (status == PLU_OK && d->made) status = order_subdomains(&x);
+    if (status == PLU_OK && x.label) status = order_subdomains(&x);
     plu_free(peers->context, x.label);
     plu_free(peers->context, x.distance);
     return status;
-}
-
-static plu_status gather_order(plu_temporaries *w, plu_peers *peers, const plu_dist_dissection *d, int32_t *order) {
-    int32_t *ids = NULL;
-    int64_t *start = NULL;
-    PLU_CHECK(PLU_TEMP(w, &ids, d->subdomain.inner));
-    PLU_CHECK(PLU_TEMP(w, &start, peers->network.size + 1));
-    for (int32_t k = 0; k < d->subdomain.inner; k++) ids[k] = d->subdomain.id[d->order[k]];
-    PLU_CHECK(plu_line_up(peers, d->subdomain.inner, start));
-    plu_gather(peers, start, sizeof *ids, ids, order);
-    for (int32_t v = 0; v < d->top.inner; v++) order[start[peers->network.size] + d->top_step[v]] = d->top.id[v];
-    return plu_peers_health(peers);
-}
-
-plu_status plu_dist_dissection_order(plu_peers *peers, const plu_dist_dissection *d, int32_t *order) {
-    plu_temporaries w = {.context = peers->context};
-    return plu_temporaries_close(&w, gather_order(&w, peers, d, order));
-}
-
-void plu_dist_dissection_free(plu_context *context, plu_dist_dissection *d) {
-    plu_subgraph_free(context, &d->subdomain);
-    plu_subgraph_free(context, &d->top);
-    plu_free(context, d->order);
-    plu_free(context, d->halo_step);
-    plu_free(context, d->top_step);
-    *d = (plu_dist_dissection){0};
 }

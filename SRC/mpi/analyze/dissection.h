@@ -4,8 +4,8 @@
  *
  *     shells.c, landmarks.c, search.c                deal the graph by breadth-first levels, and measure distances
  *     cutter.c, level_cuts.c, coarse_cuts.c, bands.c make the top cuts
- *     subgraph.c, quotient.c                         bring a part of the graph to one rank
- *     symbolic.c                                     then finds the assembly tree in the same two halves */
+ *     subgraph.c, quotient.c, parts.c                bring a part of the graph to one rank
+ *     symbolic.c, top_tree.c                         then finds the assembly tree in the same two halves */
 #pragma once
 #include "mpi/analyze/subgraph.h"
 
@@ -30,6 +30,18 @@ typedef enum { PLU_LEAVE_NONE, PLU_LEAVE_RIVALLED, PLU_LEAVE_ALL } plu_leaving;
  * mostly small components; and some tangled ones. The dissection must be freed after a failure too. */
 plu_status plu_dist_dissect(plu_peers *peers, const int64_t *first_row, plu_slab *rows, plu_leaving leaving,
                             plu_dist_dissection *d);
-/* Collective. Gives rank 0 the whole order. */
+
+/* parts.c has the rest, which is collective but for `free`. */
+
+/* Makes the graphs, and room for the orders. `label` is each row's rank, or negative in a separator. */
+plu_status plu_dist_gather_parts(plu_peers *peers, plu_slab *rows, const int32_t *label, plu_dist_dissection *d);
+/* Given top_step, orders the halo. */
+plu_status plu_dist_order_halo(plu_peers *peers, plu_dist_dissection *d);
+/* The step of each of the caller's rows, where those of rank r begin at first_step[r], and the separators' last. */
+plu_status plu_dist_get_steps(plu_peers *peers, const plu_dist_dissection *d, int64_t *first_step, int32_t *step);
+/* Makes a dissection from those. No edge may join the steps of two ranks. */
+plu_status plu_dist_set_steps(plu_peers *peers, plu_slab *rows, const int64_t *first_step, const int32_t *step,
+                              plu_dist_dissection *d);
+/* Gives rank 0 the whole order. */
 plu_status plu_dist_dissection_order(plu_peers *peers, const plu_dist_dissection *d, int32_t *order);
 void plu_dist_dissection_free(plu_context *context, plu_dist_dissection *d);

@@ -103,19 +103,31 @@ static plu_status find_components(const survey *s, bool *found) {
     return PLU_OK;
 }
 
+/* Fills shells up to a load, and returns how many it takes. `shell` may be `load`, or NULL. */
+static int64_t fill_shells(const int64_t *load, int32_t levels, int64_t most, int64_t *shell) {
+    int64_t last = 0, filled = 0;
+    for (int32_t k = 0; k < levels; k++) {
+        if (filled > 0 && filled + load[k] > most) {
+            last++;
+            filled = 0;
+        }
+        filled += load[k];
+        if (shell) shell[k] = last;
+    }
+    return last + 1;
+}
+
 static plu_status deal_levels(plu_temporaries *w, const survey *s) {
     const int32_t levels = s->shells->first_level[s->shells->components];
-    int64_t *load = NULL, total = 0, before = 0;
+    int64_t *load = NULL, total = 0;
     PLU_CHECK(PLU_AGREE(s->peers, PLU_TEMP_ZERO(w, &load, levels)));
     for (int32_t i = 0; i < s->rows->a.rows; i++)
         if (s->depth[i] >= 0) load[s->depth[i]] += s->degree[i] + 4;
     plu_combine(s->peers, load, levels, sizeof *load, plu_fold_sum_counts);
     for (int32_t k = 0; k < levels; k++) total += load[k];
-    for (int32_t k = 0; k < levels; k++) {
-        const int64_t middle = before + load[k] / 2;
-        before += load[k];
-        load[k] = middle / (total / s->shells->count + 1);
-    }
+    int64_t most = total / s->shells->count;
+    while (fill_shells(load, levels, most, NULL) > s->shells->count) most += most / 32 + 1;
+    fill_shells(load, levels, most, load);
     for (int32_t i = 0; i < s->rows->a.rows; i++) s->destination[i] = s->depth[i] < 0 ? -1 : (int32_t)load[s->depth[i]];
     return plu_peers_health(s->peers);
 }

@@ -1,125 +1,104 @@
-/* spread.c: the analysis that all ranks share, for a matrix whose pattern alone decides the plan. */
-#include "mpi/analyze/temporaries.h"
+/* spread.c: the analysis that all ranks share, for a matrix that needs no matching. */
+#include "analyze/postpone.h"
 #include "mpi/engine.h"
 
-#include <string.h>
-
-/* An entry, or with its indices exchanged its mirror image. */
 typedef struct {
-    int32_t row, col;
-} entry;
+    plu_mpi_engine *e;
+    const plu_analysis_request *request;
+    bool symmetric;
+    bool *weak; /* by local columns; NULL if the diagonal is strong */
+    plu_weak_counts counts;
+    plu_slab *graph, sum; /* A itself, or A + A^T */
+    plu_dist_dissection dissection;
+    plu_analysis_figures figures;
+    double clock;
+} spreader;
 
-/* Sends the mirror image of each of the rank's entries to the owner of its row. */
-static plu_status send_images(plu_temporaries *w, plu_mpi_engine *e, plu_route *route, entry **arrived) {
-    const plu_slab *rows = &e->slab;
-    int32_t *owner = NULL;
-    int64_t *next = NULL;
-    entry *leaving = NULL;
-    PLU_CHECK(PLU_TEMP(w, &owner, rows->a.cols));
-    PLU_CHECK(PLU_TEMP(w, &next, e->peers.network.size));
-    PLU_CHECK(PLU_TEMP(w, &leaving, rows->a.nnz));
-    PLU_CHECK(plu_route_open(&e->peers, route));
-    for (int32_t j = 0; j < rows->a.cols; j++) owner[j] = plu_row_owner(&e->peers, e->first_row, rows->column[j]);
-    for (int64_t k = 0; k < rows->a.nnz; k++) route->leaving_start[owner[rows->a.col[k]] + 1]++;
-    PLU_CHECK(plu_route_announce(&e->peers, route));
-    memcpy(next, route->leaving_start, (size_t)e->peers.network.size * sizeof *next);
-    for (int32_t i = 0; i < rows->a.rows; i++)
-        for (int64_t k = rows->a.start[i]; k < rows->a.start[i + 1]; k++)
-            leaving[next[owner[rows->a.col[k]]]++] = (entry){rows->column[rows->a.col[k]], rows->first + i};
-    PLU_CHECK(PLU_AGREE(&e->peers, PLU_NEW(w->context, arrived, route->arriving)));
-    plu_route_forth(&e->peers, route, sizeof *leaving, leaving, *arrived);
+static plu_status count_weak(spreader *s) {
+    plu_mpi_engine *e = s->e;
+    PLU_CHECK(PLU_NEW(e->peers.context, &s->weak, e->slab.a.cols));
+    int64_t counts[2] = {plu_mpi_find_weak(e, s->weak + e->slab.own), 0};
+    PLU_CHECK(PLU_FETCH(&e->peers, &e->slab, s->weak));
+    if (!s->symmetric) counts[1] = plu_count_orphans(e->peers.context, &e->slab.a, e->slab.own, s->weak);
+    plu_combine(&e->peers, counts, 2, sizeof *counts, plu_fold_sum_counts);
+    s->counts.weak = counts[0];
+    s->counts.orphans = counts[1];
     return plu_peers_health(&e->peers);
 }
 
-/* The images come by ascending column, so each row takes its own entries as it passes them. */
-static plu_status merge_images(plu_temporaries *w, const plu_slab *rows, const entry *images, int64_t count,
-                               plu_csr *sum) {
-    const plu_csr *a = &rows->a;
-    int64_t *next = NULL, *end = NULL; /* of each row: its next own entry, and its end in the sum */
-    *sum = (plu_csr){a->rows, rows->n, .type = a->type};
-    PLU_CHECK(PLU_TEMP(w, &next, a->rows));
-    PLU_CHECK(PLU_TEMP(w, &end, a->rows));
-    PLU_CHECK(PLU_NEW_ZERO(w->context, &sum->start, a->rows + 1));
-    PLU_CHECK(PLU_NEW(w->context, &sum->col, a->nnz + count));
-    for (int64_t k = 0; k < count; k++) sum->start[images[k].row - rows->first + 1]++;
-    for (int32_t i = 0; i < a->rows; i++) {
-        next[i] = a->start[i];
-        end[i] = sum->start[i];
-        sum->start[i + 1] += end[i] + (a->start[i + 1] - a->start[i]);
-    }
-    for (const entry *image = images; image < images + count; image++) {
-        const int32_t i = image->row - rows->first;
-        for (; next[i] < a->start[i + 1] && rows->column[a->col[next[i]]] <= image->col; next[i]++)
-            if (rows->column[a->col[next[i]]] < image->col) sum->col[end[i]++] = rows->column[a->col[next[i]]];
-        sum->col[end[i]++] = image->col;
-    }
-    for (int32_t i = 0; i < a->rows; i++) {
-        const int64_t length = end[i] - sum->start[i];
-        memmove(sum->col + sum->nnz, sum->col + sum->start[i], (size_t)length * sizeof *sum->col);
-        sum->start[i] = sum->nnz;
-        sum->nnz += length;
-        for (int64_t k = next[i]; k < a->start[i + 1]; k++) sum->col[sum->nnz++] = rows->column[a->col[k]];
-    }
-    sum->start[a->rows] = sum->nnz;
-    return PLU_OK;
+static bool needs_matching(const spreader *s) {
+    if (!s->weak) return false;
+    const bool allowed = plu_strategy_allowed(s->request->options, s->symmetric, PLU_MATCHED);
+    return s->counts.weak == 0 || (allowed && !plu_is_saddle_point(&s->counts));
 }
 
-/* The rank's rows of the pattern of A + A^T. */
-static plu_status symmetrize(plu_mpi_engine *e, plu_slab *graph) {
-    plu_temporaries w = {.context = e->peers.context};
-    plu_route route = {0};
-    entry *images = NULL;
-    plu_status status = plu_temporaries_close(&w, send_images(&w, e, &route, &images));
-    if (status == PLU_OK)
-        status = plu_temporaries_close(&w, merge_images(&w, &e->slab, images, route.arriving, &graph->a));
-    plu_route_free(w.context, &route);
-    plu_free(w.context, images);
-    PLU_CHECK(status);
-    return plu_slab_localize(&e->peers, e->first_row, graph);
+/* Gives the count of the entries that A + A^T has beyond A's. */
+static plu_status find_graph(spreader *s, int64_t *one_way) {
+    plu_mpi_engine *e = s->e;
+    bool symmetric = false;
+    PLU_CHECK(plu_mpi_has_symmetric_pattern(e, &symmetric));
+    if (!symmetric) PLU_CHECK(plu_mpi_symmetrize(e, &s->sum));
+    s->graph = symmetric ? &e->slab : &s->sum;
+    const plu_csr *a = &s->graph->a;
+    int64_t counts[2] = {a->nnz, a->nnz - e->slab.a.nnz};
+    for (int32_t i = 0; i < a->rows && s->weak; i++) counts[0] -= plu_find_entry(a, i, s->graph->own + i) >= 0;
+    PLU_CHECK(PLU_AGREE(&e->peers, PLU_OK));
+    plu_combine(&e->peers, counts, 2, sizeof *counts, plu_fold_sum_counts);
+    s->counts.edges = counts[0];
+    *one_way = counts[1];
+    return plu_peers_health(&e->peers);
 }
 
 /* One rank has to look for the block triangular form of a tangled matrix that may have one. */
-static plu_status dissect(plu_mpi_engine *e, const plu_analysis_request *request, plu_dist_dissection *d) {
-    plu_status status = PLU_OK;
-    plu_slab graph = {0};
-    bool symmetric = false;
-    PLU_TRY(plu_mpi_has_symmetric_pattern(e, &symmetric));
-    if (!symmetric) PLU_TRY(symmetrize(e, &graph));
-    int64_t one_way = symmetric ? 0 : graph.a.nnz - e->slab.a.nnz;
-    plu_combine(&e->peers, &one_way, 1, sizeof one_way, plu_fold_sum_counts);
-    const bool reducible =
-        request->simplicial && one_way > plu_many_below(e->slab.n, (int64_t)e->engine.common->results.nnz);
-    const plu_leaving leaving = request->options->ordering != PLU_ORDERING_AUTO ? PLU_LEAVE_NONE
-                                : reducible                                     ? PLU_LEAVE_ALL
-                                                                                : PLU_LEAVE_RIVALLED;
-    status = plu_dist_dissect(&e->peers, e->first_row, symmetric ? &e->slab : &graph, leaving, d);
-done:
-    plu_slab_free(e->peers.context, &graph);
-    return status;
+static plu_leaving leaving_of(const spreader *s, int64_t one_way) {
+    if (s->request->options->ordering != PLU_ORDERING_AUTO) return PLU_LEAVE_NONE;
+    const bool reducible = s->request->simplicial && one_way > plu_many_below(s->e->slab.n, s->counts.nnz);
+    return reducible ? PLU_LEAVE_ALL : PLU_LEAVE_RIVALLED;
 }
 
-plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool *made) {
+static plu_status order(spreader *s, plu_spreading *outcome) {
+    plu_mpi_engine *e = s->e;
+    int64_t one_way = 0;
+    if (needs_matching(s)) return PLU_OK;
+    PLU_CHECK(find_graph(s, &one_way));
+    if (needs_matching(s)) return PLU_OK;
+    PLU_CHECK(PLU_AGREE(&e->peers, plu_report(e->peers.context, "analyze", 0.1)));
+    PLU_CHECK(plu_dist_dissect(&e->peers, e->first_row, s->graph, leaving_of(s, one_way), &s->dissection));
+    *outcome = s->dissection.made ? PLU_SPREAD : PLU_DECLINED;
+    return PLU_AGREE(&e->peers, s->dissection.made ? plu_report(e->peers.context, "analyze", 0.8) : PLU_OK);
+}
+
+static plu_status make_outline(spreader *s) {
+    plu_mpi_engine *e = s->e;
+    plu_plan *plan = &e->outline.plan;
+    s->figures.ordering = "dissection";
+    s->figures.orderings = 1;
+    if (s->weak) PLU_CHECK(plu_mpi_postpone(e, s->symmetric, s->weak, s->graph, &s->dissection));
+    plu_slab_free(e->peers.context, &s->sum);
+    plu_lap(&s->clock, &s->figures.matching_seconds);
+    PLU_CHECK(plu_outline_of_dissection(&e->peers, &e->slab, &s->dissection, s->symmetric, &e->outline));
+    plu_lap(&s->clock, &s->figures.symbolic_seconds);
+    plu_describe_plan(plan, e->slab.a.type, &e->engine.common->results);
+    plu_free(e->peers.context, plan->layout.panels);
+    plan->layout.panels = NULL;
+    return PLU_OK;
+}
+
+plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
+                                  plu_spreading *outcome) {
     plu_status status = PLU_OK;
-    plu_peers *peers = &e->peers;
     plu_results *results = &e->engine.common->results;
-    plu_analysis_figures figures = {.ordering = "dissection", .orderings = 1};
-    plu_dist_dissection d = {0};
-    double clock = plu_seconds();
-    PLU_TRY(PLU_AGREE(peers, plu_report(peers->context, "analyze", 0.1)));
-    PLU_TRY(dissect(e, request, &d));
-    plu_lap(&clock, &results->ordering_seconds);
-    *made = d.made;
-    if (!*made) goto done;
-    PLU_TRY(PLU_AGREE(peers, plu_report(peers->context, "analyze", 0.8)));
-    plu_lap(&clock, &figures.ordering_seconds);
-    PLU_TRY(plu_outline_of_dissection(peers, &e->slab, &d, request->symmetry != PLU_GENERAL, &e->outline));
-    plu_lap(&clock, &figures.symbolic_seconds);
-    plu_add_figures(&figures, results);
-    plu_describe_plan(&e->outline.plan, e->slab.a.type, results);
-    plu_factor_layout *layout = &e->outline.plan.layout;
-    plu_free(peers->context, layout->panels);
-    layout->panels = NULL;
+    spreader s = {e, request, request->symmetry != PLU_GENERAL, .clock = plu_seconds()};
+    s.counts = (plu_weak_counts){e->slab.n, .nnz = (int64_t)results->nnz};
+    if (with_values) PLU_TRY(count_weak(&s));
+    plu_lap(&s.clock, &s.figures.matching_seconds);
+    PLU_TRY(order(&s, outcome));
+    plu_lap(&s.clock, &s.figures.ordering_seconds);
+    if (*outcome == PLU_SPREAD) PLU_TRY(make_outline(&s));
+    plu_add_figures(&s.figures, results);
 done:
-    plu_dist_dissection_free(peers->context, &d);
+    plu_free(e->peers.context, s.weak);
+    plu_slab_free(e->peers.context, &s.sum);
+    plu_dist_dissection_free(e->peers.context, &s.dissection);
     return status;
 }
