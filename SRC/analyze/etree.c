@@ -1,6 +1,8 @@
 /* etree.c: the elimination tree by Liu's algorithm, renumbered in postorder. */
 #include "analyze/etree.h"
 
+enum { AHEAD = 6 };
+
 /* The tree while it is numbered by the steps of the given order. */
 typedef struct {
     const plu_graph *graph;
@@ -77,9 +79,18 @@ static void link_step(const draft *d, int32_t k) {
     d->size[k] = placed + 1;
 }
 
+/* Other threads will come to these steps from above, and each link that they follow is a miss in their caches. So every
+ * shortcut is left pointing at its root. */
 static void link_steps(void *data, int32_t begin, int32_t end, int thread) {
     (void)thread;
-    for (int32_t k = begin; k < end; k++) link_step(data, k);
+    const draft *d = data;
+    const plu_graph *graph = d->graph;
+    for (int32_t k = begin; k < end; k++) {
+        if (k + 2 * AHEAD < end) __builtin_prefetch(&graph->start[d->order[k + 2 * AHEAD]]);
+        if (k + AHEAD < end) __builtin_prefetch(graph->adjacent + graph->start[d->order[k + AHEAD]]);
+        link_step(d, k);
+    }
+    for (int32_t k = end - 1; k >= begin; k--) d->ancestor[k] = d->ancestor[d->ancestor[k]];
 }
 
 static void place_roots(const draft *d) {

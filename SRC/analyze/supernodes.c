@@ -3,6 +3,8 @@
  * follows its descendants. */
 #include "analyze/supernodes.h"
 
+#include <math.h>
+
 /* Zeros in an L panel that one merger may add, and that a front may hold: a few, and a share of the contribution block
  * that it saves or of the panel. */
 static const double CONTRIBUTION_SHARE = 0.05, PANEL_SHARE = 0.1;
@@ -12,6 +14,9 @@ typedef struct {
 } allowance;
 /* A lean plan is for a CPU and a matrix with so little fill that the few would be most of the factors. */
 static const allowance USUAL = {40, 60, PLU_WINDOW}, LEAN = {6, 6, 3};
+/* Where columns are long, tiny fronts are a small part of the factors and a large part of the time. So a merger may
+ * also add this share of the mean column, up to a limit. */
+static const double COLUMN_SHARE = 0.5, MOST_ADDED = 300;
 enum { MANY_CHILDREN = 16 };
 
 typedef struct {
@@ -152,10 +157,20 @@ static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
+static allowance usual_allowance(const plu_etree *etree) {
+    int64_t entries = 0;
+#pragma omp parallel for reduction(+ : entries) num_threads(plu_start_threads(etree->waves.threads))
+    for (int32_t k = 0; k < etree->n; k++) entries += etree->below[k];
+    const double added = fmin(COLUMN_SHARE * (double)entries / PLU_MAX(etree->n, 1), MOST_ADDED);
+    return added > USUAL.free_added ? (allowance){added, added * USUAL.free_held / USUAL.free_added, PLU_WINDOW}
+                                    : USUAL;
+}
+
 plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, bool lean, plu_supernodes *supernodes,
                                plu_plan *plan) {
     plu_status status = PLU_OK;
-    amalgamation m = {.etree = etree, .supernodes = supernodes, .plan = plan, .zeros = lean ? LEAN : USUAL};
+    amalgamation m = {
+        .etree = etree, .supernodes = supernodes, .plan = plan, .zeros = lean ? LEAN : usual_allowance(etree)};
     PLU_TRY(PLU_NEW(context, &m.groups, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->last_node, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, etree->n));

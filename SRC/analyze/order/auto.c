@@ -67,7 +67,8 @@ static plu_status choose(choice *c, double size, const plu_coordinates *coordina
     plu_dissection_report report;
     bool metis_won = false;
     PLU_CHECK(plu_dissect(c->context, c->graph, coordinates, c->order, &report));
-    if (c->graph->n > 0 && (c->has_candidate || size <= SMALL_SIZE || (report.tangled && size < HUGE_SIZE)))
+    if (c->graph->n > 0 &&
+        (c->has_candidate || size <= SMALL_SIZE || (report.tangled && !report.solid && size < HUGE_SIZE)))
         PLU_CHECK(try_rivals(c, size, &metis_won));
     *method = metis_won ? "metis" : "dissection";
     return PLU_OK;

@@ -13,37 +13,64 @@ typedef struct {
     const plu_weighted *graph;
     plu_cut *cut;
     float *across, *all; /* the strength of a vertex's edges to the other side, and to both */
+    uint64_t *met;       /* a bit for each vertex that has had an edge across */
     float keys_per_strength;
     double severed;
     int32_t *moved, move_count;
     plu_buckets queue;
 } bisector;
 
+static void meet(const bisector *b, int32_t v) { b->met[v / 64] |= (uint64_t)1 << v % 64; }
+
 static double cost_of(const bisector *b) {
     int32_t weight[3] = {b->cut->weight[PLU_LEFT_PART], b->cut->weight[PLU_RIGHT_PART], 0};
     return (b->severed + 0.5) * plu_cut_cost(weight);
 }
 
-static bool open_bisector(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut, bisector *b) {
-    *b = (bisector){.graph = graph, .cut = cut};
-    b->across = PLU_TAKE(scratch, float, graph->n);
-    b->all = PLU_TAKE(scratch, float, graph->n);
-    b->moved = PLU_TAKE(scratch, int32_t, graph->n);
-    b->queue = plu_buckets_take(scratch, graph->n, KEYS);
-    if (plu_scratch_failed(scratch)) return false;
-    double sum = 1;
-    for (int32_t v = 0; v < graph->n; v++) {
+typedef struct {
+    const bisector *b;
+    double across[PLU_MAX_CHUNKS], all[PLU_MAX_CHUNKS];
+} survey;
+
+/* A chunk is of the words of `met`. */
+static void survey_vertices(void *job, plu_chunk words) {
+    survey *s = job;
+    const plu_weighted *graph = s->b->graph;
+    const uint8_t *side = s->b->cut->side;
+    double across_sum = 0, all_sum = 0;
+    memset(s->b->met + words.begin, 0, (size_t)(words.end - words.begin) * sizeof *s->b->met);
+    for (int32_t v = 64 * words.begin, end = (int32_t)PLU_MIN(64 * (int64_t)words.end, graph->n); v < end; v++) {
         const int32_t *neighbour = plu_neighbours(graph, v);
         const float *strength = graph->strength + graph->start[v];
         float across = 0, all = 0;
         for (int32_t k = 0; k < graph->degree[v]; k++) {
             all += strength[k];
-            across += strength[k] * (float)(cut->side[neighbour[k]] != cut->side[v]);
+            across += strength[k] * (float)(side[neighbour[k]] != side[v]);
         }
-        b->across[v] = across;
-        b->all[v] = all;
-        b->severed += across / 2;
-        sum += all;
+        across_sum += s->b->across[v] = across;
+        all_sum += s->b->all[v] = all;
+        if (across > 0) meet(s->b, v);
+    }
+    s->across[words.index] = across_sum;
+    s->all[words.index] = all_sum;
+}
+
+static bool open_bisector(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut, bisector *b) {
+    const int32_t words = (int32_t)plu_ceil_div(graph->n, 64);
+    const int chunks = plu_chunk_count(graph->n, graph->edges);
+    *b = (bisector){.graph = graph, .cut = cut};
+    b->across = PLU_TAKE(scratch, float, graph->n);
+    b->all = PLU_TAKE(scratch, float, graph->n);
+    b->met = PLU_TAKE(scratch, uint64_t, words);
+    b->moved = PLU_TAKE(scratch, int32_t, graph->n);
+    b->queue = plu_buckets_take(scratch, graph->n, KEYS);
+    if (plu_scratch_failed(scratch)) return false;
+    survey s = {.b = b};
+    double sum = 1;
+    plu_for_chunks(words, chunks, survey_vertices, &s);
+    for (int k = 0; k < chunks; k++) {
+        b->severed += s.across[k] / 2;
+        sum += s.all[k];
     }
     b->keys_per_strength = (float)(KEYS / 4.0 * graph->n / sum);
     return true;
@@ -64,12 +91,14 @@ static void flip(bisector *b, int32_t v, bool queued) {
     b->cut->weight[side[v]] += b->graph->weight[v];
     b->severed = fmax(0, b->severed + b->all[v] - 2 * b->across[v]);
     b->across[v] = b->all[v] - b->across[v];
+    meet(b, v);
     for (int32_t k = 0; k < b->graph->degree[v]; k++) {
         int32_t u = neighbour[k];
         bool left_behind = side[u] == from;
         if (queued && left_behind && b->across[u] > 0) plu_buckets_remove(&b->queue, u);
         b->across[u] = left_behind ? PLU_MAX(b->across[u], 0) + strength[k] : b->across[u] - strength[k];
         if (queued && left_behind) enqueue(b, u);
+        meet(b, u);
     }
 }
 
@@ -82,8 +111,10 @@ static bool sweep(bisector *b, uint8_t from) {
     int32_t along = 0, kept = b->move_count = 0;
     double least = cost_of(b);
     plu_buckets_clear(&b->queue);
-    for (int32_t v = 0; v < b->graph->n; v++)
-        if (b->across[v] > 0 && b->cut->side[v] == from) {
+    for (int32_t word = 0; word < plu_ceil_div(b->graph->n, 64); word++)
+        for (uint64_t bits = b->met[word]; bits; bits &= bits - 1) {
+            const int32_t v = 64 * word + __builtin_ctzll(bits);
+            if (b->across[v] <= 0 || b->cut->side[v] != from) continue;
             enqueue(b, v);
             along++;
         }

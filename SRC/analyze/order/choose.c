@@ -76,7 +76,7 @@ void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quic
         double before = plu_cut_cost(cut->weight);
         plu_cut_tighten(scratch, graph, cut);
         plu_cut_refine(scratch, graph, cut);
-        if (plu_cut_cost(cut->weight) > POLISHED * before) break;
+        if (plu_cut_cost(cut->weight) > POLISHED * before || plu_cut_is_of_solid(graph, cut)) break;
     }
 }
 

@@ -37,7 +37,10 @@ static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *pi
     plu_cut cut = {0};
     double began = piece->graph.n == d->reduced->n ? plu_seconds() : 0;
     if (piece->graph.n > PLU_LEAF_SIZE) cut = plu_piece_cut(scratch, d, piece);
-    if (piece->graph.n == d->reduced->n) d->report->first_cut = plu_seconds() - began;
+    if (piece->graph.n == d->reduced->n) {
+        d->report->first_cut = plu_seconds() - began;
+        d->report->solid = plu_cut_is_of_solid(&piece->graph, &cut);
+    }
     bool parted = plu_cut_is_balanced(cut.weight) && plu_piece_split(scratch, d, piece, &cut, half);
     scratch->top = mark;
     if (plu_scratch_failed(scratch)) return;
@@ -66,7 +69,7 @@ static void spawn(const plu_dissection *d, plu_piece piece) {
 
 /* The next component, or as many small ones as make a leaf, ends here. */
 static int32_t end_of_piece(const plu_reduced *reduced, int32_t first) {
-    int32_t end = first;
+    int32_t end = reduced->components == 1 ? reduced->n : first;
     while (end < reduced->n) {
         int32_t next = end + 1;
         while (next < reduced->n && reduced->depth[next] > 0) next++;
@@ -76,6 +79,27 @@ static int32_t end_of_piece(const plu_reduced *reduced, int32_t first) {
     return end;
 }
 
+typedef struct {
+    const plu_piece *piece;
+    int32_t weight[PLU_MAX_CHUNKS];
+    int64_t edges[PLU_MAX_CHUNKS];
+} opening;
+
+static void open_vertices(void *job, plu_chunk chunk) {
+    opening *o = job;
+    const plu_weighted graph = o->piece->graph;
+    int32_t *const name = o->piece->name, first = o->piece->first, weight = 0;
+    int64_t edges = 0;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+        name[v] = first + v;
+        weight += graph.weight[v];
+        edges += graph.degree[v];
+        for (int32_t k = 0; first > 0 && k < graph.degree[v]; k++) graph.adjacent[graph.start[v] + k] -= first;
+    }
+    o->weight[chunk.index] = weight;
+    o->edges[chunk.index] = edges;
+}
+
 /* Makes a piece of the vertices [first, end) of the first store, which no edge leaves. */
 static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int32_t first, int32_t end) {
     plu_piece piece = {.graph.n = end - first, .first = first, .levels = *levels};
@@ -83,24 +107,17 @@ static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int
     piece.levels.field[0].high = d->reduced->depth[end - 1];
     plu_weighted *graph = &piece.graph;
     piece.first_edge = graph->start[0];
-    for (int32_t v = 0; v < graph->n; v++) {
-        piece.name[v] = first + v;
-        graph->total_weight += graph->weight[v];
-        graph->edges += graph->degree[v];
+    opening o = {.piece = &piece};
+    const int chunks = plu_chunk_count(graph->n, 0);
+    plu_for_chunks(graph->n, chunks, open_vertices, &o);
+    for (int k = 0; k < chunks; k++) {
+        graph->total_weight += o.weight[k];
+        graph->edges += o.edges[k];
     }
-    for (int32_t v = 0; first > 0 && v < graph->n; v++)
-        for (int32_t k = 0; k < graph->degree[v]; k++) graph->adjacent[graph->start[v] + k] -= first;
     return piece;
 }
 
-static bool is_tangled(const plu_reduced *reduced) {
-    int32_t widest = 0;
-    for (int32_t v = 1, first = 0; v < reduced->n; v++) {
-        if (reduced->depth[v] != reduced->depth[v - 1] || reduced->depth[v] == 0) first = v;
-        widest = PLU_MAX(widest, v - first);
-    }
-    return plu_is_tangled(reduced->n, widest);
-}
+static bool is_tangled(const plu_reduced *reduced) { return plu_is_tangled(reduced->n, reduced->widest); }
 
 /* The least of 5, 10, 20, ... times the mean degree that so few vertices exceed that their dense block costs less than
  * a plane mesh does. */

@@ -7,6 +7,7 @@
 typedef struct {
     double reduce, copy, first_cut, rest; /* seconds */
     bool tangled;                         /* a search spreads through the graph faster than through any mesh */
+    bool solid;                           /* but its first separator is that of a solid mesh */
 } plu_dissection_report;
 
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,

@@ -1,4 +1,5 @@
 /* landmarks.c: chooses the corners of a component, and measures every distance from them. */
+#include "analyze/order/frontier.h"
 #include "analyze/order/levels.h"
 
 #include <string.h>
@@ -34,22 +35,17 @@ static int choose_landmarks(const plu_weighted *graph, int wanted, int32_t *land
 }
 
 /* Returns the greatest distance. */
-static int32_t search(const plu_weighted *graph, int32_t source, int32_t *restrict distance, int32_t *restrict queue) {
-    memset(distance, -1, (size_t)graph->n * sizeof *distance);
-    distance[source] = 0;
-    queue[0] = source;
-    for (int32_t head = 0, tail = 1; tail < graph->n; head++) {
-        if (head + 16 < tail) plu_prefetch_vertex(graph, queue[head + 16]);
-        if (head + 8 < tail) plu_prefetch_list(plu_neighbours(graph, queue[head + 8]), graph->degree[queue[head + 8]]);
-        int32_t v = queue[head], next = distance[v] + 1;
-        const int32_t *neighbour = plu_neighbours(graph, v);
-        for (int32_t k = 0, degree = graph->degree[v]; k < degree; k++)
-            if (distance[neighbour[k]] < 0) {
-                distance[neighbour[k]] = next;
-                queue[tail++] = neighbour[k];
-            }
+static int32_t search(const plu_frontier *frontier, int32_t source, int32_t *restrict distance,
+                      int32_t *restrict queue) {
+    int32_t level = 0;
+    memset(frontier->unseen, 1, (size_t)frontier->graph.n);
+    frontier->unseen[queue[0] = source] = 0;
+    for (int32_t head = 0, tail = 1; head < tail; level++) {
+        const int32_t end = tail;
+        tail += plu_frontier_advance(frontier, queue + head, end - head, queue + end);
+        for (; head < end; head++) distance[queue[head]] = level;
     }
-    return distance[queue[graph->n - 1]];
+    return level - 1;
 }
 
 typedef struct {
@@ -63,10 +59,11 @@ static void search_from_landmarks(void *job, plu_chunk landmarks) {
     survey *s = job;
     plu_scratch *scratch = plu_scratch_borrow(s->pool);
     if (!scratch) return;
-    int32_t *queue = PLU_TAKE(scratch, int32_t, s->graph->n);
-    for (int k = landmarks.begin + 1; queue && k <= landmarks.end; k++) {
+    int32_t *queue = PLU_TAKE(scratch, int32_t, (int64_t)s->graph->n + 1);
+    const plu_frontier frontier = plu_frontier_take(scratch, s->graph, false);
+    for (int k = landmarks.begin + 1; !plu_scratch_failed(scratch) && k <= landmarks.end; k++) {
         plu_level_field *field = &s->levels->field[k];
-        field->high = search(s->graph, s->landmark[k], field->level + s->first_name, queue);
+        field->high = search(&frontier, s->landmark[k], field->level + s->first_name, queue);
     }
     plu_scratch_return(scratch);
 }

@@ -1,6 +1,7 @@
 /* network.c: see network.h. The method is push and relabel, first in first out, after Goldberg and Tarjan; it stops
  * once no excess can reach a sink. Few edges carry flow, so only those have a record, an arc. */
 #include "analyze/order/network.h"
+#include "analyze/order/frontier.h"
 #include "analyze/order/separator.h"
 
 #include <string.h>
@@ -22,6 +23,7 @@ typedef struct {
     int32_t *tried;   /* by vertex: its first neighbours, which are no nearer to a sink than its exit is */
     int32_t *first_arc, *excess, *distance; /* by node */
     int32_t *queue, head, tail, nodes;      /* of the nodes with an excess, as a ring of nodes + 1 places */
+    plu_frontier frontier;
     arc *arcs;
     int32_t arc_count, spare_arc;
     int64_t effort; /* left until the distances are stale */
@@ -37,47 +39,55 @@ static void list_arcs_at_exits(flow *f) {
     }
 }
 
-static void reach(flow *f, int32_t node, int32_t distance) {
-    if (f->distance[node] == FAR) {
-        f->distance[node] = distance;
-        f->queue[f->tail++] = node;
+/* A search meets a vertex at its `near` node, and leads from the other to its neighbours. It takes the two kinds of
+ * nodes in turn, as lists of vertices. */
+typedef struct {
+    int near;
+    int32_t *at[2], count[2]; /* the near nodes of one level, and the others of the next */
+} search;
+
+static void reach_near(const flow *f, search *s, int32_t v) {
+    s->at[0][s->count[0]] = v;
+    s->count[0] += f->frontier.unseen[v];
+    f->frontier.unseen[v] = 0;
+}
+
+static void reach_other(const flow *f, search *s, int32_t v, int32_t distance) {
+    int32_t *own = &f->distance[2 * v + 1 - s->near];
+    if (*own != FAR) return;
+    *own = distance;
+    s->at[1][s->count[1]++] = v;
+}
+
+static void leave_near_nodes(const flow *f, search *s, int32_t distance) {
+    for (int32_t k = 0; k < s->count[0]; k++) {
+        const int32_t v = s->at[0][k], near = s->near;
+        f->distance[2 * v + near] = distance;
+        if (f->through[v] < f->network->graph.weight[v]) reach_other(f, s, v, distance + 1);
+        for (int32_t a = f->first_arc[2 * v + near]; a >= 0; a = f->arcs[a].next[near])
+            reach_other(f, s, f->arcs[a].end[1 - near], distance + 1);
     }
 }
 
-static void reach_neighbours(flow *f, int32_t v, int near, int32_t next) {
-    const int32_t *restrict neighbour = plu_neighbours(&f->network->graph, v);
-    int32_t *restrict distance = f->distance + near, *restrict queue = f->queue, tail = f->tail;
-    for (int32_t k = 0, degree = f->network->graph.degree[v]; k < degree; k++)
-        if (distance[2 * neighbour[k]] == FAR) {
-            distance[2 * neighbour[k]] = next;
-            queue[tail++] = 2 * neighbour[k] + near;
-        }
-    f->tail = tail;
-}
-
-/* Distances by which more could flow to the sinks (`near` is EXIT), or from the sources and the excesses (ENTRANCE).
- * The searches mirror each other: a vertex is met at its `near` node, and leads to its neighbours from the other. */
+/* Distances by which more could flow to the sinks (`near` is EXIT); or whether it could from the sources and the
+ * excesses (ENTRANCE). The searches mirror each other. */
 static void measure_distances(flow *f, int near) {
-    const plu_weighted *graph = &f->network->graph;
+    const int32_t n = f->network->graph.n;
+    search s = {.near = near, .at = {f->queue, f->queue + n + 1}};
     list_arcs_at_exits(f);
-    f->tail = 0;
     for (int32_t node = 0; node < f->nodes; node++) f->distance[node] = FAR;
-    for (int32_t k = 0; k < f->network->terminal_count[near]; k++)
-        reach(f, 2 * f->network->terminal[near][k] + near, 0);
-    for (int32_t node = 0; near == ENTRANCE && node < f->nodes; node++)
-        if (f->excess[node] > 0) reach(f, node, 0);
-    for (int32_t head = 0; head < f->tail; head++) {
-        int32_t node = f->queue[head], v = node / 2, next = f->distance[node] + 1;
-        int32_t soon = f->queue[PLU_MIN(head + 6, f->tail - 1)];
-        if (soon % 2 != near) plu_prefetch_list(plu_neighbours(graph, soon / 2), graph->degree[soon / 2]);
-        if (node % 2 != near) {
-            if (f->through[v] > 0) reach(f, node ^ 1, next);
-            reach_neighbours(f, v, near, next);
-            continue;
-        }
-        if (f->through[v] < graph->weight[v]) reach(f, node ^ 1, next);
-        for (int32_t a = f->first_arc[node]; a >= 0; a = f->arcs[a].next[near])
-            reach(f, 2 * f->arcs[a].end[1 - near] + 1 - near, next);
+    memset(f->frontier.unseen, 1, (size_t)n);
+    for (int32_t k = 0; k < f->network->terminal_count[near]; k++) reach_near(f, &s, f->network->terminal[near][k]);
+    for (int32_t v = 0; near == ENTRANCE && v < n; v++) {
+        if (f->excess[2 * v] > 0) reach_near(f, &s, v);
+        if (f->excess[2 * v + EXIT] > 0) reach_other(f, &s, v, 0);
+    }
+    for (int32_t distance = 0; s.count[0] + s.count[1] > 0; distance += 2) {
+        leave_near_nodes(f, &s, distance);
+        s.count[0] = plu_frontier_advance(&f->frontier, s.at[1], s.count[1], s.at[0]);
+        for (int32_t k = 0; k < s.count[1]; k++)
+            if (f->through[s.at[1][k]] > 0) reach_near(f, &s, s.at[1][k]);
+        s.count[1] = 0;
     }
 }
 
@@ -197,6 +207,7 @@ bool plu_network_cut(plu_scratch *scratch, const plu_flow_network *network, uint
     f.first_arc = PLU_TAKE(scratch, int32_t, f.nodes);
     f.excess = PLU_TAKE(scratch, int32_t, f.nodes);
     f.distance = PLU_TAKE(scratch, int32_t, f.nodes);
+    f.frontier = plu_frontier_take(scratch, graph, true);
     f.queue = PLU_TAKE(scratch, int32_t, f.nodes + 1);
     f.arcs = PLU_TAKE(scratch, arc, PLU_MIN(graph->edges, graph->total_weight)); /* each carries a unit at least */
     if (plu_scratch_failed(scratch)) return false;

@@ -1,15 +1,16 @@
 /* reduce.c: see reduce.h. Rows are identical, or twins, if they are neighbours and share all their other neighbours. */
 #include "analyze/order/reduce.h"
+#include "analyze/order/frontier.h"
 
 #include <string.h>
-
-enum { UNNAMED = -1, LEFT_OUT = -2 };
 
 typedef struct {
     plu_reduced *reduced;
     int64_t dense_degree;
     uint32_t *checksum;
     int32_t *first_twin;
+    plu_frontier search; /* the rows that it has not seen are yet to get a name */
+    int64_t edges[PLU_MAX_CHUNKS];
     int32_t corner[PLU_MAX_CHUNKS]; /* the chunk's first row with the fewest neighbours, if it has any */
     bool all_kept[PLU_MAX_CHUNKS];
 } reduction;
@@ -53,17 +54,21 @@ static void classify_rows(void *job, plu_chunk chunk) {
     reduction *r = job;
     plu_reduced *reduced = r->reduced;
     int32_t corner = -1;
+    int64_t edges = 0;
     bool all_kept = true;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         r->first_twin[v] = degree_of(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v);
         bool kept = r->first_twin[v] == v;
-        reduced->name[v] = kept ? UNNAMED : LEFT_OUT;
+        r->search.unseen[v] = kept;
+        reduced->name[v] = -1;
         reduced->weight[v] = kept;
         reduced->next_twin[v] = -1;
         all_kept &= kept;
+        edges += kept ? degree_of(reduced->original, v) : 0;
         if (kept && is_better_corner(reduced->original, v, corner)) corner = v;
     }
     r->corner[chunk.index] = corner;
+    r->edges[chunk.index] = edges;
     r->all_kept[chunk.index] = all_kept;
 }
 
@@ -79,29 +84,24 @@ static void list_left_out(const reduction *r, plu_chunk chunk) {
     }
 }
 
-static void name_component(plu_reduced *reduced, int32_t source) {
-    const plu_graph *graph = reduced->original;
-    const int32_t *restrict adjacent = graph->adjacent;
-    int32_t *restrict name = reduced->name, *restrict row = reduced->row, *restrict depth = reduced->depth;
-    int32_t head = reduced->n, tail = head;
-    row[tail] = source;
-    depth[tail] = 0;
-    name[source] = tail++;
-    for (; head < tail; head++) {
-        if (head + 16 < tail) __builtin_prefetch(&graph->start[row[head + 16]]);
-        if (head + 8 < tail) plu_prefetch_list(adjacent + graph->start[row[head + 8]], degree_of(graph, row[head + 8]));
-        int64_t begin = graph->start[row[head]], end = graph->start[row[head] + 1];
-        for (int64_t e = begin; e < end; e++) {
-            int32_t u = adjacent[e];
-            if (name[u] == UNNAMED) {
-                row[tail] = u;
-                depth[tail] = depth[head] + 1;
-                name[u] = tail++;
-            }
-        }
-        reduced->edges += end - begin;
+static void name_component(const reduction *r, int32_t source) {
+    plu_reduced *reduced = r->reduced;
+    int32_t head = reduced->n, tail = head + 1;
+    reduced->row[head] = source;
+    r->search.unseen[source] = 0;
+    for (int32_t depth = 0; head < tail; depth++) {
+        const int32_t width = tail - head;
+        reduced->widest = PLU_MAX(reduced->widest, width - 1);
+        tail += plu_frontier_advance(&r->search, reduced->row + head, width, reduced->row + tail);
+        for (const int32_t end = head + width; head < end; head++) reduced->depth[head] = depth;
     }
     reduced->n = tail;
+    reduced->components++;
+}
+
+static void give_names(void *job, plu_chunk chunk) {
+    const plu_reduced *reduced = job;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) reduced->name[reduced->row[v]] = v;
 }
 
 bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced) {
@@ -114,7 +114,12 @@ bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inne
     int chunks = plu_chunk_count(n, graph->start[n]);
     reduction r = {.reduced = reduced, .dense_degree = dense_degree};
     *reduced = (plu_reduced){.original = graph};
-    reduced->row = PLU_TAKE(scratch, int32_t, n);
+    r.search = plu_frontier_take(
+        scratch,
+        &(plu_weighted){
+            .n = graph->n, .edges = graph->start[graph->n], .start = graph->start, .adjacent = graph->adjacent},
+        true);
+    reduced->row = PLU_TAKE(scratch, int32_t, (int64_t)n + 1);
     reduced->depth = PLU_TAKE(scratch, int32_t, n);
     reduced->name = PLU_TAKE(scratch, int32_t, graph->n);
     reduced->weight = PLU_TAKE(scratch, int32_t, graph->n);
@@ -124,7 +129,8 @@ bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inne
     r.checksum = (uint32_t *)reduced->row; /* both are done with before the naming */
     r.first_twin = reduced->depth;
     for (int32_t v = inner; v < graph->n; v++) {
-        reduced->name[v] = LEFT_OUT;
+        r.search.unseen[v] = 0;
+        reduced->name[v] = -1;
         reduced->weight[v] = 1;
     }
 
@@ -134,9 +140,11 @@ bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inne
         if (!r.all_kept[k]) list_left_out(&r, plu_chunk_of(n, chunks, k));
     for (int k = 0; k < chunks; k++)
         if (is_better_corner(graph, r.corner[k], corner)) corner = r.corner[k];
-    if (corner >= 0) name_component(reduced, corner);
-    for (int32_t v = 0; v < n && reduced->n < n; v++)
-        if (reduced->name[v] == UNNAMED) name_component(reduced, v);
+    for (int k = 0; k < chunks; k++) reduced->edges += r.edges[k];
+    if (corner >= 0) name_component(&r, corner);
+    for (const uint8_t *at = r.search.unseen; (at = memchr(at, 1, (size_t)(r.search.unseen + n - at))); at++)
+        name_component(&r, (int32_t)(at - r.search.unseen));
+    plu_for_chunks(reduced->n, plu_chunk_count(reduced->n, 0), give_names, reduced);
     return true;
 }
 

@@ -13,8 +13,9 @@ typedef struct {
     int32_t *weight;    /* by row: 0 where there is no name */
     int32_t *next_twin; /* by row: the next identical one, or -1 */
     int32_t *dense;
-    int32_t dense_count;
-    int64_t edges; /* the summed lengths of the named rows */
+    int32_t dense_count, components;
+    int32_t widest; /* the most vertices of one depth in a component, less one */
+    int64_t edges;  /* the summed lengths of the named rows */
 } plu_reduced;
 
 /* Rows with more than `dense_degree` neighbours are dense. The arrays stay on the stack. */

@@ -31,6 +31,13 @@ static inline double plu_cut_cost(const int32_t weight[3]) {
     return plu_cut_is_balanced(weight) ? cost : cost * total;
 }
 
+/* Whether it has about n^(2/3) vertices, as in a solid mesh. There one minimum cut leaves so little to gain that only a
+ * small graph is worth more of them, or another ordering. */
+static inline bool plu_cut_is_of_solid(const plu_weighted *graph, const plu_cut *cut) {
+    const double ratio = cut->weight[PLU_SEPARATOR] * cbrt(graph->n) / graph->total_weight;
+    return graph->edges > 200000 && ratio > 0.3 && ratio < 2 && plu_cut_is_balanced(cut->weight);
+}
+
 /* Puts each of n vertices on the side of its group. */
 static inline void plu_cut_project(const plu_cut *coarse, const int32_t *restrict group, int32_t n, plu_cut *cut) {
     const uint8_t *restrict coarse_side = coarse->side;

@@ -19,11 +19,6 @@ static inline const int32_t *plu_neighbours(const plu_weighted *graph, int32_t v
 }
 
 /* The front of a search is scattered over memory, but its queue tells what comes next. */
-static inline void plu_prefetch_vertex(const plu_weighted *graph, int32_t v) {
-    __builtin_prefetch(&graph->start[v]);
-    __builtin_prefetch(&graph->degree[v]);
-}
-
 static inline void plu_prefetch_list(const int32_t *list, int64_t length) {
     for (int64_t k = 0; k < length; k += 16) __builtin_prefetch(list + k);
     __builtin_prefetch(list + length);
