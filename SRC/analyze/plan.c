@@ -32,14 +32,6 @@ done:
     return status;
 }
 
-plu_status plu_plan_build(plu_context *context, const plu_csr *a, const plu_graph *graph,
-                          const plu_elimination *elimination, plu_plan *plan) {
-    PLU_CHECK(plu_plan_outline(context, graph, elimination, plan));
-    plu_status status = plu_plan_targets(context, a, plan);
-    if (status != PLU_OK) plu_plan_free(context, plan);
-    return status;
-}
-
 void plu_plan_free(plu_context *context, plu_plan *plan) {
     plu_free(context, plan->row_position);
     plu_free(context, plan->col_position);

@@ -11,6 +11,7 @@ typedef struct {
     int32_t n, open;
     int32_t *row_position, *col_position; /* entry (i, j) of A is entry (row_position[i], col_position[j]) of LU */
     bool *paired; /* whether each position is to form a 2 x 2 pivot with the next; NULL if a search did not say */
+    bool interchanges_likely; /* the diagonal was weak, so a factorization without any is not worth a try */
     plu_assembly_tree tree;
     plu_factor_layout layout;
 } plu_plan;
@@ -35,11 +36,8 @@ typedef struct {
     bool lean;                 /* fronts store fewer zeros, and so are more */
 } plu_elimination;
 
-/* Plans the factorization of the host's A, whose graph under row_of_col is `graph`. Frees what it made on failure. */
-plu_status plu_plan_build(plu_context *context, const plu_csr *a, const plu_graph *graph,
-                          const plu_elimination *elimination, plu_plan *plan);
-
-/* The same in two steps. An outline lacks only the scatter map. Frees what it made on failure. */
+/* Plans the factorization of a matrix whose graph under row_of_col is `graph`, all but the scatter map. Frees what it
+ * made on failure. */
 PLU_INTERNAL plu_status plu_plan_outline(plu_context *context, const plu_graph *graph,
                                          const plu_elimination *elimination, plu_plan *plan);
 /* Completes an outline for the host's n x n A, which may hold any part of the pattern that was planned. */

@@ -39,7 +39,7 @@ typedef struct __attribute__((aligned(8))) {
 
 /* What a parent needs of a child, in the order of the plan's children. */
 typedef struct {
-    int64_t contribution, rows;
+    int64_t contribution, rows; /* where its contribution begins in a factorization, and in a solve */
     int32_t ld;
 } plu_link;
 
@@ -51,8 +51,14 @@ typedef struct __attribute__((aligned(8))) {
 enum {
     PLU_SOLVE_COLUMNS = 32, /* right-hand sides in one pass over the factors */
     PLU_SOLVE_ROWS = 64,    /* rows of a block's task */
-    PLU_TICKETS = 4         /* one for each launch that hands out tasks */
+    PLU_LEAF_ROWS = 128,    /* the most later unknowns of a front in a leaf subtree */
+    PLU_TICKETS = 2         /* one for each launch that hands out tasks */
 };
+
+/* A warp's task in a solve. Its fronts are a range of a list, each after its children. */
+typedef struct {
+    int32_t root, first, count;
+} plu_leaf_subtree;
 
 /* A block's task: rows of the pivots, or after those rows of the contribution, `index` times PLU_SOLVE_ROWS from the
  * top. */

@@ -96,4 +96,26 @@ __device__ inline int plu_await(const int *counter, int least) {
     return seen;
 }
 
+/* A word that another block of the launch reads or writes meanwhile. It orders no other access. A loop that waits for
+ * one calls plu_spin on each turn. */
+__device__ inline int plu_peek(const int *from) {
+    int word;
+    asm volatile("ld.relaxed.gpu.global.s32 %0, [%1];" : "=r"(word) : "l"(from));
+    return word;
+}
+__device__ inline long long plu_peek(const long long *from) {
+    long long word;
+    asm volatile("ld.relaxed.gpu.global.s64 %0, [%1];" : "=l"(word) : "l"(from));
+    return word;
+}
+__device__ inline void plu_post(int *to, int word) {
+    asm volatile("st.relaxed.gpu.global.s32 [%0], %1;" ::"l"(to), "r"(word) : "memory");
+}
+__device__ inline void plu_post(long long *to, long long word) {
+    asm volatile("st.relaxed.gpu.global.s64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+__device__ inline void plu_spin(unsigned nanoseconds) {
+    if (nanoseconds) __nanosleep(nanoseconds);
+}
+
 __device__ inline void plu_prefetch(const void *global) { asm volatile("prefetch.global.L2 [%0];" ::"l"(global)); }

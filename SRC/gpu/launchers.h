@@ -37,12 +37,15 @@ typedef struct {
 
 /* The vectors of one solve, stored by rows. */
 typedef struct {
-    void *x;             /* a row for each position */
-    void *contributions; /* a row for each of the plan's rows */
-    int32_t pitch;       /* 1, or the number of columns rounded up to 4 */
+    void *x; /* a row for each position */
+    void *contributions;
+    const int64_t *first_row; /* of each front's contribution */
+    void *posted[2]; /* of one column: copies of x for the backward and the forward sweep; see solve_vector.cuh */
+    int64_t awaited; /* so many scalars from `contributions` on are absent at first */
+    int32_t pitch;   /* 1, or the number of columns rounded up to 4 */
     bool transposed;
     int *counters; /* the tickets; then, for each front, its arrivals, its forward and its backward progress */
-    int32_t front_count;
+    int32_t front_count, first_open;
     const plu_gate *gates;
 } plu_sweep;
 
@@ -58,9 +61,9 @@ typedef struct {
 typedef struct {
     cudaError_t (*enter)(const plu_sweep *sweep, const plu_passage *b, cudaStream_t stream); /* zeroes the counters */
     cudaError_t (*leave)(const plu_sweep *sweep, const plu_passage *x, cudaStream_t stream);
-    /* Tasks come after those they wait for. A leaf front's index is 1 if its parent is a leaf front too. */
-    cudaError_t (*leaves)(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_task *tasks,
-                          int32_t count, cudaStream_t stream);
+    cudaError_t (*leaves)(const plu_device_lu *lu, const plu_sweep *sweep, bool forward,
+                          const plu_leaf_subtree *subtrees, const int32_t *fronts, int32_t count, cudaStream_t stream);
+    /* Tasks come after those they wait for. */
     cudaError_t (*blocks)(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                           int32_t count, cudaStream_t stream);
     /* Applies D^-1 to the first `count` rows, and conjugates them if the factors are Hermitian. */

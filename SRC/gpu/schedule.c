@@ -2,6 +2,8 @@
 #include "gpu/library_calls.h"
 #include "gpu/state.h"
 
+#include <string.h>
+
 /* Room left on a device without a limit, for the libraries' handles and the CUDA runtime. */
 static const int64_t HEADROOM = (int64_t)1 << 30;
 enum { WARPS_PER_MULTIPROCESSOR = 16 };
@@ -30,27 +32,34 @@ static plu_stage_needs stage_needs(const plu_gpu_state *g, bool paged) {
     return needs;
 }
 
+/* Factors on the host get no inverses. */
+static plu_status list_solve_tasks(plu_gpu_state *g) {
+    plu_gpu_tuning tuning = plu_device_of(g->space)->tuning;
+    if (plu_is_paged(g)) tuning.inverse_pivots = INT32_MAX;
+    plu_solve_tasks_free(g->space->context, &g->listed);
+    PLU_CHECK(plu_solve_tasks_build(g->space->context, g->plan, &tuning, &g->listed));
+    g->solve.counts = g->listed.counts;
+    return PLU_OK;
+}
+
 /* Solves borrow the arena, and take as many right-hand sides at once as it holds. */
 static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) {
     const plu_gpu_tuning *tuning = &plu_device_of(g->space)->tuning;
-    int64_t budget = PLU_MAX((int64_t)(tuning->contribution_share * (double)g->plan->layout.size),
-                             tuning->contribution_bytes / (g->plan->layout.symmetric ? 3 : 1) / g->scalar_bytes);
+    const bool symmetric = g->plan->layout.symmetric;
+    int64_t budget = PLU_MAX((int64_t)(tuning->contribution_share[symmetric] * (double)g->plan->layout.size),
+                             tuning->contribution_bytes[symmetric] / g->scalar_bytes);
     budget = paged ? available : PLU_MIN(budget, available);
     plu_stages_free(g->space->context, &g->stages);
     PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, stage_needs(g, paged), &g->stages));
-    int64_t least = g->stages.kept + plu_solve_scalars(g->plan);
-    int64_t ample = PLU_MIN(budget, g->stages.kept + PLU_SOLVE_COLUMNS * plu_solve_scalars(g->plan));
+    int64_t least = g->stages.kept + plu_solve_scalars(g) + 2 * (int64_t)g->plan->n;
+    int64_t ample = PLU_MIN(budget, g->stages.kept + PLU_SOLVE_COLUMNS * plu_solve_scalars(g));
     g->arena_size = PLU_MAX(g->stages.size, PLU_MAX(least, ample));
     return PLU_OK;
 }
 
 /* The factors, and the inverses that only solves on the device gain from. */
 static int64_t resident_scalars(const plu_gpu_state *g) {
-    int64_t scalars = g->plan->layout.size + plu_diagonal_scalars(g);
-    for (const plu_front *f = g->plan->tree.fronts; f < g->plan->tree.fronts + g->plan->tree.front_count; f++)
-        if (f->s >= plu_device_of(g->space)->tuning.inverse_pivots)
-            scalars += plu_round_up(f->s, PLU_SOLVE_ROWS) * plu_triangles(g) * PLU_SOLVE_ROWS;
-    return scalars;
+    return g->plan->layout.size + plu_diagonal_scalars(g) + plu_inverse_scalars(g);
 }
 
 /* Pages only if that is needed, and may be a gain. */
@@ -68,7 +77,8 @@ static plu_status place_factors(plu_gpu_state *g) {
                                g->scalar_bytes;
     PLU_CHECK(build_stages(g, available - lists, true));
     if (lists + g->arena_size >= resident) return build_stages(g, available - factors, false);
-    return plu_pages_build(g->space->context, plan, &g->stages, &g->pages);
+    PLU_CHECK(plu_pages_build(g->space->context, plan, &g->stages, &g->pages));
+    return list_solve_tasks(g);
 }
 
 static plu_status measure_getrf_work(plu_gpu_state *g) {
@@ -94,6 +104,7 @@ plu_status plu_gpu_prepare_steps(plu_gpu_state *g) {
     const int32_t shared_scalars = (int32_t)(device->shared_bytes / g->scalar_bytes);
     /* Each block also costs a kilobyte that the system keeps. */
     const plu_step_needs needs = {.plan = g->plan,
+                                  .flops = g->plan->layout.flops * (plu_is_complex(g->type) ? 4 : 1),
                                   .stages = &g->stages,
                                   .tuning = &device->tuning,
                                   .refused = g->refused,
@@ -121,7 +132,9 @@ done:
 }
 
 plu_status plu_gpu_schedule(plu_gpu_state *g) {
-    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->tree.front_count));
+    PLU_CHECK(PLU_NEW(g->space->context, &g->refused, g->plan->tree.front_count));
+    memset(g->refused, g->plan->interchanges_likely, (size_t)g->plan->tree.front_count);
+    PLU_CHECK(list_solve_tasks(g));
     PLU_CHECK(place_factors(g));
     PLU_CHECK(plu_gpu_prepare_steps(g));
     return measure_getrf_work(g);

@@ -11,7 +11,7 @@ typedef struct {
 
 /* 1 or a multiple of 4, such that the passes are of about equal width. */
 static int64_t pass_width(const plu_gpu_state *g, int64_t columns) {
-    int64_t most = PLU_MIN((g->arena_size - g->stages.kept) / plu_solve_scalars(g->plan), PLU_SOLVE_COLUMNS) / 4 * 4;
+    int64_t most = PLU_MIN((g->arena_size - g->stages.kept) / plu_solve_scalars(g), PLU_SOLVE_COLUMNS) / 4 * 4;
     return most == 0 || columns == 1 ? 1 : plu_round_up(plu_ceil_div(columns, plu_ceil_div(columns, most)), 4);
 }
 
@@ -29,19 +29,27 @@ static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_pas
                        .transposed = job->transposed && !symmetric,
                        .counters = g->counters,
                        .gates = tasks->gates,
-                       .front_count = g->plan->tree.front_count};
+                       .first_row = tasks->first_row,
+                       .front_count = g->plan->tree.front_count,
+                       .first_open = g->plan->n - g->plan->open};
     sweep.contributions = plu_scalar_at(g, sweep.x, plu_round_up(g->plan->n, 8) * sweep.pitch);
+    if (sweep.pitch == 1) {
+        for (int k = 0; k < 2; k++)
+            sweep.posted[k] = plu_scalar_at(g, sweep.contributions, tasks->counts.rows + k * (int64_t)g->plan->n);
+        sweep.awaited = tasks->counts.rows + 2 * (int64_t)g->plan->n;
+    }
     PLU_CHECK(LAUNCH(g, enter, &sweep, &b));
     if (job->forward) {
-        PLU_CHECK(LAUNCH(g, leaves, &g->lu, &sweep, true, tasks->leaves, tasks->leaf_count));
-        PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, true, tasks->forward, tasks->forward_count));
-        PLU_CHECK(LAUNCH(g, deliver, &g->lu, &sweep, tasks->open_roots, tasks->open_root_count));
+        PLU_CHECK(LAUNCH(g, leaves, &g->lu, &sweep, true, tasks->subtrees, tasks->leaf_fronts, tasks->counts.subtrees));
+        PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, true, tasks->forward, tasks->counts.forward));
+        PLU_CHECK(LAUNCH(g, deliver, &g->lu, &sweep, tasks->open_roots, tasks->counts.open_roots));
         if (symmetric) PLU_CHECK(LAUNCH(g, divide, &g->lu, &sweep, g->plan->n - g->plan->open));
     }
     sweep.transposed |= symmetric;
     if (job->backward) {
-        PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, false, tasks->backward, tasks->backward_count));
-        PLU_CHECK(LAUNCH(g, leaves, &g->lu, &sweep, false, tasks->leaves, tasks->leaf_count));
+        PLU_CHECK(LAUNCH(g, blocks, &g->lu, &sweep, false, tasks->backward, tasks->counts.backward));
+        PLU_CHECK(
+            LAUNCH(g, leaves, &g->lu, &sweep, false, tasks->subtrees, tasks->leaf_fronts, tasks->counts.subtrees));
     }
     return LAUNCH(g, leave, &sweep, &x);
 }
@@ -56,7 +64,7 @@ static plu_status run_job(const plu_gpu_state *g, const solve_job *job) {
 }
 
 plu_status plu_gpu_prepare_solves(const plu_gpu_state *g) {
-    return LAUNCH(g, invert, &g->lu, g->solve.backward, g->solve.inverting);
+    return LAUNCH(g, invert, &g->lu, g->solve.backward, g->solve.counts.inverting);
 }
 
 plu_status plu_gpu_solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x) {

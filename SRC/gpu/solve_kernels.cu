@@ -1,6 +1,8 @@
 /* solve_kernels.cu: the launchers of a solve, with the kernels that scale and permute its vectors. */
+#include "gpu/leaf_columns.cuh"
+#include "gpu/leaf_vector.cuh"
 #include "gpu/solve_blocks.cuh"
-#include "gpu/solve_leaves.cuh"
+#include "gpu/solve_vector.cuh"
 #include "gpu/symmetric_window.cuh"
 
 namespace {
@@ -26,8 +28,10 @@ struct passage_share {
 
 template <class Source>
 __global__ void enter(plu_sweep sweep, plu_passage b) {
-    const int64_t counters = PLU_TICKETS + 3 * (int64_t)sweep.front_count;
-    for (int64_t k = grid_index(); k < counters; k += (int64_t)gridDim.x * THREADS) sweep.counters[k] = 0;
+    const int64_t counters = PLU_TICKETS + (sweep.pitch > 1 ? 3 * (int64_t)sweep.front_count : 0),
+                  all = (int64_t)gridDim.x * THREADS;
+    for (int64_t k = grid_index(); k < counters; k += all) sweep.counters[k] = 0;
+    for (int64_t k = grid_index(); k < sweep.awaited; k += all) ((scalar *)sweep.contributions)[k] = absent();
     const passage_share own(sweep, b);
     if (!own.at) return;
     lane_row<4> part;
@@ -38,7 +42,7 @@ __global__ void enter(plu_sweep sweep, plu_passage b) {
         part.at[k] = scalar(conjugate_if(b.conjugate, value) * own.scale);
     }
     part.store(own.at, sweep.pitch > 1);
-    if (sweep.pitch == 1) *own.at = part.at[0];
+    if (sweep.pitch == 1) *own.at = as_present(part.at[0]);
 }
 
 template <class Source>
@@ -59,10 +63,12 @@ __global__ void leave(plu_sweep sweep, plu_passage x) {
 __global__ void deliver(plu_device_lu lu, plu_sweep sweep, const int32_t *roots, int32_t count) {
     for (int32_t r = 0; r < count; r++) {
         const plu_lu_front f = lu.tree.fronts[roots[r]].shape;
-        const scalar *contribution = (const scalar *)sweep.contributions + f.rows * sweep.pitch;
-        for (int k = thread_index(); k < f.u * sweep.pitch; k += (int)blockDim.x)
-            ((scalar *)sweep.x)[(int64_t)lu.tree.rows[f.rows + k / sweep.pitch] * sweep.pitch + k % sweep.pitch] +=
-                contribution[k];
+        const scalar *contribution = (const scalar *)sweep.contributions + sweep.first_row[roots[r]] * sweep.pitch;
+        for (int k = thread_index(); k < f.u * sweep.pitch; k += (int)blockDim.x) {
+            scalar &x =
+                ((scalar *)sweep.x)[(int64_t)lu.tree.rows[f.rows + k / sweep.pitch] * sweep.pitch + k % sweep.pitch];
+            x = as_present(x + contribution[k]);
+        }
         __syncthreads();
     }
 }
@@ -107,17 +113,12 @@ cudaError_t launch_leave(const plu_sweep *sweep, const plu_passage *x, cudaStrea
                       *sweep, *x);
 }
 
-template <int Width>
-cudaError_t launch_leaves_of(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_task *tasks,
-                             int32_t count, cudaStream_t stream) {
-    return plu_launch(forward ? leaves<true, Width> : leaves<false, Width>,
-                      blocks_for((int64_t)count * (sweep->pitch / Width), LEAF_WARPS), 32 * LEAF_WARPS, 0, stream, *lu,
-                      *sweep, tasks, count);
-}
-
-cudaError_t launch_leaves(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_task *tasks,
-                          int32_t count, cudaStream_t stream) {
-    return (sweep->pitch == 1 ? launch_leaves_of<1> : launch_leaves_of<4>)(lu, sweep, forward, tasks, count, stream);
+cudaError_t launch_leaves(const plu_device_lu *lu, const plu_sweep *sweep, bool forward,
+                          const plu_leaf_subtree *subtrees, const int32_t *fronts, int32_t count, cudaStream_t stream) {
+    const auto one = forward ? leaves<leaf_vector, true> : leaves<leaf_vector, false>;
+    const auto many = forward ? leaves<leaf_columns, true> : leaves<leaf_columns, false>;
+    return plu_launch(sweep->pitch == 1 ? one : many, blocks_for(count, LEAF_WARPS), 32 * LEAF_WARPS, 0, stream, *lu,
+                      *sweep, subtrees, fronts, count);
 }
 
 template <int Width>
@@ -129,6 +130,9 @@ cudaError_t launch_blocks_of(const plu_device_lu *lu, const plu_sweep *sweep, bo
 
 cudaError_t launch_blocks(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                           int32_t count, cudaStream_t stream) {
+    if (sweep->pitch == 1)
+        return plu_launch(forward ? vector_blocks<true> : vector_blocks<false>, (unsigned)count, BLOCK_THREADS,
+                          sizeof(triangle<true, VECTOR_WIDTH>), stream, *lu, *sweep, tasks);
     return (sweep->pitch <= 8 ? launch_blocks_of<8> : launch_blocks_of<PLU_SOLVE_COLUMNS>)(lu, sweep, forward, tasks,
                                                                                            count, stream);
 }

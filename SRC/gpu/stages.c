@@ -9,10 +9,16 @@
 
 #include <stdlib.h>
 
-typedef struct {
+enum { FEW_SIBLINGS = 8, AHEAD = 8 };
+
+/* All that the scheduler asks of a front, in one cache line. */
+typedef struct __attribute__((aligned(64))) {
+    int64_t contribution, gap;
     int64_t children; /* the size of their contribution blocks */
     int64_t below;    /* the peak while its children's subtrees are done one front at a time */
     int64_t need;     /* the same with the front itself */
+    int64_t offset;   /* of its contribution block; on the odd side negative, until the arena's size is known */
+    int32_t first_child, child_count;
     int side;
 } demand;
 
@@ -26,16 +32,23 @@ typedef struct {
     plu_stage_needs needs;
     demand *demands;
     sibling *siblings; /* like the plan's children, in the order that they are stacked; the roots come last */
-    int32_t roots;
     int32_t *stack, height;
     int64_t held[2];
 } scheduler;
 
-static int64_t contribution_of(const scheduler *s, int32_t f) { return plu_contribution_scalars(s->plan, f); }
+static int64_t contribution_of(const scheduler *s, int32_t f) { return s->demands[f].contribution; }
 
-static int64_t gap_of(const scheduler *s, int32_t f) {
-    return (s->needs.paged ? plu_round_up(plu_panel_scalars(s->plan, f), 8) : 0) +
-           plu_front_workspace(s->plan, s->needs, f);
+static void measure_fronts(const plu_context *context, const scheduler *s) {
+    const plu_plan *plan = s->plan;
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, 4 * (int64_t)plan->tree.front_count))
+    for (int32_t f = 0; f < plan->tree.front_count; f++) {
+        const plu_front *front = &plan->tree.fronts[f];
+        const int64_t page = s->needs.paged ? plu_round_up(plu_panel_scalars(plan, f), 8) : 0;
+        s->demands[f] = (demand){plu_contribution_scalars(plan, f), page + plu_front_workspace(plan, s->needs, f),
+                                 .first_child = front->child, .child_count = front->children};
+        for (int32_t k = front->child; k < front->child + front->children; k++)
+            s->siblings[k].front = plan->tree.children[k];
+    }
 }
 
 static int by_slack(const void *left, const void *right) {
@@ -43,47 +56,48 @@ static int by_slack(const void *left, const void *right) {
     return a->slack != b->slack ? (a->slack < b->slack ? 1 : -1) : a->front - b->front;
 }
 
+/* Insertion, for the few children that are the rule. */
+static void sort_siblings(sibling *list, int32_t count) {
+    if (count > FEW_SIBLINGS) qsort(list, (size_t)count, sizeof *list, by_slack);
+    for (int32_t k = 1; k < count && count <= FEW_SIBLINGS; k++) {
+        const sibling next = list[k];
+        int32_t at = k;
+        for (; at > 0 && by_slack(&list[at - 1], &next) > 0; at--) list[at] = list[at - 1];
+        list[at] = next;
+    }
+}
+
 /* Liu's order: the subtree that needs most beyond its own contribution block goes first, lowest on the stack. */
-static demand order_siblings(const scheduler *s, sibling *list, int32_t count) {
-    demand total = {0};
-    for (int32_t k = 0; k < count; k++)
+static void order_siblings(const scheduler *s, demand *parent) {
+    sibling *list = s->siblings + parent->first_child;
+    for (int32_t k = 0; k < parent->child_count; k++)
         list[k].slack = s->demands[list[k].front].need - contribution_of(s, list[k].front);
-    if (count > 2) qsort(list, (size_t)count, sizeof *list, by_slack);
-    if (count == 2 && by_slack(list, list + 1) > 0) {
-        sibling first = list[0];
-        list[0] = list[1];
-        list[1] = first;
+    sort_siblings(list, parent->child_count);
+    for (int32_t k = 0; k < parent->child_count; k++) {
+        parent->below = PLU_MAX(parent->below, parent->children + s->demands[list[k].front].need);
+        parent->children += contribution_of(s, list[k].front);
     }
-    for (int32_t k = 0; k < count; k++) {
-        total.below = PLU_MAX(total.below, total.children + s->demands[list[k].front].need);
-        total.children += contribution_of(s, list[k].front);
-    }
-    return total;
+    parent->need = PLU_MAX(parent->below, parent->children + parent->contribution + parent->gap);
 }
 
-/* Returns the least arena. */
-static int64_t find_demands(scheduler *s) {
-    const plu_plan *plan = s->plan;
-    for (int32_t f = 0; f < plan->tree.front_count; f++) {
-        const plu_front *front = &plan->tree.fronts[f];
-        for (int32_t k = front->child; k < front->child + front->children; k++)
-            s->siblings[k].front = plan->tree.children[k];
-        demand d = order_siblings(s, s->siblings + front->child, front->children);
-        d.need = PLU_MAX(d.below, d.children + contribution_of(s, f) + gap_of(s, f));
-        s->demands[f] = d;
-        if (front->parent < 0) s->siblings[plan->tree.front_count + s->roots++].front = f;
+/* Returns the demand of a front above the roots. */
+static demand find_demands(const scheduler *s) {
+    demand top = {.first_child = s->plan->tree.front_count, .side = 1};
+    for (int32_t f = 0; f < s->plan->tree.front_count; f++) {
+        order_siblings(s, &s->demands[f]);
+        if (s->plan->tree.fronts[f].parent < 0) s->siblings[top.first_child + top.child_count++].front = f;
     }
-    return order_siblings(s, s->siblings + plan->tree.front_count, s->roots).below;
+    order_siblings(s, &top);
+    return top;
 }
 
-/* Offsets on the odd side are negative until the arena's size is known. */
-static void push(scheduler *s, const sibling *list, int32_t count, int side, int64_t *contribution) {
-    for (int32_t k = 0; k < count; k++) {
-        int32_t f = list[k].front;
-        contribution[f] = side ? -s->held[1] - contribution_of(s, f) : s->held[0];
-        s->held[side] += contribution_of(s, f);
-        s->demands[f].side = side;
-        s->stack[s->height++] = f;
+static void push_children(scheduler *s, const demand *parent) {
+    const int side = !parent->side;
+    for (int32_t k = parent->first_child; k < parent->first_child + parent->child_count; k++) {
+        demand *d = &s->demands[s->stack[s->height++] = s->siblings[k].front];
+        d->offset = side ? -s->held[1] - d->contribution : s->held[0];
+        d->side = side;
+        s->held[side] += d->contribution;
     }
 }
 
@@ -94,7 +108,7 @@ static int32_t stage_width(const scheduler *s, int64_t budget, int64_t *used) {
     for (int side = s->demands[s->stack[s->height - 1]].side; width < s->height; width++) {
         int32_t f = s->stack[s->height - 1 - width];
         const demand *d = &s->demands[f];
-        during += d->children + gap_of(s, f);
+        during += d->children + d->gap;
         under -= contribution_of(s, f);
         later = PLU_MAX(d->below, d->children + later);
         if (d->side != side || (width > 0 && (during > budget || under + later > budget))) break;
@@ -111,15 +125,20 @@ static void take_stage(scheduler *s, int64_t budget, int32_t *left, plu_stages *
     s->height -= width;
     for (int32_t k = 0; k < width; k++) members[k] = s->stack[s->height + k];
     int side = s->demands[members[0]].side;
+    int64_t freed = 0;
     for (int32_t k = 0; k < width; k++) {
-        const plu_front *front = &s->plan->tree.fronts[members[k]];
-        push(s, s->siblings + front->child, front->children, !side, stages->contribution);
+        if (k + 2 * AHEAD < width) __builtin_prefetch(&s->siblings[s->demands[members[k + 2 * AHEAD]].first_child]);
+        const demand *soon = &s->demands[members[PLU_MIN(k + AHEAD, width - 1)]];
+        for (int32_t c = 0; c < PLU_MIN(soon->child_count, AHEAD); c++)
+            __builtin_prefetch(&s->demands[s->siblings[soon->first_child + c].front]);
+        push_children(s, &s->demands[members[k]]);
+        freed += contribution_of(s, members[k]);
     }
     stages->start[t] = *left;
     stages->gap[t] = s->held[0];
     stages->gap_end[t] = -s->held[1];
     stages->size = PLU_MAX(stages->size, used);
-    for (int32_t k = 0; k < width; k++) s->held[side] -= contribution_of(s, members[k]);
+    s->held[side] -= freed;
 }
 
 static void settle(const scheduler *s, plu_stages *stages) {
@@ -131,7 +150,7 @@ static void settle(const scheduler *s, plu_stages *stages) {
     }
     stages->start[stages->count] = fronts;
     for (int32_t f = 0; f < fronts; f++)
-        if (s->demands[f].side) stages->contribution[f] += stages->size;
+        stages->contribution[f] = s->demands[f].offset + s->demands[f].side * stages->size;
 }
 
 plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t budget, plu_stage_needs needs,
@@ -148,10 +167,11 @@ plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t 
     PLU_TRY(PLU_NEW(context, &stages->contribution, fronts));
     PLU_TRY(PLU_NEW(context, &stages->gap, fronts));
     PLU_TRY(PLU_NEW(context, &stages->gap_end, fronts));
-    int64_t least = find_demands(&s);
-    push(&s, s.siblings + fronts, s.roots, 0, stages->contribution);
+    measure_fronts(context, &s);
+    const demand top = find_demands(&s);
+    push_children(&s, &top);
     stages->kept = s.held[0];
-    for (int32_t left = plan->tree.front_count; left > 0;) take_stage(&s, PLU_MAX(budget, least), &left, stages);
+    for (int32_t left = plan->tree.front_count; left > 0;) take_stage(&s, PLU_MAX(budget, top.below), &left, stages);
     settle(&s, stages);
 done:
     plu_free(context, s.demands);

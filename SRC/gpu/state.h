@@ -16,6 +16,7 @@ typedef struct {
     plu_stages stages;
     plu_pages pages; /* zero unless the factors' buffer is on the host */
     plu_steps steps;
+    plu_solve_tasks listed; /* until they are uploaded */
     uint8_t *refused;
     int64_t arena_size; /* scalars: a factorization's contribution blocks, and afterwards a solve's vectors */
     int64_t getrf_work; /* scalars for each team, the last of which take getrf's status */
@@ -40,6 +41,9 @@ static inline bool plu_is_paged(const plu_gpu_state *g) { return g->pages.pages 
 static inline int plu_triangles(const plu_gpu_state *g) { return g->plan->layout.symmetric ? 1 : 2; }
 static inline int64_t plu_diagonal_scalars(const plu_gpu_state *g) {
     return g->plan->layout.symmetric ? 2 * (int64_t)g->plan->n : 0;
+}
+static inline int64_t plu_inverse_scalars(const plu_gpu_state *g) {
+    return (int64_t)g->solve.counts.inverses * plu_triangles(g) * PLU_SOLVE_ROWS * PLU_SOLVE_ROWS;
 }
 static inline void *plu_scalar_at(const plu_gpu_state *g, void *base, int64_t offset) {
     return (char *)base + offset * g->scalar_bytes;
@@ -75,7 +79,7 @@ plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule
 plu_status plu_gpu_prepare_solves(const plu_gpu_state *g); /* once the factors are in place */
 plu_status plu_gpu_solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x);
 plu_status plu_gpu_sweep(void *state, bool transpose, bool forward, const plu_block *x);
-/* Scalars of the arena that each right-hand side of a solve takes. */
-static inline int64_t plu_solve_scalars(const plu_plan *plan) {
-    return plu_round_up(plan->n, 8) + plan->tree.row_count;
+/* Scalars of the arena that each right-hand side of a solve takes. One alone takes 2n more. */
+static inline int64_t plu_solve_scalars(const plu_gpu_state *g) {
+    return plu_round_up(g->plan->n, 8) + g->solve.counts.rows;
 }

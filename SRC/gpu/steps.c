@@ -41,11 +41,15 @@ static int32_t count_strips(const plu_step_writer *writer, member m, int32_t piv
     return count;
 }
 
+static bool uses_libraries(const plu_step_needs *needs) {
+    return !needs->plan->layout.symmetric && needs->flops >= needs->tuning->library_flops;
+}
+
 /* A stage with few fronts spends more warps on each. */
 static int batch_of(const plu_step_needs *needs, int32_t front, int32_t stage_size) {
     const plu_front *f = &needs->plan->tree.fronts[front];
     if (f->s == 0 && f->u > PLU_WINDOW) return FIRST_MIDDLE; /* a collector's tiles need not share a block */
-    if (f->s > 0 && f->s >= needs->tuning->library_pivots && !needs->refused[front] && !needs->plan->layout.symmetric)
+    if (f->s > 0 && f->s >= needs->tuning->library_pivots && !needs->refused[front] && uses_libraries(needs))
         return LARGE;
     if (f->s > PLU_WINDOW || f->u > needs->tuning->small_rows || plu_small_scalars(f->s, f->u) > needs->shared_scalars)
         return FIRST_MIDDLE + (f->s > 2 * PLU_WINDOW) + (f->s > 6 * PLU_WINDOW);
@@ -93,7 +97,8 @@ static void write_small(plu_step_writer *writer, batch b, int warps, int stream)
 }
 
 static bool leaves_contribution_to_gemm(const plu_step_writer *writer, member m) {
-    return !block_of(writer) && m.s >= writer->needs->tuning->gemm_pivots && m.u >= writer->needs->tuning->gemm_rows;
+    return uses_libraries(writer->needs) && m.s >= writer->needs->tuning->gemm_pivots &&
+           m.u >= writer->needs->tuning->gemm_rows;
 }
 
 /* Each front's first tile goes on to factor a window, so all of those are launched first. */

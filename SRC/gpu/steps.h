@@ -63,6 +63,7 @@ typedef struct {
 typedef struct {
     const plu_plan *plan;
     const plu_stages *stages;
+    double flops; /* real ones */
     const plu_gpu_tuning *tuning;
     const uint8_t *refused; /* for each front: it needs interchanges, which the libraries are not asked for */
     const plu_page *pages;  /* for each stage; NULL unless the panels are paged */

@@ -4,13 +4,9 @@
 
 static int64_t getrf_scalars(const plu_gpu_state *g) { return g->getrf_work * g->teams; }
 
-static int64_t inverse_scalars(const plu_gpu_state *g) {
-    return (int64_t)g->solve.inverse_count * plu_triangles(g) * PLU_SOLVE_ROWS * PLU_SOLVE_ROWS;
-}
-
 int64_t plu_gpu_bytes(const void *state) {
     const plu_gpu_state *g = state;
-    int64_t scalars = g->arena_size + getrf_scalars(g) + inverse_scalars(g) + plu_diagonal_scalars(g) +
+    int64_t scalars = g->arena_size + getrf_scalars(g) + plu_inverse_scalars(g) + plu_diagonal_scalars(g) +
                       (plu_is_paged(g) ? g->plan->layout.nnz : g->plan->layout.size);
     return g->index_bytes + scalars * g->scalar_bytes;
 }
@@ -34,7 +30,7 @@ plu_status plu_gpu_reserve(plu_gpu_state *g) {
     const size_t size = (size_t)g->scalar_bytes;
     const bool paged = plu_is_paged(g);
     if (!g->lu.contributions) PLU_CHECK(plu_space_new(space, &g->lu.contributions, g->arena_size, size));
-    if (!g->lu.inverses) PLU_CHECK(plu_space_new(space, &g->lu.inverses, inverse_scalars(g), size));
+    if (!g->lu.inverses) PLU_CHECK(plu_space_new(space, &g->lu.inverses, plu_inverse_scalars(g), size));
     if (!g->lu.diagonal && g->plan->layout.symmetric)
         PLU_CHECK(plu_space_new(space, &g->lu.diagonal, plu_diagonal_scalars(g), size));
     if (!g->getrf_buffer && g->getrf_work) PLU_CHECK(plu_space_new(space, &g->getrf_buffer, getrf_scalars(g), size));
@@ -116,7 +112,9 @@ void plu_gpu_close(void *state) {
                       g->lu.refused,
                       g->lu.tally,
                       g->tasks,
-                      g->solve.leaves,
+                      g->solve.subtrees,
+                      g->solve.leaf_fronts,
+                      g->solve.first_row,
                       g->solve.forward,
                       g->solve.backward,
                       g->solve.open_roots,
@@ -136,6 +134,7 @@ void plu_gpu_close(void *state) {
     if (plu_is_paged(g) && g->lu.panels) (void)cudaFreeHost(g->lu.panels);
     if (g->graph) (void)cudaGraphExecDestroy(g->graph);
     plu_steps_free(context, &g->steps);
+    plu_solve_tasks_free(context, &g->listed);
     plu_pages_free(context, &g->pages);
     plu_stages_free(context, &g->stages);
     plu_collected_plan_free(context, &g->collected);

@@ -1,14 +1,14 @@
-/* substitute.cuh: what the two kernels of a triangular solve share: a front as a sweep sees it, and a warp's
- * substitution in one window, with a lane for each row and `Width` right-hand sides in registers.
+/* substitute.cuh: what the kernels of a triangular solve share: a front as a sweep sees it, and a warp's substitution
+ * in one window, with a lane for each row and `Width` right-hand sides in registers.
  *
  * Solving with A goes forward through L and back through U; with A^T, forward through U^T and back through L^T. Since
  * the U panel is stored transposed, the two differ only in which panel is read and in the strides of the pivot block.
- * Symmetric factors go forward through L and back through L^T.
- *
- * A sweep is one launch in which tasks wait for each other. Blocks draw tickets, so a task starts only after all those
- * that it may wait for have started, in whatever order the device runs blocks. */
+ * Symmetric factors go forward through L and back through L^T. */
 #pragma once
 #include "gpu/tile.cuh"
+
+#include <string.h>
+#include <type_traits>
 
 extern "C" {
 #include "gpu/launchers.h"
@@ -46,18 +46,51 @@ __device__ inline int64_t inverse_index(const plu_device_lu &lu, int32_t inverse
     return lu.tree.block ? inverse : 2 * inverse + !unit;
 }
 
-__device__ inline int *arrivals(const plu_sweep &sweep, int front) { return sweep.counters + PLU_TICKETS + front; }
+/* A number that another block has yet to write is absent: all its bits are ones. That is a NaN, which a result could
+ * inherit from b, and has to exchange for another. The parts of a complex number may arrive one after the other. */
+using real_bits = std::conditional_t<sizeof(real) == sizeof(long long), long long, int>;
+constexpr int PARTS = sizeof(scalar) / sizeof(real);
 
-template <bool Forward>
-__device__ inline int *progress(const plu_sweep &sweep, int front) {
-    return arrivals(sweep, front) + (Forward ? 1 : 2) * (int64_t)sweep.front_count;
+struct scalar_bits {
+    real_bits at[PARTS];
+
+    __device__ static scalar_bits of(scalar x) {
+        scalar_bits bits;
+        memcpy(&bits, &x, sizeof x);
+        return bits;
+    }
+    __device__ scalar value() const {
+        scalar x;
+        memcpy(&x, this, sizeof x);
+        return x;
+    }
+};
+
+__device__ inline scalar absent() {
+    scalar_bits bits;
+    for (real_bits &part : bits.at) part = -1;
+    return bits.value();
 }
 
-__device__ inline int draw_ticket(int *counter) {
-    __shared__ int ticket;
-    if (thread_index() == 0) ticket = atomicAdd(counter, 1);
-    __syncthreads();
-    return ticket;
+__device__ inline bool is_absent(scalar x) {
+    return scalar_bits::of(x).at[0] == -1 || scalar_bits::of(x).at[PARTS - 1] == -1;
+}
+
+__device__ inline scalar as_present(scalar x) {
+    scalar_bits bits = scalar_bits::of(x);
+    for (real_bits &part : bits.at) part -= part == -1;
+    return bits.value();
+}
+
+__device__ inline scalar peek(const scalar *from) {
+    scalar_bits bits;
+    for (int k = 0; k < PARTS; k++) bits.at[k] = plu_peek((const real_bits *)from + k);
+    return bits.value();
+}
+
+__device__ inline void post(scalar *to, scalar x) {
+    const scalar_bits bits = scalar_bits::of(as_present(x));
+    for (int k = 0; k < PARTS; k++) plu_post((real_bits *)to + k, bits.at[k]);
 }
 
 template <int Width>
@@ -71,23 +104,6 @@ struct alignas(sizeof(scalar) * Width < 16 ? sizeof(scalar) * Width : 16) lane_r
 
     __device__ __forceinline__ void store(scalar *to, bool valid) const {
         if (valid) *reinterpret_cast<lane_row *>(to) = *this;
-    }
-
-    /* Subtracts coefficients[k * step] times lane k's x, for k below `count`. */
-    __device__ __forceinline__ void subtract(const scalar *coefficients, int step, int count, bool valid,
-                                             const lane_row &x) {
-        constexpr int BUNCH = Width == 1 ? 16 : 8;
-#pragma unroll 1
-        for (int first = 0; first < count; first += BUNCH) {
-            scalar m[BUNCH];
-#pragma unroll
-            for (int k = 0; k < BUNCH; k++)
-                m[k] = valid && first + k < count ? coefficients[(first + k) * step] : scalar(0);
-#pragma unroll
-            for (int k = 0; k < BUNCH; k++)
-#pragma unroll
-                for (int r = 0; r < Width; r++) at[r] = minus_product(at[r], m[k], from_lane(x.at[r], first + k));
-        }
     }
 
     /* Solves with a triangle of the window whose row for this lane is `coefficients`. Returns the row of the window

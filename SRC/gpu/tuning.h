@@ -13,17 +13,21 @@ typedef struct {
     int32_t early_blocks;           /* a launch of at most so many may start before the one that it needs has ended */
     int32_t fan_in;                 /* children of a collector; see collectors.h */
     int32_t leaf_rows;              /* a warp solves with a front of one window and at most this many rows below it */
+    int32_t leaf_subtrees;          /* and takes a subtree of such fronts with at most this part of their work */
     int32_t inverse_pivots;         /* from this many pivots on, solves use the inverses of a front's diagonal blocks */
-    /* Contribution blocks may take this share of the factors' bytes, or this many bytes if that is more; a third as
-     * many for a symmetric matrix. */
-    double contribution_share;
-    int64_t contribution_bytes;
+    /* Contribution blocks may take this share of the factors' bytes, or this many bytes if that is more: in an LU, and
+     * for a symmetric matrix, whose users expect half the memory. */
+    double contribution_share[2];
+    int64_t contribution_bytes[2];
+    /* The least work for which cuSOLVER and cuBLAS are called at all. They save about a twentieth of a factorization's
+     * time, and take half a second to load. */
+    double library_flops;
     double report_flops; /* the least work between two calls of a progress callback, each of which drains the device */
 } plu_gpu_tuning;
 
 static inline plu_gpu_tuning plu_default_tuning(void) {
     return (plu_gpu_tuning){.small_rows = 160,
-                            .library_pivots = 1024,
+                            .library_pivots = 2048,
                             .block_pivots = 512,
                             .contribution_pivots = 1024,
                             .teams = 4,
@@ -33,8 +37,10 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
                             .early_blocks = 132,
                             .fan_in = 16,
                             .leaf_rows = 128,
+                            .leaf_subtrees = 3000,
                             .inverse_pivots = 128,
-                            .contribution_share = 0.4,
-                            .contribution_bytes = 384 << 20,
+                            .contribution_share = {0.6, 0.4},
+                            .contribution_bytes = {768 << 20, 128 << 20},
+                            .library_flops = 8e12,
                             .report_flops = 2e12};
 }

@@ -6,7 +6,7 @@
 static int64_t mask_count(const plu_front *f) { return (int64_t)f->children * PLU_MASK_WORDS(f); }
 
 int64_t plu_gpu_upload_bytes(const plu_plan *plan) {
-    int64_t masks = 0, per_front = sizeof(plu_device_front) + sizeof(plu_link) + 3 * sizeof(int) + 1;
+    int64_t masks = 0, per_front = sizeof(plu_device_front) + sizeof(plu_link) + 3 * sizeof(int) + sizeof(int64_t) + 1;
     if (plan->layout.symmetric) per_front += (int64_t)sizeof(int64_t);
     for (int32_t f = 0; f < plan->tree.front_count; f++) masks += mask_count(&plan->tree.fronts[f]);
     return masks * (int64_t)sizeof(plu_mask) + per_front * plan->tree.front_count + 4 * plan->tree.row_count +
@@ -29,8 +29,10 @@ static void link_children(const plu_gpu_state *g, const plu_device_front *fronts
     for (int32_t f = 0; f < plan->tree.front_count; f++) {
         const plu_front *front = &plan->tree.fronts[f];
         for (int32_t k = 0; k < front->children; k++) {
-            const plu_device_front *child = &fronts[plan->tree.children[front->child + k]];
-            links[front->child + k] = (plu_link){child->contribution, child->shape.rows, plu_upper_ld(&child->shape)};
+            const int32_t c = plan->tree.children[front->child + k];
+            const plu_device_front *child = &fronts[c];
+            links[front->child + k] =
+                (plu_link){child->contribution, g->listed.first_row[c], plu_upper_ld(&child->shape)};
             fill_masks(plan, &child->shape, PLU_MASK_WORDS(front),
                        masks + fronts[f].masks + (int64_t)k * PLU_MASK_WORDS(front));
         }
@@ -94,26 +96,20 @@ static plu_status upload_record(plu_gpu_state *g) {
 }
 
 static plu_status upload_solve_tasks(plu_gpu_state *g) {
-    plu_status status = PLU_OK;
-    plu_solve_tasks tasks = {0};
-    plu_gpu_tuning tuning = plu_device_of(g->space)->tuning;
-    if (plu_is_paged(g)) tuning.inverse_pivots = INT32_MAX;
-    PLU_TRY(plu_solve_tasks_build(g->space->context, g->plan, &tuning, &tasks));
-    g->solve = tasks;
-    g->solve.leaves = NULL;
-    g->solve.forward = g->solve.backward = NULL;
-    g->solve.open_roots = NULL;
-    g->solve.gates = NULL;
-    PLU_TRY(UPLOAD(g, g->solve.gates, tasks.gates, tasks.gate_count));
-    PLU_TRY(plu_space_new(g->space, &g->lu.sound, tasks.inverse_count, 2));
-    PLU_TRY(UPLOAD(g, g->solve.leaves, tasks.leaves, tasks.leaf_count));
-    PLU_TRY(UPLOAD(g, g->solve.forward, tasks.forward, tasks.forward_count));
-    PLU_TRY(UPLOAD(g, g->solve.backward, tasks.backward, tasks.backward_count));
-    PLU_TRY(UPLOAD(g, g->solve.open_roots, tasks.open_roots, tasks.open_root_count));
-    PLU_TRY(plu_space_new(g->space, &g->counters, PLU_TICKETS + 3 * (int64_t)g->plan->tree.front_count, sizeof(int)));
-done:
-    plu_solve_tasks_free(g->space->context, &tasks);
-    return status;
+    const plu_solve_tasks *from = &g->listed;
+    const int64_t fronts = g->plan->tree.front_count;
+    plu_solve_tasks *to = &g->solve;
+    *to = (plu_solve_tasks){.counts = from->counts};
+    PLU_CHECK(UPLOAD(g, to->gates, from->gates, from->counts.gates));
+    PLU_CHECK(UPLOAD(g, to->subtrees, from->subtrees, from->counts.subtrees));
+    PLU_CHECK(UPLOAD(g, to->leaf_fronts, from->leaf_fronts, from->counts.leaf_fronts));
+    PLU_CHECK(UPLOAD(g, to->first_row, from->first_row, fronts));
+    PLU_CHECK(UPLOAD(g, to->forward, from->forward, from->counts.forward));
+    PLU_CHECK(UPLOAD(g, to->backward, from->backward, from->counts.backward));
+    PLU_CHECK(UPLOAD(g, to->open_roots, from->open_roots, from->counts.open_roots));
+    PLU_CHECK(plu_space_new(g->space, &g->lu.sound, from->counts.inverses, 2));
+    plu_solve_tasks_free(g->space->context, &g->listed);
+    return plu_space_new(g->space, &g->counters, PLU_TICKETS + 3 * fronts, sizeof(int));
 }
 
 static plu_status upload_targets(plu_gpu_state *g) {

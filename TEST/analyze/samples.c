@@ -130,11 +130,9 @@ bool is_permutation(int32_t n, const int32_t *list) {
 
 plu_status plan_matrix(plu_context *context, const plu_csr *a, const int32_t *row_of_col, const int32_t *order,
                        plu_plan *plan) {
-    plu_graph graph;
     *plan = (plu_plan){0};
-    PLU_CHECK(plu_graph_build(context, a, row_of_col, &graph));
-    plu_status status = plu_plan_build(context, a, &graph, &(plu_elimination){order, row_of_col}, plan);
-    plu_graph_free(context, &graph);
+    plu_status status = plan_open(context, a, row_of_col, order, 0, plan);
+    if (status != PLU_OK) plu_plan_free(context, plan);
     return status;
 }
 

@@ -5,6 +5,10 @@
 #include "gpu/state.h"
 #include "support/check.h"
 
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
 static const outline TREE[] = {{0, 100, 0, 1}, {1, 70, 60, 2}, {2, 40, 50, 2}, {3, 6, 30, 9}, {2, 9, 100, 1},
                                {1, 97, 33, 1}, {2, 8, 20, 30}, {3, 2, 9, 3},   {0, 65, 0, 1}, {0}};
 static const outline OPEN_TREE[] = {{0, 70, 50, 1}, {1, 40, 60, 3}, {2, 3, 20, 8}, {0, 30, 60, 2}, {1, 30, 40, 9}, {0}};
@@ -27,21 +31,43 @@ static void factor_and_check(run *r, model *m, flavour kind) {
     }
     PLU_EXPECT(((const plu_gpu_state *)r->state)->graph != NULL);
     check_factors(r, 1);
-    if (m->plan.open == 0) check_solve(r, kind == DOMINANT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, 6);
+    for (int columns = 1; m->plan.open == 0 && columns <= 6; columns += 5)
+        check_solve(r, kind == DOMINANT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, columns);
+}
+
+/* A single column is awaited until its entries no longer have all bits set, which a NaN in b could pass on. */
+static void check_absent_numbers(const run *r) {
+    const size_t bytes = (size_t)r->m->plan.n * plu_type_size(r->types.source);
+    plu_block x = {NULL, r->m->plan.n, 1, r->m->plan.n};
+    PLU_REQUIRE(plu_space_new(r->space, &x.values, (int64_t)bytes, 1) == PLU_OK);
+    for (int forward = 0; forward < 2; forward++) {
+        void *host = memset(malloc(bytes), 0xff, bytes);
+        PLU_EXPECT(plu_space_copy(r->space, x.values, PLU_DEVICE, host, PLU_HOST, bytes) == PLU_OK &&
+                   r->backend->sweep(r->state, false, forward, &x) == PLU_OK &&
+                   plu_space_copy(r->space, host, PLU_HOST, x.values, PLU_DEVICE, bytes) == PLU_OK);
+        double complex *result = widen(r->types.source, host, x.rows);
+        for (int64_t i = 0; i < x.rows; i++) PLU_REQUIRE(isnan(creal(result[i])));
+        free(result);
+        free(host);
+    }
+    plu_space_free(r->space, x.values);
 }
 
 static void test_libraries(plu_space *space, model *m, plu_type type) {
     plu_gpu_tuning *tuning = &plu_device_of(space)->tuning;
+    tuning->library_flops = 0;
     tuning->library_pivots = 64;
     tuning->block_pivots = 32;
     tuning->contribution_pivots = 64;
     tuning->teams = 2;
+    tuning->leaf_subtrees = 1;
     tuning->gemm_pivots = tuning->gemm_rows = tuning->inverse_pivots = 33;
     run r;
     PLU_REQUIRE(run_open(&r, "libraries", m, (precision){type, type}, space) == PLU_OK);
     int64_t calls = count_steps(&r, PLU_STEP_GETRF);
     factor_and_check(&r, m, DOMINANT);
     PLU_EXPECT(calls > 0 && count_steps(&r, PLU_STEP_GETRF) == calls);
+    check_absent_numbers(&r);
     factor_and_check(&r, m, WEAK);
     PLU_EXPECT(count_steps(&r, PLU_STEP_GETRF) < calls);
     run_close(&r);
@@ -66,8 +92,10 @@ static void test_tight_arena(plu_space *space, model *m, plu_type type) {
     for (int tight = 0; tight < 2; tight++) {
         run r;
         if (tight) {
-            plu_device_of(space)->tuning.contribution_bytes = 0;
-            plu_device_of(space)->tuning.contribution_share = 0;
+            for (int kind = 0; kind < 2; kind++) {
+                plu_device_of(space)->tuning.contribution_bytes[kind] = 0;
+                plu_device_of(space)->tuning.contribution_share[kind] = 0;
+            }
         }
         PLU_REQUIRE(run_open(&r, "tight arena", m, (precision){type, type}, space) == PLU_OK);
         sizes[tight] = ((const plu_gpu_state *)r.state)->stages.size;

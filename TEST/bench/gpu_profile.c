@@ -50,8 +50,9 @@ static void plan_matrix(profile *p, const plu_csr *a) {
     double built = now(p);
     must(p, plu_order_auto(&p->context, &graph, NULL, order, &method));
     double ordered = now(p);
-    must(p,
-         plu_plan_build(&p->context, a, &graph, &(plu_elimination){order, .symmetric = p->rule.symmetric}, &p->plan));
+    must(p, plu_plan_outline(&p->context, &graph, &(plu_elimination){order, .symmetric = p->rule.symmetric}, &p->plan));
+    p->plan.layout.pattern = *a;
+    p->plan.layout.nnz = a->nnz;
     printf("graph %.1f %s %.1f plan %.1f ms; %d fronts, %.3g rows, %.3g entries, %.3g flops\n", built - start, method,
            ordered - built, now(p) - ordered, p->plan.tree.front_count, (double)p->plan.tree.row_count,
            (double)p->plan.layout.size, p->plan.layout.flops);
@@ -99,6 +100,7 @@ static void apply_tuning(profile *p, const char *text) {
                   {"early_blocks=", &t->early_blocks},
                   {"fan_in=", &t->fan_in},
                   {"leaf_rows=", &t->leaf_rows},
+                  {"leaf_subtrees=", &t->leaf_subtrees},
                   {"inverse_pivots=", &t->inverse_pivots},
                   {"update_percent=", &percent},
                   {"limit_mb=", &limit},
@@ -108,7 +110,8 @@ static void apply_tuning(profile *p, const char *text) {
         const char *found = strstr(text, fields[k].name);
         if (found) *fields[k].value = (int32_t)strtol(found + strlen(fields[k].name), NULL, 10);
     }
-    if (percent) t->contribution_share = percent / 100.0;
+    if (strstr(text, "library_pivots=")) t->library_flops = 0;
+    if (percent) t->contribution_share[p->rule.symmetric] = percent / 100.0;
     p->space.limit = (int64_t)limit * 1000000;
 }
 
@@ -169,16 +172,16 @@ static void time_steps(profile *p) {
 static void time_sweeps(profile *p) {
     const plu_solve_tasks all = p->g->solve;
     for (int columns = 1; columns <= COLUMNS; columns *= COLUMNS) {
-        p->g->solve.leaf_count = p->g->solve.forward_count = p->g->solve.backward_count = 0;
+        p->g->solve.counts.subtrees = p->g->solve.counts.forward = p->g->solve.counts.backward = 0;
         double passage = time_solve(p, columns);
-        p->g->solve.leaf_count = all.leaf_count;
+        p->g->solve.counts.subtrees = all.counts.subtrees;
         double leaves = time_solve(p, columns);
-        p->g->solve.forward_count = all.forward_count;
+        p->g->solve.counts.forward = all.counts.forward;
         double forward = time_solve(p, columns);
         p->g->solve = all;
         printf("  solve%d: passage %.2f, leaves %.2f/%d, forward %.2f/%d, backward %.2f/%d\n", columns, passage,
-               leaves - passage, all.leaf_count, forward - leaves, all.forward_count, time_solve(p, columns) - forward,
-               all.backward_count);
+               leaves - passage, all.counts.subtrees, forward - leaves, all.counts.forward,
+               time_solve(p, columns) - forward, all.counts.backward);
     }
 }
 

@@ -11,10 +11,9 @@ static const struct {
               {"exclusive", "busy", false},
               {"no_image", "not built for this device", false},
               {"full", "out of GPU memory", false},
-              {"crowded", "out of GPU memory", true},
-              {"no_cublas", "cuBLAS", true}};
+              {"crowded", "out of GPU memory", true}};
 
-/* In natural order it fills one front, which is large enough for device=auto and for cuBLAS. */
+/* In natural order it fills one front. */
 static matrix arrow_matrix(int32_t n) {
     uint64_t seed = 1;
     matrix a = matrix_new(n, PLU_DOUBLE);
@@ -60,6 +59,22 @@ static void test_cloud(void) {
     free(x.values);
 }
 
+/* Only a large factorization needs it, which the analysis shows. */
+static void test_without_cublas(void) {
+    matrix small = arrow_matrix(100), large = arrow_matrix(24000);
+    PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", "no_cublas", 1) == 0);
+    plu_solver *s = solver_new("device=gpu ordering=natural");
+    expect_solved(s, &small, PLU_OK);
+    PLU_EXPECT(solver_factor(s, &large) >= PLU_ERR_NOMEM && strstr(plu_message(s), "cuBLAS"));
+    solver_set(s, "device=auto");
+    const plu_sparse view = matrix_view(&large);
+    EXPECT_OK(s, plu_analyze(s, &view));
+    expect_on_cpu(s, "cuBLAS");
+    plu_destroy(s);
+    matrix_free(&small);
+    matrix_free(&large);
+}
+
 int main(int argc, char **argv) {
     test_start(argc, argv);
     matrix a = arrow_matrix(1170), small = arrow_matrix(2);
@@ -81,5 +96,6 @@ int main(int argc, char **argv) {
             test_cloud();
     }
     matrix_free(&a);
+    test_without_cublas();
     return plu_test_finish();
 }

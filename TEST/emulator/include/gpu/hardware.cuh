@@ -63,4 +63,18 @@ inline int plu_await(const int *counter, int least) {
     return *counter >= least ? *counter : emulator::await(counter, least);
 }
 
+template <class Word>
+Word plu_peek(const Word *from) {
+    Word word;
+    memcpy(&word, from, sizeof word);
+    return word;
+}
+template <class Word>
+void plu_post(Word *to, Word word) {
+    memcpy(to, &word, sizeof word);
+}
+inline void plu_spin(unsigned /*nanoseconds*/) {
+    emulator::fail("a thread waits for a word that no earlier block has posted");
+}
+
 inline void plu_prefetch(const void *) {}
