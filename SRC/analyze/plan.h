@@ -11,7 +11,6 @@ typedef struct {
     int32_t n, open;
     int32_t *row_position, *col_position; /* entry (i, j) of A is entry (row_position[i], col_position[j]) of LU */
     bool *paired; /* whether each position is to form a 2 x 2 pivot with the next; NULL if a search did not say */
-    bool interchanges_likely; /* the diagonal was weak, so a factorization without any is not worth a try */
     plu_assembly_tree tree;
     plu_factor_layout layout;
 } plu_plan;

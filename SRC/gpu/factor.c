@@ -41,21 +41,58 @@ static bool reports_progress(const plu_gpu_state *g) {
     return g->space->context->progress && g->plan->layout.flops > 2 * plu_device_of(g->space)->tuning.report_flops;
 }
 
+/* Our own kernels take over the fronts that getrf cannot factor without interchanges, now and in later runs. */
+static plu_status take_over_refused(plu_gpu_state *g) {
+    drop_graph(g);
+    int64_t before = g->space->bytes;
+    plu_status status = plu_gpu_prepare_steps(g);
+    g->index_bytes += g->space->bytes - before;
+    return status;
+}
+
+/* If the fronts so far needed interchanges, the larger ones are likely to, and getrf would be tried in vain. */
+static plu_status foresee_refusals(plu_gpu_state *g) {
+    const size_t fronts = (size_t)g->plan->tree.front_count;
+    plu_tally tally;
+    PLU_CHECK(PLU_CUDA(g->space, cudaStreamSynchronize(first_stream(g))));
+    PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->lu.tally, PLU_DEVICE, sizeof tally));
+    if (tally.interchanged == 0) return PLU_OK;
+    memset(g->refused, 1, fronts);
+    PLU_CHECK(plu_space_copy(g->space, g->lu.refused, PLU_DEVICE, g->refused, PLU_HOST, fronts));
+    return take_over_refused(g);
+}
+
+/* The count of the stages, if there is none. */
+static int32_t first_getrf_stage(const plu_gpu_state *g) {
+    for (int64_t k = 0; k < g->steps.count; k++)
+        if (g->steps.at[k].kind == PLU_STEP_GETRF) return g->steps.at[k].stage;
+    return g->stages.count;
+}
+
+static double stage_flops(const plu_gpu_state *g, int32_t stage) {
+    double flops = 0;
+    for (int32_t k = g->stages.start[stage]; k < g->stages.start[stage + 1]; k++) {
+        const plu_front *f = &g->plan->tree.fronts[g->stages.fronts[k]];
+        flops += plu_front_flops(g->plan->layout.symmetric, f->s, f->u);
+    }
+    return flops;
+}
+
 /* A run that repeats an earlier one is silent until it has passed the flops that were `reported`. */
-static plu_status issue_and_report(const plu_gpu_state *g, double *reported) {
-    const plu_step *step = g->steps.at, *end = step + g->steps.count;
+static plu_status issue_stages(plu_gpu_state *g, bool reporting, double *reported) {
+    const int32_t doubtful = g->has_factored ? g->stages.count : first_getrf_stage(g);
     double done = 0;
+    int64_t k = 0;
+    g->has_factored = true;
     for (int32_t stage = 0; stage < g->stages.count; stage++) {
-        if (done - *reported >= plu_device_of(g->space)->tuning.report_flops) {
+        if (reporting && done - *reported >= plu_device_of(g->space)->tuning.report_flops) {
             PLU_CHECK(PLU_CUDA(g->space, cudaStreamSynchronize(first_stream(g))));
             PLU_CHECK(plu_report(g->space->context, "factor", done / g->plan->layout.flops));
             *reported = done;
         }
-        for (; step < end && step->stage == stage; step++) PLU_CHECK(plu_gpu_issue(g, step));
-        for (int32_t k = g->stages.start[stage]; k < g->stages.start[stage + 1]; k++) {
-            const plu_front *f = &g->plan->tree.fronts[g->stages.fronts[k]];
-            done += plu_front_flops(g->plan->layout.symmetric, f->s, f->u);
-        }
+        if (stage == doubtful) PLU_CHECK(foresee_refusals(g)); /* which leaves the earlier stages' steps as they are */
+        for (; k < g->steps.count && g->steps.at[k].stage == stage; k++) PLU_CHECK(plu_gpu_issue(g, &g->steps.at[k]));
+        if (reporting) done += stage_flops(g, stage);
     }
     return PLU_OK;
 }
@@ -79,7 +116,7 @@ static plu_status run_steps(plu_gpu_state *g, double *reported) {
     const bool reporting = reports_progress(g);
     if (g->graph && !reporting) return PLU_CUDA(space, cudaGraphLaunch(g->graph, plu_stream_of(space)));
     PLU_CHECK(plu_libraries_wait(space, first_stream(g), plu_stream_of(space)));
-    plu_status status = reporting ? issue_and_report(g, reported) : issue_all(g);
+    plu_status status = issue_stages(g, reporting, reported);
     if (status != PLU_OK) { /* the streams are not joined, and must not outlast the call */
         (void)cudaDeviceSynchronize();
         return status;
@@ -87,17 +124,6 @@ static plu_status run_steps(plu_gpu_state *g, double *reported) {
     PLU_CHECK(plu_libraries_wait(space, plu_stream_of(space), first_stream(g)));
     if (!reporting) capture(g);
     return PLU_OK;
-}
-
-/* Our own kernels take over the fronts that getrf could not factor without interchanges, now and in later runs. */
-static plu_status take_over_refused(plu_gpu_state *g) {
-    PLU_CHECK(
-        plu_space_copy(g->space, g->refused, PLU_HOST, g->lu.refused, PLU_DEVICE, (size_t)g->plan->tree.front_count));
-    drop_graph(g);
-    int64_t before = g->space->bytes;
-    plu_status status = plu_gpu_prepare_steps(g);
-    g->index_bytes += g->space->bytes - before;
-    return status;
 }
 
 plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
@@ -140,6 +166,8 @@ plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule
         PLU_CHECK(plu_space_copy(g->space, &tally, PLU_HOST, g->lu.tally, PLU_DEVICE, sizeof tally));
         *summary = plu_gpu_summarize(&tally);
         if (tally.refused == 0) return PLU_OK;
+        PLU_CHECK(plu_space_copy(g->space, g->refused, PLU_HOST, g->lu.refused, PLU_DEVICE,
+                                 (size_t)g->plan->tree.front_count));
         PLU_CHECK(take_over_refused(g));
     }
 }

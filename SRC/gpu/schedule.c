@@ -2,8 +2,6 @@
 #include "gpu/library_calls.h"
 #include "gpu/state.h"
 
-#include <string.h>
-
 /* Room left on a device without a limit, for the libraries' handles and the CUDA runtime. */
 static const int64_t HEADROOM = (int64_t)1 << 30;
 enum { WARPS_PER_MULTIPROCESSOR = 16 };
@@ -15,10 +13,10 @@ static plu_status find_available(const plu_gpu_state *g, int64_t *scalars) {
     PLU_CHECK(PLU_CUDA(g->space, cudaMemGetInfo(&unused, &total)));
     int64_t bytes = (int64_t)unused - PLU_MIN(HEADROOM, (int64_t)unused / 8);
     if (space->limit > 0) bytes = PLU_MIN(bytes, space->limit - space->bytes);
-    /* The tasks and getrf's workspace are not known yet. */
+    /* The factorization's tasks and getrf's workspace are not known yet. */
     int64_t lists = g->plan->layout.size / 32 + 64 * (int64_t)g->plan->tree.front_count;
 
-    *scalars = (bytes - space->promised - plu_gpu_upload_bytes(g->plan) - lists) / g->scalar_bytes;
+    *scalars = (bytes - space->promised - plu_gpu_upload_bytes(g) - lists) / g->scalar_bytes;
     return PLU_OK;
 }
 
@@ -132,8 +130,7 @@ done:
 }
 
 plu_status plu_gpu_schedule(plu_gpu_state *g) {
-    PLU_CHECK(PLU_NEW(g->space->context, &g->refused, g->plan->tree.front_count));
-    memset(g->refused, g->plan->interchanges_likely, (size_t)g->plan->tree.front_count);
+    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->tree.front_count));
     PLU_CHECK(list_solve_tasks(g));
     PLU_CHECK(place_factors(g));
     PLU_CHECK(plu_gpu_prepare_steps(g));

@@ -18,6 +18,7 @@ typedef struct {
     plu_steps steps;
     plu_solve_tasks listed; /* until they are uploaded */
     uint8_t *refused;
+    bool has_factored;
     int64_t arena_size; /* scalars: a factorization's contribution blocks, and afterwards a solve's vectors */
     int64_t getrf_work; /* scalars for each team, the last of which take getrf's status */
     int teams;
@@ -56,7 +57,7 @@ plu_status plu_gpu_prepare_steps(plu_gpu_state *g);
 
 /* upload.c: the plan's arrays. */
 plu_status plu_gpu_upload(plu_gpu_state *g);
-int64_t plu_gpu_upload_bytes(const plu_plan *plan);
+int64_t plu_gpu_upload_bytes(const plu_gpu_state *g);
 
 /* storage.c: the arrays of scalars, made when first needed. */
 plu_status plu_gpu_reserve(plu_gpu_state *g);

@@ -19,8 +19,8 @@ typedef struct {
      * for a symmetric matrix, whose users expect half the memory. */
     double contribution_share[2];
     int64_t contribution_bytes[2];
-    /* The least work for which cuSOLVER and cuBLAS are called at all. They save about a twentieth of a factorization's
-     * time, and take half a second to load. */
+    /* The least work for which cuSOLVER and cuBLAS are called at all. They save about a tenth of a factorization's
+     * time, and take 0.1 to 0.5 s to load. */
     double library_flops;
     double report_flops; /* the least work between two calls of a progress callback, each of which drains the device */
 } plu_gpu_tuning;
@@ -41,6 +41,6 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
                             .inverse_pivots = 128,
                             .contribution_share = {0.6, 0.4},
                             .contribution_bytes = {768 << 20, 128 << 20},
-                            .library_flops = 8e12,
+                            .library_flops = 1e12,
                             .report_flops = 2e12};
 }

@@ -5,12 +5,18 @@
 
 static int64_t mask_count(const plu_front *f) { return (int64_t)f->children * PLU_MASK_WORDS(f); }
 
-int64_t plu_gpu_upload_bytes(const plu_plan *plan) {
+static int64_t solve_task_bytes(plu_solve_counts c) {
+    return ((int64_t)c.forward + c.backward) * (int64_t)sizeof(plu_solve_task) + c.gates * (int64_t)sizeof(plu_gate) +
+           c.subtrees * (int64_t)sizeof(plu_leaf_subtree) + 4 * ((int64_t)c.leaf_fronts + c.open_roots + c.inverses);
+}
+
+int64_t plu_gpu_upload_bytes(const plu_gpu_state *g) {
+    const plu_plan *plan = g->plan;
     int64_t masks = 0, per_front = sizeof(plu_device_front) + sizeof(plu_link) + 3 * sizeof(int) + sizeof(int64_t) + 1;
     if (plan->layout.symmetric) per_front += (int64_t)sizeof(int64_t);
     for (int32_t f = 0; f < plan->tree.front_count; f++) masks += mask_count(&plan->tree.fronts[f]);
-    return masks * (int64_t)sizeof(plu_mask) + per_front * plan->tree.front_count + 4 * plan->tree.row_count +
-           8 * plan->layout.nnz + (8 + (int64_t)sizeof(plu_pivot)) * plan->n;
+    return solve_task_bytes(g->solve.counts) + masks * (int64_t)sizeof(plu_mask) + per_front * plan->tree.front_count +
+           4 * plan->tree.row_count + 8 * plan->layout.nnz + (8 + (int64_t)sizeof(plu_pivot)) * plan->n;
 }
 
 static void fill_masks(const plu_plan *plan, const plu_lu_front *child, int32_t words, plu_mask *masks) {

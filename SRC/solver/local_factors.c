@@ -74,7 +74,6 @@ static plu_status prepare(plu_local *l, bool single) {
     PLU_CHECK(plu_local_move(l, l->engine.factor_space));
     if (l->engine.peeled) PLU_CHECK(plu_peeling_follow(&l->engine.common->host, &l->store, &l->peeling));
     PLU_CHECK(map_entries(l));
-    l->analysis.plan.interchanges_likely = l->analysis.strategy != PLU_PLAIN;
     if (l->border.count) PLU_CHECK(plu_border_prepare(&l->border, &l->analysis.plan));
     if (l->analysis.col_start) {
         PLU_CHECK(plu_space_upload(l->store.space, &l->col_start, l->analysis.col_start, l->engine.n, sizeof(double)));

@@ -61,12 +61,13 @@ static void test_cloud(void) {
 
 /* Only a large factorization needs it, which the analysis shows. */
 static void test_without_cublas(void) {
-    matrix small = arrow_matrix(100), large = arrow_matrix(24000);
+    matrix small = arrow_matrix(100), large = arrow_matrix(12000);
     PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", "no_cublas", 1) == 0);
     plu_solver *s = solver_new("device=gpu ordering=natural");
     expect_solved(s, &small, PLU_OK);
     PLU_EXPECT(solver_factor(s, &large) >= PLU_ERR_NOMEM && strstr(plu_message(s), "cuBLAS"));
-    solver_set(s, "device=auto");
+    plu_destroy(s);
+    s = solver_new("device=auto ordering=natural");
     const plu_sparse view = matrix_view(&large);
     EXPECT_OK(s, plu_analyze(s, &view));
     expect_on_cpu(s, "cuBLAS");
@@ -77,7 +78,7 @@ static void test_without_cublas(void) {
 
 int main(int argc, char **argv) {
     test_start(argc, argv);
-    matrix a = arrow_matrix(1170), small = arrow_matrix(2);
+    matrix a = arrow_matrix(1700), small = arrow_matrix(2);
     plu_solver *first = solver_new("device=gpu"); /* A would not repay the start of CUDA */
     expect_solved(first, &small, PLU_OK);
     plu_destroy(first);

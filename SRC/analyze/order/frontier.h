@@ -5,7 +5,7 @@
 typedef struct {
     plu_weighted graph; /* without degrees, a list ends where the next begins */
     uint8_t *unseen;    /* 1 or 0 for each vertex */
-    int most_chunks;    /* into which a wide level is cut */
+    int most_chunks;    /* into which a wide level is cut; 0 in a lattice */
     int32_t *candidates;
 } plu_frontier;
 
