@@ -11,6 +11,6 @@ typedef struct {
     plu_block work; /* PLU_WEIGHING_COLUMNS vectors */
 } plu_iteration;
 
-/* Spoils b. The outcome's error is at least the backward error of the rows that x matters in. */
+/* Spoils b. The outcome's error is at least the miss of plu_weigh_solution. */
 plu_status plu_converge(const plu_iteration *given, const plu_fgmres_goal *goal, const plu_block *b, const plu_block *x,
                         plu_fgmres_outcome *outcome);

@@ -2,12 +2,14 @@
 #pragma once
 #include "solver/operator.h"
 
-enum { PLU_WEIGHING_COLUMNS = 3 }; /* of `work` below, which is overwritten */
+enum { PLU_WEIGHING_COLUMNS = 2 }; /* of `work` below, which is overwritten */
 
 /* Starts zeroed, and serves one kind of vector until it is freed. */
 typedef struct {
     plu_space *space;
-    double *weight, *by_solution;
+    double *weight;
+    double *by_solution; /* and workspace after it */
+    uint64_t *peaks;
     uint8_t *kind;
 } plu_row_weights;
 
@@ -15,9 +17,9 @@ typedef struct {
 plu_status plu_weigh_matrix(const plu_vectors *v, const plu_csr *a, int32_t first_pressure, plu_row_weights *weights);
 /* From a few products with random vectors. */
 plu_status plu_weigh_operator(const plu_linear_map *a, const plu_block *work, plu_row_weights *weights);
-/* Sets *miss to the root mean square of the componentwise backward errors of those rows that hold an unknown above
- * sqrt(error) of the largest. If that exceeds `error`, sets by_solution, which weighs those rows by their terms and the
- * others as before. `matrix` may be NULL. */
+/* Only rows that hold an unknown above sqrt(error) of the largest count. Sets by_solution, which weighs them by their
+ * terms, and *miss to the root mean square of their componentwise backward errors and of zeros for the other rows.
+ * `matrix` may be NULL. */
 plu_status plu_weigh_solution(const plu_linear_map *a, const plu_csr *matrix, const plu_block *b, const plu_block *x,
                               double error, const plu_block *work, plu_row_weights *weights, double *miss);
 void plu_row_weights_free(plu_row_weights *weights);

@@ -8,7 +8,7 @@ extern "C" {
 
 #include "gpu/vanka/registers.cuh"
 #include "vanka/kernels/rows.h"
-#include "vanka/kernels/weights.h"
+#include "vanka/kernels/sizing.h"
 
 namespace {
 
@@ -54,6 +54,10 @@ plu_status weigh(plu_space *space, const plu_weigh_job *job) {
     return PLU_CUDA(space, (plu_launch_items<plu_weigh_job, plu_weigh_row>(*job, job->a.rows, stream)));
 }
 
+plu_status size(plu_space *space, const plu_sizing_job *job) {
+    return PLU_CUDA(space, (plu_launch_items<plu_sizing_job, plu_size_row>(*job, job->rows.a.rows, plu_stream_of(space))));
+}
+
 plu_status project(plu_space *space, const plu_project_job *job) {
     return PLU_CUDA(space,
                     (plu_launch_items<plu_project_job, plu_project_row>(*job, job->coarse.rows, plu_stream_of(space))));
@@ -61,4 +65,4 @@ plu_status project(plu_space *space, const plu_project_job *job) {
 
 } // namespace
 
-const plu_vanka_kernels PLU_NAME(gpu_vanka) = {workspace, invert, assemble, damp, project, weigh};
+const plu_vanka_kernels PLU_NAME(gpu_vanka) = {workspace, invert, assemble, damp, project, weigh, size};

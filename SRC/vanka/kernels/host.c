@@ -2,7 +2,7 @@
 #include "base/scalar.h"
 #include "vanka/kernels/macro.h"
 #include "vanka/kernels/rows.h"
-#include "vanka/kernels/weights.h"
+#include "vanka/kernels/sizing.h"
 
 #include <omp.h>
 
@@ -55,10 +55,16 @@ static plu_status weigh(plu_space *space, const plu_weigh_job *job) {
     return PLU_OK;
 }
 
+static plu_status size(plu_space *space, const plu_sizing_job *job) {
+#pragma omp parallel for num_threads(plu_threads_for(space->context, job->rows.a.rows))
+    for (int32_t row = 0; row < job->rows.a.rows; row++) plu_size_row(job, row);
+    return PLU_OK;
+}
+
 static plu_status project(plu_space *space, const plu_project_job *job) {
 #pragma omp parallel for schedule(guided, 64) num_threads(plu_threads_for(space->context, job->k.nnz))
     for (int32_t row = 0; row < job->coarse.rows; row++) plu_project_row(job, row);
     return PLU_OK;
 }
 
-const plu_vanka_kernels PLU_NAME(host_vanka) = {workspace, invert, assemble, damp, project, weigh};
+const plu_vanka_kernels PLU_NAME(host_vanka) = {workspace, invert, assemble, damp, project, weigh, size};

@@ -75,6 +75,26 @@ typedef struct {
     double *weight;
 } plu_weigh_job;
 
+/* The steps by which rows are measured from products, or beside a solution x. Each takes a row at a time. */
+typedef enum {
+    PLU_GATHER_SIZES, /* `sizes` become the 2-norms of themselves and the vector's entries */
+    PLU_INVERT_SIZES, /* into weights */
+    PLU_DROP_SMALL,   /* the units that are not large become zero */
+    PLU_SUM_TERMS,    /* sets `terms` and `leading` from the matrix */
+    PLU_FIND_LEVEL,
+    PLU_REWEIGH /* sets by_solution, and divides the vector by the terms in the rows that count; others become zero */
+} plu_sizing_step;
+
+typedef struct {
+    plu_sizing_step step;
+    plu_weigh_job rows; /* its matrix may have no arrays */
+    void *vector;
+    double *sizes, *by_solution;
+    double *unit, *terms, *leading; /* |x|; about |A||x|, and the same for the large entries of x alone */
+    uint64_t *largest, *level;      /* the bits of the largest unit, and of the largest weighted terms */
+    double large;                   /* the share of the largest from which a unit is large */
+} plu_sizing_job;
+
 /* A row that is zero or not finite keeps its units. */
 PLU_ANYWHERE static inline double plu_weight_for(double size) { return size > 1e-300 && size < 1e300 ? 1 / size : 1; }
 
@@ -86,6 +106,7 @@ typedef struct {
     plu_status (*damp)(plu_space *space, const plu_assemble_job *job); /* all rows; takes no visits */
     plu_status (*project)(plu_space *space, const plu_project_job *job);
     plu_status (*weigh)(plu_space *space, const plu_weigh_job *job);
+    plu_status (*size)(plu_space *space, const plu_sizing_job *job);
 } plu_vanka_kernels;
 
 extern const plu_vanka_kernels plu_dhost_vanka, plu_shost_vanka;
