@@ -70,13 +70,14 @@ static void try_coordinates(contest *c) {
     c->quick = by_distance;
 }
 
-void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quick_cost, bool tangled, plu_cut *cut) {
+void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quick_cost, bool tangled, bool hurried,
+                    plu_cut *cut) {
     if (!plu_cut_is_balanced(cut->weight) || (quick_cost < NARROW_WIN * plu_cut_cost(cut->weight) && !tangled)) return;
     for (int round = 0; round < POLISH_ROUNDS; round++) {
         double before = plu_cut_cost(cut->weight);
         plu_cut_tighten(scratch, graph, cut);
         plu_cut_refine(scratch, graph, cut);
-        if (plu_cut_cost(cut->weight) > POLISHED * before || plu_cut_is_of_solid(graph, cut)) break;
+        if (plu_cut_cost(cut->weight) > POLISHED * before || (hurried && plu_cut_is_of_solid(graph, cut))) break;
     }
 }
 
@@ -135,6 +136,6 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     }
     if (d->coordinates && record->cost == 0 && quick_over_thorough(&c) >= NARROW_WIN) try_coordinates(&c);
     double quick_cost = plu_cut_cost(c.quick.weight);
-    if (c.top) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, &c.thorough);
+    if (c.top) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, true, &c.thorough);
     return plu_quick_cut_wins(record, quick_cost, plu_cut_cost(c.thorough.weight)) ? c.quick : c.thorough;
 }

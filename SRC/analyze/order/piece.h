@@ -46,8 +46,10 @@ static inline void plu_piece_place(const plu_dissection *d, plu_piece *piece) {
 /* choose.c: the best separator that is worth the search. Updates what the halves will inherit. */
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece);
 
-/* choose.c: tightens the thorough cut of a top piece, unless the quick one is out of its reach. */
-void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quick_cost, bool tangled, plu_cut *cut);
+/* choose.c: tightens the thorough cut of a top piece, unless the quick one is out of its reach. If `hurried`, that of a
+ * solid is tightened only once. */
+void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quick_cost, bool tangled, bool hurried,
+                    plu_cut *cut);
 
 /* split.c: makes the halves, and puts the separator at the end of the piece's part of the order. */
 bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_piece *piece, const plu_cut *cut,

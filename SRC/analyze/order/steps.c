@@ -74,7 +74,7 @@ plu_status plu_find_bisection(plu_context *context, const plu_weighted *graph, p
 static void improve_cut(plu_scratch *scratch, void *job) {
     const cut_job *j = job;
     plu_cut_refine(scratch, j->graph, j->cut);
-    if (j->rival) plu_cut_polish(scratch, j->graph, j->rival->quick_cost, j->rival->doubted, j->cut);
+    if (j->rival) plu_cut_polish(scratch, j->graph, j->rival->quick_cost, j->rival->doubted, j->rival->hurried, j->cut);
 }
 
 plu_status plu_improve_cut(plu_context *context, const plu_weighted *graph, const plu_rival_cut *rival, plu_cut *cut) {

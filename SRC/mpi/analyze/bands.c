@@ -92,7 +92,7 @@ static plu_status improve_band(plu_context *context, refinement *r, int piece, u
     }
     graph->total_weight = r->cutter->pieces[piece].weight;
     const plu_rival_cut rival = {r->rivals ? plu_cut_cost(r->rivals->weight[piece]) : 0,
-                                 shells->tangled || r->cutter->irregular};
+                                 shells->tangled || r->cutter->irregular, r->cutter->count > 1};
     if (graph->n > 0 && isfinite(plu_cut_cost(cut.weight)))
         PLU_CHECK(plu_improve_cut(context, graph, r->rivals ? &rival : NULL, &cut));
     *result = (outcome){{cut.weight[0], cut.weight[1], cut.weight[2]}, {PLU_LEFT_PART, PLU_RIGHT_PART}};

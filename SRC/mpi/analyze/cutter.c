@@ -95,6 +95,11 @@ static bool is_hopeful(const plu_cutter *c) {
     return false;
 }
 
+static bool is_of_solid(const plu_cutter *c, const int32_t weight[3]) {
+    const plu_weighted sizes = {c->shells->whole, c->pieces->weight, .edges = c->shells->edges};
+    return plu_cut_is_of_solid(&sizes, &(plu_cut){NULL, {weight[0], weight[1], weight[2]}});
+}
+
 static plu_status cut_generation(plu_temporaries *w, plu_cutter *c) {
     plu_temporaries step = {.context = w->context};
     plu_top_cuts cuts;
@@ -112,6 +117,7 @@ static plu_status cut_generation(plu_temporaries *w, plu_cutter *c) {
         doubtful |= piece->wanted;
     }
     if (doubtful) PLU_CHECK(challenge(w, c, &cuts));
+    if (c->on_trial) c->on_trial = !is_of_solid(c, cuts.weight[0]);
     return split_pieces(w, c, &cuts);
 }
 
@@ -154,6 +160,7 @@ plu_status plu_cut_top(plu_temporaries *w, plu_cutter *c) {
         if (c->shells->fields == 1 && (!c->shells->tangled || is_hopeful(c)))
             PLU_CHECK(plu_shells_measure(c->peers, c->shells));
         PLU_CHECK(plu_temporaries_close(&step, cut_generation(&step, c)));
+        if (c->on_trial) break;
     }
     deal_pieces(c, load);
     return PLU_OK;

@@ -23,6 +23,7 @@ enum { PLU_LAST_LABEL = -1 };
 typedef struct {
     plu_peers *peers;
     plu_shells *shells;
+    bool on_trial; /* the graph is declined unless its first cut is that of a solid; it stays set if so */
     plu_top_piece *pieces;
     int count;
     int32_t *label; /* of each own vertex */
@@ -50,7 +51,7 @@ static inline int plu_leader_of(const plu_cutter *c, int piece, int attempt) {
     return (c->pieces[piece].rank + attempt * c->leaders) % c->shells->count;
 }
 
-/* cutter.c: given the peers and the shells, cuts until the pieces can be dealt evenly, and deals them. */
+/* cutter.c: given its first three members, cuts until the pieces can be dealt evenly, and deals them. */
 plu_status plu_cut_top(plu_temporaries *w, plu_cutter *c);
 /* level_cuts.c, coarse_cuts.c: the quick and the thorough search, unrefined. */
 plu_status plu_cut_at_levels(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts);

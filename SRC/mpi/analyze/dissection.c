@@ -31,11 +31,12 @@ static void label_rows_aside(const dissector *x, const plu_cutter *c) {
 }
 
 /* Cuts, and brings the labels and distances back to the caller's rows. */
-static plu_status label_rows(plu_temporaries *w, dissector *x, plu_shells *shells) {
+static plu_status label_rows(plu_temporaries *w, dissector *x, plu_shells *shells, bool on_trial) {
     const int32_t own = (int32_t)shells->route.arriving;
-    plu_cutter c = {x->peers, .shells = shells};
+    plu_cutter c = {x->peers, shells, .on_trial = on_trial};
     int32_t *label = NULL, *distance = NULL;
     PLU_CHECK(plu_cut_top(w, &c));
+    if (c.on_trial) return PLU_OK;
     PLU_CHECK(PLU_TEMP(w, &label, own));
     const int fields = shells->fields;
     x->lowest_label = c.lowest_label;
@@ -61,10 +62,10 @@ static plu_status cut_top(dissector *x, const int64_t *first_row, plu_slab *rows
     plu_temporaries w = {.context = x->peers->context};
     plu_shells shells;
     PLU_TRY(plu_shells_make(x->peers, first_row, rows, &shells));
-    const bool rivalled = shells.has_hubs || leaving == PLU_LEAVE_ALL ||
-                          (leaving == PLU_LEAVE_RIVALLED && plu_has_rivals(rows->n, shells.edges));
-    if (shells.count == 0 || (shells.tangled && rivalled)) goto done;
-    status = plu_temporaries_close(&w, label_rows(&w, x, &shells));
+    const bool rivalled = shells.tangled && leaving == PLU_LEAVE_RIVALLED && plu_has_rivals(rows->n, shells.edges);
+    const bool left = shells.tangled && (shells.has_hubs || leaving == PLU_LEAVE_ALL);
+    if (shells.count == 0 || left || (rivalled && shells.components > 1)) goto done;
+    status = plu_temporaries_close(&w, label_rows(&w, x, &shells, rivalled));
 done:
     plu_shells_free(w.context, &shells);
     return status;

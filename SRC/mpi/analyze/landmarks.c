@@ -19,8 +19,8 @@ static plu_status rank_corners(plu_temporaries *w, plu_peers *peers, plu_shells 
     return PLU_OK;
 }
 
-/* Takes the best corner that is left in each component, or else its first again. */
-static void place_sources(plu_peers *peers, const plu_shells *shells, int64_t *corner_rank, int32_t *distance) {
+/* Takes the best corner that is left in each component, or else its first again. Returns the first one's degree. */
+static int64_t place_sources(plu_peers *peers, const plu_shells *shells, int64_t *corner_rank, int32_t *distance) {
     const plu_csr *a = &shells->graph.a;
     int64_t best[PLU_MOST_COMPONENTS];
     for (int c = 0; c < PLU_MOST_COMPONENTS; c++) best[c] = INT64_MAX;
@@ -36,21 +36,26 @@ static void place_sources(plu_peers *peers, const plu_shells *shells, int64_t *c
         distance[v] = 0;
         corner_rank[v] = INT64_MAX;
     }
+    return best[0] >> 32;
 }
 
+/* A plane has fewer corners, so a flat graph gets half the landmarks, and then only those that are as good. */
 static plu_status choose_landmarks(plu_temporaries *w, plu_peers *peers, plu_shells *shells) {
-    int64_t *corner_rank = NULL;
+    const int64_t depth = shells->first_level[shells->components] / shells->components - 1;
+    const bool flat = depth * depth > shells->whole / shells->components;
+    int64_t *corner_rank = NULL, least = INT64_MAX;
     PLU_CHECK(PLU_TEMP(w, &corner_rank, shells->graph.a.rows));
     PLU_CHECK(rank_corners(w, peers, shells, corner_rank));
-    for (int k = 1; k < shells->fields; k++) place_sources(peers, shells, corner_rank, plu_shell_field(shells, k));
+    for (; shells->fields < PLU_MAX_LANDMARKS; shells->fields++) {
+        const int64_t degree = place_sources(peers, shells, corner_rank, plu_shell_field(shells, shells->fields));
+        if (flat && shells->fields >= PLU_MAX_LANDMARKS / 2 && degree > least) break;
+        least = PLU_MIN(least, degree);
+    }
     return PLU_OK;
 }
 
 plu_status plu_shells_measure(plu_peers *peers, plu_shells *shells) {
     plu_temporaries w = {.context = peers->context};
-    const int64_t depth = shells->first_level[shells->components] / shells->components - 1;
-    const bool flat = depth * depth > shells->whole / shells->components; /* then it has fewer corners */
-    shells->fields = flat ? PLU_MAX_LANDMARKS / 2 : PLU_MAX_LANDMARKS;
     PLU_CHECK(plu_temporaries_close(&w, choose_landmarks(&w, peers, shells)));
     plu_search search = {shells->fields - 1, plu_shell_field(shells, 1), 0, .farthest = PLU_UNREACHED};
     return plu_search_run(peers, &shells->graph, &search);
