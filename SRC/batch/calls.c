@@ -78,7 +78,7 @@ static plu_status resize(plu_batch_state *s, int64_t count) {
 }
 
 void plu_note_member(plu_batch_state *s, int64_t k, plu_status status, const char *message) {
-    s->members[k].status = status;
+    s->members[k].status = (uint8_t)status;
     if (status == PLU_OK || status < s->outcome || (status == s->outcome && k > s->culprit)) return;
     s->outcome = status;
     s->culprit = k;
@@ -102,7 +102,7 @@ static plu_status end_call(plu_solver *solver, const plu_batch *batch, plu_statu
     double worst = (double)NAN;
     for (int64_t k = 0; batch && k < batch->count; k++) {
         if (!plu_is_chosen(batch, k)) continue;
-        const plu_status own = status == PLU_OK ? s->members[k].status : status;
+        const plu_status own = status == PLU_OK ? (plu_status)s->members[k].status : status;
         const double error = status == PLU_OK ? s->members[k].error : (double)NAN;
         if (batch->statuses) batch->statuses[k] = own;
         if (solved && batch->backward_errors) batch->backward_errors[k] = error;

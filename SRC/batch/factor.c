@@ -1,6 +1,8 @@
 /* factor.c: factors the members in their lanes, and decides which of them have to be alone. */
 #include "batch/state.h"
 
+#include <string.h>
+
 /* A pivot that cancellation has brought down to so many eps of its terms, or to n eps, may be all rounding error.
  * In float that bound would take in ordinary pivots, and so has a limit. These only decide when to probe. */
 static const double SUSPECT_PIVOT = 65536, NEVER_SUSPECT = 1e-2;
@@ -10,9 +12,9 @@ enum { LONE_SHARE = 4, FEWEST_ALONE = 4 };
 
 /* A pivot about as small as one that the member has had, and that proved sound, is taken for the same one. */
 static bool is_doubtful(const plu_batch_state *s, const plu_member *member) {
-    const double epsilon = plu_epsilon(plu_batch_type(s));
-    if (member->sound_pivot > 0 && member->pivot > fmax(member->sound_pivot / 4, 64 * epsilon)) return false;
-    return member->pivot < fmin(fmax(SUSPECT_PIVOT, s->plan.n) * epsilon, NEVER_SUSPECT);
+    const double epsilon = plu_epsilon(plu_batch_type(s)), pivot = member->pivot, sound = member->sound_pivot;
+    if (sound > 0 && pivot > sound / 4 && pivot > 64 * epsilon) return false;
+    return pivot < NEVER_SUSPECT && pivot < PLU_MAX(SUSPECT_PIVOT, s->plan.n) * epsilon;
 }
 
 static void judge(plu_batch_state *s, int64_t k, const plu_factor_report *report) {
@@ -21,9 +23,9 @@ static void judge(plu_batch_state *s, int64_t k, const plu_factor_report *report
     const bool refused = s->choices.analysis.factorization == PLU_FACTORIZATION_CHOLESKY && report->negative > 0;
     plu_member *member = &s->members[k];
     member->loaded = true;
-    member->negative = (int64_t)report->negative;
+    member->negative = (int32_t)report->negative;
     member->alone = !s->plan.factored || refused || report->asymmetry > asymmetry || pivot < 4 * epsilon;
-    member->pivot = pivot;
+    member->pivot = (float)pivot;
     s->pending[k] = s->common->settings.check == PLU_CHECK_OFF || is_doubtful(s, member);
     if (!member->alone && member->negative > 0) s->common->results.factorization = "ldlt";
 }
@@ -60,8 +62,8 @@ static plu_status factor_in_lanes(plu_batch_state *s, const plu_batch *batch, co
     for (int64_t k = 0; k < s->count; k++) {
         s->pending[k] = plu_is_chosen(batch, k);
         if (!s->pending[k]) continue;
-        const double sound_pivot = s->members[k].sound_pivot;
-        if (!s->large) plu_forget_member(s, k);
+        const float sound_pivot = s->members[k].sound_pivot;
+        if (s->members[k].solver && !s->large) plu_forget_member(s, k);
         s->members[k] = (plu_member){.sound_pivot = sound_pivot, .solver = s->members[k].solver};
     }
     PLU_CHECK(plu_each_part(s, "factor", factor_part, &values));
@@ -82,9 +84,7 @@ static bool many_are_alone(plu_batch_state *s) {
 }
 
 static bool takes_all(const plu_batch *batch) {
-    for (int64_t k = 0; k < batch->count; k++)
-        if (!plu_is_chosen(batch, k)) return false;
-    return true;
+    return !batch->chosen || !memchr(batch->chosen, 0, (size_t)batch->count);
 }
 
 /* Members that a solve has sent away show it only now, before they are factored again. Another analysis drops all

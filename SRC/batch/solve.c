@@ -18,10 +18,11 @@ typedef struct {
 static void judge(plu_batch_state *s, const request *q, int64_t k, const plu_solve_report *report) {
     plu_member *member = &s->members[k];
     plu_results *results = &s->common->results;
-    member->error = fmax(member->error, report->error);
+    /* The error starts as NaN. */
+    member->error = member->error > report->error ? member->error : report->error;
     if (!(report->error <= q->tolerance)) member->alone = true;
     if (!(report->share <= sqrt(plu_epsilon(plu_batch_type(s))))) q->unresolved[k] = true;
-    results->refinement_steps = fmax(results->refinement_steps, report->steps);
+    results->refinement_steps = PLU_MAX(results->refinement_steps, report->steps);
 }
 
 static plu_member_columns for_kernel(const plu_batch_columns *columns) {
@@ -129,9 +130,10 @@ plu_status plu_solve_members(plu_batch_state *s, const plu_batch *batch, plu_tra
     plu_space *holder = NULL;
     s->common->results.tolerance = q.tolerance;
     s->common->results.refinement_steps = 0;
-    for (int64_t k = 0; q.checked && k < s->count; k++)
-        if (plu_is_chosen(batch, k) && s->members[k].loaded) s->members[k].error = 0;
-    if (b->first.rows == 0 || b->first.cols == 0) return PLU_OK;
+    if (b->first.rows == 0 || b->first.cols == 0) {
+        for (int64_t k = 0; q.checked && k < s->count; k++) s->members[k].error = 0;
+        return PLU_OK;
+    }
     PLU_TRY(PLU_NEW_ZERO(&s->common->context, &q.unresolved, s->count));
     if (in_place && q.checked) PLU_TRY(keep_b(s, batch, b, &copy, &holder));
     PLU_TRY((q.checked ? solve_checked : solve_unchecked)(s, batch, &q));

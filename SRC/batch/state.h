@@ -8,19 +8,20 @@
 #include "panellu_batch.h"
 #include "solver/handle.h"
 
+/* Small, since each call passes over all members several times. */
 typedef struct {
-    bool loaded; /* its record holds an A */
-    bool alone;
-    bool current;   /* `solver` has factored that A */
-    bool probed;    /* a b has been tried on its lane, which showed the next three */
-    bool converges; /* under refinement */
-    bool regular;   /* and A is not singular to working precision */
-    bool exact;     /* the factors will do without refinement */
-    int64_t negative;
-    double pivot, sound_pivot; /* the least share of its terms that a pivot is; and the last that proved regular */
     plu_solver *solver;
-    plu_status status; /* of the present call */
-    double error;
+    double error;             /* of the present call, as is the status */
+    float pivot, sound_pivot; /* the least share of its terms that a pivot is; and the last that proved regular */
+    int32_t negative;
+    uint8_t status;
+    bool loaded : 1; /* its record holds an A */
+    bool alone : 1;
+    bool current : 1;   /* `solver` has factored that A */
+    bool probed : 1;    /* a b has been tried on its lane, which showed the next three */
+    bool converges : 1; /* under refinement */
+    bool regular : 1;   /* and A is not singular to working precision */
+    bool exact : 1;     /* the factors will do without refinement */
 } plu_member;
 
 /* Memory in the batch's space that only grows. */
