@@ -1,10 +1,12 @@
 /* analysis.c: chooses a batch's reference member, its ordering and its device, and plans for them. */
 #include "batch/state.h"
+#include "gpu/gpu.h"
 #include "matrix/view.h"
 
 enum { MOST_CANDIDATES = 8 };
 
-/* Products in one triangle, from which a member's own fronts are faster than a lane, on the host and on the GPU. */
+/* The most products in one triangle that a lane takes on, on the host and on the GPU. Dense fronts are faster from a
+ * tenth of this on, but need an analysis for each member. */
 static const double MOST_PRODUCTS[2] = {1e8, 3e8};
 /* What an entry of a triangle costs in products, since it comes from memory; and a position on the longest path of the
  * tree, for which all the threads that a member has on a GPU wait, if it has a block to itself. */
@@ -21,7 +23,7 @@ static const plu_batch_kernels *kernels_in(const plu_batch_state *s, const plu_s
     return &PLU_BY_TYPE(type, batch_portable);
 }
 
-/* The candidates are spread over the pending members, since neighbours tend to be alike. */
+/* The candidates are spread over the pending members, since neighbours tend to be alike, and at an odd distance. */
 static plu_status find_regular_member(plu_batch_state *s, const plu_sparse *a, int64_t stride, plu_reference *reference,
                                       bool *found) {
     plu_space *reach = NULL;
@@ -29,7 +31,7 @@ static plu_status find_regular_member(plu_batch_state *s, const plu_sparse *a, i
     PLU_CHECK(plu_reach(&s->common->handle, a->memory, &reach));
     for (int64_t k = 0; k < s->count; k++) pending += s->pending[k];
     for (int64_t k = 0, seen = 0; k < s->count && !*found; k++) {
-        if (!s->pending[k] || seen++ % plu_ceil_div(pending, MOST_CANDIDATES) != 0) continue;
+        if (!s->pending[k] || seen++ % (pending / MOST_CANDIDATES | 1) != 0) continue;
         plu_sparse member = *a;
         if (a->nnz > 0) member.values = (const char *)a->values + (size_t)(k * stride) * plu_type_size(a->type);
         PLU_CHECK(plu_report(&s->common->context, "analyze", 0));
@@ -85,6 +87,25 @@ static void describe_plan(plu_batch_state *s, const plu_reference *reference, co
     results->analyses++;
 }
 
+/* Nothing is gained by sending the host's members to a GPU that cannot keep them, unless the caller has asked for it.
+ */
+static plu_status choose_space(plu_batch_state *s, plu_memory given_in, const plu_batch_pattern *pattern,
+                               plu_space **space) {
+    plu_common *common = s->common;
+    const plu_context before = common->context;
+    const double scalars = 2 * (double)(pattern->triangle + s->store.scaled.a.nnz) + 5.0 * pattern->n,
+                 bytes = scalars * (double)plu_type_size(plu_batch_type(s)) * (double)s->count + 16 * pattern->products;
+    PLU_CHECK(plu_choose_space(common, given_in, flops_of(s, pattern, false) * (double)s->count, space));
+    if ((*space)->memory == PLU_HOST || given_in == PLU_DEVICE || s->choices.device != PLU_DEVICE_AUTO ||
+        (*space)->limit > 0 || pattern->products > MOST_PRODUCTS[PLU_DEVICE] ||
+        plu_gpu_require(*space, (int64_t)fmin(bytes, 1e18)) == PLU_OK)
+        return PLU_OK;
+    plu_explain_device(common, common->context.message);
+    plu_set_message(&common->context, "%s", before.message);
+    *space = &common->host;
+    return PLU_OK;
+}
+
 static plu_status replace_plan(plu_batch_state *s, plu_memory given_in, plu_reference *reference, bool found) {
     plu_common *common = s->common;
     const plu_csr *a = &s->store.scaled.a;
@@ -94,7 +115,7 @@ static plu_status replace_plan(plu_batch_state *s, plu_memory given_in, plu_refe
     plu_drop_records(s);
     plu_batch_plan_free(s->space, &s->plan);
     s->analyzed = false;
-    PLU_CHECK(plu_choose_space(common, given_in, flops_of(s, pattern, false) * (double)s->count, &chosen));
+    PLU_CHECK(choose_space(s, given_in, pattern, &chosen));
     if (found) PLU_CHECK(try_dissection(s, chosen, reference));
     s->large = found && (pattern->products > MOST_PRODUCTS[chosen->memory] || !plu_fits_plan(pattern, a->nnz));
     const bool has_lanes = found && !s->large;

@@ -1,5 +1,6 @@
 /* broken_gpu.c: with a GPU that is present but unusable, device=auto solves on the CPU and says why. */
 #include "hosts/scene.h"
+#include "panellu_batch.h"
 #include "panellu_meshless.h"
 
 #include <cuda_runtime_api.h>
@@ -48,6 +49,17 @@ static void test_schur_complement(const matrix *a, const char *reason) {
     free(dense);
 }
 
+/* Copies of one matrix, enough to be worth a GPU and too many for a crowded one. */
+static void test_batch(const char *reason) {
+    matrix a = arrow_matrix(100);
+    const plu_sparse view = matrix_view(&a);
+    plu_solver *s = solver_new("device=auto ordering=natural");
+    EXPECT_OK(s, plu_factor_batch(s, &(plu_batch){.count = 1600}, &view, 0));
+    expect_on_cpu(s, reason);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 static void test_cloud(void) {
     uint64_t seed = 1;
     plu_cloud *cloud = NULL;
@@ -91,6 +103,7 @@ int main(int argc, char **argv) {
         solver_set(s, "device=gpu");
         PLU_EXPECT(solver_factor(s, &a) >= PLU_ERR_NOMEM && strstr(plu_message(s), faults[k].reason));
         plu_destroy(s);
+        if (strcmp(faults[k].fault, "crowded") == 0) test_batch(faults[k].reason);
         if (faults[k].opens)
             test_schur_complement(&a, faults[k].reason);
         else
