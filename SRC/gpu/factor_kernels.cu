@@ -1,4 +1,5 @@
 /* factor_kernels.cu: the launchers of the factorization, with the kernels that fill and inspect the panels. */
+#include "gpu/fused_fronts.cuh"
 #include "gpu/middle_fronts.cuh"
 #include "gpu/rows.cuh"
 #include "gpu/small_fronts.cuh"
@@ -122,6 +123,11 @@ cudaError_t launch_load(const plu_scaled *a, const int64_t *target, void *panels
                                     : launch_rows(a->a, load<wide>{*a, target, (scalar *)panels}, nullptr, stream);
 }
 
+cudaError_t launch_fused(const plu_device_lu *lu, const plu_task *subtrees, int32_t count, cudaStream_t stream) {
+    return plu_launch(lu->tree.block ? fused_fronts<symmetric_window> : fused_fronts<window>, (unsigned)count, 32,
+                      fused_shared_bytes(), stream, *lu, subtrees);
+}
+
 cudaError_t launch_small(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
                          cudaStream_t stream) {
     return plu_launch(lu->tree.block ? small_fronts<symmetric_window> : small_fronts<window>, (unsigned)count,
@@ -150,6 +156,6 @@ cudaError_t launch_diagonal(const plu_device_lu *lu, int32_t front_count, void *
 
 } // namespace
 
-const plu_factor_launchers PLU_NAME(factor_launchers) = {launch_map,      launch_load,    launch_small,
-                                                         launch_tiles,    launch_strips,  launch_inspect,
-                                                         launch_diagonal, launch_scatter, launch_move};
+const plu_factor_launchers PLU_NAME(factor_launchers) = {launch_map,     launch_load,   launch_fused,   launch_small,
+                                                         launch_tiles,   launch_strips, launch_inspect, launch_diagonal,
+                                                         launch_scatter, launch_move};

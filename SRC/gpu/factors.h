@@ -43,6 +43,8 @@ typedef struct {
     int32_t ld;
 } plu_link;
 
+enum { PLU_FUSED_PIVOTS = 16, PLU_FUSED_STACK = 640 }; /* the most pivots of a front, and scalars, in fused.h */
+
 /* One block's or warp's share of a launch. */
 typedef struct __attribute__((aligned(8))) {
     int32_t front, index;

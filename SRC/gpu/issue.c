@@ -66,6 +66,7 @@ static cudaError_t launch(const plu_gpu_state *g, const plu_step *step, cudaStre
     const plu_device_lu *lu = &g->working;
     const plu_task *tasks = step->task < 0 ? NULL : g->tasks + step->task;
     switch (step->kind) {
+    case PLU_STEP_FUSED: return launchers->fused(lu, tasks, step->count, stream);
     case PLU_STEP_SMALL: return launchers->small(lu, tasks, step->count, step->threads, step->scalars, stream);
     case PLU_STEP_TILES:
         return launchers->tiles(lu, tasks, step->count, step->front, step->phase, step->pivot, step->early, stream);

@@ -19,6 +19,7 @@ typedef struct {
     cudaError_t (*map)(const plu_device_lu *lu, const plu_csr *a, const plu_entry_map *map, cudaStream_t stream);
     /* Scatters the scaled matrix into zeroed panels. */
     cudaError_t (*load)(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream);
+    cudaError_t (*fused)(const plu_device_lu *lu, const plu_task *subtrees, int32_t count, cudaStream_t stream);
     /* The whole factorization of fronts of one window. */
     cudaError_t (*small)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
                          cudaStream_t stream);

@@ -23,7 +23,7 @@ static plu_status find_available(const plu_gpu_state *g, int64_t *scalars) {
 static plu_stage_needs stage_needs(const plu_gpu_state *g, bool paged) {
     const plu_device *device = plu_device_of(g->space);
     plu_stage_needs needs = {paged, g->plan->layout.symmetric ? device->tuning.symmetric_block : 0,
-                             device->tuning.small_rows};
+                             device->tuning.small_rows, paged ? NULL : &g->fused};
     while (needs.small_rows >= 0 &&
            plu_small_scalars(PLU_WINDOW, needs.small_rows) * g->scalar_bytes > (int64_t)device->shared_bytes)
         needs.small_rows--;
@@ -131,6 +131,7 @@ done:
 
 plu_status plu_gpu_schedule(plu_gpu_state *g) {
     PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->tree.front_count));
+    PLU_CHECK(plu_fuse_subtrees(g->space->context, g->plan, plu_device_of(g->space)->tuning.fused_subtrees, &g->fused));
     PLU_CHECK(list_solve_tasks(g));
     PLU_CHECK(place_factors(g));
     PLU_CHECK(plu_gpu_prepare_steps(g));

@@ -26,6 +26,19 @@ struct small_front {
     __device__ scalar *lower_panel() const { return panel() + front.shape.below; }
     __device__ scalar *upper_panel() const { return panel() + front.shape.ld * s; }
 
+    /* A warp takes its tiles one after the other, and would wait for the memory each time. */
+    __device__ void prefetch() const {
+        constexpr int LINE = 128 / sizeof(scalar);
+        const int first = thread_index() * LINE, step = (int)blockDim.x * LINE;
+        for (int k = first; k < (front.shape.ld + (PANELS - 1) * u) * s; k += step) plu_prefetch(panel() + k);
+        for (int c = 0; c < front.shape.children; c++) {
+            const plu_link child = lu.tree.links[front.shape.child + c];
+            const int scalars = (int)plu_stairs_size(child.ld, SYMMETRIC ? PLU_CONTRIBUTION_STEP : 0, child.ld);
+            for (int k = first; k < scalars; k += step)
+                plu_prefetch((scalar *)lu.contributions + child.contribution + k);
+        }
+    }
+
     /* Strip 0 is the window; the others are 32 rows of each panel in turn. */
     __device__ void assemble() const {
         int halves = plu_pieces(s, 16), strips = 1 + PANELS * plu_pieces(u, 32);
@@ -86,6 +99,7 @@ __global__ void __launch_bounds__(256, PLU_COMPLEX ? 1 : 2) small_fronts(plu_dev
     const plu_device_front front = lu.tree.fronts[tasks[blockIdx.x].front];
     small_front<Window> work(lu, front);
     if (work.s > 0) { /* or it is a collector */
+        work.prefetch();
         work.assemble();
         __syncthreads();
         if (warp_index() == 0) work.diagonal.factor(lu, front.shape, 0);

@@ -45,9 +45,10 @@ static void measure_fronts(const plu_context *context, const scheduler *s) {
         const plu_front *front = &plan->tree.fronts[f];
         const int64_t page = s->needs.paged ? plu_round_up(plu_panel_scalars(plan, f), 8) : 0;
         s->demands[f] = (demand){plu_contribution_scalars(plan, f), page + plu_front_workspace(plan, s->needs, f),
-                                 .first_child = front->child, .child_count = front->children};
+                                 .first_child = front->child};
         for (int32_t k = front->child; k < front->child + front->children; k++)
-            s->siblings[k].front = plan->tree.children[k];
+            if (!plu_is_fused(s->needs.fused, plan->tree.children[k]))
+                s->siblings[front->child + s->demands[f].child_count++].front = plan->tree.children[k];
     }
 }
 
@@ -84,6 +85,7 @@ static void order_siblings(const scheduler *s, demand *parent) {
 static demand find_demands(const scheduler *s) {
     demand top = {.first_child = s->plan->tree.front_count, .side = 1};
     for (int32_t f = 0; f < s->plan->tree.front_count; f++) {
+        if (plu_is_fused(s->needs.fused, f)) continue;
         order_siblings(s, &s->demands[f]);
         if (s->plan->tree.fronts[f].parent < 0) s->siblings[top.first_child + top.child_count++].front = f;
     }
@@ -142,15 +144,22 @@ static void take_stage(scheduler *s, int64_t budget, int32_t *left, plu_stages *
 }
 
 static void settle(const scheduler *s, plu_stages *stages) {
-    int32_t fronts = s->plan->tree.front_count;
+    const int32_t fronts = s->plan->tree.front_count;
+    const plu_fused *fused = s->needs.fused;
     for (int32_t t = 0, from = fronts - stages->count; t < stages->count; t++, from++) {
         stages->start[t] = stages->start[from];
         stages->gap[t] = stages->gap[from];
         stages->gap_end[t] = stages->gap_end[from] + stages->size;
     }
-    stages->start[stages->count] = fronts;
-    for (int32_t f = 0; f < fronts; f++)
-        stages->contribution[f] = s->demands[f].offset + s->demands[f].side * stages->size;
+    stages->start[stages->count] = fronts - (fused ? fused->fronts : 0);
+    for (int32_t f = 0; f < fronts; f++) {
+        if (plu_is_fused(fused, f))
+            stages->contribution[f] =
+                fused->offset[f] + (plu_is_fused(fused, s->plan->tree.fronts[f].parent) ? 0 : stages->size);
+        else
+            stages->contribution[f] = s->demands[f].offset + s->demands[f].side * stages->size;
+    }
+    stages->size += fused ? fused->scalars : 0;
 }
 
 plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t budget, plu_stage_needs needs,
@@ -171,7 +180,9 @@ plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t 
     const demand top = find_demands(&s);
     push_children(&s, &top);
     stages->kept = s.held[0];
-    for (int32_t left = plan->tree.front_count; left > 0;) take_stage(&s, PLU_MAX(budget, top.below), &left, stages);
+    budget = PLU_MAX(budget - (needs.fused ? needs.fused->scalars : 0), top.below);
+    for (int32_t left = plan->tree.front_count - (needs.fused ? needs.fused->fronts : 0); left > 0;)
+        take_stage(&s, budget, &left, stages);
     settle(&s, stages);
 done:
     plu_free(context, s.demands);

@@ -2,13 +2,15 @@
  * scalars. */
 #pragma once
 #include "analyze/plan.h"
+#include "gpu/fused.h"
 #include "gpu/regions.h"
 
 /* What a front takes from the gap of its stage. */
 typedef struct {
-    bool paged;         /* its panels */
-    int32_t block;      /* unless 0, the workspace of regions.h, */
-    int32_t small_rows; /* but not if it has one window and at most so many rows below that */
+    bool paged;             /* its panels */
+    int32_t block;          /* unless 0, the workspace of regions.h, */
+    int32_t small_rows;     /* but not if it has one window and at most so many rows below that */
+    const plu_fused *fused; /* these fronts are in no stage; may be NULL */
 } plu_stage_needs;
 
 typedef struct {

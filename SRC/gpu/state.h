@@ -13,6 +13,7 @@ typedef struct {
     plu_type type;
     int64_t scalar_bytes;
 
+    plu_fused fused;
     plu_stages stages;
     plu_pages pages; /* zero unless the factors' buffer is on the host */
     plu_steps steps;

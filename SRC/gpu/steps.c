@@ -209,11 +209,19 @@ static void write_paged_stage(plu_step_writer *writer, const batch *batches) {
     if (stage + 1 == writer->needs->stages->count) plu_write_wait(writer, 0, PLU_PAGING_STREAM);
 }
 
+static void write_fused(plu_step_writer *writer, const plu_fused *fused) {
+    const plu_step step = {.kind = PLU_STEP_FUSED, .task = writer->steps->task_count};
+    for (int32_t k = 0; fused && k < fused->count; k++)
+        plu_write_tasks(writer, fused->subtrees[k].front, fused->subtrees[k].index, fused->subtrees[k].index + 1);
+    write_launch(writer, step);
+}
+
 plu_status plu_steps_build(plu_context *context, const plu_step_needs *needs, plu_steps *steps) {
     plu_step_writer writer = {.context = context, .needs = needs, .steps = steps};
     member *members = NULL;
     *steps = (plu_steps){.streams = 1};
     writer.status = PLU_NEW(context, &members, needs->plan->tree.front_count);
+    write_fused(&writer, needs->stages->needs.fused);
     for (; writer.stage < needs->stages->count && writer.status == PLU_OK; writer.stage++) {
         batch batches[BATCHES];
         sort_stage(needs, writer.stage, members, batches);

@@ -29,6 +29,7 @@ static inline int plu_team_of(int stream) { return (stream - PLU_FIRST_TEAM_STRE
 
 typedef enum {
     PLU_STEP_WAIT,    /* for all that stream `other` has been given so far */
+    PLU_STEP_FUSED,   /* tasks, which are subtrees of fused.h */
     PLU_STEP_SMALL,   /* tasks; `threads` and `scalars` of shared memory for each */
     PLU_STEP_TILES,   /* tasks, or else `count` tiles of `front`; `phase`, `pivot` */
     PLU_STEP_STRIPS,  /* tasks; `pivot` */

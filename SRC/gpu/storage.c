@@ -136,6 +136,7 @@ void plu_gpu_close(void *state) {
     plu_steps_free(context, &g->steps);
     plu_solve_tasks_free(context, &g->listed);
     plu_pages_free(context, &g->pages);
+    plu_fused_free(context, &g->fused);
     plu_stages_free(context, &g->stages);
     plu_collected_plan_free(context, &g->collected);
     plu_free(context, g->refused);

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 typedef struct {
+    int32_t fused_subtrees; /* the parts of fused.h */
     int32_t small_rows;     /* a front of one window with at most this many rows below it is factored by one block */
     int32_t library_pivots; /* a front with this many pivots is factored by cuSOLVER and cuBLAS */
     int32_t block_pivots;   /* pivots in one of its diagonal blocks; a multiple of PLU_WINDOW */
@@ -26,7 +27,8 @@ typedef struct {
 } plu_gpu_tuning;
 
 static inline plu_gpu_tuning plu_default_tuning(void) {
-    return (plu_gpu_tuning){.small_rows = 160,
+    return (plu_gpu_tuning){.fused_subtrees = 4000,
+                            .small_rows = 160,
                             .library_pivots = 2048,
                             .block_pivots = 512,
                             .contribution_pivots = 1024,

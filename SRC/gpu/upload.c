@@ -79,7 +79,7 @@ done:
 static plu_status upload_workspaces(plu_gpu_state *g) {
     const plu_stages *stages = &g->stages;
     int64_t *offsets = NULL;
-    PLU_CHECK(PLU_NEW(g->space->context, &offsets, g->plan->tree.front_count));
+    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &offsets, g->plan->tree.front_count));
     for (int32_t t = 0; t < stages->count; t++) {
         int64_t end = plu_is_paged(g) ? g->pages.pages[t].offset + g->pages.pages[t].size : stages->gap_end[t];
         for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {

@@ -64,6 +64,7 @@ static void test_libraries(plu_space *space, model *m, plu_type type) {
     tuning->gemm_pivots = tuning->gemm_rows = tuning->inverse_pivots = 33;
     run r;
     PLU_REQUIRE(run_open(&r, "libraries", m, (precision){type, type}, space) == PLU_OK);
+    PLU_EXPECT(count_steps(&r, PLU_STEP_FUSED) == 1);
     int64_t calls = count_steps(&r, PLU_STEP_GETRF);
     factor_and_check(&r, m, DOMINANT);
     PLU_EXPECT(calls > 0 && count_steps(&r, PLU_STEP_GETRF) == calls);

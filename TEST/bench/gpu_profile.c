@@ -89,7 +89,8 @@ static void apply_tuning(profile *p, const char *text) {
     const struct {
         const char *name;
         int32_t *value;
-    } fields[] = {{"small_rows=", &t->small_rows},
+    } fields[] = {{"fused_subtrees=", &t->fused_subtrees},
+                  {"small_rows=", &t->small_rows},
                   {"library_pivots=", &t->library_pivots},
                   {"block_pivots=", &t->block_pivots},
                   {"contribution_pivots=", &t->contribution_pivots},
@@ -148,9 +149,9 @@ static double backward_error(profile *p) {
 
 /* Each step's time includes a launch and a wait, about 6 us. */
 static void time_steps(profile *p) {
-    static const char *const NAMES[] = {"wait",  "small",   "tiles",   "strips",        "getrf",
-                                        "trsm",  "gemm",    "inspect", "page_in",       "page_out",
-                                        "start", "advance", "finish",  "gather_panels", "gather_update"};
+    static const char *const NAMES[] = {"wait",    "fused",  "small",         "tiles",        "strips",   "getrf",
+                                        "trsm",    "gemm",   "inspect",       "page_in",      "page_out", "start",
+                                        "advance", "finish", "gather_panels", "gather_update"};
     enum { KINDS = sizeof NAMES / sizeof *NAMES };
     double times[KINDS] = {0}, start = now(p);
     int counts[KINDS] = {0};
