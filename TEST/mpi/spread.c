@@ -156,6 +156,24 @@ static void test_strategies(void) {
     matrix_free(&a);
 }
 
+static int cancel_late(void *user, const char *phase, double share) {
+    (void)user;
+    return strcmp(phase, "analyze") == 0 && share > 0.5 && share < 1;
+}
+
+static void test_cancellation_by_one_rank(void) {
+    matrix a = matrix_of_gallery("cd2d_20", PLU_DOUBLE);
+    const partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN);
+    plu_solver *s = fine_solver(BARE);
+    if (p.rank == p.size - 1) plu_set_progress(s, cancel_late, NULL);
+    EXPECT_STATUS(s, factor_rows(s, &p, &a), PLU_CANCELLED);
+    plu_set_progress(s, NULL, NULL);
+    EXPECT_OK(s, factor_rows(s, &p, &a));
+    PLU_EXPECT(solve_error(s, &p, &a, PLU_NO_TRANSPOSE, 1) <= 1e-14);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 typedef struct {
     int64_t now, peak;
 } heap_meter;
@@ -242,6 +260,7 @@ int main(int argc, char **argv) {
     for (size_t k = 0; k < sizeof recipes / sizeof *recipes; k++)
         test_recipe(&recipes[k], (shape)(1 + k % (SHAPES - 1)));
     test_strategies();
+    test_cancellation_by_one_rank();
     test_no_rank_holds_it_all("cd2d_250");
     test_no_rank_holds_it_all("stokes2d_120");
     return ranks_finish();
