@@ -55,7 +55,8 @@ plu_status weigh(plu_space *space, const plu_weigh_job *job) {
 }
 
 plu_status size(plu_space *space, const plu_sizing_job *job) {
-    return PLU_CUDA(space, (plu_launch_items<plu_sizing_job, plu_size_row>(*job, job->rows.a.rows, plu_stream_of(space))));
+    return PLU_CUDA(space,
+                    (plu_launch_items<plu_sizing_job, plu_size_row>(*job, job->rows.a.rows, plu_stream_of(space))));
 }
 
 plu_status project(plu_space *space, const plu_project_job *job) {
