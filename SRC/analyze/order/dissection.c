@@ -10,8 +10,8 @@
  *     leaf.c, min_degree.c                 order a piece that is small, or has no separator with both sides within 80%
  *
  * A separator costs its weight over the product of the two sides' shares. The top pieces are coarsened, split and
- * priced in parallel chunks, whose bounds depend on the graph alone. Each breadth-first search, refinement and flow
- * runs on one thread, which bounds the speed-up. */
+ * priced in parallel chunks, whose bounds depend on the graph alone, and so are wide levels of a search (frontier.c).
+ * Each refinement, and the pushes of a flow, run on one thread, which bounds the speed-up. */
 #include "analyze/order/dense.h"
 #include "analyze/order/min_degree.h"
 #include "analyze/order/piece.h"
