@@ -17,17 +17,6 @@ namespace {
 
 constexpr int LEAF_WARPS = 4, FRONTS_AT_ONCE = 16;
 
-/* Equation i and unknown k are at[i * equation_step + k * unknown_step]. */
-struct coefficients {
-    const scalar *at;
-    int equation_step, unknown_step;
-
-    __device__ scalar operator()(int i, int k) const { return at[i * equation_step + k * unknown_step]; }
-    __device__ coefficients from(int i, int k) const {
-        return {at + i * equation_step + k * unknown_step, equation_step, unknown_step};
-    }
-};
-
 /* A warp's share of shared memory. */
 struct leaf_workspace {
     plu_lu_front fronts[FRONTS_AT_ONCE];

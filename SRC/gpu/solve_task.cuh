@@ -15,10 +15,8 @@ __device__ inline int draw_ticket(int *counter) {
     return ticket;
 }
 
-/* Equation i and unknown k of a tile are at[i * equation_step + k * unknown_step]. */
-struct factor_tile {
-    const scalar *at;
-    int equation_step, unknown_step, unknowns;
+struct factor_tile : coefficients {
+    int unknowns;
 };
 
 template <bool Forward, int Width>
@@ -55,10 +53,11 @@ struct block_task {
     __device__ factor_tile tile_at(int turn) const {
         const int k = tile_index(turn) * ROWS, i = top;
         const int unknowns = min((in_border(turn) ? front.shape.u : front.shape.s) - k, ROWS);
-        if (in_border(turn)) return {front.in_border(k, i), plu_stairs_ld(front.border_ld, front.step, i), 1, unknowns};
-        if (!of_pivots) return {front.in_border(i, k), 1, plu_stairs_ld(front.border_ld, front.step, k), unknowns};
-        if (front.transposed) return {front.in_pivots(k, i), front.pivots_ld(i), 1, unknowns};
-        return {front.in_pivots(i, k), 1, front.pivots_ld(k), unknowns};
+        if (in_border(turn))
+            return {{front.in_border(k, i), plu_stairs_ld(front.border_ld, front.step, i), 1}, unknowns};
+        if (!of_pivots) return {{front.in_border(i, k), 1, plu_stairs_ld(front.border_ld, front.step, k)}, unknowns};
+        if (front.transposed) return {{front.in_pivots(k, i), front.pivots_ld(i), 1}, unknowns};
+        return {{front.in_pivots(i, k), 1, front.pivots_ld(k)}, unknowns};
     }
 
     __device__ void prefetch(int turn) const {

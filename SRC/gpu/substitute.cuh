@@ -41,6 +41,17 @@ struct swept_front : plu_device_front {
     __device__ int pivots_ld(int j) const { return plu_stairs_ld(shape.ld, step, j); }
 };
 
+/* Equation i and unknown k are at[i * equation_step + k * unknown_step]. */
+struct coefficients {
+    const scalar *at;
+    int equation_step, unknown_step;
+
+    __device__ scalar operator()(int i, int k) const { return at[i * equation_step + k * unknown_step]; }
+    __device__ coefficients from(int i, int k) const {
+        return {at + i * equation_step + k * unknown_step, equation_step, unknown_step};
+    }
+};
+
 /* Which of the inverses a task's triangle has. */
 __device__ inline int64_t inverse_index(const plu_device_lu &lu, int32_t inverse, bool unit) {
     return lu.tree.block ? inverse : 2 * inverse + !unit;
