@@ -81,7 +81,7 @@ def batches(peer: str, run: Runner, args: argparse.Namespace, names: Names) -> N
     flags, warm_up = ["-d"] if peer == "cuDSS" else [], list(run.system_files(["cd2d_10"]).values())
     results: dict[str, Results] = {solver: {} for solver in programs}
     for name, file in run.system_files(names).items():
-        for solver, program in [*programs.items()] * (args.rounds or 2):
+        for solver, program in [*programs.items()] * (args.rounds or (1 if flags else 2)):
             keep_best(
                 results[solver], run.drive([program, *flags, "-b", BATCHES.get(name, 256)], warm_up, {name: file})
             )
