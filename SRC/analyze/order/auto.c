@@ -19,7 +19,8 @@ static const double WORTH_METIS = 2e4;
 static const double GPU_SPEED = 20; /* a GPU does so many times more */
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
-enum { IN_THE_CACHE = 4000 }; /* vertices */
+/* Vertices. Thinning deepens the tree, which only the time saved on a large graph makes up for. */
+enum { IN_THE_CACHE = 4000, WORTH_THINNING = 1 << 16 };
 
 bool plu_has_rivals(int32_t n, int64_t edges) { return size_of(n, edges) < HUGE_SIZE; }
 
@@ -97,7 +98,8 @@ static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, 
     plu_status status = PLU_OK;
     plu_core core = {.graph = *graph};
     choice c = {.context = context, .graph = &core.graph, .for_gpu = for_gpu};
-    if (!coordinates && is_network(context, graph)) PLU_TRY(plu_thin(context, graph, true, order, &core));
+    if (!coordinates && graph->n > WORTH_THINNING && is_network(context, graph))
+        PLU_TRY(plu_thin(context, graph, true, order, &core));
     c.order = order + (graph->n - core.graph.n);
     PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), coordinates, method));
     PLU_TRY(plu_core_expand(context, &core, graph->n, order));
