@@ -1,7 +1,7 @@
 /* fused.c: see fused.h. */
 #include "gpu/fused.h"
 
-enum { FEW_FRONTS = 6 }; /* take a warp about as long as two stages do */
+enum { FEW_FRONTS = 6 };
 
 typedef struct {
     int32_t fronts; /* of its subtree; 0 if that cannot be fused */
@@ -64,7 +64,7 @@ plu_status plu_fuse_subtrees(plu_context *context, const plu_plan *plan, int32_t
         able += measures[f].fronts > 0;
     }
     PLU_TRY(PLU_NEW(context, &fused->subtrees, able));
-    choose_subtrees(tree, measures, parts > 0 ? PLU_MAX(able / parts, FEW_FRONTS) : 0, fused);
+    choose_subtrees(tree, measures, able >= 2 * (int64_t)parts ? PLU_MAX(able / parts, FEW_FRONTS) : 0, fused);
 done:
     plu_free(context, measures);
     return status;

@@ -14,6 +14,7 @@ typedef struct {
 
 static inline bool plu_is_fused(const plu_fused *fused, int32_t front) { return fused && fused->offset[front] >= 0; }
 
-/* A subtree has at most one in `parts` of the fronts that could be fused, or a few. With no parts there are none. */
+/* A subtree has at most one in `parts` of the fronts that could be fused, or a few. With fewer than two of those for
+ * each part there are no subtrees: the device would not be full, and a warp's turns take longer than stages do. */
 plu_status plu_fuse_subtrees(plu_context *context, const plu_plan *plan, int32_t parts, plu_fused *fused);
 void plu_fused_free(plu_context *context, plu_fused *fused); /* accepts a zeroed one, and leaves it so */

@@ -20,10 +20,11 @@ static plu_status find_available(const plu_gpu_state *g, int64_t *scalars) {
     return PLU_OK;
 }
 
-static plu_stage_needs stage_needs(const plu_gpu_state *g, bool paged) {
+/* Fused subtrees do not pay if they take much of the budget from the stages. */
+static plu_stage_needs stage_needs(const plu_gpu_state *g, bool paged, int64_t budget) {
     const plu_device *device = plu_device_of(g->space);
     plu_stage_needs needs = {paged, g->plan->layout.symmetric ? device->tuning.symmetric_block : 0,
-                             device->tuning.small_rows, paged ? NULL : &g->fused};
+                             device->tuning.small_rows, paged || g->fused.scalars > budget / 4 ? NULL : &g->fused};
     while (needs.small_rows >= 0 &&
            plu_small_scalars(PLU_WINDOW, needs.small_rows) * g->scalar_bytes > (int64_t)device->shared_bytes)
         needs.small_rows--;
@@ -48,7 +49,7 @@ static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) 
                              tuning->contribution_bytes[symmetric] / g->scalar_bytes);
     budget = paged ? available : PLU_MIN(budget, available);
     plu_stages_free(g->space->context, &g->stages);
-    PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, stage_needs(g, paged), &g->stages));
+    PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, stage_needs(g, paged, budget), &g->stages));
     int64_t least = g->stages.kept + plu_solve_scalars(g) + 2 * (int64_t)g->plan->n;
     int64_t ample = PLU_MIN(budget, g->stages.kept + PLU_SOLVE_COLUMNS * plu_solve_scalars(g));
     g->arena_size = PLU_MAX(g->stages.size, PLU_MAX(least, ample));

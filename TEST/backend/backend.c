@@ -5,6 +5,9 @@
 #include "gpu/gpu.h"
 #include "support/check.h"
 #include "support/heap.h"
+#ifdef PLU_TEST_CUDA
+#include "gpu/device.h"
+#endif
 
 #include <math.h>
 #include <stdio.h>
@@ -61,7 +64,11 @@ static plu_status bench_open(bench *b, bool gpu, int threads, long fail_at) {
     plu_context_init(&b->context, &heap);
     b->context.threads = threads;
     b->space = plu_host_space(&b->context);
-    return gpu ? plu_gpu_open(&b->context, &b->space) : PLU_OK;
+    if (gpu) PLU_CHECK(plu_gpu_open(&b->context, &b->space));
+#ifdef PLU_TEST_CUDA
+    if (gpu) plu_device_of(&b->space)->tuning.fused_subtrees = 2; /* which these small trees would not have */
+#endif
+    return PLU_OK;
 }
 
 static void bench_close(bench *b) {

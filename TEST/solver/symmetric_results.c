@@ -153,6 +153,21 @@ static void check_gpu_paths(plu_type type) {
     matrix_free(&a);
 }
 
+/* An indefinite plane grid, whose tiny fronts are fused as those of a large one are. */
+static void check_fused(plu_type type) {
+    matrix a = matrix_grid((int32_t[]){24, 24, 1}, 3.1, type);
+    plu_solver *s = solver_new("");
+    plu_space *gpu = NULL;
+    PLU_REQUIRE(plu_reach(&s->common.handle, PLU_DEVICE, &gpu) == PLU_OK);
+    plu_device_of(gpu)->tuning.fused_subtrees = 4;
+    plu_dense x = unchecked_solution(s, &a);
+    const plu_gpu_state *g = plu_local_of(s->engine)->factors;
+    PLU_EXPECT(g->steps.at[0].kind == PLU_STEP_FUSED);
+    free(x.values);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 /* The limit leaves no room for the factors. */
 static void check_paging(void) {
     matrix a = matrix_grid(test_small ? (int32_t[]){19, 19, 19} : (int32_t[]){24, 24, 24}, 5.9, PLU_DOUBLE);
@@ -192,6 +207,7 @@ int main(int argc, char **argv) {
     if (strcmp(test_device, "gpu") == 0) {
         for (plu_type type = PLU_DOUBLE; type <= (test_small ? PLU_DOUBLE : PLU_COMPLEX_FLOAT); type++)
             check_gpu_paths(type);
+        for (plu_type type = PLU_DOUBLE; type <= PLU_COMPLEX_FLOAT; type++) check_fused(type);
         check_paging();
     }
 #endif

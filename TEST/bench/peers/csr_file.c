@@ -85,7 +85,7 @@ void csr_vary(const csr_matrix *a, int members, double *values) {
         for (int i = 0; i < a->n; i++)
             for (size_t k = (size_t)a->start[i] * parts; k < (size_t)a->start[i + 1] * parts; k++) {
                 const int j = a->col[k / parts];
-                const double turns = member * (sqrt(i + 1.5) + sqrt(j + 1.5));
+                const double turns = member * (a->kind == CSR_DEFINITE ? sqrt(2) : sqrt(i + 1.5) + sqrt(j + 1.5));
                 values[k] = a->values[k] * (j == i ? 1 : 1 - 0.1 * (turns - floor(turns)));
             }
 }

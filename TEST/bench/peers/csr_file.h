@@ -22,7 +22,7 @@ csr_matrix csr_read(const char *path);
 csr_matrix csr_upper_triangle(const csr_matrix *a);
 void csr_scale(const csr_matrix *a, double factor);
 /* The values of so many members, one after the other. The first is A. In the others, entries off the diagonal are up to
- * a tenth smaller, and a symmetric A's stay symmetric. */
+ * a tenth smaller, and a symmetric A's stay symmetric. A definite A's all shrink alike, which keeps it definite. */
 void csr_vary(const csr_matrix *a, int members, double *values);
 void csr_free(const csr_matrix *a);
 /* A new b = A x, for x[j] = 2 + sin(j). */
