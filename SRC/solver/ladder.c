@@ -232,6 +232,7 @@ plu_status plu_return_to_symmetric(plu_solver *s) {
 plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered) {
     plu_status status = plu_require_factors(s, bordered);
     if (status != PLU_SINGULAR) return status;
+    s->diagnosis.singular = true; /* the pattern has proved it, where inverse iteration may not */
     s->common.choices.analysis.structural_check = false;
     s->ladder.rung.supernodal = true;
     const bool moved = s->engine->ranks == 1 && s->engine->vectors.space;

@@ -262,6 +262,26 @@ static void test_random_dependent_rows(int trials) {
     for (size_t k = 0; !test_small && k < sizeof hard / sizeof *hard; k++) check_dependent_rows(hard[k]);
 }
 
+/* The null vectors of a triangle with a zero on its diagonal decay to either side, and meet only there. */
+static void test_triangle_with_zero(int count) {
+    enum { N = 40 };
+    uint64_t seed = 1;
+    for (int trial = 0; trial < count; trial++) {
+        matrix a = matrix_new(N, PLU_DOUBLE);
+        int64_t zero = plu_test_below(&seed, N), deficiency = 0;
+        for (int32_t i = 0; i < N; i++)
+            for (int32_t j = 0; j <= i; j++)
+                if (j == i ? i != zero : plu_test_below(&seed, N) < 6)
+                    matrix_add(&a, i, j, (j == i ? 5 : 0) + plu_test_uniform(&seed));
+        plu_solver *s = solver_new("");
+        EXPECT_STATUS(s, solver_factor(s, &a), PLU_SINGULAR);
+        EXPECT_OK(s, plu_rank_deficiency(s, &deficiency));
+        PLU_EXPECT(deficiency == 1);
+        plu_destroy(s);
+        matrix_free(&a);
+    }
+}
+
 int main(int argc, char **argv) {
     test_start(argc, argv);
     test_neumann();
@@ -275,6 +295,7 @@ int main(int argc, char **argv) {
     test_nearly_singular();
     test_absorbed_residual();
     test_large_null_space();
+    test_triangle_with_zero(test_small ? 2 : 200);
     test_random_dependent_rows(argc > 2 ? (int)strtol(argv[2], NULL, 10) : test_small ? 8 : 300);
     return plu_test_finish();
 }
