@@ -24,6 +24,9 @@ static inline int64_t plu_many_below(int32_t n, int64_t nnz) { return PLU_MIN(nn
 plu_status plu_find_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
 /* Sets order, cost and one_way. */
 plu_status plu_order_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
+/* If A is nearly triangular but for a few dense rows and columns, replaces the blocks by one, ordered, with those last.
+ * `below` is then that of the triangle. */
+plu_status plu_order_bordered(plu_context *context, const plu_csr *a, plu_blocks *blocks, bool *found);
 /* Sets the order from a sequence of all n columns, which each block keeps. */
 plu_status plu_sort_into_blocks(plu_context *context, int32_t n, const int32_t *sequence, plu_blocks *blocks);
 /* For an A with a full diagonal, and its graph. */

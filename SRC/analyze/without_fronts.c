@@ -51,6 +51,18 @@ static plu_status order_whole(plu_analyst *w, plu_blocks *blocks, bool *taken) {
     return plu_sort_into_blocks(w->context, w->n, w->order, blocks);
 }
 
+/* An interchange with the border could fill all, so the search keeps a limit. */
+static plu_status try_bordered(plu_analyst *w, plu_blocks *blocks, bool *found, bool *taken) {
+    const plu_csr *a = &w->a->a;
+    if (w->n <= 2 * PLU_SAMPLE || blocks->count == 0 || blocks->count > w->n - w->n / 8) return PLU_OK;
+    PLU_CHECK(plu_order_bordered(w->context, a, blocks, found));
+    if (!*found) return PLU_OK;
+    *taken = plu_order_will_do(a->rows, a->nnz, blocks->cost.flops);
+    blocks->most_flops = MOST_WORK * (blocks->cost.flops + (double)blocks->cost.entries);
+    w->figures->orderings += *taken;
+    return PLU_OK;
+}
+
 /* Leaves none if A is structurally singular. */
 static plu_status find_blocks(plu_analyst *w, plu_analysis *analysis, plu_blocks *blocks) {
     bool regular = false;
@@ -63,8 +75,10 @@ plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis) {
     plu_status status = PLU_OK;
     const plu_csr *a = &w->a->a;
     plu_blocks blocks = {0};
-    bool taken = false;
+    bool bordered = false, taken = false;
     PLU_TRY(find_blocks(w, analysis, &blocks));
+    PLU_TRY(try_bordered(w, &blocks, &bordered, &taken));
+    if (bordered) goto done;
     if (blocks.count == 0) goto done;
     if (blocks.below <= a->nnz / 32 && blocks.count < w->n) {
         PLU_TRY(order_whole(w, &blocks, &taken));
@@ -82,8 +96,10 @@ static plu_status try_blocks(plu_analyst *w, int32_t fewest, plu_analysis *analy
     plu_status status = PLU_OK;
     const plu_csr *a = &w->a->a;
     plu_blocks blocks = {0};
-    bool taken = false;
+    bool bordered = false, taken = false;
     PLU_TRY(find_blocks(w, analysis, &blocks));
+    PLU_TRY(try_bordered(w, &blocks, &bordered, &taken));
+    if (bordered) goto done;
     if (blocks.below <= plu_many_below(w->n, a->nnz) || blocks.count < fewest) goto done;
     PLU_TRY(plu_order_blocks(w->context, a, &blocks));
     taken = suits(a, &blocks, true);

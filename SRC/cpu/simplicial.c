@@ -55,6 +55,7 @@ static void place_unknowns(const plu_blocks *blocks, const plu_simplicial *f) {
 plu_status plu_simplicial_open(plu_context *context, const plu_csr *a, const plu_blocks *blocks, plu_simplicial *f) {
     const int64_t n = a->rows, entries = blocks->cost.entries;
     *f = (plu_simplicial){.n = a->rows, .blocks = blocks->count, .most_flops = blocks->most_flops};
+    f->unrivalled = n > 2 * PLU_SAMPLE && blocks->below > plu_many_below(a->rows, a->nnz);
     PLU_CHECK(PLU_NEW(context, &f->row_at, 3 * n + f->blocks + 1 + a->nnz));
     f->col_at = f->row_at + n;
     f->col_position = f->col_at + n;

@@ -24,6 +24,7 @@ typedef struct {
     void *work;      /* n scalars for each of the waves' threads */
     int threads;
     double flops, most_flops;
+    bool unrivalled; /* fronts might not fit in memory, so a row without a pivot is given one */
 } plu_simplicial;
 
 /* Factors the rows from position `first` on, and finds their pattern and their pivots. The column on the diagonal is

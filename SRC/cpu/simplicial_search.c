@@ -102,6 +102,19 @@ static inline int32_t choose_column(const searcher *s, double threshold, double 
     return s->reached[t];
 }
 
+/* For a row that has vanished, the least change that gives it a pivot. Returns its column, or -1 after an overflow. */
+static int32_t replace_pivot(searcher *s, double tiny, plu_pivot_summary *summary) {
+    plu_scalar *x = s->f->work;
+    const int32_t own = s->name_at[s->k];
+    for (int32_t t = 0; t < s->candidates; t++)
+        if (!(plu_abs1(x[s->reached[t]]) <= tiny)) return -1;
+    (void)visit(s, own);
+    plu_note_pivot(summary, plu_abs1(x[own]), s->k);
+    x[own] = (plu_scalar)tiny;
+    summary->lost++;
+    return own;
+}
+
 /* The row whose diagonal column is taken gets this row's. */
 static void interchange(searcher *s, int32_t taken) {
     const int32_t own = s->name_at[s->k];
@@ -161,10 +174,12 @@ static plu_status search_rows(plu_context *context, searcher *state, const plu_p
         plu_prefetch_rows(f, s.a, s.k);
         find_pattern(&s);
         plu_scatter_row(f, s.a, s.k, f->work);
-        const int64_t used = f->start[s.k], wanted = used + s.candidates + (f->n - s.top) + 1;
+        const int64_t used = f->start[s.k], wanted = used + s.candidates + (f->n - s.top) + 2;
         if (wanted > f->capacity) PLU_CHECK(plu_simplicial_reserve(context, PLU_TYPE, used, wanted, f));
         eliminate_left(&s);
-        const int32_t taken = choose_column(&s, rule->threshold, plu_tiny_in(f, block, rule));
+        int32_t taken = choose_column(&s, rule->threshold, plu_tiny_in(f, block, rule));
+        if (taken < 0 && f->unrivalled && plu_tiny_in(f, block, rule) > 0)
+            taken = replace_pivot(&s, rule->tiny, summary);
         if (taken < 0) break;
         if (taken != s.name_at[s.k]) {
             interchange(&s, taken);

@@ -71,6 +71,6 @@ plu_status plu_mpi_plan_simplicial(plu_mpi_engine *e) {
     plu_broadcast(&e->peers, &results->factor_nnz, sizeof results->factor_nnz);
     plu_broadcast(&e->peers, &results->flops, sizeof results->flops);
     results->fronts = results->largest_front = 0;
-    e->engine.simplicial = true;
+    e->engine.simplicial = e->engine.unrivalled = true;
     return plu_peers_health(&e->peers);
 }

@@ -144,7 +144,7 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     *chosen = PLU_PLAIN;
     plu_analysis_request aimed = *request;
     aimed.target = engine->target = target_of(engine);
-    if (engine->blind && engine->simplicial && !kept) engine->factor_space = NULL;
+    if (engine->blind && engine->simplicial && !kept && engine->has_view) engine->factor_space = NULL;
     plu_status status = kept ? PLU_OK : engine->analyze(engine, &aimed, with_values, chosen);
     engine->blind = false;
     PLU_CHECK(status);
@@ -153,8 +153,9 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
         stay_on_host(engine);
     } else if (!engine->factor_space) {
         PLU_CHECK(choose_factor_space(engine));
-        optional = engine->factor_space->memory == PLU_DEVICE && common->choices.device == PLU_DEVICE_AUTO &&
-                   engine->given_in == PLU_HOST && engine->factor_space->limit == 0;
+        optional = engine->has_view && engine->factor_space->memory == PLU_DEVICE &&
+                   common->choices.device == PLU_DEVICE_AUTO && engine->given_in == PLU_HOST &&
+                   engine->factor_space->limit == 0;
     }
     PLU_CHECK(engine->factors->schedule(engine, single, optional));
     plu_lap(&clock, &common->results.schedule_seconds);

@@ -62,12 +62,14 @@ struct plu_engine {
     int base;             /* from which messages number rows and columns */
     plu_memory given_in;  /* the device's, if any rank's A was there */
     bool has_values;
+    bool has_view;         /* the call that passed A has not returned, so its arrays may still be read */
     plu_symmetry symmetry; /* that the scales and the next plan rely on; a real A is PLU_HERMITIAN or neither */
     bool symmetric_plan;
     bool simplicial;         /* the factors have no fronts (cpu/simplicial.h) */
     bool reducible;          /* and gain much from their blocks */
     bool may_peel;           /* A may be symmetric but for Dirichlet rows (peeling.h) */
     plu_symmetry peeled;     /* unless it is PLU_GENERAL, the factors are those of the rest, which has this symmetry */
+    bool unrivalled;         /* fronts in their place might not fit in memory */
     plu_target target;       /* of this pattern's plans */
     bool gpu_tried;          /* for this pattern, under device=auto */
     plu_kept_ordering kept;  /* where the analysis runs */

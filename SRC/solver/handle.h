@@ -40,6 +40,7 @@ typedef struct {
     bool stale;        /* and was made for other values than the present ones */
     bool whole;        /* the factors will be exported or applied unchecked, so no pivot may be fixed */
     bool signs_wanted; /* so an LU will not do */
+    bool had_blocks;   /* this pattern has had a simplicial LU that fronts were no rival of */
     bool bordered;     /* the engine stands for A11 and an identity */
     int64_t times;     /* that the caller has had this pattern factored */
     plu_rung rung;

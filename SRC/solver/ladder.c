@@ -145,7 +145,7 @@ static bool follow_symmetry(plu_solver *s) {
 }
 
 /* Imports A, and plans for it unless the plan at hand will do. */
-static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
+static plu_status import_and_plan(plu_solver *s, const plu_sparse *a, bool anew) {
     plu_common *common = &s->common;
     plu_ladder *ladder = &s->ladder;
     double clock = plu_seconds();
@@ -173,6 +173,17 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     ladder->rung.single = common->choices.precision == PLU_PRECISION_MIXED && !plu_is_single(s->engine->vectors.type) &&
                           !ladder->bordered;
     return make_plan(s, false);
+}
+
+/* A singular matrix or a failure is no reason to keep its successors on fronts that fill. */
+static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
+    const bool left_in_vain =
+        s->ladder.had_blocks && !s->engine->simplicial && (s->diagnosis.singular || s->ladder.stage != PLU_FACTORED);
+    s->engine->has_view = true;
+    const plu_status status = import_and_plan(s, a, anew || left_in_vain);
+    s->engine->has_view = false;
+    s->ladder.had_blocks |= s->engine->simplicial && s->engine->unrivalled && s->engine->has_values;
+    return status;
 }
 
 plu_status plu_analyze(plu_solver *solver, const plu_sparse *a) {
@@ -307,7 +318,7 @@ static plu_status pivots_are_cleared(void *self, bool *cleared) {
         ladder->sound_pivot = ladder->pivots.smallest;
     bool last_try = ladder->rung.fixing == PLU_FIXING_FAILED || (ladder->whole && ladder->pivots.replaced == 0);
     *cleared = !blamed && verdict != PLU_UNDECIDED && (verdict != PLU_CROWDED || last_try);
-    if (s->engine->simplicial && s->diagnosis.singular) *cleared = false;
+    if (s->engine->simplicial && !s->engine->unrivalled && s->diagnosis.singular) *cleared = false;
     bool for_inertia = plu_rows_stay(s->engine) && s->engine->symmetry == PLU_HERMITIAN;
     return *cleared && for_inertia && !s->diagnosis.singular ? plu_prove_inertia(s, cleared) : PLU_OK;
 }

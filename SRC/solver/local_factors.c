@@ -51,6 +51,7 @@ plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *req
                              plu_strategy *chosen) {
     plu_local *l = plu_local_of(engine);
     plu_analysis_request informed = *request;
+    informed.simplicial &= engine->has_view;
     informed.simplicial &= !engine->factor_space || engine->factor_space->memory == PLU_HOST || engine->blind;
     plu_local_drop_plan(l);
     if (request->simplicial && engine->may_peel) PLU_CHECK(try_peeling(l));

@@ -11,6 +11,7 @@ plu_status plu_local_plan_simplicial(plu_local *l) {
     plu_status status = l->store.space->memory == PLU_DEVICE ? plu_local_import_again(l) : PLU_OK;
     if (status == PLU_OK) status = plu_simplicial_plan(common, &l->store.scaled.a, &analysis.blocks, &l->simplicial);
     l->engine.reducible = plu_is_reducible((int64_t)common->results.nnz, &analysis.blocks);
+    l->engine.unrivalled = l->simplicial.unrivalled;
     plu_analysis_free(&common->context, &analysis);
     l->engine.simplicial = status == PLU_OK;
     return status;

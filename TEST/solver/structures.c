@@ -102,6 +102,41 @@ static void test_mesh(void) {
     matrix_free(&a);
 }
 
+/* Lower triangular but for the block of the unknowns 100 and 101, whose last entry is the matrix's last. A constraint
+ * adds a dense row and column without a diagonal. */
+static matrix nearly_triangular(int32_t n, bool constrained) {
+    uint64_t seed = 2;
+    matrix a = matrix_new(n + constrained, PLU_DOUBLE);
+    for (int32_t i = 0; i < n; i++) {
+        if (i != 101) matrix_add(&a, i, i, i == 100 ? 1 : 3);
+        for (int k = 0; k < 4 && i > 0; k++)
+            matrix_add(&a, i, (int32_t)plu_test_below(&seed, i == 101 ? 100 : i), 0.25);
+        if (constrained) matrix_add(&a, i, n, 1), matrix_add(&a, n, i, 1);
+    }
+    matrix_add(&a, 100, 101, 1);
+    matrix_add(&a, 101, 100, 1);
+    matrix_add(&a, 101, 101, 3);
+    return a;
+}
+
+static void test_singular_block(void) {
+    matrix a = nearly_triangular(20000, false);
+    plu_dense b = vectors_constant(a.n, 1, a.type), x = vectors_new(a.n, 1, a.type);
+    plu_solver *s = team_solver("");
+    expect_solutions(s, &a);
+    ((double *)a.values)[a.nnz - 1] = 1;
+    vectors_put(&b, 101, 0, 5);
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_STATUS(s, team_solve(s, PLU_NO_TRANSPOSE, &b, &x), PLU_SINGULAR);
+    PLU_EXPECT(result(s, "factor_nnz") <= (double)a.nnz);
+    ((double *)a.values)[a.nnz - 1] = 3;
+    expect_solutions(s, &a);
+    PLU_EXPECT(result(s, "factor_nnz") <= (double)a.nnz);
+    plu_destroy(s);
+    free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
 /* Rows are reversed, and the diagonal has as many twos as halves. */
 static void test_determinant(void) {
     uint64_t seed = 2;
@@ -282,6 +317,8 @@ int main(int argc, char **argv) {
         }
     }
     test_determinant();
+    test_singular_block();
+    expect_entries(nearly_triangular(20000, true), 10 * 20000);
     test_circuit("");
     test_circuit("ordering=dissection");
     test_stored_zeros("");
