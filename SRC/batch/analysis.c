@@ -3,7 +3,7 @@
 #include "gpu/gpu.h"
 #include "matrix/view.h"
 
-enum { MOST_CANDIDATES = 8 };
+enum { MOST_CANDIDATES = 32 };
 
 /* The most products in one triangle that a lane takes on, on the host and on the GPU. Dense fronts are faster from a
  * tenth of this on, but need an analysis for each member. */
@@ -23,15 +23,26 @@ static const plu_batch_kernels *kernels_in(const plu_batch_state *s, const plu_s
     return &PLU_BY_TYPE(type, batch_portable);
 }
 
-/* The candidates are spread over the pending members, since neighbours tend to be alike, and at an odd distance. */
+/* The first pending member from a place on that the golden ratio gives, so that neither a run nor a period of bad
+ * members takes up all tries. It is no longer pending then. -1 if none is left. */
+static int64_t take_candidate(plu_batch_state *s, int tries) {
+    const int64_t first = (int64_t)(fmod(tries * 0.6180339887498949, 1) * (double)s->count);
+    for (int64_t passed = 0; passed < s->count; passed++) {
+        const int64_t k = (first + passed) % s->count;
+        if (!s->pending[k]) continue;
+        s->pending[k] = false;
+        return k;
+    }
+    return -1;
+}
+
 static plu_status find_regular_member(plu_batch_state *s, const plu_sparse *a, int64_t stride, plu_reference *reference,
                                       bool *found) {
     plu_space *reach = NULL;
-    int64_t pending = 0;
     PLU_CHECK(plu_reach(&s->common->handle, a->memory, &reach));
-    for (int64_t k = 0; k < s->count; k++) pending += s->pending[k];
-    for (int64_t k = 0, seen = 0; k < s->count && !*found; k++) {
-        if (!s->pending[k] || seen++ % (pending / MOST_CANDIDATES | 1) != 0) continue;
+    for (int tries = 0; tries < MOST_CANDIDATES && !*found; tries++) {
+        const int64_t k = take_candidate(s, tries);
+        if (k < 0) break;
         plu_sparse member = *a;
         if (a->nnz > 0) member.values = (const char *)a->values + (size_t)(k * stride) * plu_type_size(a->type);
         PLU_CHECK(plu_report(&s->common->context, "analyze", 0));

@@ -19,7 +19,7 @@ static bool is_doubtful(const plu_batch_state *s, const plu_member *member) {
 
 static void judge(plu_batch_state *s, int64_t k, const plu_factor_report *report) {
     const double epsilon = plu_epsilon(plu_batch_type(s)), pivot = 1 / report->cancellation;
-    const double asymmetry = (plu_is_single(plu_batch_type(s)) ? 8 : 32) * epsilon;
+    const double asymmetry = plu_most_asymmetry(plu_batch_type(s));
     const bool refused = s->choices.analysis.factorization == PLU_FACTORIZATION_CHOLESKY && report->negative > 0;
     plu_member *member = &s->members[k];
     member->loaded = true;

@@ -133,17 +133,20 @@ done:
     return status;
 }
 
-/* The floor is that of plu_breaks_symmetry, by the reference's scales. */
-static plu_status find_mirrors(plu_context *context, const plu_csr *a, const double *scale, plu_batch_plan *plan) {
+/* A zero stands for an entry that A lacks. */
+static int32_t entry_in_record(const plu_csr *a, const plu_batch_plan *plan, int32_t i, int32_t j) {
+    const int64_t k = plu_find_entry(a, i, j);
+    return k < 0 ? 0 : (int32_t)(plan->values + k);
+}
+
+static plu_status find_mirrors(plu_context *context, const plu_csr *a, plu_batch_plan *plan) {
     PLU_CHECK(PLU_NEW(context, &plan->mirrors, a->nnz));
     for (int32_t i = 0; i < a->rows; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-            const int32_t j = a->col[k];
-            const int64_t image = plu_find_entry(a, j, i);
-            const double largest = fmax(scale[i], scale[j]);
-            if (image > k || (image == k && !plu_is_complex(a->type))) continue;
-            plan->mirrors[plan->mirror_count++] = (plu_mirror_pair){
-                (int32_t)(plan->values + k), image < 0 ? 0 : (int32_t)(plan->values + image), 1 / largest / largest};
+            const int32_t j = a->col[k], entry = (int32_t)(plan->values + k), image = entry_in_record(a, plan, j, i);
+            if (image > entry || (image == entry && !plu_is_complex(a->type))) continue;
+            plan->mirrors[plan->mirror_count++] =
+                (plu_mirror_pair){entry, image, {entry_in_record(a, plan, i, i), entry_in_record(a, plan, j, j)}};
         }
     return PLU_OK;
 }
@@ -168,7 +171,7 @@ static plu_status plan_factors(plu_space *host, const plu_csr *a, const plu_refe
     PLU_CHECK(plu_plan_tasks(context, &reference->pattern, tile, by_levels, plan));
     PLU_CHECK(find_sources(context, a, &reference->pattern, plan));
     PLU_CHECK(find_rows(host, a, reference, plan));
-    if (reference->symmetry != PLU_GENERAL) PLU_CHECK(find_mirrors(context, a, reference->scales, plan));
+    if (reference->symmetry != PLU_GENERAL) PLU_CHECK(find_mirrors(context, a, plan));
     return plan->hermitian ? find_signs(context, &reference->pattern, plan) : PLU_OK;
 }
 

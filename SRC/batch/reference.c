@@ -1,5 +1,6 @@
 /* reference.c: has an ordinary solver find pivots for one member. */
 #include "batch/state.h"
+#include "matrix/symmetry.h"
 #include "matrix/view.h"
 #include "solver/client.h"
 
@@ -62,6 +63,24 @@ static plu_status factor_exactly(plu_batch_state *s, plu_solver *solver, int ord
     return status > PLU_SINGULAR ? status : plu_determinant(solver, mantissa, &exponent);
 }
 
+static double complex entry_at(const plu_csr *a, int32_t i, int32_t j) {
+    const int64_t k = plu_find_entry(a, i, j);
+    return k < 0 ? 0 : plu_value_at(a->values, a->type, k);
+}
+
+/* The test of a plu_mirror_pair. Rounding noise beside a zero diagonal fails it, though the solver lets that pass. */
+static bool lanes_see_symmetry(const plu_csr *a, plu_symmetry symmetry) {
+    for (int32_t i = 0; i < a->rows; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            const int32_t j = a->col[k];
+            const double complex value = plu_value_at(a->values, a->type, k), image = entry_at(a, j, i);
+            const double size = fmax(cabs(value), fmin(cabs(entry_at(a, i, i)), cabs(entry_at(a, j, j))));
+            if (cabs(value - (symmetry == PLU_HERMITIAN ? conj(image) : image)) > plu_most_asymmetry(a->type) * size)
+                return false;
+        }
+    return true;
+}
+
 plu_status plu_find_reference(plu_batch_state *s, int ordering, plu_reference *reference, bool *found) {
     plu_status status = PLU_OK;
     plu_context *context = &s->common->context;
@@ -83,6 +102,11 @@ plu_status plu_find_reference(plu_batch_state *s, int ordering, plu_reference *r
     }
     reference->symmetry = solver->ladder.rung.symmetric ? solver->engine->symmetry : PLU_GENERAL;
     reference->results = solver->common.results;
+    if (reference->symmetry != PLU_GENERAL && s->choices.analysis.factorization == PLU_FACTORIZATION_AUTO &&
+        !lanes_see_symmetry(a, reference->symmetry)) {
+        reference->symmetry = PLU_GENERAL; /* or all members would be alone */
+        reference->results.factorization = "lu";
+    }
     if (solver->engine->peeled) reference->results.factorization = "lu"; /* on those pivots */
     PLU_TRY(plu_find_panels(context, a, orders, orders + n, &reference->pattern));
     *found = true;

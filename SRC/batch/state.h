@@ -69,6 +69,7 @@ static inline plu_type plu_batch_type(const plu_batch_state *s) { return s->stor
 static inline int64_t plu_solve_workspace(const plu_batch_state *s) {
     return plu_solve_entries(s->plan.n, plu_type_size(plu_batch_type(s)));
 }
+static inline double plu_most_asymmetry(plu_type type) { return (plu_is_single(type) ? 8 : 32) * plu_epsilon(type); }
 static inline bool plu_is_chosen(const plu_batch *batch, int64_t k) { return !batch->chosen || batch->chosen[k]; }
 
 /* The same from one member and one column on. */

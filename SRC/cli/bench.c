@@ -166,12 +166,13 @@ static void print_row(const bench_run *t) {
     const double *s = t->seconds;
     const cli_results *r = &t->results;
     const char *slash = strrchr(t->problem.name, '/');
-    printf("%-16s %-6s %9.0f %9.1f %9.2f %9.2f %8.2f %8.2f %8.2f %9.2e %9.2e %7.2f %8.1e %s\n",
+    char block[16] = "-"; /* a batch has no such phase */
+    if (!isnan(s[SOLVE32])) (void)snprintf(block, sizeof block, "%.2f", 1e3 * s[SOLVE32]);
+    printf("%-16s %-6s %9.0f %9.1f %9.2f %9.2f %8.2f %8s %8.2f %9.2e %9.2e %7.2f %8.1e %s\n",
            slash ? slash + 1 : t->problem.name, cli_result_text(r, "device"), cli_result_value(r, "n"),
-           1e3 * s[ANALYZE], 1e3 * s[FACTOR], 1e3 * s[REFACTOR], 1e3 * s[SOLVE], 1e3 * s[SOLVE32],
-           1e3 * s[CHECKED_SOLVE], cli_result_value(r, "factor_nnz"), cli_result_value(r, "flops"),
-           1e-9 * cli_result_value(r, "device_bytes"), cli_result_value(r, "backward_error"),
-           plu_status_name(t->outcome));
+           1e3 * s[ANALYZE], 1e3 * s[FACTOR], 1e3 * s[REFACTOR], 1e3 * s[SOLVE], block, 1e3 * s[CHECKED_SOLVE],
+           cli_result_value(r, "factor_nnz"), cli_result_value(r, "flops"), 1e-9 * cli_result_value(r, "device_bytes"),
+           cli_result_value(r, "backward_error"), plu_status_name(t->outcome));
     (void)fflush(stdout);
 }
 

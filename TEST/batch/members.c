@@ -228,6 +228,19 @@ static void test_odd_reference(void) {
     sweep_free(&w);
 }
 
+/* A member is judged by its own size, and bad members at regular distances do not hide the good ones. */
+static void test_misleading_members(void) {
+    sweep w = sweep_new(matrix_grid((int32_t[]){3, 3, 1}, 4.5, PLU_DOUBLE), 40, 0.1);
+    plu_solver *s = solver_new("factorization=cholesky");
+    set_entry(&w, 1, 0, 1, -1.2);
+    for (int64_t p = 0; p < w.a.nnz; p++) ((double *)sweep_member(&w, 1).values)[p] *= 1e-20;
+    for (int k = 0; k < w.count; k += 5) set_entry(&w, k, 0, 0, NAN);
+    EXPECT_STATUS(s, sweep_factor(s, &w, NULL), PLU_ERR_ARG);
+    PLU_EXPECT(w.statuses[1] == PLU_ERR_ARG && result(s, "refactorizations") == 9);
+    plu_destroy(s);
+    sweep_free(&w);
+}
+
 static void expect_same_bits(const sweep *w, const plu_dense *x, const plu_dense *y, int64_t first, int64_t end) {
     for (int64_t k = first; k < end; k++) {
         const plu_dense own_x = member_columns(w, x, k), own_y = member_columns(w, y, k);
@@ -403,6 +416,7 @@ int main(int argc, char **argv) {
     test_sparse_solutions();
     test_unchecked();
     test_odd_reference();
+    test_misleading_members();
     test_bits();
     test_subsets("");
     test_subsets("device_memory_limit=1.13e6");

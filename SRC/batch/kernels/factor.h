@@ -179,7 +179,10 @@ PLU_STEP plu_size plu_measure_asymmetry(const plu_factoring *f) {
         const plu_value v = plu_get_entry(f->crew, f->record, pair.entry),
                         image = plu_conjugate_if(f->plan->hermitian, plu_get_entry(f->crew, f->record, pair.image));
         const plu_size difference = plu_widen(plu_abs1_of(plu_plus(v, plu_negated(image))));
-        most = plu_larger(most, plu_quotient(difference, plu_widen(plu_abs1_of(v)) + pair.floor));
+        const plu_size first = plu_widen(plu_abs1_of(plu_get_entry(f->crew, f->record, pair.diagonal[0]))),
+                       second = plu_widen(plu_abs1_of(plu_get_entry(f->crew, f->record, pair.diagonal[1]))),
+                       lesser = PLU_PICK(first < second, first, second);
+        most = plu_larger(most, plu_quotient(difference, plu_larger(lesser, plu_widen(plu_abs1_of(v)))));
     }
     return most;
 }

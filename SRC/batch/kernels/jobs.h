@@ -53,10 +53,10 @@ typedef struct {
     double *unit;           /* of the unknown at each position: its scale in the reference member */
 } plu_batch_rows;
 
-/* Two entries of the record that have to be each other's mirror image, to rounding of themselves or of `floor`. */
+/* Two entries of the record that have to be each other's mirror image, to rounding of themselves or of the lesser of
+ * their diagonal entries. That is never laxer than plu_breaks_symmetry, and needs no scales. */
 typedef struct {
-    int32_t entry, image;
-    double floor;
+    int32_t entry, image, diagonal[2];
 } plu_mirror_pair;
 
 /* A block of a Hermitian D. One of order 2 is factored as an LU with its rows exchanged. */
