@@ -1,4 +1,4 @@
-plu_sources(alone.c analysis.c calls.c factor.c levels.c panels.c plan.c probe.c reference.c solve.c storage.c tasks.c)
+plu_sources(alone.c analysis.c calls.c outcome.c factor.c levels.c panels.c plan.c probe.c reference.c solve.c storage.c tasks.c)
 plu_typed_sources(kernels/portable.c)
 plu_micro_options(kernels/portable.c -Wno-psabi)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

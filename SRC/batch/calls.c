@@ -77,14 +77,6 @@ static plu_status resize(plu_batch_state *s, int64_t count) {
     return PLU_OK;
 }
 
-void plu_note_member(plu_batch_state *s, int64_t k, plu_status status, const char *message) {
-    s->members[k].status = (uint8_t)status;
-    if (status == PLU_OK || status < s->outcome || (status == s->outcome && k > s->culprit)) return;
-    s->outcome = status;
-    s->culprit = k;
-    (void)snprintf(s->message, sizeof s->message, "%s", message);
-}
-
 static void begin_call(plu_batch_state *s, const plu_batch *batch, bool needs_factors) {
     s->outcome = PLU_OK;
     for (int64_t k = 0; k < s->count; k++) {

@@ -82,7 +82,7 @@ static inline plu_batch_columns plu_columns_from(const plu_batch_columns *all, i
     return some;
 }
 
-/* calls.c */
+/* outcome.c */
 /* Records a member's status, with the message unless it is PLU_OK. */
 void plu_note_member(plu_batch_state *s, int64_t k, plu_status status, const char *message);
 

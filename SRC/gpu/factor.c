@@ -7,11 +7,6 @@
 
 static cudaStream_t first_stream(const plu_gpu_state *g) { return plu_device_of(g->space)->libraries->streams[0]; }
 
-static void drop_graph(plu_gpu_state *g) {
-    if (g->graph) (void)cudaGraphExecDestroy(g->graph);
-    g->graph = NULL;
-}
-
 /* The arena is free, and holds a scalar for each position at least. */
 static plu_status map_entries(plu_gpu_state *g, const plu_csr *a) {
     const plu_entry_map map = {g->row_position, g->col_position,           g->lu.contributions,
@@ -43,7 +38,7 @@ static bool reports_progress(const plu_gpu_state *g) {
 
 /* Our own kernels take over the fronts that getrf cannot factor without interchanges, now and in later runs. */
 static plu_status take_over_refused(plu_gpu_state *g) {
-    drop_graph(g);
+    plu_gpu_drop_graph(g);
     int64_t before = g->space->bytes;
     plu_status status = plu_gpu_prepare_steps(g);
     g->index_bytes += g->space->bytes - before;
@@ -142,16 +137,6 @@ plu_pivot_summary plu_gpu_summarize(const plu_tally *tally) {
     summary.smallest = (double)smallest;
     summary.smallest_position = (int32_t)(uint32_t)~tally->smallest;
     return summary;
-}
-
-/* The graph has the rule among its kernels' arguments. */
-void plu_gpu_take_rule(plu_gpu_state *g, const plu_pivot_rule *rule) {
-    const plu_pivot_rule last = g->lu.rule;
-    if (last.threshold != rule->threshold || last.tiny != rule->tiny || last.replacement != rule->replacement ||
-        last.last_replacement != rule->last_replacement || last.hermitian != rule->hermitian ||
-        last.positive != rule->positive)
-        drop_graph(g);
-    g->lu.rule = *rule;
 }
 
 plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary) {

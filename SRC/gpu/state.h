@@ -65,6 +65,8 @@ plu_status plu_gpu_reserve(plu_gpu_state *g);
 int64_t plu_gpu_bytes(const void *state);
 plu_block plu_gpu_contribution(const void *state, int32_t root);
 plu_status plu_gpu_read(void *state, void *panels, void *diagonal, plu_pivot *pivot_record);
+void plu_gpu_drop_graph(plu_gpu_state *g);
+void plu_gpu_take_rule(plu_gpu_state *g, const plu_pivot_rule *rule);
 plu_status plu_gpu_write(void *state, const plu_pivot_rule *rule, const void *panels, const plu_pivot *pivot_record);
 void plu_gpu_close(void *state);
 
@@ -73,7 +75,6 @@ plu_status plu_gpu_issue(const plu_gpu_state *g, const plu_step *step);
 
 /* factor.c */
 plu_status plu_gpu_load(plu_gpu_state *g, const plu_scaled *a);
-void plu_gpu_take_rule(plu_gpu_state *g, const plu_pivot_rule *rule);
 plu_pivot_summary plu_gpu_summarize(const plu_tally *tally);
 plu_status plu_gpu_factor(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
 

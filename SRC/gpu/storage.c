@@ -84,6 +84,21 @@ plu_status plu_gpu_read(void *state, void *panels, void *diagonal, plu_pivot *pi
     return plu_space_copy(space, diagonal, PLU_HOST, workspace, PLU_DEVICE, pivots * size);
 }
 
+void plu_gpu_drop_graph(plu_gpu_state *g) {
+    if (g->graph) (void)cudaGraphExecDestroy(g->graph);
+    g->graph = NULL;
+}
+
+/* The graph has the rule among its kernels' arguments. */
+void plu_gpu_take_rule(plu_gpu_state *g, const plu_pivot_rule *rule) {
+    const plu_pivot_rule last = g->lu.rule;
+    if (last.threshold != rule->threshold || last.tiny != rule->tiny || last.replacement != rule->replacement ||
+        last.last_replacement != rule->last_replacement || last.hermitian != rule->hermitian ||
+        last.positive != rule->positive)
+        plu_gpu_drop_graph(g);
+    g->lu.rule = *rule;
+}
+
 plu_status plu_gpu_write(void *state, const plu_pivot_rule *rule, const void *panels, const plu_pivot *pivot_record) {
     plu_gpu_state *g = state;
     plu_gpu_take_rule(g, rule);
@@ -132,7 +147,7 @@ void plu_gpu_close(void *state) {
                       plu_is_paged(g) ? g->working.tree.fronts : g->lu.panels};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) plu_space_free(g->space, arrays[k]);
     if (plu_is_paged(g) && g->lu.panels) (void)cudaFreeHost(g->lu.panels);
-    if (g->graph) (void)cudaGraphExecDestroy(g->graph);
+    plu_gpu_drop_graph(g);
     plu_steps_free(context, &g->steps);
     plu_solve_tasks_free(context, &g->listed);
     plu_pages_free(context, &g->pages);

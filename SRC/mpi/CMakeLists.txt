@@ -1,6 +1,6 @@
 # Only create.c and transport.c call MPI, so how a plan is dealt to ranks can be predicted and tested without it.
 plu_object_library(panellu_ranks once EXCLUDE_FROM_ALL
-    analysis.c eliminate.c engine.c extend_add.c factors.c fronts.c import.c intake.c mapping.c messages.c outline.c
+    analysis.c diagonal.c eliminate.c engine.c extend_add.c factors.c fronts.c import.c intake.c mapping.c messages.c outline.c
     peers.c pivots.c products.c route.c scale.c share.c simplicial.c slab.c solve.c sweep.c symmetry.c transit.c whole.c
     analyze/bands.c analyze/coarse_cuts.c analyze/cutter.c analyze/dissection.c analyze/helpers.c analyze/landmarks.c
     analyze/level_cuts.c analyze/parts.c analyze/postpone.c analyze/quotient.c analyze/search.c

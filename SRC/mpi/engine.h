@@ -70,9 +70,11 @@ extern const plu_factor_ops plu_mpi_simplicial_ops;
 /* From the blocks of rank 0's analysis. */
 plu_status plu_mpi_plan_simplicial(plu_mpi_engine *e);
 
-/* analysis.c */
+/* diagonal.c */
 int32_t plu_mpi_find_weak(plu_mpi_engine *e, bool *weak); /* as plu_find_weak, for the rank's rows; not collective */
 plu_status plu_mpi_has_strong_diagonal(plu_mpi_engine *e, bool *strong);
+
+/* analysis.c */
 plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                            plu_strategy *chosen);
 plu_status plu_mpi_distribute_plan(plu_mpi_engine *e);
