@@ -62,7 +62,7 @@ static void print(const char *key, double value) {
     if (rank == 0) printf("\"%s\": %.6g, ", key, value);
 }
 
-static void print_result(const plu_solver *s, const char *key) {
+static void print_result(plu_solver *s, const char *key) {
     double value = 0;
     require(plu_get(s, key, &value) == PLU_OK, plu_message(s));
     print(key, value);
