@@ -75,16 +75,14 @@ static void test_random_network(plu_scratch *scratch, uint64_t *seed, int32_t n,
     free_graph(&graph);
 }
 
+static void test_random_networks(plu_scratch *scratch, void *seed) {
+    for (int round = 0; round < 3000; round++) test_random_network(scratch, seed, 1 + round % MOST, 1 + round % 7);
+}
+
 int main(void) {
     plu_context context;
-    plu_scratch_pool pool;
     uint64_t seed = 1;
     plu_context_init(&context, NULL);
-    plu_scratch_pool_init(&pool, &context);
-    plu_scratch *scratch = plu_scratch_borrow(&pool);
-    PLU_REQUIRE(scratch);
-    for (int round = 0; round < 3000; round++) test_random_network(scratch, &seed, 1 + round % MOST, 1 + round % 7);
-    plu_scratch_return(scratch);
-    PLU_EXPECT(plu_scratch_pool_close(&pool) == PLU_OK);
+    PLU_EXPECT(plu_scratch_run(&context, 0, test_random_networks, &seed) == PLU_OK);
     return plu_test_finish();
 }

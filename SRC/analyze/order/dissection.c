@@ -177,6 +177,8 @@ typedef struct {
     const plu_graph *graph;
     const plu_coordinates *coordinates;
     const plu_subdomain *subdomain; /* NULL for a whole graph */
+    int32_t *order;
+    plu_dissection_report *report;
 } request;
 
 static bool reduce(plu_scratch *scratch, const request *r, plu_reduced *reduced, bool *tangled) {
@@ -190,7 +192,9 @@ static bool reduce(plu_scratch *scratch, const request *r, plu_reduced *reduced,
     return true;
 }
 
-static void order_graph(plu_scratch *scratch, const request *r, int32_t *order, plu_dissection_report *report) {
+static void order_graph(plu_scratch *scratch, void *job) {
+    const request *r = job;
+    plu_dissection_report *report = r->report;
     plu_reduced reduced;
     double began = plu_seconds();
     if (!reduce(scratch, r, &reduced, &report->tangled)) return;
@@ -215,48 +219,37 @@ static void order_graph(plu_scratch *scratch, const request *r, int32_t *order, 
         if (first_field) inherit(r->subdomain, &reduced, first_field, &piece);
         spawn(&d, piece);
     }
-    if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, d.order, order);
+    if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, d.order, r->order);
     report->rest = plu_seconds() - began - report->reduce - report->copy - report->first_cut;
 }
 
-static plu_status run(plu_context *context, const request *r, int32_t *order, plu_dissection_report *report) {
-    *report = (plu_dissection_report){0};
-    if (r->graph->n == 0) return PLU_OK;
-    plu_scratch_pool pool;
-    plu_scratch_pool_init(&pool, context);
-    plu_scratch *scratch = plu_scratch_borrow(&pool);
-    if (scratch) {
-#pragma omp parallel num_threads(plu_threads_for(context, r->graph->n + r->graph->start[r->graph->n]))
-#pragma omp single
-        order_graph(scratch, r, order, report);
-        plu_scratch_return(scratch);
-    }
-    return plu_scratch_pool_close(&pool);
+static plu_status run(plu_context *context, void (*step)(plu_scratch *scratch, void *job), request r) {
+    *r.report = (plu_dissection_report){0};
+    return r.graph->n == 0 ? PLU_OK : plu_scratch_run(context, r.graph->n + r.graph->start[r.graph->n], step, &r);
 }
 
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report) {
     if (coordinates && coordinates->dimensions < 1) coordinates = NULL;
-    return run(context, &(request){graph, coordinates, NULL}, order, report);
+    return run(context, order_graph, (request){graph, coordinates, NULL, order, report});
 }
 
 plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subdomain, int32_t *order) {
     plu_dissection_report report;
-    return run(context, &(request){&subdomain->graph, NULL, subdomain}, order, &report);
+    return run(context, order_graph, (request){&subdomain->graph, NULL, subdomain, order, &report});
+}
+
+static void test_graph(plu_scratch *scratch, void *job) {
+    const request *r = job;
+    plu_reduced reduced;
+    r->report->tangled = plu_reduce(scratch, r->graph, plu_dense_degree(r->graph), &reduced) && is_tangled(&reduced);
 }
 
 plu_status plu_graph_is_tangled(plu_context *context, const plu_graph *graph, bool *tangled) {
-    plu_scratch_pool pool;
-    plu_reduced reduced;
-    plu_scratch_pool_init(&pool, context);
-    plu_scratch *scratch = plu_scratch_borrow(&pool);
-    if (scratch) {
-#pragma omp parallel num_threads(plu_threads_for(context, graph->n + graph->start[graph->n]))
-#pragma omp single
-        *tangled = plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced) && is_tangled(&reduced);
-        plu_scratch_return(scratch);
-    }
-    return plu_scratch_pool_close(&pool);
+    plu_dissection_report report;
+    PLU_CHECK(run(context, test_graph, (request){.graph = graph, .report = &report}));
+    *tangled = report.tangled;
+    return PLU_OK;
 }
 
 plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,

@@ -253,7 +253,15 @@ void plu_min_degree(plu_scratch *scratch, plu_weighted *graph, int32_t inner, in
     eliminate_all(scratch, graph, inner, order, 0, NULL);
 }
 
-static void order_whole(plu_scratch *scratch, const plu_graph *graph, int32_t *order, plu_cost *cost) {
+typedef struct {
+    const plu_graph *graph;
+    int32_t *order;
+    plu_cost *cost;
+} request;
+
+static void order_whole(plu_scratch *scratch, void *job) {
+    const request *r = job;
+    const plu_graph *graph = r->graph;
     plu_reduced reduced;
     if (!plu_reduce(scratch, graph, plu_dense_degree(graph), &reduced)) return;
     plu_weighted named = {.n = reduced.n, .total_weight = graph->n - reduced.dense_count, .edges = reduced.edges};
@@ -264,21 +272,12 @@ static void order_whole(plu_scratch *scratch, const plu_graph *graph, int32_t *o
     if (plu_scratch_failed(scratch)) return;
     int32_t *names = reduced.depth; /* which is not needed */
     plu_reduced_copy(&reduced, &named);
-    if (reduced.n > 0) eliminate_all(scratch, &named, reduced.n, names, reduced.dense_count, cost);
-    for (int32_t k = 0; k < reduced.dense_count; k++) plu_add_pivot_cost(k, cost);
-    if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, names, order);
+    if (reduced.n > 0) eliminate_all(scratch, &named, reduced.n, names, reduced.dense_count, r->cost);
+    for (int32_t k = 0; k < reduced.dense_count; k++) plu_add_pivot_cost(k, r->cost);
+    if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, names, r->order);
 }
 
 plu_status plu_min_degree_whole(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost) {
-    plu_scratch_pool pool;
     *cost = (plu_cost){0};
-    if (graph->n == 0) return PLU_OK;
-    plu_scratch_pool_init(&pool, context);
-    plu_scratch *scratch = plu_scratch_borrow(&pool);
-    if (scratch) {
-#pragma omp parallel num_threads(1) /* keeps its tasks out of a team that the caller may be in */
-        order_whole(scratch, graph, order, cost);
-        plu_scratch_return(scratch);
-    }
-    return plu_scratch_pool_close(&pool);
+    return graph->n == 0 ? PLU_OK : plu_scratch_run(context, 0, order_whole, &(request){graph, order, cost});
 }

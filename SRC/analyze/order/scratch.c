@@ -9,14 +9,8 @@ struct plu_scratch_block {
     size_t size;
 };
 
-void plu_scratch_pool_init(plu_scratch_pool *pool, plu_context *context) {
-    pool->context = context;
-    pool->idle = NULL;
-    pthread_mutex_init(&pool->lock, NULL);
-    atomic_init(&pool->failed, false);
-}
-
-plu_status plu_scratch_pool_close(plu_scratch_pool *pool) {
+/* The stacks have all been returned. */
+static void close_pool(plu_scratch_pool *pool) {
     while (pool->idle) {
         plu_scratch *scratch = pool->idle;
         pool->idle = scratch->next_idle;
@@ -28,7 +22,20 @@ plu_status plu_scratch_pool_close(plu_scratch_pool *pool) {
         plu_free(pool->context, scratch);
     }
     pthread_mutex_destroy(&pool->lock);
-    return atomic_load(&pool->failed) ? PLU_ERR_NOMEM : PLU_OK;
+}
+
+plu_status plu_scratch_run(plu_context *context, int64_t size, void (*step)(plu_scratch *scratch, void *job),
+                           void *job) {
+    plu_scratch_pool pool = {.context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    plu_scratch *scratch = plu_scratch_borrow(&pool);
+    if (scratch) {
+#pragma omp parallel num_threads(plu_threads_for(context, size))
+#pragma omp single
+        step(scratch, job);
+        plu_scratch_return(scratch);
+    }
+    close_pool(&pool);
+    return atomic_load(&pool.failed) ? PLU_ERR_NOMEM : PLU_OK;
 }
 
 static void *allocate(plu_scratch_pool *pool, size_t bytes) {

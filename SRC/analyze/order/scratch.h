@@ -30,9 +30,10 @@ struct plu_scratch {
     plu_scratch *next_idle;
 };
 
-void plu_scratch_pool_init(plu_scratch_pool *pool, plu_context *context);
-/* Frees the stacks, which must all have been returned. PLU_ERR_NOMEM if the pool has failed. */
-plu_status plu_scratch_pool_close(plu_scratch_pool *pool);
+/* Runs a step with a pool of its own, in a team of the threads that `size` items are worth. Even a team of one keeps
+ * the step's tasks out of one that the caller may be in. PLU_ERR_NOMEM if the pool has failed. */
+plu_status plu_scratch_run(plu_context *context, int64_t size, void (*step)(plu_scratch *scratch, void *job),
+                           void *job);
 
 plu_scratch *plu_scratch_borrow(plu_scratch_pool *pool); /* an empty stack, or NULL */
 void plu_scratch_return(plu_scratch *scratch);

@@ -2,19 +2,6 @@
 #include "analyze/order/steps.h"
 #include "analyze/order/piece.h"
 
-static plu_status run(plu_context *context, int64_t size, void (*step)(plu_scratch *scratch, void *job), void *job) {
-    plu_scratch_pool pool;
-    plu_scratch_pool_init(&pool, context);
-    plu_scratch *scratch = plu_scratch_borrow(&pool);
-    if (scratch) {
-#pragma omp parallel num_threads(plu_threads_for(context, size))
-#pragma omp single
-        step(scratch, job);
-        plu_scratch_return(scratch);
-    }
-    return plu_scratch_pool_close(&pool);
-}
-
 typedef struct {
     const plu_graph *graph;
     int32_t inner, *name, *count;
@@ -30,7 +17,7 @@ static void find_names(plu_scratch *scratch, void *job) {
 }
 
 plu_status plu_find_names(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *name, int32_t *count) {
-    return run(context, graph->start[inner], find_names, &(names_job){graph, inner, name, count});
+    return plu_scratch_run(context, graph->start[inner], find_names, &(names_job){graph, inner, name, count});
 }
 
 typedef struct {
@@ -53,7 +40,7 @@ static void find_groups(plu_scratch *scratch, void *job) {
 
 plu_status plu_find_groups(plu_context *context, const plu_weighted *graph, int32_t max_weight, int32_t *group,
                            int32_t *count) {
-    return run(context, graph->edges, find_groups, &(groups_job){graph, max_weight, group, count});
+    return plu_scratch_run(context, graph->edges, find_groups, &(groups_job){graph, max_weight, group, count});
 }
 
 typedef struct {
@@ -68,7 +55,7 @@ static void find_bisection(plu_scratch *scratch, void *job) {
 }
 
 plu_status plu_find_bisection(plu_context *context, const plu_weighted *graph, plu_cut *cut) {
-    return run(context, graph->edges, find_bisection, &(cut_job){graph, NULL, cut});
+    return plu_scratch_run(context, graph->edges, find_bisection, &(cut_job){graph, NULL, cut});
 }
 
 static void improve_cut(plu_scratch *scratch, void *job) {
@@ -78,5 +65,5 @@ static void improve_cut(plu_scratch *scratch, void *job) {
 }
 
 plu_status plu_improve_cut(plu_context *context, const plu_weighted *graph, const plu_rival_cut *rival, plu_cut *cut) {
-    return run(context, graph->edges, improve_cut, &(cut_job){graph, rival, cut});
+    return plu_scratch_run(context, graph->edges, improve_cut, &(cut_job){graph, rival, cut});
 }
