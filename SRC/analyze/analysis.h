@@ -95,6 +95,3 @@ const char *plu_strategy_name(plu_strategy strategy);
 PLU_INTERNAL plu_status plu_analysis_make(plu_context *context, const plu_scaled *a,
                                           const plu_analysis_request *request, plu_analysis *analysis);
 PLU_INTERNAL void plu_analysis_free(plu_context *context, plu_analysis *analysis);
-
-/* Whether an equilibrated A on the host has no weak diagonal entry. */
-PLU_INTERNAL plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong);

@@ -22,19 +22,17 @@ typedef struct {
     int64_t below;
 } tarjan;
 
-static int32_t row_of(const int32_t *row_of_col, int32_t j) { return row_of_col ? row_of_col[j] : j; }
-
 static void enter(tarjan *t, int32_t v) {
     t->stack[t->height++] = v;
     t->state[v] = t->height;
-    t->path[t->depth++] = (visit){v, t->height, t->a->start[row_of(t->row_of_col, v)]};
+    t->path[t->depth++] = (visit){v, t->height, t->a->start[plu_row_of(t->row_of_col, v)]};
 }
 
 /* An entry that starts a deeper visit is looked at again after it, to learn where that led. */
 static void search_from(tarjan *t, int32_t root) {
     for (enter(t, root); t->depth > 0;) {
         visit *at = &t->path[t->depth - 1];
-        const int64_t end = t->a->start[row_of(t->row_of_col, at->vertex) + 1];
+        const int64_t end = t->a->start[plu_row_of(t->row_of_col, at->vertex) + 1];
         int32_t lowest = t->state[at->vertex], seen = 0;
         for (; at->next < end && (seen = t->state[t->a->col[at->next]]) != 0; at->next++) {
             lowest = seen > 0 && seen < lowest ? seen : lowest;
@@ -102,7 +100,7 @@ static plu_status find_cycles(plu_context *context, const plu_csr *a, const plu_
     PLU_CHECK(PLU_NEW(context, &inside->col, a->nnz - blocks->below + 1));
     inside->start[0] = 0;
     for (int32_t k = 0; k < inside->rows; k++) {
-        const int32_t j = columns[k], i = row_of(blocks->row_of_col, j);
+        const int32_t j = columns[k], i = plu_row_of(blocks->row_of_col, j);
         for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
             inside->col[inside->nnz] = number[a->col[p]];
             inside->nnz += blocks->block_of[a->col[p]] == blocks->block_of[j];

@@ -14,6 +14,9 @@ typedef struct {
     double most_flops;   /* beyond which fronts would have been the better choice */
 } plu_blocks;
 
+/* The row on column j's diagonal. */
+static inline int32_t plu_row_of(const int32_t *row_of_col, int32_t j) { return row_of_col ? row_of_col[j] : j; }
+
 /* Fronts know no blocks, so they are no rival where a good part of A lies outside those. */
 static inline bool plu_is_reducible(int64_t nnz, const plu_blocks *blocks) { return blocks->below > nnz / 4; }
 

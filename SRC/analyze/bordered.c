@@ -6,14 +6,12 @@
 
 enum { MOST_DENSE = 32, GLANCED_ROWS = 127, GLANCED_ENTRIES = 64 };
 
-static int32_t row_of(const int32_t *row_of_col, int32_t j) { return row_of_col ? row_of_col[j] : j; }
-
 static bool seems_one_way(const plu_csr *a, const int32_t *row_of_col) {
     int64_t one_way = 0, rows = 0;
     for (int64_t j = 0; j < a->rows; j += a->rows / GLANCED_ROWS + 1, rows++) {
-        const int64_t *start = a->start + row_of(row_of_col, (int32_t)j);
+        const int64_t *start = a->start + plu_row_of(row_of_col, (int32_t)j);
         for (int64_t p = start[0]; p < PLU_MIN(start[1], start[0] + GLANCED_ENTRIES); p++)
-            one_way += plu_find_entry(a, row_of(row_of_col, a->col[p]), (int32_t)j) < 0;
+            one_way += plu_find_entry(a, plu_row_of(row_of_col, a->col[p]), (int32_t)j) < 0;
     }
     return one_way * a->rows > rows * plu_many_below(a->rows, a->nnz);
 }
@@ -24,7 +22,7 @@ static int32_t find_dense(const plu_csr *a, const int32_t *row_of_col, int32_t *
     int32_t count = 0;
     for (int64_t p = 0; p < a->nnz; p++) dense[a->col[p]]++;
     for (int32_t j = 0; j < a->rows; j++) {
-        const int64_t *start = a->start + row_of(row_of_col, j);
+        const int64_t *start = a->start + plu_row_of(row_of_col, j);
         dense[j] = dense[j] > most || start[1] - start[0] > most;
         count += dense[j];
     }
@@ -37,7 +35,7 @@ static plu_status strip(plu_context *context, const plu_csr *a, const int32_t *r
     PLU_CHECK(PLU_NEW_ZERO(context, &inner->start, (int64_t)a->rows + 1));
     PLU_CHECK(PLU_NEW(context, &inner->col, a->nnz));
     for (int32_t j = 0; j < a->rows; j++) {
-        const int64_t *start = a->start + row_of(row_of_col, j);
+        const int64_t *start = a->start + plu_row_of(row_of_col, j);
         for (int64_t p = start[0]; p < start[1]; p++)
             if (a->col[p] == j || !(dense[j] || dense[a->col[p]])) inner->col[inner->nnz++] = a->col[p];
         inner->start[j + 1] = inner->nnz;

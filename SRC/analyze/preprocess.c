@@ -210,8 +210,3 @@ plu_status plu_preprocess(plu_analyst *w, const plu_analysis_request *request, p
     if (analysis->strategy < PLU_MATCHED || w->options->matching == PLU_MATCHING_OFF) return PLU_OK;
     return (w->symmetric ? match_pairs : match_rows)(w, analysis);
 }
-
-plu_status plu_has_strong_diagonal(plu_context *context, const plu_scaled *a, bool *strong) {
-    *strong = plu_find_weak(context, a, PLU_WEAK_SHARE, NULL) == 0;
-    return PLU_OK;
-}

@@ -71,41 +71,43 @@ static plu_status find_blocks(plu_analyst *w, plu_analysis *analysis, plu_blocks
     return regular ? plu_find_blocks(w->context, &w->a->a, blocks) : PLU_OK;
 }
 
-plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis) {
+/* Orders the blocks, unless it can tell that they will not be taken. */
+typedef plu_status judge(plu_analyst *w, plu_blocks *blocks, bool *taken);
+
+static plu_status try_blocks(plu_analyst *w, judge *unbordered, plu_analysis *analysis) {
     plu_status status = PLU_OK;
-    const plu_csr *a = &w->a->a;
     plu_blocks blocks = {0};
     bool bordered = false, taken = false;
     PLU_TRY(find_blocks(w, analysis, &blocks));
     PLU_TRY(try_bordered(w, &blocks, &bordered, &taken));
-    if (bordered) goto done;
-    if (blocks.count == 0) goto done;
-    if (blocks.below <= a->nnz / 32 && blocks.count < w->n) {
-        PLU_TRY(order_whole(w, &blocks, &taken));
-    } else {
-        PLU_TRY(plu_order_blocks(w->context, a, &blocks));
-        taken = suits(a, &blocks, plu_is_reducible(a->nnz, &blocks));
-        w->figures->orderings += taken;
-    }
+    if (!bordered && blocks.count > 0) PLU_TRY(unbordered(w, &blocks, &taken));
 done:
     return conclude(w, status, taken, &blocks, analysis);
 }
 
-/* Takes the blocks if many entries lie below them, and they are at least so many. */
-static plu_status try_blocks(plu_analyst *w, int32_t fewest, plu_analysis *analysis) {
-    plu_status status = PLU_OK;
-    const plu_csr *a = &w->a->a;
-    plu_blocks blocks = {0};
-    bool bordered = false, taken = false;
-    PLU_TRY(find_blocks(w, analysis, &blocks));
-    PLU_TRY(try_bordered(w, &blocks, &bordered, &taken));
-    if (bordered) goto done;
-    if (blocks.below <= plu_many_below(w->n, a->nnz) || blocks.count < fewest) goto done;
-    PLU_TRY(plu_order_blocks(w->context, a, &blocks));
-    taken = suits(a, &blocks, true);
-    w->figures->orderings += taken;
-done:
-    return conclude(w, status, taken, &blocks, analysis);
+static plu_status order_each(plu_analyst *w, bool unrivalled, plu_blocks *blocks, bool *taken) {
+    PLU_CHECK(plu_order_blocks(w->context, &w->a->a, blocks));
+    *taken = suits(&w->a->a, blocks, unrivalled);
+    w->figures->orderings += *taken;
+    return PLU_OK;
+}
+
+static plu_status judge_very_sparse(plu_analyst *w, plu_blocks *blocks, bool *taken) {
+    const int64_t nnz = w->a->a.nnz;
+    if (blocks->below <= nnz / 32 && blocks->count < w->n) return order_whole(w, blocks, taken);
+    return order_each(w, plu_is_reducible(nnz, blocks), blocks, taken);
+}
+
+static plu_status judge_reducible(plu_analyst *w, plu_blocks *blocks, bool *taken) {
+    return blocks->below > plu_many_below(w->n, w->a->a.nnz) ? order_each(w, true, blocks, taken) : PLU_OK;
+}
+
+static plu_status judge_nearly_triangular(plu_analyst *w, plu_blocks *blocks, bool *taken) {
+    return blocks->count >= w->n / 2 ? judge_reducible(w, blocks, taken) : PLU_OK;
+}
+
+plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis) {
+    return try_blocks(w, judge_very_sparse, analysis);
 }
 
 plu_status plu_try_nearly_triangular(plu_analyst *w, plu_analysis *analysis) {
@@ -116,7 +118,7 @@ plu_status plu_try_nearly_triangular(plu_analyst *w, plu_analysis *analysis) {
         const int32_t i = plu_row_of_entry(a, p);
         mirrored += a->col[p] != i && plu_find_entry(a, a->col[p], i) >= 0;
     }
-    return mirrored < GLANCED_ENTRIES / 8 ? try_blocks(w, w->n / 2, analysis) : PLU_OK;
+    return mirrored < GLANCED_ENTRIES / 8 ? try_blocks(w, judge_nearly_triangular, analysis) : PLU_OK;
 }
 
 /* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. */
@@ -127,5 +129,5 @@ plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
         one_way <= plu_many_below(w->n, nnz))
         return PLU_OK;
     PLU_CHECK(plu_graph_is_tangled(w->context, &w->graph, &tangled));
-    return tangled ? try_blocks(w, 1, analysis) : PLU_OK;
+    return tangled ? try_blocks(w, judge_reducible, analysis) : PLU_OK;
 }

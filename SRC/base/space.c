@@ -1,6 +1,7 @@
 /* space.c: the host as a space, and the helpers that serve any space. */
 #include "base/space.h"
 #include "base/fingerprint.h"
+#include "base/loop.h"
 
 #include <string.h>
 
@@ -11,23 +12,29 @@ static plu_status host_allocate(plu_space *space, size_t bytes, void **block) {
 
 static void host_release(plu_space *space, void *block) { plu_free(space->context, block); }
 
+enum { PIECE = 1 << 20 }; /* bytes */
+
+typedef struct {
+    char *to;
+    const char *from;
+    size_t to_pitch, from_pitch, bytes, pieces;
+} copying;
+
+static void copy_pieces(void *job, int64_t begin, int64_t end) {
+    const copying *c = job;
+    for (size_t k = (size_t)begin; k < (size_t)end; k++) {
+        const size_t run = k / c->pieces, at = k % c->pieces * PIECE;
+        memcpy(c->to + run * c->to_pitch + at, c->from + run * c->from_pitch + at, PLU_MIN(PIECE, c->bytes - at));
+    }
+}
+
 static plu_status host_copy(plu_space *space, void *to, size_t to_pitch, plu_memory to_memory, const void *from,
                             size_t from_pitch, plu_memory from_memory, size_t bytes, size_t count) {
-    const size_t piece = 1 << 20;
     if (to_memory != PLU_HOST || from_memory != PLU_HOST)
         return plu_fail(space->context, PLU_ERR_DEVICE, "an array is in device memory, but no GPU is in use");
     if (to == from && to_pitch == from_pitch) return PLU_OK;
-    if (count == 1 && bytes > 0 && bytes <= piece) {
-        memcpy(to, from, bytes);
-        return PLU_OK;
-    }
-    size_t pieces = (bytes + piece - 1) / piece;
-#pragma omp parallel for num_threads(plu_start_threads(bytes *count > 4 * piece ? space->context->threads : 1))
-    for (size_t k = 0; k < count * pieces; k++) {
-        size_t run = k / pieces, at = k % pieces * piece;
-        memcpy((char *)to + run * to_pitch + at, (const char *)from + run * from_pitch + at,
-               PLU_MIN(piece, bytes - at));
-    }
+    copying c = {to, from, to_pitch, from_pitch, bytes, (bytes + PIECE - 1) / PIECE};
+    plu_loop(bytes * count / PIECE > 4 ? space->context->threads : 1, (int64_t)(count * c.pieces), copy_pieces, &c);
     return PLU_OK;
 }
 
@@ -37,24 +44,31 @@ static plu_status host_zero(plu_space *space, void *block, size_t bytes) {
     return PLU_OK;
 }
 
-static inline uint32_t word_at(const void *first, int64_t first_words, const void *second, int64_t k) {
-    uint32_t word;
-    memcpy(&word, k < first_words ? (const char *)first + 4 * k : (const char *)second + 4 * (k - first_words), 4);
-    return word;
+typedef struct {
+    const char *words;
+    int64_t position; /* of the first */
+    uint64_t *print;
+} fingerprinting;
+
+static void add_words(void *job, int64_t begin, int64_t end) {
+    const fingerprinting f = *(fingerprinting *)job;
+    uint64_t low = 0, high = 0;
+    for (int64_t k = begin; k < end; k++) {
+        uint32_t word;
+        memcpy(&word, f.words + 4 * k, 4);
+        plu_fingerprint_add(&low, &high, f.position + k, word);
+    }
+    __atomic_fetch_add(f.print, low, __ATOMIC_RELAXED);
+    __atomic_fetch_add(f.print + 1, high, __ATOMIC_RELAXED);
 }
 
 static plu_status host_fingerprint(plu_space *space, const void *first, int64_t first_words, const void *second,
                                    int64_t second_words, uint64_t print[2]) {
-    uint64_t low = 0, high = 0;
-    int64_t words = first_words + second_words;
-    if (words / 4 < PLU_PARALLEL_ITEMS) { /* a region costs half a microsecond, even with one thread */
-        for (int64_t k = 0; k < words; k++) plu_fingerprint_add(&low, &high, k, word_at(first, first_words, second, k));
-    } else {
-#pragma omp parallel for reduction(+ : low, high) num_threads(plu_threads_for(space->context, words / 4))
-        for (int64_t k = 0; k < words; k++) plu_fingerprint_add(&low, &high, k, word_at(first, first_words, second, k));
-    }
-    print[0] = low;
-    print[1] = high;
+    const plu_context *context = space->context;
+    print[0] = print[1] = 0;
+    plu_loop(plu_threads_for(context, first_words / 2), first_words, add_words, &(fingerprinting){first, 0, print});
+    plu_loop(plu_threads_for(context, second_words / 2), second_words, add_words,
+             &(fingerprinting){second, first_words, print});
     return PLU_OK;
 }
 

@@ -48,7 +48,7 @@ static void place_unknowns(const plu_blocks *blocks, const plu_simplicial *f) {
     for (int32_t k = 0; k < f->n; k++) {
         const int32_t j = f->col_at[k] = blocks->order[k];
         f->col_position[j] = k;
-        f->row_at[k] = blocks->row_of_col ? blocks->row_of_col[j] : j;
+        f->row_at[k] = plu_row_of(blocks->row_of_col, j);
     }
 }
 

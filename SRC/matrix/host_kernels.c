@@ -178,30 +178,30 @@ static void measure_rows(const plu_residual_job *job, int64_t first, int64_t col
     *norms = most;
 }
 
-static void measure_columns(const plu_residual_job *job, int64_t first, int64_t count, int threads,
-                            plu_residual_norms *norms) {
-    if (job->a->rows <= ROW_CHUNK) { /* even a region of one thread would cost a tiny system more than its rows */
-        for (int64_t j = first; j < first + count; j++) measure_rows(job, 0, j, &norms[j]);
-        return;
-    }
-    pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-#pragma omp parallel num_threads(plu_start_threads(threads))
-    {
-        plu_residual_norms mine[COLUMN_GROUP] = {{0}};
-#pragma omp for nowait
-        for (int64_t i = 0; i < job->a->rows; i += ROW_CHUNK)
-            for (int64_t j = 0; j < count; j++) measure_rows(job, i, first + j, &mine[j]);
-        pthread_mutex_lock(&turn);
-        for (int64_t j = 0; j < count; j++) raise_norms(&norms[first + j], &mine[j]);
-        pthread_mutex_unlock(&turn);
-    }
+typedef struct {
+    const plu_residual_job *job;
+    int64_t first, count; /* of the columns */
+    plu_residual_norms *norms;
+    pthread_mutex_t turn;
+} measuring;
+
+static void measure_chunks(void *data, int64_t begin, int64_t end) {
+    measuring *m = data;
+    plu_residual_norms mine[COLUMN_GROUP];
+    for (int64_t j = 0; j < m->count; j++) mine[j] = (plu_residual_norms){0};
+    for (int64_t chunk = begin; chunk < end; chunk++)
+        for (int64_t j = 0; j < m->count; j++) measure_rows(m->job, chunk * ROW_CHUNK, m->first + j, &mine[j]);
+    pthread_mutex_lock(&m->turn);
+    for (int64_t j = 0; j < m->count; j++) raise_norms(&m->norms[m->first + j], &mine[j]);
+    pthread_mutex_unlock(&m->turn);
 }
 
 static plu_status residual(plu_space *space, const plu_residual_job *job, plu_residual_norms *norms) {
     for (int64_t j = 0; j < job->b.cols; j++) norms[j] = (plu_residual_norms){0};
     for (int64_t first = 0; first < job->b.cols; first += COLUMN_GROUP) {
-        int64_t count = PLU_MIN(COLUMN_GROUP, job->b.cols - first);
-        measure_columns(job, first, count, plu_threads_for(space->context, count * job->a->nnz), norms);
+        measuring m = {job, first, PLU_MIN(COLUMN_GROUP, job->b.cols - first), norms, PTHREAD_MUTEX_INITIALIZER};
+        plu_loop(plu_threads_for(space->context, m.count * job->a->nnz), plu_ceil_div(job->a->rows, ROW_CHUNK),
+                 measure_chunks, &m);
     }
     return PLU_OK;
 }

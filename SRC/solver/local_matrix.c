@@ -146,9 +146,10 @@ static plu_status find_symmetry(plu_engine *engine, plu_symmetry *found, int64_t
 
 static plu_status has_strong_diagonal(plu_engine *engine, bool *strong) {
     const plu_store *store = &plu_local_of(engine)->store;
-    if (store->space->memory == PLU_HOST)
-        return plu_has_strong_diagonal(&engine->common->context, &store->scaled, strong);
-    return store->kernels->has_strong_diagonal(store->space, &store->scaled, PLU_WEAK_SHARE, strong);
+    if (store->space->memory == PLU_DEVICE)
+        return store->kernels->has_strong_diagonal(store->space, &store->scaled, PLU_WEAK_SHARE, strong);
+    *strong = plu_find_weak(&engine->common->context, &store->scaled, PLU_WEAK_SHARE, NULL) == 0;
+    return PLU_OK;
 }
 
 static plu_status matrix_for(plu_engine *engine, plu_transpose op, const plu_csr **a) {

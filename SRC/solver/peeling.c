@@ -8,11 +8,13 @@ enum { GLANCED_ROWS = 32, GLANCED_ENTRIES = 64 };
 /* Of the larger of the two rows. No rounding explains such a difference between an entry and its image. */
 static const double FAR = 1e-3;
 
-static bool is_fixed(const plu_csr *a, int32_t i) {
-    int64_t p = a->start[i];
-    while (p < a->start[i + 1] && (a->col[p] == i || plu_magnitude(a, p) == 0)) p++;
-    return p == a->start[i + 1];
+static bool is_zero_beside(const plu_csr *a, int32_t row, int32_t column) {
+    int64_t p = a->start[row];
+    while (p < a->start[row + 1] && (a->col[p] == column || plu_magnitude(a, p) == 0)) p++;
+    return p == a->start[row + 1];
 }
+
+static bool is_fixed(const plu_csr *a, int32_t i) { return is_zero_beside(a, i, i); }
 
 /* HUGE_VAL for a row that is too long to glance at. */
 static double largest_of_row(const plu_csr *a, int32_t i) {
@@ -49,8 +51,7 @@ static plu_status is_fixed_in_store(const plu_store *store, int32_t i, bool *fix
                                      : plu_space_copy(store->space, row.values, PLU_HOST,
                                                       (char *)store->scaled.a.values + (size_t)a.start[i] * size,
                                                       store->space->memory, (size_t)ends[1] * size);
-    *fixed = status == PLU_OK;
-    for (int64_t p = 0; *fixed && p < ends[1]; p++) *fixed = row.col[p] == i || plu_magnitude(&row, p) == 0;
+    *fixed = status == PLU_OK && is_zero_beside(&row, 0, i);
     plu_space_free(&host, row.values);
     return status;
 }

@@ -50,7 +50,6 @@ static void note_outcome(run *r) {
 
 /* A column at a time, since each has its own backward error. */
 static void solve_run(const plu_slu_job *leader, run *r) {
-    static const plu_transpose ops[] = {PLU_NO_TRANSPOSE, PLU_TRANSPOSE, PLU_CONJUGATE_TRANSPOSE};
     const NCformat *pattern = leader->a->Store;
     const plu_type type = leader->type;
     const int64_t n = leader->n, nnz = pattern->colptr[n], stride = n * leader->nrhs;
@@ -68,7 +67,7 @@ static void solve_run(const plu_slu_job *leader, run *r) {
         const plu_dense b = {n, 1, plu_slu_offset(r->b, type, j * n), .type = type},
                         x = {n, 1, plu_slu_offset(r->x, type, j * n), .type = type};
         const plu_batch batch = {r->count, r->sound, r->statuses, r->errors + j * r->count};
-        (void)plu_solve_batch(leader->factors->solver, &batch, ops[leader->options->Trans], &b, stride, &x, stride);
+        (void)plu_solve_batch(leader->factors->solver, &batch, plu_slu_transpose(leader), &b, stride, &x, stride);
         note_outcome(r);
     }
 }

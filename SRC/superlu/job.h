@@ -105,6 +105,11 @@ static inline bool plu_slu_is_symmetric(const plu_slu_job *job) {
     return job->options->RowPerm == NOROWPERM && job->options->SymPattern != NO;
 }
 
+static inline plu_transpose plu_slu_transpose(const plu_slu_job *job) {
+    static const plu_transpose ops[] = {PLU_NO_TRANSPOSE, PLU_TRANSPOSE, PLU_CONJUGATE_TRANSPOSE};
+    return ops[job->options->Trans];
+}
+
 /* whole.c: this rank's rows of an SLU_NC matrix, whose arrays the caller frees; and the blocks of X for all ranks. */
 int plu_slu_own_rows(plu_slu_job *job, NRformat_loc *rows);
 void plu_slu_share_solution(const plu_slu_job *job);

@@ -82,9 +82,8 @@ static void record(const plu_slu_job *job) {
 /* The factors are those of Pr R A C, so a transposed solve meets the three in the opposite order. */
 static int solve_into(plu_slu_job *job, const plu_dense *given, const plu_dense *b, const plu_dense *x,
                       double *errors) {
-    static const plu_transpose ops[] = {PLU_NO_TRANSPOSE, PLU_TRANSPOSE, PLU_CONJUGATE_TRANSPOSE};
     plu_slu_factors *f = job->factors;
-    plu_transpose op = ops[job->options->Trans];
+    plu_transpose op = plu_slu_transpose(job);
     bool plain = op == PLU_NO_TRANSPOSE;
     plu_slu_copy_columns(job->type, b->rows, b->cols, given->values, given->ld, b->values, b->rows);
     scale_rows(scale_of(job, plain ? ROW : COL), b);

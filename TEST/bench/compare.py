@@ -123,8 +123,8 @@ def beside_cpu_peers(default_peers: str, run: Runner, args: argparse.Namespace, 
         for solver, program in programs.items():
             keep_best(results[solver], run.drive([program], warm_up, files))
     ours, *peers = results.values()
-    print_ratios("best peer over PanelLU", ours, [solved(peer) for peer in peers], PHASES)
-    print_figures(names, results, [*PHASES, "backward error"])
+    print_ratios("best peer over PanelLU", ours, [solved(peer) for peer in peers], [*PHASES, "first solution"])
+    print_figures(names, results, [*PHASES, "first solution", "backward error"])
 
 
 def memory(run: Runner, args: argparse.Namespace, names: Names) -> None:

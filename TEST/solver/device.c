@@ -1,5 +1,5 @@
 /* device.c: arrays in device memory, the caller's stream, and the limit on device memory. */
-#include "solver/problem.h"
+#include "solver/models.h"
 
 #include <cuda_runtime_api.h>
 #include <stdio.h>
@@ -63,14 +63,9 @@ static void test_arrays_on_a_stream(const char *options, const char *device, plu
     matrix_free(&a);
 }
 
-/* Lower triangular with random entries, whose fronts would fill. */
 static void test_triangle_on_the_device(void) {
     uint64_t seed = 1;
-    matrix a = matrix_new(5000, PLU_DOUBLE);
-    for (int32_t i = 0; i < a.n; i++) {
-        matrix_add(&a, i, i, 3);
-        for (int k = 0; k < 4 && i > 0; k++) matrix_add(&a, i, (int32_t)plu_test_below(&seed, i), 0.25);
-    }
+    matrix a = matrix_random_triangle(5000, PLU_DOUBLE, &seed);
     plu_dense b = vectors_random(a.n, 1, a.type, &seed), x = vectors_new(a.n, 1, a.type);
     const plu_sparse view = matrix_upload(&a);
     const plu_dense there = vectors_upload(&b);

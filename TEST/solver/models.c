@@ -34,6 +34,15 @@ matrix matrix_curl_curl(int32_t side, double contrast, plu_type type, uint64_t *
     return a;
 }
 
+matrix matrix_random_triangle(int32_t n, plu_type type, uint64_t *seed) {
+    matrix a = matrix_new(n, type);
+    for (int32_t i = 0; i < n; i++) {
+        matrix_add(&a, i, i, 3);
+        for (int k = 0; k < 4 && i > 0; k++) matrix_add(&a, i, (int32_t)plu_test_below(seed, i), 0.25);
+    }
+    return a;
+}
+
 void matrix_scale(const matrix *a, const double *rows, const double *cols) {
     for (int64_t k = 0; k < a->nnz; k++)
         plu_value_put(a->values, a->type, k,

@@ -6,6 +6,8 @@
 matrix matrix_grid(const int32_t sides[3], double diagonal, plu_type type);
 /* C^T D C for the curl C of a square grid of cells and a random D in [1, contrast). Its null space is the gradients. */
 matrix matrix_curl_curl(int32_t side, double contrast, plu_type type, uint64_t *seed);
+/* Lower triangular, with 3 on the diagonal and 0.25 at four random places in each row. Its fronts would fill. */
+matrix matrix_random_triangle(int32_t n, plu_type type, uint64_t *seed);
 /* Multiplies entry (i, j) by rows[i] cols[j]; either may be NULL. */
 void matrix_scale(const matrix *a, const double *rows, const double *cols);
 /* A file among the public matrices. */

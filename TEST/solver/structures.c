@@ -102,20 +102,19 @@ static void test_mesh(void) {
     matrix_free(&a);
 }
 
-/* Lower triangular but for the block of the unknowns 100 and 101, whose last entry is the matrix's last. A constraint
- * adds a dense row and column without a diagonal. */
+/* Lower triangular but for the block of the unknowns 100 and 101, whose last entry is the matrix's last, and which is
+ * singular if that is 1. A constraint adds a dense row and column without a diagonal. */
 static matrix nearly_triangular(int32_t n, bool constrained) {
     uint64_t seed = 2;
-    matrix a = matrix_new(n + constrained, PLU_DOUBLE);
-    for (int32_t i = 0; i < n; i++) {
-        if (i != 101) matrix_add(&a, i, i, i == 100 ? 1 : 3);
-        for (int k = 0; k < 4 && i > 0; k++)
-            matrix_add(&a, i, (int32_t)plu_test_below(&seed, i == 101 ? 100 : i), 0.25);
-        if (constrained) matrix_add(&a, i, n, 1), matrix_add(&a, n, i, 1);
-    }
-    matrix_add(&a, 100, 101, 1);
+    matrix triangle = matrix_random_triangle(n, PLU_DOUBLE, &seed), a = matrix_new(n + constrained, PLU_DOUBLE);
+    for (int64_t k = 0; k < triangle.nnz; k++)
+        if (triangle.row[k] != 101 || triangle.col[k] < 100)
+            matrix_add(&a, triangle.row[k], triangle.col[k], matrix_value(&triangle, k));
+    for (int32_t i = 0; i < n && constrained; i++) matrix_add(&a, i, n, 1), matrix_add(&a, n, i, 1);
+    matrix_add(&a, 100, 101, 3);
     matrix_add(&a, 101, 100, 1);
     matrix_add(&a, 101, 101, 3);
+    matrix_free(&triangle);
     return a;
 }
 
