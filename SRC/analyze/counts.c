@@ -10,7 +10,6 @@
 #include <omp.h>
 
 typedef struct {
-    const plu_graph *graph;
     plu_etree *tree;
     int32_t *path_end; /* the last of the consecutive nodes k, k + 1, ... that are each the parent of the one before */
 } counter;
@@ -31,14 +30,14 @@ static inline int32_t common_ancestor(const counter *c, int32_t a, int32_t b) {
     return a < 0 ? -1 : PLU_MAX(a, b);
 }
 
-/* Lists the earlier neighbours of node i, less some that lie above others: those would only lengthen the sort. */
-static int32_t list_earlier(const counter *c, int32_t i, int32_t *list) {
-    const plu_graph *graph = c->graph;
-    const plu_etree *tree = c->tree;
-    int32_t v = tree->vertex[i], count = 0, last = -1;
-    for (int64_t p = graph->start[v]; p < graph->start[v + 1]; p++) {
-        int32_t j = tree->node[graph->adjacent[p]];
-        if (j > i || (last < j && last >= tree->first[j])) continue;
+/* Lists the nodes of a step's earlier neighbours, less some that lie above others: those would only lengthen the sort.
+ */
+static int32_t list_nodes(const plu_etree *tree, int32_t step, int32_t *list) {
+    const int32_t *earlier = tree->earlier.steps + tree->earlier.start[step];
+    int32_t count = 0, last = -1;
+    for (int32_t p = 0, length = tree->earlier.length[step]; p < length; p++) {
+        int32_t j = tree->node[earlier[p]];
+        if (last < j && last >= tree->first[j]) continue;
         if (j < last && j >= tree->first[last]) count--;
         list[count++] = last = j;
     }
@@ -49,15 +48,18 @@ static inline void add_weight(const counter *c, int32_t node, int32_t weight) {
     __atomic_fetch_add(&c->tree->below[node], weight, __ATOMIC_RELAXED);
 }
 
-/* The -1 at i itself is left to sum_subtrees. */
-static void weigh_row(const counter *c, int32_t i, int32_t *list) {
-    int32_t count = list_earlier(c, i, list);
+/* Twins have the same leaves, so the first weighs them for all. The -1 at each row itself is left to sum_subtrees. */
+static void weigh_row(const counter *c, int32_t step, int32_t *list) {
+    const plu_etree *tree = c->tree;
+    int32_t count = list_nodes(tree, step, list), rows = 1;
+    while (step + rows < tree->n && tree->earlier.length[step + rows] == PLU_TWIN) rows++;
+    if (count == 0 && rows > 1) add_weight(c, tree->node[step], rows - 1);
     plu_sort_indices(list, count);
     for (int32_t k = 0; k < count; k++) {
-        if (k > 0 && list[k - 1] >= c->tree->first[list[k]]) continue;
-        add_weight(c, list[k], 1);
+        if (k > 0 && list[k - 1] >= tree->first[list[k]]) continue;
+        add_weight(c, list[k], rows);
         int32_t ancestor = k > 0 ? common_ancestor(c, list[k - 1], list[k]) : -1;
-        if (ancestor >= 0) add_weight(c, ancestor, -1);
+        if (ancestor >= 0) add_weight(c, ancestor, -rows);
     }
 }
 
@@ -71,21 +73,22 @@ static void sum_subtrees(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-plu_status plu_count_columns(plu_context *context, const plu_graph *graph, plu_etree *tree) {
+plu_status plu_count_columns(plu_context *context, plu_etree *tree) {
     plu_status status = PLU_OK;
-    counter c = {.graph = graph, .tree = tree};
+    counter c = {.tree = tree};
     int threads = tree->waves.threads;
-    int64_t list_size = plu_round_up(tree->largest_degree, 32); /* whole cache lines */
+    int64_t list_size = plu_round_up(tree->earlier.longest, 32); /* whole cache lines */
     int32_t *lists = NULL;
     PLU_TRY(PLU_NEW(context, &tree->below, tree->n));
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
     PLU_TRY(PLU_NEW(context, &lists, threads * list_size));
     plu_waves_down(&tree->waves, find_paths, &c);
 #pragma omp parallel for schedule(dynamic, 1024) num_threads(plu_start_threads(threads))
-    for (int32_t i = 0; i < tree->n; i++)
-        if (tree->first[i] < i || i >= tree->n - tree->open) weigh_row(&c, i, lists + omp_get_thread_num() * list_size);
+    for (int32_t step = 0; step < tree->n; step++)
+        if (tree->earlier.length[step] != PLU_TWIN) weigh_row(&c, step, lists + omp_get_thread_num() * list_size);
     plu_waves_up(&tree->waves, sum_subtrees, tree);
 done:
+    plu_earlier_free(context, &tree->earlier);
     plu_free(context, c.path_end);
     plu_free(context, lists);
     return status;

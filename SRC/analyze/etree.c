@@ -1,38 +1,14 @@
 /* etree.c: the elimination tree by Liu's algorithm, renumbered in postorder. */
 #include "analyze/etree.h"
 
-enum { AHEAD = 6 };
-
 /* The tree while it is numbered by the steps of the given order. */
 typedef struct {
-    const plu_graph *graph;
     const int32_t *order;
-    int32_t *step;     /* of each vertex */
     int32_t *ancestor; /* a shortcut towards the root; the step itself at a root */
     int32_t *parent, *size;
     int32_t *offset; /* of the subtree within its parent's, and then within the whole postorder */
     plu_etree *tree;
 } draft;
-
-/* Finds the earliest neighbour of each step, and returns the largest degree. */
-static int32_t find_reach(const draft *d, int threads, int32_t *reach) {
-    const plu_graph *graph = d->graph;
-    int32_t largest = 0;
-#pragma omp parallel num_threads(plu_start_threads(threads)) reduction(max : largest)
-    {
-#pragma omp for schedule(static)
-        for (int32_t k = 0; k < graph->n; k++) d->step[d->order[k]] = k;
-#pragma omp for schedule(static)
-        for (int32_t v = 0; v < graph->n; v++) {
-            int32_t lowest = d->step[v];
-            for (int64_t p = graph->start[v]; p < graph->start[v + 1]; p++)
-                lowest = PLU_MIN(lowest, d->step[graph->adjacent[p]]);
-            reach[d->step[v]] = lowest;
-            largest = PLU_MAX(largest, (int32_t)(graph->start[v + 1] - graph->start[v]));
-        }
-    }
-    return largest;
-}
 
 /* Points the path from j at k, and returns the root that it had. */
 static inline int32_t redirect(int32_t *ancestor, int32_t j, int32_t k) {
@@ -52,14 +28,17 @@ static int32_t claim_to_be_last(const draft *d, int32_t child) {
 
 /* Adopts the trees that step k touches, and lays them out. */
 static void link_step(const draft *d, int32_t k) {
-    const plu_graph *graph = d->graph;
-    int32_t v = d->order[k], largest = -1, placed = 0;
+    const plu_earlier *earlier = &d->tree->earlier;
+    const int32_t before = k - 1, *list = earlier->steps + earlier->start[k];
+    int32_t length = k < d->tree->n - d->tree->open ? earlier->length[k] : 0, largest = -1, placed = 0;
+    if (length == PLU_TWIN) {
+        list = &before;
+        length = 1;
+    }
     d->ancestor[k] = k;
     d->parent[k] = -1;
-    int64_t end = k < graph->n - d->tree->open ? graph->start[v + 1] : 0;
-    for (int64_t p = graph->start[v]; p < end; p++) {
-        int32_t j = d->step[graph->adjacent[p]];
-        int32_t child = j < k ? redirect(d->ancestor, j, k) : k;
+    for (int32_t p = 0; p < length; p++) {
+        int32_t child = redirect(d->ancestor, list[p], k);
         if (child == k) continue;
         d->parent[child] = k;
         if (largest < 0 || claim_to_be_last(d, child) >= claim_to_be_last(d, largest)) {
@@ -84,17 +63,12 @@ static void link_step(const draft *d, int32_t k) {
 static void link_steps(void *data, int32_t begin, int32_t end, int thread) {
     (void)thread;
     const draft *d = data;
-    const plu_graph *graph = d->graph;
-    for (int32_t k = begin; k < end; k++) {
-        if (k + 2 * AHEAD < end) __builtin_prefetch(&graph->start[d->order[k + 2 * AHEAD]]);
-        if (k + AHEAD < end) __builtin_prefetch(graph->adjacent + graph->start[d->order[k + AHEAD]]);
-        link_step(d, k);
-    }
+    for (int32_t k = begin; k < end; k++) link_step(d, k);
     for (int32_t k = end - 1; k >= begin; k--) d->ancestor[k] = d->ancestor[d->ancestor[k]];
 }
 
 static void place_roots(const draft *d) {
-    int32_t n = d->graph->n;
+    int32_t n = d->tree->n;
     for (int32_t k = n - 1, left = n; left > 0; k--)
         if (d->parent[k] < 0) d->offset[k] = left -= d->size[k];
 }
@@ -110,7 +84,7 @@ static void renumber_steps(void *data, int32_t begin, int32_t end, int thread) {
         tree->first[node] = d->offset[k];
         tree->parent[node] = parent < 0 ? -1 : d->offset[parent] + d->size[parent] - 1;
         tree->vertex[node] = d->order[k];
-        tree->node[d->order[k]] = node;
+        tree->node[k] = node;
     }
 }
 
@@ -119,7 +93,7 @@ plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const p
     plu_status status = PLU_OK;
     int32_t n = graph->n;
     int threads = plu_threads_for(context, (n + graph->start[n]) / 4);
-    draft d = {.graph = graph, .order = elimination->order, .tree = tree};
+    draft d = {.order = elimination->order, .tree = tree};
     plu_waves steps = {0};
     *tree = (plu_etree){.n = n, .open = elimination->open, .paired = elimination->paired};
     PLU_TRY(PLU_NEW(context, &tree->vertex, n));
@@ -129,9 +103,8 @@ plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const p
     PLU_TRY(PLU_NEW(context, &d.parent, n));
     PLU_TRY(PLU_NEW(context, &d.size, n));
     PLU_TRY(PLU_NEW(context, &d.offset, n));
-    d.step = tree->node;
-    d.ancestor = tree->parent; /* borrowed until the renumbering, as is tree->first */
-    tree->largest_degree = find_reach(&d, threads, tree->first);
+    d.ancestor = tree->parent; /* borrowed until the renumbering, as are tree->node and tree->first */
+    PLU_TRY(plu_list_earlier(context, threads, graph, d.order, tree->open, tree->node, tree->first, &tree->earlier));
     PLU_TRY(plu_waves_plan(context, threads, n, tree->first, &steps));
     plu_waves_up(&steps, link_steps, &d);
     place_roots(&d);
@@ -151,6 +124,7 @@ void plu_etree_free(plu_context *context, plu_etree *tree) {
     plu_free(context, tree->parent);
     plu_free(context, tree->first);
     plu_free(context, tree->below);
+    plu_earlier_free(context, &tree->earlier);
     plu_waves_free(context, &tree->waves);
     *tree = (plu_etree){0};
 }

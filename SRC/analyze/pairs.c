@@ -34,7 +34,8 @@ static void append_pieces(const plu_plan *plan, const plu_front *front, plu_asse
 }
 
 /* If a pair straddles, an odd number of single pivots precede it in its window. The last of them goes behind it. */
-void plu_let_pairs_lead(const bool *paired, int32_t *vertex_at, plu_plan *plan) {
+void plu_let_pairs_lead(const bool *paired, const plu_supernodes *supernodes, plu_plan *plan) {
+    int32_t *vertex_at = supernodes->vertex_at;
     for (const plu_front *front = plan->tree.fronts; front < plan->tree.fronts + plan->tree.front_count; front++)
         for (int32_t last = front->first + PLU_WINDOW - 1; last < front->first + front->s; last += PLU_WINDOW) {
             if (!paired[vertex_at[last]]) continue;
@@ -43,6 +44,7 @@ void plu_let_pairs_lead(const bool *paired, int32_t *vertex_at, plu_plan *plan) 
             for (const int32_t single = vertex_at[k]; k <= last + 1; k++) {
                 vertex_at[k] = k <= last ? vertex_at[k + 1] : single;
                 plan->col_position[vertex_at[k]] = k;
+                supernodes->adds_rows[k] = true;
             }
         }
 }

@@ -15,9 +15,9 @@ plu_status plu_plan_outline(plu_context *context, const plu_graph *graph, const 
     plu_supernodes supernodes = {0};
     *plan = (plu_plan){.n = graph->n, .open = elimination->open};
     PLU_TRY(plu_etree_build(context, graph, elimination, &etree));
-    PLU_TRY(plu_count_columns(context, graph, &etree));
+    PLU_TRY(plu_count_columns(context, &etree));
     PLU_TRY(plu_find_supernodes(context, &etree, elimination->lean, &supernodes, plan));
-    if (elimination->pairs_may_lead) plu_let_pairs_lead(elimination->paired, supernodes.vertex_at, plan);
+    if (elimination->pairs_may_lead) plu_let_pairs_lead(elimination->paired, &supernodes, plan);
     PLU_TRY(plu_list_children(context, &plan->tree));
     PLU_TRY(plu_find_rows(context, graph, &etree, &supernodes, plan));
     if (elimination->paired) PLU_TRY(plu_place_pairs(context, elimination->paired, plan));
@@ -28,6 +28,7 @@ done:
     plu_etree_free(context, &etree);
     plu_free(context, supernodes.last_node);
     plu_free(context, supernodes.vertex_at);
+    plu_free(context, supernodes.adds_rows);
     if (status != PLU_OK) plu_plan_free(context, plan);
     return status;
 }

@@ -49,7 +49,9 @@ static void gather_front(const gatherer *g, plu_front *front, position_set set) 
         for (int32_t k = child->u - 1; k >= 0 && rows[k] >= end; k--) insert(&set, rows[k]);
     }
     for (int32_t k = front->first; k < end; k++) {
-        int32_t v = g->supernodes->vertex_at[k];
+        const int32_t *next = g->supernodes->vertex_at + k, v = *next;
+        plu_prefetch_ahead(g->graph, next, plan->n - k);
+        if (!g->supernodes->adds_rows[k]) continue;
         for (int64_t p = g->graph->start[v], stop = g->graph->start[v + 1]; p < stop; p++) {
             int32_t position = plan->col_position[g->graph->adjacent[p]];
             if (position >= end) insert(&set, position);

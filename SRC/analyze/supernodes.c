@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const plu_etree *etree;
     group *groups;
+    bool *is_front; /* as the groups tell too, but far more slowly to one thread */
     plu_supernodes *supernodes;
     plu_plan *plan;
     allowance zeros;
@@ -61,13 +62,14 @@ static bool worth_amalgamating(allowance zeros, const group *parent, const group
     return added + (double)parent->zeros + (double)child->zeros <= zeros.free_held + PANEL_SHARE * entries;
 }
 
-static void merge(group *groups, int32_t taker, int32_t taken) {
-    group *a = &groups[taker], *b = &groups[taken];
+static void merge(const amalgamation *m, int32_t taker, int32_t taken) {
+    group *a = &m->groups[taker], *b = &m->groups[taken];
     int32_t distance = a->s;
     a->zeros += b->zeros + (float)added_zeros(a, b);
     a->s += b->s;
     b->into = taker;
     b->s = distance;
+    m->is_front[taken] = false;
 }
 
 /* Packs the leaf fronts under node k into windows, which shortens the parent's list of children. Their rows are
@@ -83,7 +85,7 @@ static void merge_siblings(const amalgamation *m, int32_t k) {
             continue;
         }
         m->groups[pack].u = rows;
-        merge(m->groups, pack, c);
+        merge(m, pack, c);
     }
 }
 
@@ -95,7 +97,7 @@ static void merge_children(const amalgamation *m, int32_t last, int32_t k, int32
         if (c == skipped) continue;
         bool keeps_parallelism = m->groups[c].s <= 2 * PLU_WINDOW || dominates(etree, c, k);
         if (keeps_parallelism && worth_amalgamating(m->zeros, &m->groups[last], &m->groups[c]))
-            merge(m->groups, last, c);
+            merge(m, last, c);
         else
             left++;
     }
@@ -108,7 +110,8 @@ static void amalgamate(void *data, int32_t begin, int32_t end, int thread) {
     const amalgamation *m = data;
     const plu_etree *etree = m->etree;
     for (int32_t last = begin; last < end; last++) {
-        if (continues(etree, last)) {
+        m->is_front[last] = !continues(etree, last);
+        if (!m->is_front[last]) {
             m->groups[last] = (group){.into = last + 1, .s = 1};
             continue;
         }
@@ -124,7 +127,7 @@ static int32_t list_fronts(const amalgamation *m) {
     int32_t count = 0;
     for (int32_t k = 0; k < m->etree->n; k++) {
         m->supernodes->last_node[count] = k;
-        count += m->groups[k].into < 0;
+        count += m->is_front[k];
     }
     return count;
 }
@@ -154,6 +157,7 @@ static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
         }
         m->plan->col_position[etree->vertex[k]] = g->s;
         m->supernodes->vertex_at[g->s] = etree->vertex[k];
+        m->supernodes->adds_rows[g->s] = etree->first[k] == k || etree->below[k - 1] <= etree->below[k];
     }
 }
 
@@ -174,6 +178,8 @@ plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, boo
     PLU_TRY(PLU_NEW(context, &m.groups, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->last_node, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, etree->n));
+    PLU_TRY(PLU_NEW(context, &supernodes->adds_rows, etree->n));
+    PLU_TRY(PLU_NEW(context, &m.is_front, etree->n));
     PLU_TRY(PLU_NEW(context, &plan->col_position, etree->n));
     plu_waves_up(&etree->waves, amalgamate, &m);
     plan->tree.front_count = list_fronts(&m);
@@ -183,5 +189,6 @@ plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, boo
     plan->tree.front_count -= etree->open; /* each open node was placed as a front of its own */
 done:
     plu_free(context, m.groups);
+    plu_free(context, m.is_front);
     return status;
 }

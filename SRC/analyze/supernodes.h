@@ -8,13 +8,14 @@
 typedef struct {
     int32_t *last_node; /* of each front, ascending */
     int32_t *vertex_at; /* of each position */
+    bool *adds_rows;    /* by position: if not, its column has only rows that a child's has */
 } plu_supernodes;
 
 /* Sets col_position, and the fronts with their first, s, parent and an upper bound for u. */
 plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, bool lean, plu_supernodes *supernodes,
                                plu_plan *plan);
 /* Moves single pivots within their fronts, so that no pair straddles two windows. `paired` is by columns. */
-void plu_let_pairs_lead(const bool *paired, int32_t *vertex_at, plu_plan *plan);
+void plu_let_pairs_lead(const bool *paired, const plu_supernodes *supernodes, plu_plan *plan);
 /* Given the children too, sets rows and each front's u. */
 plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_etree *etree,
                          const plu_supernodes *supernodes, plu_plan *plan);

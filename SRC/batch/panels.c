@@ -63,25 +63,26 @@ static plu_status build_tree(plu_context *context, const plu_batch_pattern *p, c
             if (p->col_position[p->graph.adjacent[k]] < 0) rest.adjacent[rest.start[j + 1]++] = p->graph.adjacent[k];
     }
     PLU_TRY(plu_etree_build(context, &rest, &(plu_elimination){.order = order}, tree));
-    PLU_TRY(plu_count_columns(context, &rest, tree));
+    PLU_TRY(plu_count_columns(context, tree));
 done:
     plu_graph_free(context, &rest);
     return status;
 }
 
-static int32_t rows_below(const plu_batch_pattern *p, const plu_etree *tree, int32_t k) {
+static int32_t rows_below(const plu_batch_pattern *p, const plu_etree *tree, int32_t node, int32_t k) {
     const int32_t j = p->col_at[k];
-    int32_t below = tree->below[tree->node[j]];
+    int32_t below = tree->below[node];
     for (int64_t q = p->graph.start[j]; k < p->singletons && q < p->graph.start[j + 1]; q++)
         below += p->col_position[p->graph.adjacent[q]] > k;
     return below;
 }
 
-static plu_status cut_panels(plu_context *context, const plu_etree *tree, plu_batch_pattern *p) {
+static plu_status cut_panels(plu_context *context, const plu_etree *tree, int32_t *node_at, plu_batch_pattern *p) {
+    for (int32_t node = 0; node < p->n; node++) node_at[p->col_position[tree->vertex[node]]] = node;
     PLU_CHECK(PLU_NEW(context, &p->panel_at, p->n));
     PLU_CHECK(PLU_NEW_ZERO(context, &p->panels, (int64_t)p->n + 1));
     for (int32_t k = 0; k < p->n; k++) {
-        const int32_t below = rows_below(p, tree, k), parent = tree->parent[tree->node[p->col_at[k]]];
+        const int32_t below = rows_below(p, tree, node_at[k], k), parent = tree->parent[node_at[k]];
         const bool joins = k > 0 && p->parent[k - 1] == k && p->panels[p->count - 1].below == below + 1 &&
                            p->panels[p->count - 1].width < PLU_PANEL_WIDTH;
         if (!joins) p->panels[p->count++].first = k;
@@ -134,7 +135,7 @@ plu_status plu_find_panels(plu_context *context, const plu_csr *a, const int64_t
         p->row_position[row_of_col[j]] = p->col_position[j];
     }
     p->height = height_of(&tree, order);
-    PLU_TRY(cut_panels(context, &tree, p));
+    PLU_TRY(cut_panels(context, &tree, order, p));
 done:
     plu_free(context, order);
     plu_free(context, row_of_col);

@@ -15,8 +15,6 @@ typedef struct {
     bool all_kept[PLU_MAX_CHUNKS];
 } reduction;
 
-static int64_t degree_of(const plu_graph *graph, int32_t v) { return graph->start[v + 1] - graph->start[v]; }
-
 static void sum_rows(void *job, plu_chunk chunk) {
     reduction *r = job;
     const plu_graph *graph = r->reduced->original;
@@ -27,27 +25,16 @@ static void sum_rows(void *job, plu_chunk chunk) {
     }
 }
 
-static bool are_twins(const plu_graph *graph, int32_t u, int32_t v) {
-    if (degree_of(graph, u) != degree_of(graph, v)) return false;
-    const int32_t *of_u = graph->adjacent + graph->start[u], *of_v = graph->adjacent + graph->start[v];
-    for (int64_t others = degree_of(graph, u) - 1; others > 0; others--) {
-        of_u += *of_u == v;
-        of_v += *of_v == u;
-        if (*of_u++ != *of_v++) return false;
-    }
-    return true;
-}
-
 static int32_t first_twin_of(const reduction *r, int32_t v) {
     const plu_graph *graph = r->reduced->original;
     for (int64_t e = graph->start[v]; e < graph->start[v + 1] && graph->adjacent[e] < v; e++)
-        if (r->checksum[graph->adjacent[e]] == r->checksum[v] && are_twins(graph, graph->adjacent[e], v))
+        if (r->checksum[graph->adjacent[e]] == r->checksum[v] && plu_are_twins(graph, graph->adjacent[e], v))
             return graph->adjacent[e];
     return v;
 }
 
 static bool is_better_corner(const plu_graph *graph, int32_t v, int32_t corner) {
-    return v >= 0 && degree_of(graph, v) > 0 && (corner < 0 || degree_of(graph, v) < degree_of(graph, corner));
+    return v >= 0 && plu_degree(graph, v) > 0 && (corner < 0 || plu_degree(graph, v) < plu_degree(graph, corner));
 }
 
 static void classify_rows(void *job, plu_chunk chunk) {
@@ -57,14 +44,14 @@ static void classify_rows(void *job, plu_chunk chunk) {
     int64_t edges = 0;
     bool all_kept = true;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
-        r->first_twin[v] = degree_of(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v);
+        r->first_twin[v] = plu_degree(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v);
         bool kept = r->first_twin[v] == v;
         r->search.unseen[v] = kept;
         reduced->name[v] = -1;
         reduced->weight[v] = kept;
         reduced->next_twin[v] = -1;
         all_kept &= kept;
-        edges += kept ? degree_of(reduced->original, v) : 0;
+        edges += kept ? plu_degree(reduced->original, v) : 0;
         if (kept && is_better_corner(reduced->original, v, corner)) corner = v;
     }
     r->corner[chunk.index] = corner;
@@ -157,7 +144,7 @@ typedef struct {
 static void measure_lists(void *job, plu_chunk chunk) {
     copying *c = job;
     int64_t edges = 0;
-    for (int32_t v = chunk.begin; v < chunk.end; v++) edges += degree_of(c->reduced->original, c->reduced->row[v]);
+    for (int32_t v = chunk.begin; v < chunk.end; v++) edges += plu_degree(c->reduced->original, c->reduced->row[v]);
     c->first_edge[chunk.index + 1] = edges;
 }
 

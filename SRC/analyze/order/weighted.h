@@ -1,6 +1,7 @@
 /* weighted.h: the graphs that a dissection works on, and parallel loops over them.
  * Work is cut into chunks by the size of the graph alone, so that no result depends on the number of threads. */
 #pragma once
+#include "analyze/graph.h"
 #include "analyze/order/scratch.h"
 
 /* The neighbours of v are adjacent[start[v] + k] for k below degree[v]. Gaps between the lists let chunks write theirs
@@ -16,12 +17,6 @@ typedef struct {
 
 static inline const int32_t *plu_neighbours(const plu_weighted *graph, int32_t v) {
     return graph->adjacent + graph->start[v];
-}
-
-/* The front of a search is scattered over memory, but its queue tells what comes next. */
-static inline void plu_prefetch_list(const int32_t *list, int64_t length) {
-    for (int64_t k = 0; k < length; k += 16) __builtin_prefetch(list + k);
-    __builtin_prefetch(list + length);
 }
 
 enum { PLU_MAX_CHUNKS = 16 };
