@@ -70,6 +70,14 @@ done:
     return status;
 }
 
+plu_status plu_make_one_block(plu_context *context, int32_t n, plu_blocks *blocks) {
+    PLU_CHECK(PLU_NEW_ZERO(context, &blocks->block_of, n));
+    PLU_CHECK(PLU_NEW_ZERO(context, &blocks->start, 2));
+    blocks->count = 1;
+    blocks->start[1] = n;
+    return PLU_OK;
+}
+
 static bool is_single(const plu_blocks *blocks, int32_t j) {
     return blocks->start[blocks->block_of[j] + 1] - blocks->start[blocks->block_of[j]] == 1;
 }

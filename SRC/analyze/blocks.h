@@ -25,6 +25,7 @@ static inline int64_t plu_many_below(int32_t n, int64_t nnz) { return PLU_MIN(nn
 
 /* For the host's square A. The blocks start zeroed but for row_of_col; free them on failure too. */
 plu_status plu_find_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
+plu_status plu_make_one_block(plu_context *context, int32_t n, plu_blocks *blocks);
 /* Sets order, cost and one_way. */
 plu_status plu_order_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
 /* If A is nearly triangular but for a few dense rows and columns, replaces the blocks by one, ordered, with those last.

@@ -12,7 +12,8 @@ typedef struct {
     const int32_t *row_of_col;
     int32_t *guess;    /* per row, where the next mirror image should be; threads may spoil each other's guesses */
     int32_t *received; /* per row, the lone entries sent to it */
-    bool *sends;       /* per row, whether it has lone entries */
+    bool *lone;        /* per entry, whether it has no mirror image; NULL if none is so */
+    bool alone;        /* one thread does all */
 } graph_builder;
 
 typedef struct {
@@ -34,26 +35,24 @@ static inline bool has_entry(const graph_builder *b, int32_t v, int32_t col) {
     return found;
 }
 
-/* Counts the row's lone entries at their receivers, and says whether it has any. */
-static bool survey_row(const graph_builder *b, int32_t v) {
-    row r = row_of(b, v);
-    bool sends = false;
-    for (int32_t k = 0; k < r.count; k++) {
-        if (has_entry(b, r.col[k], v)) continue;
-        __atomic_fetch_add(&b->received[r.col[k]], 1, __ATOMIC_RELAXED);
-        sends = true;
-    }
-    return sends;
+static inline int32_t add_received(const graph_builder *b, int32_t v, int32_t count) {
+    return b->alone ? b->received[v] += count : __atomic_add_fetch(&b->received[v], count, __ATOMIC_RELAXED);
 }
 
-/* Lone entries fill the receiver's list from its start, in any order. */
+/* Marks the row's lone entries, and counts them at their receivers. */
+static void survey_row(const graph_builder *b, int32_t v) {
+    row r = row_of(b, v);
+    bool *lone = b->lone + (r.col - b->a->col);
+    for (int32_t k = 0; k < r.count; k++)
+        if ((lone[k] = r.col[k] != v && !has_entry(b, r.col[k], v))) add_received(b, r.col[k], 1);
+}
+
+/* Lone entries fill the receiver's list from its start, in any order. They are sorted if the rows come descending. */
 static void send_row(const graph_builder *b, int32_t v, plu_graph *graph) {
     row r = row_of(b, v);
-    for (int32_t k = 0; k < r.count; k++) {
-        int32_t w = r.col[k];
-        if (has_entry(b, w, v)) continue;
-        graph->adjacent[graph->start[w] + __atomic_sub_fetch(&b->received[w], 1, __ATOMIC_RELAXED)] = v;
-    }
+    const bool *lone = b->lone + (r.col - b->a->col);
+    for (int32_t k = 0; k < r.count; k++)
+        if (lone[k]) graph->adjacent[graph->start[r.col[k]] + add_received(b, r.col[k], -1)] = v;
 }
 
 /* Merges the row's own entries, from the back, with the ones it was sent. */
@@ -68,7 +67,7 @@ static void finish_row(const graph_builder *b, int32_t v, plu_graph *graph) {
         memcpy(list + diagonal, r.col + r.count - (end - diagonal), (size_t)(end - diagonal) * sizeof *list);
         return;
     }
-    plu_sort_indices(list, sent);
+    if (!b->alone) plu_sort_indices(list, sent);
     for (int32_t k = r.count - 1; k >= 0; k--) {
         if (r.col[k] == v) continue;
         while (sent > 0 && list[sent - 1] > r.col[k]) list[--end] = list[--sent];
@@ -91,26 +90,28 @@ static bool survey_triangles(const graph_builder *b, int threads, plu_graph *gra
         high += lower[1] - upper[1];
         graph->start[v + 1] = r.count - diagonal;
         b->guess[v] = b->received[v] = 0;
-        b->sends[v] = false;
     }
     return low == 0 && high == 0;
 }
 
-static void find_starts(const graph_builder *b, int threads, plu_graph *graph) {
+static plu_status find_starts(plu_context *context, graph_builder *b, int threads, plu_graph *graph) {
     if (!survey_triangles(b, threads, graph)) {
+        PLU_CHECK(PLU_NEW(context, &b->lone, b->a->nnz));
 #pragma omp parallel for schedule(static) num_threads(plu_start_threads(threads))
-        for (int32_t v = 0; v < graph->n; v++) b->sends[v] = survey_row(b, v);
+        for (int32_t v = 0; v < graph->n; v++) survey_row(b, v);
     }
     int64_t total = graph->start[0] = 0;
     for (int32_t v = 0; v < graph->n; v++) graph->start[v + 1] = total += graph->start[v + 1] + b->received[v];
+    return PLU_OK;
 }
 
 static void fill_lists(const graph_builder *b, int threads, plu_graph *graph) {
 #pragma omp parallel num_threads(plu_start_threads(threads))
     {
+        if (b->lone) {
 #pragma omp for schedule(static)
-        for (int32_t v = 0; v < graph->n; v++)
-            if (b->sends[v]) send_row(b, v, graph);
+            for (int32_t v = graph->n - 1; v >= 0; v--) send_row(b, v, graph);
+        }
 #pragma omp for schedule(static)
         for (int32_t v = 0; v < graph->n; v++) finish_row(b, v, graph);
     }
@@ -119,19 +120,18 @@ static void fill_lists(const graph_builder *b, int threads, plu_graph *graph) {
 plu_status plu_graph_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, plu_graph *graph) {
     plu_status status = PLU_OK;
     int threads = plu_threads_for(context, a->nnz);
-    graph_builder b = {.a = a, .row_of_col = row_of_col};
+    graph_builder b = {.a = a, .row_of_col = row_of_col, .alone = threads == 1};
     *graph = (plu_graph){.n = a->rows};
     PLU_TRY(PLU_NEW(context, &graph->start, (int64_t)graph->n + 1));
     PLU_TRY(PLU_NEW(context, &b.guess, graph->n));
     PLU_TRY(PLU_NEW(context, &b.received, graph->n));
-    PLU_TRY(PLU_NEW(context, &b.sends, graph->n));
-    find_starts(&b, threads, graph);
+    PLU_TRY(find_starts(context, &b, threads, graph));
     PLU_TRY(PLU_NEW(context, &graph->adjacent, graph->start[graph->n]));
     fill_lists(&b, threads, graph);
 done:
     plu_free(context, b.guess);
     plu_free(context, b.received);
-    plu_free(context, b.sends);
+    plu_free(context, b.lone);
     if (status != PLU_OK) plu_graph_free(context, graph);
     return status;
 }

@@ -93,21 +93,27 @@ static plu_status find_couplings(plu_context *context, const plu_scaled *a, cons
     double *least = NULL;
     PLU_TRY(PLU_NEW(context, &step, n));
     PLU_TRY(PLU_NEW(context, &least, n));
-#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->a.nnz))
-    for (int32_t k = 0; k < n; k++) {
-        int32_t i = order[k];
-        step[i] = k;
-        start[k + 1] = 1;
-        if (weak[i]) least[i] = plu_least_coupling(a, i);
-        for (int64_t p = a->a.start[i]; p < a->a.start[i + 1] && !weak[i]; p++) start[k + 1] += weak[a->a.col[p]];
+#pragma omp parallel num_threads(plu_threads_for(context, a->a.nnz))
+    {
+#pragma omp for schedule(static)
+        for (int32_t k = 0; k < n; k++) step[order[k]] = k;
+#pragma omp for schedule(static)
+        for (int32_t i = 0; i < n; i++) {
+            int64_t length = 1;
+            if (weak[i]) least[i] = plu_least_coupling(a, i);
+            for (int64_t p = a->a.start[i], end = weak[i] ? p : a->a.start[i + 1]; p < end; p++)
+                length += weak[a->a.col[p]];
+            start[step[i] + 1] = length;
+        }
     }
     start[0] = 0;
     for (int32_t k = 0; k < n; k++) start[k + 1] += start[k];
     PLU_TRY(PLU_NEW(context, coupled, start[n]));
 #pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->a.nnz))
-    for (int32_t k = 0; k < n; k++) {
-        (*coupled)[start[k]] = -1;
-        if (!weak[order[k]]) list_couplings(a, weak, least, step, order[k], *coupled + start[k]);
+    for (int32_t i = 0; i < n; i++) {
+        const int64_t *own = start + step[i];
+        (*coupled)[own[0]] = -1;
+        if (own[1] - own[0] > 1) list_couplings(a, weak, least, step, i, *coupled + own[0]);
     }
 done:
     plu_free(context, step);

@@ -63,12 +63,35 @@ static plu_status try_bordered(plu_analyst *w, plu_blocks *blocks, bool *found, 
     return PLU_OK;
 }
 
+static int count_mirrored(const plu_csr *a, int *off_diagonal) {
+    int mirrored = 0;
+    for (int k = 0; k < GLANCED_ENTRIES; k++) {
+        const int64_t p = a->nnz / GLANCED_ENTRIES * k;
+        const int32_t i = plu_row_of_entry(a, p);
+        *off_diagonal += a->col[p] != i;
+        mirrored += a->col[p] != i && plu_find_entry(a, a->col[p], i) >= 0;
+    }
+    return mirrored;
+}
+
+/* Its blocks would not touch, so they are not worth finding. The graph is needed for the ordering anyway. */
+static plu_status has_symmetric_pattern(plu_analyst *w, bool *symmetric) {
+    const plu_csr *a = &w->a->a;
+    int off_diagonal = 0;
+    *symmetric = !w->row_of_col && w->n > 2 * PLU_SAMPLE && count_mirrored(a, &off_diagonal) == off_diagonal;
+    if (*symmetric) PLU_CHECK(plu_build_graph(w));
+    *symmetric = *symmetric && a->nnz > w->n && w->graph.start[w->n] == a->nnz - w->n;
+    return PLU_OK;
+}
+
 /* Leaves none if A is structurally singular. */
 static plu_status find_blocks(plu_analyst *w, plu_analysis *analysis, plu_blocks *blocks) {
-    bool regular = false;
+    bool regular = false, whole = false;
     PLU_CHECK(plu_find_transversal(w, analysis, &regular));
     blocks->row_of_col = w->row_of_col;
-    return regular ? plu_find_blocks(w->context, &w->a->a, blocks) : PLU_OK;
+    if (!regular) return PLU_OK;
+    PLU_CHECK(has_symmetric_pattern(w, &whole));
+    return whole ? plu_make_one_block(w->context, w->n, blocks) : plu_find_blocks(w->context, &w->a->a, blocks);
 }
 
 /* Orders the blocks, unless it can tell that they will not be taken. */
@@ -111,13 +134,7 @@ plu_status plu_try_very_sparse(plu_analyst *w, plu_analysis *analysis) {
 }
 
 plu_status plu_try_nearly_triangular(plu_analyst *w, plu_analysis *analysis) {
-    const plu_csr *a = &w->a->a;
-    int mirrored = 0;
-    for (int k = 0; k < GLANCED_ENTRIES; k++) {
-        const int64_t p = a->nnz / GLANCED_ENTRIES * k;
-        const int32_t i = plu_row_of_entry(a, p);
-        mirrored += a->col[p] != i && plu_find_entry(a, a->col[p], i) >= 0;
-    }
+    const int mirrored = count_mirrored(&w->a->a, &(int){0});
     return mirrored < GLANCED_ENTRIES / 8 ? try_blocks(w, judge_nearly_triangular, analysis) : PLU_OK;
 }
 

@@ -26,13 +26,13 @@ static block contribution_block(const plu_cpu *cpu, const plu_front *front, int6
                    plu_contribution_step(cpu->plan, front), front->s, front->s};
 }
 
-static child child_of(const plu_cpu *cpu, const plu_front *front, int32_t c, int64_t scratch) {
+static inline child child_of(const plu_cpu *cpu, const plu_front *front, int32_t c, int64_t scratch) {
     const plu_plan *plan = cpu->plan;
     const plu_front *own = &plan->tree.fronts[plan->tree.children[front->child + c]];
     return (child){contribution_block(cpu, own, scratch), plan->tree.relative + own->rows, own->u};
 }
 
-static int count_below(const child *c, int index) {
+static inline int count_below(const child *c, int index) {
     if (index <= c->relative[0]) return 0;
     if (index > c->relative[c->u - 1]) return c->u;
     int low = 0;
@@ -83,6 +83,13 @@ static void clear_columns(block b, plu_index_range columns) {
     memset(b.at + begin, 0, (size_t)(end - begin) * sizeof *b.at);
 }
 
+/* For a front that is assembled at once, and has no padding between its pivots' rows and the later ones. */
+static void add_to_whole_panels(const plu_cpu *cpu, const child *c, int s, block f11, block f12) {
+    const plu_index_range pivots = {0, count_below(c, s)};
+    add_to_block(cpu, c, (plu_index_range){0, c->u}, pivots, f11);
+    if (!cpu->plan->layout.symmetric) extend_add(c, TRANSPOSED, (plu_index_range){pivots.end, c->u}, pivots, f12);
+}
+
 void PLU_NAME(cpu_assemble_panels)(const plu_cpu *cpu, const plu_front *front, int64_t scratch,
                                    plu_index_range columns) {
     const plu_factor_layout *layout = &cpu->plan->layout;
@@ -94,6 +101,10 @@ void PLU_NAME(cpu_assemble_panels)(const plu_cpu *cpu, const plu_front *front, i
     if (!layout->symmetric) clear_columns(f12, columns);
     for (int32_t k = 0; k < front->children; k++) {
         child c = child_of(cpu, front, k, scratch);
+        if (columns.end - columns.begin == at->below) {
+            add_to_whole_panels(cpu, &c, front->s, f11, f12);
+            continue;
+        }
         plu_index_range own = landing_in(&c, columns.begin, columns.end);
         plu_index_range pivots = {0, count_below(&c, front->s)}, later = {pivots.end, c.u};
         add_to_block(cpu, &c, pivots, own, f11);
@@ -115,10 +126,12 @@ void PLU_NAME(cpu_add_entries)(const plu_cpu *cpu, const plu_front *front) {
 
 void PLU_NAME(cpu_assemble_contribution)(const plu_cpu *cpu, const plu_front *front, int64_t scratch,
                                          plu_index_range rows, plu_index_range columns) {
-    int s = front->s;
+    const int s = front->s;
+    const bool square = rows.begin == columns.begin && rows.end == columns.end;
+    const block to = contribution_block(cpu, front, scratch);
     for (int32_t k = 0; k < front->children; k++) {
         child c = child_of(cpu, front, k, scratch);
-        add_to_block(cpu, &c, landing_in(&c, s + rows.begin, s + rows.end),
-                     landing_in(&c, s + columns.begin, s + columns.end), contribution_block(cpu, front, scratch));
+        const plu_index_range down = landing_in(&c, s + rows.begin, s + rows.end);
+        add_to_block(cpu, &c, down, square ? down : landing_in(&c, s + columns.begin, s + columns.end), to);
     }
 }

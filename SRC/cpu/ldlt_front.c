@@ -1,11 +1,14 @@
 /* ldlt_front.c: the L D L^* of one front. Its tiles are the steps in which the panel and the contribution block are
  * stored. The pivots' own rows are right-looking, and the strips of later rows left-looking. */
+#include "base/symmetric_swap.h"
 #include "cpu/front.h"
 #include "cpu/ldlt.h"
 
 #include <string.h>
 
 _Static_assert((int)PLU_CPU_TILE == (int)PLU_PANEL_STEP, "a tile lies within one step");
+
+enum { NARROW_ROWS = 16 };
 
 static plu_scalar *entry(const plu_front_work *w, int i, int j) {
     return w->cpu->factors.panels + plu_panel_column(&w->cpu->plan->layout, w->at, j) + i;
@@ -79,6 +82,30 @@ static void form_contribution(const plu_front_work *w, plu_index_range rows, int
     if (plu_work_on(w, 0, 0, 0)) PLU_NAME(cpu_assemble_contribution)(w->cpu, front, w->scratch, rows, columns);
 }
 
+/* With one or two pivots the calls of the dense steps would cost more than their work. U12 is made as by ldlt_trsm. */
+static inline __attribute__((always_inline)) void factor_narrow_front(const plu_front_work *w, int s) {
+    const plu_ldlt f = {&w->cpu->micro, w->cpu->factors.rule.hermitian, NULL};
+    const int u = w->front->u;
+    const plu_diagonal d = {s, w->cpu->factors.panels + w->at->lower, s + u,
+                            w->cpu->factors.pivot_record + w->front->first};
+    plu_scalar upper[2][NARROW_ROWS], *lower = d.lu + s, *column = plu_contribution_of(w->cpu, w->front, w->scratch);
+    PLU_NAME(ldlt_factor)(&f, &d, w->pivoting);
+    for (int i = 0; i < u; i++) {
+        for (int k = 0; k < s; k++) upper[k][i] = plu_mirror(f.hermitian, lower[i + d.pivot_record[k].row * d.ld]);
+        if (s == 2) upper[1][i] -= d.lu[1] * upper[0][i];
+        for (int k = 0; k < s; k++) lower[i + k * d.ld] = upper[k][i];
+    }
+    PLU_NAME(ldlt_divide)(f.hermitian, &d, u, lower, d.ld);
+    for (int j = 0; j < u; j++, column += u) {
+#pragma omp simd
+        for (int i = 0; i < u; i++)
+            column[i] = s == 1 ? -lower[i] * upper[0][j] : -lower[i] * upper[0][j] - lower[i + d.ld] * upper[1][j];
+    }
+    const plu_index_range later = {0, u};
+    if (w->front->children > 0 && u > 0)
+        PLU_NAME(cpu_assemble_contribution)(w->cpu, w->front, w->scratch, later, later);
+}
+
 static void factor_small_front(const plu_front_work *w) {
     const plu_index_range later = {0, w->front->u};
     factor_tile(w, 0);
@@ -126,5 +153,10 @@ void PLU_NAME(cpu_ldlt_front)(const plu_front_work *w) {
     if (front->parent < 0 && front->u > 0)
         memset(plu_contribution_of(w->cpu, front, w->scratch), 0,
                (size_t)(plu_contribution_ld(front) * front->u) * sizeof(plu_scalar));
-    (plu_is_small_front(front) ? factor_small_front : factor_large_front)(w);
+    if (front->s > 2 || front->u > NARROW_ROWS)
+        (plu_is_small_front(front) ? factor_small_front : factor_large_front)(w);
+    else if (front->s == 1)
+        factor_narrow_front(w, 1);
+    else
+        factor_narrow_front(w, 2);
 }

@@ -95,7 +95,8 @@ plu_status plu_simplicial_plan_waves(plu_context *context, int32_t *reach, plu_s
 }
 
 void plu_simplicial_close(plu_context *context, plu_simplicial *f) {
-    void *const arrays[] = {f->row_at, f->start, f->work, f->index, f->col_scale, f->values, f->waves.pieces};
+    void *const arrays[] = {f->row_at, f->start,     f->work,   f->group_work,
+                            f->index,  f->col_scale, f->values, f->waves.pieces};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) plu_free(context, arrays[k]);
     *f = (plu_simplicial){0};
 }

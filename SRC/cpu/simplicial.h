@@ -19,10 +19,11 @@ typedef struct {
     void *values;
     double *col_scale; /* A's, by positions, while it is being factored */
     int64_t capacity;
-    plu_waves waves; /* in which a row reaches the rows of its block that it needs, or that need it */
-    int32_t largest; /* block */
-    void *work;      /* n scalars for each of the waves' threads */
-    int threads;
+    plu_waves waves;  /* in which a row reaches the rows of its block that it needs, or that need it */
+    int32_t largest;  /* block */
+    void *work;       /* n scalars for each of the waves' threads */
+    void *group_work; /* a group of vectors for each of so many threads, once a solve has had many */
+    int threads, group_threads;
     double flops, most_flops;
     bool unrivalled; /* fronts might not fit in memory, so a row without a pivot is given one */
 } plu_simplicial;
@@ -36,9 +37,9 @@ typedef plu_status plu_simplicial_searching(plu_context *context, plu_simplicial
 /* Factors new values on that pattern. Returns n, or the first position whose pivot falls clearly short of the rule. */
 typedef int32_t plu_simplicial_refactoring(const plu_context *context, const plu_simplicial *f, const plu_scaled *a,
                                            const plu_pivot_rule *rule, plu_pivot_summary *summary);
-/* x = op(A)^-1 b, where x may be b. */
-typedef void plu_simplicial_solving(const plu_context *context, const plu_simplicial *f, const plu_scaled *a,
-                                    plu_transpose op, const plu_block *b, const plu_block *x);
+/* x = op(A)^-1 b, where x may be b. Only several vectors may need memory, and so fail. */
+typedef plu_status plu_simplicial_solving(plu_context *context, plu_simplicial *f, const plu_scaled *a,
+                                          plu_transpose op, const plu_block *b, const plu_block *x);
 
 plu_simplicial_searching plu_dsimplicial_search, plu_ssimplicial_search, plu_zsimplicial_search, plu_csimplicial_search;
 plu_simplicial_refactoring plu_dsimplicial_refactor, plu_ssimplicial_refactor, plu_zsimplicial_refactor,

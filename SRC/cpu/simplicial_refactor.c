@@ -21,6 +21,7 @@ typedef struct {
 static inline bool refactor_row(const refactoring *r, int32_t k, int32_t block, plu_scalar *restrict x,
                                 plu_pivot_summary *summary) {
     const plu_simplicial *f = r->f;
+    if (plu_is_single_row(f, block)) return plu_accept_pivot(plu_copy_single_row(f, r->a, k, false), 0, k, summary);
     const int32_t *index = f->index, block_start = f->block_start[block];
     const int64_t diagonal = f->diagonal[k], end = f->start[k + 1];
     plu_scalar *values = f->values;
@@ -37,9 +38,8 @@ static inline bool refactor_row(const refactoring *r, int32_t k, int32_t block, 
         const double multiplier = plu_abs1(values[p] = x[index[p]] * inverse);
         largest = PLU_MAX(largest, multiplier);
     }
-    if (!(size > plu_tiny_in(f, block, r->rule) && isfinite(size) && largest * r->rule->threshold <= TOLERATED))
+    if (!(largest * r->rule->threshold <= TOLERATED) || !plu_accept_pivot(size, r->rule->tiny, k, summary))
         return false;
-    plu_note_pivot(summary, size, k);
     summary->largest_multiplier = PLU_MAX(summary->largest_multiplier, largest);
     return true;
 }

@@ -164,6 +164,16 @@ static void prune_row(const searcher *s, column *c) {
     }
 }
 
+static plu_status take_single_row(plu_context *context, const searcher *s, plu_pivot_summary *summary, bool *taken) {
+    plu_simplicial *f = s->f;
+    const int64_t *start = s->a->a.start + f->row_at[s->k], end = f->start[s->k] + start[1] - start[0];
+    if (end > f->capacity) PLU_CHECK(plu_simplicial_reserve(context, PLU_TYPE, f->start[s->k], end, f));
+    f->diagonal[s->k] = end - 1;
+    f->start[s->k + 1] = end;
+    *taken = plu_accept_pivot(plu_copy_single_row(f, s->a, s->k, true), 0, s->k, summary);
+    return PLU_OK;
+}
+
 static plu_status search_rows(plu_context *context, searcher *state, const plu_pivot_rule *rule,
                               plu_pivot_summary *summary) {
     searcher s = *state; /* which the compiler can keep in registers */
@@ -172,14 +182,19 @@ static plu_status search_rows(plu_context *context, searcher *state, const plu_p
         while (f->block_start[block + 1] <= s.k) block++;
         s.block_start = f->block_start[block];
         plu_prefetch_rows(f, s.a, s.k);
+        if (plu_is_single_row(f, block)) {
+            bool taken = false;
+            PLU_CHECK(take_single_row(context, &s, summary, &taken));
+            if (taken) continue;
+            break;
+        }
         find_pattern(&s);
         plu_scatter_row(f, s.a, s.k, f->work);
         const int64_t used = f->start[s.k], wanted = used + s.candidates + (f->n - s.top) + 2;
         if (wanted > f->capacity) PLU_CHECK(plu_simplicial_reserve(context, PLU_TYPE, used, wanted, f));
         eliminate_left(&s);
-        int32_t taken = choose_column(&s, rule->threshold, plu_tiny_in(f, block, rule));
-        if (taken < 0 && f->unrivalled && plu_tiny_in(f, block, rule) > 0)
-            taken = replace_pivot(&s, rule->tiny, summary);
+        int32_t taken = choose_column(&s, rule->threshold, rule->tiny);
+        if (taken < 0 && f->unrivalled && rule->tiny > 0) taken = replace_pivot(&s, rule->tiny, summary);
         if (taken < 0) break;
         if (taken != s.name_at[s.k]) {
             interchange(&s, taken);

@@ -98,6 +98,39 @@ PLU_INLINE void prefetch_front(const sweep *w, const plu_front *front, bool uppe
     if (upper) plu_prefetch(w->cpu->factors.panels + at->upper, s * front->u);
 }
 
+/* For one vector and a symmetric front of one or two pivots, the calls of the dense steps would cost more than their
+ * work. */
+static bool is_narrow(const sweep *w, const plu_front *front) {
+    return front->s <= 2 && w->width == 1 && w->cpu->plan->layout.symmetric;
+}
+
+static void forward_narrow(const sweep *w, const plu_front *front, plu_scalar *own, plu_scalar *contribution) {
+    const plu_diagonal d = plu_front_diagonal(w->cpu, front, 0, front->s);
+    const plu_scalar *first = d.lu + d.order, *second = first + d.ld, y = own[d.pivot_record[0].row];
+    for (int i = 0; i < front->u; i++) contribution[i] -= first[i] * y;
+    if (d.order == 2) {
+        const plu_scalar next = own[1] = own[d.pivot_record[1].row] - d.lu[1] * y;
+        for (int i = 0; i < front->u; i++) contribution[i] -= second[i] * next;
+    }
+    own[0] = y;
+    PLU_NAME(ldlt_divide)(w->cpu->factors.rule.hermitian, &d, 1, own, 1);
+}
+
+static void backward_narrow(const sweep *w, const plu_front *front, plu_scalar *own) {
+    const plu_diagonal d = plu_front_diagonal(w->cpu, front, 0, front->s);
+    const plu_scalar *first = d.lu + d.order, *second = first + d.ld;
+    const int32_t *rows = w->cpu->plan->tree.rows + front->rows;
+    plu_scalar x = own[0];
+    for (int i = 0; i < front->u; i++) x -= first[i] * w->x[rows[i]];
+    if (d.order == 2) {
+        plu_scalar next = own[1];
+        for (int i = 0; i < front->u; i++) next -= second[i] * w->x[rows[i]];
+        own[d.pivot_record[1].row] = next;
+        x -= d.lu[1] * next;
+    }
+    own[d.pivot_record[0].row] = x;
+}
+
 /* y1 = L11^-1 (b1 + c1), and the contribution is c2 - L21 y1, where (c1, c2) is the extend-add of the children's. */
 static void forward_job(void *self, const plu_job *job, int64_t scratch) {
     const sweep *w = self;
@@ -110,6 +143,10 @@ static void forward_job(void *self, const plu_job *job, int64_t scratch) {
             add_children(w, 1, front, scratch, own, contribution);
         else
             add_children(w, w->width, front, scratch, own, contribution);
+        if (is_narrow(w, front)) {
+            forward_narrow(w, front, own, contribution);
+            continue;
+        }
         for (int k = 0, end = 0; k < front->s; k = end) {
             const plu_diagonal d = step_from(w, front, k);
             plu_scalar *y = own + (int64_t)k * w->width;
@@ -140,6 +177,10 @@ static void backward_job(void *self, const plu_job *job, int64_t scratch) {
         const plu_front *front = &w->cpu->plan->tree.fronts[f];
         plu_scalar *own = w->x + (int64_t)front->first * w->width, *known = contribution_of(w, f, scratch);
         if (f - PREFETCH_FRONTS >= job->begin) prefetch_front(w, front - PREFETCH_FRONTS, !w->transposed);
+        if (is_narrow(w, front)) {
+            backward_narrow(w, front, own);
+            continue;
+        }
         gather(w, w->cpu->plan->tree.rows + front->rows, front->u, known);
         for (int end = front->s, k = 0; end > 0; end = k) {
             k = (end - 1) & -plu_panel_step(&w->cpu->plan->layout);

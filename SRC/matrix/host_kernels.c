@@ -1,7 +1,6 @@
 /* host_kernels.c: kernels.h on the host, with OpenMP. */
-#include "base/exponent.h"
 #include "base/loop.h"
-#include "matrix/host_symmetry.h"
+#include "matrix/host_members.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -34,74 +33,6 @@ static plu_status gather_values(plu_space *space, const plu_value_map *map, cons
         }
         to[k] = (plu_scalar)sum;
     }
-    return PLU_OK;
-}
-
-/* The power of two that brings a size into [1/2, 1). */
-static double scale_for(double size) { return plu_power_of_two(-1 - plu_exponent_of(size), PLU_WIDEST_SCALE); }
-
-static void raise_to(double *shared, double value) {
-    double seen = 0;
-    __atomic_load(shared, &seen, __ATOMIC_RELAXED);
-    while (value > seen && !__atomic_compare_exchange(shared, &seen, &value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-}
-
-typedef struct {
-    plu_scaled s;
-    const double *col_start;
-    bool scale, alone;
-    int64_t not_finite, zero_row, zero_col;
-} equilibration;
-
-/* Leaves each column's largest scaled entry in col_scale. Sizes that underflow are kept apart from zero. */
-static void scale_rows(void *job, int64_t first, int64_t last) {
-    equilibration *e = job;
-    const plu_scaled s = e->s;
-    const double *col_start = e->col_start;
-    const plu_scalar *values = s.a.values;
-    const bool scale = e->scale, alone = e->alone;
-    for (int64_t i = first; i < last; i++) {
-        const int64_t begin = s.a.start[i], end = s.a.start[i + 1];
-        double largest = 0;
-        for (int64_t k = begin; k < end; k++) {
-            double size = plu_abs1(values[k]);
-            if (!isfinite(size) && !isfinite(plu_abs1((plu_wide)values[k] / 2))) plu_lower_to(&e->not_finite, k);
-            if (col_start && size > 0) size = PLU_MAX(size * col_start[s.a.col[k]], DBL_MIN);
-            largest = PLU_MAX(largest, size);
-        }
-        if (largest == 0) plu_lower_to(&e->zero_row, i);
-        const double factor = s.row_scale[i] = scale && largest > 0 ? scale_for(largest) : 1;
-        for (int64_t k = begin; k < end; k++) {
-            const double size = values[k] != 0 ? PLU_MAX(plu_abs1(values[k]) * factor, DBL_MIN) : 0;
-            double *most = &s.col_scale[s.a.col[k]];
-            if (alone)
-                *most = PLU_MAX(size, *most);
-            else
-                raise_to(most, size);
-        }
-    }
-}
-
-static void scale_columns(void *job, int64_t first, int64_t last) {
-    equilibration *e = job;
-    double *scales = e->s.col_scale;
-    for (int64_t j = first; j < last; j++) {
-        if (scales[j] == 0) plu_lower_to(&e->zero_col, j);
-        scales[j] = e->scale && scales[j] > 0 ? scale_for(scales[j]) : 1;
-    }
-}
-
-static plu_status equilibrate(plu_space *space, const plu_scaled *s, const double *col_start, bool scale,
-                              plu_value_faults *faults) {
-    const plu_csr *a = &s->a;
-    const int threads = plu_threads_for(space->context, a->nnz);
-    equilibration e = {*s, col_start, scale, threads == 1, a->nnz, a->rows, a->cols};
-    memset(s->col_scale, 0, (size_t)a->cols * sizeof *s->col_scale);
-    plu_loop(threads, a->rows, scale_rows, &e);
-    plu_loop(threads, a->cols, scale_columns, &e);
-    *faults = (plu_value_faults){e.not_finite < a->nnz ? e.not_finite : -1, e.zero_row < a->rows ? e.zero_row : -1,
-                                 e.zero_col < a->cols ? e.zero_col : -1};
     return PLU_OK;
 }
 
@@ -270,7 +201,7 @@ static plu_status correct(plu_space *space, int64_t n, double noise, const doubl
 
 const plu_kernels PLU_NAME(host_kernels) = {
     .gather_values = gather_values,
-    .equilibrate = equilibrate,
+    .equilibrate = PLU_NAME(host_equilibrate),
     .rescale_rows = PLU_NAME(host_rescale_rows),
     .find_asymmetry = PLU_NAME(host_find_asymmetry),
     .residual = residual,

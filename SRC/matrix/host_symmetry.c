@@ -1,6 +1,6 @@
 /* host_symmetry.c: the host's kernels for symmetry.h. */
-#include "matrix/host_symmetry.h"
 #include "base/loop.h"
+#include "matrix/host_members.h"
 #include "matrix/symmetry.h"
 
 static double or_one(double scale) { return scale > 0 ? scale : 1; }

@@ -1,5 +1,6 @@
 /* store.c: see store.h. */
 #include "matrix/store.h"
+#include "base/loop.h"
 #include "matrix/import.h"
 #include "matrix/view.h"
 
@@ -18,6 +19,41 @@ bool plu_same_signature(const plu_signature *a, const plu_signature *b) {
     return v->rows == w->rows && v->cols == w->cols && v->nnz == w->nnz && v->format == w->format &&
            v->type == w->type && v->symmetry == w->symmetry && v->index_type == w->index_type && v->base == w->base &&
            a->print[0] == b->print[0] && a->print[1] == b->print[1];
+}
+
+typedef struct {
+    plu_csr a;
+    const plu_sparse *view;
+    bool differs;
+} comparison;
+
+/* The view's own starts are not followed, as they may be wrong. Stored indices plus the base fit the view's type. */
+static void compare_rows(void *job, int64_t begin, int64_t end) {
+    comparison *c = job;
+    const plu_csr a = c->a;
+    const int32_t *start = c->view->row, *col = c->view->col, base = c->view->base;
+    int32_t differences = 0;
+#pragma omp simd reduction(| : differences)
+    for (int64_t i = begin; i <= end; i++) differences |= start[i] ^ ((int32_t)a.start[i] + base);
+#pragma omp simd reduction(| : differences)
+    for (int64_t p = a.start[begin]; p < a.start[end]; p++) differences |= col[p] ^ (a.col[p] + base);
+    if (differences) __atomic_store_n(&c->differs, true, __ATOMIC_RELAXED);
+}
+
+bool plu_store_has_pattern_of(const plu_store *store, const plu_sparse *view) {
+    const plu_signature other = {*view, {store->signature.print[0], store->signature.print[1]}};
+    if (!store->space || store->map.term || !plu_same_signature(&store->signature, &other)) return false;
+    if (view->memory != PLU_HOST || view->format != PLU_CSR || view->index_type != PLU_INT32 || view->nnz == 0)
+        return false;
+    comparison c = {plu_store_pattern(store), view, false};
+    plu_loop(plu_threads_for(store->space->context, view->nnz / 8), view->rows, compare_rows, &c);
+    return !c.differs;
+}
+
+bool plu_store_has_values_of(const plu_store *store, const plu_sparse *view) {
+    return store->loaded && store->space->memory == PLU_HOST && view->memory == PLU_HOST && !store->map.term &&
+           view->values &&
+           memcmp(store->scaled.a.values, view->values, (size_t)view->nnz * plu_type_size(view->type)) == 0;
 }
 
 /* A new array on the host with the contents of one on the device; `pointer` is the address of a pointer. */

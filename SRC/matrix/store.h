@@ -29,6 +29,10 @@ plu_status plu_scaled_allocate(plu_space *space, plu_scaled *s);
 /* Below, `reach` is a space that can read the view's arrays. */
 PLU_INTERNAL plu_status plu_signature_of(plu_space *reach, const plu_sparse *view, plu_signature *signature);
 PLU_INTERNAL bool plu_same_signature(const plu_signature *a, const plu_signature *b);
+/* Says so only for the commonest kind of view, which it compares ten times sooner than a signature is taken. */
+bool plu_store_has_pattern_of(const plu_store *store, const plu_sparse *view);
+/* Likewise, for the values of a view that has the store's signature. */
+bool plu_store_has_values_of(const plu_store *store, const plu_sparse *view);
 
 /* Fills an empty store with a view's pattern, in the host's space. The caller closes the store on failure too. */
 PLU_INTERNAL plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *view,

@@ -41,8 +41,8 @@ static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b
     const plu_block whole = {e->whole.vector, engine->n, 1, engine->n};
     for (int64_t j = 0; j < b->cols; j++) {
         plu_gather(&e->peers, e->first_row, size, plu_column(&engine->vectors, b, j).values, whole.values);
-        if (plu_mpi_leads(e))
-            plu_simplicial_solve(engine->common, &e->simplicial, &e->whole.scaled, op, &whole, &whole);
+        if (plu_mpi_leads(e)) /* one vector needs no memory */
+            (void)plu_simplicial_solve(engine->common, &e->simplicial, &e->whole.scaled, op, &whole, &whole);
         plu_scatter(&e->peers, e->first_row, size, whole.values, plu_column(&engine->vectors, x, j).values);
     }
     return plu_peers_finish(&e->peers, plu_peers_health(&e->peers));

@@ -62,6 +62,8 @@ struct plu_engine {
     int base;             /* from which messages number rows and columns */
     plu_memory given_in;  /* the device's, if any rank's A was there */
     bool has_values;
+    bool just_analyzed;    /* the last call was plu_analyze, with values, and succeeded */
+    bool same_values;      /* those have come again, so their scales stand */
     bool has_view;         /* the call that passed A has not returned, so its arrays may still be read */
     plu_symmetry symmetry; /* that the scales and the next plan rely on; a real A is PLU_HERMITIAN or neither */
     bool symmetric_plan;

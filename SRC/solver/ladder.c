@@ -163,7 +163,7 @@ static plu_status import_and_plan(plu_solver *s, const plu_sparse *a, bool anew)
     if (fresh) forget_matrix(s);
     plu_forget_diagnosis(s, true);
     if (status != PLU_OK) return status;
-    if (!fresh && !s->engine->has_values) return PLU_OK;
+    if (!fresh && (!s->engine->has_values || s->engine->same_values)) return PLU_OK;
     PLU_CHECK(scale_matrix(s, a));
     bool turned = follow_symmetry(s);
     if (!fresh) return ladder->informed && !turned ? PLU_OK : make_plan(s, false);
@@ -182,6 +182,7 @@ static plu_status take_matrix(plu_solver *s, const plu_sparse *a, bool anew) {
     s->engine->has_view = true;
     const plu_status status = import_and_plan(s, a, anew || left_in_vain);
     s->engine->has_view = false;
+    s->engine->just_analyzed = anew && status == PLU_OK && s->engine->has_values;
     s->ladder.had_blocks |= s->engine->simplicial && s->engine->unrivalled && s->engine->has_values;
     return status;
 }

@@ -82,20 +82,21 @@ static plu_status import(plu_engine *engine, const plu_sparse *a, bool anew, boo
     plu_local *l = plu_local_of(engine);
     plu_common *common = engine->common;
     plu_space *reach = NULL;
-    plu_signature signature;
+    plu_signature signature = l->store.signature;
     PLU_CHECK(plu_check_sparse(&common->context, "A", a));
     if (a->rows != a->cols)
         return plu_fail(&common->context, PLU_ERR_ARG, "A is %" PRId64 " x %" PRId64 ", and not square", a->rows,
                         a->cols);
     if (common->choices.device == PLU_DEVICE_GPU) PLU_CHECK(plu_reach(&common->handle, PLU_DEVICE, &reach));
     PLU_CHECK(plu_reach(&common->handle, a->memory, &reach));
-    PLU_CHECK(plu_signature_of(reach, a, &signature));
+    if (l->border.count || !plu_store_has_pattern_of(&l->store, a)) PLU_CHECK(plu_signature_of(reach, a, &signature));
     *fresh = anew || !l->store.space || !plu_same_signature(&signature, &l->store.signature);
     if (*fresh) PLU_CHECK(take_pattern(l, reach, a, &signature));
     if (*fresh && plu_chosen_memory(common->choices.device, a->memory) == PLU_DEVICE) PLU_CHECK(go_ahead_to_gpu(l));
     l->view = *a;
     engine->has_values = a->values || a->nnz == 0;
-    return engine->has_values ? load_values(l) : PLU_OK;
+    engine->same_values = engine->just_analyzed && !*fresh && !l->border.count && plu_store_has_values_of(&l->store, a);
+    return engine->has_values && !engine->same_values ? load_values(l) : PLU_OK;
 }
 
 plu_status plu_local_move(plu_local *l, plu_space *space) {

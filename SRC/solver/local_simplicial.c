@@ -33,9 +33,8 @@ static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *
 }
 
 static plu_status solve(plu_engine *engine, plu_transpose op, const plu_block *b, const plu_block *x) {
-    const plu_local *l = plu_local_of(engine);
-    plu_simplicial_solve(engine->common, &l->simplicial, &l->store.scaled, op, b, x);
-    return PLU_OK;
+    plu_local *l = plu_local_of(engine);
+    return plu_simplicial_solve(engine->common, &l->simplicial, &l->store.scaled, op, b, x);
 }
 
 static plu_status column_at(plu_engine *engine, int32_t position, int64_t *column) {

@@ -4,7 +4,9 @@
 #include "matrix/symmetry.h"
 #include "matrix/view.h"
 
-enum { GLANCED_ROWS = 32, GLANCED_ENTRIES = 64 };
+#include <complex.h>
+
+enum { GLANCED_ROWS = 32, GLANCED_ENTRIES = 64, ENTRIES_PER_GLANCE = 2000 };
 /* Of the larger of the two rows. No rounding explains such a difference between an entry and its image. */
 static const double FAR = 1e-3;
 
@@ -16,24 +18,28 @@ static bool is_zero_beside(const plu_csr *a, int32_t row, int32_t column) {
 
 static bool is_fixed(const plu_csr *a, int32_t i) { return is_zero_beside(a, i, i); }
 
-/* HUGE_VAL for a row that is too long to glance at. */
 static double largest_of_row(const plu_csr *a, int32_t i) {
-    double largest = a->start[i + 1] - a->start[i] > GLANCED_ENTRIES ? HUGE_VAL : 0;
-    for (int64_t p = a->start[i]; p < a->start[i + 1] && largest < HUGE_VAL; p++)
-        largest = fmax(largest, plu_magnitude(a, p));
+    double largest = 0;
+    for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) largest = PLU_MAX(largest, plu_magnitude(a, p));
     return largest;
 }
 
+/* Long rows are read only where an entry's own row has raised a doubt, and no more of them than A has entries. */
 bool plu_is_far_from_symmetric(const plu_csr *a) {
-    for (int64_t i = 0; i < a->rows; i += a->rows / GLANCED_ROWS + 1) {
+    const int64_t glanced = PLU_MAX(GLANCED_ROWS, a->nnz / ENTRIES_PER_GLANCE);
+    int64_t read = 0;
+    for (int64_t i = 0; i < a->rows && read <= a->nnz; i += a->rows / glanced + 1) {
+        if (a->start[i + 1] - a->start[i] > GLANCED_ENTRIES) continue;
         const double own = largest_of_row(a, (int32_t)i);
-        for (int64_t p = a->start[i]; own < HUGE_VAL && p < a->start[i + 1]; p++) {
+        for (int64_t p = a->start[i]; p < a->start[i + 1] && read <= a->nnz; p++) {
             const int32_t j = a->col[p];
             const int64_t image = plu_find_entry(a, j, (int32_t)i);
-            const double difference = fabs(plu_magnitude(a, p) - (image < 0 ? 0 : plu_magnitude(a, image)));
-            if (difference > FAR * own && difference > FAR * largest_of_row(a, j) && !is_fixed(a, j) &&
-                !is_fixed(a, (int32_t)i))
-                return true;
+            const double _Complex value = plu_value_at(a->values, a->type, p),
+                                  other = image < 0 ? 0 : plu_value_at(a->values, a->type, image);
+            const double difference = fabs(creal(value - other)) + fabs(fabs(cimag(value)) - fabs(cimag(other)));
+            if (!(difference > FAR * own) || is_fixed(a, j) || is_fixed(a, (int32_t)i)) continue;
+            if (difference > FAR * largest_of_row(a, j)) return true;
+            read += a->start[j + 1] - a->start[j];
         }
     }
     return false;

@@ -36,9 +36,9 @@ plu_status plu_simplicial_factor(plu_common *common, const plu_scaled *a, plu_si
     return status;
 }
 
-void plu_simplicial_solve(const plu_common *common, const plu_simplicial *f, const plu_scaled *a, plu_transpose op,
-                          const plu_block *b, const plu_block *x) {
-    PLU_BY_TYPE(a->a.type, simplicial_solve)(&common->context, f, a, op, b, x);
+plu_status plu_simplicial_solve(plu_common *common, plu_simplicial *f, const plu_scaled *a, plu_transpose op,
+                                const plu_block *b, const plu_block *x) {
+    return PLU_BY_TYPE(a->a.type, simplicial_solve)(&common->context, f, a, op, b, x);
 }
 
 void plu_simplicial_pivots(const plu_simplicial *f, const plu_scaled *a, bool scaled, double _Complex *values,

@@ -208,10 +208,11 @@ static void test_circuit(const char *options) {
 static void test_threads(void) {
     uint64_t seed = 5;
     matrix a = circuit(40000);
-    plu_dense b = vectors_random(a.n, 1, a.type, &seed), x[2];
-    double interchanged[2];
-    for (int k = 0; k < 2; k++) {
-        plu_solver *s = solver_new(k == 0 ? "threads=1 check=off" : "threads=3 check=off");
+    plu_dense b = vectors_random(a.n, 1, a.type, &seed), x[3];
+    double interchanged[3];
+    for (int k = 0; k < 3; k++) {
+        plu_solver *s = solver_new((const char *[]){"threads=1", "threads=3", "threads=5"}[k]);
+        solver_set(s, "check=off");
         matrix changed = circuit(40000);
         for (int64_t p = 0; p < a.nnz; p++)
             if (a.row[p] == a.col[p] && a.row[p] % 5000 == 4990) ((double *)changed.values)[p] *= 1e-9;
@@ -225,8 +226,50 @@ static void test_threads(void) {
         plu_destroy(s);
         matrix_free(&changed);
     }
-    PLU_EXPECT(vectors_identical(&x[0], &x[1]) && interchanged[0] == interchanged[1] && interchanged[0] > 0);
-    free(b.values), free(x[0].values), free(x[1].values);
+    for (int k = 1; k < 3; k++)
+        PLU_EXPECT(vectors_identical(&x[0], &x[k]) && interchanged[0] == interchanged[k] && interchanged[0] > 0);
+    free(b.values), free(x[0].values), free(x[1].values), free(x[2].values);
+    matrix_free(&a);
+}
+
+/* Whole groups of columns, and then part of one or single columns. Nothing is refined. */
+static void test_many_columns(plu_type type) {
+    uint64_t seed = 6;
+    matrix a = block_triangular(3000, 3, type, &seed);
+    plu_solver *s = solver_new("threads=2 check=off");
+    EXPECT_OK(s, solver_factor(s, &a));
+    for (int op = PLU_NO_TRANSPOSE; op <= PLU_CONJUGATE_TRANSPOSE; op++) {
+        plu_dense b = vectors_random(a.n, 19 + 2 * op, type, &seed), x = vectors_new(a.n, b.cols, type);
+        EXPECT_OK(s, plu_solve(s, (plu_transpose)op, &b, &x));
+        PLU_EXPECT(result(s, "fronts") == 0 && normwise_error(&a, (plu_transpose)op, &b, &x) < 10 * tolerance_of(type));
+        EXPECT_OK(s, plu_solve(s, (plu_transpose)op, &b, &b));
+        PLU_EXPECT(vectors_identical(&b, &x));
+        free(b.values), free(x.values);
+    }
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
+/* A symmetric tree with weak diagonals has fronts of one or two pivots: single, interchanged and paired. */
+static void test_narrow_fronts(plu_type type, bool hermitian) {
+    uint64_t seed = 7;
+    matrix a = matrix_new(4000, type);
+    for (int32_t i = 0; i < a.n; i++) {
+        const double complex value = i % 2 ? 2 + random_scalar(type, &seed) / 2 : random_scalar(type, &seed) / 8;
+        const int32_t j = i % 2 ? i - 1 : (int32_t)plu_test_below(&seed, PLU_MAX(i / 8, 1));
+        matrix_add(&a, i, i, (const double[]){1e-4, 1e-4, 9, -9, 9, 2e-2, 2e-2, 9}[i % 8]);
+        if (i > 0) matrix_add(&a, i, j, value), matrix_add(&a, j, i, hermitian ? conj(value) : value);
+    }
+    plu_dense b = vectors_random(a.n, 1, type, &seed), x = vectors_new(a.n, 1, type);
+    plu_solver *s = solver_new("check=off");
+    EXPECT_OK(s, solver_factor(s, &a));
+    PLU_EXPECT(result_is(s, "factorization", "ldlt") && result(s, "fronts") > a.n / 8.0);
+    for (plu_transpose op = PLU_NO_TRANSPOSE; op <= PLU_CONJUGATE_TRANSPOSE; op++) {
+        EXPECT_OK(s, plu_solve(s, op, &b, &x));
+        PLU_EXPECT(normwise_error(&a, op, &b, &x) < 100 * tolerance_of(type));
+    }
+    plu_destroy(s);
+    free(b.values), free(x.values);
     matrix_free(&a);
 }
 
@@ -328,6 +371,11 @@ int main(int argc, char **argv) {
     expect_entries(tridiagonal(1000000, -1), 6 * 1000000);
     test_changing_values();
     test_threads();
+    for (plu_type type = PLU_DOUBLE; type <= PLU_COMPLEX_FLOAT; type++) {
+        test_many_columns(type);
+        test_narrow_fronts(type, false);
+        test_narrow_fronts(type, true);
+    }
     test_mesh();
     return team_finish();
 }

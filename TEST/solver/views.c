@@ -86,11 +86,32 @@ static void test_both_triangles(plu_solver *s) {
     matrix_free(&a);
 }
 
+/* The caller's arrays stay where they are, and one item changes: the last value, a column, and then a row's start. */
+static void test_changes_in_place(plu_solver *s) {
+    int32_t start[] = {1, 3, 4, 5}, col[] = {1, 2, 2, 3};
+    double values[] = {2, 1, 4, 1}, b[] = {4, 8, 8}, x[3];
+    const plu_sparse a = {3, 3, 4, start, col, values, .base = 1};
+    const plu_dense rhs = {3, 1, b}, solution = {3, 1, x};
+    const double expected[][3] = {{1, 2, 4}, {0, 2, 4}, {2, 6, 4}};
+    for (int change = 0; change < 3; change++) {
+        EXPECT_OK(s, plu_analyze(s, &a));
+        const double analyses = result(s, "analyses");
+        if (change == 0) values[3] = 2;
+        if (change == 1) col[1] = 3;
+        if (change == 2) start[1] = 2, col[1] = 2, col[2] = 3, values[2] = 0.5;
+        EXPECT_OK(s, plu_factor(s, &a));
+        EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &rhs, &solution));
+        PLU_EXPECT(result(s, "analyses") == analyses + (change > 0));
+        for (int i = 0; i < 3; i++) PLU_EXPECT(x[i] == expected[change][i]);
+    }
+}
+
 int main(int argc, char **argv) {
     test_start(argc, argv);
     plu_solver *s = solver_new("");
     for (int number = 0; number < (test_small ? 48 : 480); number++) check_view(s, number);
     test_both_triangles(s);
+    test_changes_in_place(s);
     plu_destroy(s);
     return plu_test_finish();
 }
