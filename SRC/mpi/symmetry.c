@@ -1,7 +1,6 @@
 /* symmetry.c: finds the symmetry of A. Comparing each rank's rows with those of the transpose takes several times A's
  * memory, so two shortcuts come first: a digest proves exact symmetry, and one entry on one rank can disprove any. */
 #include "matrix/symmetry.h"
-#include "analyze/sorted.h"
 #include "base/fingerprint.h"
 #include "matrix/view.h"
 #include "mpi/engine.h"
@@ -53,12 +52,10 @@ static void compare_row(const plu_mpi_engine *e, const plu_slab *transpose, int3
 static void probe_row(const plu_mpi_engine *e, int32_t i, first_entries *first) {
     const plu_csr *a = &e->slab.a;
     for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-        const int32_t j = a->col[k] - e->slab.own, column = i + e->slab.own;
+        const int32_t j = a->col[k] - e->slab.own;
         if (j < 0 || j >= a->rows) continue;
-        const int64_t at =
-            a->start[j] + plu_count_below(a->col + a->start[j], (int32_t)(a->start[j + 1] - a->start[j]), column);
-        const bool stored = at < a->start[j + 1] && a->col[at] == column;
-        compare_entry(e, i, k, stored ? plu_value_at(a->values, a->type, at) : 0, first);
+        const int64_t at = plu_find_entry(a, j, e->slab.own + i);
+        compare_entry(e, i, k, at >= 0 ? plu_value_at(a->values, a->type, at) : 0, first);
     }
 }
 

@@ -28,9 +28,7 @@ static plu_status count_edges(plu_temporaries *w, survey *s) {
     PLU_CHECK(PLU_AGREE(s->peers, PLU_TEMP(w, &s->degree, a->rows)));
     s->depth = s->shells->depth + s->rows->own;
     for (int32_t i = 0; i < a->rows; i++) {
-        const int32_t *col = a->col + a->start[i], length = (int32_t)(a->start[i + 1] - a->start[i]);
-        const int32_t diagonal = plu_count_below(col, length, s->rows->own + i);
-        s->degree[i] = length - (diagonal < length && col[diagonal] == s->rows->own + i);
+        s->degree[i] = (int32_t)(a->start[i + 1] - a->start[i]) - (plu_find_entry(a, i, s->rows->own + i) >= 0);
         s->shells->edges += s->degree[i];
     }
     plu_combine(s->peers, &s->shells->edges, 1, sizeof(int64_t), plu_fold_sum_counts);
