@@ -61,44 +61,53 @@ static plu_status sort_entries(plu_dist_factors *factors, positions *arrived) {
     return PLU_OK;
 }
 
-/* A symmetric factorization reads only the lower triangle, so the other stays behind. */
+/* Leaves each entry's owner as its place. A symmetric factorization reads only the lower triangle, so the other stays
+ * behind. All of a row in a subtree goes to that subtree's rank. */
 static plu_status route_entries(plu_dist_factors *factors, int32_t *const position[2], const plu_csr *a) {
     const plu_mapping *mapping = &factors->mapping;
     const bool symmetric = factors->share.part.plan.layout.symmetric;
-    int32_t *owner = NULL;
-    PLU_CHECK(PLU_NEW(factors->peers->context, &owner, a->nnz));
-#pragma omp parallel for num_threads(plu_threads_for(factors->peers->context, a->nnz))
+    plu_route *route = &factors->intake.route;
+    PLU_CHECK(plu_route_open(factors->peers, route));
+    PLU_CHECK(PLU_NEW(factors->peers->context, &route->place, a->nnz));
+    int64_t *restrict owner = route->place, *restrict count = route->leaving_start + 1;
     for (int32_t i = 0; i < a->rows; i++) {
-        const plu_node *own = plu_node_at(mapping, position[PLU_ROWS][i]);
+        const int32_t row = position[PLU_ROWS][i], last = symmetric ? row : INT32_MAX;
+        const plu_node *node = plu_node_at(mapping, row);
+        int64_t sent = 0;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-            const positions at = {position[PLU_ROWS][i], position[PLU_COLS][a->col[k]]};
-            const int rank = at.col >= own->begin && !plu_is_distributed(own) ? own->group.first
-                                                                              : plu_owner(mapping, at.row, at.col);
-            owner[k] = symmetric && at.col > at.row ? -1 : rank;
+            const bool leaves = position[PLU_COLS][a->col[k]] <= last;
+            owner[k] = leaves ? node->group.first : -1;
+            sent += leaves;
         }
+        if (!plu_is_distributed(node)) count[node->group.first] += sent;
+        for (int64_t k = a->start[i]; k < a->start[i + 1] && plu_is_distributed(node); k++)
+            if (owner[k] >= 0) count[owner[k] = plu_owner(mapping, row, position[PLU_COLS][a->col[k]])]++;
     }
-    plu_status status = plu_route_build(factors->peers, a->nnz, owner, &factors->intake.route);
-    plu_free(factors->peers->context, owner);
-    return status;
+    return plu_route_announce(factors->peers, route);
 }
 
+/* Turns the owners into places. */
 static plu_status send_positions(plu_dist_factors *factors, int32_t *const position[2], const plu_csr *a,
                                  positions **arrived) {
     plu_status status = PLU_OK;
     plu_context *context = factors->peers->context;
     const plu_route *route = &factors->intake.route;
     positions *leaving = NULL;
-    PLU_TRY(PLU_NEW(context, &leaving, route->leaving_start[factors->peers->network.size]));
+    int64_t *next = NULL, *place = route->place;
+    PLU_TRY(PLU_NEW(context, &leaving, route->leaving));
+    PLU_TRY(PLU_NEW(context, &next, factors->peers->network.size));
     PLU_TRY(PLU_AGREE(factors->peers, PLU_NEW(context, arrived, route->arriving)));
-#pragma omp parallel for num_threads(plu_threads_for(context, a->nnz))
+    memcpy(next, route->leaving_start, (size_t)factors->peers->network.size * sizeof *next);
     for (int32_t i = 0; i < a->rows; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            if (route->place[k] >= 0)
-                leaving[route->place[k]] = (positions){position[PLU_ROWS][i], position[PLU_COLS][a->col[k]]};
+            if (place[k] >= 0)
+                leaving[place[k] = next[place[k]]++] =
+                    (positions){position[PLU_ROWS][i], position[PLU_COLS][a->col[k]]};
     plu_route_forth(factors->peers, route, sizeof *leaving, leaving, *arrived);
     status = plu_peers_health(factors->peers);
 done:
     plu_free(context, leaving);
+    plu_free(context, next);
     return status;
 }
 

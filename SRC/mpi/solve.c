@@ -1,21 +1,22 @@
 /* solve.c: applies the distributed factors. The rows of b go to the ranks that eliminate them; each rank sweeps up its
  * subtrees, up and down its distributed fronts, and down its subtrees; and the rows of x go back to their owners. */
+#include "mpi/analyze/numbering.h"
 #include "mpi/convert.h"
 #include "mpi/factors.h"
 
 #include <string.h>
 
 /* Lists the rows by ascending position, and then those positions. */
-static plu_status sort_rows(const plu_dist_factors *factors, const int32_t *position, int32_t count, int32_t *sorted) {
-    int32_t *row_after = NULL; /* of each position; 0 if the row is another rank's */
-    PLU_CHECK(PLU_NEW_ZERO(factors->peers->context, &row_after, factors->n));
-    for (int32_t i = 0; i < count; i++) row_after[position[i]] = i + 1;
-    for (int32_t p = 0, k = 0; k < count; p++)
-        if (row_after[p]) {
-            sorted[k] = row_after[p] - 1;
-            sorted[count + (int64_t)k++] = p;
-        }
-    plu_free(factors->peers->context, row_after);
+static plu_status sort_rows(plu_temporaries *w, int32_t n, const int32_t *position, int32_t count, int32_t *sorted) {
+    plu_numbering *numbering = NULL;
+    PLU_CHECK(plu_numbering_open(w, n, &numbering));
+    for (int32_t i = 0; i < count; i++) plu_numbering_mark(numbering, position[i]);
+    plu_numbering_seal(numbering, n);
+    for (int32_t i = 0; i < count; i++) {
+        const int64_t k = plu_number_of(numbering, position[i]);
+        sorted[k] = i;
+        sorted[count + k] = position[i];
+    }
     return PLU_OK;
 }
 
@@ -28,13 +29,14 @@ static int32_t slot_of(const plu_share *share, int32_t position) {
 /* The rows travel by ascending position, so that they arrive in long runs. */
 static plu_status open_map(plu_dist_factors *factors, const int32_t *position, int32_t count, plu_scatter_map *map) {
     plu_status status = PLU_OK;
+    plu_temporaries w = {.context = factors->peers->context};
     int32_t *rows = NULL;
     PLU_TRY(PLU_NEW(factors->peers->context, &rows, 3 * (int64_t)count));
     PLU_TRY(PLU_NEW(factors->peers->context, &map->position, count));
     PLU_TRY(PLU_NEW(factors->peers->context, &map->place, count));
     memcpy(map->position, position, (size_t)count * sizeof *position);
     int32_t *ascending = rows + count, *owner = ascending + count;
-    PLU_TRY(sort_rows(factors, position, count, rows));
+    PLU_TRY(plu_temporaries_close(&w, sort_rows(&w, factors->n, position, count, rows)));
     for (int32_t k = 0; k < count; k++) owner[k] = plu_owner(&factors->mapping, ascending[k], ascending[k]);
     PLU_TRY(plu_route_build(factors->peers, count, owner, &map->route));
     PLU_TRY(plu_route_deliver(factors->peers, &map->route, sizeof *ascending, ascending, &map->slot));

@@ -35,6 +35,7 @@ static plu_status start_from_components(plu_cutter *c) {
 
 static plu_status take_cuts(plu_temporaries *w, const plu_cutter *c, plu_top_cuts *cuts) {
     PLU_CHECK(PLU_TEMP_ZERO(w, &cuts->side, c->shells->graph.a.cols));
+    PLU_CHECK(PLU_TEMP_ZERO(w, &cuts->in_band, c->shells->graph.a.rows));
     return PLU_TEMP_ZERO(w, &cuts->weight, c->count);
 }
 
@@ -49,7 +50,7 @@ static void keep_cheaper(const plu_cutter *c, const plu_top_cuts *kept, const pl
 
 /* Replaces the quick cuts of the wanted pieces where the thorough search does better. On an irregular mesh its luck in
  * the first three generations moves the flops by a tenth, so there it makes two attempts. */
-static plu_status challenge(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *quick) {
+static plu_status challenge(plu_temporaries *w, plu_cutter *c, const plu_top_cuts *quick) {
     plu_temporaries step = {.context = w->context};
     plu_top_cuts thorough[PLU_MOST_ATTEMPTS];
     const int attempts = c->irregular && c->count <= 4 ? PLU_MOST_ATTEMPTS : 1;
@@ -152,6 +153,7 @@ plu_status plu_cut_top(plu_temporaries *w, plu_cutter *c) {
     c->lowest_label = PLU_LAST_LABEL;
     PLU_CHECK(PLU_TEMP(w, &c->pieces, most_pieces(c)));
     PLU_CHECK(PLU_TEMP_ZERO(w, &load, c->shells->count));
+    for (int k = 0; k < PLU_MOST_ATTEMPTS; k++) PLU_CHECK(PLU_TEMP(w, &c->cluster[k], c->shells->graph.a.rows));
     PLU_CHECK(PLU_AGREE(c->peers, PLU_TEMP(w, &c->label, c->shells->graph.a.rows)));
     PLU_CHECK(start_from_components(c));
     /* In a tangled graph the depth alone first has to show that level sets are worth their searches. */

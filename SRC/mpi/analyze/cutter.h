@@ -19,6 +19,8 @@ typedef struct {
 
 /* A vertex of a separator has a negative label, which is lower than those of the separators above it. */
 enum { PLU_LAST_LABEL = -1 };
+/* A step may make several attempts at each piece, which ranks that would be idle lead at the same time. */
+enum { PLU_MOST_ATTEMPTS = 2 };
 
 typedef struct {
     plu_peers *peers;
@@ -32,11 +34,14 @@ typedef struct {
     int leaders;    /* of the generation at hand */
     bool irregular; /* refinement has improved a level set */
     int last_rank;  /* that has led a piece; in the end, the one with the lightest subdomain */
+    /* For each attempt: the cluster of each own vertex, and the weight of the piece that they were made for, or 0. */
+    int32_t *cluster[PLU_MOST_ATTEMPTS], clustered_for[PLU_MOST_ATTEMPTS];
 } plu_cutter;
 
 /* A cut of each piece that is wanted. */
 typedef struct {
     uint8_t *side;        /* of each own vertex, with room for the ghosts */
+    uint8_t *in_band;     /* of each own vertex: whether refinement may move it */
     int32_t (*weight)[3]; /* of each piece */
 } plu_top_cuts;
 
@@ -44,37 +49,32 @@ static inline bool plu_is_wanted(const plu_cutter *c, int32_t v) {
     return c->label[v] >= 0 && c->pieces[c->label[v]].wanted;
 }
 
-/* A step may make several attempts at each piece, which ranks that would be idle lead at the same time. */
-enum { PLU_MOST_ATTEMPTS = 2 };
-
 static inline int plu_leader_of(const plu_cutter *c, int piece, int attempt) {
     return (c->pieces[piece].rank + attempt * c->leaders) % c->shells->count;
 }
 
 /* cutter.c: given its first three members, cuts until the pieces can be dealt evenly, and deals them. */
 plu_status plu_cut_top(plu_temporaries *w, plu_cutter *c);
-/* level_cuts.c, coarse_cuts.c: the quick and the thorough search, unrefined. */
+/* level_cuts.c, coarse_cuts.c: the quick and the thorough search, unrefined, each with a band around it. */
 plu_status plu_cut_at_levels(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *cuts);
-plu_status plu_cut_coarsely(plu_temporaries *w, const plu_cutter *c, int attempts, const plu_top_cuts *cuts);
-/* bands.c: refines cuts. Given their quick rivals it looks further, and polishes them. */
+plu_status plu_cut_coarsely(plu_temporaries *w, plu_cutter *c, int attempts, const plu_top_cuts *cuts);
+/* bands.c: refines cuts. Given their quick rivals it polishes them too. */
 plu_status plu_improve_cuts(plu_temporaries *w, const plu_cutter *c, const plu_top_cuts *rivals, int attempts,
                             const plu_top_cuts *cuts);
 
 /* quotient.c: the graph of a piece's groups of vertices, on its leader. */
 typedef struct {
     int attempt;
-    plu_subgraph sub;
-    plu_weighted graph; /* whose halo has no weights yet */
-    int32_t count;      /* of this rank's groups */
-    int32_t *head;      /* the own vertex that names each of those */
-    int32_t *group;     /* of each own vertex, or -1 */
+    int32_t count;  /* of this rank's groups */
+    int32_t *group; /* of each own vertex, or -1 */
+    plu_route route;
+    plu_weighted graph;
 } plu_quotient;
 
-/* `name` has for each own vertex the id of its group's head, which is on the same rank; or an id from n on, for one of
- * two groups that become the halo; or -1. It has room for the ghosts. The quotient is zeroed but for its attempt; free
- * its `sub` after a failure too. */
-plu_status plu_quotient_gather(plu_temporaries *w, const plu_cutter *c, int32_t *name, bool with_strengths,
-                               plu_quotient *q);
-/* Gives each vertex of a group the side that the leader has for it. */
-plu_status plu_quotient_project(plu_temporaries *w, const plu_cutter *c, const plu_quotient *q,
-                                const uint8_t *group_side, uint8_t *side);
+/* Given the first three members, makes the others; the route must be freed after a failure too. Without `side` every
+ * wanted vertex has a group, and the edges have strengths. With it a group is one vertex, and the graph ends in an
+ * anchor for the rest of each side, which has no weight yet. */
+plu_status plu_quotient_gather(plu_temporaries *w, const plu_cutter *c, const uint8_t *side, plu_quotient *q);
+/* Gives each vertex of a group the mark that the leader has for it. */
+plu_status plu_quotient_project(plu_temporaries *w, const plu_cutter *c, const plu_quotient *q, const uint8_t *of_group,
+                                uint8_t *of_vertex);

@@ -1,6 +1,7 @@
 /* level_cuts.c: finds each piece's cheapest level set, from histograms that the ranks add up. */
 #include "mpi/analyze/cutter.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The weights of piece p in field k are at first[p * fields + k] + distance. */
@@ -11,8 +12,12 @@ typedef struct {
 
 typedef struct {
     int field;
-    int32_t level;
+    int32_t level, reach; /* the band has so many levels on each side */
 } level_set;
+
+/* A band takes this share of the piece from each side, but at least and at most so many levels. */
+static const double BAND_SHARE = 0.02;
+enum { FEWEST_LEVELS = 2, MOST_LEVELS = 15 };
 
 static plu_status add_up(plu_temporaries *w, const plu_cutter *c, histograms *h) {
     const plu_shells *shells = c->shells;
@@ -39,7 +44,7 @@ static plu_status add_up(plu_temporaries *w, const plu_cutter *c, histograms *h)
 /* Narrows the piece's bounds too. Without a level between two others, all of the piece is on the right. */
 static level_set choose_level(const histograms *h, const int64_t *first, int fields, plu_top_piece *piece,
                               int32_t best[3]) {
-    level_set chosen = {0, -1};
+    level_set chosen = {.level = -1};
     memcpy(best, (int32_t[]){0, piece->weight, 0}, 3 * sizeof *best);
     for (int k = 0; k < fields; k++) {
         int32_t weight[3] = {0, piece->weight, 0};
@@ -50,9 +55,11 @@ static level_set choose_level(const histograms *h, const int64_t *first, int fie
             weight[PLU_RIGHT_PART] -= weight[PLU_SEPARATOR] = h->weight[first[k] + level];
             if (plu_cut_cost(weight) >= plu_cut_cost(best)) continue;
             memcpy(best, weight, sizeof weight);
-            chosen = (level_set){k, level};
+            chosen = (level_set){k, .level = level};
         }
     }
+    const double levels = ceil(BAND_SHARE * piece->weight / (best[PLU_SEPARATOR] + 1));
+    chosen.reach = (int32_t)fmax(FEWEST_LEVELS, fmin(levels, MOST_LEVELS));
     return chosen;
 }
 
@@ -71,6 +78,7 @@ plu_status plu_cut_at_levels(plu_temporaries *w, const plu_cutter *c, const plu_
         const level_set at = chosen[c->label[v]];
         const int32_t level = plu_shell_field(shells, at.field)[v];
         cuts->side[v] = level < at.level ? PLU_LEFT_PART : level > at.level ? PLU_RIGHT_PART : PLU_SEPARATOR;
+        cuts->in_band[v] = abs(level - at.level) <= at.reach;
     }
     return PLU_OK;
 }

@@ -15,6 +15,10 @@ static inline void plu_numbering_mark(plu_numbering *numbering, int32_t id) {
     numbering[id >> 5].marked |= 1U << (id & 31);
 }
 
+static inline bool plu_has_number(const plu_numbering *numbering, int32_t id) {
+    return numbering[id >> 5].marked >> (id & 31) & 1;
+}
+
 /* Without the instruction for it, __builtin_popcount is a call. */
 static inline int32_t plu_count_bits(uint32_t x) {
     x -= x >> 1 & 0x55555555U;

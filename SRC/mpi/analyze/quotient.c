@@ -1,135 +1,185 @@
-/* quotient.c: contracts groups of vertices, and sends what is left of each piece to its leader. */
+/* quotient.c: contracts groups of vertices, and sends what is left of each piece to its leader. All wait for a leader,
+ * so the senders write their lists in its numbering, and it receives them in place. */
 #include "mpi/analyze/cutter.h"
-#include "mpi/analyze/numbering.h"
 
 #include <string.h>
 
+enum { ABSENT = -1, ANCHOR = -2 /* less its side */ };
+
+typedef struct {
+    int32_t degree, weight;
+} group_head;
+
 typedef struct {
     const plu_cutter *cutter;
-    const int32_t *name;
-    int32_t *index;                /* of each local column's name among the distinct ones, or -1 */
-    int32_t *member, *next;        /* for each index the first own vertex, and for each of those the next */
-    int32_t *slot;                 /* for each index, its place in the list at hand; -1 between lists */
-    int32_t *id, *weight, *leader; /* of each group */
-    int64_t *start;
+    const uint8_t *side;
+    int32_t *number;        /* on its leader, of each local column's group; or one of the above */
+    int32_t *member, *next; /* for each group as they leave its first vertex, and for each vertex the next */
+    int32_t *slot;          /* for each number, its place in the list at hand; -1 between lists */
+    group_head *heads;
+    plu_route edges;
     int32_t *adjacent;
     float *strength;
 } contraction;
 
-static plu_status index_names(plu_temporaries *w, contraction *x) {
-    const plu_slab *graph = &x->cutter->shells->graph;
-    plu_numbering *numbering = NULL;
-    PLU_CHECK(plu_numbering_open(w, (int64_t)graph->n + 2, &numbering));
-    for (int32_t v = 0; v < graph->a.cols; v++)
-        if (x->name[v] >= 0) plu_numbering_mark(numbering, x->name[v]);
-    const int32_t count = plu_numbering_seal(numbering, (int64_t)graph->n + 2);
-    PLU_CHECK(PLU_TEMP(w, &x->index, graph->a.cols));
-    PLU_CHECK(PLU_TEMP(w, &x->member, 2 * (int64_t)count));
-    x->slot = x->member + count;
-    memset(x->member, -1, 2 * (size_t)count * sizeof *x->member);
-    for (int32_t v = 0; v < graph->a.cols; v++)
-        x->index[v] = x->name[v] < 0 ? -1 : plu_number_of(numbering, x->name[v]);
-    return PLU_OK;
+static plu_status route_groups(plu_temporaries *w, const contraction *x, plu_quotient *q) {
+    const plu_cutter *c = x->cutter;
+    int32_t *leader = NULL;
+    PLU_CHECK(PLU_TEMP(w, &leader, q->count));
+    for (int32_t v = 0; v < c->shells->graph.a.rows; v++)
+        if (q->group[v] >= 0) leader[q->group[v]] = plu_leader_of(c, c->label[v], q->attempt);
+    return plu_route_build(c->peers, q->count, leader, &q->route);
 }
 
-static plu_status list_members(plu_temporaries *w, contraction *x, plu_quotient *q) {
-    const plu_slab *graph = &x->cutter->shells->graph;
+/* A leader numbers its groups as they arrive. */
+static plu_status number_groups(plu_temporaries *w, contraction *x, const plu_quotient *q) {
+    const plu_cutter *c = x->cutter;
+    plu_slab *graph = &c->shells->graph;
+    int32_t *given = NULL, *own = NULL;
+    PLU_CHECK(PLU_TEMP(w, &given, q->route.arriving));
+    PLU_CHECK(PLU_TEMP(w, &own, q->count));
+    PLU_CHECK(PLU_TEMP(w, &x->number, graph->a.cols));
+    for (int32_t k = 0; k < q->route.arriving; k++) given[k] = k;
+    PLU_CHECK(plu_route_return(c->peers, &q->route, sizeof *own, given, own));
+    memset(x->number, ABSENT, (size_t)graph->a.cols * sizeof *x->number);
+    for (int32_t v = 0; v < graph->a.rows; v++)
+        if (plu_is_wanted(c, v)) x->number[v] = q->group[v] >= 0 ? own[q->group[v]] : ANCHOR - x->side[v];
+    return PLU_FETCH(c->peers, graph, x->number);
+}
+
+static plu_status list_members(plu_temporaries *w, contraction *x, const plu_quotient *q) {
+    const plu_csr *a = &x->cutter->shells->graph.a;
     int64_t edges = 0;
-    PLU_CHECK(PLU_TEMP(w, &x->next, graph->a.rows));
-    for (int32_t v = 0; v < graph->a.rows; v++) {
-        q->group[v] = -1;
-        if (x->name[v] < 0 || x->name[v] >= graph->n) continue;
-        x->next[v] = x->member[x->index[v]];
-        x->member[x->index[v]] = v;
-        edges += graph->a.start[v + 1] - graph->a.start[v];
-        if (x->name[v] == graph->column[v]) q->head[q->count++] = v;
+    int32_t numbers = 0;
+    PLU_CHECK(PLU_TEMP(w, &x->member, q->count));
+    PLU_CHECK(PLU_TEMP(w, &x->next, a->rows));
+    PLU_CHECK(PLU_TEMP_ZERO(w, &x->heads, q->count));
+    memset(x->member, -1, (size_t)q->count * sizeof *x->member);
+    for (int32_t v = a->rows - 1; v >= 0; v--) {
+        if (q->group[v] < 0) continue;
+        const int64_t place = q->route.place[q->group[v]];
+        x->next[v] = x->member[place];
+        x->member[place] = v;
+        x->heads[place].weight += x->cutter->shells->weight[v];
+        edges += a->start[v + 1] - a->start[v];
     }
-    PLU_CHECK(PLU_TEMP(w, &x->id, 3 * (int64_t)q->count));
-    x->weight = x->id + q->count;
-    x->leader = x->weight + q->count;
-    PLU_CHECK(PLU_TEMP_ZERO(w, &x->start, (int64_t)q->count + 1));
     PLU_CHECK(PLU_TEMP(w, &x->adjacent, edges));
+    if (x->side) return PLU_OK;
+    for (int32_t v = 0; v < a->cols; v++) numbers = PLU_MAX(numbers, x->number[v] + 1);
+    PLU_CHECK(PLU_TEMP(w, &x->slot, numbers));
+    memset(x->slot, -1, (size_t)numbers * sizeof *x->slot);
     return PLU_TEMP(w, &x->strength, edges);
 }
 
-/* Until all lists are merged, they hold a local column of each neighbouring group. */
-static void merge_lists(const contraction *x, const plu_quotient *q, int32_t g) {
+/* These two write the list of a group, given its first vertex, and return its length. */
+static int32_t merge_lists(const contraction *x, int32_t first, int64_t at) {
     const plu_csr *a = &x->cutter->shells->graph.a;
-    const int32_t head = q->head[g], own = x->index[head];
-    int32_t *adjacent = x->adjacent + x->start[g], count = 0;
-    float *strength = x->strength + x->start[g];
-    x->weight[g] = 0;
-    for (int32_t v = x->member[own]; v >= 0; v = x->next[v]) {
-        q->group[v] = g;
-        x->weight[g] += x->cutter->shells->weight[v];
+    const int32_t own = x->number[first];
+    int32_t *restrict adjacent = x->adjacent + at, *restrict slot = x->slot, count = 0;
+    float *restrict strength = x->strength + at;
+    for (int32_t v = first; v >= 0; v = x->next[v]) {
         for (int64_t e = a->start[v]; e < a->start[v + 1]; e++) {
-            const int32_t other = x->index[a->col[e]];
-            if (other < 0 || other == own) continue;
-            if (x->slot[other] < 0) {
-                adjacent[count] = a->col[e];
+            const int32_t other = x->number[a->col[e]];
+            if (other == ABSENT || other == own) continue;
+            if (slot[other] < 0) {
+                adjacent[count] = other;
                 strength[count] = 0;
-                x->slot[other] = count++;
+                slot[other] = count++;
             }
-            strength[x->slot[other]]++;
+            strength[slot[other]]++;
         }
     }
-    for (int32_t k = 0; k < count; k++) x->slot[x->index[adjacent[k]]] = -1;
-    x->start[g + 1] = x->start[g] + count;
-    x->id[g] = x->name[head];
-    x->leader[g] = plu_leader_of(x->cutter, x->cutter->label[head], q->attempt);
+    for (int32_t k = 0; k < count; k++) slot[adjacent[k]] = -1;
+    return count;
 }
 
-static plu_status send_groups(plu_temporaries *w, contraction *x, bool with_strengths, plu_quotient *q,
-                              int32_t **weight) {
+/* The anchors come last. */
+static int32_t copy_list(const contraction *x, int32_t v, int64_t at) {
+    const plu_csr *a = &x->cutter->shells->graph.a;
+    int32_t *restrict adjacent = x->adjacent + at, count = 0;
+    unsigned met = 0;
+    for (int64_t e = a->start[v]; e < a->start[v + 1]; e++) {
+        const int32_t other = adjacent[count] = x->number[a->col[e]];
+        count += other >= 0;
+        met |= (unsigned)(other == ANCHOR) | (unsigned)(other == ANCHOR - 1) << 1;
+    }
+    for (int side = 0; side < 2; side++)
+        if (met >> side & 1) adjacent[count++] = ANCHOR - side;
+    return count;
+}
+
+static plu_status write_lists(contraction *x, const plu_quotient *q) {
     plu_peers *peers = x->cutter->peers;
-    PLU_CHECK(index_names(w, x));
-    PLU_CHECK(list_members(w, x, q));
-    for (int32_t g = 0; g < q->count; g++) merge_lists(x, q, g);
-    const plu_lists lists = {(int64_t)x->cutter->shells->graph.n + 2, q->count, x->id, x->start, x->adjacent, x->name,
-                             with_strengths ? x->strength : NULL};
-    PLU_CHECK(plu_subgraph_gather(peers, &lists, x->leader, &q->sub));
-    return plu_route_deliver(peers, &q->sub.route, sizeof *x->weight, x->weight, weight);
+    int64_t at = 0;
+    PLU_CHECK(plu_route_open(peers, &x->edges));
+    for (int r = 0; r < peers->network.size; r++) {
+        for (int64_t g = q->route.leaving_start[r]; g < q->route.leaving_start[r + 1]; g++) {
+            at += x->heads[g].degree = (x->side ? copy_list : merge_lists)(x, x->member[g], at);
+            x->edges.leaving_start[r + 1] += x->heads[g].degree;
+        }
+    }
+    return plu_route_announce(peers, &x->edges);
 }
 
-static plu_status make_weighted(plu_temporaries *w, const int32_t *weight, plu_quotient *q) {
-    const plu_graph *from = &q->sub.graph;
+/* The graph's arrays are taken from `kept`, with room for the anchors. */
+static plu_status send_lists(plu_temporaries *w, plu_temporaries *kept, const contraction *x, plu_quotient *q) {
+    plu_peers *peers = x->cutter->peers;
     plu_weighted *graph = &q->graph;
-    *graph = (plu_weighted){.n = from->n,
-                            .edges = from->start[from->n],
-                            .start = from->start,
-                            .adjacent = from->adjacent,
-                            .strength = q->sub.strength};
-    PLU_CHECK(PLU_TEMP(w, &graph->degree, graph->n));
-    PLU_CHECK(PLU_TEMP(w, &graph->weight, graph->n));
-    for (int32_t v = 0; v < graph->n; v++) graph->degree[v] = (int32_t)(from->start[v + 1] - from->start[v]);
-    for (int32_t v = 0; v < q->sub.inner; v++) graph->total_weight += graph->weight[v] = weight[v];
+    const int32_t n = graph->n = (int32_t)q->route.arriving;
+    group_head *heads = NULL;
+    PLU_CHECK(PLU_TEMP(kept, &graph->start, n + 2));
+    PLU_CHECK(PLU_TEMP(kept, &graph->degree, n + 2));
+    PLU_CHECK(PLU_TEMP(kept, &graph->weight, n + 2));
+    PLU_CHECK(PLU_TEMP(kept, &graph->adjacent, x->edges.arriving + (x->side ? 2 * (int64_t)n : 0)));
+    if (x->strength) PLU_CHECK(PLU_TEMP(kept, &graph->strength, x->edges.arriving));
+    PLU_CHECK(PLU_AGREE(peers, PLU_TEMP(w, &heads, n)));
+    plu_route_forth(peers, &q->route, sizeof *heads, x->heads, heads);
+    plu_route_forth(peers, &x->edges, sizeof *x->adjacent, x->adjacent, graph->adjacent);
+    if (x->strength) plu_route_forth(peers, &x->edges, sizeof *x->strength, x->strength, graph->strength);
+    PLU_CHECK(plu_peers_health(peers));
+    for (int32_t v = 0; v < n; v++) {
+        graph->start[v] = graph->edges;
+        graph->edges += graph->degree[v] = heads[v].degree;
+        graph->total_weight += graph->weight[v] = heads[v].weight;
+    }
     return PLU_OK;
 }
 
-plu_status plu_quotient_gather(plu_temporaries *w, const plu_cutter *c, int32_t *name, bool with_strengths,
-                               plu_quotient *q) {
-    plu_status status = PLU_OK;
-    plu_slab *graph = &c->shells->graph;
-    plu_temporaries inner = {.context = w->context};
-    contraction x = {c, .name = name};
-    int32_t *weight = NULL;
-    for (int32_t v = graph->a.rows; v < graph->a.cols; v++) name[v] = -1;
-    PLU_TRY(PLU_TEMP(w, &q->head, graph->a.rows));
-    PLU_TRY(PLU_TEMP(w, &q->group, graph->a.rows));
-    PLU_TRY(PLU_FETCH(c->peers, graph, name));
-    PLU_TRY(plu_temporaries_close(&inner, send_groups(&inner, &x, with_strengths, q, &weight)));
-    status = make_weighted(w, weight, q);
-done:
-    plu_free(w->context, weight);
-    return status;
+static void add_anchor(plu_weighted *graph, int32_t inner, int side) {
+    const int32_t anchor = graph->n++;
+    graph->start[anchor] = graph->edges;
+    for (int32_t v = 0; v < inner; v++) {
+        int32_t *list = graph->adjacent + graph->start[v];
+        for (int32_t k = PLU_MAX(graph->degree[v] - 2, 0); k < graph->degree[v]; k++) {
+            if (list[k] != ANCHOR - side) continue;
+            list[k] = anchor;
+            graph->adjacent[graph->edges++] = v;
+        }
+    }
+    graph->degree[anchor] = (int32_t)(graph->edges - graph->start[anchor]);
 }
 
-plu_status plu_quotient_project(plu_temporaries *w, const plu_cutter *c, const plu_quotient *q,
-                                const uint8_t *group_side, uint8_t *side) {
+plu_status plu_quotient_gather(plu_temporaries *w, const plu_cutter *c, const uint8_t *side, plu_quotient *q) {
+    plu_status status = PLU_OK;
+    plu_temporaries inner = {.context = w->context};
+    contraction x = {c, .side = side};
+    PLU_TRY(route_groups(&inner, &x, q));
+    PLU_TRY(number_groups(&inner, &x, q));
+    PLU_TRY(list_members(&inner, &x, q));
+    PLU_TRY(write_lists(&x, q));
+    PLU_TRY(send_lists(&inner, w, &x, q));
+    for (int k = 0; k < 2 && side; k++) add_anchor(&q->graph, (int32_t)q->route.arriving, k);
+done:
+    plu_route_free(w->context, &x.edges);
+    return plu_temporaries_close(&inner, status);
+}
+
+plu_status plu_quotient_project(plu_temporaries *w, const plu_cutter *c, const plu_quotient *q, const uint8_t *of_group,
+                                uint8_t *of_vertex) {
     uint8_t *own = NULL;
     PLU_CHECK(PLU_TEMP(w, &own, q->count));
-    PLU_CHECK(plu_route_return(c->peers, &q->sub.route, sizeof *own, group_side, own));
+    PLU_CHECK(plu_route_return(c->peers, &q->route, sizeof *own, of_group, own));
     for (int32_t v = 0; v < c->shells->graph.a.rows; v++)
-        if (q->group[v] >= 0) side[v] = own[q->group[v]];
+        if (q->group[v] >= 0) of_vertex[v] = own[q->group[v]];
     return PLU_OK;
 }

@@ -7,24 +7,22 @@
 typedef struct {
     int64_t ids; /* all are below this */
     int32_t count;
-    const int32_t *id;
+    const int32_t *id; /* these ascend, on through the ranks */
     const int64_t *start;
-    const int32_t *adjacent; /* may include the vertex itself, unless there are strengths */
-    const int32_t *id_of;    /* for the entries of `adjacent`; NULL if those are ids */
-    const float *strength;   /* beside `adjacent`, or NULL. Edges with strengths must stay within a subgraph */
+    const int32_t *adjacent; /* may include the vertex itself */
+    const int32_t *id_of;    /* for the entries of `adjacent` */
 } plu_lists;
 
 static inline plu_lists plu_lists_of(const plu_slab *slab) {
-    return (plu_lists){slab->n, slab->a.rows, slab->column + slab->own, slab->a.start, slab->a.col, slab->column, NULL};
+    return (plu_lists){slab->n, slab->a.rows, slab->column + slab->own, slab->a.start, slab->a.col, slab->column};
 }
 
-/* First the inner vertices as they arrived, and then their other neighbours, the halo, by ascending id. The halo's
- * lists hold only inner vertices. If the ids arrive in ascending order, and ascend in each list, the lists ascend. */
+/* First the inner vertices, and then their other neighbours, the halo, each by ascending id. The halo's lists hold only
+ * inner vertices. If the ids ascend in each list, the lists ascend. */
 typedef struct {
     plu_graph graph;
     int32_t inner;
     int32_t *id;
-    float *strength;
     plu_route route; /* of the inner vertices */
 } plu_subgraph;
 

@@ -2,10 +2,7 @@
  * rank 0 plans their graph with one more vertex for each root, an element, which is next to those rows and is
  * eliminated first; and then takes the elements out of that plan. */
 #include "mpi/analyze/top_tree.h"
-#include "analyze/sorted.h"
 #include "mpi/analyze/temporaries.h"
-
-#include <string.h>
 
 /* For each element, its count of rows and then their steps. */
 typedef struct {
@@ -34,41 +31,48 @@ static plu_status gather_elements(plu_temporaries *w, plu_peers *peers, const pl
     return plu_peers_health(peers);
 }
 
-/* A pattern with that graph, in which the separators' vertices are numbered by their steps and the elements follow. */
-static plu_status make_pattern(plu_temporaries *w, const plu_dist_dissection *d, element_list elements, plu_csr *a) {
-    const plu_graph *graph = &d->top.graph;
+/* That graph: the separators' vertices by their steps, and then the elements. Each vertex in turn joins the lists of
+ * its neighbours, so these ascend. start[v + 2] first counts the edges of v. */
+static plu_status make_graph(plu_temporaries *w, const plu_dist_dissection *d, element_list elements,
+                             plu_graph *graph) {
+    const plu_graph *top = &d->top.graph;
+    const int32_t *end = elements.words + elements.length;
     int32_t *vertex_at = NULL;
     PLU_CHECK(PLU_TEMP(w, &vertex_at, d->separated));
-    PLU_CHECK(PLU_TEMP(w, &a->start, d->separated + elements.length / 2 + 1));
-    PLU_CHECK(PLU_TEMP(w, &a->col, graph->start[d->separated] + elements.length));
-    for (int32_t v = 0; v < d->separated; v++) vertex_at[d->top_step[v]] = v;
-    a->start[0] = 0;
-    for (; a->rows < d->separated; a->start[++a->rows] = a->nnz) {
-        const int32_t v = vertex_at[a->rows];
-        for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
-            a->col[a->nnz++] = d->top_step[graph->adjacent[e]];
-        plu_sort_indices(a->col + a->start[a->rows], a->nnz - a->start[a->rows]);
+    PLU_CHECK(PLU_TEMP_ZERO(w, &graph->start, d->separated + elements.length / 2 + 2));
+    PLU_CHECK(PLU_TEMP(w, &graph->adjacent, top->start[d->separated] + 2 * elements.length));
+    int64_t *start = graph->start;
+    for (int32_t v = 0; v < d->separated; v++) {
+        vertex_at[d->top_step[v]] = v;
+        start[d->top_step[v] + 2] = top->start[v + 1] - top->start[v];
     }
-    for (const int32_t *word = elements.words; word < elements.words + elements.length; word += *word + 1) {
-        memcpy(a->col + a->nnz, word + 1, (size_t)*word * sizeof *word);
-        a->start[++a->rows] = a->nnz += *word;
+    graph->n = d->separated;
+    for (const int32_t *word = elements.words; word < end; word += *word + 1) {
+        start[graph->n++ + 2] = *word;
+        for (int32_t k = 1; k <= *word; k++) start[word[k] + 2]++;
     }
-    a->cols = a->rows;
+    for (int32_t v = 0; v < graph->n; v++) start[v + 2] += start[v + 1];
+    int32_t v = 0;
+    for (; v < d->separated; v++)
+        for (int64_t e = top->start[vertex_at[v]]; e < top->start[vertex_at[v] + 1]; e++)
+            graph->adjacent[start[d->top_step[top->adjacent[e]] + 1]++] = v;
+    for (const int32_t *word = elements.words; word < end; word += *word + 1, v++) {
+        for (int32_t k = 1; k <= *word; k++) {
+            graph->adjacent[start[word[k] + 1]++] = v;
+            graph->adjacent[start[v + 1]++] = word[k];
+        }
+    }
     return PLU_OK;
 }
 
 static plu_status plan_with_elements(plu_temporaries *w, const plu_dist_dissection *d, element_list elements,
                                      plu_plan *plan) {
-    plu_csr a = {0};
     plu_graph graph = {0};
     int32_t *order = NULL;
-    PLU_CHECK(make_pattern(w, d, elements, &a));
-    PLU_CHECK(PLU_TEMP(w, &order, a.rows));
-    for (int32_t k = 0; k < a.rows; k++) order[k] = (int32_t)(((int64_t)k + d->separated) % a.rows);
-    PLU_CHECK(plu_graph_build(w->context, &a, NULL, &graph));
-    plu_status status = plu_plan_outline(w->context, &graph, &(plu_elimination){.order = order}, plan);
-    plu_graph_free(w->context, &graph);
-    return status;
+    PLU_CHECK(make_graph(w, d, elements, &graph));
+    PLU_CHECK(PLU_TEMP(w, &order, graph.n));
+    for (int32_t k = 0; k < graph.n; k++) order[k] = (int32_t)(((int64_t)k + d->separated) % graph.n);
+    return plu_plan_outline(w->context, &graph, &(plu_elimination){.order = order}, plan);
 }
 
 /* An element is a leaf of the elimination tree: it is in no front's rows, and a front of elements has no children. */
