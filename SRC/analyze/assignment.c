@@ -1,8 +1,10 @@
 /* assignment.c: shortest augmenting paths by Dijkstra's method, after a greedy start (Jonker and Volgenant; Duff and
  * Koster). */
 #include "analyze/assignment.h"
+#include "base/loop.h"
 
 static const int64_t FAR = INT64_MAX;
+enum { FEWEST_THREADS = 4, ROW_CHUNK = 256 };
 
 static inline int64_t reduced_cost(const plu_assignment *m, int32_t i, int64_t p) {
     return m->cost[p] - m->row_dual[i] - m->col_dual[m->pattern->col[p]];
@@ -17,33 +19,50 @@ static void pair(const plu_assignment *m, int32_t i, int32_t j) {
     m->col_of_row[i] = j;
 }
 
-void plu_assignment_start(const plu_assignment *m) {
+/* Sets these rows' duals, and lowers those of their columns to suit. */
+static inline void start_rows(const plu_assignment *m, int64_t begin, int64_t end, bool alone) {
     const plu_csr *a = m->pattern;
-    for (int32_t j = 0; j < a->rows; j++) m->col_dual[j] = FAR;
-    for (int32_t i = 0; i < a->rows; i++) {
+    for (int64_t i = begin; i < end; i++) {
         int64_t least = PLU_NO_EDGE;
-        for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) least = PLU_MIN(least, m->cost[p]);
+        const int64_t first = a->start[i], last = a->start[i + 1];
+        for (int64_t p = first; p < last; p++) least = PLU_MIN(least, m->cost[p]);
         m->row_dual[i] = least == PLU_NO_EDGE ? 0 : least;
-        for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
-            int64_t *dual = &m->col_dual[a->col[p]];
-            if (m->cost[p] != PLU_NO_EDGE) *dual = PLU_MIN(*dual, m->cost[p] - least);
+        for (int64_t p = first; p < last; p++) {
+            int64_t *dual = &m->col_dual[a->col[p]], own = m->cost[p] == PLU_NO_EDGE ? FAR : m->cost[p] - least;
+            if (alone)
+                *dual = PLU_MIN(*dual, own);
+            else
+                plu_lower_to(dual, own);
         }
     }
-    for (int32_t j = 0; j < a->rows; j++)
-        if (m->col_dual[j] == FAR) m->col_dual[j] = 0;
+}
+
+void plu_assignment_start(const plu_context *context, const plu_assignment *m) {
+    const int32_t n = m->pattern->rows;
+    /* Atomic steps cost so much that a few threads do not make up for them. */
+    const int threads = context->threads < FEWEST_THREADS ? 1 : plu_threads_for(context, m->pattern->nnz);
+#pragma omp parallel num_threads(plu_start_threads(threads))
+    {
+#pragma omp for schedule(static)
+        for (int32_t j = 0; j < n; j++) m->col_dual[j] = FAR;
+#pragma omp for schedule(static)
+        for (int64_t i = 0; i < n; i += ROW_CHUNK) start_rows(m, i, PLU_MIN(i + ROW_CHUNK, n), threads == 1);
+#pragma omp for schedule(static) nowait
+        for (int32_t j = 0; j < n; j++)
+            if (m->col_dual[j] == FAR) m->col_dual[j] = 0;
+    }
 }
 
 /* The diagonal goes first: among equally good matchings, the one nearest to it keeps most of the symmetry. */
-static void match_greedily(const plu_assignment *m) {
+static void match_greedily(const plu_context *context, const plu_assignment *m) {
     const plu_csr *a = m->pattern;
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->rows))
     for (int32_t i = 0; i < a->rows; i++) {
-        pair(m, i, i);
-        int64_t p = a->start[i];
-        while (p < a->start[i + 1] && a->col[p] < i) p++;
-        if (p == a->start[i + 1] || a->col[p] != i || !is_tight(m, i, p)) m->row_of_col[i] = m->col_of_row[i] = -1;
+        const int64_t p = plu_find_entry(a, i, i);
+        m->row_of_col[i] = m->col_of_row[i] = p >= 0 && is_tight(m, i, p) ? i : -1;
     }
     for (int32_t i = 0; i < a->rows; i++)
-        for (int64_t p = a->start[i]; p < a->start[i + 1] && m->col_of_row[i] < 0; p++)
+        for (int64_t p = a->start[i]; m->col_of_row[i] < 0 && p < a->start[i + 1]; p++)
             if (m->row_of_col[a->col[p]] < 0 && is_tight(m, i, p)) pair(m, i, a->col[p]);
 }
 
@@ -166,12 +185,13 @@ plu_status plu_assignment_solve(plu_context *context, const plu_assignment *prob
     PLU_TRY(PLU_NEW(context, &s.heap, n));
     PLU_TRY(PLU_NEW(context, &s.place, n));
     PLU_TRY(PLU_NEW(context, &s.reached, n));
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, n / 4))
     for (int32_t j = 0; j < n; j++) {
         s.distance[j] = FAR;
         s.place[j] = -1;
     }
-    plu_assignment_start(problem);
-    match_greedily(problem);
+    plu_assignment_start(context, problem);
+    match_greedily(context, problem);
     if (problem->slack > 0) PLU_TRY(plu_auction(context, problem));
     for (int32_t i = 0; i < n; i++)
         if (problem->col_of_row[i] < 0) match_row(&s, i);

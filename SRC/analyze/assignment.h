@@ -16,7 +16,7 @@ typedef struct {
 } plu_assignment;
 
 /* Duals that give each row and column with an edge one of zero reduced cost. */
-void plu_assignment_start(const plu_assignment *problem);
+void plu_assignment_start(const plu_context *context, const plu_assignment *problem);
 /* Finds a matching of the largest size. If it is not perfect, its cost need not be least and the duals mean nothing. */
 plu_status plu_assignment_solve(plu_context *context, const plu_assignment *problem);
 /* A step of that, for a positive slack: matches most of the unmatched rows, and keeps the duals feasible and tight. */

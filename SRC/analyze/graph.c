@@ -10,7 +10,7 @@
 typedef struct {
     const plu_csr *a;
     const int32_t *row_of_col;
-    int32_t *guess;    /* per row, where the next mirror image should be; threads may spoil each other's guesses */
+    int32_t *guess;    /* per row, where the next mirror image should be; threads would fight over those of hubs */
     int32_t *received; /* per row, the lone entries sent to it */
     bool *lone;        /* per entry, whether it has no mirror image; NULL if none is so */
     bool alone;        /* one thread does all */
@@ -29,9 +29,10 @@ static row row_of(const graph_builder *b, int32_t v) {
 /* Rows are visited in ascending order, so they ask for the entries of row v one after the other. */
 static inline bool has_entry(const graph_builder *b, int32_t v, int32_t col) {
     row r = row_of(b, v);
-    int32_t at = plu_search_from(r.col, r.count, col, __atomic_load_n(&b->guess[v], __ATOMIC_RELAXED));
-    bool found = at < r.count && r.col[at] == col;
-    __atomic_store_n(&b->guess[v], at + found, __ATOMIC_RELAXED);
+    const int32_t at =
+        b->alone ? plu_search_from(r.col, r.count, col, b->guess[v]) : plu_count_below(r.col, r.count, col);
+    const bool found = at < r.count && r.col[at] == col;
+    if (b->alone) b->guess[v] = at + found;
     return found;
 }
 

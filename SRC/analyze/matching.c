@@ -44,22 +44,20 @@ static void complete(const plu_assignment *problem, plu_matching *matching) {
     }
 }
 
-/* Adds the start, and moves a common factor between rows and columns to bring all scales nearest to one. Returns the
- * furthest's dual. */
-static int64_t center_duals(const plu_assignment *problem, const plu_matching *matching) {
-    int32_t n = problem->pattern->rows;
-    for (int32_t j = 0; j < n; j++) problem->col_dual[j] += start_dual(matching, j);
+/* Adds the start, and finds the common factor to move between rows and columns that brings all scales nearest to one.
+ * Returns the furthest's dual. */
+static int64_t center_duals(const plu_context *context, const plu_assignment *problem, const plu_matching *matching,
+                            int64_t *middle) {
+    const int32_t n = problem->pattern->rows;
     int64_t low = n > 0 ? problem->row_dual[0] : 0, high = low;
+#pragma omp parallel for reduction(min : low) reduction(max : high) num_threads(plu_threads_for(context, n))
     for (int32_t k = 0; k < n; k++) {
+        problem->col_dual[k] += start_dual(matching, k);
         low = PLU_MIN(low, PLU_MIN(problem->row_dual[k], -problem->col_dual[k]));
         high = PLU_MAX(high, PLU_MAX(problem->row_dual[k], -problem->col_dual[k]));
     }
-    int64_t middle = (low + high) / 2;
-    for (int32_t k = 0; k < n; k++) {
-        problem->row_dual[k] -= middle;
-        problem->col_dual[k] += middle;
-    }
-    return high - middle;
+    *middle = (low + high) / 2;
+    return high - *middle;
 }
 
 /* The nearest power of two. */
@@ -69,17 +67,19 @@ static double scale_of(int64_t dual, int limit) {
 }
 
 /* Duals add up along chains of entries, and may leave the range in which vectors can be scaled. */
-static void set_scales(const plu_assignment *problem, plu_matching *matching) {
-    int limit = plu_widest_exponent(problem->pattern->type);
-    matching->out_of_range =
-        matching->deficiency == 0 && center_duals(problem, matching) > (int64_t)limit * COST_OF_HALVING;
+static void set_scales(const plu_context *context, const plu_assignment *problem, plu_matching *matching) {
+    const int limit = plu_widest_exponent(problem->pattern->type);
+    int64_t middle = 0;
+    matching->out_of_range = matching->deficiency == 0 &&
+                             center_duals(context, problem, matching, &middle) > (int64_t)limit * COST_OF_HALVING;
     if (matching->deficiency > 0 || matching->out_of_range) {
-        plu_assignment_start(problem);
-        center_duals(problem, matching);
+        plu_assignment_start(context, problem);
+        center_duals(context, problem, matching, &middle);
     }
+#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, problem->pattern->rows))
     for (int32_t k = 0; k < problem->pattern->rows; k++) {
-        matching->row_scale[k] = scale_of(problem->row_dual[k], limit);
-        matching->col_scale[k] = scale_of(problem->col_dual[k], limit);
+        matching->row_scale[k] = scale_of(problem->row_dual[k] - middle, limit);
+        matching->col_scale[k] = scale_of(problem->col_dual[k] + middle, limit);
     }
 }
 
@@ -96,7 +96,7 @@ plu_status plu_match(plu_context *context, const plu_csr *a, plu_matching *match
     problem.slack = (int32_t)(matching->slack * COST_OF_HALVING);
     PLU_TRY(plu_assignment_solve(context, &problem));
     complete(&problem, matching);
-    if (matching->row_scale) set_scales(&problem, matching);
+    if (matching->row_scale) set_scales(context, &problem, matching);
 done:
     plu_free(context, cost);
     plu_free(context, problem.col_of_row);

@@ -22,7 +22,8 @@ static plu_status try_peeling(plu_local *l) {
     plu_scaled host = {0};
     double clock = plu_seconds();
     plu_status status = plu_store_borrow(&l->store, &host);
-    if (status == PLU_OK) status = plu_peeling_open(&common->host, &host.a, &l->peeling);
+    if (status == PLU_OK && !plu_is_far_from_symmetric(&host.a))
+        status = plu_peeling_open(&common->host, &host.a, &l->peeling);
     plu_store_give_back(&l->store, &host);
     l->engine.peeled = status == PLU_OK ? l->peeling.symmetry : PLU_GENERAL;
     if (!l->engine.peeled) plu_peeling_close(&common->context, &l->peeling);

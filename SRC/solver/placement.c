@@ -18,7 +18,7 @@ static const rates GPU_ANALYSIS = {1e-2, 1e-7, 0, 0};
 static const double MEASURED_CORES = 16, SIMPLICIAL_FLOP = 4e-10, REDUCIBLE_FILL = 6;
 static const double CUDA_START = 0.33; /* for the first GPU that a process opens */
 /* Entries of A from which the GPU's first solution comes no later, with CUDA started and without. */
-static const double LARGE = 1e5, LARGE_FROM_COLD = 2e6;
+static const double LARGE = 1e5, LARGE_FROM_COLD = 4e6;
 /* A pattern is expected to come back so many times more for each that it has, but a hundred are a long run. */
 static const double RETURNS = 8, LONG_RUN = 100;
 

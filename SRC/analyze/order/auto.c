@@ -1,6 +1,7 @@
 /* auto.c: chooses the ordering that suits a graph. A network is thinned first, and its core ordered. Where a rival of
  * the dissection may do better and its time is small, or small beside the factorization's, it runs too, and exact
  * counts of flops decide. */
+#include "analyze/order/dense.h"
 #include "analyze/order/dissection.h"
 #include "analyze/order/min_degree.h"
 #include "analyze/order/thin.h"
@@ -19,8 +20,9 @@ static const double WORTH_METIS = 2e4;
 static const double GPU_SPEED = 20; /* a GPU does so many times more */
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
-/* Vertices. Thinning deepens the tree, which only the time saved on a large graph makes up for. */
+/* Vertices. A CPU gains from thinning only on a large graph. */
 enum { IN_THE_CACHE = 4000, WORTH_THINNING = 1 << 16 };
+enum { BALL = 4096, NARROW = 32 }; /* vertices of a search, and of its mean level in a graph that is a ribbon */
 
 bool plu_has_rivals(int32_t n, int64_t edges) { return size_of(n, edges) < HUGE_SIZE; }
 
@@ -90,7 +92,37 @@ static bool is_network(const plu_context *context, const plu_graph *graph) {
     int32_t count = 0;
 #pragma omp parallel for schedule(static) reduction(+ : count) num_threads(plu_threads_for(context, graph->n / 8))
     for (int32_t v = 0; v < graph->n; v++) count += hangs_loosely(graph, v);
-    return count > graph->n / 16;
+    return count > graph->n / 32;
+}
+
+/* Whether a search finds it long and narrow, dense rows aside. */
+static plu_status is_ribbon(plu_context *context, const plu_graph *graph, bool *ribbon) {
+    const int64_t dense = plu_dense_degree(graph);
+    int32_t *queue = NULL, count = 1, levels = 0;
+    PLU_CHECK(PLU_NEW_ZERO(context, &queue, BALL + graph->n / 4 + 1));
+    uint8_t *seen = (uint8_t *)(queue + BALL);
+    seen[queue[0] = graph->n / 2] = 1;
+    for (int32_t next = 0; next < count && count < BALL; levels++) {
+        for (const int32_t end = count; next < end; next++) {
+            const int64_t *start = graph->start + queue[next];
+            for (int64_t p = start[0]; start[1] - start[0] <= dense && p < start[1] && count < BALL; p++)
+                if (!seen[graph->adjacent[p]]) seen[queue[count++] = graph->adjacent[p]] = 1;
+        }
+    }
+    *ribbon = levels > BALL / NARROW;
+    plu_free(context, queue);
+    return PLU_OK;
+}
+
+/* Many threads dissect a small network no faster than a few. But the dissection of a ribbon is quick, and its tree
+ * half as deep. */
+static plu_status is_worth_thinning(plu_context *context, const plu_graph *graph, bool for_gpu, bool *worth) {
+    const bool large = graph->n > WORTH_THINNING;
+    bool ribbon = false;
+    *worth = (large || (for_gpu && graph->n > BALL)) && is_network(context, graph);
+    if (*worth && !large) PLU_CHECK(is_ribbon(context, graph, &ribbon));
+    *worth &= !ribbon;
+    return PLU_OK;
 }
 
 static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
@@ -98,8 +130,9 @@ static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, 
     plu_status status = PLU_OK;
     plu_core core = {.graph = *graph};
     choice c = {.context = context, .graph = &core.graph, .for_gpu = for_gpu};
-    if (!coordinates && graph->n > WORTH_THINNING && is_network(context, graph))
-        PLU_TRY(plu_thin(context, graph, true, order, &core));
+    bool thin = false;
+    if (!coordinates) PLU_TRY(is_worth_thinning(context, graph, for_gpu, &thin));
+    if (thin) PLU_TRY(plu_thin(context, graph, true, order, &core));
     c.order = order + (graph->n - core.graph.n);
     PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), coordinates, method));
     PLU_TRY(plu_core_expand(context, &core, graph->n, order));

@@ -3,6 +3,7 @@
  * neighbourhood, so identical rows have the same one and go together. */
 #include "analyze/order/thin.h"
 #include "analyze/order/weighted.h"
+#include "analyze/sorted.h"
 
 #include <omp.h>
 #include <string.h>
@@ -278,17 +279,19 @@ static plu_status run_rounds(thinning *t, bool shallow) {
     return PLU_OK;
 }
 
-/* Lists are symmetric, so their transpose is the same graph with its neighbours sorted. */
 static plu_status make_core(plu_context *context, const lists *g, plu_core *core) {
     plu_graph *graph = &core->graph;
     *graph = (plu_graph){.n = g->n};
     PLU_CHECK(PLU_NEW(context, &core->vertex, g->n));
-    PLU_CHECK(PLU_NEW_ZERO(context, &graph->start, (int64_t)g->n + 2));
+    PLU_CHECK(PLU_NEW_ZERO(context, &graph->start, (int64_t)g->n + 1));
     memcpy(core->vertex, g->vertex, (size_t)g->n * sizeof *g->vertex);
-    for (int32_t v = 0; v < g->n; v++) graph->start[v + 2] = graph->start[v + 1] + degree_of(g, v);
-    PLU_CHECK(PLU_NEW(context, &graph->adjacent, graph->start[g->n + 1]));
-    for (int32_t v = 0; v < g->n; v++)
-        for (int64_t p = g->begin[v]; p < g->end[v]; p++) graph->adjacent[graph->start[g->adjacent[p] + 1]++] = v;
+    for (int32_t v = 0; v < g->n; v++) graph->start[v + 1] = graph->start[v] + degree_of(g, v);
+    PLU_CHECK(PLU_NEW(context, &graph->adjacent, graph->start[g->n]));
+#pragma omp parallel for schedule(dynamic, 64) num_threads(plu_threads_for(context, graph->start[g->n]))
+    for (int32_t v = 0; v < g->n; v++) {
+        memcpy(graph->adjacent + graph->start[v], g->adjacent + g->begin[v], (size_t)degree_of(g, v) * sizeof(int32_t));
+        plu_sort_indices(graph->adjacent + graph->start[v], degree_of(g, v));
+    }
     return PLU_OK;
 }
 
