@@ -52,6 +52,8 @@ typedef struct {
 /* Others who may dissect a graph sooner, or else decline. If `automatic`, they decline one that has rival orderings. */
 typedef struct {
     plu_status (*order)(void *self, const plu_graph *graph, bool automatic, int32_t *order, bool *made);
+    /* Orders unknowns that have partners, and makes the plan too, which they keep. They add to the figures' seconds. */
+    plu_status (*plan)(void *self, const int32_t *partner, bool automatic, int32_t *order, bool *made);
     void *self;
 } plu_helpers;
 

@@ -140,6 +140,7 @@ plu_status plu_try_nearly_triangular(plu_analyst *w, plu_analysis *analysis) {
 
 /* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. */
 plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
+    PLU_CHECK(plu_build_graph(w));
     const int64_t nnz = w->a->a.nnz, one_way = w->graph.start[w->n] - (nnz - w->n);
     bool tangled = false;
     if (w->n <= 2 * PLU_SAMPLE || analysis->strategy == PLU_POSTPONED || w->triangular ||

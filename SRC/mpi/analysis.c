@@ -46,7 +46,8 @@ static plu_status analyze_whole(plu_mpi_engine *e, double *coordinates, const pl
     whole.hints = &hints;
     PLU_CHECK(plu_analysis_make(e->peers.context, &e->whole.scaled, &whole, &e->analysis));
     plu_add_figures(&e->analysis.figures, results);
-    if (e->analysis.blocks.count == 0) plu_describe_plan(&e->analysis.plan, e->slab.a.type, results);
+    const plu_plan *plan = plu_mpi_has_outline(e) ? &e->outline.plan : &e->analysis.plan;
+    if (e->analysis.blocks.count == 0) plu_describe_plan(plan, e->slab.a.type, results);
     return PLU_OK;
 }
 
@@ -88,13 +89,15 @@ static plu_status analyze_on_first_rank(plu_mpi_engine *e, const plu_analysis_re
     PLU_TRY(plu_mpi_gather_pattern(e));
     if (with_values) PLU_TRY(plu_mpi_gather_values(e));
     PLU_TRY(gather_coordinates(e, &coordinates));
-    PLU_TRY(plu_mpi_help(&e->peers, plu_mpi_leads(e) ? analyze_whole(e, coordinates, request) : PLU_OK));
+    PLU_TRY(plu_mpi_help(e, plu_mpi_leads(e) ? analyze_whole(e, coordinates, request) : PLU_OK));
     const bool scaled = announce(e, &e->analysis, &simplicial);
     *chosen = e->analysis.strategy;
     if (!simplicial) plu_mpi_drop_whole(e);
     if (!simplicial && scaled) PLU_TRY(take_scales(e, e->analysis.col_start));
-    status = simplicial ? plu_mpi_plan_simplicial(e)
-                        : plu_outline_of_plan(&e->peers, e->first_row, &e->slab, &e->analysis.plan, &e->outline);
+    if (simplicial)
+        status = plu_mpi_plan_simplicial(e);
+    else if (!plu_mpi_has_outline(e))
+        status = plu_outline_of_plan(&e->peers, e->first_row, &e->slab, &e->analysis.plan, &e->outline);
 done:
     plu_free(e->peers.context, coordinates);
     plu_analysis_free(e->peers.context, &e->analysis);
@@ -116,7 +119,7 @@ static bool may_spread(plu_mpi_engine *e, const plu_analysis_request *request, b
 
 plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                            plu_strategy *chosen) {
-    const plu_helpers helpers = {plu_mpi_order_with_help, &e->peers};
+    const plu_helpers helpers = plu_mpi_helpers(e);
     plu_analysis_request serial = *request;
     plu_spreading outcome = PLU_UNTRIED;
     plu_mpi_drop_plan(e);

@@ -45,6 +45,7 @@ typedef struct {
 
 static inline plu_mpi_engine *plu_mpi_engine_of(plu_engine *engine) { return (plu_mpi_engine *)engine; }
 static inline bool plu_mpi_leads(const plu_mpi_engine *e) { return e->peers.network.rank == 0; }
+static inline bool plu_mpi_has_outline(const plu_mpi_engine *e) { return e->outline.holder; }
 static inline plu_scaled plu_mpi_scaled(const plu_mpi_engine *e) {
     return (plu_scaled){e->slab.a, e->row_scale, e->col_scale};
 }
@@ -86,17 +87,24 @@ typedef enum { PLU_UNTRIED, PLU_DECLINED, PLU_SPREAD } plu_spreading;
 plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                                   plu_spreading *outcome);
 
-/* analyze/symmetrize.c. The slab must be freed after a failure too. */
-plu_status plu_mpi_symmetrize(plu_mpi_engine *e, plu_slab *graph);
+/* analyze/images.c. The slabs that these make must be freed after a failure too. */
+/* Points to A's own slab if its pattern is symmetric, and else makes `sum`, the pattern of A + A^T. */
+plu_status plu_mpi_find_graph(plu_mpi_engine *e, plu_slab *sum, plu_slab **graph);
+/* Merges the rows and columns of a symmetric pattern that have the same vertex, which is by local columns. */
+plu_status plu_contract_slab(plu_peers *peers, const plu_slab *graph, const int32_t *vertex,
+                             const int64_t *first_vertex, plu_slab *contracted);
+
+/* analyze/pairs.c: makes the outline, unless the dissection declines. Only rank 0 has `partner`, and gets `order`. */
+plu_status plu_mpi_plan_pairs(plu_mpi_engine *e, const int32_t *partner, bool automatic, int32_t *order);
 
 /* analyze/postpone.c: as plu_postpone, for a dissection of `graph`. `weak` is by A's local columns. */
 plu_status plu_mpi_postpone(plu_mpi_engine *e, bool symmetric, const bool *weak, plu_slab *graph,
                             plu_dist_dissection *d);
 
-/* analyze/helpers.c. Rank 0 may call the first, as a plu_helpers with the peers, while the others wait in the second.
- * It ends their wait by calling that too, which is an agreement on its status. */
-plu_status plu_mpi_order_with_help(void *self, const plu_graph *graph, bool automatic, int32_t *order, bool *made);
-plu_status plu_mpi_help(plu_peers *peers, plu_status status);
+/* analyze/helpers.c. Rank 0 may call on the helpers while the others wait in the second function. It ends their wait by
+ * calling that too, which is an agreement on its status. */
+plu_helpers plu_mpi_helpers(plu_mpi_engine *e);
+plu_status plu_mpi_help(plu_mpi_engine *e, plu_status status);
 
 /* products.c */
 plu_status plu_mpi_slab_for(plu_mpi_engine *e, plu_transpose op, plu_slab **slab);

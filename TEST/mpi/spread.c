@@ -106,8 +106,8 @@ static matrix build(const recipe *r) {
     return b.a;
 }
 
-static double serial_flops(const matrix *a) {
-    plu_solver *alone = solver_new(BARE);
+static double serial_flops(const matrix *a, const char *options) {
+    plu_solver *alone = solver_new(options);
     const plu_sparse view = matrix_view(a);
     EXPECT_OK(alone, plu_analyze(alone, &view));
     const double flops = result(alone, "flops");
@@ -129,7 +129,7 @@ static void test_recipe(const recipe *r, shape how) {
         PLU_EXPECT_THAT(error < 1e-14, "%s: the error is %g", r->name, error);
         EXPECT_OK(s, plu_get_orders(s, orders + 2 * run * a.n, orders + (2 * run + 1) * a.n));
         if (run == 0 && p.rank == 0) {
-            const double flops = result(s, "flops"), serial = serial_flops(&a);
+            const double flops = result(s, "flops"), serial = serial_flops(&a, BARE);
             PLU_EXPECT_THAT(flops <= 1.1 * serial, "%s: %g flops, and %g in one process", r->name, flops, serial);
         }
         plu_destroy(s);
@@ -153,6 +153,40 @@ static void test_strategies(void) {
         if (k < 2) PLU_EXPECT(result(s, "replaced_pivots") == 0 && result(s, "analyses") == 1);
         plu_destroy(s);
     }
+    matrix_free(&a);
+}
+
+/* The KKT system of a control of diffusion on a grid. Only the controls have a diagonal, so the states have to be
+ * paired with the multipliers. */
+static matrix control_system(int32_t nx, int32_t ny, int32_t nz) {
+    matrix grid = build(&(recipe){.sides = {{nx, ny, nz}}, 1, .shuffled = true});
+    const int32_t n = grid.n;
+    const double *value = grid.values;
+    matrix a = matrix_new(3 * n, PLU_DOUBLE);
+    for (int64_t k = 0; k < grid.nnz; k++) {
+        matrix_add(&a, grid.row[k], 2 * n + grid.col[k], value[k]);
+        matrix_add(&a, 2 * n + grid.col[k], grid.row[k], value[k]);
+        matrix_add(&a, n + grid.row[k], n + grid.col[k], value[k]);
+    }
+    for (int32_t i = 0; i < n; i++) {
+        matrix_add(&a, n + i, 2 * n + i, -0.5);
+        matrix_add(&a, 2 * n + i, n + i, -0.5);
+    }
+    matrix_free(&grid);
+    return a;
+}
+
+/* A pair that the plan parted, or left across two windows, would have zero pivots. */
+static void test_pairs(shape how) {
+    matrix a = control_system(11, 10, 9);
+    const partition p = partition_of(MPI_COMM_WORLD, a.n, how);
+    plu_solver *s = fine_solver("check=off pivoting=static ordering=dissection");
+    EXPECT_OK(s, factor_rows(s, &p, &a));
+    PLU_EXPECT(solve_error(s, &p, &a, PLU_NO_TRANSPOSE, 1) <= 1e-14);
+    PLU_EXPECT(result_is(s, "pivoting", "matched") && result_is(s, "factorization", "ldlt"));
+    PLU_EXPECT(result(s, "replaced_pivots") == 0 && result(s, "analyses") == 1 && result(s, "orderings") == 1);
+    if (p.rank == 0) PLU_EXPECT(result(s, "flops") <= 1.1 * serial_flops(&a, "ordering=dissection"));
+    plu_destroy(s);
     matrix_free(&a);
 }
 
@@ -255,11 +289,14 @@ int main(int argc, char **argv) {
                                  0);
         test_allocation_failures(build(&small), "ordering=dissection", 1);
         test_allocation_failures(build(&small), "ordering=dissection matching=on", 0);
+        test_allocation_failures(control_system(7, 6, 1), "ordering=dissection", 0);
         return ranks_finish();
     }
     for (size_t k = 0; k < sizeof recipes / sizeof *recipes; k++)
         test_recipe(&recipes[k], (shape)(1 + k % (SHAPES - 1)));
     test_strategies();
+    test_pairs(RAGGED);
+    test_pairs(FIRST_EMPTY);
     test_cancellation_by_one_rank();
     test_no_rank_holds_it_all("cd2d_250");
     test_no_rank_holds_it_all("stokes2d_120");

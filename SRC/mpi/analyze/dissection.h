@@ -5,7 +5,8 @@
  *     shells.c, landmarks.c, search.c                deal the graph by breadth-first levels, and measure distances
  *     cutter.c, level_cuts.c, coarse_cuts.c, bands.c make the top cuts
  *     subgraph.c, quotient.c, parts.c                bring a part of the graph to one rank
- *     symbolic.c, top_tree.c                         then finds the assembly tree in the same two halves */
+ *     symbolic.c, top_tree.c                         then finds the assembly tree in the same two halves
+ *     postpone.c, pairs.c                            fit the order to the pivots of a saddle point */
 #pragma once
 #include "mpi/analyze/subgraph.h"
 

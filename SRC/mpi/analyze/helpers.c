@@ -1,10 +1,11 @@
-/* helpers.c: lets the other ranks dissect a graph for rank 0, in the middle of its serial analysis. */
+/* helpers.c: lets the other ranks dissect a graph for rank 0, or plan its pairs, in the middle of its serial analysis.
+ */
 #include "mpi/analyze/temporaries.h"
 #include "mpi/engine.h"
 
-/* What rank 0 asks of the others: to order a graph of n vertices, or with 0 to stop waiting. */
+/* What rank 0 asks of the others: to order a graph of n vertices or to plan n unknowns, or with 0 to stop waiting. */
 typedef struct {
-    int32_t n, automatic;
+    int32_t n, automatic, pairs;
 } summons;
 
 static plu_status summon(plu_peers *peers, plu_status status, summons *call) {
@@ -54,20 +55,33 @@ done:
     return plu_temporaries_close(&w, status);
 }
 
-plu_status plu_mpi_order_with_help(void *self, const plu_graph *graph, bool automatic, int32_t *order, bool *made) {
-    plu_peers *peers = self;
+static plu_status order_with_help(void *self, const plu_graph *graph, bool automatic, int32_t *order, bool *made) {
+    plu_peers *peers = &((plu_mpi_engine *)self)->peers;
     *made = false;
     if (plu_ranks_worth_using(peers, graph->n, graph->start[graph->n]) < 2) return PLU_OK;
-    PLU_CHECK(summon(peers, PLU_OK, &(summons){graph->n, automatic}));
+    PLU_CHECK(summon(peers, PLU_OK, &(summons){graph->n, automatic, false}));
     return order_together(peers, graph, automatic, order, made);
 }
 
-plu_status plu_mpi_help(plu_peers *peers, plu_status status) {
+static plu_status plan_with_help(void *self, const int32_t *partner, bool automatic, int32_t *order, bool *made) {
+    plu_mpi_engine *e = self;
+    *made = false;
+    if (plu_ranks_worth_using(&e->peers, e->slab.n, e->whole.scaled.a.nnz) < 2) return PLU_OK;
+    PLU_CHECK(summon(&e->peers, PLU_OK, &(summons){e->slab.n, automatic, true}));
+    PLU_CHECK(plu_mpi_plan_pairs(e, partner, automatic, order));
+    *made = plu_mpi_has_outline(e);
+    return PLU_OK;
+}
+
+plu_helpers plu_mpi_helpers(plu_mpi_engine *e) { return (plu_helpers){order_with_help, plan_with_help, e}; }
+
+plu_status plu_mpi_help(plu_mpi_engine *e, plu_status status) {
     for (;;) {
         summons call = {0};
         bool made = false;
-        PLU_CHECK(summon(peers, status, &call));
+        PLU_CHECK(summon(&e->peers, status, &call));
         if (call.n == 0) return PLU_OK;
-        PLU_CHECK(order_together(peers, &(plu_graph){.n = call.n}, call.automatic, NULL, &made));
+        PLU_CHECK(call.pairs ? plu_mpi_plan_pairs(e, NULL, call.automatic, NULL)
+                             : order_together(&e->peers, &(plu_graph){.n = call.n}, call.automatic, NULL, &made));
     }
 }

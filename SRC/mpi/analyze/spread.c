@@ -35,10 +35,7 @@ static bool needs_matching(const spreader *s) {
 /* Gives the count of the entries that A + A^T has beyond A's. */
 static plu_status find_graph(spreader *s, int64_t *one_way) {
     plu_mpi_engine *e = s->e;
-    bool symmetric = false;
-    PLU_CHECK(plu_mpi_has_symmetric_pattern(e, &symmetric));
-    if (!symmetric) PLU_CHECK(plu_mpi_symmetrize(e, &s->sum));
-    s->graph = symmetric ? &e->slab : &s->sum;
+    PLU_CHECK(plu_mpi_find_graph(e, &s->sum, &s->graph));
     const plu_csr *a = &s->graph->a;
     int64_t counts[2] = {a->nnz, a->nnz - e->slab.a.nnz};
     for (int32_t i = 0; i < a->rows && s->weak; i++) counts[0] -= plu_find_entry(a, i, s->graph->own + i) >= 0;
@@ -70,17 +67,14 @@ static plu_status order(spreader *s, plu_spreading *outcome) {
 
 static plu_status make_outline(spreader *s) {
     plu_mpi_engine *e = s->e;
-    plu_plan *plan = &e->outline.plan;
     s->figures.ordering = "dissection";
     s->figures.orderings = 1;
     if (s->weak) PLU_CHECK(plu_mpi_postpone(e, s->symmetric, s->weak, s->graph, &s->dissection));
     plu_slab_free(e->peers.context, &s->sum);
     plu_lap(&s->clock, &s->figures.matching_seconds);
-    PLU_CHECK(plu_outline_of_dissection(&e->peers, &e->slab, &s->dissection, s->symmetric, &e->outline));
+    PLU_CHECK(plu_outline_of_dissection(&e->peers, &e->slab, &s->dissection, s->symmetric, NULL, &e->outline));
     plu_lap(&s->clock, &s->figures.symbolic_seconds);
-    plu_describe_plan(plan, e->slab.a.type, &e->engine.common->results);
-    plu_free(e->peers.context, plan->layout.panels);
-    plan->layout.panels = NULL;
+    plu_describe_plan(&e->outline.plan, e->slab.a.type, &e->engine.common->results);
     return PLU_OK;
 }
 

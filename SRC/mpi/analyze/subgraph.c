@@ -1,5 +1,6 @@
 /* subgraph.c: see subgraph.h. */
 #include "mpi/analyze/subgraph.h"
+#include "analyze/sorted.h"
 #include "mpi/analyze/numbering.h"
 
 #include <string.h>
@@ -138,4 +139,14 @@ void plu_subgraph_free(plu_context *context, plu_subgraph *sub) {
     plu_free(context, sub->id);
     plu_route_free(context, &sub->route);
     *sub = (plu_subgraph){0};
+}
+
+void plu_tidy_lists(int32_t n, int64_t *start, int32_t *adjacent) {
+    for (int64_t v = 0, from = 0, to = 0; v < n; start[++v] = to) {
+        plu_sort_indices(adjacent + from, start[v + 1] - from);
+        for (int32_t last = -1; from < start[v + 1]; last = adjacent[from++]) {
+            adjacent[to] = adjacent[from];
+            to += adjacent[from] != last;
+        }
+    }
 }

@@ -29,3 +29,6 @@ typedef struct {
 /* Collective. A vertex with a negative destination stays behind. The subgraph must be freed after a failure too. */
 plu_status plu_subgraph_gather(plu_peers *peers, const plu_lists *lists, const int32_t *destination, plu_subgraph *sub);
 void plu_subgraph_free(plu_context *context, plu_subgraph *sub); /* accepts a zeroed one, and leaves one */
+
+/* Sorts each of n lists, drops its repeats, and closes the gaps. */
+void plu_tidy_lists(int32_t n, int64_t *start, int32_t *adjacent);

@@ -1,6 +1,8 @@
 /* symbolic.c: joins the subdomains' forests and the separators' tree into one assembly tree. In its postorder the trees
  * of the forests come just before the front that takes their contribution blocks, and those that have none come first.
- * A front's rows lie on one path of the elimination tree, so they ascend in any such numbering. */
+ * A front's rows lie on one path of the elimination tree, so they ascend in any such numbering, unless pairs have
+ * changed places with single pivots. */
+#include "analyze/sorted.h"
 #include "mpi/analyze/temporaries.h"
 #include "mpi/analyze/top_tree.h"
 #include "mpi/outline.h"
@@ -15,6 +17,7 @@ typedef struct {
 typedef struct {
     plu_peers *peers;
     const plu_dist_dissection *d;
+    const bool *paired;
     plu_plan forest;
     plu_top_tree top;
     plu_outline *outline;
@@ -107,6 +110,8 @@ static plu_status renumber_rows(plu_context *context, const joiner *j) {
     whole->row_count = forest->row_count + top->row_count;
     PLU_CHECK(PLU_NEW(context, &whole->rows, whole->row_count));
     for (int64_t k = 0; k < forest->row_count; k++) whole->rows[k] = j->forest_position[forest->rows[k]];
+    for (const plu_front *f = forest->fronts; j->paired && f < forest->fronts + forest->front_count; f++)
+        if (f->u > 0 && forest->rows[f->rows + f->u - 1] >= inner) plu_sort_indices(whole->rows + f->rows, f->u);
     for (int64_t k = 0; k < top->row_count; k++) whole->rows[forest->row_count + k] = j->top_position[top->rows[k]];
     return PLU_OK;
 }
@@ -139,19 +144,49 @@ static plu_status join(plu_temporaries *w, joiner *j, plu_slab *rows) {
     return return_positions(w, j, rows);
 }
 
+static plu_status mark_pairs(const joiner *j, const plu_slab *rows) {
+    plu_plan *plan = &j->outline->plan;
+    PLU_CHECK(PLU_AGREE(j->peers, PLU_NEW_ZERO(j->peers->context, &plan->paired, plan->n)));
+    for (int32_t i = 0; i < rows->a.rows; i++) plan->paired[j->outline->position[PLU_ROWS][i]] = j->paired[i];
+    plu_combine(j->peers, plan->paired, plan->n, sizeof *plan->paired, plu_fold_or);
+    return plu_peers_health(j->peers);
+}
+
+/* Gives `paired` by the vertices of a part, or NULL. */
+static plu_status bring_pairs(plu_temporaries *w, const joiner *j, const plu_subgraph *part, bool **paired) {
+    bool *inner = NULL;
+    if (!j->paired) return PLU_OK;
+    PLU_CHECK(PLU_TEMP_ZERO(w, paired, part->graph.n));
+    plu_status status = plu_route_deliver(j->peers, &part->route, sizeof *inner, j->paired, &inner);
+    if (status == PLU_OK) memcpy(*paired, inner, (size_t)part->inner * sizeof *inner);
+    plu_free(w->context, inner);
+    return status;
+}
+
+static plu_status plan_parts(plu_temporaries *w, joiner *j) {
+    const plu_subgraph *sub = &j->d->subdomain;
+    bool *paired = NULL, *top_paired = NULL;
+    PLU_CHECK(bring_pairs(w, j, sub, &paired));
+    PLU_CHECK(bring_pairs(w, j, &j->d->top, &top_paired));
+    const plu_elimination pivots = {j->d->order, .open = sub->graph.n - sub->inner, .paired = paired,
+                                    .pairs_may_lead = paired != NULL};
+    PLU_CHECK(plu_plan_outline(w->context, &sub->graph, &pivots, &j->forest));
+    return plu_top_tree_build(j->peers, j->d, top_paired, &j->forest, &j->top);
+}
+
 plu_status plu_outline_of_dissection(plu_peers *peers, plu_slab *rows, const plu_dist_dissection *d, bool symmetric,
-                                     plu_outline *outline) {
+                                     const bool *paired, plu_outline *outline) {
     plu_status status = PLU_OK;
     plu_temporaries w = {.context = peers->context};
-    joiner j = {peers, d, .outline = outline};
-    const plu_graph *graph = &d->subdomain.graph;
-    const plu_elimination pivots = {d->order, .open = graph->n - d->subdomain.inner};
+    joiner j = {peers, d, paired, .outline = outline};
     *outline = (plu_outline){.plan.n = rows->n};
-    PLU_TRY(plu_plan_outline(w.context, graph, &pivots, &j.forest));
-    PLU_TRY(plu_top_tree_build(peers, d, &j.forest, &j.top));
+    PLU_TRY(plu_temporaries_close(&w, plan_parts(&w, &j)));
     PLU_TRY(plu_temporaries_close(&w, join(&w, &j, rows)));
+    if (paired) PLU_TRY(mark_pairs(&j, rows));
     PLU_TRY(plu_list_children(w.context, &outline->plan.tree));
-    status = plu_lay_out(w.context, &outline->plan.tree, symmetric, &outline->plan.layout);
+    PLU_TRY(plu_lay_out(w.context, &outline->plan.tree, symmetric, &outline->plan.layout));
+    plu_free(w.context, outline->plan.layout.panels);
+    outline->plan.layout.panels = NULL;
 done:
     plu_plan_free(w.context, &j.forest);
     plu_assembly_tree_free(w.context, &j.top.tree);

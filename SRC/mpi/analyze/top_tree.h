@@ -9,7 +9,7 @@ typedef struct {
     int32_t *position; /* of each step */
 } plu_top_tree;
 
-/* Collective. `forest` is the plan of the rank's subdomain, whose halo is open. Free both members after a failure too.
- */
-plu_status plu_top_tree_build(plu_peers *peers, const plu_dist_dissection *d, const plu_plan *forest,
-                              plu_top_tree *top);
+/* Collective. `forest` is the plan of the rank's subdomain, whose halo is open. `paired` is by the separators'
+ * vertices, or NULL. Free both members after a failure too. */
+plu_status plu_top_tree_build(plu_peers *peers, const plu_dist_dissection *d, const bool *paired,
+                              const plu_plan *forest, plu_top_tree *top);
