@@ -89,7 +89,8 @@ PLU_API plu_status plu_gmres_set_preconditioner(plu_gmres *gmres, plu_callback *
 PLU_API plu_status plu_gmres_set_operator(plu_gmres *gmres, plu_callback *multiply, void *data);
 
 /* Solves A X = B. A NULL `a` means the operator, or without one the Vanka handle's K. X may be B.
- * PLU_INACCURATE says that the residual or the estimated error is above its tolerance; X is then the best iterate. */
+ * PLU_INACCURATE says that the residual or the estimated error is above its tolerance; X is then the best iterate.
+ * PLU_NEAR_SINGULAR says that X is one of many solutions, which differ by more than a constant. */
 PLU_API plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x);
 PLU_API plu_status plu_gmres_get(plu_gmres *gmres, const char *key, double *value);
 PLU_API const char *plu_gmres_option_at(int index, const char **default_value, const char **help);

@@ -125,8 +125,12 @@ static plu_status measure_gain(cycle *c, int count, const plu_block *work) {
     if (!isnormal(norm)) return PLU_OK;
     PLU_CHECK(plu_vectors_add(c->v, 1 / norm, work, 0, work));
     PLU_CHECK(plu_vectors_dots(c->v, &directions, work, c->coefficient));
-    c->gain = fmax(c->gain, substitute_adjoint(c, count, c->coefficient));
-    return PLU_OK;
+    const double gain = substitute_adjoint(c, count, c->coefficient);
+    if (!(gain > c->gain)) return PLU_OK;
+    c->gain = gain;
+    if (!c->goal->weakest) return PLU_OK;
+    PLU_CHECK(plu_vectors_zero(c->v, c->goal->weakest));
+    return add_directions(c, count, c->goal->weakest);
 }
 
 /* The norm of a residual that meets the goal for this x. */

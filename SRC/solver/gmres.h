@@ -12,9 +12,10 @@ typedef struct {
 typedef struct {
     double reduction; /* stop once the residual's 2-norm is at most this share of b's */
     int restart, max_steps;
-    bool has_guess; /* start from x, and not from zero */
-    double error;   /* unless 0, go on until the outcome's `error` is at most this too */
-    double gain;    /* an earlier outcome's, or 0 */
+    bool has_guess;           /* start from x, and not from zero */
+    double error;             /* unless 0, go on until the outcome's `error` is at most this too */
+    double gain;              /* an earlier outcome's, or 0 */
+    const plu_block *weakest; /* unless NULL, gets the direction of any larger gain */
 } plu_fgmres_goal;
 
 typedef struct {

@@ -34,8 +34,9 @@ struct plu_gmres {
     plu_row_weights weights;
     plu_fgmres_workspace workspace;
     plu_iteration iteration;
-    plu_fgmres_outcome worst;
-    double open_gain; /* of a solve that missed its goal, for one that goes on from its x */
+    plu_gain_probe probe;
+    int64_t analyses; /* of the Vanka handle at the last solve: new constraints make another */
+    plu_convergence worst;
 };
 
 #define FIELD(name) offsetof(gmres_settings, name)
@@ -76,6 +77,7 @@ static void free_vectors(plu_gmres *gmres) {
     }
     plu_workspace_free(&gmres->columns);
     plu_row_weights_free(&gmres->weights);
+    plu_probe_free(&gmres->probe);
     plu_fgmres_workspace_free(&gmres->handle.context, &gmres->workspace);
 }
 
@@ -100,18 +102,22 @@ plu_status plu_gmres_set(plu_gmres *gmres, const char *option, const char *value
     return gmres ? plu_options_set(&gmres->handle.context, OPTIONS, &gmres->settings, option, value) : PLU_ERR_ARG;
 }
 
-plu_status plu_gmres_set_vanka(plu_gmres *gmres, plu_vanka *vanka) {
+/* Another preconditioner may change other unknowns, or finish a probe that this one could not. */
+static plu_status set_preconditioner(plu_gmres *gmres, plu_vanka *vanka, callback user) {
     if (!gmres) return PLU_ERR_ARG;
+    if (vanka != gmres->vanka || user.function != gmres->precondition.function || user.data != gmres->precondition.data)
+        gmres->probe.started = false;
     gmres->vanka = vanka;
-    gmres->precondition = (callback){0};
+    gmres->precondition = user;
     return PLU_OK;
 }
 
+plu_status plu_gmres_set_vanka(plu_gmres *gmres, plu_vanka *vanka) {
+    return set_preconditioner(gmres, vanka, (callback){0});
+}
+
 plu_status plu_gmres_set_preconditioner(plu_gmres *gmres, plu_callback *apply, void *data) {
-    if (!gmres) return PLU_ERR_ARG;
-    gmres->vanka = NULL;
-    gmres->precondition = (callback){apply, data};
-    return PLU_OK;
+    return set_preconditioner(gmres, NULL, (callback){apply, data});
 }
 
 plu_status plu_gmres_set_operator(plu_gmres *gmres, plu_callback *multiply, void *data) {
@@ -123,6 +129,7 @@ plu_status plu_gmres_set_operator(plu_gmres *gmres, plu_callback *multiply, void
 plu_status plu_gmres_get(plu_gmres *gmres, const char *key, double *value) {
     if (!gmres) return PLU_ERR_ARG;
     const plu_figure figures[] = {{"iterations", gmres->worst.steps},
+                                  {"probe_iterations", gmres->worst.probe_steps},
                                   {"residual", gmres->worst.reduction},
                                   {"error_estimate", gmres->worst.error},
                                   {"device_bytes", (double)gmres->handle.gpu.bytes},
@@ -176,6 +183,8 @@ static plu_status follow_vanka(plu_gmres *gmres, const plu_dense *b, const plu_d
     PLU_CHECK(from_vanka(gmres, plu_vanka_check_ready(gmres->vanka)));
     PLU_CHECK(plu_blame(&gmres->handle.context, "the Vanka handle does not fit",
                         plu_check_columns(&gmres->handle.context, k->scaled.a.rows, k->scaled.a.type, b, x)));
+    if (gmres->analyses != gmres->vanka->analyses) gmres->probe.started = false;
+    gmres->analyses = gmres->vanka->analyses;
     return plu_handle_set_stream(&gmres->handle, gmres->vanka->handle.stream);
 }
 
@@ -227,6 +236,7 @@ static plu_status open_iteration(plu_gmres *gmres, plu_block *columns) {
         (plu_iteration){{.vectors = v, .self = gmres, .multiply = multiply_vector, .precondition = precondition_vector},
                         a ? &a->scaled.a : NULL,
                         &gmres->weights,
+                        &gmres->probe,
                         &gmres->workspace,
                         plu_columns(v, columns, 0, PLU_WEIGHING_COLUMNS)};
     *columns = plu_columns(v, columns, PLU_WEIGHING_COLUMNS, 2);
@@ -267,7 +277,7 @@ static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, co
                                int64_t j, const plu_block *pair) {
     const plu_vectors *v = &gmres->vectors;
     const plu_block own_b = plu_column(v, pair, 0), own_x = plu_column(v, pair, 1);
-    plu_fgmres_outcome outcome;
+    plu_convergence outcome;
     PLU_CHECK(plu_take_column(&gmres->handle, b, j, v->space->memory, own_b.values));
     if (goal->has_guess) PLU_CHECK(plu_take_column(&gmres->handle, x, j, v->space->memory, own_x.values));
     PLU_CHECK(plu_converge(&gmres->iteration, goal, &own_b, &own_x, &outcome));
@@ -277,7 +287,8 @@ static plu_status solve_column(plu_gmres *gmres, const plu_fgmres_goal *goal, co
         if (gmres->a) PLU_CHECK(check_matrix(gmres));
     }
     gmres->worst.steps = PLU_MAX(gmres->worst.steps, outcome.steps);
-    gmres->worst.gain = fmax(gmres->worst.gain, outcome.gain);
+    gmres->worst.probe_steps += outcome.probe_steps;
+    gmres->worst.doubt = PLU_MAX(gmres->worst.doubt, outcome.doubt);
     gmres->worst.error = goal->error > 0 ? fmax(gmres->worst.error, outcome.error) : (double)NAN;
     gmres->worst.reduction =
         fmax(gmres->worst.reduction, isnan(outcome.reduction) ? (double)INFINITY : outcome.reduction);
@@ -303,30 +314,51 @@ static plu_fgmres_goal goal_of(const plu_gmres *gmres) {
                              .restart = (int)PLU_MIN(s->restart, gmres->vectors.rows + 1),
                              .max_steps = s->max_iterations,
                              .has_guess = s->start == START_X,
-                             .error = error,
-                             .gain = s->start == START_X && error > 0 ? gmres->open_gain : 0};
+                             .error = error};
 }
 
 static plu_status judge(plu_gmres *gmres, const plu_fgmres_goal *goal) {
-    const plu_fgmres_outcome *worst = &gmres->worst;
-    const bool met = plu_fgmres_meets(goal, worst);
-    gmres->open_gain = met ? 0 : worst->gain;
-    if (met) return PLU_OK;
-    if (worst->reduction <= goal->reduction)
-        return plu_fail(&gmres->handle.context, PLU_INACCURATE,
+    plu_context *context = &gmres->handle.context;
+    const plu_convergence *worst = &gmres->worst;
+    const char *type = plu_type_name(gmres->vectors.type);
+    if (!(worst->reduction <= goal->reduction))
+        return plu_fail(
+            context, PLU_INACCURATE,
+            "GMRES did not converge: after %d iterations the relative residual is %.3g, above the tolerance %.3g",
+            worst->steps, worst->reduction, goal->reduction);
+    switch (worst->doubt) {
+    case PLU_NO_DOUBT: break;
+    case PLU_ONE_OF_MANY:
+        return plu_fail(context, PLU_NEAR_SINGULAR,
+                        "A is singular to the precision of %s, and not just by a constant; x is one of many solutions",
+                        type);
+    case PLU_UNFINISHED:
+        return plu_fail(context, PLU_INACCURATE,
                         "A is ill conditioned: after %d iterations the relative residual is %.3g, but the error of x "
                         "may be %.3g of it, above the error_tolerance %.3g",
                         worst->steps, worst->reduction, worst->error, goal->error);
-    return plu_fail(
-        &gmres->handle.context, PLU_INACCURATE,
-        "GMRES did not converge: after %d iterations the relative residual is %.3g, above the tolerance %.3g",
-        worst->steps, worst->reduction, goal->reduction);
+    case PLU_UNVERIFIED:
+        return plu_fail(context, PLU_INACCURATE,
+                        "x meets the tolerance, but its error is unknown: GMRES did not solve a test problem with this "
+                        "A in %d iterations. It needs a better preconditioner, or a larger restart or max_iterations",
+                        gmres->probe.steps);
+    case PLU_OUT_OF_DIGITS:
+        return plu_fail(context, PLU_INACCURATE,
+                        "A is too ill conditioned for %s: the relative residual is %.3g, but the error of x may be "
+                        "%.3g of it, above the error_tolerance %.3g",
+                        type, worst->reduction, worst->error, goal->error);
+    case PLU_OUT_OF_RANGE:
+        return plu_fail(context, PLU_INACCURATE,
+                        "A is singular to the precision of %s, and the residual is small only beside A's largest rows",
+                        type);
+    }
+    return PLU_OK;
 }
 
 plu_status plu_gmres_solve(plu_gmres *gmres, const plu_sparse *a, const plu_dense *b, const plu_dense *x) {
     if (!gmres) return PLU_ERR_ARG;
     plu_block pair;
-    gmres->worst = (plu_fgmres_outcome){0};
+    gmres->worst = (plu_convergence){0};
     PLU_CHECK(open_system(gmres, a, b, x));
     PLU_CHECK(open_iteration(gmres, &pair));
     const plu_fgmres_goal goal = goal_of(gmres);

@@ -4,6 +4,7 @@
 #include "matrix/view.h"
 #include "vanka/inverses.h"
 
+#include <complex.h>
 #include <math.h>
 
 enum { PROBES = 8 };
@@ -34,14 +35,34 @@ plu_status plu_weigh_matrix(const plu_vectors *v, const plu_csr *a, int32_t firs
     return kernels_for(v)->weigh(v->space, &job);
 }
 
+plu_status plu_weighted_norm(const plu_linear_map *a, const plu_block *r, const plu_block *spare, double *norm) {
+    if (a->weight) PLU_CHECK(plu_vectors_scale(a->vectors, a->weight, false, r, spare));
+    return plu_vectors_norm(a->vectors, a->weight ? spare : r, norm);
+}
+
+plu_status plu_drop_signs(const plu_vectors *v, const plu_block *x) {
+    plu_space *space = v->space;
+    const size_t size = plu_type_size(v->type), bytes = (size_t)v->rows * size;
+    void *host = plu_allocate(space->context, v->rows, size, false);
+    if (!host) return PLU_ERR_NOMEM;
+    plu_status status = plu_space_copy(space, host, PLU_HOST, x->values, space->memory, bytes);
+    for (int64_t i = 0; status == PLU_OK && i < v->rows; i++)
+        plu_value_put(host, v->type, i, cabs(plu_value_at(host, v->type, i)));
+    if (status == PLU_OK) status = plu_space_copy(space, x->values, space->memory, host, PLU_HOST, bytes);
+    plu_free(space->context, host);
+    return status;
+}
+
+double plu_random_entry(int64_t i, int seed) {
+    uint64_t bits = 0, sign = 0;
+    plu_fingerprint_add(&bits, &sign, i, (uint32_t)seed);
+    return (sign >> 63 ? -0.5 : 0.5) * (1 + (double)(bits >> 11) * 0x1p-53);
+}
+
 plu_status plu_random_vector(plu_space *space, plu_type type, int64_t n, int seed, void *x) {
     void *host = plu_allocate(space->context, n, plu_type_size(type), false);
     if (!host) return PLU_ERR_NOMEM;
-    for (int64_t i = 0; i < n; i++) {
-        uint64_t bits = 0, sign = 0;
-        plu_fingerprint_add(&bits, &sign, i, (uint32_t)seed);
-        plu_value_put(host, type, i, (sign >> 63 ? -0.5 : 0.5) * (1 + (double)(bits >> 11) * 0x1p-53));
-    }
+    for (int64_t i = 0; i < n; i++) plu_value_put(host, type, i, plu_random_entry(i, seed));
     plu_status status = plu_space_copy(space, x, space->memory, host, PLU_HOST, (size_t)n * plu_type_size(type));
     plu_free(space->context, host);
     return status;

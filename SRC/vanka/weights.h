@@ -23,6 +23,11 @@ plu_status plu_weigh_operator(const plu_linear_map *a, const plu_block *work, pl
 plu_status plu_weigh_solution(const plu_linear_map *a, const plu_csr *matrix, const plu_block *b, const plu_block *x,
                               double error, const plu_block *work, plu_row_weights *weights, double *miss);
 void plu_row_weights_free(plu_row_weights *weights);
+/* Of a residual, by the system's weights if it has any. `spare` may be r. */
+plu_status plu_weighted_norm(const plu_linear_map *a, const plu_block *r, const plu_block *spare, double *norm);
 
-/* Fills a vector with numbers of size 1/2 to 1 and either sign, which depend on the seed alone. */
+/* Replaces each entry by its modulus, by way of the host. */
+plu_status plu_drop_signs(const plu_vectors *v, const plu_block *x);
+/* Numbers of size 1/2 to 1 and either sign, which depend on the seed alone; and a vector of them. */
+double plu_random_entry(int64_t i, int seed);
 plu_status plu_random_vector(plu_space *space, plu_type type, int64_t n, int seed, void *x);

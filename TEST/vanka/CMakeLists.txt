@@ -1,4 +1,4 @@
-foreach(name table macros interchanges blocks gmres taylor_hood faults)
+foreach(name table macros interchanges blocks gmres accuracy taylor_hood faults)
     plu_test(vanka_${name} ${name}.c fixtures.c DEVICES cpu gpu)
     target_include_directories(test_vanka_${name} PRIVATE ${PROJECT_SOURCE_DIR}/EXAMPLE)
     target_compile_definitions(test_vanka_${name} PRIVATE PLU_TEST_EMULATED=$<STREQUAL:${PANELLU_CUDA},EMULATED>)

@@ -153,6 +153,7 @@ static plu_status solve_on(const plu_heap *heap, const plu_macros *cells, bool t
     PLU_CHECK(two_level ? plu_vanka_setup(vanka, &k) : plu_vanka_setup_blocks(vanka, 2, blocks));
     PLU_CHECK(plu_gmres_set_vanka(*gmres, vanka));
     PLU_CHECK(plu_gmres_set(*gmres, "tolerance", "0.9"));
+    PLU_CHECK(plu_gmres_set(*gmres, "error_tolerance", two_level ? "0.9" : NULL));
     return plu_gmres_solve(*gmres, two_level ? NULL : &k, &b, &x);
 }
 

@@ -193,78 +193,6 @@ static void test_inconsistent(void) {
     triplets_free(&k), triplets_free(&p), free(rhs);
 }
 
-/* Heat flows out of a square that holds a far better conductor. Its temperature hardly shows in the residual. */
-static plu_sparse make_inclusion(int32_t side, double contrast) {
-    const int32_t n = side * side;
-    double *k = zeros(n * n, sizeof *k);
-    bool *inside = zeros(n, sizeof *inside);
-    for (int32_t i = 0; i < n; i++) inside[i] = i % side * 3 / side == 1 && i / side * 3 / side == 1;
-    for (int32_t i = 0; i < n; i++)
-        for (int way = 0; way < 4; way++) {
-            const int32_t step = way % 2 ? side : 1, sign = way / 2 ? -1 : 1, place = i / step % side + sign;
-            const bool inner = place >= 0 && place < side;
-            const double conductance = inner && inside[i] && inside[i + sign * step] ? contrast : 1;
-            k[i * n + i] += conductance;
-            if (inner) k[i * n + i + sign * step] = -conductance;
-        }
-    return compressed(n, n, k);
-}
-
-static void test_ill_conditioned(int32_t side) {
-    const int32_t n = side * side;
-    const plu_sparse host = make_inclusion(side, 1e8), k = placed_matrix(&host, PLU_DOUBLE, PLU_INT32);
-    double *solution = zeros(n, sizeof *solution);
-    for (int32_t i = 0; i < n; i++) solution[i] = 1;
-    const plu_dense b = placed_vector(solution, n, PLU_DOUBLE), x = placed_vector(NULL, n, PLU_DOUBLE);
-    const plu_dense direct = {n, 1, .values = solution};
-    plu_solver *solver = NULL;
-    plu_gmres *gmres = NULL;
-    PLU_REQUIRE(!plu_create(&solver) && !plu_factor(solver, &host) &&
-                !plu_solve(solver, PLU_NO_TRANSPOSE, &direct, &direct));
-    PLU_REQUIRE(!plu_gmres_create(&gmres) && !plu_gmres_set(gmres, "restart", "200"));
-    PLU_EXPECT_THAT(plu_gmres_solve(gmres, &k, &b, &x) == PLU_OK, "%s", plu_gmres_message(gmres));
-    PLU_EXPECT(distance(n, fetched_vector(&x), solution) < 1e-5 && gmres_result(gmres, "error_estimate") <= 1e-5);
-
-    PLU_REQUIRE(!plu_gmres_set(gmres, "error_tolerance", "off") && !plu_gmres_solve(gmres, &k, &b, &x));
-    PLU_EXPECT(distance(n, fetched_vector(&x), solution) > 1e-3 && isnan(gmres_result(gmres, "error_estimate")));
-    char steps[16];
-    (void)snprintf(steps, sizeof steps, "%.0f", gmres_result(gmres, "iterations"));
-    PLU_REQUIRE(!plu_gmres_set(gmres, "error_tolerance", NULL) && !plu_gmres_set(gmres, "max_iterations", steps));
-    PLU_EXPECT(plu_gmres_solve(gmres, &k, &b, &x) == PLU_INACCURATE && gmres_result(gmres, "residual") <= 1e-8);
-    PLU_EXPECT_THAT(strstr(plu_gmres_message(gmres), "ill conditioned"), "%s", plu_gmres_message(gmres));
-    /* That x meets the tolerance, and is no better for being passed back. */
-    PLU_REQUIRE(!plu_gmres_set(gmres, "start", "x") && !plu_gmres_set(gmres, "max_iterations", NULL));
-    PLU_EXPECT(plu_gmres_solve(gmres, &k, &b, &x) == PLU_OK && distance(n, fetched_vector(&x), solution) < 1e-5);
-
-    /* What a miss has shown of one matrix is not held against the next. */
-    const plu_sparse plain = make_inclusion(side, 1), other = placed_matrix(&plain, PLU_DOUBLE, PLU_INT32);
-    PLU_REQUIRE(!plu_gmres_set(gmres, "start", "zero") && !plu_gmres_set(gmres, "max_iterations", steps));
-    PLU_EXPECT(plu_gmres_solve(gmres, &k, &b, &x) == PLU_INACCURATE && !plu_gmres_set(gmres, "start", "x"));
-    PLU_EXPECT(plu_gmres_solve(gmres, &other, &b, &x) == PLU_OK && gmres_result(gmres, "error_estimate") < 1e-7);
-    plu_gmres_destroy(gmres), plu_destroy(solver);
-}
-
-/* Upstream of a source, rows of tiny unknowns hold a large one by the diffusion alone. They are no cause for alarm. */
-static void test_vanishing_rows(int32_t side) {
-    const int32_t n = side * side, source = n / 2 + side / 2;
-    const plu_sparse host = make_inclusion(side, 1);
-    const int32_t *start = host.row, *col = host.col;
-    double *values = (double *)host.values, *rhs = zeros(n, sizeof *rhs), *plume = zeros(n, sizeof *plume);
-    for (int32_t i = 0; i < n; i++)
-        for (int32_t k = start[i]; k < start[i + 1]; k++)
-            values[k] = 1e-12 * values[k] + (col[k] == i) - (col[k] == i - side);
-    rhs[source] = 1;
-    for (int32_t i = source; i < n; i += side) plume[i] = 1;
-    const plu_sparse k = placed_matrix(&host, PLU_DOUBLE, PLU_INT32);
-    const plu_dense b = placed_vector(rhs, n, PLU_DOUBLE), x = placed_vector(NULL, n, PLU_DOUBLE);
-    plu_gmres *gmres = NULL;
-    PLU_REQUIRE(plu_gmres_create(&gmres) == PLU_OK);
-    PLU_EXPECT_THAT(plu_gmres_solve(gmres, &k, &b, &x) == PLU_OK, "%s", plu_gmres_message(gmres));
-    const double *found = fetched_vector(&x);
-    PLU_EXPECT(distance(n, found, plume) < 1e-8 && fabs(found[source - side] / 1e-12 - 1) < 1e-3);
-    plu_gmres_destroy(gmres);
-}
-
 static void expect_refusal(const problem *s, const plu_sparse *matrix, const plu_dense *b, const char *words) {
     PLU_EXPECT(plu_gmres_solve(s->gmres, matrix, b, &s->x) == PLU_ERR_ARG);
     PLU_EXPECT_THAT(strstr(plu_gmres_message(s->gmres), words), "\"%s\" lacks \"%s\"", plu_gmres_message(s->gmres),
@@ -302,8 +230,6 @@ int main(int argc, char **argv) {
     test_range(1e-200);
     test_range(1e200);
     test_inconsistent();
-    test_ill_conditioned(is_emulated() ? 6 : 15);
-    test_vanishing_rows(12);
     test_refusals();
     return finish();
 }
