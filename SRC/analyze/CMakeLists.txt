@@ -1,4 +1,4 @@
-plu_sources(assembly_tree.c cost.c counts.c earlier.c etree.c graph.c layout.c pairing.c pairs.c part.c plan.c rows.c sorted.c
+plu_sources(assembly_tree.c cost.c counts.c earlier.c etree.c graph.c layout.c pairing.c pairs.c part.c plan.c row_walk.c rows.c sorted.c
     supernodes.c targets.c waves.c)
 plu_sources(analysis.c assignment.c auction.c balance.c blocks.c bordered.c matching.c postpone.c preprocess.c sample.c triangular.c
     without_fronts.c)

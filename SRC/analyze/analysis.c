@@ -84,6 +84,12 @@ static plu_status find_order(const plu_analyst *w) {
         memcpy(w->order, kept->order, bytes);
         return PLU_OK;
     }
+    const int32_t *matched = w->row_of_col && w->very_sparse && !w->triangular ? w->kept->matched : NULL;
+    if (matched && memcmp(matched, w->row_of_col, bytes) == 0) {
+        w->figures->ordering = "min_degree";
+        memcpy(w->order, matched + w->n, bytes);
+        return PLU_OK;
+    }
     w->figures->orderings++;
     PLU_CHECK(order_pairs(w));
     return kept ? plu_keep_order(w, w->figures->ordering) : PLU_OK;

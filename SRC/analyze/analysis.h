@@ -47,6 +47,9 @@ typedef enum {
 typedef struct {
     int32_t *order; /* NULL until an analysis has made it; the owner frees it */
     const char *method;
+    /* Likewise, for the fronts that may follow a small simplicial LU: its rows, and then their order of minimum degree.
+     */
+    int32_t *matched;
 } plu_kept_ordering;
 
 /* Others who may dissect a graph sooner, or else decline. If `automatic`, they decline one that has rival orderings. */

@@ -2,8 +2,6 @@
 #include "analyze/cost.h"
 #include "analyze/etree.h"
 
-#include <string.h>
-
 plu_status plu_order_cost(plu_context *context, const plu_graph *graph, const int32_t *order, plu_cost *cost) {
     plu_status status = PLU_OK;
     plu_etree tree = {0};
@@ -12,14 +10,6 @@ plu_status plu_order_cost(plu_context *context, const plu_graph *graph, const in
     PLU_TRY(plu_count_columns(context, &tree));
     for (int32_t k = 0; k < tree.n; k++) plu_add_pivot_cost(tree.below[k], cost);
 done:
-    plu_etree_free(context, &tree);
-    return status;
-}
-
-plu_status plu_postorder(plu_context *context, const plu_graph *graph, int32_t *order) {
-    plu_etree tree = {0};
-    plu_status status = plu_etree_build(context, graph, &(plu_elimination){.order = order}, &tree);
-    if (status == PLU_OK) memcpy(order, tree.vertex, (size_t)tree.n * sizeof *order);
     plu_etree_free(context, &tree);
     return status;
 }

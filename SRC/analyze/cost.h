@@ -14,5 +14,3 @@ static inline void plu_add_pivot_cost(int64_t below, plu_cost *cost) {
 }
 
 plu_status plu_order_cost(plu_context *context, const plu_graph *graph, const int32_t *order, plu_cost *cost);
-/* Puts each subtree's unknowns together, which costs no fill and keeps their rows in the cache. */
-plu_status plu_postorder(plu_context *context, const plu_graph *graph, int32_t *order);

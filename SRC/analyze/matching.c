@@ -15,12 +15,13 @@ static int32_t start_dual(const plu_matching *matching, int32_t j) {
 /* -log2, to the nearest unit. With the mantissa m in [1, 2) and z = (m - 1) / (m + 1), ln m = 2 (z + z^3 / 3 + ...), of
  * which five terms leave a tenth of a unit. */
 static int32_t cost_of(double size) {
-    const int shift = size < 1 ? 64 : -64; /* keeps away from both ends of the range */
-    const double shifted = size * plu_power_of_two(shift, 64);
-    const int exponent = plu_exponent_of(shifted);
-    const double unit = plu_power_of_two(exponent, 1022), z = (shifted - unit) / (shifted + unit), w = z * z;
+    enum { SHIFT = 64 }; /* keeps away from both ends of the range */
+    if (size < DBL_MIN) return cost_of(size * 0x1p64) + SHIFT * COST_OF_HALVING;
+    if (size > 0x1p1000) return cost_of(size * 0x1p-64) - SHIFT * COST_OF_HALVING;
+    const int exponent = plu_exponent_of(size);
+    const double unit = plu_power_of_two(exponent, 1022), z = (size - unit) / (size + unit), w = z * z;
     const double logarithm = z * (1 + w * (1 / 3.0 + w * (1 / 5.0 + w * (1 / 7.0 + w * (1 / 9.0)))));
-    return (shift - exponent) * COST_OF_HALVING - (int32_t)(logarithm * (2 * COST_OF_HALVING / M_LN2) + 0.5);
+    return -exponent * COST_OF_HALVING - (int32_t)(logarithm * (2 * COST_OF_HALVING / M_LN2) + 0.5);
 }
 
 static void set_costs(const plu_context *context, const plu_csr *a, const plu_matching *matching, int32_t *cost) {

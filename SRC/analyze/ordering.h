@@ -10,8 +10,8 @@ typedef struct {
 } plu_coordinates;
 
 plu_status plu_order_metis(plu_context *context, const plu_graph *graph, int32_t *order);
-/* For a very sparse graph: low degrees first, in parallel, and approximate minimum degree for the rest. The subtrees of
- * a large one lie together. */
+/* For a very sparse graph: low degrees first, in parallel, and approximate minimum degree for the rest. Subtrees lie
+ * together. */
 plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost);
 /* Whether factoring at that cost takes a CPU less time than another ordering would. */
 bool plu_order_will_do(int32_t n, int64_t edges, double flops);

@@ -156,7 +156,8 @@ plu_status plu_find_transversal(plu_analyst *w, plu_analysis *analysis, bool *fo
         *found = p >= 0 && (!a->values || plu_magnitude(a, p) > 0);
     }
     if (*found || !a->values) return PLU_OK;
-    PLU_CHECK(permute_rows(w, analysis, ROW_SLACK, false, found));
+    /* On a small matrix an auction takes longer than the searches that it spares. */
+    PLU_CHECK(permute_rows(w, analysis, w->n > 2 * PLU_SAMPLE ? ROW_SLACK : 0, false, found));
     if (!*found) drop_transversal(w, analysis);
     return PLU_OK;
 }

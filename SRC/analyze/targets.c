@@ -1,5 +1,5 @@
 /* targets.c: where each entry of A lands in the factors' buffer. */
-#include "analyze/plan.h"
+#include "analyze/row_walk.h"
 #include "analyze/sorted.h"
 
 /* Neighbouring entries of a row often lie in one front, or in successive rows of it, which spares most searches. */
@@ -32,7 +32,8 @@ static void find_row_targets(const plu_csr *a, const int32_t *front_at, const pl
 
 plu_status plu_plan_targets(plu_context *context, const plu_csr *a, plu_plan *plan) {
     plu_status status = PLU_OK;
-    int32_t *front_at = NULL;
+    int32_t *front_at = NULL, *row_at = NULL;
+    PLU_TRY(plu_plan_row_walk(context, plan, &row_at));
     PLU_TRY(PLU_NEW(context, &front_at, plan->n));
     PLU_TRY(PLU_NEW(context, &plan->layout.target, a->nnz));
     plan->layout.nnz = a->nnz;
@@ -44,9 +45,11 @@ plu_status plu_plan_targets(plu_context *context, const plu_csr *a, plu_plan *pl
         }
         /* Long chunks, so that threads seldom wait for the first touch of the same huge page. */
 #pragma omp for schedule(guided, 256)
-        for (int32_t i = 0; i < plan->n; i++) find_row_targets(a, front_at, plan, i);
+        for (int32_t k = 0; k < plan->n; k++)
+            find_row_targets(a, front_at, plan, plu_walk_to(a, row_at, plan->layout.target, k));
     }
 done:
     plu_free(context, front_at);
+    plu_free(context, row_at);
     return status;
 }

@@ -34,6 +34,15 @@ static plu_status conclude(plu_analyst *w, plu_status status, bool taken, plu_bl
     return PLU_OK;
 }
 
+/* A small matrix is factored without a trial of its sample, so the attempt is the likeliest to be abandoned. */
+static plu_status keep_matched_order(const plu_analyst *w) {
+    if (w->n > 2 * PLU_SAMPLE || w->kept->matched) return PLU_OK;
+    PLU_CHECK(PLU_NEW(w->context, &w->kept->matched, 2 * (int64_t)w->n));
+    memcpy(w->kept->matched, w->row_of_col, (size_t)w->n * sizeof *w->order);
+    memcpy(w->kept->matched + w->n, w->order, (size_t)w->n * sizeof *w->order);
+    return PLU_OK;
+}
+
 /* If nearly all of A lies in the blocks, one order serves them and, if need be, the fronts. */
 static plu_status order_whole(plu_analyst *w, plu_blocks *blocks, bool *taken) {
     PLU_CHECK(plu_build_graph(w));
@@ -47,7 +56,7 @@ static plu_status order_whole(plu_analyst *w, plu_blocks *blocks, bool *taken) {
     *taken = suits(&w->a->a, blocks, false);
     if (!*taken) return PLU_OK;
     w->figures->orderings += !reused;
-    if (!reused && !w->row_of_col) PLU_CHECK(plu_keep_order(w, "min_degree"));
+    if (!reused) PLU_CHECK(w->row_of_col ? keep_matched_order(w) : plu_keep_order(w, "min_degree"));
     return plu_sort_into_blocks(w->context, w->n, w->order, blocks);
 }
 

@@ -28,6 +28,11 @@ typedef struct {
     bool unrivalled; /* fronts might not fit in memory, so a row without a pivot is given one */
 } plu_simplicial;
 
+/* Whether so many pivots have left the diagonal that static ones would not hold either. */
+static inline bool plu_is_unruly(int64_t n, const plu_pivot_summary *summary) {
+    return summary->interchanged > PLU_MAX(n / 64, PLU_WINDOW);
+}
+
 /* Factors the rows from position `first` on, and finds their pattern and their pivots. The column on the diagonal is
  * kept if it reaches `threshold` times the largest. Gives up, with *found false, on a row that has no pivot above
  * `tiny`, and beyond most_flops. */

@@ -174,11 +174,17 @@ static plu_status take_single_row(plu_context *context, const searcher *s, plu_p
     return PLU_OK;
 }
 
+/* Rows get dearer towards the end. So where interchanges spoil the order, the first may not take more than their share.
+ */
+static inline bool is_affordable(const plu_simplicial *f, int32_t k, const plu_pivot_summary *summary) {
+    return f->flops <= f->most_flops * (plu_is_unruly(f->n, summary) ? (k + 1.0) / f->n : 1);
+}
+
 static plu_status search_rows(plu_context *context, searcher *state, const plu_pivot_rule *rule,
                               plu_pivot_summary *summary) {
     searcher s = *state; /* which the compiler can keep in registers */
     plu_simplicial *f = s.f;
-    for (int32_t block = 0; s.k < f->n && f->flops <= f->most_flops; s.k++) {
+    for (int32_t block = 0; s.k < f->n && is_affordable(f, s.k, summary); s.k++) {
         while (f->block_start[block + 1] <= s.k) block++;
         s.block_start = f->block_start[block];
         plu_prefetch_rows(f, s.a, s.k);

@@ -8,7 +8,8 @@
 
 static void drop_ordering(plu_engine *engine) {
     plu_free(&engine->common->context, engine->kept.order);
-    engine->kept.order = NULL;
+    plu_free(&engine->common->context, engine->kept.matched);
+    engine->kept = (plu_kept_ordering){0};
 }
 
 void plu_engine_close(plu_engine *engine) {

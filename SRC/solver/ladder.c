@@ -1,5 +1,6 @@
 /* ladder.c: analyzes and factors, and moves to a safer way of factoring when the present one has failed.
  * Invariant: for one pattern the ladder never goes down, so the next matrix starts where this one ended. */
+#include "cpu/simplicial.h"
 #include "solver/handle.h"
 
 #include <math.h>
@@ -209,8 +210,7 @@ static plu_status factor(plu_solver *s) {
     PLU_CHECK(report(s, "factor", 0));
     if (s->engine->n > 0) PLU_CHECK(s->engine->factors->factor(s->engine, ladder->rung.single, &rule, pivots));
     if (pivots->abandoned) {
-        /* Where so many pivots had left the diagonal, static ones would not hold either. */
-        const bool unruly = pivots->interchanged > PLU_MAX(s->engine->n / 64, PLU_WINDOW);
+        const bool unruly = plu_is_unruly(s->engine->n, pivots);
         ladder->rung = (plu_rung){.supernodal = true, .strategy = unruly ? PLU_SEARCHED : PLU_PLAIN};
         results->refactorizations++;
         PLU_CHECK(make_plan(s, false));

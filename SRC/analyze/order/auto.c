@@ -21,7 +21,7 @@ static const double GPU_SPEED = 20; /* a GPU does so many times more */
 /* Minimum degree makes deep trees, so it has to win clearly. */
 static const double DEPTH_HANDICAP = 1.1;
 /* Vertices. A CPU gains from thinning only on a large graph. */
-enum { IN_THE_CACHE = 4000, WORTH_THINNING = 1 << 16 };
+enum { WORTH_THINNING = 1 << 16 };
 enum { BALL = 4096, NARROW = 32 }; /* vertices of a search, and of its mean level in a graph that is a ribbon */
 
 bool plu_has_rivals(int32_t n, int64_t edges) { return size_of(n, edges) < HUGE_SIZE; }
@@ -158,7 +158,6 @@ plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, in
     PLU_TRY(plu_thin(context, graph, false, order, &core));
     int32_t *rest = order + (graph->n - core.graph.n);
     PLU_TRY(plu_min_degree_whole(context, &core.graph, rest, cost));
-    if (graph->n > IN_THE_CACHE) PLU_TRY(plu_postorder(context, &core.graph, rest));
     PLU_TRY(plu_core_expand(context, &core, graph->n, order));
     cost->entries += core.cost.entries;
     cost->flops += core.cost.flops;

@@ -23,7 +23,7 @@ typedef struct {
     int32_t count;
     int32_t weight;  /* 0 once absorbed */
     int32_t outside; /* the weight of its members that are not next to the pivot `seen` */
-    int32_t seen;
+    int32_t seen;    /* in the end, the pivot that absorbed it, or -1 */
 } clique;
 
 typedef struct {
@@ -78,7 +78,8 @@ static void form_clique(quotient_graph *x, int32_t pivot) {
     for (int32_t k = 0; k < p->cliques; k++) {
         clique *absorbed = &x->cliques[p->list[k]];
         if (absorbed->weight > 0) add_members(x, pivot, absorbed->members, absorbed->count);
-        absorbed->weight = 0;
+        absorbed->weight = absorbed->outside = 0;
+        absorbed->seen = pivot;
     }
     add_members(x, pivot, p->list + p->cliques, p->length - p->cliques);
 }
@@ -210,14 +211,37 @@ static void start(quotient_graph *x, const plu_weighted *graph) {
         if (name >= x->inner) continue;
         v->length = graph->degree[name];
         for (int32_t k = 0; k < v->length; k++) v->degree += graph->weight[v->list[k]];
-        x->cliques[name].weight = 0;
+        x->cliques[name] = (clique){0};
         x->next_merged[name] = -1;
         x->last_merged[name] = name;
         plu_buckets_insert(&x->queue, name, key_of(x, v, 0));
     }
 }
 
-/* Unless `cost` is NULL it is counted, as if each pivot also had `dense` rows below it. */
+/* Puts the cliques that a pivot absorbed right before it, and the vertices that went with it right after, so that
+ * subtrees lie together. That costs no fill. A vertex that was no pivot has no members. Until it is placed, a clique's
+ * weight is that of its subtree, and then where its next child is to end. */
+static void postorder(const quotient_graph *x) {
+    int32_t *sorted = x->next_in_bin;
+    for (int32_t k = 0, end = 0; k < x->inner; k = end) {
+        clique *c = &x->cliques[x->order[k]];
+        for (end = k + 1; end < x->inner && !x->cliques[x->order[end]].members;) end++;
+        c->weight += c->count = end - k;
+        if (c->seen >= 0) x->cliques[c->seen].weight += c->weight;
+    }
+    for (int32_t k = x->inner - 1, roots_end = x->inner; k >= 0; k--) {
+        clique *c = &x->cliques[x->order[k]];
+        if (!c->members) continue;
+        int32_t *end = c->seen >= 0 ? &x->cliques[c->seen].weight : &roots_end;
+        const int32_t first = *end - c->count;
+        *end -= c->weight;
+        c->weight = first;
+        for (int32_t j = 0; j < c->count; j++) sorted[first + j] = x->order[k + j];
+    }
+    memcpy(x->order, sorted, (size_t)x->inner * sizeof *sorted);
+}
+
+/* For a whole graph `cost` is counted, as if each pivot also had `dense` rows below it; otherwise it is NULL. */
 static void eliminate_all(plu_scratch *scratch, plu_weighted *graph, int32_t inner, int32_t *order, int32_t dense,
                           plu_cost *cost) {
     plu_scratch_mark mark = scratch->top;
@@ -246,6 +270,7 @@ static void eliminate_all(plu_scratch *scratch, plu_weighted *graph, int32_t inn
         for (int32_t k = 0; cost && k < before - x.remaining_weight; k++)
             plu_add_pivot_cost(x.cliques[pivot].weight + dense + k, cost);
     }
+    if (cost) postorder(&x);
     scratch->top = mark;
 }
 

@@ -6,7 +6,8 @@
 /* The first `inner` vertices of the graph are ordered; the others are their halo. A halo vertex's degree counts its
  * inner neighbours, and its list is only room. The graph is used up. */
 void plu_min_degree(plu_scratch *scratch, plu_weighted *graph, int32_t inner, int32_t *order);
-/* All of a graph, on one thread. The cost is an upper bound, which is exact if there is no dense row. */
+/* All of a graph, on one thread, with its subtrees together. The cost is an upper bound, which is exact if there is no
+ * dense row. */
 plu_status plu_min_degree_whole(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost);
 
 /* leaf.c: puts these names into a good order. */

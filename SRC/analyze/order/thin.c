@@ -6,6 +6,7 @@
 #include "analyze/sorted.h"
 
 #include <omp.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The highest degree that may go. Minimum degree takes less time for a vertex of degree 5 and stores a little less, but
@@ -13,7 +14,7 @@
 enum { SMALL_LIMIT = 4, LARGE_LIMIT = 8, SHALLOW_LIMIT = 12, LARGE_GRAPH = 1 << 16, SMALLEST_CORE = 1200 };
 /* A round copies the graph, so this share of the vertices has to be low enough, and a sixteenth has to go. */
 static const double OPEN_SHARE = 0.35;
-enum { PASSES = 2, HASH_BITS = 26, CHUNKS = 64, LEAST_CHUNK_BITS = 12 };
+enum { AHEAD = 4, GLANCED = 127, PASSES = 2, HASH_BITS = 26, CHUNKS = 64, LEAST_CHUNK_BITS = 12 };
 static const uint32_t NO_KEY = UINT32_MAX;
 
 /* The neighbours of v are adjacent[begin[v] .. end[v] - 1], in any order. */
@@ -38,6 +39,7 @@ typedef struct {
     lists now, next;
     int32_t limit, highest; /* the degrees that may go at all, and in this round; the latter is 0 after a rake */
     int chunk_bits, threads;
+    bool scattered; /* most neighbours have distant numbers */
     uint32_t *key;
     int32_t *name;        /* in the next graph, or -1 */
     bool *gone, *touched; /* the latter, if a neighbour is gone and leaves fill */
@@ -158,12 +160,33 @@ static inline int32_t *append_new(const lists *g, const int32_t *name, int32_t v
     return to;
 }
 
+/* In a scattered graph each gone neighbour costs three misses in a row. GCC would drop a call of this. */
+static inline __attribute__((always_inline)) void prefetch_lists(const thinning *t, const lists *g, int32_t v) {
+    const int32_t far = v + 2 * AHEAD, near = v + AHEAD;
+    for (int64_t p = g->begin[far], end = t->name[far] < 0 ? p : g->end[far]; p < end; p++) {
+        __builtin_prefetch(t->name + g->adjacent[p]);
+        __builtin_prefetch(g->begin + g->adjacent[p]);
+        __builtin_prefetch(g->end + g->adjacent[p]);
+    }
+    for (int64_t p = g->begin[near], end = t->name[near] < 0 ? p : g->end[near]; p < end; p++)
+        __builtin_prefetch(g->adjacent + (t->name[g->adjacent[p]] < 0 ? g->begin[g->adjacent[p]] : p));
+}
+
+static bool is_scattered(const lists *g) {
+    int32_t far = 0;
+    if (g->n <= LARGE_GRAPH) return false;
+    for (int32_t k = 0, v = 0; k < GLANCED; k++, v += g->n / GLANCED)
+        far += degree_of(g, v) > 1 && abs(g->adjacent[g->begin[v] + degree_of(g, v) / 2] - v) > LARGE_GRAPH / 8;
+    return far > GLANCED / 2;
+}
+
 static void make_lists(thinning *t, chunk *c, int32_t begin, int32_t end) {
     const lists g = t->now, next = t->next;
     const int32_t *name = t->name;
     uint8_t *listed = t->listed + omp_get_thread_num() * t->flags + 1;
     int32_t *to = next.adjacent + c->first_edge;
     for (int32_t v = begin; v < end; v++) {
+        if (t->scattered && v + 2 * AHEAD < g.n) prefetch_lists(t, &g, v);
         if (name[v] < 0) continue;
         const int32_t *first = to;
         if (!t->touched[v]) {
@@ -232,6 +255,7 @@ static plu_status eliminate(thinning *t) {
     PLU_CHECK(add_round(t, gone, PLU_MAX(t->highest, 1)));
     if (t->highest == 0) memcpy(t->core->last->neighbours, t->key, (size_t)gone * sizeof(int32_t));
     run(t, name_vertices);
+    t->scattered = is_scattered(&t->now);
     run(t, make_lists);
     const lists old = t->now;
     t->now = t->next;
