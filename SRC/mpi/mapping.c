@@ -151,7 +151,11 @@ static void link_nodes(const plu_assembly_tree *tree, plu_mapping *mapping) {
         plu_node *parent = &mapping->nodes[node->parent];
         node->sibling = parent->child;
         parent->child = k;
-        for (int32_t i = 0; i < node->u; i++) node->relative[i] = plu_node_index(parent, node->rows[i]);
+        for (int32_t i = 0, later = 0; i < node->u; i++) {
+            const int32_t pivot = node->rows[i] - parent->first;
+            while (pivot >= parent->s && parent->rows[later] < node->rows[i]) later++;
+            node->relative[i] = pivot < parent->s ? pivot : parent->s + later;
+        }
     }
 }
 

@@ -20,16 +20,25 @@ typedef struct {
 static const plu_node *own_end(handover h) { return h.leaving ? h.child : h.parent; }
 static const plu_node *far_end(handover h) { return h.leaving ? h.parent : h.child; }
 
-/* Advances the bucket of each of the child's rows that this rank has, and lists the row there if there are lists. */
+static int32_t rest_of_tile(const plu_node *node, plu_seat seat) {
+    return node->tile[seat.part] - seat.index % node->tile[seat.part];
+}
+
+/* Advances the bucket of each of the child's rows that this rank has, and lists the row there if there are lists. Rows
+ * are taken in runs that stay within a tile at both ends, since each seat costs two divisions. */
 static void deal_rows(handover h, int axis, int rank, int64_t *cursor, int32_t *lists) {
-    int32_t coordinate = plu_coordinate(own_end(h), axis, rank);
-    for (int32_t i = 0; i < h.child->u; i++) {
-        const int32_t from = h.child->s + i, to = h.child->relative[i];
-        plu_seat own = plu_seat_of(own_end(h), axis, h.leaving ? from : to);
-        if (own.coordinate != coordinate) continue;
-        plu_seat far = plu_seat_of(far_end(h), axis, h.leaving ? to : from);
-        int64_t at = cursor[2 * far.coordinate + (to >= h.parent->s)]++;
-        if (lists) lists[at] = own.index;
+    const int32_t coordinate = plu_coordinate(own_end(h), axis, rank), *relative = h.child->relative;
+    for (int32_t i = 0, end = 0; i < h.child->u; i = end) {
+        const plu_seat from = plu_seat_of(h.child, axis, h.child->s + i), to = plu_seat_of(h.parent, axis, relative[i]);
+        const int32_t last = PLU_MIN(h.child->u, i + rest_of_tile(h.child, from));
+        int32_t bound = relative[i] + rest_of_tile(h.parent, to);
+        if (to.part == PLU_PIVOTS) bound = PLU_MIN(bound, h.parent->s);
+        while (end < last && relative[end] < bound) end++;
+        if ((h.leaving ? from : to).coordinate != coordinate) continue;
+        int64_t *at = &cursor[2 * (h.leaving ? to : from).coordinate + to.part];
+        for (int32_t k = i; lists && k < end; k++)
+            lists[*at + k - i] = h.leaving ? from.index + (k - i) : to.index + (relative[k] - relative[i]);
+        *at += end - i;
     }
 }
 

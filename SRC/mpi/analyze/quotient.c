@@ -15,7 +15,7 @@ typedef struct {
     const uint8_t *side;
     int32_t *number;        /* on its leader, of each local column's group; or one of the above */
     int32_t *member, *next; /* for each group as they leave its first vertex, and for each vertex the next */
-    int32_t *slot;          /* for each number, its place in the list at hand; -1 between lists */
+    int32_t *ties;          /* of the group at hand to each number, from ABSENT on; 0 between groups */
     group_head *heads;
     plu_route edges;
     int32_t *adjacent;
@@ -66,30 +66,28 @@ static plu_status list_members(plu_temporaries *w, contraction *x, const plu_quo
     PLU_CHECK(PLU_TEMP(w, &x->adjacent, edges));
     if (x->side) return PLU_OK;
     for (int32_t v = 0; v < a->cols; v++) numbers = PLU_MAX(numbers, x->number[v] + 1);
-    PLU_CHECK(PLU_TEMP(w, &x->slot, numbers));
-    memset(x->slot, -1, (size_t)numbers * sizeof *x->slot);
+    PLU_CHECK(PLU_TEMP_ZERO(w, &x->ties, (int64_t)numbers + 1));
+    x->ties -= ABSENT;
     return PLU_TEMP(w, &x->strength, edges);
 }
 
 /* These two write the list of a group, given its first vertex, and return its length. */
 static int32_t merge_lists(const contraction *x, int32_t first, int64_t at) {
     const plu_csr *a = &x->cutter->shells->graph.a;
-    const int32_t own = x->number[first];
-    int32_t *restrict adjacent = x->adjacent + at, *restrict slot = x->slot, count = 0;
-    float *restrict strength = x->strength + at;
+    const int32_t *number = x->number;
+    int32_t *restrict adjacent = x->adjacent + at, *restrict ties = x->ties, count = 0;
+    ties[ABSENT] = ties[number[first]] = 1; /* so that neither is listed */
     for (int32_t v = first; v >= 0; v = x->next[v]) {
-        for (int64_t e = a->start[v]; e < a->start[v + 1]; e++) {
-            const int32_t other = x->number[a->col[e]];
-            if (other == ABSENT || other == own) continue;
-            if (slot[other] < 0) {
-                adjacent[count] = other;
-                strength[count] = 0;
-                slot[other] = count++;
-            }
-            strength[slot[other]]++;
+        for (int64_t e = a->start[v], end = a->start[v + 1]; e < end; e++) {
+            const int32_t other = adjacent[count] = number[a->col[e]];
+            count += ties[other]++ == 0;
         }
     }
-    for (int32_t k = 0; k < count; k++) slot[adjacent[k]] = -1;
+    ties[number[first]] = 0;
+    for (int32_t k = 0; k < count; k++) {
+        x->strength[at + k] = (float)ties[adjacent[k]];
+        ties[adjacent[k]] = 0;
+    }
     return count;
 }
 

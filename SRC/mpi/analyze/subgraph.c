@@ -73,14 +73,15 @@ static void number_inner(const gathering *g, const plu_numbering *inner, plu_num
     for (int32_t v = 0; v < g->sub->inner; v++) {
         int32_t outer_count = 0;
         for (const int32_t *end = from + g->heads[v].degree; from < end; from++) {
-            if (!plu_has_number(inner, *from)) {
-                plu_numbering_mark(halo, outer[outer_count++] = *from);
-                continue;
-            }
-            *to = plu_number_of(inner, *from);
-            to += *to != v;
+            const int32_t id = outer[outer_count] = *from, u = *to = plu_number_of(inner, id);
+            const bool is_inner = plu_has_number(inner, id);
+            outer_count += !is_inner;
+            to += is_inner & (u != v);
         }
-        for (int32_t k = 0; k < outer_count; k++) *to++ = ~outer[k];
+        for (int32_t k = 0; k < outer_count; k++) {
+            plu_numbering_mark(halo, outer[k]);
+            *to++ = ~outer[k];
+        }
         g->heads[v].degree = (int32_t)(to - adjacent);
         adjacent = to;
     }
