@@ -82,24 +82,33 @@ static void form_contribution(const plu_front_work *w, plu_index_range rows, int
     if (plu_work_on(w, 0, 0, 0)) PLU_NAME(cpu_assemble_contribution)(w->cpu, front, w->scratch, rows, columns);
 }
 
-/* With one or two pivots the calls of the dense steps would cost more than their work. U12 is made as by ldlt_trsm. */
+/* U12 is made as by ldlt_trsm. */
 static inline __attribute__((always_inline)) void factor_narrow_front(const plu_front_work *w, int s) {
     const plu_ldlt f = {&w->cpu->micro, w->cpu->factors.rule.hermitian, NULL};
     const int u = w->front->u;
     const plu_diagonal d = {s, w->cpu->factors.panels + w->at->lower, s + u,
                             w->cpu->factors.pivot_record + w->front->first};
-    plu_scalar upper[2][NARROW_ROWS], *lower = d.lu + s, *column = plu_contribution_of(w->cpu, w->front, w->scratch);
+    plu_scalar upper[PLU_NARROW_PIVOTS][NARROW_ROWS], *lower = d.lu + s,
+                                                      *column = plu_contribution_of(w->cpu, w->front, w->scratch);
     PLU_NAME(ldlt_factor)(&f, &d, w->pivoting);
     for (int i = 0; i < u; i++) {
-        for (int k = 0; k < s; k++) upper[k][i] = plu_mirror(f.hermitian, lower[i + d.pivot_record[k].row * d.ld]);
-        if (s == 2) upper[1][i] -= d.lu[1] * upper[0][i];
+#pragma GCC unroll 3
+        for (int k = 0; k < s; k++) {
+            upper[k][i] = plu_mirror(f.hermitian, lower[i + d.pivot_record[k].row * d.ld]);
+            for (int earlier = 0; earlier < k; earlier++) upper[k][i] -= d.lu[k + earlier * d.ld] * upper[earlier][i];
+        }
+#pragma GCC unroll 3
         for (int k = 0; k < s; k++) lower[i + k * d.ld] = upper[k][i];
     }
     PLU_NAME(ldlt_divide)(f.hermitian, &d, u, lower, d.ld);
     for (int j = 0; j < u; j++, column += u) {
 #pragma omp simd
-        for (int i = 0; i < u; i++)
-            column[i] = s == 1 ? -lower[i] * upper[0][j] : -lower[i] * upper[0][j] - lower[i + d.ld] * upper[1][j];
+        for (int i = 0; i < u; i++) {
+            plu_scalar sum = -lower[i] * upper[0][j];
+#pragma GCC unroll 3
+            for (int k = 1; k < s; k++) sum -= lower[i + k * d.ld] * upper[k][j];
+            column[i] = sum;
+        }
     }
     const plu_index_range later = {0, u};
     if (w->front->children > 0 && u > 0)
@@ -153,10 +162,12 @@ void PLU_NAME(cpu_ldlt_front)(const plu_front_work *w) {
     if (front->parent < 0 && front->u > 0)
         memset(plu_contribution_of(w->cpu, front, w->scratch), 0,
                (size_t)(plu_contribution_ld(front) * front->u) * sizeof(plu_scalar));
-    if (front->s > 2 || front->u > NARROW_ROWS)
+    if (front->s > PLU_NARROW_PIVOTS || front->u > NARROW_ROWS)
         (plu_is_small_front(front) ? factor_small_front : factor_large_front)(w);
     else if (front->s == 1)
         factor_narrow_front(w, 1);
-    else
+    else if (front->s == 2)
         factor_narrow_front(w, 2);
+    else
+        factor_narrow_front(w, 3);
 }

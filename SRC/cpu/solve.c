@@ -98,37 +98,36 @@ PLU_INLINE void prefetch_front(const sweep *w, const plu_front *front, bool uppe
     if (upper) plu_prefetch(w->cpu->factors.panels + at->upper, s * front->u);
 }
 
-/* For one vector and a symmetric front of one or two pivots, the calls of the dense steps would cost more than their
- * work. */
 static bool is_narrow(const sweep *w, const plu_front *front) {
-    return front->s <= 2 && w->width == 1 && w->cpu->plan->layout.symmetric;
+    return front->s <= PLU_NARROW_PIVOTS && w->width == 1 && w->cpu->plan->layout.symmetric;
 }
 
 static void forward_narrow(const sweep *w, const plu_front *front, plu_scalar *own, plu_scalar *contribution) {
     const plu_diagonal d = plu_front_diagonal(w->cpu, front, 0, front->s);
-    const plu_scalar *first = d.lu + d.order, *second = first + d.ld, y = own[d.pivot_record[0].row];
-    for (int i = 0; i < front->u; i++) contribution[i] -= first[i] * y;
-    if (d.order == 2) {
-        const plu_scalar next = own[1] = own[d.pivot_record[1].row] - d.lu[1] * y;
-        for (int i = 0; i < front->u; i++) contribution[i] -= second[i] * next;
+    plu_scalar y[PLU_NARROW_PIVOTS];
+    for (int k = 0; k < d.order; k++) {
+        const plu_scalar *column = d.lu + k * d.ld + d.order;
+        plu_scalar sum = own[d.pivot_record[k].row];
+        for (int earlier = 0; earlier < k; earlier++) sum -= d.lu[k + earlier * d.ld] * y[earlier];
+        for (int i = 0; i < front->u; i++) contribution[i] -= column[i] * sum;
+        y[k] = sum;
     }
-    own[0] = y;
+    for (int k = 0; k < PLU_NARROW_PIVOTS && k < d.order; k++) own[k] = y[k];
     PLU_NAME(ldlt_divide)(w->cpu->factors.rule.hermitian, &d, 1, own, 1);
 }
 
 static void backward_narrow(const sweep *w, const plu_front *front, plu_scalar *own) {
     const plu_diagonal d = plu_front_diagonal(w->cpu, front, 0, front->s);
-    const plu_scalar *first = d.lu + d.order, *second = first + d.ld;
     const int32_t *rows = w->cpu->plan->tree.rows + front->rows;
-    plu_scalar x = own[0];
-    for (int i = 0; i < front->u; i++) x -= first[i] * w->x[rows[i]];
-    if (d.order == 2) {
-        plu_scalar next = own[1];
-        for (int i = 0; i < front->u; i++) next -= second[i] * w->x[rows[i]];
-        own[d.pivot_record[1].row] = next;
-        x -= d.lu[1] * next;
+    plu_scalar x[PLU_NARROW_PIVOTS];
+    for (int k = d.order - 1; k >= 0; k--) {
+        const plu_scalar *column = d.lu + k * d.ld;
+        plu_scalar sum = own[k];
+        for (int i = 0; i < front->u; i++) sum -= column[d.order + i] * w->x[rows[i]];
+        for (int later = k + 1; later < d.order; later++) sum -= column[later] * x[later];
+        x[k] = sum;
     }
-    own[d.pivot_record[0].row] = x;
+    for (int k = 0; k < d.order; k++) own[d.pivot_record[k].row] = x[k];
 }
 
 /* y1 = L11^-1 (b1 + c1), and the contribution is c2 - L21 y1, where (c1, c2) is the extend-add of the children's. */

@@ -30,6 +30,10 @@ typedef struct {
     int64_t ldlt_scalars;
 } plu_cpu;
 
+/* A symmetric front with no more has steps of its own, since the calls of the dense ones would cost more than their
+ * work. */
+enum { PLU_NARROW_PIVOTS = 3 };
+
 /* Rows or columns begin .. end - 1. */
 typedef struct {
     int begin, end;

@@ -49,7 +49,7 @@ typedef struct {
     const plu_scaled *s;
     bool lower;
     plu_asymmetry found;
-    int64_t missed; /* entries of the other triangle, less those that were some entry's image */
+    int64_t missed; /* entries of the upper triangle, less those that were the image of one in the lower */
 } comparison;
 
 static void compare_range(void *job, int64_t begin, int64_t end) {
@@ -60,12 +60,11 @@ static void compare_range(void *job, int64_t begin, int64_t end) {
     const bool single = plu_is_single(PLU_TYPE), lower = c->lower;
     int64_t plain = a.nnz, conjugated = a.nnz, missed = 0;
     for (int32_t i = (int32_t)begin; i < end && PLU_MAX(plain, conjugated) == a.nnz; i++) {
-        for (int64_t k = a.start[i]; k < a.start[i + 1]; k++) {
+        int64_t k = a.start[i];
+        const int64_t last = a.start[i + 1];
+        while (!lower && k < last && a.col[k] < i) k++;
+        for (; k < last && (!lower || a.col[k] <= i); k++) {
             int32_t j = a.col[k];
-            if (lower ? j > i : j < i) {
-                missed++;
-                continue;
-            }
             int64_t at = j == i ? k : plu_find_entry(&a, j, i);
             plu_wide value = values[k], image = at < 0 ? 0 : values[at];
             missed -= j != i && at >= 0;
@@ -75,6 +74,7 @@ static void compare_range(void *job, int64_t begin, int64_t end) {
             if (plu_breaks_symmetry(single, plu_abs1(value - plu_conj(image)), size, own, other))
                 conjugated = PLU_MIN(conjugated, k);
         }
+        missed += last - k;
     }
     plu_lower_to(&c->found.plain, plain);
     plu_lower_to(&c->found.conjugated, conjugated);

@@ -1,5 +1,6 @@
 /* thin.c: thinning leaves a sound core, counts its cost exactly, and does the same on any number of threads. */
 #include "analyze/order/thin.h"
+#include "analyze/etree.h"
 #include "analyze/ordering.h"
 #include "graphs.h"
 #include "support/check.h"
@@ -54,6 +55,52 @@ static void test_network(int32_t n, int32_t copies, bool shallow) {
     free_graph(&graph);
 }
 
+/* Minimum degree counts the cost before it puts the subtrees together. */
+static void test_subtrees(void) {
+    plu_graph graph = gallery_graph("cloud2d_60");
+    int32_t *order = calloc((size_t)graph.n, sizeof *order);
+    plu_context context;
+    plu_cost counted, exact;
+    plu_etree tree;
+    plu_context_init(&context, NULL);
+    PLU_REQUIRE(order && plu_order_min_degree(&context, &graph, order, &counted) == PLU_OK);
+    PLU_REQUIRE(plu_order_cost(&context, &graph, order, &exact) == PLU_OK);
+    PLU_EXPECT(counted.entries == exact.entries);
+    PLU_REQUIRE(plu_etree_build(&context, &graph, &(plu_elimination){.order = order}, &tree) == PLU_OK);
+    int32_t before_parent = 0;
+    for (int32_t k = 0; k + 1 < graph.n; k++) before_parent += tree.parent[tree.node[k]] == tree.node[k + 1];
+    for (int32_t k = 0; k < graph.n; k++) before_parent -= tree.first[k] < k;
+    PLU_EXPECT_THAT(-before_parent < graph.n / 100, "%d parents do not follow a child", -before_parent);
+    plu_etree_free(&context, &tree);
+    free(order);
+    free_graph(&graph);
+}
+
+/* Takes over the graph. */
+static bool is_thinned_for_gpu(plu_graph graph) {
+    int32_t *order = calloc(2 * (size_t)graph.n, sizeof *order);
+    const char *method = NULL;
+    plu_context context;
+    plu_context_init(&context, NULL);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
+    PLU_REQUIRE(plu_order_dissection(&context, &graph, NULL, order + graph.n) == PLU_OK);
+    const bool thinned = memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
+    free(order);
+    free_graph(&graph);
+    return thinned;
+}
+
+static void test_choice_for_gpu(void) {
+    edge_list list = {0};
+    add_path(&list, 9000);
+    PLU_EXPECT(!is_thinned_for_gpu(finish_graph(&list)));
+    add_grid(&list, 90, 90, 1);
+    PLU_EXPECT(!is_thinned_for_gpu(finish_graph(&list)));
+    add_grid(&list, 90, 90, 1);
+    for (int32_t v = 0; v < 90 * 90; v += 3) add_edge(&list, v, add_isolated(&list, 1));
+    PLU_EXPECT(is_thinned_for_gpu(finish_graph(&list)));
+}
+
 static void test_refusals(void) {
     plu_graph graph = network(3000, 1);
     int32_t *order = calloc((size_t)graph.n, sizeof *order);
@@ -76,6 +123,9 @@ int main(void) {
     test_network(20000, 1, true);
     test_network(30000, 2, false);
     test_network(5000, 2, true);
+    test_network(60000, 1, false);
+    test_subtrees();
+    test_choice_for_gpu();
     test_refusals();
     return plu_test_finish();
 }

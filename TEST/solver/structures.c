@@ -39,6 +39,14 @@ static matrix tridiagonal(int32_t n, double above) {
     return a;
 }
 
+/* Takes over the matrix. */
+static matrix renumbered(matrix a, uint64_t *seed) {
+    int32_t *number = shuffled(a.n, seed);
+    for (int64_t k = 0; k < a.nnz; k++) a.row[k] = number[a.row[k]], a.col[k] = number[a.col[k]];
+    free(number);
+    return a;
+}
+
 static void expect_solutions(plu_solver *s, const matrix *a) {
     uint64_t seed = 3;
     plu_dense b = vectors_random(a->n, 2, a->type, &seed), x = vectors_new(a->n, 2, a->type);
@@ -250,7 +258,7 @@ static void test_many_columns(plu_type type) {
     matrix_free(&a);
 }
 
-/* A symmetric tree with weak diagonals has fronts of one or two pivots: single, interchanged and paired. */
+/* A symmetric tree with weak diagonals has fronts of a few pivots: single, interchanged and paired. */
 static void test_narrow_fronts(plu_type type, bool hermitian) {
     uint64_t seed = 7;
     matrix a = matrix_new(4000, type);
@@ -369,6 +377,7 @@ int main(int argc, char **argv) {
     if (!on_one_cpu) return team_finish();
     expect_entries(tridiagonal(100000, -0.5), 3 * 100000);
     expect_entries(tridiagonal(1000000, -1), 6 * 1000000);
+    expect_entries(renumbered(tridiagonal(100000, -1), &seed), 6 * 100000);
     test_changing_values();
     test_threads();
     for (plu_type type = PLU_DOUBLE; type <= PLU_COMPLEX_FLOAT; type++) {
