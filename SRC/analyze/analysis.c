@@ -104,7 +104,7 @@ static void move_to_end(const plu_analyst *w, int32_t unknown) {
 
 static plu_status adjust_order(plu_analyst *w, const plu_analysis_request *request, plu_strategy strategy) {
     w->postponed = strategy == PLU_POSTPONED;
-    if (w->postponed) PLU_CHECK(plu_postpone(w->context, w->a, w->weak, w->order));
+    if (w->postponed) PLU_CHECK(plu_postpone(w->context, w->a, w->symmetric, w->weak, w->order));
     for (int k = 0; k < request->last_count; k++) move_to_end(w, request->last[k]);
     if (w->partner) {
         PLU_CHECK(PLU_NEW_ZERO(w->context, &w->paired, w->n));

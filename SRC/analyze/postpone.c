@@ -75,18 +75,19 @@ typedef struct {
 
 double plu_least_coupling(const plu_scaled *a, int32_t j) { return LEAST_COUPLING * row_size(a, j, &(double){0}); }
 
-static void list_couplings(const plu_scaled *a, const bool *weak, const double *least, const int32_t *step, int32_t i,
-                           int32_t *list) {
+static void list_couplings(const plu_scaled *a, bool symmetric, const bool *weak, const double *least,
+                           const int32_t *step, int32_t i, int32_t *list) {
     for (int64_t p = a->a.start[i]; p < a->a.start[i + 1]; p++) {
         int32_t j = a->a.col[p];
-        if (weak[j] && plu_magnitude(&a->a, p) > 0 && entry_size(a, j, i) > least[j]) *list++ = step[j];
+        const double size = weak[j] ? plu_magnitude(&a->a, p) : 0;
+        if (size > 0 && (symmetric ? size * a->col_scale[i] : entry_size(a, j, i)) > least[j]) *list++ = step[j];
     }
     *list = -1;
 }
 
 /* The searches in A are done ahead and in parallel, so that the walk itself reads its lists in sequence. */
-static plu_status find_couplings(plu_context *context, const plu_scaled *a, const bool *weak, const int32_t *order,
-                                 int64_t *start, int32_t **coupled) {
+static plu_status find_couplings(plu_context *context, const plu_scaled *a, bool symmetric, const bool *weak,
+                                 const int32_t *order, int64_t *start, int32_t **coupled) {
     plu_status status = PLU_OK;
     const int32_t n = a->a.rows;
     int32_t *step = NULL;
@@ -113,7 +114,7 @@ static plu_status find_couplings(plu_context *context, const plu_scaled *a, cons
     for (int32_t i = 0; i < n; i++) {
         const int64_t *own = start + step[i];
         (*coupled)[own[0]] = -1;
-        if (own[1] - own[0] > 1) list_couplings(a, weak, least, step, i, *coupled + own[0]);
+        if (own[1] - own[0] > 1) list_couplings(a, symmetric, weak, least, step, i, *coupled + own[0]);
     }
 done:
     plu_free(context, step);
@@ -168,12 +169,12 @@ plu_status plu_postpone_coupled(plu_context *context, int32_t n, int64_t *start,
     return PLU_OK;
 }
 
-plu_status plu_postpone(plu_context *context, const plu_scaled *a, const bool *weak, int32_t *order) {
+plu_status plu_postpone(plu_context *context, const plu_scaled *a, bool symmetric, const bool *weak, int32_t *order) {
     plu_status status = PLU_OK;
     int64_t *start = NULL;
     int32_t *coupled = NULL;
     PLU_TRY(PLU_NEW(context, &start, (int64_t)a->a.rows + 1));
-    PLU_TRY(find_couplings(context, a, weak, order, start, &coupled));
+    PLU_TRY(find_couplings(context, a, symmetric, weak, order, start, &coupled));
     status = plu_postpone_coupled(context, a->a.rows, start, coupled, order);
 done:
     plu_free(context, start);

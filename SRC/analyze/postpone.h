@@ -24,8 +24,9 @@ PLU_INTERNAL int32_t plu_count_orphans(const plu_context *context, const plu_csr
 PLU_INTERNAL bool plu_is_saddle_point(const plu_weak_counts *counts);
 
 /* Moves each weak unknown of `order` to just after the elimination that gives it a pivot, unless it is already later.
- * The others keep their sequence. A is on the host, and its rows are not permuted. */
-plu_status plu_postpone(plu_context *context, const plu_scaled *a, const bool *weak, int32_t *order);
+ * The others keep their sequence. A is on the host, and its rows are not permuted. If it is `symmetric`, no mirror
+ * image is looked up. */
+plu_status plu_postpone(plu_context *context, const plu_scaled *a, bool symmetric, const bool *weak, int32_t *order);
 
 /* Its two halves. A strong unknown i is coupled with a weak one j if a_ij is not zero, and |a_ji| under its column's
  * scale exceeds this least coupling of row j. */

@@ -42,7 +42,7 @@ static void test_stokes(const char *name, bool eliminate) {
     PLU_REQUIRE(weak && plu_find_weak(&context, &a, 0.01, weak) > 0);
     order_by_metis(&k, NULL, order);
     int64_t plain = try_order(&k, NULL, order, NULL);
-    PLU_REQUIRE(plu_postpone(&context, &a, weak, order) == PLU_OK);
+    PLU_REQUIRE(plu_postpone(&context, &a, false, weak, order) == PLU_OK);
     int64_t postponed = try_order(&k, NULL, order, eliminate ? &seen : NULL);
     if (eliminate) PLU_EXPECT_THAT(seen.smallest_pivot > 1e-5, "a pivot of %g", seen.smallest_pivot);
     plu_matching matching = {.row_of_col = rows, .row_scale = a.row_scale, .col_scale = a.col_scale};

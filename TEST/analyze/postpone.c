@@ -61,7 +61,7 @@ static void check_postponed(const plu_scaled *a, const int32_t *given, double le
     memcpy(order, given, (size_t)n * sizeof *order);
     orders++;
     broken_orders += smallest_pivot(&a->a, order) < 1e-12;
-    PLU_REQUIRE(plu_postpone(&context, a, weak, order) == PLU_OK && is_permutation(n, order));
+    PLU_REQUIRE(plu_postpone(&context, a, false, weak, order) == PLU_OK && is_permutation(n, order));
     double smallest = smallest_pivot(&a->a, order);
     PLU_EXPECT_THAT(smallest > least, "a pivot of %g", smallest);
     for (int32_t k = 0, next = 0; k < n; k++) {
@@ -75,7 +75,7 @@ static void check_orders(uint64_t *seed, plu_csr matrix, int32_t weak_count, dou
     plu_scaled a = sample_unscaled(matrix);
     int32_t n = matrix.rows, *order = sample_permutation(NULL, n);
     PLU_EXPECT(plu_find_weak(&context, &a, 0.01, weak) == weak_count && !weak[0] && weak[n - 1]);
-    PLU_REQUIRE(plu_postpone(&context, &a, weak, order) == PLU_OK);
+    PLU_REQUIRE(plu_postpone(&context, &a, false, weak, order) == PLU_OK);
     for (int32_t k = 0; k < n; k++) PLU_EXPECT(order[k] == k); /* the weak ones were last already */
     free(order);
     order = sample_permutation(seed, n);
@@ -93,7 +93,7 @@ static plu_status postpone_natural(plu_context *counted, void *data) {
     const plu_scaled *a = data;
     int32_t *order = sample_permutation(NULL, a->a.rows);
     plu_find_weak(counted, a, 0.01, weak);
-    plu_status status = plu_postpone(counted, a, weak, order);
+    plu_status status = plu_postpone(counted, a, false, weak, order);
     free(order);
     return status;
 }
