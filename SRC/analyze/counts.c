@@ -52,15 +52,23 @@ static inline void add_weight(const counter *c, int32_t node, int32_t weight) {
 static void weigh_row(const counter *c, int32_t step, int32_t *list) {
     const plu_etree *tree = c->tree;
     int32_t count = list_nodes(tree, step, list), rows = 1;
+    int32_t owing = -1; /* the latest common ancestor, which in a dense row is one for most leaves */
+    uint32_t owed = 0;
     while (step + rows < tree->n && tree->earlier.length[step + rows] == PLU_TWIN) rows++;
     if (count == 0 && rows > 1) add_weight(c, tree->node[step], rows - 1);
-    plu_sort_indices(list, count);
+    plu_sort_distinct(list, count);
     for (int32_t k = 0; k < count; k++) {
         if (k > 0 && list[k - 1] >= tree->first[list[k]]) continue;
         add_weight(c, list[k], rows);
         int32_t ancestor = k > 0 ? common_ancestor(c, list[k - 1], list[k]) : -1;
-        if (ancestor >= 0) add_weight(c, ancestor, -rows);
+        if (ancestor != owing) {
+            if (owing >= 0) add_weight(c, owing, (int32_t)-owed);
+            owing = ancestor;
+            owed = 0;
+        }
+        owed += (uint32_t)rows;
     }
+    if (owing >= 0) add_weight(c, owing, (int32_t)-owed);
 }
 
 static void sum_subtrees(void *data, int32_t begin, int32_t end, int thread) {
@@ -83,7 +91,8 @@ plu_status plu_count_columns(plu_context *context, plu_etree *tree) {
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
     PLU_TRY(PLU_NEW(context, &lists, threads * list_size));
     plu_waves_down(&tree->waves, find_paths, &c);
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(plu_start_threads(threads))
+    /* The chunks shrink towards the last rows, which may be dense. */
+#pragma omp parallel for schedule(guided) num_threads(plu_start_threads(threads))
     for (int32_t step = 0; step < tree->n; step++)
         if (tree->earlier.length[step] != PLU_TWIN) weigh_row(&c, step, lists + omp_get_thread_num() * list_size);
     plu_waves_up(&tree->waves, sum_subtrees, tree);

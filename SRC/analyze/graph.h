@@ -28,13 +28,17 @@ static inline bool plu_are_twins(const plu_graph *graph, int32_t u, int32_t v) {
     return of_u > last || *last == v;
 }
 
-static inline void plu_prefetch_list(const int32_t *list, int64_t length) {
+/* GCC takes a function that only prefetches for one without effect, and drops its calls unless they are inlined first.
+ */
+#define PLU_PREFETCHER __attribute__((always_inline)) static inline void
+
+PLU_PREFETCHER plu_prefetch_list(const int32_t *list, int64_t length) {
     for (int64_t k = 0; k < length; k += 16) __builtin_prefetch(list + k);
     __builtin_prefetch(list + length);
 }
 
 /* For a loop that takes the vertices of a list in turn, with so many left: their lists are scattered over memory. */
-static inline void plu_prefetch_ahead(const plu_graph *graph, const int32_t *next, int32_t left) {
+PLU_PREFETCHER plu_prefetch_ahead(const plu_graph *graph, const int32_t *next, int32_t left) {
     enum { AHEAD = 8 };
     if (left > 2 * AHEAD) __builtin_prefetch(&graph->start[next[2 * AHEAD]]);
     if (left > AHEAD) plu_prefetch_list(graph->adjacent + graph->start[next[AHEAD]], plu_degree(graph, next[AHEAD]));

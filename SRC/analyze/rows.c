@@ -1,52 +1,23 @@
 /* rows.c: the rows of each front: the later neighbours of its pivots, and the later rows of its children. */
-#include "analyze/sorted.h"
+#include "analyze/index_set.h"
 #include "analyze/supernodes.h"
 
 #include <string.h>
-
-/* A set of positions, a bit each. A front's rows fill few words, and only those need sorting. */
-typedef struct {
-    uint64_t *bits;
-    int32_t *used; /* the words that are not zero */
-    int32_t used_count;
-} position_set;
 
 typedef struct {
     const plu_graph *graph;
     const plu_supernodes *supernodes;
     plu_plan *plan;
-    int64_t words; /* per thread, in each of the next two */
-    uint64_t *bits;
-    int32_t *used;
+    plu_index_sets sets;
 } gatherer;
 
-static inline void insert(position_set *set, int32_t position) {
-    int32_t word = position >> 6;
-    set->used[set->used_count] = word;
-    set->used_count += set->bits[word] == 0;
-    set->bits[word] |= (uint64_t)1 << (position & 63);
-}
-
-/* Empties the set into an ascending list, and returns its length. */
-static int32_t drain(position_set *set, int32_t *list) {
-    int32_t count = 0;
-    plu_sort_indices(set->used, set->used_count);
-    for (int32_t k = 0; k < set->used_count; k++) {
-        int32_t word = set->used[k];
-        for (uint64_t bits = set->bits[word]; bits; bits &= bits - 1) list[count++] = 64 * word + __builtin_ctzll(bits);
-        set->bits[word] = 0;
-    }
-    set->used_count = 0;
-    return count;
-}
-
-static void gather_front(const gatherer *g, plu_front *front, position_set set) {
+static void gather_front(const gatherer *g, plu_front *front, plu_index_set set) {
     const plu_plan *plan = g->plan;
     int32_t end = front->first + front->s;
     for (int32_t c = front->child; c < front->child + front->children; c++) {
         const plu_front *child = &plan->tree.fronts[plan->tree.children[c]];
         const int32_t *rows = plan->tree.rows + child->rows;
-        for (int32_t k = child->u - 1; k >= 0 && rows[k] >= end; k--) insert(&set, rows[k]);
+        for (int32_t k = child->u - 1; k >= 0 && rows[k] >= end; k--) plu_index_set_insert(&set, rows[k]);
     }
     for (int32_t k = front->first; k < end; k++) {
         const int32_t *next = g->supernodes->vertex_at + k, v = *next;
@@ -54,10 +25,10 @@ static void gather_front(const gatherer *g, plu_front *front, position_set set) 
         if (!g->supernodes->adds_rows[k]) continue;
         for (int64_t p = g->graph->start[v], stop = g->graph->start[v + 1]; p < stop; p++) {
             int32_t position = plan->col_position[g->graph->adjacent[p]];
-            if (position >= end) insert(&set, position);
+            if (position >= end) plu_index_set_insert(&set, position);
         }
     }
-    front->u = drain(&set, plan->tree.rows + front->rows);
+    front->u = plu_index_set_drain(&set, plan->tree.rows + front->rows);
 }
 
 /* Takes the fronts that end at the nodes begin .. end-1. */
@@ -65,7 +36,7 @@ static void gather_fronts(void *data, int32_t begin, int32_t end, int thread) {
     const gatherer *g = data;
     const int32_t *last_node = g->supernodes->last_node;
     int32_t count = g->plan->tree.front_count;
-    position_set set = {g->bits + thread * g->words, g->used + thread * g->words, 0};
+    const plu_index_set set = plu_index_set_of(&g->sets, thread);
     for (int32_t f = plu_count_below(last_node, count, begin); f < count && last_node[f] < end; f++)
         if (g->plan->tree.fronts[f].u > 0) gather_front(g, &g->plan->tree.fronts[f], set);
 }
@@ -94,15 +65,13 @@ static void close_gaps(plu_plan *plan) {
 plu_status plu_find_rows(plu_context *context, const plu_graph *graph, const plu_etree *etree,
                          const plu_supernodes *supernodes, plu_plan *plan) {
     plu_status status = PLU_OK;
-    gatherer g = {.graph = graph, .supernodes = supernodes, .plan = plan, .words = plu_round_up(plan->n / 64 + 2, 16)};
+    gatherer g = {.graph = graph, .supernodes = supernodes, .plan = plan};
     reserve_rows(plan);
     PLU_TRY(PLU_NEW(context, &plan->tree.rows, plan->tree.row_count));
-    PLU_TRY(PLU_NEW_ZERO(context, &g.bits, g.words * etree->waves.threads));
-    PLU_TRY(PLU_NEW(context, &g.used, g.words * etree->waves.threads));
+    PLU_TRY(plu_index_sets_make(context, etree->waves.threads, plan->n, &g.sets));
     plu_waves_up(&etree->waves, gather_fronts, &g);
     close_gaps(plan);
 done:
-    plu_free(context, g.bits);
-    plu_free(context, g.used);
+    plu_index_sets_free(context, &g.sets);
     return status;
 }

@@ -26,6 +26,24 @@ static inline void plu_sort_indices(int32_t *list, int64_t count) {
     }
 }
 
+/* The same for distinct items. Those of a short list count the smaller ones, which takes no unforeseen branch. */
+static inline void plu_sort_distinct(int32_t *list, int32_t count) {
+    enum { LANES = 4, SHORT = 64 };
+    typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
+    int32_t item[SHORT + LANES];
+    if (count < LANES || count > SHORT) {
+        plu_sort_indices(list, count);
+        return;
+    }
+    for (int32_t k = 0; k < count; k++) item[k] = list[k];
+    for (int32_t k = 0; k < LANES; k++) item[count + k] = list[0];
+    for (int32_t k = 0; k < count; k += LANES) {
+        lanes own = {item[k], item[k + 1], item[k + 2], item[k + 3]}, rank = {0};
+        for (int32_t j = 0; j < count; j++) rank -= own > item[j];
+        for (int32_t j = 0; j < LANES; j++) list[rank[j]] = own[j];
+    }
+}
+
 /* How many items of the ascending list are below `key`. */
 PLU_ANYWHERE static inline int32_t plu_count_below(const int32_t *list, int32_t count, int32_t key) {
     if (count == 0) return 0;

@@ -4,7 +4,7 @@
 #include "analyze/order/piece.h"
 
 static const int TOP_SHARE = 24; /* a top piece has more than this part of the vertices */
-static const int LOW_TRIES = 3;
+static const int LOW_TRIES = 2;
 static const int POLISH_ROUNDS = 3;
 static const double POLISHED = 0.95; /* a round that leaves this much of the cost is the last */
 
@@ -22,6 +22,7 @@ typedef struct {
     const plu_dissection *d;
     plu_piece *piece;
     bool top;
+    bool first; /* of its component. The distances take so long that the thorough cut is polished meanwhile */
     plu_cut quick, thorough;
 } contest;
 
@@ -35,6 +36,7 @@ static void search_quickly(plu_scratch *scratch, contest *c) {
 
 static void search_thoroughly(plu_scratch *scratch, contest *c) {
     plu_cut_multilevel(scratch, &c->piece->graph, c->top ? PLU_MAX_TRIES : LOW_TRIES, &c->thorough);
+    if (c->top && c->first) plu_cut_polish(scratch, &c->piece->graph, INFINITY, c->d->report->tangled, true, &c->thorough);
 }
 
 static void search_both_ways(void *job, plu_chunk ways) {
@@ -77,7 +79,7 @@ void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quic
         double before = plu_cut_cost(cut->weight);
         plu_cut_tighten(scratch, graph, cut);
         plu_cut_refine(scratch, graph, cut);
-        if (plu_cut_cost(cut->weight) > POLISHED * before || (hurried && plu_cut_is_of_solid(graph, cut))) break;
+        if (plu_cut_cost(cut->weight) > POLISHED * before || (hurried && (!tangled || plu_cut_is_of_solid(graph, cut)))) break;
     }
 }
 
@@ -111,10 +113,40 @@ bool plu_quick_cut_wins(plu_record *record, double quick_cost, double thorough_c
 static bool cut_plane_quickly(contest *c) {
     const plu_weighted *graph = &c->piece->graph;
     search_quickly(c->scratch, c);
-    if (c->piece->record.cost == 0) try_coordinates(c);
+    if (c->first) try_coordinates(c);
     if (plu_scratch_failed(c->scratch) || !plu_cut_is_balanced(c->quick.weight)) return false;
     double vertices = (double)c->quick.weight[PLU_SEPARATOR] * graph->n / graph->total_weight;
     return vertices * vertices <= (double)graph->edges;
+}
+
+static bool has_stencil_of(const plu_weighted *graph, int32_t model, int32_t v) {
+    const int32_t *own = plu_neighbours(graph, v), *stencil = plu_neighbours(graph, model);
+    bool same = graph->degree[v] == graph->degree[model];
+    for (int32_t k = 0; same && k < graph->degree[v]; k++) same = own[k] - v == stencil[k] - model;
+    return same;
+}
+
+static bool is_in_triangle(const plu_weighted *graph, int32_t v) {
+    const int32_t *own = plu_neighbours(graph, v);
+    for (int32_t i = 0; i < graph->degree[v]; i++)
+        for (int32_t j = 0; j < i; j++)
+            for (int32_t k = 0; k < graph->degree[own[i]]; k++)
+                if (plu_neighbours(graph, own[i])[k] == own[j]) return true;
+    return false;
+}
+
+/* Whether most of a sample has one stencil, of 5 or 7 points along the axes, and the first vertex is a corner. The best
+ * cuts of such a box are diagonal, and the thorough search misses them. */
+static bool is_plain_grid(const plu_weighted *graph) {
+    enum { SAMPLE = 32, MOST_NEIGHBOURS = 6 };
+    int32_t v[SAMPLE], model = 0, alike = 0;
+    for (uint32_t k = 0; k < SAMPLE; k++) {
+        v[k] = (int32_t)(plu_scramble(k) % (uint32_t)graph->n);
+        if (k == 0 || graph->degree[v[k]] > graph->degree[model]) model = v[k];
+    }
+    if (graph->degree[model] > MOST_NEIGHBOURS || graph->degree[model] != 2 * graph->degree[0]) return false;
+    for (int k = 0; k < SAMPLE; k++) alike += has_stencil_of(graph, model, v[k]);
+    return alike > SAMPLE / 2 && !is_in_triangle(graph, model);
 }
 
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
@@ -123,6 +155,8 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     c.thorough.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
     if (plu_scratch_failed(scratch)) return c.quick;
     plu_record *record = &piece->record;
+    c.first = record->cost == 0;
+    if (c.first && is_plain_grid(&piece->graph)) *record = (plu_record){{0, 0}, INFINITY};
     if (d->coordinates && d->coordinates->dimensions == 2 && cut_plane_quickly(&c)) {
         *record = (plu_record){{UNDECIDED, UNDECIDED}, plu_cut_cost(c.quick.weight)};
         return c.quick;
@@ -134,8 +168,8 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     } else {
         plu_for_chunks(2, piece->graph.edges > 10000 ? 2 : 1, search_both_ways, &c);
     }
-    if (d->coordinates && record->cost == 0 && quick_over_thorough(&c) >= NARROW_WIN) try_coordinates(&c);
+    if (d->coordinates && c.first && quick_over_thorough(&c) >= NARROW_WIN) try_coordinates(&c);
     double quick_cost = plu_cut_cost(c.quick.weight);
-    if (c.top) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, true, &c.thorough);
+    if (c.top && !c.first) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, true, &c.thorough);
     return plu_quick_cut_wins(record, quick_cost, plu_cut_cost(c.thorough.weight)) ? c.quick : c.thorough;
 }

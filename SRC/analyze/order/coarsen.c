@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-enum { USUAL_PARTNERS = 3, MAX_PARTNERS = 15, EDGES_PER_PARTNER = 3 };
+enum { MAX_PARTNERS = 15, MOST_CANDIDATES = 256 };
+static const int USUAL_PARTNERS = 3;
+static const int COARSE_PARTNERS = 5;
+static const int EDGES_PER_PARTNER = 3;
 static const double WEAKEST_TIE = 0.5; /* that is invited, relative to the strongest */
 
 typedef struct {
@@ -18,12 +21,14 @@ typedef struct {
     int32_t *next;   /* the members of a group, as a list from its leader */
     int32_t *load;   /* the weight of a leader's group */
     int32_t *group;
-    int32_t *slots; /* for a single chunk; several borrow their own */
+    float *ties; /* for a single chunk; several borrow their own */
     int32_t first_group[PLU_MAX_CHUNKS + 1];
     int64_t first_edge[PLU_MAX_CHUNKS + 1], edges[PLU_MAX_CHUNKS];
 } coarsening;
 
-static bool is_within(plu_chunk chunk, int32_t v) { return v >= chunk.begin && v < chunk.end; }
+static bool is_within(plu_chunk chunk, int32_t v) {
+    return (uint32_t)(v - chunk.begin) < (uint32_t)(chunk.end - chunk.begin);
+}
 
 static void join(coarsening *c, int32_t leader, int32_t v) {
     c->leader[v] = leader;
@@ -40,13 +45,16 @@ static float strength_of(const plu_weighted *graph, int32_t v, int32_t k) {
 static void invite(coarsening *c, plu_chunk chunk, int32_t v) {
     const plu_weighted *fine = c->fine;
     const int32_t *neighbour = plu_neighbours(fine, v);
-    int32_t guest[MAX_PARTNERS + 1];
+    int32_t guest[MAX_PARTNERS + 1], free[MOST_CANDIDATES], candidates = 0;
     float tie[MAX_PARTNERS + 1];
     int count = 0;
-    for (int32_t k = 0; k < fine->degree[v]; k++) {
-        int32_t u = neighbour[k];
-        if (!is_within(chunk, u) || c->leader[u] >= 0) continue;
-        float score = strength_of(fine, v, k) / (float)fine->weight[u];
+    for (int32_t k = 0; k < fine->degree[v] && candidates < MOST_CANDIDATES; k++) {
+        free[candidates] = k;
+        candidates += c->leader[is_within(chunk, neighbour[k]) ? neighbour[k] : v] < 0;
+    }
+    for (int32_t k = 0; k < candidates; k++) {
+        int32_t u = neighbour[free[k]];
+        float score = strength_of(fine, v, free[k]) / (float)fine->weight[u];
         int at = count;
         for (; at > 0 && tie[at - 1] < score; at--) {
             guest[at] = guest[at - 1];
@@ -105,45 +113,40 @@ static void number_groups(void *job, plu_chunk chunk) {
     for (int32_t v = chunk.begin; v < chunk.end; v++) c->group[v] = c->leader[v] == v ? g++ : c->group[c->leader[v]];
 }
 
-/* Writes the coarse vertex of a leader at `first`, and returns its degree. Between calls every slot is -1. */
-static int32_t merge_lists(const coarsening *c, int32_t leader, int64_t first, int32_t *restrict slot) {
+/* Writes the coarse vertex of a leader at `first`, and returns its degree. Between calls every tie is 0. */
+static int32_t merge_lists(const coarsening *c, int32_t leader, int64_t first, float *restrict tie) {
+    static const float one = 1;
     const plu_weighted *fine = c->fine;
-    const int32_t *group = c->group;
-    int32_t *restrict adjacent = c->coarse->adjacent + first;
-    float *restrict strength = c->coarse->strength + first;
-    int32_t count = 1; /* the group's own edges gather in place 0, and are dropped */
-    slot[group[leader]] = 0;
-    adjacent[0] = group[leader];
-    strength[0] = 0;
+    const int32_t *group = c->group, stride = fine->strength != NULL;
+    int32_t *restrict adjacent = c->coarse->adjacent + first, count = 0;
+    tie[group[leader]] = 1; /* so that it is not listed */
     for (int32_t v = leader; v >= 0; v = c->next[v]) {
         const int32_t *neighbour = plu_neighbours(fine, v);
-        for (int32_t k = 0, degree = fine->degree[v]; k < degree; k++) {
-            int32_t g = group[neighbour[k]];
-            if (slot[g] < 0) {
-                adjacent[count] = g;
-                strength[count] = 0;
-                slot[g] = count++;
-            }
-            strength[slot[g]] += strength_of(fine, v, k);
+        const float *strength = stride ? fine->strength + fine->start[v] : &one;
+        for (int32_t k = 0, degree = fine->degree[v]; k < degree; k++, strength += stride) {
+            const int32_t g = adjacent[count] = group[neighbour[k]];
+            count += !(tie[g] > 0);
+            tie[g] += *strength;
         }
     }
-    for (int32_t k = 0; k < count; k++) slot[adjacent[k]] = -1;
-    count--;
-    adjacent[0] = adjacent[count];
-    strength[0] = strength[count];
+    tie[group[leader]] = 0;
+    for (int32_t k = 0; k < count; k++) {
+        c->coarse->strength[first + k] = tie[adjacent[k]];
+        tie[adjacent[k]] = 0;
+    }
     return count;
 }
 
-static void contract(coarsening *c, plu_chunk chunk, int32_t *slot) {
+static void contract(coarsening *c, plu_chunk chunk, float *tie) {
     plu_weighted *coarse = c->coarse;
     int64_t at = c->first_edge[chunk.index];
-    memset(slot, -1, (size_t)coarse->n * sizeof *slot);
+    memset(tie, 0, (size_t)coarse->n * sizeof *tie);
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         if (c->leader[v] != v) continue;
         int32_t g = c->group[v];
         coarse->weight[g] = c->load[v];
         coarse->start[g] = at;
-        at += coarse->degree[g] = merge_lists(c, v, at, slot);
+        at += coarse->degree[g] = merge_lists(c, v, at, tie);
     }
     c->edges[chunk.index] = at - c->first_edge[chunk.index];
 }
@@ -151,20 +154,20 @@ static void contract(coarsening *c, plu_chunk chunk, int32_t *slot) {
 static void contract_chunk(void *job, plu_chunk chunk) {
     coarsening *c = job;
     if (chunk.index == 0) {
-        contract(c, chunk, c->slots);
+        contract(c, chunk, c->ties);
         return;
     }
     plu_scratch *scratch = plu_scratch_borrow(c->pool);
     if (!scratch) return;
-    int32_t *slot = PLU_TAKE(scratch, int32_t, c->coarse->n);
-    if (slot) contract(c, chunk, slot);
+    float *tie = PLU_TAKE(scratch, float, c->coarse->n);
+    if (tie) contract(c, chunk, tie);
     plu_scratch_return(scratch);
 }
 
 /* Pairs would barely thin out the edges of a graph with long rows. */
 static int partners_for(const plu_weighted *graph) {
     int64_t degree = graph->edges / graph->n;
-    if (graph->strength) return USUAL_PARTNERS;
+    if (graph->strength) return COARSE_PARTNERS;
     return (int)PLU_MAX(USUAL_PARTNERS, PLU_MIN(degree / EDGES_PER_PARTNER, MAX_PARTNERS));
 }
 
@@ -188,7 +191,7 @@ bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_wei
     coarse->start = PLU_TAKE(scratch, int64_t, coarse->n);
     coarse->degree = PLU_TAKE(scratch, int32_t, coarse->n);
     coarse->weight = PLU_TAKE(scratch, int32_t, coarse->n);
-    c.slots = PLU_TAKE(scratch, int32_t, coarse->n);
+    c.ties = PLU_TAKE(scratch, float, coarse->n);
     coarse->adjacent = PLU_TAKE(scratch, int32_t, c.first_edge[chunks]);
     coarse->strength = PLU_TAKE(scratch, float, c.first_edge[chunks]);
     if (plu_scratch_failed(scratch)) return false;

@@ -7,7 +7,7 @@
  *     coarsen.c, bisect.c, multilevel.c    the thorough search
  *     refine.c, band.c, network.c          improve a separator by single moves, and the top ones by a minimum cut
  *     choose.c, split.c                    decide which searches run, and make the two pieces
- *     leaf.c, min_degree.c                 order a piece that is small, or has no separator with both sides within 80%
+ *     leaf.c, small_leaf.c, min_degree.c   order a piece that is small, or has no separator with both sides within 80%
  *
  * A separator costs its weight over the product of the two sides' shares. The top pieces are coarsened, split and
  * priced in parallel chunks, whose bounds depend on the graph alone, and so are wide levels of a search (frontier.c).
@@ -104,7 +104,7 @@ static void open_vertices(void *job, plu_chunk chunk) {
 static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int32_t first, int32_t end) {
     plu_piece piece = {.graph.n = end - first, .first = first, .levels = *levels};
     plu_piece_place(d, &piece);
-    piece.levels.field[0].high = d->reduced->depth[end - 1];
+    piece.levels.field[0].high = levels->has_depth ? d->reduced->depth[end - 1] : d->reduced->height;
     plu_weighted *graph = &piece.graph;
     piece.first_edge = graph->start[0];
     opening o = {.piece = &piece};
@@ -186,7 +186,7 @@ static bool reduce(plu_scratch *scratch, const request *r, plu_reduced *reduced,
         *tangled = r->subdomain->tangled;
         return plu_reduce_inner(scratch, r->graph, r->subdomain->inner, r->graph->n, reduced);
     }
-    if (!plu_reduce(scratch, r->graph, plu_dense_degree(r->graph), reduced)) return false;
+    if (!plu_reduce_quickly(scratch, r->graph, plu_dense_degree(r->graph), reduced)) return false;
     *tangled = is_tangled(reduced);
     if (*tangled) set_hubs_aside(scratch, r->graph, reduced);
     return true;
@@ -201,7 +201,7 @@ static void order_graph(plu_scratch *scratch, void *job) {
     report->reduce = plu_seconds() - began;
     plu_dissection d = {.reduced = &reduced, .coordinates = r->coordinates, .pool = scratch->pool, .report = report};
     d.whole = r->subdomain ? r->subdomain->whole : reduced.n;
-    plu_levels levels = {.field[0].level = reduced.depth};
+    plu_levels levels = {.has_depth = reduced.height == 0, .field[0].level = reduced.depth};
     for (int k = 1; k < (r->coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
         levels.field[k].level = PLU_TAKE(scratch, int32_t, reduced.n);
         if (k >= PLU_MAX_LANDMARKS) levels.field[k].reach = PLU_TAKE(scratch, int32_t, reduced.n);
@@ -242,7 +242,8 @@ plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subd
 static void test_graph(plu_scratch *scratch, void *job) {
     const request *r = job;
     plu_reduced reduced;
-    r->report->tangled = plu_reduce(scratch, r->graph, plu_dense_degree(r->graph), &reduced) && is_tangled(&reduced);
+    r->report->tangled =
+        plu_reduce_quickly(scratch, r->graph, plu_dense_degree(r->graph), &reduced) && is_tangled(&reduced);
 }
 
 plu_status plu_graph_is_tangled(plu_context *context, const plu_graph *graph, bool *tangled) {

@@ -13,8 +13,6 @@ typedef struct {
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report);
 
-/* Whether a breadth-first level is wider than in a solid mesh, where it has about 3 n^(2/3) vertices at most. */
-static inline bool plu_is_tangled(int32_t n, int32_t widest_level) { return widest_level > 4.5 * pow(n, 2.0 / 3); }
 /* auto.c: whether the automatic choice may try other orderings on a graph that is tangled. */
 PLU_INTERNAL bool plu_has_rivals(int32_t n, int64_t edges);
 

@@ -31,7 +31,7 @@ plu_frontier plu_frontier_take(plu_scratch *scratch, const plu_weighted *graph, 
                           PLU_TAKE(scratch, int32_t, (int64_t)chunks * CAPACITY)};
 }
 
-static inline void prefetch(const plu_weighted *graph, const int32_t *next, int32_t left) {
+PLU_PREFETCHER prefetch(const plu_weighted *graph, const int32_t *next, int32_t left) {
     if (left > 2 * AHEAD) __builtin_prefetch(&graph->start[next[2 * AHEAD]]);
     if (left > 2 * AHEAD && graph->degree) __builtin_prefetch(&graph->degree[next[2 * AHEAD]]);
     if (left > AHEAD) plu_prefetch_list(plu_neighbours(graph, next[AHEAD]), degree_of(graph, next[AHEAD]));

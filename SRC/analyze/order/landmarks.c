@@ -57,11 +57,12 @@ typedef struct {
 
 static void search_from_landmarks(void *job, plu_chunk landmarks) {
     survey *s = job;
+    const int known = s->levels->has_depth;
     plu_scratch *scratch = plu_scratch_borrow(s->pool);
     if (!scratch) return;
     int32_t *queue = PLU_TAKE(scratch, int32_t, (int64_t)s->graph->n + 1);
     const plu_frontier frontier = plu_frontier_take(scratch, s->graph, false);
-    for (int k = landmarks.begin + 1; !plu_scratch_failed(scratch) && k <= landmarks.end; k++) {
+    for (int k = landmarks.begin + known; !plu_scratch_failed(scratch) && k < landmarks.end + known; k++) {
         plu_level_field *field = &s->levels->field[k];
         field->high = search(&frontier, s->landmark[k], field->level + s->first_name, queue);
     }
@@ -73,6 +74,6 @@ void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t
     int64_t depth = levels->field[0].high;
     bool flat = depth * depth > graph->n; /* then it has fewer corners */
     levels->count = choose_landmarks(graph, flat ? PLU_MAX_LANDMARKS / 2 : PLU_MAX_LANDMARKS, s.landmark);
-    int others = levels->count - 1;
+    int others = levels->count - levels->has_depth;
     plu_for_chunks(others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks, &s);
 }

@@ -15,7 +15,7 @@ typedef struct {
     int bits;
 } gathering;
 
-static int32_t vertex_of(gathering *g, int32_t row) {
+static inline int32_t vertex_of(gathering *g, int32_t row) {
     size_t mask = ((size_t)1 << g->bits) - 1, at = (size_t)((uint64_t)row * 0x9e3779b97f4a7c15U >> (64 - g->bits));
     for (; g->table[at].row != row; at = (at + 1) & mask) {
         if (g->table[at].row >= 0) continue;
@@ -56,9 +56,13 @@ static void gather(gathering *g, const int32_t *names, int32_t count) {
 void plu_order_leaf(plu_scratch *scratch, const plu_reduced *reduced, int32_t *names, int32_t count) {
     if (count < 2) return;
     plu_scratch_mark mark = scratch->top;
-    const int64_t *start = reduced->original->start;
+    const plu_graph *original = reduced->original;
     int64_t edges = 0;
-    for (int32_t v = 0; v < count; v++) edges += start[reduced->row[names[v]] + 1] - start[reduced->row[names[v]]];
+    for (int32_t v = 0; v < count; v++) {
+        const int32_t row = reduced->row[names[v]];
+        edges += plu_degree(original, row);
+        plu_prefetch_list(original->adjacent + original->start[row], plu_degree(original, row));
+    }
     int64_t most = PLU_MIN(count + edges, reduced->original->n);
     gathering g = {.reduced = reduced, .bits = 2};
     while ((int64_t)1 << g.bits < most + most / 2) g.bits++;
@@ -70,7 +74,10 @@ void plu_order_leaf(plu_scratch *scratch, const plu_reduced *reduced, int32_t *n
     int32_t *order = PLU_TAKE(scratch, int32_t, count);
     if (plu_scratch_failed(scratch)) return;
     gather(&g, names, count);
-    plu_min_degree(scratch, &g.graph, count, order);
+    if (count <= PLU_SMALL_LEAF_INNER && g.graph.n <= PLU_SMALL_LEAF_VERTICES)
+        plu_order_small_leaf(scratch, &g.graph, count, order);
+    else
+        plu_min_degree(scratch, &g.graph, count, order);
     if (plu_scratch_failed(scratch)) return;
     for (int32_t k = 0; k < count; k++) order[k] = names[order[k]];
     memcpy(names, order, (size_t)count * sizeof *names);

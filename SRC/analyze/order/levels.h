@@ -14,7 +14,8 @@ typedef struct {
 } plu_level_field;
 
 typedef struct {
-    int count; /* 0 until they are found; the first field is the depth of the naming, and is there from the start */
+    int count;      /* 0 until they are found */
+    bool has_depth; /* the first field is there from the start, as the depth of the naming */
     plu_level_field field[PLU_MAX_FIELDS];
 } plu_levels;
 

@@ -31,7 +31,7 @@ typedef struct {
 } plu_piece;
 
 /* Pieces this small are left to minimum degree, and need only their names. */
-static const int PLU_LEAF_SIZE = 100;
+static const int PLU_LEAF_SIZE = 128;
 
 /* Points a piece at its ranges. */
 static inline void plu_piece_place(const plu_dissection *d, plu_piece *piece) {
@@ -47,7 +47,7 @@ static inline void plu_piece_place(const plu_dissection *d, plu_piece *piece) {
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece);
 
 /* choose.c: tightens the thorough cut of a top piece, unless the quick one is out of its reach. If `hurried`, that of a
- * solid is tightened only once. */
+ * mesh is tightened only once. */
 void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quick_cost, bool tangled, bool hurried,
                     plu_cut *cut);
 

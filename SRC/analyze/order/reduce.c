@@ -12,7 +12,8 @@ typedef struct {
     plu_frontier search; /* the rows that it has not seen are yet to get a name */
     int64_t edges[PLU_MAX_CHUNKS];
     int32_t corner[PLU_MAX_CHUNKS]; /* the chunk's first row with the fewest neighbours, if it has any */
-    bool all_kept[PLU_MAX_CHUNKS];
+    int32_t kept[PLU_MAX_CHUNKS];
+    int32_t band[PLU_MAX_CHUNKS]; /* how far back a row reaches; all the rows if one after the first does not */
 } reduction;
 
 static void sum_rows(void *job, plu_chunk chunk) {
@@ -37,12 +38,18 @@ static bool is_better_corner(const plu_graph *graph, int32_t v, int32_t corner) 
     return v >= 0 && plu_degree(graph, v) > 0 && (corner < 0 || plu_degree(graph, v) < plu_degree(graph, corner));
 }
 
+/* A row on a wall may have only later neighbours, and then goes by way of the first. */
+static int32_t reach_back(const plu_graph *graph, int32_t v) {
+    int32_t first = plu_degree(graph, v) > 0 ? graph->adjacent[graph->start[v]] : v;
+    if (first > v) first = graph->adjacent[graph->start[first]];
+    return first < v ? v - first : v > 0 ? graph->n : 0;
+}
+
 static void classify_rows(void *job, plu_chunk chunk) {
     reduction *r = job;
     plu_reduced *reduced = r->reduced;
-    int32_t corner = -1;
+    int32_t corner = -1, count = 0, band = 0;
     int64_t edges = 0;
-    bool all_kept = true;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         r->first_twin[v] = plu_degree(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v);
         bool kept = r->first_twin[v] == v;
@@ -50,13 +57,15 @@ static void classify_rows(void *job, plu_chunk chunk) {
         reduced->name[v] = -1;
         reduced->weight[v] = kept;
         reduced->next_twin[v] = -1;
-        all_kept &= kept;
+        count += kept;
+        band = PLU_MAX(band, reach_back(reduced->original, v));
         edges += kept ? plu_degree(reduced->original, v) : 0;
         if (kept && is_better_corner(reduced->original, v, corner)) corner = v;
     }
     r->corner[chunk.index] = corner;
     r->edges[chunk.index] = edges;
-    r->all_kept[chunk.index] = all_kept;
+    r->kept[chunk.index] = count;
+    r->band[chunk.index] = band;
 }
 
 static void list_left_out(const reduction *r, plu_chunk chunk) {
@@ -86,18 +95,42 @@ static void name_component(const reduction *r, int32_t source) {
     reduced->components++;
 }
 
+static void name_by_search(const reduction *r, int32_t n, int chunks) {
+    const uint8_t *unseen = r->search.unseen;
+    int32_t corner = -1;
+    for (int k = 0; k < chunks; k++)
+        if (is_better_corner(r->reduced->original, r->corner[k], corner)) corner = r->corner[k];
+    if (corner >= 0) name_component(r, corner);
+    for (const uint8_t *at = unseen; (at = memchr(at, 1, (size_t)(unseen + n - at))); at++)
+        name_component(r, (int32_t)(at - unseen));
+}
+
+static void list_kept_rows(void *job, plu_chunk chunk) {
+    const reduction *r = job;
+    int32_t *row = r->reduced->row;
+    for (int k = 0; k < chunk.index; k++) row += r->kept[k];
+    for (int32_t v = chunk.begin; v < chunk.end; v++)
+        if (r->search.unseen[v]) *row++ = v;
+}
+
+/* Every row has an earlier neighbour, so there is one component. */
+static void name_in_turn(reduction *r, int chunks) {
+    plu_reduced *reduced = r->reduced;
+    const plu_graph *graph = reduced->original;
+    plu_for_chunks(graph->n, chunks, list_kept_rows, r);
+    for (int k = 0; k < chunks; k++) reduced->n += r->kept[k];
+    for (int32_t v = graph->n - 1; v > 0; v -= reach_back(graph, v)) reduced->height++;
+    reduced->components = 1;
+}
+
 static void give_names(void *job, plu_chunk chunk) {
     const plu_reduced *reduced = job;
     for (int32_t v = chunk.begin; v < chunk.end; v++) reduced->name[reduced->row[v]] = v;
 }
 
-bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced) {
-    return plu_reduce_inner(scratch, graph, graph->n, dense_degree, reduced);
-}
-
-bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inner, int64_t dense_degree,
-                      plu_reduced *reduced) {
-    int32_t n = inner, corner = -1;
+static bool reduce(plu_scratch *scratch, const plu_graph *graph, int32_t inner, int64_t dense_degree, bool quickly,
+                   plu_reduced *reduced) {
+    int32_t n = inner, band = 0;
     int chunks = plu_chunk_count(n, graph->start[n]);
     reduction r = {.reduced = reduced, .dense_degree = dense_degree};
     *reduced = (plu_reduced){.original = graph};
@@ -123,16 +156,31 @@ bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inne
 
     plu_for_chunks(n, chunks, sum_rows, &r);
     plu_for_chunks(n, chunks, classify_rows, &r);
-    for (int k = chunks - 1; k >= 0; k--)
-        if (!r.all_kept[k]) list_left_out(&r, plu_chunk_of(n, chunks, k));
-    for (int k = 0; k < chunks; k++)
-        if (is_better_corner(graph, r.corner[k], corner)) corner = r.corner[k];
-    for (int k = 0; k < chunks; k++) reduced->edges += r.edges[k];
-    if (corner >= 0) name_component(&r, corner);
-    for (const uint8_t *at = r.search.unseen; (at = memchr(at, 1, (size_t)(r.search.unseen + n - at))); at++)
-        name_component(&r, (int32_t)(at - r.search.unseen));
+    for (int k = chunks - 1; k >= 0; k--) {
+        const plu_chunk chunk = plu_chunk_of(n, chunks, k);
+        if (r.kept[k] < chunk.end - chunk.begin) list_left_out(&r, chunk);
+        reduced->edges += r.edges[k];
+        band = PLU_MAX(band, r.band[k]);
+    }
+    if (quickly && reduced->dense_count == 0 && !plu_is_tangled(n, band))
+        name_in_turn(&r, chunks);
+    else
+        name_by_search(&r, n, chunks);
     plu_for_chunks(reduced->n, plu_chunk_count(reduced->n, 0), give_names, reduced);
     return true;
+}
+
+bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced) {
+    return reduce(scratch, graph, graph->n, dense_degree, false, reduced);
+}
+
+bool plu_reduce_quickly(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced) {
+    return reduce(scratch, graph, graph->n, dense_degree, true, reduced);
+}
+
+bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inner, int64_t dense_degree,
+                      plu_reduced *reduced) {
+    return reduce(scratch, graph, inner, dense_degree, false, reduced);
 }
 
 typedef struct {
@@ -156,6 +204,7 @@ static void copy_lists(void *job, plu_chunk chunk) {
     int64_t at = c->first_edge[chunk.index];
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         int32_t row = c->reduced->row[v];
+        plu_prefetch_ahead(original, c->reduced->row + v, chunk.end - v);
         c->graph->start[v] = at;
         for (int64_t e = original->start[row]; e < original->start[row + 1]; e++) {
             adjacent[at] = name[original->adjacent[e]];

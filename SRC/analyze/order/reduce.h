@@ -1,8 +1,11 @@
 /* reduce.h: the graph that is left to order once dense rows are set aside and identical rows are merged.
- * Its vertices have names, given breadth first and component by component, so neighbours have near names. */
+ * Its vertices have names, given breadth first and component by component, so neighbours have near names.
+ * Rows that already have near numbers may keep their sequence. */
 #pragma once
 #include "analyze/graph.h"
 #include "analyze/order/weighted.h"
+
+#include <math.h>
 
 typedef struct {
     const plu_graph *original;
@@ -15,11 +18,17 @@ typedef struct {
     int32_t *dense;
     int32_t dense_count, components;
     int32_t widest; /* the most vertices of one depth in a component, less one */
+    int32_t height; /* 0, or about the greatest depth if the names just follow the rows, and `depth` is not set */
     int64_t edges;  /* the summed lengths of the named rows */
 } plu_reduced;
 
+/* Whether a breadth-first level is wider than in a solid mesh, where it has about 3 n^(2/3) vertices at most. */
+static inline bool plu_is_tangled(int32_t n, int32_t widest_level) { return widest_level > 4.5 * pow(n, 2.0 / 3); }
+
 /* Rows with more than `dense_degree` neighbours are dense. The arrays stay on the stack. */
 bool plu_reduce(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced);
+/* The same, but rows that are numbered much as a search would, as a grid's are, are named in turn without one. */
+bool plu_reduce_quickly(plu_scratch *scratch, const plu_graph *graph, int64_t dense_degree, plu_reduced *reduced);
 /* The same for the first `inner` rows. The others are a halo: they have a weight of 1, and no name. */
 bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inner, int64_t dense_degree,
                       plu_reduced *reduced);

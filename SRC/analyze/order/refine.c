@@ -1,79 +1,106 @@
 /* refine.c: improves a separator by moving single vertices, after Fiduccia and Mattheyses.
  * A sweep pushes the separator one way: a vertex leaves it for one side, and pulls in its neighbours from the other.
  * The cheapest move comes first even if it is a loss, and the sweep is then undone back to the best cut it met. */
-#include "analyze/order/buckets.h"
 #include "analyze/order/separator.h"
 
-enum { KEYS = 256, KEY_OF_NO_CHANGE = 64, MAX_SWEEPS = 20 };
+#include <string.h>
+
+enum { KEYS = 256, KEY_OF_NO_CHANGE = 64, MAX_SWEEPS = 20, BATCH = 64, SPARE_OFFERS = 1 << 16 };
 static const int PATIENCE = 300;        /* moves without a new best, after which a sweep ends */
 static const double HIGHEST_HILL = 1.3; /* it also ends at this multiple of the best cost */
 static const double SETTLED = 0.999;    /* a sweep that leaves this much of the cost has gained nothing */
+
+/* Within a sweep a move only gets cheaper. So it is offered again under its new key, and the old offer comes too late.
+ */
+typedef struct {
+    int32_t vertex, next;
+} offer;
 
 typedef struct {
     const plu_weighted *graph;
     plu_cut *cut;
     uint8_t to, from;
     int shift;        /* changes of weight are queued in units of 2^shift */
+    int32_t weighted; /* a mask for the index of a weight: 0 if all are 1 */
     int32_t *growth;  /* of the separator's weight, if this vertex of it moves */
     int32_t *members; /* the separator as the sweep began, then the vertices pulled in */
     int32_t *moved;   /* the vertices that left it */
     int32_t member_count, move_count;
-    plu_buckets queue;
+    offer *offers; /* those beyond their room are dropped, which ends the sweep */
+    int32_t offer_count, offer_room;
+    int32_t newest[KEYS], least; /* the last offer of each key, and a key below which there is none */
 } sweeper;
 
 static bool open_sweeper(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut, sweeper *s) {
-    *s = (sweeper){.graph = graph, .cut = cut};
+    *s = (sweeper){.graph = graph, .cut = cut, .weighted = graph->total_weight == graph->n ? 0 : -1};
+    s->offer_room = (int32_t)PLU_MIN(graph->n + PLU_MIN(graph->edges, SPARE_OFFERS), INT32_MAX);
     s->growth = PLU_TAKE(scratch, int32_t, graph->n);
     s->members = PLU_TAKE(scratch, int32_t, graph->n);
     s->moved = PLU_TAKE(scratch, int32_t, graph->n);
-    s->queue = plu_buckets_take(scratch, graph->n, KEYS);
+    s->offers = PLU_TAKE(scratch, offer, s->offer_room);
     return !plu_scratch_failed(scratch);
 }
 
-static int32_t key_of(const sweeper *s, int32_t v) {
-    int32_t steps = s->growth[v] >> s->shift;
-    return PLU_MAX(-KEY_OF_NO_CHANGE, PLU_MIN(steps, KEYS - 1 - KEY_OF_NO_CHANGE)) + KEY_OF_NO_CHANGE;
+static inline void offer_move(sweeper *s, int32_t v, int32_t growth) {
+    const int32_t key = PLU_MAX(0, PLU_MIN((growth >> s->shift) + KEY_OF_NO_CHANGE, KEYS - 1));
+    s->growth[v] = growth;
+    if (s->offer_count == s->offer_room) return;
+    s->offers[s->offer_count] = (offer){v, s->newest[key]};
+    s->newest[key] = s->offer_count++;
+    s->least = PLU_MIN(s->least, key);
+}
+
+/* -1 if there is none. */
+static int32_t cheapest_move(sweeper *s) {
+    for (; s->least < KEYS; s->least++)
+        for (int32_t *newest = &s->newest[s->least]; *newest >= 0;) {
+            const offer taken = s->offers[*newest];
+            *newest = taken.next;
+            if (s->cut->side[taken.vertex] == PLU_SEPARATOR) return taken.vertex;
+        }
+    return -1;
 }
 
 static void enqueue(sweeper *s, int32_t v) {
-    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight;
-    const uint8_t *side = s->cut->side;
-    int32_t growth = -weight[v];
-    for (int32_t k = 0; k < s->graph->degree[v]; k++) growth += weight[neighbour[k]] & -(side[neighbour[k]] == s->from);
-    s->growth[v] = growth;
-    plu_buckets_insert(&s->queue, v, key_of(s, v));
+    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight, weighted = s->weighted;
+    const uint8_t *side = s->cut->side, from = s->from;
+    int32_t growth = -weight[v & weighted];
+    for (int32_t k = 0, degree = s->graph->degree[v]; k < degree; k++)
+        growth += weight[neighbour[k] & weighted] & -(side[neighbour[k]] == from);
+    offer_move(s, v, growth);
 }
 
+/* A neighbour's side cannot be foreseen, so those in the separator are first listed without a branch. */
 static void pull_in(sweeper *s, int32_t v) {
-    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight;
+    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight, weighted = s->weighted;
+    const int32_t own = weight[v & weighted], degree = s->graph->degree[v];
     uint8_t *side = s->cut->side, from = s->from;
-    int32_t growth = -weight[v], degree = s->graph->degree[v];
-    for (int32_t k = 0; k < degree; k++) {
-        int32_t u = neighbour[k];
-        growth += weight[u] & -(side[u] == from);
-        if (side[u] != PLU_SEPARATOR) continue;
-        s->growth[u] -= weight[v];
-        plu_buckets_remove(&s->queue, u);
-        plu_buckets_insert(&s->queue, u, key_of(s, u));
+    int32_t growth = -own, listed[BATCH];
+    for (int32_t k = 0; k < degree;) {
+        int32_t count = 0;
+        for (const int32_t end = k + PLU_MIN(BATCH, degree - k); k < end; k++) {
+            const int32_t u = listed[count] = neighbour[k];
+            growth += weight[u & weighted] & -(side[u] == from);
+            count += side[u] == PLU_SEPARATOR;
+        }
+        for (int32_t j = 0; j < count; j++) offer_move(s, listed[j], s->growth[listed[j]] - own);
     }
     side[v] = PLU_SEPARATOR;
-    s->cut->weight[from] -= weight[v];
-    s->cut->weight[PLU_SEPARATOR] += weight[v];
+    s->cut->weight[from] -= own;
+    s->cut->weight[PLU_SEPARATOR] += own;
     s->members[s->member_count++] = v;
-    s->growth[v] = growth;
-    plu_buckets_insert(&s->queue, v, key_of(s, v));
+    offer_move(s, v, growth);
 }
 
 static void move_out(sweeper *s, int32_t v) {
-    const int32_t *neighbour = plu_neighbours(s->graph, v);
-    int32_t weight = s->graph->weight[v];
+    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight, own = weight[v & s->weighted];
     s->cut->side[v] = s->to;
-    s->cut->weight[s->to] += weight;
-    s->cut->weight[PLU_SEPARATOR] -= weight;
+    s->cut->weight[s->to] += own;
+    s->cut->weight[PLU_SEPARATOR] -= own;
     s->moved[s->move_count++] = v;
-    for (int32_t k = 0, left = s->growth[v] + weight; left > 0; k++) {
+    for (int32_t k = 0, left = s->growth[v] + own; left > 0; k++) {
         if (s->cut->side[neighbour[k]] != s->from) continue;
-        left -= s->graph->weight[neighbour[k]];
+        left -= weight[neighbour[k] & s->weighted];
         pull_in(s, neighbour[k]);
     }
 }
@@ -93,7 +120,9 @@ static checkpoint begin_sweep(sweeper *s, uint8_t to) {
     s->to = to;
     s->from = to == PLU_LEFT_PART ? PLU_RIGHT_PART : PLU_LEFT_PART;
     s->move_count = 0;
-    plu_buckets_clear(&s->queue);
+    s->offer_count = 0;
+    s->least = KEYS;
+    memset(s->newest, -1, sizeof s->newest);
     for (int32_t k = 0; k < s->member_count; k++) enqueue(s, s->members[k]);
     return checkpoint_of(s, plu_cut_cost(s->cut->weight));
 }
@@ -114,7 +143,7 @@ static bool sweep(sweeper *s, uint8_t to) {
     double before = best.cost;
     int32_t patience = PLU_MIN(4 + s->member_count, PATIENCE);
     while (s->move_count - best.move_count < patience) {
-        int32_t v = plu_buckets_pop(&s->queue);
+        int32_t v = cheapest_move(s);
         if (v < 0) break;
         move_out(s, v);
         double cost = plu_cut_cost(s->cut->weight);

@@ -3,9 +3,10 @@
 
 enum { LINE = 64, FIRST_BLOCK = 256 << 10, AMPLE_BLOCK = 8 << 20 };
 
-/* The header takes the block's first cache line. */
+/* Apart from its memory, whose first touch is slow and is left to the threads that fill it. */
 struct plu_scratch_block {
     plu_scratch_block *next;
+    char *memory;
     size_t size;
 };
 
@@ -17,6 +18,7 @@ static void close_pool(plu_scratch_pool *pool) {
         while (scratch->blocks) {
             plu_scratch_block *block = scratch->blocks;
             scratch->blocks = block->next;
+            plu_free(pool->context, block->memory);
             plu_free(pool->context, block);
         }
         plu_free(pool->context, scratch);
@@ -68,19 +70,23 @@ void plu_scratch_return(plu_scratch *scratch) {
 static bool advance(plu_scratch *scratch, size_t bytes) {
     plu_scratch_block *top = scratch->top.block;
     plu_scratch_block **unused = top ? &top->next : &scratch->blocks, **link = unused;
-    while (*link && (*link)->size < LINE + bytes) link = &(*link)->next;
+    while (*link && (*link)->size < bytes) link = &(*link)->next;
     plu_scratch_block *block = *link;
     if (block) {
         *link = block->next;
     } else {
-        size_t size = PLU_MAX(LINE + bytes, top ? PLU_MIN(2 * top->size, (size_t)AMPLE_BLOCK) : (size_t)FIRST_BLOCK);
-        block = allocate(scratch->pool, size);
+        size_t size = PLU_MAX(bytes, top ? PLU_MIN(2 * top->size, (size_t)AMPLE_BLOCK) : (size_t)FIRST_BLOCK);
+        block = allocate(scratch->pool, sizeof *block);
         if (!block) return false;
-        block->size = size;
+        *block = (plu_scratch_block){.memory = allocate(scratch->pool, size), .size = size};
+        if (!block->memory) {
+            plu_free(scratch->pool->context, block);
+            return false;
+        }
     }
     block->next = *unused;
     *unused = block;
-    scratch->top = (plu_scratch_mark){block, LINE};
+    scratch->top = (plu_scratch_mark){block, 0};
     return true;
 }
 
@@ -89,5 +95,5 @@ void *plu_scratch_take(plu_scratch *scratch, int64_t count, size_t size) {
     plu_scratch_mark *top = &scratch->top;
     if ((!top->block || top->used + bytes > top->block->size) && !advance(scratch, bytes)) return NULL;
     top->used += bytes;
-    return (char *)top->block + top->used - bytes;
+    return top->block->memory + top->used - bytes;
 }

@@ -18,7 +18,7 @@ PLU_INTERNAL plu_status plu_find_bisection(plu_context *context, const plu_weigh
 typedef struct {
     double quick_cost;
     bool doubted; /* so that the thorough cut is polished however far behind it is */
-    bool hurried; /* so that the cut of a solid is tightened only once */
+    bool hurried; /* so that the cut of a mesh is tightened only once */
 } plu_rival_cut;
 
 /* Refines a separator, and polishes it too if there is a rival. The cut's weights may count vertices that the graph
