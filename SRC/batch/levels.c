@@ -1,20 +1,9 @@
 /* levels.c: see levels.h. */
 #include "batch/levels.h"
+#include "base/list.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-plu_status plu_grow_array(plu_context *context, void *pointer, int64_t *capacity, int64_t wanted, size_t size) {
-    if (wanted <= *capacity) return PLU_OK;
-    void *old = NULL, *block = plu_allocate(context, 2 * wanted, size, false);
-    if (!block) return PLU_ERR_NOMEM;
-    memcpy(&old, pointer, sizeof old);
-    if (old) memcpy(block, old, (size_t)*capacity * size);
-    plu_free(context, old);
-    memcpy(pointer, &block, sizeof block);
-    *capacity = 2 * wanted;
-    return PLU_OK;
-}
 
 /* A place among a task's steps, before column `column` of term `term`. */
 typedef struct {
@@ -57,7 +46,7 @@ plu_status plu_collect_task(plu_task_collector *c, plu_tile_task task, const int
         piece.task.term += at.term * words;
         piece.task.skipped = (uint8_t)at.column;
         piece.task.flags |= (uint8_t)(closes | (left == 0 ? PLU_TASK_OPENS : 0));
-        PLU_CHECK(plu_grow_array(c->context, &c->tasks, &c->capacity, c->count + 1, sizeof *c->tasks));
+        PLU_CHECK(plu_grow(c->context, &c->tasks, &c->capacity, c->count + 1, sizeof *c->tasks));
         c->tasks[c->count++] = piece;
     }
     return PLU_OK;

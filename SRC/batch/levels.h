@@ -26,6 +26,3 @@ plu_status plu_collect_task(plu_task_collector *collector, plu_tile_task task, c
                             int words, int32_t level);
 /* Makes the list on the host. The caller frees it, and the collector's tasks, on failure too. */
 plu_status plu_list_tasks(plu_task_collector *collector, plu_task_list *list);
-
-/* Makes room for `wanted` items in an array that has `*capacity`; `pointer` is its address. */
-plu_status plu_grow_array(plu_context *context, void *pointer, int64_t *capacity, int64_t wanted, size_t size);

@@ -1,4 +1,5 @@
 /* tasks.c: lists the terms of every tile, looking left from each strip to the panels that have rows in it. */
+#include "base/list.h"
 #include "batch/levels.h"
 #include "batch/plan.h"
 
@@ -141,8 +142,7 @@ static void spread_update(builder *b, const update *u, int32_t *terms) {
 static plu_status reserve_terms(builder *b, plu_tile_task *task, int words) {
     task->term = b->plan->term_words;
     b->plan->term_words += task->steps * words;
-    return plu_grow_array(b->context, &b->plan->terms, &b->term_capacity, (int64_t)b->plan->term_words + 1,
-                          sizeof(int32_t));
+    return plu_grow(b->context, &b->plan->terms, &b->term_capacity, (int64_t)b->plan->term_words + 1, sizeof(int32_t));
 }
 
 /* The pivots of a strip are due at an even level, and its other tiles at the next. */

@@ -1,5 +1,5 @@
 # What can be planned without CUDA is always compiled, and tested.
-plu_sources(collectors.c fused.c stages.c pages.c steps.c step_writer.c large_fronts.c solve_tasks.c)
+plu_sources(collectors.c fused.c stages.c pages.c steps.c step_writer.c tile_order.c large_fronts.c solve_tasks.c)
 if(NOT PANELLU_HAVE_CUDA)
     plu_sources(absent.c)
     return()

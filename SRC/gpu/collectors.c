@@ -1,5 +1,6 @@
 /* collectors.c: see collectors.h. Neighbouring siblings tend to share rows, so each collector takes a run of them. */
 #include "gpu/collectors.h"
+#include "base/list.h"
 
 #include "analyze/sorted.h"
 
@@ -23,22 +24,12 @@ typedef struct {
 
 static double block_entries(const plu_front *front) { return (double)front->u * front->u; }
 
-static plu_status reserve_rows(builder *b, int64_t more) {
-    int32_t *rows = NULL;
-    if (b->tree->row_count + more <= b->row_capacity) return PLU_OK;
-    b->row_capacity = 2 * (b->tree->row_count + more);
-    PLU_CHECK(PLU_NEW(b->context, &rows, b->row_capacity));
-    memcpy(rows, b->tree->rows, (size_t)b->tree->row_count * sizeof *rows);
-    plu_free(b->context, b->tree->rows);
-    b->tree->rows = rows;
-    return PLU_OK;
-}
-
 /* Its empty panels lie where those of the given front `parent` begin, which keeps all panels in order. */
 static plu_status append_collector(builder *b, int32_t parent, const int32_t *members, int32_t count) {
     plu_assembly_tree *tree = b->tree;
     const plu_front *above = &b->given->tree.fronts[parent];
-    PLU_CHECK(reserve_rows(b, (int64_t)above->s + above->u));
+    PLU_CHECK(
+        plu_grow(b->context, &tree->rows, &b->row_capacity, tree->row_count + above->s + above->u, sizeof *tree->rows));
     int32_t *rows = tree->rows + tree->row_count, u = 0;
     for (int32_t k = 0; k < count; k++) {
         plu_front *member = &tree->fronts[members[k]];

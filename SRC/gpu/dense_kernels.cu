@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(THREADS)
     for (int i = thread_index(); i < rest; i += THREADS) {
         scalar *row = corner + diagonal.size + i, *column = corner + (int64_t)(diagonal.size + i) * ld;
         if constexpr (Window::SYMMETRIC) {
-            diagonal.solve_row(row, ld, column, 1, lu.rule.hermitian);
+            diagonal.solve_row(row, ld, row, ld, column, 1, lu.rule.hermitian);
         } else {
             diagonal.template solve<true>(row, ld);
             diagonal.template solve<false>(column, 1);

@@ -33,6 +33,6 @@ plu_status plu_check_current(plu_space *space);
 
 /* Loads a kernel without a launch, which would have to wait for a stream. */
 cudaError_t plu_load_fingerprint(void);
-/* Adds the fingerprint of `count` words, numbered from `position`, to the device's two sums. */
-cudaError_t plu_launch_fingerprint(const uint32_t *words, int64_t count, int64_t position, uint64_t *sums,
-                                   cudaStream_t stream);
+/* Adds the fingerprint of two arrays of words, one after the other, to the device's two sums. */
+cudaError_t plu_launch_fingerprint(const uint32_t *head, int64_t head_count, const uint32_t *tail, int64_t tail_count,
+                                   uint64_t *sums, cudaStream_t stream);

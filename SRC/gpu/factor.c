@@ -19,7 +19,7 @@ static plu_status map_entries(plu_gpu_state *g, const plu_csr *a) {
 plu_status plu_gpu_load(plu_gpu_state *g, const plu_scaled *a) {
     plu_space *space = g->space;
     if (g->unmapped) PLU_CHECK(map_entries(g, &a->a));
-    PLU_CHECK(space->ops->zero(space, g->lu.tally, sizeof(plu_tally)));
+    PLU_CHECK(space->ops->zero(space, g->lu.tally, (size_t)g->tally_bytes));
     if (!plu_is_paged(g))
         PLU_CHECK(space->ops->zero(space, g->lu.panels, (size_t)(g->plan->layout.size * g->scalar_bytes)));
     return PLU_CUDA(space,

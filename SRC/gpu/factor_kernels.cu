@@ -1,8 +1,8 @@
 /* factor_kernels.cu: the launchers of the factorization, with the kernels that fill and inspect the panels. */
 #include "gpu/fused_fronts.cuh"
-#include "gpu/middle_fronts.cuh"
 #include "gpu/rows.cuh"
 #include "gpu/small_fronts.cuh"
+#include "gpu/tiled_fronts.cuh"
 
 extern "C" {
 #include "analyze/sorted.h"
@@ -26,12 +26,12 @@ struct map_entries {
     plu_entry_map map;
 
     __device__ int64_t target_of(int32_t row, int32_t col) const {
-        if (min(row, col) >= map.first_open || (tree.block && col > row)) return -1;
+        if (min(row, col) >= map.first_open || (tree.symmetric && col > row)) return -1;
         const plu_lu_front f = tree.fronts[map.front_at[min(row, col)]].shape;
         const int32_t later = max(row, col);
         const int32_t index = later < f.first + f.s ? -1 : plu_count_below(tree.rows + f.rows, f.u, later);
         if (index >= 0 && col > row) return plu_upper_panel(&f) + (int64_t)(row - f.first) * plu_upper_ld(&f) + index;
-        return f.panel + plu_stairs_column(f.ld, tree.block ? PLU_PANEL_STEP : 0, col - f.first) +
+        return f.panel + plu_stairs_column(f.ld, tree.symmetric ? PLU_PANEL_STEP : 0, col - f.first) +
                (index < 0 ? row - f.first : f.below + index);
     }
 
@@ -78,11 +78,11 @@ __global__ void inspect(plu_device_lu lu, int32_t front) {
 __global__ void diagonal(plu_device_lu lu, scalar *pivots) {
     const plu_lu_front f = lu.tree.fronts[blockIdx.x].shape;
     for (int k = lane_index(); k < f.s; k += 32) {
-        const columns own = columns::in_stairs(lu.panels, f.panel, f.ld, lu.tree.block ? PLU_PANEL_STEP : 0, k, k);
+        const strided own = strided::in_stairs(lu.panels, f.panel, f.ld, lu.tree.symmetric ? PLU_PANEL_STEP : 0, k, k);
         pivots[f.first + k] = *own.at;
-        if (lu.tree.block)
+        if (lu.tree.symmetric)
             pivots[(int64_t)lu.n + f.first + k] =
-                lu.pivot_record[f.first + k].pair == PLU_FIRST_OF_PAIR ? own.at[own.ld] : scalar(0);
+                lu.pivot_record[f.first + k].pair == PLU_FIRST_OF_PAIR ? own(0, 1) : scalar(0);
     }
 }
 
@@ -124,26 +124,20 @@ cudaError_t launch_load(const plu_scaled *a, const int64_t *target, void *panels
 }
 
 cudaError_t launch_fused(const plu_device_lu *lu, const plu_task *subtrees, int32_t count, cudaStream_t stream) {
-    return plu_launch(lu->tree.block ? fused_fronts<symmetric_window> : fused_fronts<window>, (unsigned)count, 32,
-                      fused_shared_bytes(), stream, *lu, subtrees);
+    return plu_launch(lu->tree.symmetric ? fused_fronts<symmetric_window> : fused_fronts<window>, (unsigned)count, 32,
+                      fused_shared_bytes(lu->tree.symmetric), stream, *lu, subtrees);
 }
 
 cudaError_t launch_small(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
+                         bool early, cudaStream_t stream) {
+    return plu_launch_early(early, lu->tree.symmetric ? small_fronts<symmetric_window> : small_fronts<window>,
+                            (unsigned)count, (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *lu, tasks);
+}
+
+cudaError_t launch_tiles(const plu_device_lu *lu, const plu_task *tasks, int32_t count, bool factors, bool early,
                          cudaStream_t stream) {
-    return plu_launch(lu->tree.block ? small_fronts<symmetric_window> : small_fronts<window>, (unsigned)count,
-                      (unsigned)threads, (size_t)scalars * sizeof(scalar), stream, *lu, tasks);
-}
-
-cudaError_t launch_tiles(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
-                         int32_t pivot, bool early, cudaStream_t stream) {
-    return plu_launch_early(early, lu->tree.block ? tiles<symmetric_window> : tiles<window>, (unsigned)count,
-                            TILE_THREADS, tile_shared_bytes(phase), stream, *lu, tasks, front, phase, pivot);
-}
-
-cudaError_t launch_strips(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot, bool early,
-                          cudaStream_t stream) {
-    return plu_launch_early(early, lu->tree.block ? symmetric_strips : strips, (unsigned)count, PLU_STRIP_ROWS,
-                            (size_t)plu_window_scalars(PLU_WINDOW) * sizeof(scalar), stream, *lu, tasks, pivot);
+    return plu_launch_early(early, lu->tree.symmetric ? tiled_fronts<symmetric_window> : tiled_fronts<window>,
+                            (unsigned)count, TILE_THREADS, tile_shared_bytes(), stream, *lu, tasks, factors);
 }
 
 cudaError_t launch_inspect(const plu_device_lu *lu, int32_t front, int32_t s, cudaStream_t stream) {
@@ -156,6 +150,6 @@ cudaError_t launch_diagonal(const plu_device_lu *lu, int32_t front_count, void *
 
 } // namespace
 
-const plu_factor_launchers PLU_NAME(factor_launchers) = {launch_map,     launch_load,   launch_fused,   launch_small,
-                                                         launch_tiles,   launch_strips, launch_inspect, launch_diagonal,
-                                                         launch_scatter, launch_move};
+const plu_factor_launchers PLU_NAME(factor_launchers) = {launch_map,      launch_load,    launch_fused,
+                                                         launch_small,    launch_tiles,   launch_inspect,
+                                                         launch_diagonal, launch_scatter, launch_move};

@@ -7,6 +7,8 @@
 #include "base/pivot.h"
 #include "base/stairs.h"
 
+#include <stdbool.h>
+
 /* A plu_front with its plu_panels (analyze/layout.h), packed so that a plu_device_front is one line of 64 bytes. */
 typedef struct {
     int32_t first, s, u, parent, child, children;
@@ -53,8 +55,7 @@ typedef struct __attribute__((aligned(8))) {
 enum {
     PLU_SOLVE_COLUMNS = 32, /* right-hand sides in one pass over the factors */
     PLU_SOLVE_ROWS = 64,    /* rows of a block's task */
-    PLU_LEAF_ROWS = 128,    /* the most later unknowns of a front in a leaf subtree */
-    PLU_TICKETS = 2         /* one for each launch that hands out tasks */
+    PLU_LEAF_ROWS = 128     /* the most later unknowns of a front in a leaf subtree */
 };
 
 /* A warp's task in a solve. Its fronts are a range of a list, each after its children. */
@@ -95,8 +96,8 @@ typedef struct {
     plu_link *links;
     plu_mask *masks;
     int32_t *rows;
-    int64_t *workspaces; /* for symmetric fronts: where each has its U among the contribution blocks; see regions.h */
-    int32_t block;       /* of regions.h */
+    int32_t *first_counter; /* of each front, in `progress` */
+    bool symmetric;
 } plu_device_tree;
 
 /* One set of values on such a tree. */
@@ -111,5 +112,6 @@ typedef struct {
     int32_t n;
     uint8_t *refused; /* for each front */
     plu_tally *tally;
+    int *progress; /* the counters of tiles.h, which follow the tally and are zeroed with it */
     plu_pivot_rule rule;
 } plu_device_lu;

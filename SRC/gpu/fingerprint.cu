@@ -9,16 +9,17 @@ constexpr int THREADS = 256, WARPS = THREADS / 32, AT_ONCE = 8; /* loads in flig
 constexpr int64_t PIECE = int64_t{THREADS} * AT_ONCE, MOST_BLOCKS = 4096;
 
 /* A block adds to the sums once, because atomic additions to one address take turns. */
-__global__ void __launch_bounds__(THREADS)
-    fingerprint(const uint32_t *words, int64_t count, int64_t position, unsigned long long *sums) {
+__global__ void __launch_bounds__(THREADS) fingerprint(const uint32_t *head, int64_t head_count, const uint32_t *tail,
+                                                       int64_t count, unsigned long long *sums) {
     uint64_t low = 0, high = 0, *of_warps = plu_dynamic_shared<uint64_t>();
     for (int64_t first = blockIdx.x * PIECE + threadIdx.x; first < count; first += gridDim.x * PIECE) {
         uint32_t word[AT_ONCE];
 #pragma unroll
-        for (int64_t t = 0; t < AT_ONCE; t++) word[t] = first + t * THREADS < count ? words[first + t * THREADS] : 0;
+        for (int64_t t = 0, k = first; t < AT_ONCE; t++, k += THREADS)
+            word[t] = k >= count ? 0 : k < head_count ? head[k] : tail[k - head_count];
 #pragma unroll
         for (int64_t t = 0; t < AT_ONCE; t++)
-            if (first + t * THREADS < count) plu_fingerprint_add(&low, &high, position + first + t * THREADS, word[t]);
+            if (first + t * THREADS < count) plu_fingerprint_add(&low, &high, first + t * THREADS, word[t]);
     }
     for (int distance = 16; distance > 0; distance /= 2) {
         low += __shfl_xor_sync(0xffffffffU, low, distance);
@@ -42,9 +43,9 @@ extern "C" cudaError_t plu_load_fingerprint(void) {
     return cudaFuncGetAttributes(&attributes, fingerprint);
 }
 
-extern "C" cudaError_t plu_launch_fingerprint(const uint32_t *words, int64_t count, int64_t position, uint64_t *sums,
-                                              cudaStream_t stream) {
-    int64_t blocks = (count + PIECE - 1) / PIECE;
+extern "C" cudaError_t plu_launch_fingerprint(const uint32_t *head, int64_t head_count, const uint32_t *tail,
+                                              int64_t tail_count, uint64_t *sums, cudaStream_t stream) {
+    const int64_t count = head_count + tail_count, blocks = (count + PIECE - 1) / PIECE;
     return plu_launch(fingerprint, (unsigned)(blocks < MOST_BLOCKS ? blocks : MOST_BLOCKS), THREADS,
-                      sizeof(uint64_t) * 2 * WARPS, stream, words, count, position, (unsigned long long *)sums);
+                      sizeof(uint64_t) * 2 * WARPS, stream, head, head_count, tail, count, (unsigned long long *)sums);
 }

@@ -6,10 +6,12 @@
 
 namespace {
 
-constexpr int FUSED_BUNCH = 4, FUSED_FRONT = PLU_WINDOW_LD * PLU_WINDOW;
+constexpr int FUSED_BUNCH = 4;
 
-inline size_t fused_shared_bytes() {
-    return sizeof(scalar) * (size_t)(plu_window_scalars(PLU_FUSED_PIVOTS) + FUSED_FRONT + PLU_FUSED_STACK);
+/* The front is a window with later unknowns. A symmetric one is factored in a copy of its pivots. */
+inline size_t fused_shared_bytes(bool symmetric) {
+    return sizeof(scalar) * (size_t)(PLU_FUSED_STACK + plu_window_scalars(PLU_WINDOW) +
+                                     symmetric * plu_window_scalars(PLU_FUSED_PIVOTS));
 }
 
 template <class Window>
@@ -20,9 +22,9 @@ struct fused_front {
     const plu_device_front front;
     const int s = front.shape.s, u = front.shape.u, order = s + u, lane = lane_index();
     const bool is_later = lane >= s && lane < order;
-    const Window diagonal{plu_dynamic_shared<scalar>(), s};
-    scalar *const at = plu_dynamic_shared<scalar>() + plu_window_scalars(PLU_FUSED_PIVOTS), *const stack =
-                                                                                                at + FUSED_FRONT;
+    scalar *const stack = plu_dynamic_shared<scalar>();
+    const window whole{stack + PLU_FUSED_STACK, s};
+    scalar *const at = whole.at;
     scalar *const lower = (scalar *)lu.panels + front.shape.panel, *const upper = lower + order * s;
 
     __device__ void load() const {
@@ -31,7 +33,8 @@ struct fused_front {
             if (!SYMMETRIC && is_later) plu_copy_async(&at[k + lane * LD], upper + (lane - s) + k * u, true);
         }
         plu_copy_commit();
-        for (int j = s; is_later && j < order; j++) at[lane + j * LD] = scalar(0);
+#pragma unroll 4
+        for (int j = s; lane >= s && j < order; j++) at[lane + j * LD] = scalar(0);
     }
 
     /* The child has the rows and columns of the front that are in `bits`. */
@@ -60,29 +63,37 @@ struct fused_front {
         __syncwarp();
         for (int c = 0; c < front.shape.children; c++)
             extend_add(__shfl_sync(ALL_LANES, bits, c), stack + __shfl_sync(ALL_LANES, offset, c));
-        for (int j = 0; j < diagonal.padded(); j++)
-            diagonal.at[lane + j * LD] = lane < s && j < s ? at[lane + j * LD] : scalar(0);
         __syncwarp();
     }
 
-    /* A later row's lane takes its column too. */
-    __device__ void solve_panels() const {
-        if (!is_later) return;
-        if constexpr (SYMMETRIC) {
-            diagonal.solve_row(at + lane, LD, at + lane * LD, 1, lu.rule.hermitian);
-        } else {
-            diagonal.template solve<true>(at + lane, LD);
-            diagonal.template solve<false>(at + lane * LD, 1);
+    __device__ void factor_lu(scalar *contribution) const {
+        whole.factor(lu, front.shape, 0, u);
+#pragma unroll 2
+        for (int k = 0; k < s; k++) {
+            if (lane < order) lower[lane + k * order] = at[lane + k * LD];
+            if (is_later) upper[(lane - s) + k * u] = at[k + lane * LD];
         }
 #pragma unroll 4
-        for (int k = 0; k < s; k++) {
-            lower[lane + k * order] = at[lane + k * LD];
-            if (!SYMMETRIC) upper[(lane - s) + k * u] = at[k + lane * LD];
-        }
+        for (int j = 0; is_later && j < u; j++) contribution[(lane - s) + j * u] = at[lane + (s + j) * LD];
+    }
+
+    /* A later row's lane takes its column too. */
+    __device__ void factor_symmetric(scalar *contribution) const {
+        const symmetric_window diagonal(at + PLU_WINDOW * LD, s);
+        for (int j = 0; j < diagonal.padded(); j++)
+            diagonal.entry(lane, j) = lane < s && j < s ? at[lane + j * LD] : scalar(0);
+        __syncwarp();
+        diagonal.factor(lu, front.shape, 0);
+        diagonal.store(lower, order);
+        if (is_later) diagonal.solve_row(at + lane, LD, at + lane, LD, at + lane * LD, 1, lu.rule.hermitian);
+#pragma unroll 4
+        for (int k = 0; is_later && k < s; k++) lower[lane + k * order] = at[lane + k * LD];
+        __syncwarp();
+        form_contribution(contribution);
     }
 
     __device__ void form_contribution(scalar *to) const {
-        const int end = !is_later ? 0 : SYMMETRIC ? lane + 1 : order;
+        const int end = is_later ? lane + 1 : 0;
         for (int first = s; first < end; first += FUSED_BUNCH) {
             scalar sum[FUSED_BUNCH] = {};
             int column[FUSED_BUNCH];
@@ -103,12 +114,11 @@ struct fused_front {
 
     __device__ void run(bool is_root) const {
         assemble();
-        diagonal.factor(lu, front.shape, 0);
-        __syncwarp();
-        diagonal.store(lower, order);
-        solve_panels();
-        __syncwarp();
-        form_contribution((is_root ? (scalar *)lu.contributions : stack) + front.contribution);
+        scalar *contribution = (is_root ? (scalar *)lu.contributions : stack) + front.contribution;
+        if constexpr (SYMMETRIC)
+            factor_symmetric(contribution);
+        else
+            factor_lu(contribution);
         __syncwarp();
     }
 };

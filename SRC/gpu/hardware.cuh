@@ -85,15 +85,36 @@ __device__ inline void plu_copy_wait() {
 }
 
 /* Counters between the blocks of one launch. What a thread, or its block before a barrier, wrote before plu_signal
- * is visible after a plu_await that it satisfies. plu_await returns the count that it saw. */
+ * is visible after a plu_await that it satisfies. plu_await returns the count that it saw, and sleeps for `pause`
+ * nanoseconds between two looks. A block may wait only for blocks of lower index: devices start those first, which
+ * CUB's scans rely on too. */
 __device__ inline void plu_signal(int *counter) {
     asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter) : "memory");
 }
-__device__ inline int plu_await(const int *counter, int least) {
-    int seen;
-    do asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
-    while (seen < least);
-    return seen;
+__device__ inline int plu_await(const int *counter, int least, unsigned pause = 0) {
+    for (;;) {
+        int seen;
+        asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+        if (seen >= least) return seen;
+        if (pause) __nanosleep(pause);
+    }
+}
+
+/* A barrier for the block's warps that have not ended, which may each call it from another place. */
+__device__ inline void plu_meet() { asm volatile("barrier.sync 0;" ::: "memory"); }
+
+/* 1 / x for a normal x, without the branch for the others, so that other work can be scheduled among its steps. */
+__device__ inline double plu_normal_reciprocal(double x) {
+    double y;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const double error = fma(-x, y, 1.0);
+    y = fma(y, fma(error, error, error), y);
+    return fma(y, fma(-x, y, 1.0), y);
+}
+__device__ inline float plu_normal_reciprocal(float x) {
+    float y;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return fmaf(y, fmaf(-x, y, 1.0F), y);
 }
 
 /* A word that another block of the launch reads or writes meanwhile. It orders no other access. A loop that waits for
@@ -116,6 +137,14 @@ __device__ inline void plu_post(long long *to, long long word) {
 }
 __device__ inline void plu_spin(unsigned nanoseconds) {
     if (nanoseconds) __nanosleep(nanoseconds);
+}
+
+/* A pointer to global memory that the compiler has to keep, rather than work it out again for each use. */
+template <class T>
+__device__ inline const T *plu_kept(const T *global) {
+    size_t address = __cvta_generic_to_global(global);
+    asm("" : "+l"(address));
+    return (const T *)__cvta_global_to_generic(address);
 }
 
 __device__ inline void plu_prefetch(const void *global) { asm volatile("prefetch.global.L2 [%0];" ::"l"(global)); }

@@ -64,13 +64,13 @@ static cudaError_t page_in(const plu_gpu_state *g, const plu_page *page, cudaStr
 static cudaError_t launch(const plu_gpu_state *g, const plu_step *step, cudaStream_t stream) {
     const plu_factor_launchers *launchers = &PLU_BY_TYPE(g->type, factor_launchers);
     const plu_device_lu *lu = &g->working;
-    const plu_task *tasks = step->task < 0 ? NULL : g->tasks + step->task;
+    const plu_task *tasks = g->tasks + step->task;
     switch (step->kind) {
     case PLU_STEP_FUSED: return launchers->fused(lu, tasks, step->count, stream);
-    case PLU_STEP_SMALL: return launchers->small(lu, tasks, step->count, step->threads, step->scalars, stream);
-    case PLU_STEP_TILES:
-        return launchers->tiles(lu, tasks, step->count, step->front, step->phase, step->pivot, step->early, stream);
-    case PLU_STEP_STRIPS: return launchers->strips(lu, tasks, step->count, step->pivot, step->early, stream);
+    case PLU_STEP_SMALL:
+        return launchers->small(lu, tasks, step->count, step->threads, step->scalars, step->early, stream);
+    case PLU_STEP_TILES: return launchers->tiles(lu, tasks, step->count, true, step->early, stream);
+    case PLU_STEP_ASSEMBLE: return launchers->tiles(lu, tasks, step->count, false, false, stream);
     case PLU_STEP_INSPECT: return launchers->inspect(lu, step->front, g->plan->tree.fronts[step->front].s, stream);
     case PLU_STEP_PAGE_IN: return page_in(g, &g->pages.pages[step->stage], stream);
     default: {

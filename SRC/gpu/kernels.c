@@ -47,6 +47,7 @@ static plu_status rescale_rows(plu_space *space, const plu_scaled *a, int32_t ow
     plu_device_faults found;
     PLU_CHECK(clear_workspace(space));
     PLU_CHECK(LAUNCH(space, rescale_rows, a, own, workspace_of(space)));
+    if (!changed) return PLU_OK;
     PLU_CHECK(fetch_faults(space, &found));
     *faults = (plu_value_faults){(int64_t)~found.not_finite, (int64_t)~found.zero_row, -1};
     *changed = found.changed != 0;

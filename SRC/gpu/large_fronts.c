@@ -3,7 +3,7 @@
  * apply the last one to the rest of the panels and to the contribution block.
  *
  * getrf runs without interchanges, which would make it six times slower. A kernel then inspects its pivots and
- * multipliers, and a front that the pivot rule would have changed goes to the batched kernels from then on. */
+ * multipliers, and a front that the pivot rule would have changed goes to our own kernel from then on. */
 #include "gpu/step_writer.h"
 
 enum { LOWER_STREAM, TRAILING_STREAM, UPPER_STREAM, CONTRIBUTION_STREAM };
@@ -12,14 +12,11 @@ static plu_lu_front front_of(const plu_step_writer *writer, int32_t front) {
     return plu_lu_front_of(writer->needs->plan, front);
 }
 
-static void write_gather(plu_step_writer *writer, int32_t front, int stream, plu_phase phase) {
-    const plu_lu_front f = front_of(writer, front);
-    int32_t count = 0;
-    for (int part = 0; part < PLU_PARTS; part++) count += plu_region_tiles(plu_phase_region(&f, 0, phase, 0, part));
-    plu_write_step(
-        writer,
-        (plu_step){
-            .kind = PLU_STEP_TILES, .stream = stream, .task = -1, .front = front, .phase = phase, .count = count});
+static void write_assembly(plu_step_writer *writer, plu_member member, int stream,
+                           void (*write_tiles)(plu_step_writer *, plu_front_batch)) {
+    const plu_step step = {.kind = PLU_STEP_ASSEMBLE, .stream = stream, .task = writer->steps->task_count};
+    write_tiles(writer, (plu_front_batch){&member, 1});
+    plu_write_launch(writer, step);
 }
 
 /* `block` holds the front and the pivots. */
@@ -28,16 +25,6 @@ static void write_call(plu_step_writer *writer, plu_step block, plu_step_kind ki
     block.stream = stream;
     block.region = region;
     if (region.rows > 0 && region.cols > 0) plu_write_step(writer, block);
-}
-
-void plu_write_contribution_gather(plu_step_writer *writer, int32_t front, int stream) {
-    if (front_of(writer, front).u > 0) write_gather(writer, front, stream, PLU_GATHER_CONTRIBUTION);
-}
-
-void plu_write_contribution_product(plu_step_writer *writer, int32_t front, int stream, int32_t pivot, int32_t end) {
-    const plu_lu_front f = front_of(writer, front);
-    write_call(writer, (plu_step){.front = front, .pivot = pivot, .depth = end - pivot}, PLU_STEP_GEMM, stream,
-               plu_phase_region(&f, 0, PLU_FINISH, 0, 0));
 }
 
 /* Leaves the lower stream after both. */
@@ -68,20 +55,22 @@ static void write_trailing(plu_step_writer *writer, plu_step block, int first_st
         write_call(writer, block, PLU_STEP_GEMM, trailing, plu_pivot_region(&f, rest, f.s, part));
 }
 
-void plu_write_large_front(plu_step_writer *writer, int32_t front, int team) {
+void plu_write_large_front(plu_step_writer *writer, plu_member member, int team) {
     const plu_gpu_tuning *tuning = writer->needs->tuning;
-    const int32_t s = front_of(writer, front).s, blocks = plu_pieces(s, tuning->block_pivots);
+    const int32_t front = member.front, s = member.s, blocks = plu_pieces(s, tuning->block_pivots);
     const int32_t width = plu_pieces(plu_pieces(s, blocks), PLU_WINDOW) * PLU_WINDOW;
     const int first_stream = PLU_FIRST_TEAM_STREAM + team * PLU_TEAM_STREAMS, lower = first_stream + LOWER_STREAM;
-    write_gather(writer, front, lower, PLU_GATHER_PANELS);
-    plu_write_contribution_gather(writer, front, first_stream + CONTRIBUTION_STREAM);
+    write_assembly(writer, member, lower, plu_write_panel_tiles);
+    write_assembly(writer, member, first_stream + CONTRIBUTION_STREAM, plu_write_contribution_tiles);
     for (int32_t pivot = 0, applied = 0; pivot < s; pivot += width) {
         const int32_t end = PLU_MIN(pivot + width, s);
         const plu_step block = {.front = front, .pivot = pivot, .depth = end - pivot};
         write_block(writer, block, first_stream);
         if (end == s || end - applied + width > tuning->contribution_pivots) {
             plu_write_wait(writer, first_stream + CONTRIBUTION_STREAM, lower);
-            plu_write_contribution_product(writer, front, first_stream + CONTRIBUTION_STREAM, applied, end);
+            write_call(writer, (plu_step){.front = front, .pivot = applied, .depth = end - applied}, PLU_STEP_GEMM,
+                       first_stream + CONTRIBUTION_STREAM,
+                       plu_make_region(PLU_IN_CONTRIBUTION, 0, member.u, 0, member.u));
             applied = end;
         }
         if (end < s) write_trailing(writer, block, first_stream);

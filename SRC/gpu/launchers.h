@@ -2,7 +2,7 @@
  * `source` is the type of the caller's matrix or vectors: the factors' own, or its double counterpart. */
 #pragma once
 #include "base/type.h"
-#include "gpu/regions.h"
+#include "gpu/tiles.h"
 #include "matrix/csr.h"
 
 #include <cuda_runtime_api.h>
@@ -20,15 +20,12 @@ typedef struct {
     /* Scatters the scaled matrix into zeroed panels. */
     cudaError_t (*load)(const plu_scaled *a, const int64_t *target, void *panels, cudaStream_t stream);
     cudaError_t (*fused)(const plu_device_lu *lu, const plu_task *subtrees, int32_t count, cudaStream_t stream);
-    /* The whole factorization of fronts of one window. */
+    /* The whole factorization of fronts of one window. For `early` see plu_launch_early. */
     cudaError_t (*small)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int threads, int32_t scalars,
+                         bool early, cudaStream_t stream);
+    /* Tiles come after those they wait for. Unless it `factors`, they are only assembled. */
+    cudaError_t (*tiles)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, bool factors, bool early,
                          cudaStream_t stream);
-    /* With NULL tasks, the tiles 0 .. count - 1 of one front. */
-    cudaError_t (*tiles)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t front, plu_phase phase,
-                         int32_t pivot, bool early, cudaStream_t stream);
-    /* Solves the panels against the factored window that starts at `pivot`. */
-    cudaError_t (*strips)(const plu_device_lu *lu, const plu_task *tasks, int32_t count, int32_t pivot, bool early,
-                          cudaStream_t stream);
     /* Tests the pivots and multipliers of a front that was factored without interchanges. */
     cudaError_t (*inspect)(const plu_device_lu *lu, int32_t front, int32_t s, cudaStream_t stream);
     cudaError_t (*diagonal)(const plu_device_lu *lu, int32_t front_count, void *pivots, cudaStream_t stream);
@@ -45,7 +42,7 @@ typedef struct {
     int64_t awaited; /* so many scalars from `contributions` on are absent at first */
     int32_t pitch;   /* 1, or the number of columns rounded up to 4 */
     bool transposed;
-    int *counters; /* the tickets; then, for each front, its arrivals, its forward and its backward progress */
+    int *counters; /* for each front, its arrivals, its forward and its backward progress */
     int32_t front_count, first_open;
     const plu_gate *gates;
 } plu_sweep;

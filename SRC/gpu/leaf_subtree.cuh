@@ -21,10 +21,7 @@ constexpr int LEAF_WARPS = 4, FRONTS_AT_ONCE = 16;
 struct leaf_workspace {
     plu_lu_front fronts[FRONTS_AT_ONCE];
     int32_t root_rows[PLU_LEAF_ROWS];
-    union { /* for a front's later rows */
-        int32_t places[PLU_LEAF_ROWS];
-        scalar x2[PLU_LEAF_ROWS];
-    };
+    int32_t places[PLU_LEAF_ROWS]; /* of a front's later rows */
 };
 
 template <bool Forward>
@@ -104,6 +101,7 @@ __global__ void __launch_bounds__(32 * LEAF_WARPS, Sweep<Forward>::BLOCKS)
     leaf_workspace &shared = workspaces[warp_index()];
     scalar *contribution = (scalar *)sweep.contributions + sweep.first_row[subtree.root] * sweep.pitch;
     for (int i = lane_index(); Forward && i < root.u; i += 32) shared.root_rows[i] = lu.tree.rows[root.rows + i];
+    plu_follow();
     for (int k = lane_index(); Forward && k < root.u * sweep.pitch; k += 32) contribution[k] = scalar(0);
     __syncwarp();
     const leaf_subtree<Forward> walk{lu, sweep, shared, contribution, root.u};

@@ -7,7 +7,7 @@ namespace {
 
 template <bool Forward>
 struct leaf_vector {
-    static constexpr int BLOCKS = sizeof(scalar) > 8 ? 7 : 10, BUNCH = 4;
+    static constexpr int BLOCKS = sizeof(scalar) > 8 ? 7 : 8, BUNCH = 4;
     const leaf_subtree<Forward> &walk;
     const int lane = lane_index();
 
@@ -45,34 +45,33 @@ struct leaf_vector {
         }
     }
 
-    /* Eight lanes share each row of U12, which lies in one piece. */
+    /* Adds up eight rows of U12 x2 from `top` on, with the lanes along the rows. Lane 4 k gets row k's. */
+    __device__ __forceinline__ wide border_product(const plu_lu_front &f, int top, scalar first_x) const {
+        const coefficients border = walk.border_of(f);
+        wide sums[8] = {};
+#pragma unroll 1
+        for (int i = lane; i < f.u; i += 32) {
+            const scalar *a = border.at + top * border.equation_step + i;
+            const scalar x = i == lane ? first_x : *walk.row_at(walk.place_of(f, i), 1);
+#pragma unroll
+            for (int k = 0; k < 8; k++) sums[k] += wide(a[min(k, f.s - top - 1) * border.equation_step] * x);
+        }
+        fold<1>(sums, 16);
+        sums[0] += from_lane(sums[0], lane ^ 2);
+        return sums[0] + from_lane(sums[0], lane ^ 1);
+    }
+
     __device__ void go_back(const plu_lu_front &f) const {
-        const int s = f.s, u = f.u, pivot_row = walk.pivot_row_of(f);
-        const coefficients border = walk.border_of(f), pivots = walk.pivots_of(f);
-        scalar *const x1 = walk.row_at(f.first, 1), *const x2 = walk.shared.x2;
+        const int s = f.s, pivot_row = walk.pivot_row_of(f);
+        const coefficients pivots = walk.pivots_of(f);
+        scalar *const x1 = walk.row_at(f.first, 1);
         lane_row<1> x;
         x.load(x1 + lane, lane < s);
-#pragma unroll 2
-        for (int i = lane; i < u; i += 32) x2[i] = *walk.row_at(walk.place_of(f, i), 1);
-        __syncwarp();
+        const scalar x2 = lane < f.u ? *walk.row_at(walk.place_of(f, lane), 1) : scalar(0);
 #pragma unroll 1
-        for (int top = 0; top < s; top += 4) {
-            const scalar *a = border.from(top + lane / 8, 0).at;
-            const int count = top + lane / 8 < s ? u : 0;
-            scalar sum(0);
-#pragma unroll 1
-            for (int first = lane % 8; first < count; first += 8 * BUNCH) {
-                scalar m[BUNCH];
-#pragma unroll
-                for (int k = 0; k < BUNCH; k++) m[k] = first + 8 * k < count ? a[first + 8 * k] : scalar(0);
-#pragma unroll
-                for (int k = 0; k < BUNCH; k++)
-                    if (first + 8 * k < count) sum = minus_product(sum, m[k], x2[first + 8 * k]);
-            }
-#pragma unroll
-            for (int distance = 4; distance > 0; distance /= 2) sum += from_lane(sum, lane ^ distance);
-            sum = from_lane(sum, lane % 4 * 8);
-            if (lane / 4 == top / 4) x.at[0] += sum;
+        for (int top = 0; top < s; top += 8) {
+            const wide product = from_lane(border_product(f, top, x2), lane % 8 * 4);
+            if (lane / 8 == top / 8 && lane < s) x.at[0] = x.at[0] - scalar(product);
         }
         const int row =
             x.template substitute<false>(pivots.from(lane, 0).at, pivots.unknown_step, s, walk.unit, pivot_row);

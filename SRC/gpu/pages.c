@@ -31,8 +31,6 @@ static void place_panels(const plu_plan *plan, const plu_stages *stages, int32_t
             pages->panel[stages->fronts[k]] = size;
             size += plu_round_up(plu_panel_scalars(plan, stages->fronts[k]), 8);
         }
-        for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++)
-            size += plu_front_workspace(plan, stages->needs, stages->fronts[k]);
         page = place_page(stages, t, size, page);
         page.piece = pages->piece_count;
         for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {

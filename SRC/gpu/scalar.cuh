@@ -78,6 +78,11 @@ __device__ inline plu_complex<Real> from_lane(plu_complex<Real> x, int lane) {
     scalar y = x * shrink;
     return scalar{y.re, -y.im} * (shrink / (y.re * y.re + y.im * y.im));
 }
+[[maybe_unused]] __device__ inline scalar normal_reciprocal(scalar x) {
+    real shrink = plu_normal_reciprocal(abs1(x));
+    scalar y = x * shrink;
+    return scalar{y.re, -y.im} * (shrink * plu_normal_reciprocal(y.re * y.re + y.im * y.im));
+}
 #else
 using scalar = real;
 using wide = double;
@@ -105,11 +110,17 @@ template <class Real>
 __device__ inline Real reciprocal(Real x) {
     return 1 / x;
 }
+template <class Real>
+__device__ inline Real normal_reciprocal(Real x) {
+    return plu_normal_reciprocal(x);
+}
 #endif
 
 [[maybe_unused]] __device__ inline int thread_index() { return (int)threadIdx.x; }
 [[maybe_unused]] __device__ inline int lane_index() { return (int)threadIdx.x % 32; }
 [[maybe_unused]] __device__ inline int warp_index() { return (int)threadIdx.x / 32; }
+/* The same for a whole warp, and known to the compiler to be so. */
+[[maybe_unused]] __device__ inline int uniform_warp_index() { return __shfl_sync(ALL_LANES, warp_index(), 0); }
 [[maybe_unused]] __device__ inline int64_t grid_index() { return (int64_t)blockIdx.x * blockDim.x + threadIdx.x; }
 [[maybe_unused]] inline unsigned blocks_for(int64_t items, int per_block) {
     return (unsigned)((items + per_block - 1) / per_block);

@@ -22,13 +22,7 @@ static plu_status find_available(const plu_gpu_state *g, int64_t *scalars) {
 
 /* Fused subtrees do not pay if they take much of the budget from the stages. */
 static plu_stage_needs stage_needs(const plu_gpu_state *g, bool paged, int64_t budget) {
-    const plu_device *device = plu_device_of(g->space);
-    plu_stage_needs needs = {paged, g->plan->layout.symmetric ? device->tuning.symmetric_block : 0,
-                             device->tuning.small_rows, paged || g->fused.scalars > budget / 4 ? NULL : &g->fused};
-    while (needs.small_rows >= 0 &&
-           plu_small_scalars(PLU_WINDOW, needs.small_rows) * g->scalar_bytes > (int64_t)device->shared_bytes)
-        needs.small_rows--;
-    return needs;
+    return (plu_stage_needs){paged, paged || g->fused.scalars > budget / 4 ? NULL : &g->fused};
 }
 
 /* Factors on the host get no inverses. */

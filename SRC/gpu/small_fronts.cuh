@@ -31,8 +31,10 @@ struct small_front {
         constexpr int LINE = 128 / sizeof(scalar);
         const int first = thread_index() * LINE, step = (int)blockDim.x * LINE;
         for (int k = first; k < (front.shape.ld + (PANELS - 1) * u) * s; k += step) plu_prefetch(panel() + k);
-        for (int c = 0; c < front.shape.children; c++) {
-            const plu_link child = lu.tree.links[front.shape.child + c];
+        const int children = front.shape.children;
+        const plu_link own = lane_index() < children ? lu.tree.links[front.shape.child + lane_index()] : plu_link{};
+        for (int c = 0; c < min(children, 32); c++) {
+            const plu_link child = {__shfl_sync(ALL_LANES, own.contribution, c), 0, __shfl_sync(ALL_LANES, own.ld, c)};
             const int scalars = (int)plu_stairs_size(child.ld, SYMMETRIC ? PLU_CONTRIBUTION_STEP : 0, child.ld);
             for (int k = first; k < scalars; k += step)
                 plu_prefetch((scalar *)lu.contributions + child.contribution + k);
@@ -50,7 +52,7 @@ struct small_front {
             const scalar *from = strip == 0 ? panel() : (in_upper ? upper_panel() : lower_panel()) + top;
             small_tile tile;
             tile.load(from + left * from_ld, from_ld, rows, s - left);
-            tile.gather<SYMMETRIC>(lu, front, strip == 0 ? 0 : s + top, left, rows, s - left, in_upper);
+            tile.gather<SYMMETRIC, false>(lu, front, strip == 0 ? 0 : s + top, left, rows, s - left, in_upper);
             int to_ld = strip == 0 ? PLU_WINDOW_LD : ld;
             scalar *to = strip == 0 ? diagonal.at : (in_upper ? upper : lower) + top;
             tile.store(to + left * to_ld, to_ld, strip == 0 ? PLU_WINDOW : rows,
@@ -65,31 +67,48 @@ struct small_front {
             bool in_upper = strip % PANELS;
             scalar *row = (in_upper ? upper : lower) + i, *to = (in_upper ? upper_panel() : lower_panel()) + i;
             if constexpr (SYMMETRIC) {
-                diagonal.solve_row(row, ld, upper + i, ld, lu.rule.hermitian);
+                diagonal.solve_row(row, ld, row, ld, upper + i, ld, lu.rule.hermitian);
                 for (int k = s; k < depth; k++) upper[i + k * ld] = 0;
-            } else {
-                in_upper ? diagonal.template solve<false>(row, ld) : diagonal.template solve<true>(row, ld);
-            }
-            int to_ld = in_upper ? plu_upper_ld(&front.shape) : front.shape.ld;
 #pragma unroll 4
-            for (int k = 0; k < s; k++) to[k * to_ld] = row[k * ld];
+                for (int k = 0; k < s; k++) to[k * front.shape.ld] = row[k * ld];
+            } else if (in_upper) {
+                diagonal.template solve<false>(row, ld, to, plu_upper_ld(&front.shape));
+            } else {
+                diagonal.template solve<true>(row, ld, to, front.shape.ld);
+            }
         }
     }
 
-    /* Tiles are numbered by columns; a symmetric column begins at the diagonal. */
-    __device__ void form_contribution() const {
-        const int down = plu_pieces(u, 32), first_ld = plu_upper_ld(&front.shape);
+    /* A warp's way through the tiles of the contribution block, by columns; a symmetric one begins at the diagonal. The
+     * first warp comes last, since it has the window to factor. */
+    struct place {
+        int index, left;
+    };
+    __device__ place advance(place at, int tiles) const {
+        for (at.index += tiles; at.left < u && 32 * at.index >= u;) {
+            at.left += 16;
+            at.index += (SYMMETRIC ? at.left / 32 : 0) - plu_pieces(u, 32);
+        }
+        return at;
+    }
+    __device__ place first_place() const { return advance({0, 0}, warps - 1 - warp_index()); }
+
+    __device__ __forceinline__ void gather(small_tile &tile, place at) const {
+        const int top = 32 * at.index;
+        if (at.left < u) tile.gather<SYMMETRIC, false>(lu, front, s + top, s + at.left, u - top, u - at.left, false);
+    }
+
+    __device__ __forceinline__ void form_contribution(small_tile &tile, bool gathered) const {
+        const int first_ld = plu_upper_ld(&front.shape);
         const int step = plu_device_contribution_step(SYMMETRIC, front.shape.parent);
-        for (int left = 0, index = warp_index(); left < u; left += 16, index += (SYMMETRIC ? left / 32 : 0) - down) {
+        for (place at = first_place(); at.left < u; at = advance(at, warps), tile = {}, gathered = false) {
+            const int top = 32 * at.index, left = at.left;
             scalar *column = (scalar *)lu.contributions + front.contribution + plu_stairs_column(first_ld, step, left);
-            for (; index < down; index += warps) {
-                const int top = 32 * index;
-                small_tile tile = {};
-                tile.gather<SYMMETRIC>(lu, front, s + top, s + left, u - top, u - left, false);
-                for (int k = 0; k < depth; k += 4)
-                    tile.subtract_product(lower + top + k * ld, upper + left + k * ld, ld);
-                tile.store(column + top, plu_stairs_ld(first_ld, step, left), u - top, u - left);
-            }
+            if (!gathered) gather(tile, at);
+            for (int k = 0; k < depth; k += 4)
+                tile.subtract_product([&](int i, int l) { return lower[top + i + (k + l) * ld]; },
+                                      [&](int j, int l) { return upper[left + j + (k + l) * ld]; });
+            tile.store(column + top, plu_stairs_ld(first_ld, step, left), u - top, u - left);
         }
     }
 };
@@ -98,17 +117,21 @@ template <class Window>
 __global__ void __launch_bounds__(256, PLU_COMPLEX ? 1 : 2) small_fronts(plu_device_lu lu, const plu_task *tasks) {
     const plu_device_front front = lu.tree.fronts[tasks[blockIdx.x].front];
     small_front<Window> work(lu, front);
+    small_tile first = {};
     if (work.s > 0) { /* or it is a collector */
         work.prefetch();
         work.assemble();
         __syncthreads();
-        if (warp_index() == 0) work.diagonal.factor(lu, front.shape, 0);
+        if (warp_index() == 0)
+            work.diagonal.factor(lu, front.shape, 0);
+        else
+            work.gather(first, work.first_place());
         __syncthreads();
         if (warp_index() == work.warps - 1) work.diagonal.store(work.panel(), front.shape.ld);
         work.solve_panels();
         __syncthreads();
     }
-    work.form_contribution();
+    work.form_contribution(first, work.s > 0 && warp_index() > 0);
 }
 
 } // namespace

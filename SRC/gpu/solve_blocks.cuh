@@ -6,7 +6,7 @@
 
 namespace {
 
-__device__ inline int *arrivals(const plu_sweep &sweep, int front) { return sweep.counters + PLU_TICKETS + front; }
+__device__ inline int *arrivals(const plu_sweep &sweep, int front) { return sweep.counters + front; }
 
 template <bool Forward>
 __device__ inline int *progress(const plu_sweep &sweep, int front) {
@@ -38,8 +38,13 @@ struct block_sweep {
     __device__ void add_children() {
         if (own.task.awaited > 0 && thread_index() == 0) plu_await(arrivals(sweep, own.task.front), own.task.awaited);
         __syncthreads();
-#pragma unroll 2
-        for (int c = 0; c < own.front.shape.children; c++) add_rows([&](int row) { return own.in_child(c, row); });
+        for (int first = 0; first < own.front.shape.children; first += 32) {
+            const child_rows asked = own.ask_children(first);
+            for (unsigned rest = __ballot_sync(ALL_LANES, asked.bits); rest;) {
+                const child_rows child = asked.take(rest);
+                add_rows([&](int row) { return own.in_child(child, row % 16); });
+            }
+        }
     }
 
     __device__ void await_unknowns(int turn) {
@@ -120,6 +125,7 @@ struct block_sweep {
         own.prefetch(0);
         const bool inverted = own.of_pivots && own.fetch_triangle();
         find_pivot_rows(own.front, own.top, own.of_pivots ? own.rows : 0, pivot_row);
+        plu_follow();
         if (own.of_pivots) add_rows([&](int row) { return own.x_at(own.front.shape.first + own.top + row); });
         if (Forward) add_children();
         for (int turn = 0; turn < own.tile_count; turn++) subtract_tile(turn);

@@ -28,8 +28,8 @@ struct passage_share {
 
 template <class Source>
 __global__ void enter(plu_sweep sweep, plu_passage b) {
-    const int64_t counters = PLU_TICKETS + (sweep.pitch > 1 ? 3 * (int64_t)sweep.front_count : 0),
-                  all = (int64_t)gridDim.x * THREADS;
+    plu_follow();
+    const int64_t counters = sweep.pitch > 1 ? 3 * (int64_t)sweep.front_count : 0, all = (int64_t)gridDim.x * THREADS;
     for (int64_t k = grid_index(); k < counters; k += all) sweep.counters[k] = 0;
     for (int64_t k = grid_index(); k < sweep.awaited; k += all) ((scalar *)sweep.contributions)[k] = absent();
     const passage_share own(sweep, b);
@@ -48,6 +48,7 @@ __global__ void enter(plu_sweep sweep, plu_passage b) {
 template <class Source>
 __global__ void leave(plu_sweep sweep, plu_passage x) {
     const passage_share own(sweep, x);
+    plu_follow();
     if (!own.at) return;
     lane_row<4> part;
     part.load(own.at, sweep.pitch > 1);
@@ -76,6 +77,7 @@ __global__ void deliver(plu_device_lu lu, plu_sweep sweep, const int32_t *roots,
 /* A thread for each entry. */
 __global__ void divide(plu_device_lu lu, plu_sweep sweep, int32_t count) {
     const int64_t k = grid_index() / sweep.pitch;
+    plu_follow();
     if (k >= count) return;
     const scalar *d = (const scalar *)lu.diagonal + k;
     const int part = lu.pivot_record[k].pair;
@@ -85,12 +87,12 @@ __global__ void divide(plu_device_lu lu, plu_sweep sweep, int32_t count) {
 }
 
 cudaError_t launch_divide(const plu_device_lu *lu, const plu_sweep *sweep, int32_t count, cudaStream_t stream) {
-    return plu_launch(divide, blocks_for((int64_t)count * sweep->pitch, THREADS), THREADS, 0, stream, *lu, *sweep,
-                      count);
+    return plu_launch_early(true, divide, blocks_for((int64_t)count * sweep->pitch, THREADS), THREADS, 0, stream, *lu,
+                            *sweep, count);
 }
 
 cudaError_t launch_invert(const plu_device_lu *lu, const plu_solve_task *tasks, int32_t count, cudaStream_t stream) {
-    return plu_launch(invert, dim3((unsigned)count, lu->tree.block ? 1 : 2), BLOCK_THREADS,
+    return plu_launch(invert, dim3((unsigned)count, lu->tree.symmetric ? 1 : 2), BLOCK_THREADS,
                       sizeof(triangle<true, PLU_SOLVE_COLUMNS>), stream, *lu, tasks);
 }
 
@@ -109,30 +111,30 @@ cudaError_t launch_enter(const plu_sweep *sweep, const plu_passage *b, cudaStrea
 }
 
 cudaError_t launch_leave(const plu_sweep *sweep, const plu_passage *x, cudaStream_t stream) {
-    return plu_launch(plu_is_single(x->source) ? leave<scalar> : leave<wide>, passage_grid(x), THREADS, 0, stream,
-                      *sweep, *x);
+    return plu_launch_early(true, plu_is_single(x->source) ? leave<scalar> : leave<wide>, passage_grid(x), THREADS, 0,
+                            stream, *sweep, *x);
 }
 
 cudaError_t launch_leaves(const plu_device_lu *lu, const plu_sweep *sweep, bool forward,
                           const plu_leaf_subtree *subtrees, const int32_t *fronts, int32_t count, cudaStream_t stream) {
     const auto one = forward ? leaves<leaf_vector, true> : leaves<leaf_vector, false>;
     const auto many = forward ? leaves<leaf_columns, true> : leaves<leaf_columns, false>;
-    return plu_launch(sweep->pitch == 1 ? one : many, blocks_for(count, LEAF_WARPS), 32 * LEAF_WARPS, 0, stream, *lu,
-                      *sweep, subtrees, fronts, count);
+    return plu_launch_early(true, sweep->pitch == 1 ? one : many, blocks_for(count, LEAF_WARPS), 32 * LEAF_WARPS, 0,
+                            stream, *lu, *sweep, subtrees, fronts, count);
 }
 
 template <int Width>
 cudaError_t launch_blocks_of(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                              int32_t count, cudaStream_t stream) {
-    return plu_launch(forward ? blocks<true, Width> : blocks<false, Width>, (unsigned)count, BLOCK_THREADS,
-                      sizeof(triangle<true, Width>), stream, *lu, *sweep, tasks);
+    return plu_launch_early(true, forward ? blocks<true, Width> : blocks<false, Width>, (unsigned)count, BLOCK_THREADS,
+                            sizeof(triangle<true, Width>), stream, *lu, *sweep, tasks);
 }
 
 cudaError_t launch_blocks(const plu_device_lu *lu, const plu_sweep *sweep, bool forward, const plu_solve_task *tasks,
                           int32_t count, cudaStream_t stream) {
     if (sweep->pitch == 1)
-        return plu_launch(forward ? vector_blocks<true> : vector_blocks<false>, (unsigned)count, BLOCK_THREADS,
-                          sizeof(triangle<true, VECTOR_WIDTH>), stream, *lu, *sweep, tasks);
+        return plu_launch_early(true, forward ? vector_blocks<true> : vector_blocks<false>, (unsigned)count,
+                                BLOCK_THREADS, sizeof(triangle<true, VECTOR_WIDTH>), stream, *lu, *sweep, tasks);
     return (sweep->pitch <= 8 ? launch_blocks_of<8> : launch_blocks_of<PLU_SOLVE_COLUMNS>)(lu, sweep, forward, tasks,
                                                                                            count, stream);
 }

@@ -1,22 +1,28 @@
 /* solve_task.cuh: a block's share of a front above the leaf subtrees: PLU_SOLVE_ROWS of its rows, the tiles of the
  * factors that they subtract, and for pivots their triangle.
  *
- * A sweep is one launch in which tasks wait for each other. Blocks draw tickets, so a task starts only after all those
- * that it may wait for have started, in whatever order the device runs blocks. */
+ * A sweep is one launch, in which tasks wait for earlier ones (see plu_await). */
 #pragma once
 #include "gpu/triangle.cuh"
 
 namespace {
 
-__device__ inline int draw_ticket(int *counter) {
-    __shared__ int ticket;
-    if (thread_index() == 0) ticket = atomicAdd(counter, 1);
-    __syncthreads();
-    return ticket;
-}
-
 struct factor_tile : coefficients {
     int unknowns;
+};
+
+/* Which of a warp's 16 rows a child has, and the first of those among the contributions. */
+struct child_rows {
+    int64_t first;
+    unsigned bits;
+
+    /* Takes the first of some lanes out of their set, and returns its child; or one without rows if there is none. */
+    __device__ child_rows take(unsigned &lanes) const {
+        const int lane = __ffs((int)lanes) - 1;
+        const child_rows taken = {__shfl_sync(ALL_LANES, first, lane), __shfl_sync(ALL_LANES, bits, lane)};
+        lanes &= lanes - 1;
+        return lane < 0 ? child_rows{} : taken;
+    }
 };
 
 template <bool Forward, int Width>
@@ -31,8 +37,8 @@ struct block_task {
     bool of_pivots;
 
     __device__ block_task(const plu_device_lu &whole, const plu_sweep &vectors, const plu_solve_task *tasks)
-        : lu(whole), sweep(vectors), task(tasks[draw_ticket(&sweep.counters[Forward])]),
-          front(whole, vectors.transposed, task.front), shared(*plu_dynamic_shared<storage>()) {
+        : lu(whole), sweep(vectors), task(tasks[blockIdx.x]), front(whole, vectors.transposed, task.front),
+          shared(*plu_dynamic_shared<storage>()) {
         pivot_blocks = plu_pieces(front.shape.s, ROWS);
         border_tiles = Forward ? 0 : plu_pieces(front.shape.u, ROWS);
         of_pivots = !Forward || task.index < pivot_blocks;
@@ -67,8 +73,10 @@ struct block_task {
         bool by_columns = t.equation_step == 1;
         int run = thread_index() / 2, length = by_columns ? rows : t.unknowns;
         if (run >= (by_columns ? t.unknowns : rows)) return;
-        for (int k = thread_index() % 2 * LINE; k < length; k += 2 * LINE)
-            plu_prefetch(t.at + run * (by_columns ? t.unknown_step : t.equation_step) + k);
+        const scalar *at = t.at + run * (by_columns ? t.unknown_step : t.equation_step);
+#pragma unroll
+        for (int first = 0; first < ROWS; first += 2 * LINE)
+            if (const int k = first + thread_index() % 2 * LINE; k < length) plu_prefetch(at + k);
     }
 
     /* Returns whether it is the triangle's inverse that is coming. */
@@ -76,7 +84,7 @@ struct block_task {
         const int64_t which = inverse_index(lu, task.inverse, front.unit);
         const bool inverted = task.inverse >= 0 && lu.sound[which];
         shared.fetch(inverted ? (const scalar *)lu.inverses + which * ROWS * ROWS : front.in_pivots(top, top),
-                     inverted ? ROWS : front.pivots_ld(top), sweep.transposed, rows);
+                     inverted ? ROWS : front.pivots_ld(top), sweep.transposed, rows, inverted);
         return inverted;
     }
 
@@ -86,12 +94,19 @@ struct block_task {
         return in_border(turn) ? lu.tree.rows[front.shape.rows + k] : front.shape.first + k;
     }
 
-    /* Where the child has the task's row among the contributions, or NULL. */
-    __device__ const scalar *in_child(int c, int row) const {
+    /* Each lane asks one child about the warp's rows, since most of a large front's have none of them. */
+    __device__ child_rows ask_children(int first) const {
+        const int c = first + lane_index(), row = 16 * warp_index();
+        if (!Forward || c >= front.shape.children || row >= rows) return {};
         const plu_mask *masks = lu.tree.masks + front.masks + (int64_t)c * PLU_MASK_WORDS(&front.shape);
-        const int64_t first = lu.tree.links[front.shape.child + c].rows;
-        const int i = child_index(masks, top + row + (of_pivots ? 0 : front.shape.s));
-        return i < 0 ? nullptr : contribution_at(first + i);
+        const plu_mask mask = mask_from(masks, top + row + (of_pivots ? 0 : front.shape.s), min(rows - row, 16));
+        return {lu.tree.links[front.shape.child + c].rows + mask.before, mask.bits};
+    }
+
+    /* Where the child has the warp's row among the contributions, or NULL. */
+    __device__ const scalar *in_child(child_rows child, int row) const {
+        const int i = child_index(plu_mask{child.bits, 0}, row);
+        return i < 0 ? nullptr : contribution_at(child.first + i);
     }
 
     __device__ scalar *own_rows() const {

@@ -2,7 +2,7 @@
  * Fronts above the leaf subtrees go by depth, and within a depth all first blocks come before all second ones. */
 #include "gpu/solve_tasks.h"
 
-#include "gpu/regions.h"
+#include "gpu/tiles.h"
 
 #include <math.h>
 

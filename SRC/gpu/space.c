@@ -147,8 +147,7 @@ static plu_status fingerprint(plu_space *space, const void *first, int64_t first
                               int64_t second_words, uint64_t print[2]) {
     uint64_t *sums = plu_device_of(space)->scratch;
     PLU_CHECK(zero(space, sums, 2 * sizeof *sums));
-    PLU_CHECK(PLU_CUDA(space, plu_launch_fingerprint(first, first_words, 0, sums, space->stream)));
-    PLU_CHECK(PLU_CUDA(space, plu_launch_fingerprint(second, second_words, first_words, sums, space->stream)));
+    PLU_CHECK(PLU_CUDA(space, plu_launch_fingerprint(first, first_words, second, second_words, sums, space->stream)));
     return plu_space_copy(space, print, PLU_HOST, sums, PLU_DEVICE, 2 * sizeof *sums);
 }
 

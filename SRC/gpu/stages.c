@@ -44,8 +44,7 @@ static void measure_fronts(const plu_context *context, const scheduler *s) {
     for (int32_t f = 0; f < plan->tree.front_count; f++) {
         const plu_front *front = &plan->tree.fronts[f];
         const int64_t page = s->needs.paged ? plu_round_up(plu_panel_scalars(plan, f), 8) : 0;
-        s->demands[f] = (demand){plu_contribution_scalars(plan, f), page + plu_front_workspace(plan, s->needs, f),
-                                 .first_child = front->child};
+        s->demands[f] = (demand){plu_contribution_scalars(plan, f), page, .first_child = front->child};
         for (int32_t k = front->child; k < front->child + front->children; k++)
             if (!plu_is_fused(s->needs.fused, plan->tree.children[k]))
                 s->siblings[front->child + s->demands[f].child_count++].front = plan->tree.children[k];

@@ -3,13 +3,10 @@
 #pragma once
 #include "analyze/plan.h"
 #include "gpu/fused.h"
-#include "gpu/regions.h"
+#include "gpu/tiles.h"
 
-/* What a front takes from the gap of its stage. */
 typedef struct {
-    bool paged;             /* its panels */
-    int32_t block;          /* unless 0, the workspace of regions.h, */
-    int32_t small_rows;     /* but not if it has one window and at most so many rows below that */
+    bool paged;             /* a front takes its panels from the gap of its stage */
     const plu_fused *fused; /* these fronts are in no stage; may be NULL */
 } plu_stage_needs;
 
@@ -32,14 +29,9 @@ static inline int64_t plu_contribution_scalars(const plu_plan *plan, int32_t f) 
 static inline int64_t plu_panel_scalars(const plu_plan *plan, int32_t f) {
     return plan->layout.panels[f].end - plan->layout.panels[f].lower;
 }
-static inline int64_t plu_front_workspace(const plu_plan *plan, plu_stage_needs needs, int32_t f) {
-    const plu_front *front = &plan->tree.fronts[f];
-    if (front->s <= PLU_WINDOW && front->u <= needs.small_rows) return 0;
-    return plu_round_up(plu_workspace_scalars(plan->layout.panels[f].ld, front->s, needs.block), 8);
-}
 
 /* Makes the stages as wide as an arena of `budget` allows; the arena is larger only if one front at a time needs more.
- * Each stage's gap has room for its fronts' needs, rounded up to 8 each. */
+ * Each stage's gap has room for its fronts' panels, if they are paged, rounded up to 8 each. */
 plu_status plu_stages_build(plu_context *context, const plu_plan *plan, int64_t budget, plu_stage_needs needs,
                             plu_stages *stages);
 void plu_stages_free(plu_context *context, plu_stages *stages); /* accepts zeroed stages, and leaves them so */

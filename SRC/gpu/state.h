@@ -23,7 +23,7 @@ typedef struct {
     int64_t arena_size; /* scalars: a factorization's contribution blocks, and afterwards a solve's vectors */
     int64_t getrf_work; /* scalars for each team, the last of which take getrf's status */
     int teams;
-    int64_t index_bytes;
+    int64_t index_bytes, tally_bytes; /* the second with the counters that follow it */
 
     /* On the device. If the panels are paged, `working` finds them in the arena and `tree` on the host. */
     plu_device_lu lu, working;

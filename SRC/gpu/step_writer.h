@@ -13,11 +13,21 @@ typedef struct {
 
 void plu_write_step(plu_step_writer *writer, plu_step step);
 void plu_write_wait(plu_step_writer *writer, int stream, int other);
-/* A front's tasks from `begin` to `end` - 1. */
-void plu_write_tasks(plu_step_writer *writer, int32_t front, int32_t begin, int32_t end);
+void plu_write_task(plu_step_writer *writer, int32_t front, int32_t index);
+/* A step for the tasks that were written since step.task, if any were. */
+void plu_write_launch(plu_step_writer *writer, plu_step step);
 
+typedef struct {
+    int32_t front, s, u;
+} plu_member;
+
+typedef struct {
+    plu_member *at; /* widest first */
+    int32_t count;
+} plu_front_batch;
+
+/* The tasks of a batch's tiles, each after those that it waits for. */
+void plu_write_panel_tiles(plu_step_writer *writer, plu_front_batch batch);
+void plu_write_contribution_tiles(plu_step_writer *writer, plu_front_batch batch);
 /* A large front, by a team of streams. */
-void plu_write_large_front(plu_step_writer *writer, int32_t front, int team);
-/* Gathers a front's contribution block. Then subtracts from it the product over some pivots. */
-void plu_write_contribution_gather(plu_step_writer *writer, int32_t front, int stream);
-void plu_write_contribution_product(plu_step_writer *writer, int32_t front, int stream, int32_t pivot, int32_t end);
+void plu_write_large_front(plu_step_writer *writer, plu_member member, int team);

@@ -3,15 +3,15 @@
 #include "gpu/pages.h"
 #include "gpu/regions.h"
 #include "gpu/stages.h"
+#include "gpu/tiles.h"
 #include "gpu/tuning.h"
 
 /* Even streams carry chains of short steps, and get the device before odd ones. Stream 0 begins and ends each stage. */
 enum {
-    PLU_MIDDLE_BATCHES = 3,
     PLU_SMALL_BATCHES = 4,
     PLU_TEAMS = 4,
     PLU_TEAM_STREAMS = 4,
-    PLU_FIRST_SMALL_STREAM = 2 * PLU_MIDDLE_BATCHES,
+    PLU_FIRST_SMALL_STREAM = 2,
     PLU_PAGING_STREAM = PLU_FIRST_SMALL_STREAM,
     PLU_FIRST_TEAM_STREAM = PLU_FIRST_SMALL_STREAM + 2 * PLU_SMALL_BATCHES,
     PLU_STREAMS = PLU_FIRST_TEAM_STREAM + PLU_TEAMS * PLU_TEAM_STREAMS
@@ -28,16 +28,16 @@ static inline plu_lu_front plu_lu_front_of(const plu_plan *plan, int32_t front) 
 static inline int plu_team_of(int stream) { return (stream - PLU_FIRST_TEAM_STREAM) / PLU_TEAM_STREAMS; }
 
 typedef enum {
-    PLU_STEP_WAIT,    /* for all that stream `other` has been given so far */
-    PLU_STEP_FUSED,   /* tasks, which are subtrees of fused.h */
-    PLU_STEP_SMALL,   /* tasks; `threads` and `scalars` of shared memory for each */
-    PLU_STEP_TILES,   /* tasks, or else `count` tiles of `front`; `phase`, `pivot` */
-    PLU_STEP_STRIPS,  /* tasks; `pivot` */
-    PLU_STEP_GETRF,   /* `front`; the diagonal block of `depth` pivots from `pivot` */
-    PLU_STEP_TRSM,    /* `region` of `front`, against that block */
-    PLU_STEP_GEMM,    /* `region` of `front`, less the product over those pivots */
-    PLU_STEP_INSPECT, /* `front` */
-    PLU_STEP_PAGE_IN, /* the page of `stage` */
+    PLU_STEP_WAIT,     /* for all that stream `other` has been given so far */
+    PLU_STEP_FUSED,    /* tasks, which are subtrees of fused.h */
+    PLU_STEP_SMALL,    /* tasks; `threads` and `scalars` of shared memory for each */
+    PLU_STEP_TILES,    /* tasks, which are tiles of tiles.h */
+    PLU_STEP_ASSEMBLE, /* the same, for the libraries to factor */
+    PLU_STEP_GETRF,    /* `front`; the diagonal block of `depth` pivots from `pivot` */
+    PLU_STEP_TRSM,     /* `region` of `front`, against that block */
+    PLU_STEP_GEMM,     /* `region` of `front`, less the product over those pivots */
+    PLU_STEP_INSPECT,  /* `front` */
+    PLU_STEP_PAGE_IN,  /* the page of `stage` */
     PLU_STEP_PAGE_OUT,
     PLU_STEP_KINDS
 } plu_step_kind;
@@ -46,10 +46,9 @@ typedef struct {
     plu_step_kind kind;
     int stream, other;
     int32_t stage;
-    int64_t task; /* the first of `count`, or -1 */
+    int64_t task; /* the first of `count` */
     int32_t count, threads, scalars;
     int32_t front, pivot, depth;
-    plu_phase phase;
     bool early; /* see plu_launch_early */
     plu_region region;
 } plu_step;

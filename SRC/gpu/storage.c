@@ -120,7 +120,7 @@ void plu_gpu_close(void *state) {
                       g->lu.tree.links,
                       g->lu.tree.masks,
                       g->lu.tree.rows,
-                      g->lu.tree.workspaces,
+                      g->lu.tree.first_counter,
                       g->lu.diagonal,
                       g->lu.contributions,
                       g->lu.pivot_record,

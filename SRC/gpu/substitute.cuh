@@ -26,7 +26,7 @@ struct swept_front : plu_device_front {
 
     __device__ swept_front(const plu_device_lu &lu, bool is_transposed, int front)
         : plu_device_front(lu.tree.fronts[front]), unit(Forward != is_transposed),
-          step(lu.tree.block ? PLU_PANEL_STEP : 0), transposed(is_transposed) {
+          step(lu.tree.symmetric ? PLU_PANEL_STEP : 0), transposed(is_transposed) {
         pivots = (const scalar *)lu.panels + shape.panel;
         border = pivots + (unit ? shape.below : (int64_t)shape.ld * shape.s);
         border_ld = unit ? shape.ld : plu_upper_ld(&shape);
@@ -54,7 +54,7 @@ struct coefficients {
 
 /* Which of the inverses a task's triangle has. */
 __device__ inline int64_t inverse_index(const plu_device_lu &lu, int32_t inverse, bool unit) {
-    return lu.tree.block ? inverse : 2 * inverse + !unit;
+    return lu.tree.symmetric ? inverse : 2 * inverse + !unit;
 }
 
 /* A number that another block has yet to write is absent: all its bits are ones. That is a NaN, which a result could
@@ -102,6 +102,18 @@ __device__ inline scalar peek(const scalar *from) {
 __device__ inline void post(scalar *to, scalar x) {
     const scalar_bits bits = scalar_bits::of(as_present(x));
     for (int k = 0; k < PARTS; k++) plu_post((real_bits *)to + k, bits.at[k]);
+}
+
+/* Sums over the lanes that differ in the bits from `bit` down. Each exchange halves the sums that a lane keeps,
+ * which leaves it `Kept`, from the one that those bits name. */
+template <int Kept, int Count>
+__device__ __forceinline__ void fold(wide (&sum)[Count], int bit) {
+    const int lane = lane_index();
+#pragma unroll
+    for (int half = Count / 2; half >= Kept; half /= 2, bit /= 2)
+#pragma unroll
+        for (int i = 0; i < half; i++)
+            sum[i] = (lane & bit ? sum[half + i] : sum[i]) + from_lane(lane & bit ? sum[i] : sum[half + i], lane ^ bit);
 }
 
 template <int Width>

@@ -5,6 +5,8 @@
 #include "base/symmetric_pivot.h"
 #include "gpu/window.cuh"
 
+#include <type_traits>
+
 namespace {
 
 /* A row of D^-1: the entry on the diagonal, and the one in the column of the other half of its pair. */
@@ -40,6 +42,24 @@ struct inverse_row {
     x[step] = conjugate_if(hermitian, bottom.own * next + bottom.beside * own);
 }
 
+/* Counts the lanes that say yes, and returns whether the caller is the first of them. */
+[[maybe_unused]] __device__ inline bool tally_lanes(unsigned long long *count, bool yes) {
+    const unsigned lanes = __ballot_sync(ALL_LANES, yes);
+    const bool first = lane_index() + 1 == __ffs((int)lanes);
+    if (first) atomicAdd(count, (unsigned long long)__popc(lanes));
+    return first;
+}
+
+/* Calls `step` with the least multiple of 8 that is at least `left`, as a constant: a loop over that many columns has
+ * no branch, which would make each of its loads wait for the one before. */
+template <class Step>
+__device__ __forceinline__ void with_width(int left, Step step) {
+    if (left > 16)
+        left > 24 ? step(std::integral_constant<int, 32>()) : step(std::integral_constant<int, 24>());
+    else
+        left > 8 ? step(std::integral_constant<int, 16>()) : step(std::integral_constant<int, 8>());
+}
+
 /* One warp's factorization of a window. */
 struct symmetric_elimination {
     scalar *const at, *const passed; /* the window, and room for two columns on their way to the other lanes */
@@ -61,13 +81,11 @@ struct symmetric_elimination {
 
     /* The first row from k on that has the largest entry of column j, the diagonal aside. */
     __device__ int largest_row(int k, int j) const {
-        const real own = lane >= k && lane < size && lane != j ? (real)fmax(size_at(lane, j), (real)0) : -1;
-        const lane_team<PLU_WINDOW> warp;
-        return warp.find(own == warp.reduce(own, [](real a, real b) { return (real)fmax(a, b); }));
+        return lane_of_largest(lane >= k && lane < size && lane != j ? (real)fmax(size_at(lane, j), (real)0) : -1);
     }
 
     __device__ bool stands(int k, scalar pivot, scalar own, scalar diagonal) const {
-        return __all_sync(ALL_LANES, lane <= k || plu_lets_pivot_stand(&rule, abs1(pivot), abs1(own), abs1(diagonal)));
+        return __all_sync(ALL_LANES, (lane <= k) | plu_lets_pivot_stand(&rule, abs1(pivot), abs1(own), abs1(diagonal)));
     }
 
     /* Exchanges the unknowns a <= b. Each lane has one pair of entries to swap. */
@@ -105,43 +123,42 @@ struct symmetric_elimination {
         return choice == PLU_TAKE_BOTH;
     }
 
-    __device__ scalar admit(int k, scalar pivot) {
-        const bool tiny = abs1(pivot) < (real)rule.tiny;
-        const scalar admitted = tiny ? window::resized(rule.positive ? scalar(1) : pivot, replacement) : pivot;
-        if (lane == k) {
-            pivot_size = abs1(pivot);
-            replaced = tiny;
-            negative = rule.hermitian && real_part(admitted) < 0;
-        }
-        return admitted;
-    }
-
-    /* Takes the k-th pivot, and the next ones for as long as they stand. Returns the first that is left. A lane's row
-     * is shifted left after each, so that no register is indexed at run time. */
+    /* Takes the k-th pivot, and the next ones for as long as they stand and are ordinary. Returns the first that is
+     * left. A lane's row is shifted left after each, so that no register is indexed at run time. */
     __device__ __forceinline__ int eliminate_singles(int k) {
         const unsigned pairs = __ballot_sync(ALL_LANES, planned);
         scalar row[PLU_WINDOW], diagonal = lane < size ? entry(lane, lane) : scalar(0);
 #pragma unroll
         for (int j = 0; j < PLU_WINDOW; j++) row[j] = k + j < size && k + j <= lane ? entry(lane, k + j) : scalar(0);
-        __syncwarp();
+        scalar given = on_diagonal(entry(k, k));
+        const bool tiny = abs1(given) < (real)rule.tiny;
+        scalar pivot = tiny ? window::resized(rule.positive ? scalar(1) : given, replacement) : given;
+        scalar inverse = reciprocal(pivot);
+        if (lane == k) replaced = tiny;
 #pragma unroll 1
-        for (const int first = k; k < size; k++) {
-            scalar *column = passed + k % 2 * PLU_WINDOW; /* shifted like the rows, with the pivot last */
-            const scalar own = row[0], mirrored = mirror(own);
-            column[(lane - k - 1) & (PLU_WINDOW - 1)] = lane == k ? on_diagonal(own) : mirrored;
-            __syncwarp();
-            const scalar given = column[PLU_WINDOW - 1], pivot = admit(k, given), inverse = reciprocal(pivot);
-            if (k > first && ((pairs >> k & 1) || !stands(k, given, own, diagonal))) break;
-            const scalar multiplier = lane > k ? own * inverse : scalar(0);
+        for (bool goes_on = true; goes_on;) {
+            with_width(size - k, [&](auto width) {
+#pragma unroll 1
+                do {
+                    scalar *column = passed + (k & 1) * PLU_WINDOW; /* shifted like the rows */
+                    const scalar own = row[0], mirrored = mirror(own);
+                    column[(lane - k - 1) & (PLU_WINDOW - 1)] = mirrored;
+                    __syncwarp();
+                    const scalar multiplier = lane > k ? own * inverse : scalar(0);
+                    diagonal = minus_product(diagonal, multiplier, mirrored);
+                    const scalar next = on_diagonal(from_lane(diagonal, k + 1)), kept = lane == k ? pivot : multiplier;
+                    pivot_size = lane == k ? abs1(given) : pivot_size;
+                    negative = lane == k ? rule.hermitian && real_part(pivot) < 0 : negative;
+                    given = pivot = next;
+                    inverse = normal_reciprocal(next);
 #pragma unroll
-            for (int left = 0; left < PLU_WINDOW; left += 8) {
-                if (left >= size - k - 1) break;
-#pragma unroll
-                for (int j = left; j < left + 8 && j + 1 < PLU_WINDOW; j++)
-                    row[j] = minus_product(row[j + 1], multiplier, column[j]);
-            }
-            if (lane >= k) entry(lane, k) = lane == k ? pivot : multiplier;
-            diagonal = minus_product(diagonal, multiplier, mirrored);
+                    for (int j = 0; j + 1 < decltype(width)::value; j++)
+                        row[j] = minus_product(row[j + 1], multiplier, column[j]);
+                    goes_on = stands(k + 1, next, row[0], diagonal) & is_ordinary(abs1(next), (real)rule.tiny) &
+                              (k + 1 < size) & !(pairs >> k & 2);
+                    if (lane >= k) entry(lane, k) = kept;
+                } while (goes_on & ((size - ++k) % 8 != 0));
+            });
         }
 #pragma unroll
         for (int j = 0; j < PLU_WINDOW; j++)
@@ -218,6 +235,14 @@ struct symmetric_window : window {
         beside(k) = of_d.beside;
     }
 
+    __device__ void recall(const plu_device_lu &lu, int32_t position, const scalar *from, int ld) const {
+        const plu_pivot record = lu.pivot_record[position + min(lane_index(), size - 1)];
+        load(from, ld, 0, 1);
+        __syncwarp();
+        prepare(at, PLU_WINDOW_LD, record.row, record.pair, lu.rule.hermitian);
+        __syncwarp();
+    }
+
     __device__ void factor(const plu_device_lu &lu, const plu_lu_front &f, int first_pivot) const {
         const int lane = lane_index(), first = f.first + first_pivot;
         const bool last = f.u == 0 && first_pivot + size == f.s, inside = lane < size;
@@ -248,9 +273,10 @@ struct symmetric_window : window {
         __syncwarp();
     }
 
-    /* Makes L of a row x from below the window, and puts its column of U = D L^* into `u`. That column is L^-1 P times
-     * the mirrored x, and the row of L is the mirror image of D^-1 times the column. */
-    __device__ __forceinline__ void solve_row(scalar *x, int step, scalar *u, int u_step, bool hermitian) const {
+    /* Makes a row of L and a column of U = D L^* from a row x below the window; either may replace x. That column is
+     * L^-1 P times the mirrored x, and the row of L is the mirror image of D^-1 times the column. */
+    __device__ __forceinline__ void solve_row(const scalar *x, int step, scalar *l, int l_step, scalar *u, int u_step,
+                                              bool hermitian) const {
         scalar entry[PLU_WINDOW];
 #pragma unroll
         for (int k = 0; k < PLU_WINDOW; k++)
@@ -262,7 +288,7 @@ struct symmetric_window : window {
             const scalar other =
                 source[k] >> 8 == PLU_SECOND_OF_PAIR ? entry[k > 0 ? k - 1 : k] : entry[k + 1 < PLU_WINDOW ? k + 1 : k];
             u[k * u_step] = entry[k];
-            x[k * step] = conjugate_if(hermitian, inverse[k] * entry[k] + beside(k) * other);
+            l[k * l_step] = conjugate_if(hermitian, inverse[k] * entry[k] + beside(k) * other);
         }
     }
 };

@@ -6,20 +6,60 @@
 
 namespace {
 
-/* A child's block, and the words of its mask that have the lane's row and the lane's column. */
-struct child_answer {
-    plu_link link;
-    plu_mask rows, cols;
-};
+/* How many of its parent's rows before row i a child has. */
+__device__ inline int rows_before(plu_mask mask, int i) {
+    return mask.before + __popc(mask.bits & ((1U << i % 32) - 1));
+}
+__device__ inline bool has_row(plu_mask mask, int i) { return mask.bits >> i % 32 & 1; }
 
 /* The index that a child has for row i of its parent, or -1. */
-__device__ inline int child_index(plu_mask mask, int i) {
-    unsigned bit = 1U << (i % 32);
-    return mask.bits & bit ? mask.before + __popc(mask.bits & (bit - 1)) : -1;
+[[maybe_unused]] __device__ inline int child_index(plu_mask mask, int i) {
+    return has_row(mask, i) ? rows_before(mask, i) : -1;
 }
-[[maybe_unused]] __device__ inline int child_index(const plu_mask *masks, int i) {
-    return child_index(masks[i / 32], i);
+
+/* Which of up to 32 rows of its parent a child has, and how many before them. */
+__device__ inline plu_mask mask_from(const plu_mask *masks, int first, int count) {
+    const plu_mask low = masks[first / 32], high = masks[(first + count - 1) / 32];
+    const auto bits = (unsigned)(((uint64_t)high.bits << 32 | low.bits) >> first % 32);
+    return {bits & ALL_LANES >> (32 - count), rows_before(low, first)};
 }
+
+/* What a child has of a warp's tile. Offsets from `corner` are small, so an entry's address costs little; and the sum
+ * of a row's and a column's is negative if the child lacks either. */
+template <bool Symmetric>
+struct child_part {
+    static constexpr int LACKING = -(1 << 30), STEP = Symmetric ? PLU_CONTRIBUTION_STEP : 0;
+    int64_t corner = 0; /* among the contribution blocks */
+    unsigned rows = 0, cols = 0;
+    int ld = 0, in_step = 0; /* at the corner; the columns up to the next step of the stairs */
+
+    __device__ static child_part of(plu_link child, plu_mask rows, plu_mask cols, bool transposed) {
+        const int i = transposed ? cols.before : rows.before, j = transposed ? rows.before : cols.before;
+        return {child.contribution + plu_stairs_column(child.ld, STEP, j) + i, rows.bits, cols.bits,
+                plu_stairs_ld(child.ld, STEP, j), STEP - (j & (STEP - 1))};
+    }
+    __device__ child_part in_lane(int lane) const {
+        return {__shfl_sync(ALL_LANES, corner, lane), __shfl_sync(ALL_LANES, rows, lane),
+                __shfl_sync(ALL_LANES, cols, lane), __shfl_sync(ALL_LANES, ld, lane),
+                Symmetric ? __shfl_sync(ALL_LANES, in_step, lane) : 0};
+    }
+
+    __device__ int column(int k) const { return k * ld - (Symmetric && k >= in_step ? (k - in_step + 1) * STEP : 0); }
+
+    /* Of the lane's row or column of the tile, which is a column of the child's block or a row. */
+    __device__ int offset(unsigned bits, bool of_column) const {
+        const int k = child_index(plu_mask{bits, 0}, lane_index());
+        return k < 0 ? LACKING : of_column ? column(k) : k;
+    }
+
+    __device__ void prefetch(const scalar *blocks, bool transposed) const {
+        constexpr int LINE = 128 / sizeof(scalar);
+        const int length = __popc(transposed ? cols : rows);
+        if (lane_index() >= __popc(transposed ? rows : cols)) return;
+#pragma unroll
+        for (int k = 0; k <= 32; k += LINE) plu_prefetch(blocks + corner + column(lane_index()) + min(k, length - 1));
+    }
+};
 
 /* c += a b for 16 rows and 8 columns, in the fragments of plu_mma. */
 [[maybe_unused]] __device__ inline void mma(wide &c0, wide &c1, wide &c2, wide &c3, wide a0, wide a1, wide b) {
@@ -55,61 +95,62 @@ struct warp_tile {
         each([&](T &entry, int i, int j) { entry = i < rows && j < cols ? T(from[i + j * ld]) : T(0); });
     }
 
-    __device__ __forceinline__ void add(const scalar *from, int ld, int rows, int cols) {
-        each([&](T &entry, int i, int j) { entry += i < rows && j < cols ? T(from[i + j * ld]) : T(0); });
-    }
-
     __device__ __forceinline__ void store(scalar *to, int ld, int rows, int cols) {
         each([&](T &entry, int i, int j) {
             if (i < rows && j < cols) to[i + j * ld] = scalar(entry);
         });
     }
 
-    /* Adds the children's share of the front's rows and columns from (top, left); or, transposed, of its columns from
-     * `top` and its rows from `left`. Symmetric children have nothing above the diagonal. */
+    /* Loads are issued in bunches, ahead of the sums that need them. `below` is how far the tile is under the diagonal.
+     */
     template <bool Symmetric>
+    __device__ __forceinline__ void extend_add(const scalar *blocks, child_part<Symmetric> child, bool transposed,
+                                               int below) {
+        const scalar *corner = plu_kept(blocks + child.corner);
+        const int own_row = child.offset(child.rows, transposed), own_col = child.offset(child.cols, !transposed);
+        int row_offset[M];
+#pragma unroll
+        for (int i = 0; i < M; i++) row_offset[i] = __shfl_sync(ALL_LANES, own_row, row(i));
+#pragma unroll
+        for (int first = 0; first < N; first += 4) {
+            T term[4][M];
+#pragma unroll
+            for (int j = 0; j < 4; j++) {
+                const int col_offset = __shfl_sync(ALL_LANES, own_col, col(first + j));
+#pragma unroll
+                for (int i = 0; i < M; i++) {
+                    const int offset = row_offset[i] + col_offset;
+                    const bool stored = !Symmetric || below + row(i) >= col(first + j);
+                    term[j][i] = offset >= 0 && stored ? corner[offset] : T(0);
+                }
+            }
+#pragma unroll
+            for (int j = 0; j < 4; j++)
+#pragma unroll
+                for (int i = 0; i < M; i++) at[i][first + j] += term[j][i];
+        }
+    }
+
+    /* Adds the children's share of the front's rows and columns from (top, left); or, transposed, of its columns from
+     * `top` and its rows from `left`. Each lane asks one child, since most of a large front's have nothing there.
+     * An early kernel follows the one before from here on. */
+    template <bool Symmetric, bool Prefetch>
     __device__ __forceinline__ void gather(const plu_device_lu &lu, const plu_device_front &front, int top, int left,
                                            int rows, int cols, bool transposed) {
-        const plu_mask *masks = lu.tree.masks + front.masks;
-        const int lane = lane_index();
-        /* What is asked of the next child is on its way while this one's entries are. */
-        auto ask = [&](int c) {
-            const plu_mask *own = masks + (int64_t)c * PLU_MASK_WORDS(&front.shape);
-            if (c >= front.shape.children) return child_answer{};
-            return child_answer{lu.tree.links[front.shape.child + c], lane < rows ? own[(top + lane) / 32] : plu_mask{},
-                                lane < cols && lane < Cols ? own[(left + lane) / 32] : plu_mask{}};
-        };
-        child_answer next = ask(0);
-        for (int c = 0; c < front.shape.children; c++) {
-            const plu_link child = next.link;
-            const scalar *contribution = (const scalar *)lu.contributions + child.contribution;
-            const int my_row = child_index(next.rows, top + lane), my_col = child_index(next.cols, left + lane);
-            next = ask(c + 1);
-            if (!__any_sync(ALL_LANES, my_row >= 0) || !__any_sync(ALL_LANES, my_col >= 0)) continue;
-            int64_t row_step = transposed ? child.ld : 1, col_step = transposed ? 1 : child.ld;
-            int child_row[M];
-#pragma unroll
-            for (int i = 0; i < M; i++) child_row[i] = __shfl_sync(ALL_LANES, my_row, row(i));
-                /* Loads are issued in bunches, ahead of the sums that need them. */
-#pragma unroll
-            for (int first = 0; first < N; first += 4) {
-                T term[4][M];
-#pragma unroll
-                for (int j = 0; j < 4; j++) {
-                    int child_col = __shfl_sync(ALL_LANES, my_col, col(first + j));
-                    int64_t column = Symmetric ? plu_stairs_column(child.ld, PLU_CONTRIBUTION_STEP, child_col)
-                                               : child_col * col_step;
-#pragma unroll
-                    for (int i = 0; i < M; i++)
-                        term[j][i] = (child_col | (child_row[i] - (Symmetric ? child_col : 0))) >= 0
-                                         ? contribution[child_row[i] * row_step + column]
-                                         : T(0);
-                }
-#pragma unroll
-                for (int j = 0; j < 4; j++)
-#pragma unroll
-                    for (int i = 0; i < M; i++) at[i][first + j] += term[j][i];
+        const scalar *blocks = (const scalar *)lu.contributions;
+        for (int first = 0; first == 0 || first < front.shape.children; first += 32) {
+            child_part<Symmetric> own;
+            if (const int c = first + lane_index(); c < front.shape.children) {
+                const plu_mask *masks = lu.tree.masks + front.masks + (int64_t)c * PLU_MASK_WORDS(&front.shape);
+                own = own.of(lu.tree.links[front.shape.child + c], mask_from(masks, top, min(rows, Rows)),
+                             mask_from(masks, left, min(cols, Cols)), transposed);
             }
+            plu_follow();
+            const unsigned present = __ballot_sync(ALL_LANES, own.rows && own.cols);
+            for (unsigned rest = present; Prefetch && rest; rest &= rest - 1)
+                own.in_lane(__ffs((int)rest) - 1).prefetch(blocks, transposed);
+            for (unsigned rest = present; rest; rest &= rest - 1)
+                extend_add(blocks, own.in_lane(__ffs((int)rest) - 1), transposed, top - left);
         }
     }
 
@@ -126,16 +167,18 @@ struct warp_tile {
         for (int j = 0; j < N; j += 2) mma(at[0][j], at[0][j + 1], at[1][j], at[1][j + 1], a0, a1, T(b[4 * j]));
     }
 
-    /* Subtracts A B^T, for four columns of A and B in shared memory. Single precision has no exact tensor cores. */
-    __device__ __forceinline__ void subtract_product(const scalar *a, const scalar *b, int ld) {
+    /* Subtracts A B^T, whose four columns have the entries a(i, k) and b(j, k). Single precision has no exact tensor
+     * cores. */
+    template <class A, class B>
+    __device__ __forceinline__ void subtract_product(A a, B b) {
         if constexpr (sizeof(real) == sizeof(double)) {
-            int own = lane_index() / 4 + lane_index() % 4 * ld;
+            const int k = lane_index() % 4;
             T left[M];
 #pragma unroll
-            for (int i = 0; i < M; i++) left[i] = a[own + 8 * i];
+            for (int i = 0; i < M; i++) left[i] = a(row(i), k);
 #pragma unroll
             for (int j = 0; j < N; j += 2) {
-                T right = -b[own + 4 * j];
+                T right = -b(row(j / 2), k);
 #pragma unroll
                 for (int i = 0; i < M; i += 2)
                     mma(at[i][j], at[i][j + 1], at[i + 1][j], at[i + 1][j + 1], left[i], left[i + 1], right);
@@ -143,7 +186,7 @@ struct warp_tile {
         } else {
 #pragma unroll
             for (int k = 0; k < 4; k++)
-                each([&](T &entry, int i, int j) { entry = minus_product(entry, a[i + k * ld], b[j + k * ld]); });
+                each([&](T &entry, int i, int j) { entry = minus_product(entry, a(i, k), b(j, k)); });
         }
     }
 };

@@ -12,11 +12,14 @@ static int64_t solve_task_bytes(plu_solve_counts c) {
 
 int64_t plu_gpu_upload_bytes(const plu_gpu_state *g) {
     const plu_plan *plan = g->plan;
-    int64_t masks = 0, per_front = sizeof(plu_device_front) + sizeof(plu_link) + 3 * sizeof(int) + sizeof(int64_t) + 1;
-    if (plan->layout.symmetric) per_front += (int64_t)sizeof(int64_t);
-    for (int32_t f = 0; f < plan->tree.front_count; f++) masks += mask_count(&plan->tree.fronts[f]);
+    int64_t masks = 0, counters = 0;
+    const int64_t per_front = sizeof(plu_device_front) + sizeof(plu_link) + 5 * sizeof(int) + sizeof(int64_t) + 1;
+    for (const plu_front *f = plan->tree.fronts; f < plan->tree.fronts + plan->tree.front_count; f++) {
+        masks += mask_count(f);
+        counters += plu_progress_counters(f->s, f->u);
+    }
     return solve_task_bytes(g->solve.counts) + masks * (int64_t)sizeof(plu_mask) + per_front * plan->tree.front_count +
-           4 * plan->tree.row_count + 8 * plan->layout.nnz + (8 + (int64_t)sizeof(plu_pivot)) * plan->n;
+           4 * counters + 4 * plan->tree.row_count + 8 * plan->layout.nnz + (8 + (int64_t)sizeof(plu_pivot)) * plan->n;
 }
 
 static void fill_masks(const plu_plan *plan, const plu_lu_front *child, int32_t words, plu_mask *masks) {
@@ -75,21 +78,22 @@ done:
     return status;
 }
 
-/* A stage's workspaces lie at the end of its gap, or of its page. */
-static plu_status upload_workspaces(plu_gpu_state *g) {
-    const plu_stages *stages = &g->stages;
-    int64_t *offsets = NULL;
-    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &offsets, g->plan->tree.front_count));
-    for (int32_t t = 0; t < stages->count; t++) {
-        int64_t end = plu_is_paged(g) ? g->pages.pages[t].offset + g->pages.pages[t].size : stages->gap_end[t];
-        for (int32_t k = stages->start[t]; k < stages->start[t + 1]; k++) {
-            end -= plu_front_workspace(g->plan, stages->needs, stages->fronts[k]);
-            offsets[stages->fronts[k]] = end;
-        }
+/* The tally and the counters are one block. */
+static plu_status upload_counters(plu_gpu_state *g) {
+    const plu_assembly_tree *tree = &g->plan->tree;
+    int32_t *first = NULL, count = 0;
+    PLU_CHECK(PLU_NEW(g->space->context, &first, tree->front_count));
+    for (int32_t f = 0; f < tree->front_count; f++) {
+        first[f] = count;
+        count += plu_progress_counters(tree->fronts[f].s, tree->fronts[f].u);
     }
-    plu_status status = UPLOAD(g, g->lu.tree.workspaces, offsets, g->plan->tree.front_count);
-    plu_free(g->space->context, offsets);
-    return status;
+    plu_status status = UPLOAD(g, g->lu.tree.first_counter, first, tree->front_count);
+    plu_free(g->space->context, first);
+    PLU_CHECK(status);
+    g->tally_bytes = (int64_t)sizeof(plu_tally) + count * (int64_t)sizeof(int);
+    PLU_CHECK(plu_space_new(g->space, &g->lu.tally, g->tally_bytes, 1));
+    g->lu.progress = (int *)(g->lu.tally + 1);
+    return PLU_OK;
 }
 
 static plu_status upload_record(plu_gpu_state *g) {
@@ -115,7 +119,7 @@ static plu_status upload_solve_tasks(plu_gpu_state *g) {
     PLU_CHECK(UPLOAD(g, to->open_roots, from->open_roots, from->counts.open_roots));
     PLU_CHECK(plu_space_new(g->space, &g->lu.sound, from->counts.inverses, 2));
     plu_solve_tasks_free(g->space->context, &g->listed);
-    return plu_space_new(g->space, &g->counters, PLU_TICKETS + 3 * fronts, sizeof(int));
+    return plu_space_new(g->space, &g->counters, 3 * fronts, sizeof(int));
 }
 
 static plu_status upload_targets(plu_gpu_state *g) {
@@ -130,9 +134,8 @@ static plu_status upload_targets(plu_gpu_state *g) {
 plu_status plu_gpu_upload(plu_gpu_state *g) {
     const plu_plan *plan = g->plan;
     g->lu.n = plan->n;
-    g->lu.tree.block = g->stages.needs.block;
+    g->lu.tree.symmetric = plan->layout.symmetric;
     PLU_CHECK(upload_fronts(g));
-    if (plan->layout.symmetric) PLU_CHECK(upload_workspaces(g));
     PLU_CHECK(upload_solve_tasks(g));
     PLU_CHECK(upload_targets(g));
     PLU_CHECK(UPLOAD(g, g->lu.tree.rows, plan->tree.rows, plan->tree.row_count));
@@ -140,5 +143,5 @@ plu_status plu_gpu_upload(plu_gpu_state *g) {
     if (plan->col_position) PLU_CHECK(UPLOAD(g, g->col_position, plan->col_position, plan->n));
     PLU_CHECK(upload_record(g));
     PLU_CHECK(UPLOAD(g, g->lu.refused, g->refused, plan->tree.front_count));
-    return plu_space_new(g->space, &g->lu.tally, 1, sizeof(plu_tally));
+    return upload_counters(g);
 }

@@ -1,8 +1,8 @@
 /* batch.h: turns many lines into numbers at once, on all threads. The reader then visits the lines in order, so that
  * its checks and messages are those of one thread. */
 #pragma once
+#include "base/list.h"
 #include "io/lines.h"
-#include "io/list.h"
 
 typedef struct {
     plu_span text;

@@ -1,6 +1,6 @@
 /* lines.c: see lines.h. */
 #include "io/lines.h"
-#include "io/list.h"
+#include "base/list.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* scanner.h: takes words and numbers, as text or binary, from a file that is in memory.
  * The first failure is kept. After it every call gives zero or nothing, so only loops need to look at the status. */
 #pragma once
+#include "base/list.h"
 #include "io/lines.h"
-#include "io/list.h"
 
 /* How a number is stored in binary. */
 typedef struct {

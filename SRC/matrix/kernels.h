@@ -64,7 +64,8 @@ typedef struct {
     plu_status (*equilibrate)(plu_space *space, const plu_scaled *a, const double *col_start, bool scale,
                               plu_value_faults *faults);
     /* One step of symmetric scaling; see symmetry.h. Sets row_scale[i] to plu_symmetric_scale of col_scale[own + i],
-     * and *changed if any two differ. A column's scale of 0 stands for 1. Finds the faults but zero_col. */
+     * and *changed if any two differ. A column's scale of 0 stands for 1. Finds the faults but zero_col.
+     * A device takes NULL for `changed`, and then tells nothing. */
     plu_status (*rescale_rows)(plu_space *space, const plu_scaled *a, int32_t own, plu_value_faults *faults,
                                bool *changed);
     /* For a square A with symmetric scales. */

@@ -61,7 +61,7 @@ static void test_libraries(plu_space *space, model *m, plu_type type) {
     tuning->contribution_pivots = 64;
     tuning->teams = 2;
     tuning->leaf_subtrees = tuning->fused_subtrees = 1;
-    tuning->gemm_pivots = tuning->gemm_rows = tuning->inverse_pivots = 33;
+    tuning->inverse_pivots = 33;
     run r;
     PLU_REQUIRE(run_open(&r, "libraries", m, (precision){type, type}, space) == PLU_OK);
     PLU_EXPECT(count_steps(&r, PLU_STEP_FUSED) == 1);

@@ -95,10 +95,6 @@ static void apply_tuning(profile *p, const char *text) {
                   {"block_pivots=", &t->block_pivots},
                   {"contribution_pivots=", &t->contribution_pivots},
                   {"teams=", &t->teams},
-                  {"gemm_pivots=", &t->gemm_pivots},
-                  {"gemm_rows=", &t->gemm_rows},
-                  {"symmetric_block=", &t->symmetric_block},
-                  {"early_blocks=", &t->early_blocks},
                   {"fan_in=", &t->fan_in},
                   {"leaf_rows=", &t->leaf_rows},
                   {"leaf_subtrees=", &t->leaf_subtrees},
@@ -149,9 +145,8 @@ static double backward_error(profile *p) {
 
 /* Each step's time includes a launch and a wait, about 6 us. */
 static void time_steps(profile *p) {
-    static const char *const NAMES[] = {"wait",    "fused",  "small",         "tiles",        "strips",   "getrf",
-                                        "trsm",    "gemm",   "inspect",       "page_in",      "page_out", "start",
-                                        "advance", "finish", "gather_panels", "gather_update"};
+    static const char *const NAMES[] = {"wait", "fused", "small",   "tiles",   "assemble", "getrf",
+                                        "trsm", "gemm",  "inspect", "page_in", "page_out"};
     enum { KINDS = sizeof NAMES / sizeof *NAMES };
     double times[KINDS] = {0}, start = now(p);
     int counts[KINDS] = {0};
@@ -159,10 +154,9 @@ static void time_steps(profile *p) {
     printf("  load %.2f", now(p) - start);
     for (const plu_step *step = p->g->steps.at; step < p->g->steps.at + p->g->steps.count; step++) {
         if (step->kind == PLU_STEP_WAIT) continue;
-        int kind = step->kind == PLU_STEP_TILES ? PLU_STEP_KINDS + (int)step->phase : (int)step->kind;
         start = 1e3 * plu_seconds();
         must(p, plu_gpu_issue(p->g, step));
-        times[kind] += now(p) - start, counts[kind]++;
+        times[step->kind] += now(p) - start, counts[step->kind]++;
     }
     for (int k = 0; k < KINDS; k++)
         if (counts[k]) printf(", %s %.2f/%d", NAMES[k], times[k], counts[k]);

@@ -118,7 +118,13 @@ static void check_same_bits(const matrix *a) {
 }
 
 #ifdef PLU_TEST_CUDA
-/* Cliques that share some unknowns. In their own order each is a front, of more than two blocks or of less. */
+static double large_entry(int32_t i, int32_t j) {
+    const int32_t place = j % PLU_WINDOW;
+    return place % 3 == 2 ? (i == j ? -40 : 0) : place % 3 == 0 && i == j + 1 ? 40 : 0;
+}
+
+/* Cliques that share some unknowns. In their own order each is a front, and the first has two steps of stairs.
+ * Nearly two of every three unknowns make a 2 x 2 pivot, and one pair of each window lies across its middle. */
 static matrix joined_cliques(plu_type type) {
     uint64_t seed = 9;
     const int32_t sizes[] = {270, 20, 140, 40}, shared = 150, n = 470 + shared;
@@ -126,7 +132,8 @@ static matrix joined_cliques(plu_type type) {
     for (int32_t clique = 0, first = 0; clique < 4; first += sizes[clique++]) {
         for (int32_t j = first; j < first + sizes[clique]; j++) {
             for (int32_t i = j; i < first + sizes[clique]; i++)
-                matrix_add_pair(&a, PLU_HERMITIAN, i, j, random_scalar(type, &seed) + (i > j ? 0 : i % 3 ? 40 : -40));
+                matrix_add_pair(&a, PLU_HERMITIAN, i, j,
+                                random_scalar(type, &seed) + large_entry(i - first, j - first));
             for (int32_t i = n - shared + clique; i < n; i += 2)
                 matrix_add_pair(&a, PLU_HERMITIAN, i, j, random_scalar(type, &seed));
         }
@@ -137,17 +144,9 @@ static matrix joined_cliques(plu_type type) {
 
 static void check_gpu_paths(plu_type type) {
     matrix a = joined_cliques(type);
-    plu_solver *s = solver_new("ordering=natural");
-    plu_space *gpu = NULL;
-    PLU_REQUIRE(plu_reach(&s->common.handle, PLU_DEVICE, &gpu) == PLU_OK);
-    plu_gpu_tuning *tuning = &plu_device_of(gpu)->tuning;
-    tuning->symmetric_block = PLU_GROUP;
+    plu_solver *s = solver_new("ordering=natural pivoting=symmetric");
     plu_dense x = unchecked_solution(s, &a);
-    const plu_gpu_state *g = plu_local_of(s->engine)->factors;
-    int64_t later_blocks = 0;
-    for (const plu_step *step = g->steps.at; step < g->steps.at + g->steps.count; step++)
-        later_blocks += step->kind == PLU_STEP_TILES && step->phase == PLU_FINISH && step->pivot > 0;
-    PLU_EXPECT(later_blocks > 0);
+    PLU_EXPECT(s->ladder.pivots.pairs >= 80);
     free(x.values);
     plu_destroy(s);
     matrix_free(&a);

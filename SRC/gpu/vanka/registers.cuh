@@ -1,9 +1,9 @@
-/* registers.cuh: takes macros of up to N unknowns through the solver's elimination in registers.
+/* registers.cuh: takes macros of up to N unknowns through an elimination in registers.
  *
  * Lane j holds column j, so that loads and stores run along the rows of K and of the inverse: what is inverted is the
  * transpose. All macros of a launch have the order `largest`, the smaller ones bordered by the identity. */
 #pragma once
-#include "gpu/elimination.cuh"
+#include "gpu/vanka/elimination.cuh"
 #include "vanka/kernels/macro.h"
 
 namespace {
@@ -28,7 +28,7 @@ struct register_macro {
     memory &shared =
         *reinterpret_cast<memory *>(plu_dynamic_shared<char>() + (size_t)lanes().number_in_block() * BYTES);
     const lanes team{shared.votes};
-    elimination<double, N> columns;
+    elimination<N> columns;
     const int n;
     double col_scale = 0;
 

@@ -2,6 +2,9 @@
 #pragma once
 #include <cuda_runtime.h>
 
+#include <cmath>
+#include <limits>
+
 namespace emulator {
 template <class Body>
 struct CallOf final : Call {
@@ -59,8 +62,14 @@ void plu_copy_wait() {
 }
 
 inline void plu_signal(int *counter) { ++*counter; }
-inline int plu_await(const int *counter, int least) {
+inline int plu_await(const int *counter, int least, unsigned /*pause*/ = 0) {
     return *counter >= least ? *counter : emulator::await(counter, least);
+}
+inline void plu_meet() { __syncthreads(); }
+
+template <class Real>
+Real plu_normal_reciprocal(Real x) {
+    return std::isnormal(x) ? 1 / x : std::numeric_limits<Real>::quiet_NaN();
 }
 
 template <class Word>
@@ -75,6 +84,11 @@ void plu_post(Word *to, Word word) {
 }
 inline void plu_spin(unsigned /*nanoseconds*/) {
     emulator::fail("a thread waits for a word that no earlier block has posted");
+}
+
+template <class T>
+const T *plu_kept(const T *global) {
+    return global;
 }
 
 inline void plu_prefetch(const void *) {}

@@ -1,4 +1,4 @@
-/* list.h: arrays that grow as a file is read, so that no count in its header decides what is allocated. */
+/* list.h: arrays that grow. Readers use them so that no count in a header decides what is allocated. */
 #pragma once
 #include "base/context.h"
 
