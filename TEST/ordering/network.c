@@ -58,7 +58,7 @@ static void test_random_network(plu_scratch *scratch, uint64_t *seed, int32_t n,
 
     problem p = {.n = n};
     int32_t degree[MOST], terminal[2][MOST];
-    plu_flow_network network = {{n, 0, graph.start[n], graph.start, degree, graph.adjacent, p.weight, NULL},
+    plu_flow_network network = {{n, 0, graph.start[n], graph.start, degree, graph.adjacent, .weight = p.weight},
                                 {terminal[0], terminal[1]},
                                 {0, 0}};
     for (int32_t v = 0; v < n; v++) {

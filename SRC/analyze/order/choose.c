@@ -36,7 +36,8 @@ static void search_quickly(plu_scratch *scratch, contest *c) {
 
 static void search_thoroughly(plu_scratch *scratch, contest *c) {
     plu_cut_multilevel(scratch, &c->piece->graph, c->top ? PLU_MAX_TRIES : LOW_TRIES, &c->thorough);
-    if (c->top && c->first) plu_cut_polish(scratch, &c->piece->graph, INFINITY, c->d->report->tangled, true, &c->thorough);
+    if (c->top && c->first)
+        plu_cut_polish(scratch, &c->piece->graph, INFINITY, c->d->report->tangled, true, &c->thorough);
 }
 
 static void search_both_ways(void *job, plu_chunk ways) {
@@ -79,7 +80,8 @@ void plu_cut_polish(plu_scratch *scratch, const plu_weighted *graph, double quic
         double before = plu_cut_cost(cut->weight);
         plu_cut_tighten(scratch, graph, cut);
         plu_cut_refine(scratch, graph, cut);
-        if (plu_cut_cost(cut->weight) > POLISHED * before || (hurried && (!tangled || plu_cut_is_of_solid(graph, cut)))) break;
+        if (plu_cut_cost(cut->weight) > POLISHED * before || (hurried && (!tangled || plu_cut_is_of_solid(graph, cut))))
+            break;
     }
 }
 
@@ -119,36 +121,6 @@ static bool cut_plane_quickly(contest *c) {
     return vertices * vertices <= (double)graph->edges;
 }
 
-static bool has_stencil_of(const plu_weighted *graph, int32_t model, int32_t v) {
-    const int32_t *own = plu_neighbours(graph, v), *stencil = plu_neighbours(graph, model);
-    bool same = graph->degree[v] == graph->degree[model];
-    for (int32_t k = 0; same && k < graph->degree[v]; k++) same = own[k] - v == stencil[k] - model;
-    return same;
-}
-
-static bool is_in_triangle(const plu_weighted *graph, int32_t v) {
-    const int32_t *own = plu_neighbours(graph, v);
-    for (int32_t i = 0; i < graph->degree[v]; i++)
-        for (int32_t j = 0; j < i; j++)
-            for (int32_t k = 0; k < graph->degree[own[i]]; k++)
-                if (plu_neighbours(graph, own[i])[k] == own[j]) return true;
-    return false;
-}
-
-/* Whether most of a sample has one stencil, of 5 or 7 points along the axes, and the first vertex is a corner. The best
- * cuts of such a box are diagonal, and the thorough search misses them. */
-static bool is_plain_grid(const plu_weighted *graph) {
-    enum { SAMPLE = 32, MOST_NEIGHBOURS = 6 };
-    int32_t v[SAMPLE], model = 0, alike = 0;
-    for (uint32_t k = 0; k < SAMPLE; k++) {
-        v[k] = (int32_t)(plu_scramble(k) % (uint32_t)graph->n);
-        if (k == 0 || graph->degree[v[k]] > graph->degree[model]) model = v[k];
-    }
-    if (graph->degree[model] > MOST_NEIGHBOURS || graph->degree[model] != 2 * graph->degree[0]) return false;
-    for (int k = 0; k < SAMPLE; k++) alike += has_stencil_of(graph, model, v[k]);
-    return alike > SAMPLE / 2 && !is_in_triangle(graph, model);
-}
-
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
     contest c = {.scratch = scratch, .d = d, .piece = piece, .top = piece->graph.n > d->whole / TOP_SHARE};
     c.quick.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
@@ -156,7 +128,10 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     if (plu_scratch_failed(scratch)) return c.quick;
     plu_record *record = &piece->record;
     c.first = record->cost == 0;
-    if (c.first && is_plain_grid(&piece->graph)) *record = (plu_record){{0, 0}, INFINITY};
+    if (piece->levels.suffice || (c.first && plu_levels_of_box(&piece->graph, piece->name[0], &piece->levels))) {
+        plu_cut_at_level(scratch, &piece->graph, piece->name, &piece->levels, &c.quick);
+        return c.quick;
+    }
     if (d->coordinates && d->coordinates->dimensions == 2 && cut_plane_quickly(&c)) {
         *record = (plu_record){{UNDECIDED, UNDECIDED}, plu_cut_cost(c.quick.weight)};
         return c.quick;

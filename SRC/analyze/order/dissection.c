@@ -4,6 +4,7 @@
  *     reduce.c                             merges identical rows, finds the components, and numbers each breadth first
  *     landmarks.c, projection.c, levels.c  the quick search: level sets of distances from up to eight corners, and of
  *                                          projections of the coordinates
+ *     box.c                                the same distances in a plain grid, which needs no other search
  *     coarsen.c, bisect.c, multilevel.c    the thorough search
  *     refine.c, band.c, network.c          improve a separator by single moves, and the top ones by a minimum cut
  *     choose.c, split.c                    decide which searches run, and make the two pieces
@@ -114,6 +115,7 @@ static plu_piece piece_of(const plu_dissection *d, const plu_levels *levels, int
         graph->total_weight += o.weight[k];
         graph->edges += o.edges[k];
     }
+    graph->unweighted = graph->total_weight == graph->n;
     return piece;
 }
 

@@ -16,14 +16,17 @@ typedef struct {
 typedef struct {
     int count;      /* 0 until they are found */
     bool has_depth; /* the first field is there from the start, as the depth of the naming */
+    bool suffice;   /* no other cut is sought, so the pieces need no lists of neighbours */
     plu_level_field field[PLU_MAX_FIELDS];
 } plu_levels;
 
-/* These two take a whole component, whose names are consecutive. */
+/* These three take a whole component, whose names are consecutive. */
 
 /* landmarks.c: distances from a few corners. On 5- and 7-point grids they give the diagonal cuts, which are the best
  * and which local moves miss. */
 void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t first_name, plu_levels *levels);
+/* box.c: the same without a search, if the graph is a plain grid. */
+bool plu_levels_of_box(const plu_weighted *graph, int32_t first_name, plu_levels *levels);
 /* projection.c: positions along the axes and the diagonals. They follow the distances, in the arrays of the last
  * PLU_MAX_PROJECTIONS fields, which need their `reach`. */
 void plu_levels_project(const plu_weighted *graph, int32_t first_name, const plu_reduced *reduced,

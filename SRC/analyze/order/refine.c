@@ -32,7 +32,7 @@ typedef struct {
 } sweeper;
 
 static bool open_sweeper(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut, sweeper *s) {
-    *s = (sweeper){.graph = graph, .cut = cut, .weighted = graph->total_weight == graph->n ? 0 : -1};
+    *s = (sweeper){.graph = graph, .cut = cut, .weighted = graph->unweighted ? 0 : -1};
     s->offer_room = (int32_t)PLU_MIN(graph->n + PLU_MIN(graph->edges, SPARE_OFFERS), INT32_MAX);
     s->growth = PLU_TAKE(scratch, int32_t, graph->n);
     s->members = PLU_TAKE(scratch, int32_t, graph->n);

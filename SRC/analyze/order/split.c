@@ -50,6 +50,7 @@ static void copy_lists(void *job, plu_chunk chunk) {
     const splitting *s = job;
     const plu_weighted *graph = &s->piece->graph;
     const int32_t *restrict number = s->number;
+    const bool bare = s->piece->levels.suffice; /* then the degrees only tell the size of the work */
     int64_t next[2];
     for (int side = 0; side < 2; side++) next[side] = s->half[side].first_edge + s->before[chunk.index].edges[side];
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
@@ -58,8 +59,8 @@ static void copy_lists(void *job, plu_chunk chunk) {
         const plu_weighted *half = &s->half[side].graph;
         const int32_t *restrict from = plu_neighbours(graph, v);
         int32_t *restrict to = half->adjacent + next[side];
-        int32_t kept = 0;
-        for (int32_t k = 0, degree = graph->degree[v]; k < degree; k++) {
+        int32_t kept = bare ? graph->degree[v] : 0;
+        for (int32_t k = 0, degree = graph->degree[v] - kept; k < degree; k++) {
             to[kept] = number[from[k]];
             kept += to[kept] >= 0;
         }

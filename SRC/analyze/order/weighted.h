@@ -13,6 +13,7 @@ typedef struct {
     int32_t *degree, *adjacent;
     int32_t *weight; /* the rows that a vertex stands for */
     float *strength; /* beside `adjacent`: the edges that an edge stands for. NULL means 1. */
+    bool unweighted; /* every weight is known to be 1 */
 } plu_weighted;
 
 static inline const int32_t *plu_neighbours(const plu_weighted *graph, int32_t v) {
