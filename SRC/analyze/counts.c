@@ -9,6 +9,8 @@
 
 #include <omp.h>
 
+enum { LAST_ROWS = 64 }; /* may be dense, so they go first and one by one */
+
 typedef struct {
     plu_etree *tree;
     int32_t *path_end; /* the last of the consecutive nodes k, k + 1, ... that are each the parent of the one before */
@@ -45,12 +47,16 @@ static int32_t list_nodes(const plu_etree *tree, int32_t step, int32_t *list) {
 }
 
 static inline void add_weight(const counter *c, int32_t node, int32_t weight) {
-    __atomic_fetch_add(&c->tree->below[node], weight, __ATOMIC_RELAXED);
+    if (c->tree->waves.threads > 1)
+        __atomic_fetch_add(&c->tree->below[node], weight, __ATOMIC_RELAXED);
+    else
+        c->tree->below[node] = (int32_t)((uint32_t)c->tree->below[node] + (uint32_t)weight);
 }
 
 /* Twins have the same leaves, so the first weighs them for all. The -1 at each row itself is left to sum_subtrees. */
 static void weigh_row(const counter *c, int32_t step, int32_t *list) {
     const plu_etree *tree = c->tree;
+    if (tree->earlier.length[step] == PLU_TWIN) return;
     int32_t count = list_nodes(tree, step, list), rows = 1;
     int32_t owing = -1; /* the latest common ancestor, which in a dense row is one for most leaves */
     uint32_t owed = 0;
@@ -91,10 +97,15 @@ plu_status plu_count_columns(plu_context *context, plu_etree *tree) {
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
     PLU_TRY(PLU_NEW(context, &lists, threads * list_size));
     plu_waves_down(&tree->waves, find_paths, &c);
-    /* The chunks shrink towards the last rows, which may be dense. */
-#pragma omp parallel for schedule(guided) num_threads(plu_start_threads(threads))
-    for (int32_t step = 0; step < tree->n; step++)
-        if (tree->earlier.length[step] != PLU_TWIN) weigh_row(&c, step, lists + omp_get_thread_num() * list_size);
+#pragma omp parallel num_threads(plu_start_threads(threads))
+    {
+        int32_t *list = lists + omp_get_thread_num() * list_size;
+        const int32_t first_long = PLU_MAX(tree->n - LAST_ROWS, 0);
+#pragma omp for schedule(dynamic) nowait
+        for (int32_t step = first_long; step < tree->n; step++) weigh_row(&c, step, list);
+#pragma omp for schedule(dynamic, 1024)
+        for (int32_t step = 0; step < first_long; step++) weigh_row(&c, step, list);
+    }
     plu_waves_up(&tree->waves, sum_subtrees, tree);
 done:
     plu_earlier_free(context, &tree->earlier);

@@ -29,10 +29,11 @@ static row row_of(const graph_builder *b, int32_t v) {
 /* Rows are visited in ascending order, so they ask for the entries of row v one after the other. */
 static inline bool has_entry(const graph_builder *b, int32_t v, int32_t col) {
     row r = row_of(b, v);
-    const int32_t at =
-        b->alone ? plu_search_from(r.col, r.count, col, b->guess[v]) : plu_count_below(r.col, r.count, col);
+    const bool guesses = b->alone || r.count < PLU_LONG_LIST;
+    const int32_t guess = guesses ? __atomic_load_n(&b->guess[v], __ATOMIC_RELAXED) : 0;
+    const int32_t at = plu_search_from(r.col, r.count, col, guess);
     const bool found = at < r.count && r.col[at] == col;
-    if (b->alone) b->guess[v] = at + found;
+    if (guesses) __atomic_store_n(&b->guess[v], at + found, __ATOMIC_RELAXED);
     return found;
 }
 

@@ -60,7 +60,7 @@ plu_status plu_contract_pairs(plu_context *context, const plu_graph *graph, cons
         loose.start[vertex[i] + 1] += plu_degree(graph, i);
     }
     for (int32_t v = 0; v < contracted->n; v++) loose.start[v + 1] += loose.start[v];
-#pragma omp parallel for schedule(guided, 512) num_threads(plu_start_threads(threads))
+#pragma omp parallel for schedule(dynamic, 512) num_threads(plu_start_threads(threads))
     for (int32_t i = 0; i < n; i++)
         if (partner[i] >= i)
             contracted->start[vertex[i] + 1] =

@@ -28,7 +28,7 @@ static inline void plu_sort_indices(int32_t *list, int64_t count) {
 
 /* The same for distinct items. Those of a short list count the smaller ones, which takes no unforeseen branch. */
 static inline void plu_sort_distinct(int32_t *list, int32_t count) {
-    enum { LANES = 4, SHORT = 64 };
+    enum { LANES = 4, SHORT = 128 };
     typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
     int32_t item[SHORT + LANES];
     if (count < LANES || count > SHORT) {

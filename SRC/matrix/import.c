@@ -22,10 +22,11 @@ static const char *base_hint(const plu_sparse *view) {
 
 static plu_status read_starts(const source *s, axis major, int64_t **starts) {
     const plu_sparse *view = s->view;
-    PLU_CHECK(PLU_NEW_ZERO(s->context, starts, major.size + 1));
-    if (!major.array) return PLU_OK;
+    if (!major.array) return PLU_NEW_ZERO(s->context, starts, major.size + 1);
+    PLU_CHECK(PLU_NEW(s->context, starts, major.size + 1));
     int64_t first = plu_index_at(major.array, view->index_type, 0), fault = major.size;
     int64_t last = plu_index_at(major.array, view->index_type, major.size), *start = *starts;
+    start[0] = 0;
     if (first != view->base)
         return plu_fail(s->context, PLU_ERR_ARG, "the first %s of %s starts at %" PRId64 ", not at %d%s", major.word,
                         s->name, first, view->base,

@@ -4,6 +4,7 @@
 #include "samples.h"
 #include "support/check.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,6 +102,30 @@ static void test_random_patterns(void) {
     }
 }
 
+/* Nodes of one to four unknowns. Those of a node are twins, or lack only the edges between them; a few are parted. */
+static void test_twins(void) {
+    uint64_t seed = 2;
+    for (int trial = 0; trial < 100; trial++) {
+        enum { NODES = 30 };
+        int32_t node[4 * NODES], n = 0;
+        for (int32_t v = 0; v < NODES; v++)
+            for (int64_t copies = 1 + plu_test_below(&seed, 4); copies > 0; copies--) node[n++] = v;
+        double *coarse = sample_random(&seed, NODES, 0.5 + trial % 3), *dense = sample_dense(n);
+        for (int32_t v = 0; v < NODES; v++) coarse[v * NODES + v] = v % 5 ? 1 : (double)NAN;
+        for (int32_t k = 0; k < n * n; k++) dense[k] = coarse[node[k / n] * NODES + node[k % n]];
+        plu_csr a = sample_compress(n, dense);
+        int32_t *order = sample_permutation(NULL, n);
+        const int32_t moved = (int32_t)plu_test_below(&seed, n / 2);
+        order[moved] = n - 1 - moved;
+        order[n - 1 - moved] = moved;
+        check_against_elimination(&a, NULL, order, (int32_t)plu_test_below(&seed, n / 3));
+        sample_free(&a);
+        free(coarse);
+        free(dense);
+        free(order);
+    }
+}
+
 static bool same_plan(const plu_plan *a, const plu_plan *b) {
     return a->tree.front_count == b->tree.front_count && a->tree.row_count == b->tree.row_count &&
            !memcmp(a->col_position, b->col_position, (size_t)a->n * sizeof *a->col_position) &&
@@ -185,6 +210,7 @@ static plu_status plan_and_free(plu_context *counted, void *a) {
 int main(void) {
     plu_context_init(&context, NULL);
     test_random_patterns();
+    test_twins();
     test_grid(400, true, 1.25, 1.1);
     test_grid(150, false, 1.15, 1.3);
     test_unsymmetric_on_threads();

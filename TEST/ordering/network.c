@@ -79,10 +79,35 @@ static void test_random_networks(plu_scratch *scratch, void *seed) {
     for (int round = 0; round < 3000; round++) test_random_network(scratch, seed, 1 + round % MOST, 1 + round % 7);
 }
 
+/* A strip is light along a line that lies left of the separator in one half, and right of it in the other. */
+static void test_band(plu_scratch *scratch, void *job) {
+    enum { LENGTH = 100, WIDTH = 12, N = LENGTH * WIDTH, MIDDLE = LENGTH / 2, HEAVY = 9 };
+    static int32_t degree[N], weight[N];
+    static uint8_t side[N];
+    edge_list list = {0};
+    (void)job;
+    add_grid(&list, LENGTH, WIDTH, 1);
+    plu_graph strip = finish_graph(&list);
+    plu_weighted graph = {N, 0, strip.start[N], strip.start, degree, strip.adjacent, .weight = weight};
+    plu_cut cut = {side, {0, 0, 0}};
+    for (int32_t v = 0; v < N; v++) {
+        const int32_t x = v % LENGTH, line = MIDDLE + PLU_MAX(-2, PLU_MIN(v / LENGTH - WIDTH / 2, 2));
+        degree[v] = (int32_t)plu_degree(&strip, v);
+        graph.total_weight += weight[v] = x == line ? 1 : HEAVY;
+        side[v] = x < MIDDLE ? PLU_LEFT_PART : x > MIDDLE ? PLU_RIGHT_PART : PLU_SEPARATOR;
+        cut.weight[side[v]] += weight[v];
+    }
+    plu_cut_tighten(scratch, &graph, &cut);
+    PLU_EXPECT(cut.weight[PLU_SEPARATOR] == WIDTH);
+    for (int32_t v = 0; v < N; v++) PLU_EXPECT((side[v] == PLU_SEPARATOR) == (weight[v] == 1));
+    free_graph(&strip);
+}
+
 int main(void) {
     plu_context context;
     uint64_t seed = 1;
     plu_context_init(&context, NULL);
     PLU_EXPECT(plu_scratch_run(&context, 0, test_random_networks, &seed) == PLU_OK);
+    PLU_EXPECT(plu_scratch_run(&context, 0, test_band, NULL) == PLU_OK);
     return plu_test_finish();
 }

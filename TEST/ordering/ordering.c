@@ -160,6 +160,23 @@ static void test_quality(void) {
     expect_flops("bordered grids", finish_graph(&list), NULL, 1);
 }
 
+/* A plain grid is cut by its strides alone. One that only begins like it has other separators. */
+static void test_boxes(void) {
+    edge_list list = {0};
+    add_grid(&list, 40, 15, 12);
+    expect_flops("a box", finish_graph(&list), NULL, 0.9);
+    add_grid(&list, 90, 70, 1);
+    repeat_rows(&list, 2);
+    expect_flops("a box with twins", finish_graph(&list), NULL, 0.9);
+    add_grid(&list, 30, 300, 1);
+    for (int32_t v = 60; v < list.n; v += 30) add_edge(&list, v, v + 29);
+    expect_flops("a tube", finish_graph(&list), NULL, 1.1);
+    add_grid(&list, 80, 80, 1);
+    for (int32_t v = 160; v + 81 < list.n; v++)
+        if (v % 80 > 0 && v % 80 < 79) add_edge(&list, v, v + 81), add_edge(&list, v, v + 79);
+    expect_flops("a grid with diagonals", finish_graph(&list), NULL, 1.1);
+}
+
 static void test_coordinates(void) {
     enum { N = 6000 };
     static double x[4 * N];
@@ -171,6 +188,7 @@ static void test_coordinates(void) {
     }
 
     add_grid(&list, 20, 20, N / 400);
+    add_edge(&list, 0, 21); /* a plain one would need no coordinates */
     plu_graph grid = finish_graph(&list);
     for (int32_t v = 0; v < N; v++) {
         int32_t at[3] = {v % 20, v / 20 % 20, v / 400};
@@ -280,12 +298,14 @@ int main(void) {
     test_graphs_with_little_fill();
     test_random_mixtures();
     test_quality();
+    test_boxes();
     test_coordinates();
     test_planes_do_no_harm("stokes2d_100");
     test_automatic_choice();
     for (int32_t copies = 1; copies <= 3; copies++) test_metis_keeps_its_order(copies);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cloud2d_80"), 1);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cd2d_170"), 3);
+    refuse_each_allocation(plu_order_dissection, gallery_graph("stokes2d_80"), 3);
     refuse_each_allocation(by_auto, gallery_graph("cd2d_20"), 1);
     edge_list list = {0};
     uint64_t seed = 6;

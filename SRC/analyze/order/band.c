@@ -12,8 +12,9 @@
 static const double USUAL_SHARE = 0.05;
 static const double NARROWEST = 2;
 static const double WIDEST = 10;
-static const double DENSE = 10; /* neighbours. With more, single moves leave less to gain, and the widest shrinks */
 static const double MOST_OF_A_SIDE = 0.4;
+/* With more neighbours, the flow costs more and finds its gains closer by. So the band narrows, down to once. */
+static const double USUAL_DEGREE = 15;
 
 typedef struct {
     const plu_weighted *graph;
@@ -47,8 +48,8 @@ static void widen(separator_band *b, uint8_t into) {
     const plu_weighted *graph = b->graph;
     const uint8_t *side = b->cut->side;
     double separator = b->cut->weight[PLU_SEPARATOR];
-    double widest = WIDEST * fmin(1, DENSE * graph->n / (double)graph->edges);
-    double wanted = fmax(NARROWEST * separator, fmin(USUAL_SHARE * graph->total_weight, widest * separator));
+    double unit = separator * fmin(1, pow(USUAL_DEGREE * graph->n / (double)graph->edges, 2));
+    double wanted = fmax(fmax(separator, NARROWEST * unit), fmin(USUAL_SHARE * graph->total_weight, WIDEST * unit));
     int32_t room = (int32_t)fmin(wanted, MOST_OF_A_SIDE * b->cut->weight[into]);
     for (int32_t head = 0; head < b->count && room > 0; head++) {
         const int32_t v = b->member[head], *neighbour = plu_neighbours(graph, v);

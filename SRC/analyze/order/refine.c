@@ -26,7 +26,7 @@ typedef struct {
     int32_t *members; /* the separator as the sweep began, then the vertices pulled in */
     int32_t *moved;   /* the vertices that left it */
     int32_t member_count, move_count;
-    offer *offers; /* those beyond their room are dropped, which ends the sweep */
+    offer *offers; /* those beyond their room are dropped, so that the sweep runs out of moves */
     int32_t offer_count, offer_room;
     int32_t newest[KEYS], least; /* the last offer of each key, and a key below which there is none */
 } sweeper;
