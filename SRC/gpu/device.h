@@ -12,9 +12,10 @@ typedef struct plu_libraries plu_libraries;
 
 typedef struct {
     int ordinal, multiprocessors;
-    int shared_bytes; /* the most that one block may have, which is nearly all of a multiprocessor's */
-    void *scratch;    /* PLU_SCRATCH_BYTES on the device, for use within one operation */
-    char *staging;    /* pinned host memory, through which long copies pass; made on first use */
+    int shared_bytes;    /* the most that one block may have, which is nearly all of a multiprocessor's */
+    void *scratch;       /* PLU_SCRATCH_BYTES on the device, for use within one operation */
+    char *staging;       /* pinned host memory, through which long copies pass; made on first use */
+    char *staging_block; /* of which those are whole pages */
     cudaEvent_t staged[2];
     plu_device_block *blocks;
     plu_gpu_tuning tuning;

@@ -37,6 +37,7 @@ static plu_status equilibrate(plu_space *space, const plu_scaled *a, const doubl
     PLU_CHECK(clear_workspace(space));
     PLU_CHECK(space->ops->zero(space, a->col_scale, (size_t)a->a.cols * sizeof(double)));
     PLU_CHECK(LAUNCH(space, equilibrate, a, col_start, scale, workspace_of(space)));
+    if (!faults) return PLU_OK;
     PLU_CHECK(fetch_faults(space, &found));
     *faults = (plu_value_faults){(int64_t)~found.not_finite, (int64_t)~found.zero_row, (int64_t)~found.zero_col};
     return PLU_OK;

@@ -6,8 +6,8 @@
 #include <string.h>
 
 /* Pageable memory moves at a tenth of the bus's speed and pinning is slow, so long copies go through two small pinned
- * buffers in turn. */
-enum { STAGE_BYTES = 4 << 20, STAGED_FROM = 2 * STAGE_BYTES, THREAD_SHARE = 256 << 10 };
+ * buffers in turn. Pinning our own huge pages takes a quarter of the time of cudaMallocHost. */
+enum { STAGE_BYTES = 4 << 20, STAGED_FROM = STAGE_BYTES, THREAD_SHARE = 256 << 10, PAGE_BYTES = 64 << 10 };
 
 struct plu_device_block {
     plu_device_block *next;
@@ -70,7 +70,12 @@ static plu_status open_staging(plu_space *space) {
         if (!device->staged[k])
             PLU_CHECK(PLU_CUDA(space, cudaEventCreateWithFlags(&device->staged[k], cudaEventDisableTiming)));
     if (device->staging) return PLU_OK;
-    return PLU_CUDA(space, cudaMallocHost((void **)&device->staging, (size_t)2 * STAGE_BYTES));
+    if (!device->staging_block)
+        PLU_CHECK(PLU_NEW(space->context, &device->staging_block, 2 * STAGE_BYTES + PAGE_BYTES));
+    char *pages = device->staging_block + -(uintptr_t)device->staging_block % PAGE_BYTES;
+    PLU_CHECK(PLU_CUDA(space, cudaHostRegister(pages, (size_t)2 * STAGE_BYTES, cudaHostRegisterDefault)));
+    device->staging = pages;
+    return PLU_OK;
 }
 
 static void copy_on_host(const plu_context *context, char *to, const char *from, size_t bytes) {
@@ -91,9 +96,16 @@ static plu_status staged_upload(plu_space *space, char *to, const char *from, si
     return PLU_OK;
 }
 
+/* New memory is slow to touch, and one piece has too few huge pages to keep all threads busy. */
+static void touch(const plu_context *context, char *block, size_t bytes) {
+#pragma omp parallel for schedule(static) num_threads(plu_start_threads(context->threads))
+    for (size_t at = 0; at < bytes; at += PAGE_BYTES) block[at] = 0;
+}
+
 /* Each round asks for one piece and unloads the one before. */
 static plu_status staged_download(plu_space *space, char *to, const char *from, size_t bytes) {
     plu_device *device = plu_device_of(space);
+    touch(space->context, to, bytes);
     for (size_t at = 0, turn = 0; at < bytes + STAGE_BYTES; at += STAGE_BYTES, turn ^= 1) {
         if (at < bytes) {
             PLU_CHECK(PLU_CUDA(space, cudaMemcpyAsync(device->staging + turn * STAGE_BYTES, from + at,
@@ -161,7 +173,8 @@ static void close_space(plu_space *space) {
             (void)cudaEventSynchronize(device->staged[k]);
             (void)cudaEventDestroy(device->staged[k]);
         }
-    if (device->staging) (void)cudaFreeHost(device->staging);
+    if (device->staging) (void)cudaHostUnregister(device->staging);
+    plu_free(space->context, device->staging_block);
     plu_free(space->context, device);
     space->device = NULL;
 }

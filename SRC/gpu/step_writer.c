@@ -1,16 +1,12 @@
-/* step_writer.c: the growing arrays of a list of steps. */
+/* step_writer.c: see step_writer.h. */
 #include "gpu/step_writer.h"
 #include "base/list.h"
 
-/* For one more item. */
-static bool grow(plu_step_writer *writer, void *array, int64_t count, int64_t *capacity, size_t size) {
-    if (writer->status == PLU_OK) writer->status = plu_grow(writer->context, array, capacity, count + 1, size);
-    return writer->status == PLU_OK;
-}
-
 void plu_write_step(plu_step_writer *writer, plu_step step) {
     plu_steps *steps = writer->steps;
-    if (!grow(writer, &steps->at, steps->count, &steps->capacity, sizeof step)) return;
+    if (writer->status == PLU_OK)
+        writer->status = plu_grow(writer->context, &steps->at, &steps->capacity, steps->count + 1, sizeof step);
+    if (writer->status != PLU_OK) return;
     step.stage = writer->stage;
     steps->at[steps->count++] = step;
     uint32_t bit = 1U << step.stream;
@@ -22,12 +18,6 @@ void plu_write_step(plu_step_writer *writer, plu_step step) {
 
 void plu_write_wait(plu_step_writer *writer, int stream, int other) {
     if (stream != other) plu_write_step(writer, (plu_step){.kind = PLU_STEP_WAIT, .stream = stream, .other = other});
-}
-
-void plu_write_task(plu_step_writer *writer, int32_t front, int32_t index) {
-    plu_steps *steps = writer->steps;
-    if (grow(writer, &steps->tasks, steps->task_count, &steps->task_capacity, sizeof(plu_task)))
-        steps->tasks[steps->task_count++] = (plu_task){front, index};
 }
 
 void plu_write_launch(plu_step_writer *writer, plu_step step) {

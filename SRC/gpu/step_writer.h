@@ -13,7 +13,9 @@ typedef struct {
 
 void plu_write_step(plu_step_writer *writer, plu_step step);
 void plu_write_wait(plu_step_writer *writer, int stream, int other);
-void plu_write_task(plu_step_writer *writer, int32_t front, int32_t index);
+static inline void plu_write_task(plu_step_writer *writer, int32_t front, int32_t index) {
+    if (writer->status == PLU_OK) writer->steps->tasks[writer->steps->task_count++] = (plu_task){front, index};
+}
 /* A step for the tasks that were written since step.task, if any were. */
 void plu_write_launch(plu_step_writer *writer, plu_step step);
 

@@ -12,14 +12,19 @@ static bool uses_libraries(const plu_step_needs *needs) {
     return !needs->plan->layout.symmetric && needs->flops >= needs->tuning->library_flops;
 }
 
+/* A collector's tiles need not share a block. */
+static bool is_small(const plu_step_needs *needs, const plu_front *f) {
+    return f->s <= PLU_WINDOW && f->u <= (f->s > 0 ? needs->tuning->small_rows : PLU_WINDOW) &&
+           plu_small_scalars(f->s, f->u) <= needs->shared_scalars;
+}
+
 /* A stage with few fronts spends more warps on each. */
 static int batch_of(const plu_step_needs *needs, int32_t front, int32_t stage_size) {
     const plu_front *f = &needs->plan->tree.fronts[front];
-    if (f->s == 0 && f->u > PLU_WINDOW) return TILED; /* a collector's tiles need not share a block */
-    if (f->s > 0 && f->s >= needs->tuning->library_pivots && !needs->refused[front] && uses_libraries(needs))
-        return LARGE;
-    if (f->s > PLU_WINDOW || f->u > needs->tuning->small_rows || plu_small_scalars(f->s, f->u) > needs->shared_scalars)
-        return TILED;
+    if (!is_small(needs, f))
+        return f->s > 0 && f->s >= needs->tuning->library_pivots && !needs->refused[front] && uses_libraries(needs)
+                   ? LARGE
+                   : TILED;
     int k = 0;
     while (k + 1 < PLU_SMALL_BATCHES && (plu_small_scalars(f->s, f->u) > needs->warp_scalars << k ||
                                          stage_size <= (needs->multiprocessors * BUSY_WARPS) >> (k + 1)))
@@ -128,11 +133,23 @@ static void write_fused(plu_step_writer *writer, const plu_fused *fused) {
     plu_write_launch(writer, step);
 }
 
+/* An upper bound: a fused subtree has one task for all its fronts. */
+static int64_t count_tasks(const plu_step_needs *needs) {
+    int64_t count = 0;
+    for (const plu_front *f = needs->plan->tree.fronts; f < needs->plan->tree.fronts + needs->plan->tree.front_count;
+         f++) {
+        const int64_t bands = plu_pieces(f->s, PLU_GPU_TILE) + plu_pieces(f->u, PLU_GPU_TILE);
+        count += is_small(needs, f) ? 1 : needs->plan->layout.symmetric ? bands * (bands + 1) / 2 : bands * bands;
+    }
+    return count;
+}
+
 plu_status plu_steps_build(plu_context *context, const plu_step_needs *needs, plu_steps *steps) {
     plu_step_writer writer = {.context = context, .needs = needs, .steps = steps};
     plu_member *members = NULL;
     *steps = (plu_steps){.streams = 1};
     writer.status = PLU_NEW(context, &members, needs->plan->tree.front_count);
+    if (writer.status == PLU_OK) writer.status = PLU_NEW(context, &steps->tasks, count_tasks(needs));
     write_fused(&writer, needs->stages->needs.fused);
     for (; writer.stage < needs->stages->count && writer.status == PLU_OK; writer.stage++) {
         plu_front_batch batches[BATCHES];

@@ -56,7 +56,7 @@ typedef struct {
 typedef struct {
     plu_step *at;
     plu_task *tasks;
-    int64_t count, task_count, capacity, task_capacity;
+    int64_t count, task_count, capacity;
     uint32_t streams, blas_streams, getrf_streams; /* a bit for each stream that has any step, or such a step */
 } plu_steps;
 

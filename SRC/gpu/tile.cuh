@@ -113,6 +113,7 @@ struct warp_tile {
         for (int i = 0; i < M; i++) row_offset[i] = __shfl_sync(ALL_LANES, own_row, row(i));
 #pragma unroll
         for (int first = 0; first < N; first += 4) {
+            if (N > 4 && !(child.cols >> 4 * first & 0xffff)) continue;
             T term[4][M];
 #pragma unroll
             for (int j = 0; j < 4; j++) {

@@ -203,13 +203,12 @@ struct window {
     __device__ void factor(const plu_device_lu &lu, const plu_lu_front &f, int first_pivot, int later = 0) const {
         const int lane = lane_index(), order = size + later;
         real own_size = 0;
-        bool hopeful = true;
         source[lane] = lane;
         inverse[lane] = scalar(0);
 #pragma unroll 1
         for (int first = 0; first < size; first += PANEL) {
-            hopeful = hopeful && try_panel(lu.rule, first, own_size);
-            if (!hopeful) pivot_panel(lu, first, order, f.u == 0 && first_pivot + size == f.s, own_size);
+            if (!try_panel(lu.rule, first, own_size))
+                pivot_panel(lu, first, order, f.u == 0 && first_pivot + size == f.s, own_size);
             if (first + PANEL < order) apply_panel(first, order);
         }
         if (lane < size) lu.pivot_record[f.first + first_pivot + lane].row = (uint8_t)source[lane];

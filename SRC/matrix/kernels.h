@@ -60,7 +60,8 @@ typedef struct {
 typedef struct {
     plu_status (*gather_values)(plu_space *space, const plu_value_map *map, const void *source, void *values);
     /* Sets a's scales. From col_start (NULL for ones), each row's largest plu_abs1 is brought into [1/2, 1), then
-     * each column's. With `scale` false the scales become ones, and only the faults are found. */
+     * each column's. With `scale` false the scales become ones, and only the faults are found. A device takes NULL for
+     * those, and is then not waited for. */
     plu_status (*equilibrate)(plu_space *space, const plu_scaled *a, const double *col_start, bool scale,
                               plu_value_faults *faults);
     /* One step of symmetric scaling; see symmetry.h. Sets row_scale[i] to plu_symmetric_scale of col_scale[own + i],

@@ -17,6 +17,7 @@ typedef struct {
     const plu_backend *backend;
     void *factors;  /* the back end's state */
     bool allocated; /* it has taken its memory */
+    bool unchecked; /* A was scaled without a look at its faults */
     plu_type factor_type;
     plu_pivot_rule rule; /* of the last factorization */
 } plu_local;

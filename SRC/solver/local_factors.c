@@ -54,6 +54,7 @@ plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *req
     plu_analysis_request informed = *request;
     informed.simplicial &= engine->has_view;
     informed.simplicial &= !engine->factor_space || engine->factor_space->memory == PLU_HOST || engine->blind;
+    if (l->unchecked) PLU_CHECK(plu_local_scale_values(l));
     plu_local_drop_plan(l);
     if (request->simplicial && engine->may_peel) PLU_CHECK(try_peeling(l));
     if (engine->peeled) PLU_CHECK(analyze_rest(l, informed));
@@ -126,6 +127,8 @@ static plu_status factor(plu_engine *engine, bool single, const plu_pivot_rule *
     const plu_scaled scaled = factored_matrix(l);
     plu_status status = l->backend->factor(l->factors, &scaled, &l->rule, summary);
     l->allocated |= status != PLU_ERR_NOMEM;
+    if (status == PLU_OK && l->unchecked && summary->smallest == 0) status = plu_local_scale_values(l);
+    l->unchecked = false;
     return status;
 }
 

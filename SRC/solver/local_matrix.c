@@ -10,6 +10,7 @@
 static void close_store(plu_local *l) {
     plu_store_close(&l->store);
     plu_border_close(&l->border);
+    l->unchecked = false;
     l->engine.vectors.space = NULL;
     l->engine.common->gpu.limit = 0;
 }
@@ -38,6 +39,7 @@ static plu_status equilibrate(const plu_local *l, plu_store *store, const double
 
 plu_status plu_local_scale_values(plu_local *l) {
     plu_value_faults faults;
+    l->unchecked = false;
     if (l->border.count) PLU_CHECK(equilibrate(l, &l->border.whole, NULL, &faults));
     PLU_CHECK(equilibrate(l, &l->store, l->engine.peeled ? NULL : l->col_start, &faults));
     return plu_refuse_zeros(&l->engine, faults.zero_row, faults.zero_col);
@@ -122,7 +124,16 @@ plu_status plu_local_import_again(plu_local *l) {
     return status;
 }
 
-static plu_status scale(plu_engine *engine) { return plu_local_scale_values(plu_local_of(engine)); }
+/* A GPU that has factored the pattern is not waited for. Any fault of A leaves a pivot that is zero or not finite, and
+ * is looked for then, or before an analysis. */
+static plu_status scale(plu_engine *engine) {
+    plu_local *l = plu_local_of(engine);
+    plu_store *store = &l->store;
+    l->unchecked = l->allocated && store->space->memory == PLU_DEVICE && engine->symmetry == PLU_GENERAL &&
+                   !engine->peeled && !l->border.count;
+    return l->unchecked ? store->kernels->equilibrate(store->space, &store->scaled, l->col_start, true, NULL)
+                        : plu_local_scale_values(l);
+}
 
 static bool is_far_from_symmetric(plu_engine *engine) {
     const plu_local *l = plu_local_of(engine);

@@ -151,6 +151,22 @@ cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned) { return alloc
 cudaError_t cudaFree(void *pointer) { return release(pointer, true); }
 cudaError_t cudaFreeHost(void *pointer) { return release(pointer, false); }
 
+cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned) {
+    const Lock lock;
+    if (const cudaError_t error = unsafe_call()) return error;
+    if (find(pointer)) fail("%p is registered, but is pinned or on the device already", pointer);
+    allocations[pointer] = {static_cast<char *>(pointer), bytes, nullptr, 0};
+    count_resource(1);
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostUnregister(void *pointer) {
+    const Lock lock;
+    if (!allocations.erase(pointer)) fail("%p is unregistered, but was not registered", pointer);
+    count_resource(-1);
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     const Lock lock;
     *free_bytes = free_device_bytes();

@@ -125,6 +125,32 @@ static void test_not_finite(plu_solver *s) {
     expect_usable(s);
 }
 
+/* A GPU looks for these faults only after it has refactored. */
+static void test_bad_new_values(void) {
+    static const struct {
+        double value;
+        bool of_row, of_column;
+        plu_status status;
+        const char *words;
+    } faults[] = {{(double)NAN, true, true, PLU_ERR_ARG, "A in row 41, column 40"},
+                  {HUGE_VAL, true, true, PLU_ERR_ARG, "A in row 41, column 40"},
+                  {0, true, false, PLU_SINGULAR, "row 41 has no nonzero"},
+                  {0, false, true, PLU_SINGULAR, "column 40 has no nonzero"}};
+    plu_solver *s = solver_new("");
+    matrix good = matrix_of_gallery("cd3d_6", PLU_DOUBLE), bad = matrix_of_gallery("cd3d_6", PLU_DOUBLE);
+    for (size_t k = 0; k < sizeof faults / sizeof *faults; k++) {
+        for (int64_t e = 0; e < good.nnz; e++) {
+            const bool hit = (!faults[k].of_row || good.row[e] == 41) && (!faults[k].of_column || good.col[e] == 40);
+            ((double *)bad.values)[e] = hit ? faults[k].value : ((double *)good.values)[e];
+        }
+        expect_solved(s, &good, PLU_OK);
+        EXPECT_FAILURE(s, solver_factor(s, &bad), faults[k].status, faults[k].words);
+    }
+    matrix_free(&good);
+    matrix_free(&bad);
+    plu_destroy(s);
+}
+
 static void test_bad_indices(plu_solver *s) {
     m3 m;
     for (int k = 0; k < 2; k++) {
@@ -263,6 +289,7 @@ static void run_tests(void) {
     test_duplicates_and_scaling(s);
     test_missing_rows(s);
     test_not_finite(s);
+    test_bad_new_values();
     test_bad_indices(s);
     test_nothing_to_do(s);
     test_arrow();
