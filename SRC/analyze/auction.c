@@ -38,7 +38,8 @@ static void bid(const auction *a, int32_t k) {
     a->wanted[k] = c.col;
     if (c.col < 0) return;
     int64_t rise = (c.second == INT64_MAX ? 0 : PLU_MIN(c.second - c.first, INT32_MAX)) + a->m->slack;
-    uint64_t offer = (uint64_t)rise << 32 | (uint32_t)a->bidders[k], seen = 0;
+    uint64_t offer = (uint64_t)rise << 32 | (uint32_t)a->bidders[k];
+    uint64_t seen = __atomic_load_n(&a->offer[c.col], __ATOMIC_RELAXED); /* a dense column may have most of the bids */
     while (seen < offer &&
            !__atomic_compare_exchange_n(&a->offer[c.col], &seen, offer, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
@@ -108,7 +109,7 @@ plu_status plu_auction(plu_context *context, const plu_assignment *problem) {
         entries = run_round(context, &a, entries);
         idle = a.count < before ? 0 : idle + 1;
     }
-#pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, nnz))
+#pragma omp parallel for schedule(dynamic, 256) num_threads(plu_threads_for(context, nnz))
     for (int32_t i = 0; i < n; i++) tighten_row(problem, i);
 done:
     plu_free(context, a.offer);

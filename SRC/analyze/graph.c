@@ -1,11 +1,18 @@
 /* graph.c: the graph of B + B^T. Most matrices are symmetric in pattern, or nearly, so nothing is transposed: each
  * entry looks for its mirror image, and only the lone ones are sent to the other row. Where the two triangles have the
- * same fingerprint, there are none to look for. */
+ * same fingerprint, there are none to look for. Lone entries travel by way of their receivers' bins, which keeps them
+ * sorted and needs no atomic steps. */
 #include "analyze/graph.h"
 #include "analyze/sorted.h"
 #include "base/fingerprint.h"
 
 #include <string.h>
+
+enum { BINS = 64 };
+
+typedef struct {
+    int32_t from, to;
+} lone_entry;
 
 typedef struct {
     const plu_csr *a;
@@ -13,7 +20,11 @@ typedef struct {
     int32_t *guess;    /* per row, where the next mirror image should be; threads would fight over those of hubs */
     int32_t *received; /* per row, the lone entries sent to it */
     bool *lone;        /* per entry, whether it has no mirror image; NULL if none is so */
-    bool alone;        /* one thread does all */
+    int ranges;        /* of rows, one for each thread */
+    int bin_bits;
+    int64_t (*cursor)[BINS]; /* for each range, its count in each bin, and then where its next entry there goes */
+    lone_entry *sent;
+    int64_t bin_start[BINS + 1];
 } graph_builder;
 
 typedef struct {
@@ -29,7 +40,7 @@ static row row_of(const graph_builder *b, int32_t v) {
 /* Rows are visited in ascending order, so they ask for the entries of row v one after the other. */
 static inline bool has_entry(const graph_builder *b, int32_t v, int32_t col) {
     row r = row_of(b, v);
-    const bool guesses = b->alone || r.count < PLU_LONG_LIST;
+    const bool guesses = b->ranges == 1 || r.count < PLU_LONG_LIST;
     const int32_t guess = guesses ? __atomic_load_n(&b->guess[v], __ATOMIC_RELAXED) : 0;
     const int32_t at = plu_search_from(r.col, r.count, col, guess);
     const bool found = at < r.count && r.col[at] == col;
@@ -37,24 +48,63 @@ static inline bool has_entry(const graph_builder *b, int32_t v, int32_t col) {
     return found;
 }
 
-static inline int32_t add_received(const graph_builder *b, int32_t v, int32_t count) {
-    return b->alone ? b->received[v] += count : __atomic_add_fetch(&b->received[v], count, __ATOMIC_RELAXED);
+static int32_t first_of_range(const graph_builder *b, int range) {
+    return (int32_t)((int64_t)b->a->rows * range / b->ranges);
 }
 
-/* Marks the row's lone entries, and counts them at their receivers. */
-static void survey_row(const graph_builder *b, int32_t v) {
-    row r = row_of(b, v);
-    bool *lone = b->lone + (r.col - b->a->col);
-    for (int32_t k = 0; k < r.count; k++)
-        if ((lone[k] = r.col[k] != v && !has_entry(b, r.col[k], v))) add_received(b, r.col[k], 1);
+static void find_lone_entries(const graph_builder *b, int range) {
+    for (int32_t v = first_of_range(b, range), end = first_of_range(b, range + 1); v < end; v++) {
+        const row r = row_of(b, v);
+        bool *lone = b->lone + (r.col - b->a->col);
+        for (int32_t k = 0; k < r.count; k++)
+            if ((lone[k] = r.col[k] != v && !has_entry(b, r.col[k], v))) b->cursor[range][r.col[k] >> b->bin_bits]++;
+    }
 }
 
-/* Lone entries fill the receiver's list from its start, in any order. They are sorted if the rows come descending. */
-static void send_row(const graph_builder *b, int32_t v, plu_graph *graph) {
-    row r = row_of(b, v);
-    const bool *lone = b->lone + (r.col - b->a->col);
-    for (int32_t k = 0; k < r.count; k++)
-        if (lone[k]) graph->adjacent[graph->start[r.col[k]] + add_received(b, r.col[k], -1)] = v;
+static void send_lone_entries(const graph_builder *b, int range) {
+    for (int32_t v = first_of_range(b, range), end = first_of_range(b, range + 1); v < end; v++) {
+        const row r = row_of(b, v);
+        const bool *lone = b->lone + (r.col - b->a->col);
+        for (int32_t k = 0; k < r.count; k++)
+            if (lone[k]) b->sent[b->cursor[range][r.col[k] >> b->bin_bits]++] = (lone_entry){v, r.col[k]};
+    }
+}
+
+static void lay_out_bins(graph_builder *b) {
+    int64_t total = 0;
+    for (int bin = 0; bin < BINS; b->bin_start[++bin] = total) {
+        for (int range = 0; range < b->ranges; range++) {
+            const int64_t count = b->cursor[range][bin];
+            b->cursor[range][bin] = total;
+            total += count;
+        }
+    }
+}
+
+/* Leaves the lone entries in the bins, and their counts in `received`. */
+static plu_status bin_lone_entries(plu_context *context, graph_builder *b) {
+    while ((b->a->rows - 1) >> b->bin_bits >= BINS) b->bin_bits++;
+    PLU_CHECK(PLU_NEW(context, &b->lone, b->a->nnz));
+    PLU_CHECK(PLU_NEW_ZERO(context, &b->cursor, b->ranges));
+#pragma omp parallel for schedule(static) num_threads(plu_start_threads(b->ranges))
+    for (int range = 0; range < b->ranges; range++) find_lone_entries(b, range);
+    lay_out_bins(b);
+    PLU_CHECK(PLU_NEW(context, &b->sent, b->bin_start[BINS]));
+#pragma omp parallel num_threads(plu_start_threads(b->ranges))
+    {
+#pragma omp for schedule(static)
+        for (int range = 0; range < b->ranges; range++) send_lone_entries(b, range);
+#pragma omp for schedule(static) nowait
+        for (int bin = 0; bin < BINS; bin++)
+            for (int64_t p = b->bin_start[bin]; p < b->bin_start[bin + 1]; p++) b->received[b->sent[p].to]++;
+    }
+    return PLU_OK;
+}
+
+/* They begin their receivers' lists. */
+static void deliver_bin(const graph_builder *b, int bin, plu_graph *graph) {
+    for (int64_t p = b->bin_start[bin + 1] - 1; p >= b->bin_start[bin]; p--)
+        graph->adjacent[graph->start[b->sent[p].to] + --b->received[b->sent[p].to]] = b->sent[p].from;
 }
 
 /* Merges the row's own entries, from the back, with the ones it was sent. */
@@ -69,7 +119,6 @@ static void finish_row(const graph_builder *b, int32_t v, plu_graph *graph) {
         memcpy(list + diagonal, r.col + r.count - (end - diagonal), (size_t)(end - diagonal) * sizeof *list);
         return;
     }
-    if (!b->alone) plu_sort_indices(list, sent);
     for (int32_t k = r.count - 1; k >= 0; k--) {
         if (r.col[k] == v) continue;
         while (sent > 0 && list[sent - 1] > r.col[k]) list[--end] = list[--sent];
@@ -97,11 +146,7 @@ static bool survey_triangles(const graph_builder *b, int threads, plu_graph *gra
 }
 
 static plu_status find_starts(plu_context *context, graph_builder *b, int threads, plu_graph *graph) {
-    if (!survey_triangles(b, threads, graph)) {
-        PLU_CHECK(PLU_NEW(context, &b->lone, b->a->nnz));
-#pragma omp parallel for schedule(static) num_threads(plu_start_threads(threads))
-        for (int32_t v = 0; v < graph->n; v++) survey_row(b, v);
-    }
+    if (!survey_triangles(b, threads, graph)) PLU_CHECK(bin_lone_entries(context, b));
     int64_t total = graph->start[0] = 0;
     for (int32_t v = 0; v < graph->n; v++) graph->start[v + 1] = total += graph->start[v + 1] + b->received[v];
     return PLU_OK;
@@ -112,7 +157,7 @@ static void fill_lists(const graph_builder *b, int threads, plu_graph *graph) {
     {
         if (b->lone) {
 #pragma omp for schedule(static)
-            for (int32_t v = graph->n - 1; v >= 0; v--) send_row(b, v, graph);
+            for (int bin = 0; bin < BINS; bin++) deliver_bin(b, bin, graph);
         }
 #pragma omp for schedule(static)
         for (int32_t v = 0; v < graph->n; v++) finish_row(b, v, graph);
@@ -122,7 +167,7 @@ static void fill_lists(const graph_builder *b, int threads, plu_graph *graph) {
 plu_status plu_graph_build(plu_context *context, const plu_csr *a, const int32_t *row_of_col, plu_graph *graph) {
     plu_status status = PLU_OK;
     int threads = plu_threads_for(context, a->nnz);
-    graph_builder b = {.a = a, .row_of_col = row_of_col, .alone = threads == 1};
+    graph_builder b = {.a = a, .row_of_col = row_of_col, .ranges = threads};
     *graph = (plu_graph){.n = a->rows};
     PLU_TRY(PLU_NEW(context, &graph->start, (int64_t)graph->n + 1));
     PLU_TRY(PLU_NEW(context, &b.guess, graph->n));
@@ -134,6 +179,8 @@ done:
     plu_free(context, b.guess);
     plu_free(context, b.received);
     plu_free(context, b.lone);
+    plu_free(context, b.cursor);
+    plu_free(context, b.sent);
     if (status != PLU_OK) plu_graph_free(context, graph);
     return status;
 }

@@ -123,15 +123,16 @@ static void stay_on_host(plu_engine *engine) {
 }
 
 /* Until the first plan has chosen the device, it is a forecast. */
-static plu_target target_of(plu_engine *engine) {
+static plu_target target_of(plu_engine *engine, bool weak) {
     const plu_common *common = engine->common;
     if (engine->ranks > 1) return PLU_FOR_RANKS;
     if (engine->factor_space && !engine->blind)
         return engine->factor_space->memory == PLU_HOST ? PLU_FOR_HOST : PLU_FOR_GPU;
     if (engine->target != PLU_FOR_RANKS) return engine->target;
     if (plu_chosen_memory(common->choices.device, engine->given_in) == PLU_DEVICE) return PLU_FOR_GPU;
-    return may_choose_device(engine) && plu_gpu_is_likely(common->results.nnz) && gpu_opens(engine) ? PLU_FOR_EITHER
-                                                                                                    : PLU_FOR_HOST;
+    return may_choose_device(engine) && plu_gpu_is_likely(common->results.nnz, weak) && gpu_opens(engine)
+               ? PLU_FOR_EITHER
+               : PLU_FOR_HOST;
 }
 
 plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
@@ -144,7 +145,7 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     engine->symmetric_plan = symmetric;
     *chosen = PLU_PLAIN;
     plu_analysis_request aimed = *request;
-    aimed.target = engine->target = target_of(engine);
+    aimed.target = engine->target = target_of(engine, with_values);
     if (engine->blind && engine->simplicial && !kept && engine->has_view) engine->factor_space = NULL;
     plu_status status = kept ? PLU_OK : engine->analyze(engine, &aimed, with_values, chosen);
     engine->blind = false;

@@ -11,10 +11,10 @@ typedef struct {
     double fixed, per_entry, per_factor_entry, per_flop;
 } rates;
 
-static const rates HOST_ROUND = {5e-4, 6e-9, 2e-9, 2.5e-12}; /* a factorization and a checked solve */
-static const rates GPU_ROUND = {7.5e-4, 2e-9, 5e-11, 1e-13}; /* with the arrays on the host */
+static const rates HOST_ROUND = {1e-4, 8e-9, 2e-9, 2.5e-12}; /* a factorization and a checked solve */
+static const rates GPU_ROUND = {4e-4, 2e-9, 5e-11, 1e-13};   /* with the arrays on the host */
 static const rates MOVE = {2e-3, 15e-9, 0, 0};               /* of A and its plan */
-static const rates GPU_ANALYSIS = {1e-2, 1e-7, 0, 0};
+static const rates GPU_ANALYSIS = {5e-3, 1e-7, 0, 0};
 static const double MEASURED_CORES = 16, SIMPLICIAL_FLOP = 4e-10, REDUCIBLE_FILL = 6;
 static const double CUDA_START = 0.33; /* for the first GPU that a process opens */
 /* Entries of A from which the GPU's first solution comes no later, with CUDA started and without. */
@@ -38,7 +38,10 @@ static double host_round(const plu_results *plan) {
 
 static double start_seconds(void) { return plu_has_opened_gpu() ? 0 : CUDA_START; }
 
-bool plu_gpu_is_likely(double nnz) { return nnz >= (plu_has_opened_gpu() ? LARGE : LARGE_FROM_COLD); }
+/* A weak diagonal doubles the host's time for each entry. */
+bool plu_gpu_is_likely(double nnz, bool weak) {
+    return nnz >= (plu_has_opened_gpu() ? LARGE : LARGE_FROM_COLD / (1 + weak));
+}
 
 bool plu_gpu_pays_at_once(const plu_results *plan) {
     return host_round(plan) > seconds(GPU_ROUND, plan) + seconds(MOVE, plan) + start_seconds();

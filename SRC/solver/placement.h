@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Before the analysis, which then plans for it. */
-bool plu_gpu_is_likely(double nnz);
+/* Before the analysis, which then plans for it. `weak` is said of the diagonal. */
+bool plu_gpu_is_likely(double nnz, bool weak);
 /* For the first factorization and solve by a plan that is made. */
 bool plu_gpu_pays_at_once(const plu_results *plan);
 /* For a new analysis too, after the CPU has factored a pattern so many times. A `reducible` plan has used a block

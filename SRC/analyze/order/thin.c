@@ -14,7 +14,7 @@
 enum { SMALL_LIMIT = 4, LARGE_LIMIT = 8, SHALLOW_LIMIT = 12, LARGE_GRAPH = 1 << 16, SMALLEST_CORE = 1200 };
 /* A round copies the graph, so this share of the vertices has to be low enough, and a sixteenth has to go. */
 static const double OPEN_SHARE = 0.35;
-enum { AHEAD = 4, GLANCED = 127, PASSES = 2, HASH_BITS = 26, CHUNKS = 64, LEAST_CHUNK_BITS = 12 };
+enum { AHEAD = 4, GLANCED = 127, PASSES = 2, HASH_BITS = 26, CHUNKS = 64, LEAST_CHUNK_BITS = 8 };
 static const uint32_t NO_KEY = UINT32_MAX;
 
 /* The neighbours of v are adjacent[begin[v] .. end[v] - 1], in any order. */
@@ -58,7 +58,7 @@ static int chunk_count(const thinning *t) { return ((t->now.n - 1) >> t->chunk_b
 
 static void run(thinning *t, step *body) {
     const int count = chunk_count(t);
-#pragma omp parallel for schedule(dynamic) num_threads(count > 2 ? plu_start_threads(t->threads) : 1)
+#pragma omp parallel for schedule(dynamic) num_threads(count > 4 ? plu_start_threads(t->threads) : 1)
     for (int c = 0; c < count; c++)
         body(t, &t->chunks[c], c << t->chunk_bits, (int32_t)PLU_MIN((int64_t)(c + 1) << t->chunk_bits, t->now.n));
 }
@@ -314,7 +314,7 @@ static plu_status make_core(plu_context *context, const lists *g, plu_core *core
 #pragma omp parallel for schedule(dynamic, 64) num_threads(plu_threads_for(context, graph->start[g->n]))
     for (int32_t v = 0; v < g->n; v++) {
         memcpy(graph->adjacent + graph->start[v], g->adjacent + g->begin[v], (size_t)degree_of(g, v) * sizeof(int32_t));
-        plu_sort_indices(graph->adjacent + graph->start[v], degree_of(g, v));
+        plu_sort_distinct(graph->adjacent + graph->start[v], degree_of(g, v));
     }
     return PLU_OK;
 }
@@ -327,7 +327,7 @@ plu_status plu_thin(plu_context *context, const plu_graph *graph, bool shallow, 
     *core = (plu_core){.graph = *graph};
     if (n <= SMALLEST_CORE) return PLU_OK;
     t.limit = shallow ? SHALLOW_LIMIT : n > LARGE_GRAPH ? LARGE_LIMIT : SMALL_LIMIT;
-    t.threads = plu_threads_for(context, n);
+    t.threads = plu_threads_for(context, graph->start[n]);
     t.flags = plu_round_up((int64_t)n + 1, 64);
     PLU_TRY(PLU_NEW(context, &t.key, n));
     PLU_TRY(PLU_NEW(context, &t.name, n));
