@@ -63,7 +63,8 @@ struct __align__(16) slab {
 };
 
 /* Streams a band into slabs. Neighbouring threads take entries that are neighbours in global memory, in packs if the
- * columns are aligned. A pack may end in a column's padding. */
+ * columns are aligned. A pack may end beyond the band, in rows that another block has yet to finish: the tile's
+ * entries there are arbitrary. */
 struct slab_stream {
     static constexpr int SHARE = PLU_GPU_TILE * SLAB_DEPTH / TILE_THREADS;
     const scalar *next;

@@ -65,9 +65,10 @@ struct panel_square {
         __syncwarp();
     }
 
+    /* Beyond its size the tile may hold products of the next rows (see slab_stream), which must not sway a pivot. */
     __device__ __forceinline__ void factor(square_tile &tile, scalar of_a) const {
         const Window diagonal = window_at(strip);
-        tile.store(diagonal.at, PLU_WINDOW_LD, PLU_WINDOW, PLU_WINDOW);
+        tile.each([&](scalar entry, int i, int j) { diagonal.entry(i, j) = max(i, j) < count ? entry : scalar(0); });
         __syncwarp();
         diagonal.entry(lane_index(), lane_index()) += of_a;
         __syncwarp();

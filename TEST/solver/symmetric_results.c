@@ -117,6 +117,30 @@ static void check_same_bits(const matrix *a) {
     plu_destroy(five);
 }
 
+/* G G^T, whose last window has small pivots before a large one, which Bunch and Kaufman would take first. The border
+ * leaves an odd count of pivots in columns of even length, so the GPU's aligned copies take along one more row. */
+static void check_definite_pivots_stand(void) {
+    enum { N = 100, BORDER = 5, STRONG = 64 };
+    uint64_t seed = 10;
+    double g[N][N];
+    matrix a = matrix_new(N, PLU_DOUBLE);
+    for (int32_t i = 0; i < N; i++) {
+        for (int32_t k = 0; k <= i; k++)
+            g[i][k] = (plu_test_uniform(&seed) + 8 * (k == i)) * (k < STRONG || i == N - BORDER - 1 ? 1 : 1e-3);
+        for (int32_t j = 0; j <= i; j++) {
+            double sum = 0;
+            for (int32_t k = 0; k <= j; k++) sum += g[i][k] * g[j][k];
+            matrix_add_pair(&a, PLU_HERMITIAN, i, j, sum);
+        }
+    }
+    plu_solver *s = solver_new("ordering=natural");
+    EXPECT_OK(s, plu_set_schur(s, BORDER, (int32_t[]){95, 96, 97, 98, 99}, PLU_INT32, 0));
+    EXPECT_OK(s, solver_factor(s, &a));
+    PLU_EXPECT(result_is(s, "factorization", "cholesky") && result(s, "interchanged_pivots") == 0);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 #ifdef PLU_TEST_CUDA
 static double large_entry(int32_t i, int32_t j) {
     const int32_t place = j % PLU_WINDOW;
@@ -202,6 +226,7 @@ int main(int argc, char **argv) {
         check_same_bits(&a);
         matrix_free(&a);
     }
+    check_definite_pivots_stand();
 #ifdef PLU_TEST_CUDA
     if (strcmp(test_device, "gpu") == 0) {
         for (plu_type type = PLU_DOUBLE; type <= (test_small ? PLU_DOUBLE : PLU_COMPLEX_FLOAT); type++)
