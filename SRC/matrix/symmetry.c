@@ -1,6 +1,8 @@
 /* symmetry.c: see symmetry.h. */
 #include "matrix/symmetry.h"
 
+_Static_assert(PLU_SCALING_STEPS % 2 == 0, "the last step has to write col_scale, and to ask for the faults");
+
 /* The two arrays take turns. A device is asked only after every other step, since a needless one costs less. */
 plu_status plu_scale_symmetrically(plu_space *space, const plu_kernels *kernels, const plu_scaled *a,
                                    const double *start, plu_value_faults *faults) {
