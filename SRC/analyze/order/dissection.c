@@ -183,10 +183,33 @@ typedef struct {
     plu_dissection_report *report;
 } request;
 
+static bool have_same_lists(const plu_graph *graph, int32_t u, int32_t v) {
+    const int32_t *of_u = graph->adjacent + graph->start[u], *of_v = graph->adjacent + graph->start[v];
+    return plu_degree(graph, u) == plu_degree(graph, v) &&
+           memcmp(of_u, of_v, (size_t)plu_degree(graph, u) * sizeof *of_u) == 0;
+}
+
+/* A small leaf counts vertices and not weights, so where the inner twins are merged the halo's must be too. They have
+ * the same list, and so meet at the end of their first neighbour's. */
+static void merge_halo(const plu_graph *graph, int32_t inner, int32_t *weight) {
+    for (int32_t v = inner; v < graph->n; v++) {
+        const int32_t first = graph->adjacent[graph->start[v]];
+        for (int64_t e = graph->start[first + 1] - 1; weight[first] > 1 && graph->adjacent[e] >= inner; e--) {
+            const int32_t u = graph->adjacent[e];
+            if (u >= v || weight[u] == 0 || !have_same_lists(graph, u, v)) continue;
+            weight[u]++;
+            weight[v] = 0;
+            break;
+        }
+    }
+}
+
 static bool reduce(plu_scratch *scratch, const request *r, plu_reduced *reduced, bool *tangled) {
     if (r->subdomain) {
         *tangled = r->subdomain->tangled;
-        return plu_reduce_inner(scratch, r->graph, r->subdomain->inner, r->graph->n, reduced);
+        if (!plu_reduce_inner(scratch, r->graph, r->subdomain->inner, r->graph->n, reduced)) return false;
+        merge_halo(r->graph, r->subdomain->inner, reduced->weight);
+        return true;
     }
     if (!plu_reduce_quickly(scratch, r->graph, plu_dense_degree(r->graph), reduced)) return false;
     *tangled = is_tangled(reduced);
