@@ -18,11 +18,6 @@ static plu_status check_hints(const plu_analyst *w) {
     return PLU_OK;
 }
 
-static bool may_be_helped(const plu_analyst *w) {
-    const int ordering = w->options->ordering;
-    return w->helpers && !w->hints->order && (ordering == PLU_ORDERING_AUTO || ordering == PLU_ORDERING_DISSECTION);
-}
-
 static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, const char **method) {
     const plu_hints *hints = w->hints;
     const plu_coordinates given = {hints->dimensions, hints->coordinates}, *coordinates = given.x ? &given : NULL;
@@ -35,7 +30,7 @@ static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, cons
         memcpy(w->order, hints->order, (size_t)w->n * sizeof *w->order);
         return PLU_OK;
     }
-    if (may_be_helped(w)) {
+    if (plu_may_be_helped(w)) {
         const bool automatic = w->options->ordering == PLU_ORDERING_AUTO;
         bool made = false;
         *method = "dissection";
@@ -148,23 +143,8 @@ static bool may_choose_order(const plu_analyst *w) {
     return w->options->ordering == PLU_ORDERING_AUTO && !w->hints->order && !w->hints->coordinates && w->n > 0;
 }
 
-/* Helpers who decline the pairs would decline their graph too. */
-static plu_status hand_over(plu_analyst *w, bool *made) {
-    plu_lap(&w->clock, &w->figures->matching_seconds);
-    PLU_CHECK(
-        w->helpers->plan(w->helpers->self, w->partner, w->options->ordering == PLU_ORDERING_AUTO, w->order, made));
-    w->helpers = NULL;
-    if (!*made) return PLU_OK;
-    w->figures->orderings++;
-    return plu_keep_order(w, w->figures->ordering = "dissection");
-}
-
 static plu_status plan_fronts(plu_analyst *w, const plu_analysis_request *request, plu_analysis *analysis) {
-    bool made = false;
     PLU_CHECK(plu_report(w->context, "analyze", 0.1));
-    if (w->partner && analysis->strategy == PLU_MATCHED && request->last_count == 0 && may_be_helped(w))
-        PLU_CHECK(hand_over(w, &made));
-    if (made) return PLU_OK;
     PLU_CHECK(plu_build_graph(w));
     PLU_CHECK(find_order(w));
     PLU_CHECK(plu_report(w->context, "analyze", 0.8));
@@ -195,6 +175,7 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
     if (simplicial && w.target == PLU_FOR_EITHER) PLU_TRY(plu_try_nearly_triangular(&w, analysis));
     if (analysis->blocks.count > 0) goto done;
     PLU_TRY(plu_preprocess(&w, request, analysis));
+    if (w.handed_over) goto done;
     if (simplicial && !w.very_sparse) PLU_TRY(plu_try_reducible(&w, analysis));
     if (analysis->blocks.count == 0) PLU_TRY(plan_fronts(&w, request, analysis));
 done:

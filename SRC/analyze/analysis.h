@@ -55,8 +55,9 @@ typedef struct {
 /* Others who may dissect a graph sooner, or else decline. If `automatic`, they decline one that has rival orderings. */
 typedef struct {
     plu_status (*order)(void *self, const plu_graph *graph, bool automatic, int32_t *order, bool *made);
-    /* Orders unknowns that have partners, and makes the plan too, which they keep. They add to the figures' seconds. */
-    plu_status (*plan)(void *self, const int32_t *partner, bool automatic, int32_t *order, bool *made);
+    /* Given the matching of a symmetric A, and its col_start in the analysis: scales, pairs and orders the unknowns,
+     * and makes the plan too, which the helpers keep. They add to the figures' seconds. */
+    plu_status (*plan)(void *self, const int32_t *row_of_col, bool automatic, int32_t *order, bool *made);
     void *self;
 } plu_helpers;
 

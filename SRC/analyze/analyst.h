@@ -16,6 +16,7 @@ typedef struct {
     const plu_helpers *helpers;
     plu_target target;
     bool symmetric, very_sparse, postponed;
+    bool handed_over; /* the helpers have made the plan */
     double clock;
     bool *weak, *paired;
     bool out_of_range; /* the scales of the matching would have been */
@@ -25,6 +26,11 @@ typedef struct {
     int32_t *row_of_col, *order, *partner;
     plu_graph graph; /* under row_of_col, once it is built */
 } plu_analyst;
+
+static inline bool plu_may_be_helped(const plu_analyst *w) {
+    const int ordering = w->options->ordering;
+    return w->helpers && !w->hints->order && (ordering == PLU_ORDERING_AUTO || ordering == PLU_ORDERING_DISSECTION);
+}
 
 static inline plu_status plu_build_graph(plu_analyst *w) {
     if (!w->graph.start) PLU_CHECK(plu_graph_build(w->context, &w->a->a, w->row_of_col, &w->graph));

@@ -3,7 +3,7 @@
 #include "analyze/graph.h"
 
 /* Cuts the cycles of a matching into pairs, of which at least one is weak. partner[i] is i if it stays single. */
-void plu_pair_along_cycles(int32_t n, const int32_t *row_of_col, const bool *weak, int32_t *partner);
+PLU_INTERNAL void plu_pair_along_cycles(int32_t n, const int32_t *row_of_col, const bool *weak, int32_t *partner);
 
 /* The graph with one vertex for each pair or single unknown, in the sequence of their first members. */
 plu_status plu_contract_pairs(plu_context *context, const plu_graph *graph, const int32_t *partner,

@@ -176,16 +176,32 @@ static plu_status match_rows(plu_analyst *w, plu_analysis *analysis) {
     return rescale(w, analysis);
 }
 
+/* Helpers who decline the pairs would decline their graph too. */
+static plu_status hand_over(plu_analyst *w) {
+    const bool automatic = w->options->ordering == PLU_ORDERING_AUTO;
+    PLU_CHECK(plu_report(w->context, "analyze", 0.1));
+    plu_lap(&w->clock, &w->figures->matching_seconds);
+    PLU_CHECK(w->helpers->plan(w->helpers->self, w->row_of_col, automatic, w->order, &w->handed_over));
+    w->helpers = NULL;
+    if (!w->handed_over) return PLU_OK;
+    w->figures->orderings++;
+    return plu_keep_order(w, w->figures->ordering = "dissection");
+}
+
 /* The geometric mean of a matching's scales bounds the entries of a symmetric matrix as they do. Its pairs have to be
  * known before the graph is ordered, so later matchings only give their scales. */
-static plu_status match_pairs(plu_analyst *w, plu_analysis *analysis) {
+static plu_status match_pairs(plu_analyst *w, const plu_analysis_request *request, plu_analysis *analysis) {
     plu_matching m = {.row_scale = w->a->row_scale, .slack = PAIR_SLACK};
     PLU_CHECK(find_matching(w, analysis, w->options->structural_check, &m));
     for (int32_t i = 0; i < w->n; i++)
         m.col_scale[i] =
             plu_power_of_two((plu_exponent_of(m.row_scale[i]) + plu_exponent_of(m.col_scale[i])) / 2, PLU_WIDEST_SCALE);
+    const bool pairs = m.deficiency == 0 && !w->kept->order;
+    if (pairs && analysis->strategy == PLU_MATCHED && request->last_count == 0 && plu_may_be_helped(w))
+        PLU_CHECK(hand_over(w));
+    if (w->handed_over) return PLU_OK;
     PLU_CHECK(rescale(w, analysis));
-    if (m.deficiency == 0 && !w->kept->order) {
+    if (pairs) {
         if (!w->weak) PLU_CHECK(PLU_NEW(w->context, &w->weak, w->n));
         PLU_CHECK(PLU_NEW(w->context, &w->partner, w->n));
         plu_find_weak(w->context, w->a, PLU_WEAK_SHARE, w->weak);
@@ -209,5 +225,5 @@ plu_status plu_preprocess(plu_analyst *w, const plu_analysis_request *request, p
     if (w->row_of_col && analysis->strategy < PLU_MATCHED) drop_transversal(w, analysis);
     if (request->scales != PLU_ANY_SCALES) return keep_scales(w, analysis);
     if (analysis->strategy < PLU_MATCHED || w->options->matching == PLU_MATCHING_OFF) return PLU_OK;
-    return (w->symmetric ? match_pairs : match_rows)(w, analysis);
+    return w->symmetric ? match_pairs(w, request, analysis) : match_rows(w, analysis);
 }

@@ -73,14 +73,6 @@ static bool announce(plu_mpi_engine *e, plu_analysis *analysis, bool *simplicial
     return news.scaled;
 }
 
-static plu_status take_scales(plu_mpi_engine *e, const double *whole) {
-    plu_peers *peers = &e->peers;
-    PLU_CHECK(PLU_AGREE(peers, PLU_NEW_ZERO(peers->context, &e->col_start, e->slab.a.cols)));
-    plu_scatter(peers, e->first_row, sizeof *whole, whole, e->col_start + e->slab.own);
-    PLU_CHECK(PLU_FETCH(peers, &e->slab, e->col_start));
-    return plu_mpi_scale(e);
-}
-
 static plu_status analyze_on_first_rank(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                                         plu_strategy *chosen) {
     plu_status status = PLU_OK;
@@ -93,7 +85,7 @@ static plu_status analyze_on_first_rank(plu_mpi_engine *e, const plu_analysis_re
     const bool scaled = announce(e, &e->analysis, &simplicial);
     *chosen = e->analysis.strategy;
     if (!simplicial) plu_mpi_drop_whole(e);
-    if (!simplicial && scaled) PLU_TRY(take_scales(e, e->analysis.col_start));
+    if (!simplicial && scaled && !e->col_start) PLU_TRY(plu_mpi_take_scales(e));
     if (simplicial)
         status = plu_mpi_plan_simplicial(e);
     else if (!plu_mpi_has_outline(e))
@@ -126,7 +118,8 @@ plu_status plu_mpi_analyze(plu_mpi_engine *e, const plu_analysis_request *reques
     *chosen = with_values ? PLU_POSTPONED : PLU_PLAIN;
     PLU_CHECK(check_coordinates(e));
     if (may_spread(e, request, with_values)) PLU_CHECK(plu_mpi_analyze_spread(e, request, with_values, &outcome));
-    if (outcome == PLU_UNTRIED) serial.helpers = &helpers;
+    if (outcome != PLU_DECLINED) serial.helpers = &helpers;
+    if (outcome == PLU_NO_SADDLE_POINT) serial.least = PLU_MATCHED;
     if (outcome != PLU_SPREAD) PLU_CHECK(analyze_on_first_rank(e, &serial, with_values, chosen));
     e->unscheduled = !e->engine.simplicial;
     return PLU_OK;

@@ -56,6 +56,7 @@ void plu_mpi_drop_matrix(plu_mpi_engine *e); /* not collective */
 
 /* scale.c */
 plu_status plu_mpi_scale(plu_mpi_engine *e);
+plu_status plu_mpi_take_scales(plu_mpi_engine *e); /* starts from the col_start of rank 0's analysis, from now on */
 
 /* symmetry.c */
 plu_status plu_mpi_has_symmetric_pattern(plu_mpi_engine *e, bool *symmetric);
@@ -83,7 +84,7 @@ void plu_mpi_drop_plan(plu_mpi_engine *e); /* not collective */
 
 /* analyze/spread.c: plans on all ranks, and sets the results. With values it tries only a saddle point, and postpones.
  * The dissection may decline. */
-typedef enum { PLU_UNTRIED, PLU_DECLINED, PLU_SPREAD } plu_spreading;
+typedef enum { PLU_UNTRIED, PLU_NO_SADDLE_POINT, PLU_DECLINED, PLU_SPREAD } plu_spreading;
 plu_status plu_mpi_analyze_spread(plu_mpi_engine *e, const plu_analysis_request *request, bool with_values,
                                   plu_spreading *outcome);
 
@@ -94,8 +95,9 @@ plu_status plu_mpi_find_graph(plu_mpi_engine *e, plu_slab *sum, plu_slab **graph
 plu_status plu_contract_slab(plu_peers *peers, const plu_slab *graph, const int32_t *vertex,
                              const int64_t *first_vertex, plu_slab *contracted);
 
-/* analyze/pairs.c: makes the outline, unless the dissection declines. Only rank 0 has `partner`, and gets `order`. */
-plu_status plu_mpi_plan_pairs(plu_mpi_engine *e, const int32_t *partner, bool automatic, int32_t *order);
+/* analyze/pairs.c: takes the scales of rank 0's analysis, and makes the outline unless the dissection declines. Only
+ * that rank has the matching, and gets `order`. */
+plu_status plu_mpi_plan_pairs(plu_mpi_engine *e, const int32_t *row_of_col, bool automatic, int32_t *order);
 
 /* analyze/postpone.c: as plu_postpone, for a dissection of `graph`. `weak` is by A's local columns. */
 plu_status plu_mpi_postpone(plu_mpi_engine *e, bool symmetric, const bool *weak, plu_slab *graph,

@@ -60,3 +60,11 @@ plu_status plu_mpi_scale(plu_mpi_engine *e) {
         if (e->col_scale[j] == HUGE_VAL) e->col_scale[j] = 1;
     return PLU_OK;
 }
+
+plu_status plu_mpi_take_scales(plu_mpi_engine *e) {
+    plu_peers *peers = &e->peers;
+    PLU_CHECK(PLU_AGREE(peers, PLU_NEW_ZERO(peers->context, &e->col_start, e->slab.a.cols)));
+    plu_scatter(peers, e->first_row, sizeof *e->col_start, e->analysis.col_start, e->col_start + e->slab.own);
+    PLU_CHECK(PLU_FETCH(peers, &e->slab, e->col_start));
+    return plu_mpi_scale(e);
+}

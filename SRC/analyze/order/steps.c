@@ -4,20 +4,19 @@
 
 typedef struct {
     const plu_graph *graph;
-    int32_t inner, *name, *count;
-} names_job;
+    int32_t inner, *list;
+} list_job;
 
-static void find_names(plu_scratch *scratch, void *job) {
-    const names_job *j = job;
+static void list_breadth_first(plu_scratch *scratch, void *job) {
+    const list_job *j = job;
     plu_reduced reduced;
     if (!plu_reduce_inner(scratch, j->graph, j->inner, j->graph->n, &reduced)) return;
-    for (int32_t name = 0; name < reduced.n; name++)
-        for (int32_t v = reduced.row[name]; v >= 0; v = reduced.next_twin[v]) j->name[v] = name;
-    *j->count = reduced.n;
+    for (int32_t name = 0, count = 0; name < reduced.n; name++)
+        for (int32_t v = reduced.row[name]; v >= 0; v = reduced.next_twin[v]) j->list[count++] = v;
 }
 
-plu_status plu_find_names(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *name, int32_t *count) {
-    return plu_scratch_run(context, graph->start[inner], find_names, &(names_job){graph, inner, name, count});
+plu_status plu_list_breadth_first(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *list) {
+    return plu_scratch_run(context, graph->start[inner], list_breadth_first, &(list_job){graph, inner, list});
 }
 
 typedef struct {

@@ -2,9 +2,9 @@
 #pragma once
 #include "analyze/order/separator.h"
 
-/* Names the first `inner` vertices breadth first, identical ones alike, and counts the names. */
-PLU_INTERNAL plu_status plu_find_names(plu_context *context, const plu_graph *graph, int32_t inner, int32_t *name,
-                                       int32_t *count);
+/* Lists the first `inner` vertices breadth first. */
+PLU_INTERNAL plu_status plu_list_breadth_first(plu_context *context, const plu_graph *graph, int32_t inner,
+                                               int32_t *list);
 
 /* Coarsens the graph at least once, and again while it has more than `*count` vertices and still shrinks. Gives each
  * vertex's group, and their count. */

@@ -10,8 +10,9 @@ enum {
     LEAST_GROUPS = 33,    /* no cluster weighs more than this part of a piece */
     OUTGROWN = 12         /* clusters are too large for a piece that is so many times lighter than theirs */
 };
-/* A band takes this share of the piece from each side, but at most so many times the groups along the cut. */
-static const double BAND_SHARE = 0.25, WIDEST_BAND = 8;
+/* A band takes this part of the piece from each side, but at most so many times the groups along the cut, and for the
+ * sake of its leader's memory so many shares. */
+static const double BAND_PART = 0.25, WIDEST_BAND = 8, MOST_SHARES = 8;
 
 /* The vertices of the pieces with the edges between them, less those to ghosts. Reversed, they form other clusters. */
 static plu_status copy_pieces(plu_temporaries *w, const plu_cutter *c, bool reversed, int32_t *number,
@@ -87,7 +88,8 @@ static bool touches(const int32_t *neighbour, int64_t degree, const uint8_t *sid
 }
 
 /* Marks the groups along the cut, and then their surroundings breadth first. Returns how many the first are. */
-static int32_t mark_band(const plu_weighted *graph, const uint8_t *side, int32_t *queue, uint8_t *in_band) {
+static int32_t mark_band(const plu_weighted *graph, const uint8_t *side, double most, int32_t *queue,
+                         uint8_t *in_band) {
     double taken[2] = {0, 0};
     int32_t count = 0;
     for (int32_t v = 0; v < graph->n; v++) {
@@ -95,7 +97,7 @@ static int32_t mark_band(const plu_weighted *graph, const uint8_t *side, int32_t
         if (in_band[v]) taken[side[queue[count++] = v]] += graph->weight[v];
     }
     const int32_t along = count;
-    const double most = fmin(BAND_SHARE * graph->total_weight, WIDEST_BAND * (taken[0] + taken[1]) / 2);
+    most = fmin(most, WIDEST_BAND * (taken[0] + taken[1]) / 2);
     for (int32_t head = 0; head < count; head++) {
         const int32_t v = queue[head], *neighbour = plu_neighbours(graph, v);
         for (int32_t k = 0; k < graph->degree[v] && taken[side[v]] < most; k++) {
@@ -108,7 +110,7 @@ static int32_t mark_band(const plu_weighted *graph, const uint8_t *side, int32_t
 }
 
 /* Leaves the smaller side on the left. The groups of the other that touch it go to the separator. */
-static plu_status bisect(plu_temporaries *w, const plu_weighted *graph, plu_top_cuts *coarse) {
+static plu_status bisect(plu_temporaries *w, const plu_cutter *c, const plu_weighted *graph, plu_top_cuts *coarse) {
     int32_t *queue = NULL;
     PLU_CHECK(PLU_TEMP(w, &coarse->side, graph->n));
     PLU_CHECK(PLU_TEMP(w, &coarse->in_band, graph->n));
@@ -117,7 +119,8 @@ static plu_status bisect(plu_temporaries *w, const plu_weighted *graph, plu_top_
     if (graph->n > 0) PLU_CHECK(plu_find_bisection(w->context, graph, &cut));
     const uint8_t smaller = cut.weight[PLU_LEFT_PART] > cut.weight[PLU_RIGHT_PART] ? PLU_RIGHT_PART : PLU_LEFT_PART;
     for (int32_t v = 0; v < graph->n; v++) cut.side[v] = cut.side[v] == smaller ? PLU_LEFT_PART : PLU_RIGHT_PART;
-    const int32_t along = mark_band(graph, cut.side, queue, coarse->in_band);
+    const double most = fmin(BAND_PART * graph->total_weight, MOST_SHARES * c->share);
+    const int32_t along = mark_band(graph, cut.side, most, queue, coarse->in_band);
     for (int32_t k = 0; k < along; k++)
         if (cut.side[queue[k]] == PLU_RIGHT_PART) cut.side[queue[k]] = PLU_SEPARATOR;
     return PLU_OK;
@@ -152,7 +155,7 @@ static plu_status cut(plu_temporaries *w, plu_cutter *c, int attempts, plu_quoti
         PLU_CHECK(form_groups(w, c, &q[k]));
         PLU_CHECK(plu_quotient_gather(w, c, NULL, &q[k]));
     }
-    for (int k = 0; k < attempts; k++) PLU_CHECK(bisect(w, &q[k].graph, &coarse[k]));
+    for (int k = 0; k < attempts; k++) PLU_CHECK(bisect(w, c, &q[k].graph, &coarse[k]));
     for (int k = 0; k < attempts; k++) PLU_CHECK(project(w, c, &q[k], &coarse[k], &cuts[k]));
     return PLU_OK;
 }

@@ -48,12 +48,13 @@ static void keep_cheaper(const plu_cutter *c, const plu_top_cuts *kept, const pl
             memcpy(kept->weight[p], other->weight[p], sizeof *kept->weight);
 }
 
-/* Replaces the quick cuts of the wanted pieces where the thorough search does better. On an irregular mesh its luck in
- * the first three generations moves the flops by a tenth, so there it makes two attempts. */
+/* Replaces the quick cuts of the wanted pieces where the thorough search does better. Its luck in the first three
+ * generations moves the flops by a tenth, so there it makes two attempts; but one for the first cut of a grid, which is
+ * mostly the last that it makes. */
 static plu_status challenge(plu_temporaries *w, plu_cutter *c, const plu_top_cuts *quick) {
     plu_temporaries step = {.context = w->context};
     plu_top_cuts thorough[PLU_MOST_ATTEMPTS];
-    const int attempts = c->irregular && c->count <= 4 ? PLU_MOST_ATTEMPTS : 1;
+    const int attempts = (c->irregular || c->count > 1) && c->count <= 4 ? PLU_MOST_ATTEMPTS : 1;
     for (int k = 0; k < attempts; k++) PLU_CHECK(take_cuts(w, c, &thorough[k]));
     PLU_CHECK(plu_temporaries_close(&step, plu_cut_coarsely(&step, c, attempts, thorough)));
     PLU_CHECK(plu_temporaries_close(&step, plu_improve_cuts(&step, c, quick, attempts, thorough)));

@@ -53,7 +53,9 @@ static plu_status label_rows(plu_temporaries *w, dissector *x, plu_shells *shell
     }
     label_rows_aside(x, &c);
     PLU_CHECK(plu_route_return(x->peers, &shells->route, sizeof *label, label, x->label));
-    return plu_route_return(x->peers, &shells->route, (size_t)fields * sizeof *distance, distance, x->distance);
+    PLU_CHECK(plu_route_return(x->peers, &shells->route, (size_t)fields * sizeof *distance, distance, x->distance));
+    PLU_CHECK(plu_twins_inherit(w, x->peers, x->rows, &shells->twins, sizeof *label, x->label));
+    return plu_twins_inherit(w, x->peers, x->rows, &shells->twins, (size_t)fields * sizeof *distance, x->distance);
 }
 
 /* Leaves no labels if it declines. */
@@ -61,14 +63,14 @@ static plu_status cut_top(dissector *x, const int64_t *first_row, plu_slab *rows
     plu_status status = PLU_OK;
     plu_temporaries w = {.context = x->peers->context};
     plu_shells shells;
-    PLU_TRY(plu_shells_make(x->peers, first_row, rows, &shells));
+    PLU_TRY(plu_shells_make(&w, x->peers, first_row, rows, &shells));
     const bool rivalled = shells.tangled && leaving == PLU_LEAVE_RIVALLED && plu_has_rivals(rows->n, shells.edges);
     const bool left = shells.tangled && (shells.has_hubs || leaving == PLU_LEAVE_ALL);
     if (shells.count == 0 || left || (rivalled && shells.components > 1)) goto done;
-    status = plu_temporaries_close(&w, label_rows(&w, x, &shells, rivalled));
+    status = label_rows(&w, x, &shells, rivalled);
 done:
     plu_shells_free(w.context, &shells);
-    return status;
+    return plu_temporaries_close(&w, status);
 }
 
 /* By which a separator's vertex gets its step: its label, counted from the lowest, and then its depth. */

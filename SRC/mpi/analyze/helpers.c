@@ -63,12 +63,12 @@ static plu_status order_with_help(void *self, const plu_graph *graph, bool autom
     return order_together(peers, graph, automatic, order, made);
 }
 
-static plu_status plan_with_help(void *self, const int32_t *partner, bool automatic, int32_t *order, bool *made) {
+static plu_status plan_with_help(void *self, const int32_t *row_of_col, bool automatic, int32_t *order, bool *made) {
     plu_mpi_engine *e = self;
     *made = false;
     if (plu_ranks_worth_using(&e->peers, e->slab.n, e->whole.scaled.a.nnz) < 2) return PLU_OK;
     PLU_CHECK(summon(&e->peers, PLU_OK, &(summons){e->slab.n, automatic, true}));
-    PLU_CHECK(plu_mpi_plan_pairs(e, partner, automatic, order));
+    PLU_CHECK(plu_mpi_plan_pairs(e, row_of_col, automatic, order));
     *made = plu_mpi_has_outline(e);
     return PLU_OK;
 }

@@ -1,17 +1,32 @@
-/* pairs.c: plans a symmetric matrix on all ranks, once rank 0 has paired its unknowns. They dissect the graph that has
- * one vertex for each pair or single unknown, so the two of a pair get successive steps. */
+/* pairs.c: plans a symmetric matrix on all ranks, once rank 0 has a matching. They pair its unknowns, and dissect the
+ * graph that has one vertex for each pair or single unknown, so the two of a pair get successive steps. */
+#include "analyze/pairing.h"
 #include "mpi/analyze/temporaries.h"
 #include "mpi/engine.h"
 
 typedef struct {
     plu_mpi_engine *e;
-    const int32_t *partner; /* on rank 0 */
-    int32_t *whole;         /* there too: the vertex of each unknown, and later its step */
+    int32_t *partner; /* on rank 0 */
+    int32_t *whole;   /* there too: the vertex of each unknown, and later its step */
     int32_t vertices;
     plu_slab *graph, sum;
     int64_t *first_vertex, *first_step; /* of each rank */
     plu_dist_dissection dissection;
 } pair_planner;
+
+static plu_status find_partners(plu_temporaries *w, pair_planner *p, const int32_t *row_of_col) {
+    plu_mpi_engine *e = p->e;
+    bool *own = NULL, *weak = NULL;
+    PLU_CHECK(plu_mpi_take_scales(e));
+    if (row_of_col) PLU_CHECK(PLU_TEMP(w, &p->partner, e->slab.n));
+    if (row_of_col) PLU_CHECK(PLU_TEMP(w, &weak, e->slab.n));
+    PLU_CHECK(PLU_AGREE(&e->peers, PLU_TEMP(w, &own, e->slab.a.rows)));
+    plu_mpi_find_weak(e, own);
+    plu_gather(&e->peers, e->first_row, sizeof *own, own, weak);
+    PLU_CHECK(plu_peers_health(&e->peers));
+    if (row_of_col) plu_pair_along_cycles(e->slab.n, row_of_col, weak, p->partner);
+    return PLU_OK;
+}
 
 static plu_status number_vertices(plu_temporaries *w, pair_planner *p) {
     plu_peers *peers = &p->e->peers;
@@ -82,11 +97,12 @@ static plu_status make_outline(plu_temporaries *w, const pair_planner *p) {
     return plu_outline_of_dissection(&e->peers, &e->slab, &p->dissection, true, paired, &e->outline);
 }
 
-plu_status plu_mpi_plan_pairs(plu_mpi_engine *e, const int32_t *partner, bool automatic, int32_t *order) {
+plu_status plu_mpi_plan_pairs(plu_mpi_engine *e, const int32_t *row_of_col, bool automatic, int32_t *order) {
     plu_status status = PLU_OK;
     plu_temporaries w = {.context = e->peers.context};
-    pair_planner p = {e, .partner = partner};
+    pair_planner p = {.e = e};
     double clock = plu_seconds();
+    PLU_TRY(find_partners(&w, &p, row_of_col));
     PLU_TRY(number_vertices(&w, &p));
     PLU_TRY(dissect(&w, &p, automatic));
     if (!p.dissection.made) goto done;

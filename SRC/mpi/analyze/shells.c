@@ -21,6 +21,13 @@ typedef struct {
     int32_t *degree, *depth, *destination; /* of the rank's rows */
 } survey;
 
+/* A view of the rows less twins. */
+static plu_slab thinned(const survey *s) {
+    plu_slab rows = *s->rows;
+    rows.a = s->shells->twins.a;
+    return rows;
+}
+
 static plu_status count_edges(plu_temporaries *w, survey *s) {
     const plu_csr *a = &s->rows->a;
     PLU_CHECK(PLU_NEW(w->context, &s->shells->depth, a->cols));
@@ -44,6 +51,7 @@ static int64_t set_rows_aside(const survey *s) {
     for (int32_t i = 0; i < s->rows->a.rows; i++) {
         if (s->degree[i] == 0) s->depth[i] = PLU_ISOLATED_ROW;
         if (s->degree[i] > dense) s->depth[i] = PLU_DENSE_ROW;
+        if (s->shells->twins.weight[i] == 0) s->depth[i] = PLU_TWIN_ROW;
         counts[0] += s->depth[i] == PLU_UNREACHED;
         counts[1] += s->degree[i] > hub && s->degree[i] <= dense;
     }
@@ -63,7 +71,8 @@ static plu_status search_component(const survey *s, int32_t first_level, int64_t
     corner = (corner & INT32_MAX) - s->rows->first;
     if (corner >= 0 && corner < rows) s->depth[corner] = first_level;
     plu_search search = {1, s->shells->depth, first_level, .farthest = s->rows->n / THINNEST + SHALLOW};
-    PLU_CHECK(plu_search_run(s->peers, s->rows, &search));
+    const plu_slab graph = thinned(s);
+    PLU_CHECK(plu_search_run(s->peers, &graph, &search));
     *count = 0;
     for (int32_t i = 0; i < rows && search.complete; i++) {
         if (s->depth[i] < first_level || s->depth[i] == PLU_UNREACHED) continue;
@@ -162,7 +171,8 @@ static plu_status connect_shell(plu_temporaries *w, const survey *s) {
 
 static plu_status move_rows(plu_temporaries *w, const survey *s) {
     plu_shells *shells = s->shells;
-    const plu_lists lists = plu_lists_of(s->rows);
+    const plu_slab rows = thinned(s);
+    const plu_lists lists = plu_lists_of(&rows);
     plu_subgraph sub;
     plu_status status = plu_subgraph_gather(s->peers, &lists, s->destination, &sub);
     shells->route = sub.route;
@@ -173,42 +183,30 @@ static plu_status move_rows(plu_temporaries *w, const survey *s) {
     return connect_shell(w, s);
 }
 
-/* Numbers the local columns of the rows that came for the shell: -1 for a twin after the first, and for a dense row. */
-static plu_status name_vertices(plu_temporaries *w, plu_peers *peers, plu_shells *shells, int32_t *number,
-                                int32_t *count) {
-    const plu_csr *a = &shells->graph.a;
-    PLU_CHECK(PLU_NEW(w->context, &shells->vertex, a->rows));
-    PLU_CHECK(plu_find_names(w->context, &(plu_graph){a->cols, a->start, a->col}, a->rows, shells->vertex, count));
-    PLU_CHECK(PLU_NEW_ZERO(w->context, &shells->weight, *count));
-    for (int32_t v = 0; v < a->cols; v++)
-        number[v] = v < a->rows && shells->weight[shells->vertex[v]]++ == 0 ? shells->vertex[v] : -1;
-    PLU_CHECK(PLU_FETCH(peers, &shells->graph, number));
-    for (int32_t v = a->rows; v < a->cols; v++)
-        if (number[v] >= 0) number[v] = *count + (v - a->rows);
-    return PLU_OK;
-}
-
-/* Coarsening makes rounder groups of vertices that are numbered breadth first, and every step finds them in cache. */
+/* Coarsening makes rounder groups of vertices that are numbered breadth first, and every step finds them in cache.
+ * Ghosts keep their numbers, but those that are in no shell leave the lists. */
 static plu_status renumber(plu_temporaries *w, plu_peers *peers, plu_shells *shells) {
     plu_slab *graph = &shells->graph;
     const plu_csr old = graph->a;
-    int32_t *number = NULL, *row = NULL, *id = NULL, count = 0;
-    int64_t *start = NULL, edges = 1;
-    PLU_CHECK(PLU_TEMP(w, &number, old.cols));
-    PLU_CHECK(name_vertices(w, peers, shells, number, &count));
-    PLU_CHECK(PLU_TEMP(w, &row, count));
-    PLU_CHECK(PLU_TEMP(w, &id, count));
+    int32_t *row = NULL, *number = NULL, *id = NULL;
+    int64_t *start = NULL;
+    PLU_CHECK(PLU_NEW(w->context, &shells->vertex, old.cols));
+    PLU_CHECK(PLU_TEMP(w, &row, old.rows));
+    PLU_CHECK(PLU_TEMP(w, &id, old.rows));
     PLU_CHECK(PLU_TEMP(w, &start, (int64_t)old.rows + 1));
+    PLU_CHECK(plu_list_breadth_first(w->context, &(plu_graph){old.cols, old.start, old.col}, old.rows, row));
     memcpy(start, old.start, ((size_t)old.rows + 1) * sizeof *start);
+    memcpy(id, graph->column, (size_t)old.rows * sizeof *id);
+    memset(number = shells->vertex, -1, (size_t)old.cols * sizeof *number);
     for (int32_t v = 0; v < old.rows; v++) {
-        if (number[v] < 0) continue;
-        row[number[v]] = v;
-        id[number[v]] = graph->column[v];
-        edges += start[v + 1] - start[v];
+        number[row[v]] = v;
+        graph->column[v] = id[row[v]];
     }
-    plu_csr a = {count, count + (old.cols - old.rows), .start = old.start};
-    PLU_CHECK(PLU_NEW(w->context, &a.col, edges));
-    for (int32_t v = 0; v < count; a.start[++v] = a.nnz) {
+    PLU_CHECK(PLU_FETCH(peers, graph, number));
+    for (int32_t v = old.rows; v < old.cols; v++) number[v] = number[v] < 0 ? -1 : v;
+    plu_csr a = {old.rows, old.cols, .start = old.start};
+    PLU_CHECK(PLU_NEW(w->context, &a.col, start[old.rows]));
+    for (int32_t v = 0; v < a.rows; a.start[++v] = a.nnz) {
         for (int64_t e = start[row[v]]; e < start[row[v] + 1]; e++) {
             a.col[a.nnz] = number[old.col[e]];
             a.nnz += a.col[a.nnz] >= 0;
@@ -216,20 +214,19 @@ static plu_status renumber(plu_temporaries *w, plu_peers *peers, plu_shells *she
     }
     plu_free(w->context, old.col);
     graph->a = a;
-    memcpy(graph->column, id, (size_t)count * sizeof *id);
-    memmove(graph->column + count, graph->column + old.rows, (size_t)(old.cols - old.rows) * sizeof *id);
-    for (int64_t k = 0; k < graph->halo.arriving; k++) graph->wanted[k] = shells->vertex[graph->wanted[k]];
+    for (int64_t k = 0; k < graph->halo.arriving; k++) graph->wanted[k] = number[graph->wanted[k]];
     return PLU_OK;
 }
 
-static plu_status move_depths(const survey *s) {
-    plu_shells *shells = s->shells;
-    int32_t *depth = NULL;
-    PLU_CHECK(PLU_NEW(s->peers->context, &shells->distance, (int64_t)PLU_MAX_LANDMARKS * shells->graph.a.cols));
-    plu_status status = plu_route_deliver(s->peers, &shells->route, sizeof *depth, s->depth, &depth);
-    for (int64_t v = shells->route.arriving - 1; v >= 0 && status == PLU_OK; v--)
-        shells->distance[shells->vertex[v]] = depth[v];
-    plu_free(s->peers->context, depth);
+/* Brings a number for each row to its vertex, in a new array of the given length. */
+static plu_status move_numbers(const survey *s, const int32_t *of_row, int64_t length, int32_t **of_vertex) {
+    const plu_shells *shells = s->shells;
+    int32_t *arrived = NULL;
+    PLU_CHECK(PLU_NEW(s->peers->context, of_vertex, length));
+    plu_status status = plu_route_deliver(s->peers, &shells->route, sizeof *arrived, of_row, &arrived);
+    for (int64_t v = 0; v < shells->route.arriving && status == PLU_OK; v++)
+        (*of_vertex)[shells->vertex[v]] = arrived[v];
+    plu_free(s->peers->context, arrived);
     return status;
 }
 
@@ -248,26 +245,29 @@ static plu_status measure_levels(plu_temporaries *w, plu_peers *peers, plu_shell
     return plu_peers_health(peers);
 }
 
-static plu_status make_shells(plu_temporaries *w, survey *s) {
+static plu_status make_shells(plu_temporaries *w, plu_temporaries *kept, survey *s) {
     plu_shells *shells = s->shells;
     bool found = false;
     PLU_CHECK(count_edges(w, s));
     shells->count = plu_ranks_worth_using(s->peers, s->rows->n, shells->edges);
+    if (shells->count > 1) PLU_CHECK(plu_twins_find(kept, s->peers, s->rows, &shells->twins));
     if (shells->count > 1) PLU_CHECK(find_components(s, &found));
     if (!found) shells->count = 0;
     if (!found) return plu_peers_health(s->peers);
     PLU_CHECK(deal_levels(w, s));
     PLU_CHECK(move_rows(w, s));
     PLU_CHECK(renumber(w, s->peers, shells));
-    PLU_CHECK(move_depths(s));
+    PLU_CHECK(move_numbers(s, shells->twins.weight, shells->graph.a.rows, &shells->weight));
+    PLU_CHECK(move_numbers(s, s->depth, (int64_t)PLU_MAX_LANDMARKS * shells->graph.a.cols, &shells->distance));
     return measure_levels(w, s->peers, shells);
 }
 
-plu_status plu_shells_make(plu_peers *peers, const int64_t *first_row, plu_slab *rows, plu_shells *shells) {
+plu_status plu_shells_make(plu_temporaries *kept, plu_peers *peers, const int64_t *first_row, plu_slab *rows,
+                           plu_shells *shells) {
     plu_temporaries w = {.context = peers->context};
     survey s = {peers, first_row, rows, .shells = shells};
     *shells = (plu_shells){.fields = 1};
-    return plu_temporaries_close(&w, make_shells(&w, &s));
+    return plu_temporaries_close(&w, make_shells(&w, kept, &s));
 }
 
 void plu_shells_free(plu_context *context, plu_shells *shells) {

@@ -1,18 +1,20 @@
 /* shells.h: lays a graph out for its top cuts. Each rank gets a shell: some whole levels of a search from a corner.
- * Neighbours and twins then mostly share a rank, and no result depends on how the caller numbered or dealt the rows
+ * Neighbours then mostly share a rank, and no result depends on how the caller numbered or dealt the rows
  * among the ranks. A rank holds at most one level more than its share. */
 #pragma once
 #include "analyze/order/levels.h"
 #include "mpi/analyze/subgraph.h"
+#include "mpi/analyze/twins.h"
 
 enum { PLU_MOST_COMPONENTS = 8 };
 /* Why a row has no depth, and is in no shell. */
-enum { PLU_DENSE_ROW = -1, PLU_ISOLATED_ROW = -2, PLU_STRAY_ROW = -3 /* in a small component */ };
+enum { PLU_DENSE_ROW = -1, PLU_ISOLATED_ROW = -2, PLU_STRAY_ROW = -3 /* in a small component */, PLU_TWIN_ROW = -4 };
 
 typedef struct {
     int count;       /* of the ranks that take part, which are the first; 0 if the graph does not suit them */
     int32_t *depth;  /* of each local column of the caller's slab; levels are numbered on through the components */
     plu_route route; /* from there */
+    plu_twins twins; /* among its rows */
     int components;
     int32_t first_level[PLU_MOST_COMPONENTS + 1];
     int64_t edges;
@@ -28,8 +30,10 @@ typedef struct {
     int32_t *distance; /* for each field, one for each local column. The first is the depth */
 } plu_shells;
 
-/* These are collective. `rows` has a symmetric pattern. The shells must be freed after a failure too. */
-plu_status plu_shells_make(plu_peers *peers, const int64_t *first_row, plu_slab *rows, plu_shells *shells);
+/* These are collective. `rows` has a symmetric pattern. The twins are taken from `kept`; the rest must be freed, after
+ * a failure too. */
+plu_status plu_shells_make(plu_temporaries *kept, plu_peers *peers, const int64_t *first_row, plu_slab *rows,
+                           plu_shells *shells);
 /* landmarks.c: adds the other fields. */
 plu_status plu_shells_measure(plu_peers *peers, plu_shells *shells);
 void plu_shells_free(plu_context *context, plu_shells *shells);

@@ -56,9 +56,11 @@ static plu_leaving leaving_of(const spreader *s, int64_t one_way) {
 static plu_status order(spreader *s, plu_spreading *outcome) {
     plu_mpi_engine *e = s->e;
     int64_t one_way = 0;
-    if (needs_matching(s)) return PLU_OK;
-    PLU_CHECK(find_graph(s, &one_way));
-    if (needs_matching(s)) return PLU_OK;
+    if (!needs_matching(s)) PLU_CHECK(find_graph(s, &one_way));
+    if (needs_matching(s)) {
+        *outcome = s->counts.weak > 0 ? PLU_NO_SADDLE_POINT : PLU_UNTRIED;
+        return PLU_OK;
+    }
     PLU_CHECK(PLU_AGREE(&e->peers, plu_report(e->peers.context, "analyze", 0.1)));
     PLU_CHECK(plu_dist_dissect(&e->peers, e->first_row, s->graph, leaving_of(s, one_way), &s->dissection));
     *outcome = s->dissection.made ? PLU_SPREAD : PLU_DECLINED;

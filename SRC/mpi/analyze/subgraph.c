@@ -71,12 +71,14 @@ static void number_inner(const gathering *g, const plu_numbering *inner, plu_num
     int32_t *adjacent = g->sub->graph.adjacent, *outer = adjacent + g->edges.arriving, *to = adjacent;
     const int32_t *from = adjacent;
     for (int32_t v = 0; v < g->sub->inner; v++) {
+        const int32_t own = g->heads[v].id;
         int32_t outer_count = 0;
         for (const int32_t *end = from + g->heads[v].degree; from < end; from++) {
-            const int32_t id = outer[outer_count] = *from, u = *to = plu_number_of(inner, id);
-            const bool is_inner = plu_has_number(inner, id);
-            outer_count += !is_inner;
-            to += is_inner & (u != v);
+            const int32_t id = *from;
+            if (!plu_has_number(inner, id))
+                outer[outer_count++] = id;
+            else if (id != own)
+                *to++ = plu_number_of(inner, id);
         }
         for (int32_t k = 0; k < outer_count; k++) {
             plu_numbering_mark(halo, outer[k]);
