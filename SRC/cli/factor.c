@@ -28,7 +28,9 @@ static plu_status write_factors(const cli_problem *problem) {
     const plu_factors *f = NULL;
     int64_t n = problem->a.rows, *counting = NULL;
     double *ones = NULL;
-    CLI_TRY(cli_from_solver(problem, plu_get_factors(problem->solver, &f)));
+    const plu_status exported = plu_get_factors(problem->solver, &f);
+    CLI_TRY(
+        cli_from_solver(problem, f ? PLU_OK : exported)); /* the files hold the scaled A's factors, and the scales */
     CLI_TRY(CLI_NEW(problem->job, &counting, n));
     CLI_TRY(CLI_NEW(problem->job, &ones, n));
     for (int64_t i = 0; i < n; i++) {

@@ -48,34 +48,34 @@ bool plu_pivots_suspect(const plu_solver *s) {
 
 /* A times anything shows up an equation that was dropped wrongly, and what deflation leaves of an arbitrary vector one
  * that should have been. Fixed pivots drop theirs out of sight, but leave no doubtful pivots either. */
-static plu_status pose_in_range(plu_equation *e, const plu_iterate *it) {
+static plu_status pose_in_range(plu_equation *e, int sample, const plu_iterate *it) {
     plu_solver *s = e->solver;
     const plu_vectors *v = e->callbacks.vectors;
     const plu_diagnosis *d = &s->diagnosis;
-    if (!d->singular) return plu_write_arbitrary(s, 0, e->callbacks.weight, true, &it->b);
-    PLU_CHECK(plu_write_arbitrary(s, 0, e->unit, false, &it->x));
+    if (!d->singular) return plu_write_arbitrary(s, sample, e->callbacks.weight, true, &it->b);
+    PLU_CHECK(plu_write_arbitrary(s, sample, e->unit, false, &it->x));
     PLU_CHECK(e->callbacks.multiply(e, &it->x, &it->b));
     if (d->null.count == 0 || d->fixed > 0) return PLU_OK;
-    PLU_CHECK(plu_write_arbitrary(s, 1, e->callbacks.weight, true, &it->x));
+    PLU_CHECK(plu_write_arbitrary(s, sample + 1, e->callbacks.weight, true, &it->x));
     PLU_CHECK(plu_deflate_rhs(&d->null, v, e->op == PLU_NO_TRANSPOSE ? PLU_LEFT : PLU_RIGHT, &it->x));
     return plu_vectors_add(v, 1, &it->x, 1, &it->b);
 }
 
-static plu_status probe(plu_equation *e, bool refine, plu_iterate *it) {
+static plu_status probe(plu_equation *e, int sample, bool refine, plu_iterate *it) {
     const plu_vectors *v = e->callbacks.vectors;
     plu_block pair = {0};
     PLU_CHECK(plu_reserve(e->solver, PLU_DIAGNOSIS_PROBE, 2, &pair));
     it->b = plu_column(v, &pair, 0);
     it->x = plu_column(v, &pair, 1);
-    PLU_CHECK(pose_in_range(e, it));
+    PLU_CHECK(pose_in_range(e, sample, it));
     PLU_CHECK(plu_attempt(e, it));
     return refine ? plu_improve_by_refinement(e, plu_default_tolerance(v->type), it) : PLU_OK;
 }
 
-plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms) {
+plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms *norms) {
     plu_equation e;
-    PLU_CHECK(plu_equation_open(s, PLU_NO_TRANSPOSE, false, &e));
-    return probe(&e, refine, &(plu_iterate){.norms = norms});
+    PLU_CHECK(plu_equation_open(s, sample % 2 ? PLU_CONJUGATE_TRANSPOSE : PLU_NO_TRANSPOSE, false, &e));
+    return probe(&e, sample, refine, &(plu_iterate){.norms = norms});
 }
 
 /* An equation that the scales make negligible may be missed in the caller's units. */
@@ -121,7 +121,7 @@ static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     plu_iterate it = {.norms = &norms};
     plu_equation e;
     PLU_CHECK(plu_equation_open(s, op, false, &e));
-    PLU_CHECK(probe(&e, refine, &it));
+    PLU_CHECK(probe(&e, 0, refine, &it));
     if (d->fixed > 0) PLU_CHECK(plu_is_outside_range(&e, &it, plu_default_tolerance(type), &outside));
     double error = d->fixed + d->null.count > 0 ? plu_normwise_error(&norms) : norms.error;
     /* Fixed pivots gather all of b's rounding in their rows, which the range test allows for. */
@@ -175,7 +175,7 @@ static int64_t most_to_deflate(const plu_solver *s, int64_t most) {
 static plu_status try_crowded_factors(plu_solver *s, plu_verdict *verdict) {
     plu_residual_norms norms = {0};
     s->diagnosis.null.count = 0;
-    PLU_CHECK(plu_probe(s, false, &norms));
+    PLU_CHECK(plu_probe(s, 0, false, &norms));
     if (!plu_is_resolved(s->engine->vectors.type, &norms)) *verdict = PLU_UNDECIDED;
     return PLU_OK;
 }
@@ -186,7 +186,7 @@ plu_status plu_is_plainly_regular(plu_solver *s, bool *regular) {
     plu_residual_norms norms = {0};
     *regular = false;
     if (s->diagnosis.singular || s->ladder.pivots.lost > 0) return PLU_OK;
-    PLU_CHECK(plu_probe(s, will_refine(s), &norms));
+    PLU_CHECK(plu_probe(s, 0, will_refine(s), &norms));
     *regular = norms.error <= sound_error(s) && plu_residual_share(type, &norms) <= PLAIN_SHARE;
     return PLU_OK;
 }

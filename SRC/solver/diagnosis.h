@@ -38,8 +38,8 @@ plu_status plu_is_plainly_regular(plu_solver *s, bool *regular);
 plu_status plu_diagnose(plu_solver *s, int64_t most);
 /* Diagnoses A, and says whether the verdict gives its rank. */
 plu_status plu_rank_is_known(plu_solver *s, bool *known);
-/* The backward error of a solve for a right-hand side of our own, in A's range. */
-plu_status plu_probe(plu_solver *s, bool refine, plu_residual_norms *norms);
+/* The backward error of a solve for one of our own right-hand sides, in the range. Odd samples solve with A^H. */
+plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms *norms);
 
 /* overcount.c */
 /* Whether rows refute an arbitrary vector of what the factors take for the null space. */
@@ -53,3 +53,5 @@ plu_status plu_is_outside_range(plu_equation *e, plu_iterate *one, double share,
 plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed);
 /* Where the null space is not known: the first column whose residual is a real share of b, or -1. */
 plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column);
+/* Whether the factors resolve A times an arbitrary x. If not, an unresolved b says nothing of the range. */
+plu_status plu_resolves_own_product(plu_equation *e, bool *resolves);

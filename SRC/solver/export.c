@@ -172,6 +172,29 @@ static plu_status export_orders(const exporter *x, plu_factors *factors) {
     return PLU_OK;
 }
 
+/* A row or column of zeros has no units. It gets the largest scale, which makes the least of its replaced pivot. */
+static plu_status scale_zeros(const plu_store *store, double *scales) {
+    plu_status status = PLU_OK;
+    const int64_t n = store->scaled.a.rows;
+    plu_scaled host = {0};
+    const plu_csr *a = &host.a;
+    double largest[2] = {0};
+    bool *used = NULL;
+    PLU_TRY(PLU_NEW_ZERO(store->space->context, &used, 2 * n));
+    PLU_TRY(plu_store_borrow(store, &host));
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            if (plu_value_at(a->values, a->type, k) != 0) used[i] = used[n + a->col[k]] = true;
+    for (int64_t k = 0; k < 2 * n; k++)
+        if (used[k]) largest[k >= n] = fmax(largest[k >= n], scales[k]);
+    for (int64_t k = 0; k < 2 * n; k++)
+        if (!used[k] && largest[k >= n] > 0) scales[k] = largest[k >= n];
+done:
+    plu_store_give_back(store, &host);
+    plu_free(store->space->context, used);
+    return status;
+}
+
 static plu_status export_scales(const plu_store *store, plu_factors *factors) {
     plu_space *space = store->space;
     double *scales = NULL;
@@ -180,7 +203,8 @@ static plu_status export_scales(const plu_store *store, plu_factors *factors) {
     factors->row_scale = scales;
     factors->col_scale = scales + n;
     PLU_CHECK(plu_space_copy(space, scales, PLU_HOST, store->scaled.row_scale, space->memory, n * sizeof *scales));
-    return plu_space_copy(space, scales + n, PLU_HOST, store->scaled.col_scale, space->memory, n * sizeof *scales);
+    PLU_CHECK(plu_space_copy(space, scales + n, PLU_HOST, store->scaled.col_scale, space->memory, n * sizeof *scales));
+    return scale_zeros(store, scales);
 }
 
 static plu_status export_factors(plu_local *local, plu_factors *factors) {
@@ -206,18 +230,55 @@ done:
     return status;
 }
 
+typedef struct {
+    plu_solver *solver;
+    double allowed, unscaled; /* see plu_measure_export */
+} request;
+
+static plu_status exports_scaled_a(void *self, bool *faithful) {
+    request *q = self;
+    plu_solver *s = q->solver;
+    plu_local *local = plu_local_of(s->engine);
+    double scaled = 0;
+    plu_release_export(s);
+    PLU_CHECK((s->engine->simplicial ? plu_export_simplicial : export_factors)(local, &s->exported));
+    PLU_CHECK(export_scales(&local->store, &s->exported));
+    if (s->engine->n > 0) PLU_CHECK(plu_measure_export(s, &scaled, &q->unscaled));
+    *faithful = scaled <= q->allowed;
+    return PLU_OK;
+}
+
+static plu_status exports_a(void *self, bool *faithful) {
+    const request *q = self;
+    PLU_CHECK(exports_scaled_a(self, faithful));
+    *faithful &= q->unscaled <= q->allowed;
+    return PLU_OK;
+}
+
+/* Callers multiply the factors out in their own units too, where the errors of rows and columns that were scaled down
+ * are large again. */
+static plu_status export_best(request *q) {
+    bool met = false;
+    PLU_CHECK(plu_make_exact(q->solver, exports_scaled_a, q));
+    if (q->unscaled <= q->allowed) return PLU_OK;
+    PLU_CHECK(plu_make_plainly_exact(q->solver, exports_a, q, &met));
+    return met ? PLU_OK : plu_make_exact(q->solver, exports_scaled_a, q);
+}
+
 plu_status plu_get_factors(plu_solver *solver, const plu_factors **factors) {
     if (!solver) return PLU_ERR_ARG;
     PLU_CHECK(plu_require_local(solver->engine, "the export of the factors"));
     PLU_CHECK(plu_require_output(solver, "factors", (const void *)factors));
     *factors = NULL;
     PLU_CHECK(plu_require_factors(solver, false));
-    PLU_CHECK(plu_make_exact(solver, false));
-    plu_release_export(solver);
-    plu_local *local = plu_local_of(solver->engine);
-    plu_status status = (solver->engine->simplicial ? plu_export_simplicial : export_factors)(local, &solver->exported);
-    if (status == PLU_OK) status = export_scales(&local->store, &solver->exported);
+    request q = {solver, plu_exact_error(solver->engine->vectors.type), 0};
+    const plu_status status = export_best(&q);
     if (status != PLU_OK) plu_release_export(solver);
-    if (status == PLU_OK) *factors = &solver->exported;
-    return status;
+    if (status != PLU_OK) return status;
+    *factors = &solver->exported;
+    if (q.unscaled <= q.allowed) return PLU_OK;
+    return plu_fail(&solver->common.context, PLU_INACCURATE,
+                    "L U is the scaled A, but without the scales it is off by %.1e of A's norm, and pivots that suit "
+                    "A's own units would be inexact",
+                    q.unscaled);
 }

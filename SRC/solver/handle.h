@@ -22,7 +22,7 @@ typedef struct {
     bool supernodal; /* an LU has fronts for all of A: it is neither simplicial nor peeled */
     bool single;     /* mixed precision */
     bool balanced;   /* see plu_balance */
-    bool unmatched;  /* a symmetric search does without the scales of a matching */
+    bool unmatched;  /* a search does without the scales of a matching */
     plu_strategy strategy;
     plu_fixing fixing;
     int32_t last[PLU_FEW_NULL_VECTORS]; /* unknowns that are eliminated last; see a diagnosis's `anchor` */
@@ -139,6 +139,8 @@ plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered);
 typedef plu_status plu_goal(void *self, bool *met);
 /* Factors A in ever safer ways until the goal is met. The ladder's end is not a failure. */
 plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met);
+/* Factors on the plain rung, and if that misses the goal on the present one again. */
+plu_status plu_try_plain_rung(plu_solver *s, plu_goal *goal, void *self, bool *met);
 /* Factors again on the first symmetric rung, or on the present one if A is not symmetric to rounding. */
 plu_status plu_return_to_symmetric(plu_solver *s);
 
@@ -150,11 +152,19 @@ plu_pivot_rule plu_rule_of_rung(const plu_solver *s);
 plu_status plu_needs_balance(plu_solver *s, bool *needs);
 plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next);
 bool plu_can_climb(const plu_solver *s);
+/* A search without a matching's scales or a balance. False if the options forbid it. */
+bool plu_plain_rung(const plu_solver *s, plu_rung *plain);
 
 /* exact.c */
 plu_status plu_factors_are_exact(plu_solver *s, bool *exact);
-/* Climbs until they are, in full precision, or perhaps until A has proved singular. Or else PLU_INACCURATE. */
-plu_status plu_make_exact(plu_solver *s, bool singular_will_do);
+/* Climbs until they are, in full precision, and meet the goal `whole`. Without one it also stops once A has proved
+ * singular. Or else PLU_INACCURATE. */
+plu_status plu_make_exact(plu_solver *s, plu_goal *whole, void *self);
+/* The same on the plain rung alone, where a miss is no failure. */
+plu_status plu_make_plainly_exact(plu_solver *s, plu_goal *whole, void *self, bool *met);
+
+/* export_check.c: the normwise error of the exported L U, in the scaled units and in the caller's. */
+plu_status plu_measure_export(plu_solver *s, double *scaled, double *unscaled);
 
 /* pivot_list.c */
 /* All n pivots in the order of elimination, with the row and the column of A in which each stands. */

@@ -275,6 +275,31 @@ plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
     }
 }
 
+static plu_status jump_to(plu_solver *s, const plu_rung *rung) {
+    if (s->ladder.rung.symmetric != rung->symmetric)
+        PLU_CHECK(stumble(s, plu_engine_scale(s->engine, rung->symmetric)));
+    s->ladder.rung = *rung;
+    s->common.results.refactorizations++;
+    PLU_CHECK(stumble(s, make_plan(s, false)));
+    return stumble(s, factor(s));
+}
+
+/* Poor scales can feign a null vector, so what such factors say of A is forgotten with them. */
+plu_status plu_try_plain_rung(plu_solver *s, plu_goal *goal, void *self, bool *met) {
+    const plu_rung before = s->ladder.rung;
+    const bool singular = s->diagnosis.singular, provisional = s->diagnosis.provisional;
+    plu_rung plain;
+    *met = false;
+    if (!plu_plain_rung(s, &plain)) return PLU_OK;
+    PLU_CHECK(jump_to(s, &plain));
+    PLU_CHECK(goal(self, met));
+    *met &= s->diagnosis.singular == singular;
+    if (*met) return PLU_OK;
+    s->diagnosis.singular = singular;
+    s->diagnosis.provisional = provisional;
+    return jump_to(s, &before);
+}
+
 /* Uneven scales may be why postponing left pivots to replace, for which every solve would pay. */
 static plu_status blame_scales(plu_solver *s, bool *blamed) {
     const plu_ladder *ladder = &s->ladder;

@@ -58,13 +58,18 @@ static bool is_new_anchor(const plu_rung *rung, int64_t anchor) {
     return anchor >= 0 && rung->last_count < PLU_FEW_NULL_VECTORS;
 }
 
+static bool lu_will_do(const plu_solver *s) {
+    return !s->ladder.signs_wanted && !plu_rows_stay(s->engine) &&
+           s->common.choices.analysis.factorization == PLU_FACTORIZATION_AUTO;
+}
+
 /* An LU has more ways to scale and to pivot, and starts from its own first rung. Where it will not do, the scales are
  * left: a matching that has to take a tiny entry makes it large, and so may push sound pivots below eps. */
 static plu_move last_symmetric_resort(const plu_solver *s, plu_rung *next) {
     const plu_rung *now = &s->ladder.rung;
     const plu_analysis_options *options = &s->common.choices.analysis;
     if (!now->symmetric) return PLU_NOWHERE;
-    if (!s->ladder.signs_wanted && !plu_rows_stay(s->engine) && options->factorization == PLU_FACTORIZATION_AUTO) {
+    if (lu_will_do(s)) {
         *next = (plu_rung){.supernodal = true};
         return PLU_NEW_PLAN;
     }
@@ -109,8 +114,9 @@ plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) 
     bool hidden = d->verdict == PLU_UNDECIDED && (plu_fixes_pivots(now) || now->strategy == PLU_SEARCHED);
     if (d->singular && now->fixing != PLU_FIXING_FAILED && (d->verdict == PLU_CROWDED || hidden || s->ladder.whole)) {
         next->fixing = s->ladder.whole ? PLU_FIXING_FAILED : now->fixing + 1;
-        /* The matching of a singular matrix may be a singular part of it, whose scales make sound pivots look null. */
-        next->unmatched |= now->symmetric && now->strategy >= PLU_MATCHED && can_search(s);
+        /* The matching of a singular matrix may be a singular part of it, whose scales make sound pivots look null.
+         * An LU keeps them unless they were wild, since it takes a search to do without. */
+        next->unmatched |= (now->symmetric || now->balanced) && now->strategy >= PLU_MATCHED && can_search(s);
         if (next->unmatched) next->strategy = PLU_SEARCHED;
         return next->strategy == PLU_SEARCHED ? PLU_NEW_PLAN : PLU_SAME_PLAN;
     }
@@ -119,6 +125,15 @@ plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) 
         next->fixing = few ? PLU_FIXING_UNTRIED : PLU_FIXING_COARSE;
     next->strategy = safer;
     return has_safer ? PLU_NEW_PLAN : last_symmetric_resort(s, next);
+}
+
+/* Partial pivoting in rows that are merely equilibrated leaves errors that are small in the caller's units too. */
+bool plu_plain_rung(const plu_solver *s, plu_rung *plain) {
+    *plain = (plu_rung){.symmetric = s->ladder.rung.symmetric && !lu_will_do(s),
+                        .supernodal = true,
+                        .unmatched = true,
+                        .strategy = PLU_SEARCHED};
+    return can_search(s);
 }
 
 bool plu_can_climb(const plu_solver *s) {

@@ -25,6 +25,7 @@ typedef struct {
     plu_iterate it, best;
     int64_t failed; /* the first column that has no solution, or -1 */
     int64_t vague;  /* without a verdict on A, the first whose residual is a real share of b, or -1 */
+    bool trusted;   /* false if the factors leave as much of a b in the range */
 } column_batch;
 
 static plu_status check_views(plu_solver *s, plu_transpose op, const plu_dense *b, const plu_dense *x) {
@@ -79,6 +80,21 @@ static bool calls_for_diagnosis(const column_batch *t) {
     return q->solver->diagnosis.singular || (q->solver->null_space.count > 0 && plu_worst_error(&t->it) > q->tolerance);
 }
 
+/* With a singular A, repairs may buy a small backward error with a huge x. So a column has a second chance without
+ * them, and is held against b only if the factors do better for one that is known to be in the range. */
+static plu_status find_vague_column(column_batch *t) {
+    plu_equation *e = &t->request->equation;
+    PLU_CHECK(plu_first_unresolved(e, &t->it, &t->vague));
+    if (!e->solver->diagnosis.singular) return PLU_OK;
+    for (int64_t retried = -1; t->vague > retried;) {
+        retried = t->vague;
+        plu_iterate one = plu_iterate_column(t->request->v, &t->it, retried);
+        PLU_CHECK(plu_attempt(e, &one));
+        PLU_CHECK(plu_first_unresolved(e, &t->it, &t->vague));
+    }
+    return t->vague >= 0 ? plu_resolves_own_product(e, &t->trusted) : PLU_OK;
+}
+
 static plu_status solve_on_present_factors(column_batch *t) {
     request *q = t->request;
     plu_solver *s = q->solver;
@@ -91,9 +107,9 @@ static plu_status solve_on_present_factors(column_batch *t) {
     }
     q->refinement_steps += q->equation.refinement_steps;
     q->gmres_steps += q->equation.gmres_steps;
-    bool open = d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED;
-    if (open) PLU_CHECK(plu_first_unresolved(&q->equation, &t->it, &t->vague));
-    if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED) t->failed = t->vague;
+    t->trusted = true;
+    if (d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED) PLU_CHECK(find_vague_column(t));
+    if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED && t->trusted) t->failed = t->vague;
     return PLU_OK;
 }
 
@@ -162,6 +178,11 @@ static plu_status judge(const column_batch *t) {
     const request *q = t->request;
     plu_solver *s = q->solver;
     double error = plu_worst_error(&t->it);
+    if (!t->trusted)
+        return plu_fail(&s->common.context, PLU_INACCURATE,
+                        "A is singular, and no factors that were tried can tell whether column %" PRId64
+                        " of B is in its range; the residual is a real share of it",
+                        t->first + t->vague + s->engine->base);
     if (t->failed >= 0) return name_deficiency(q, t->first + t->failed);
     if (t->vague >= 0 && s->diagnosis.singular) return name_deficiency(q, t->first + t->vague);
     if (!is_accurate(t))

@@ -197,6 +197,25 @@ static void test_stiff_constraints(int count) {
     PLU_EXPECT_THAT(refused <= 1 + count / 25, "%d of %d were refused", refused, count);
 }
 
+/* The same constraints under an LU, whose own matching is no better. */
+static void test_stiff_constraints_by_lu(int count) {
+    for (int k = 0; k < count; k++) {
+        matrix a = redundant_constraints(60, 30, 12, 24, PLU_DOUBLE, (uint64_t)k << 32);
+        plu_solver *s = team_solver("factorization=lu structural_check=off");
+        plu_dense b = vectors_new(a.n, 1, a.type), x = vectors_new(a.n, 1, a.type);
+        int64_t deficiency = 0;
+        for (int64_t e = 0; e < a.nnz; e++)
+            vectors_put(&b, a.row[e], 0, vectors_at(&b, a.row[e], 0) + matrix_value(&a, e) * sin(a.col[e]));
+        PLU_EXPECT(team_factor(s, &a) == PLU_OK);
+        PLU_EXPECT_THAT(team_solve(s, PLU_NO_TRANSPOSE, &b, &x) == PLU_NEAR_SINGULAR, "%d: %s", k, plu_message(s));
+        PLU_EXPECT_THAT(plu_rank_deficiency(s, &deficiency) == PLU_OK && deficiency == 12, "%d: %d; %s", k,
+                        (int)deficiency, plu_message(s));
+        plu_destroy(s);
+        matrix_free(&a);
+        free(b.values), free(x.values);
+    }
+}
+
 static void test_singular(void) {
     uint64_t seed = 2;
     const int32_t side = test_small ? 5 : 12;
@@ -237,6 +256,7 @@ static void test_generated(void) {
     for (uint64_t seed = 0; seed < (team_is_alone() ? 100 : 3); seed++)
         check_inertia(redundant_constraints(120, 100, 20, 0, PLU_FLOAT, seed << 32), (counts){100, 20}, "");
     test_stiff_constraints(team_is_alone() ? 200 : 30);
+    test_stiff_constraints_by_lu(test_small ? 1 : 30);
     test_interior_point(30);
     check_grid(16, 16, 16, 1.37, PLU_COMPLEX_DOUBLE, 0);
     check_control(20, 0.1, 10, true);

@@ -183,22 +183,38 @@ static void check_factors(trial *t) {
     free(a), free(product), free(size), free(shares);
 }
 
+/* G is B2 less a product, and keeps the rounding of both however far they cancel. */
+static bool solves_complement(const plu_dense *schur, plu_transpose op, const plu_dense *x2, const plu_dense *g,
+                              const plu_dense *b, const int32_t *border, double slack) {
+    bool solves = true;
+    for (int64_t k = 0; k < g->rows * g->cols; k++) {
+        const int64_t i = k % g->rows, column = k / g->rows;
+        double complex rest = vectors_at(g, i, column);
+        double size = cabs(rest);
+        for (int64_t j = 0; j < g->rows; j++) {
+            const double complex entry = op == PLU_NO_TRANSPOSE ? vectors_at(schur, i, j) : vectors_at(schur, j, i);
+            const double complex term =
+                (op == PLU_CONJUGATE_TRANSPOSE ? conj(entry) : entry) * vectors_at(x2, j, column);
+            rest -= term, size += cabs(term);
+        }
+        solves &= cabs(rest) <= slack * size + 2 * plu_epsilon(g->type) * cabs(vectors_at(b, border[i], column));
+    }
+    return solves;
+}
+
 /* Solves by the two halves, with the reference for x2, and sees that this x2 solves S x2 = g. */
 static void check_halves(trial *t, const int32_t *border, const plu_dense *schur, double slack) {
     plu_transpose op = (plu_transpose)below(t, 3);
     int64_t count = schur->rows, cols = below(t, 8) ? 2 : 34;
     plu_dense b = vectors_new(t->a.n, cols, t->a.type), exact = vectors_new(t->a.n, cols, b.type);
     plu_dense g = vectors_new(count, cols, b.type), x2 = vectors_new(count, cols, b.type);
-    matrix s = matrix_new((int32_t)count, b.type);
     pose(t, op, &b, &exact);
     for (int64_t k = 0; k < count * cols; k++)
         vectors_put(&x2, k % count, k / count, vectors_at(&exact, border[k % count], k / count));
-    for (int32_t k = 0; k < s.n * s.n; k++) matrix_add(&s, k % s.n, k / s.n, vectors_at(schur, k % s.n, k / s.n));
     EXPECT_IN(t, plu_schur_forward(t->s, op, &b, &g) == PLU_OK);
-    EXPECT_IN(t, backward_error(&s, op, &g, &x2) <= slack);
+    EXPECT_IN(t, solves_complement(schur, op, &x2, &g, &b, border, slack));
     EXPECT_IN(t, plu_schur_backward(t->s, op, &b, &x2, &b) == PLU_OK);
     EXPECT_IN(t, vectors_distance(&b, &exact) <= slack);
-    matrix_free(&s);
     free(b.values), free(exact.values), free(g.values), free(x2.values);
 }
 

@@ -19,6 +19,8 @@ typedef struct {
     plu_solver *s;
 } trial;
 
+static int exports[2]; /* that are right in the caller's units, or say that they are not */
+
 #define EXPECT_IN(t, condition)                                                                                        \
     PLU_EXPECT_THAT(condition, "trial %d (family %d, n = %d, type %d, %s): not %s; %s", (t)->number, (t)->kind,        \
                     (t)->n, (t)->type, (t)->scaled ? "scaled" : "as it is", #condition, plu_message((t)->s))
@@ -115,10 +117,13 @@ static void check_determinant(trial *t) {
 
 /* Entry (i, j) of the complement of the first m unknowns, and how far rounding A can move it, over eps. */
 static precise complement_entry(trial *t, int m, square inverse, int i, int j, long double *size) {
-    precise x[MOST_ORDER] = {0}, y[MOST_ORDER] = {0}, entry = t->a[i][j];
+    precise x[MOST_ORDER] = {0}, y[MOST_ORDER] = {0}, rest[MOST_ORDER], entry = t->a[i][j];
     for (int k = 0; k < m * m; k++)
         x[k / m] += inverse[k / m][k % m] * t->a[k % m][j], y[k % m] += t->a[i][k / m] * inverse[k / m][k % m];
-    *size = cabsl(entry);
+    for (int k = 0; k < m; k++) rest[k] = t->a[k][j];
+    for (int k = 0; k < m * m; k++) rest[k / m] -= t->a[k / m][k % m] * x[k % m];
+    for (int k = 0; k < m; k++) entry -= y[k] * rest[k]; /* the inverse is only right in norm */
+    *size = cabsl(t->a[i][j]);
     for (int k = 0; k < m; k++) entry -= t->a[i][k] * x[k], *size += cabsl(t->a[i][k] * x[k]);
     for (int k = 0; k < m * m; k++)
         if (t->a[k / m][k % m] != 0) *size += cabsl(y[k / m] * t->a[k / m][k % m] * x[k % m]);
@@ -149,6 +154,36 @@ static void check_schur(trial *t) {
     free(complement.values);
 }
 
+/* L U is the scaled and permuted A, null pivots or not, and unless the status says otherwise in the caller's units too.
+ */
+static void check_factors(trial *t) {
+    static square product;
+    const plu_factors *f = NULL;
+    const plu_status status = plu_get_factors(t->s, &f);
+    if (!EXPECT_IN(t, f && (status == PLU_OK || status == PLU_INACCURATE))) return;
+    exports[status != PLU_OK]++;
+    const int64_t *l_start = f->l.col, *l_row = f->l.row, *u_start = f->u.row, *u_col = f->u.col;
+    memset(product, 0, sizeof product);
+    for (int k = 0; k < t->n; k++)
+        for (int64_t p = l_start[k]; p < l_start[k + 1]; p++)
+            for (int64_t q = u_start[k]; q < u_start[k + 1]; q++)
+                product[f->row_order[l_row[p]]][f->col_order[u_col[q]]] +=
+                    plu_value_at(f->l.values, t->type, p) * plu_value_at(f->u.values, t->type, q);
+    for (int64_t k = 0; k < t->given.nnz; k++) {
+        int32_t i = t->given.row[k], j = t->given.col[k];
+        product[i][j] -= f->row_scale[i] * matrix_value(&t->given, k) * f->col_scale[j];
+    }
+    long double error = 0, unscaled = 0, largest = 0;
+    for (int k = 0; k < t->n * t->n; k++) {
+        error = fmaxl(error, cabsl(product[k / t->n][k % t->n]));
+        unscaled =
+            fmaxl(unscaled, cabsl(product[k / t->n][k % t->n]) / f->row_scale[k / t->n] / f->col_scale[k % t->n]);
+    }
+    for (int64_t k = 0; k < t->given.nnz; k++) largest = fmaxl(largest, cabs(matrix_value(&t->given, k)));
+    EXPECT_IN(t, status != PLU_OK || largest == 0 || unscaled <= pow(plu_epsilon(t->type), 2.0 / 3) * t->n * largest);
+    EXPECT_IN(t, error <= pow(plu_epsilon(t->type), 2.0 / 3) * t->n);
+}
+
 /* Returns false if the matrix drawn is too near a singular one to know its verdict. */
 static bool run_regular(trial *t) {
     t->determinant = square_invert(t->n, t->a, t->kind <= WEAK_DIAGONAL, t->inverse);
@@ -165,6 +200,8 @@ static bool run_regular(trial *t) {
         EXPECT_IN(t, team_factor(t->s, &t->given) == PLU_OK);
         check_solution(t);
         check_determinant(t);
+        if (team_is_alone()) check_factors(t);
+        if (team_is_alone() && t->number % 2) check_solution(t); /* the export may have factored again */
         if (team_is_alone()) check_schur(t);
         close_trial(t);
     }
@@ -212,27 +249,6 @@ static void check_null_space(trial *t, int deficiency) {
     free(basis.values);
 }
 
-/* L U is the scaled and permuted A, null pivots or not. */
-static void check_factors(trial *t) {
-    static square product;
-    const plu_factors *f = NULL;
-    if (!EXPECT_IN(t, plu_get_factors(t->s, &f) == PLU_OK)) return;
-    const int64_t *l_start = f->l.col, *l_row = f->l.row, *u_start = f->u.row, *u_col = f->u.col;
-    memset(product, 0, sizeof product);
-    for (int k = 0; k < t->n; k++)
-        for (int64_t p = l_start[k]; p < l_start[k + 1]; p++)
-            for (int64_t q = u_start[k]; q < u_start[k + 1]; q++)
-                product[f->row_order[l_row[p]]][f->col_order[u_col[q]]] +=
-                    plu_value_at(f->l.values, t->type, p) * plu_value_at(f->u.values, t->type, q);
-    for (int64_t k = 0; k < t->given.nnz; k++) {
-        int32_t i = t->given.row[k], j = t->given.col[k];
-        product[i][j] -= f->row_scale[i] * matrix_value(&t->given, k) * f->col_scale[j];
-    }
-    long double error = 0;
-    for (int i = 0; i < t->n; i++) error = fmaxl(error, largest_of(t->n, product[i]));
-    EXPECT_IN(t, error <= pow(plu_epsilon(t->type), 2.0 / 3) * t->n);
-}
-
 static void run_singular(trial *t) {
     int rank = square_rank(t->n, t->n, t->a);
     for (int scaled = 0; scaled < rounds_of(t); scaled++) {
@@ -267,7 +283,11 @@ int main(int argc, char **argv) {
     if (argc > 2) count = (int)strtol(argv[2], NULL, 10);
     int first = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 0;
     for (int number = first; number < first + count; number++) known += run_trial(number);
-    if (count == 5000) run_trial(26272); /* a Schur complement from factors whose error the probe sees diluted */
+    /* Errors that one probe sees diluted: in three Schur complements, a determinant and exported factors. */
+    static const int RARE[] = {26272, 45788, 104840, 78898, 98047, 206150};
+    for (size_t k = 0; count == 5000 && k < sizeof RARE / sizeof *RARE; k++) run_trial(RARE[k]);
     PLU_EXPECT_THAT(known > count * 3 / 4, "only %d of %d trials had a known verdict", known, count);
+    PLU_EXPECT_THAT(exports[1] <= 1 + exports[0] / 200, "%d of %d exports are inaccurate", exports[1],
+                    exports[0] + exports[1]);
     return team_finish();
 }
