@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(TILE_THREADS, sizeof(scalar) == 16 ? 2 : 3)
                             : in_panels<SYMMETRIC>(lu, f, rows.of_upper, rows.first + top, cols.first + left);
     square_tile tile = {};
     /* A's diagonal comes last, or each small product would be rounded to a large pivot's precision. */
-    const bool is_window = factors && !in_contribution && rows.first + top == cols.first + left;
+    const bool is_window = factors && has_square && !in_contribution && rows.first + top == cols.first + left;
     const scalar on_diagonal = is_window && lane_index() < height ? own(lane_index(), lane_index()) : scalar(0);
     if (has_square && !in_contribution)
         tile.each([&](scalar &entry, int i, int j) {
