@@ -26,8 +26,10 @@ static void sum_rows(void *job, plu_chunk chunk) {
     }
 }
 
-static int32_t first_twin_of(const reduction *r, int32_t v) {
+/* Twins mostly stand together, so the row before is asked first if its own answer is `known`. */
+static int32_t first_twin_of(const reduction *r, int32_t v, bool known) {
     const plu_graph *graph = r->reduced->original;
+    if (known && r->checksum[v - 1] == r->checksum[v] && plu_are_twins(graph, v - 1, v)) return r->first_twin[v - 1];
     for (int64_t e = graph->start[v]; e < graph->start[v + 1] && graph->adjacent[e] < v; e++)
         if (r->checksum[graph->adjacent[e]] == r->checksum[v] && plu_are_twins(graph, graph->adjacent[e], v))
             return graph->adjacent[e];
@@ -51,7 +53,8 @@ static void classify_rows(void *job, plu_chunk chunk) {
     int32_t corner = -1, count = 0, band = 0;
     int64_t edges = 0;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
-        r->first_twin[v] = plu_degree(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v);
+        r->first_twin[v] =
+            plu_degree(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v, v > chunk.begin);
         bool kept = r->first_twin[v] == v;
         r->search.unseen[v] = kept;
         reduced->name[v] = -1;
