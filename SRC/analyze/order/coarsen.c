@@ -45,16 +45,17 @@ static float strength_of(const plu_weighted *graph, int32_t v, int32_t k) {
 static void invite(coarsening *c, plu_chunk chunk, int32_t v) {
     const plu_weighted *fine = c->fine;
     const int32_t *neighbour = plu_neighbours(fine, v);
-    int32_t guest[MAX_PARTNERS + 1], free[MOST_CANDIDATES], candidates = 0;
+    int32_t guest[MAX_PARTNERS + 1], vacant[MOST_CANDIDATES], candidates = 0;
     float tie[MAX_PARTNERS + 1];
     int count = 0;
     for (int32_t k = 0; k < fine->degree[v] && candidates < MOST_CANDIDATES; k++) {
-        free[candidates] = k;
+        vacant[candidates] = k;
         candidates += c->leader[is_within(chunk, neighbour[k]) ? neighbour[k] : v] < 0;
     }
     for (int32_t k = 0; k < candidates; k++) {
-        int32_t u = neighbour[free[k]];
-        float score = strength_of(fine, v, free[k]) / (float)fine->weight[u];
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a count grows by 0 or 1
+        int32_t u = neighbour[vacant[k]];
+        float score = strength_of(fine, v, vacant[k]) / (float)fine->weight[u];
         int at = count;
         for (; at > 0 && tie[at - 1] < score; at--) {
             guest[at] = guest[at - 1];

@@ -83,6 +83,7 @@ static void pull_in(sweeper *s, int32_t v) {
             growth += weight[u & weighted] & -(side[u] == from);
             count += side[u] == PLU_SEPARATOR;
         }
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a count grows by 0 or 1
         for (int32_t j = 0; j < count; j++) offer_move(s, listed[j], s->growth[listed[j]] - own);
     }
     side[v] = PLU_SEPARATOR;
