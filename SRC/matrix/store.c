@@ -56,20 +56,12 @@ bool plu_store_has_values_of(const plu_store *store, const plu_sparse *view) {
            memcmp(store->scaled.a.values, view->values, (size_t)view->nnz * plu_type_size(view->type)) == 0;
 }
 
-enum { PAGE = 4096 };
-
-static void touch_pages(void *block, int64_t begin, int64_t end) {
-    for (int64_t page = begin; page < end; page++) ((char *)block)[page * PAGE] = 0;
-}
-
 /* A new array on the host with the contents of one on the device; `pointer` is the address of a pointer. */
 static plu_status download(plu_space *device, void *pointer, const void *from, int64_t count, size_t size) {
     plu_space host = plu_host_space(device->context);
     void *block = NULL;
     PLU_CHECK(plu_space_new(&host, &block, count, size));
     memcpy(pointer, &block, sizeof block);
-    /* The copy comes piece by piece, and would wait for each huge page in turn. */
-    plu_loop(plu_threads_for(device->context, count / 32), count * (int64_t)size / PAGE, touch_pages, block);
     return count ? plu_space_copy(device, block, PLU_HOST, from, PLU_DEVICE, (size_t)count * size) : PLU_OK;
 }
 
