@@ -9,24 +9,25 @@ static uint64_t rank_as_landmark(const plu_weighted *graph, int32_t v) {
     return (uint64_t)graph->degree[v] << 32 | plu_scramble((uint32_t)v);
 }
 
-static bool outranks_neighbours(const plu_weighted *graph, int32_t v) {
+static bool outranks_neighbours(const plu_weighted *graph, int given, int32_t v) {
     const int32_t *neighbour = plu_neighbours(graph, v);
     for (int32_t k = 0; k < graph->degree[v]; k++)
-        if (neighbour[k] == 0 || rank_as_landmark(graph, neighbour[k]) < rank_as_landmark(graph, v)) return false;
+        if (neighbour[k] < given || rank_as_landmark(graph, neighbour[k]) < rank_as_landmark(graph, v)) return false;
     return true;
 }
 
-/* Vertex 0 is the first. Returns how many there are, at most `wanted`; the array has room for one more. */
-static int choose_landmarks(const plu_weighted *graph, int wanted, int32_t *landmark) {
-    int count = 1;
+/* Vertex 0 is the first if one is `given`. Returns how many there are, at most `wanted`; the array has room for one
+ * more. */
+static int choose_landmarks(const plu_weighted *graph, int given, int wanted, int32_t *landmark) {
+    int count = given;
     uint64_t bar = UINT64_MAX;
     landmark[0] = 0;
-    for (int32_t v = 1; v < graph->n; v++) {
+    for (int32_t v = given; v < graph->n; v++) {
         if ((uint64_t)graph->degree[v] > bar >> 32) continue;
         uint64_t rank = rank_as_landmark(graph, v);
-        if (rank >= bar || !outranks_neighbours(graph, v)) continue;
+        if (rank >= bar || !outranks_neighbours(graph, given, v)) continue;
         int at = count;
-        for (; at > 1 && rank_as_landmark(graph, landmark[at - 1]) > rank; at--) landmark[at] = landmark[at - 1];
+        for (; at > given && rank_as_landmark(graph, landmark[at - 1]) > rank; at--) landmark[at] = landmark[at - 1];
         landmark[at] = v;
         count = PLU_MIN(count + 1, wanted);
         if (count == wanted) bar = rank_as_landmark(graph, landmark[count - 1]);
@@ -73,7 +74,8 @@ void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t
     survey s = {.pool = scratch->pool, .graph = graph, .first_name = first_name, .levels = levels};
     int64_t depth = levels->field[0].high;
     bool flat = depth * depth > graph->n; /* then it has fewer corners */
-    levels->count = choose_landmarks(graph, flat ? PLU_MAX_LANDMARKS / 2 : PLU_MAX_LANDMARKS, s.landmark);
+    levels->count =
+        choose_landmarks(graph, levels->has_depth, flat ? PLU_MAX_LANDMARKS / 2 : PLU_MAX_LANDMARKS, s.landmark);
     int others = levels->count - levels->has_depth;
     plu_for_chunks(others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks, &s);
 }
