@@ -74,7 +74,7 @@ void plu_order_leaf(plu_scratch *scratch, const plu_reduced *reduced, int32_t *n
     int32_t *order = PLU_TAKE(scratch, int32_t, count);
     if (plu_scratch_failed(scratch)) return;
     gather(&g, names, count);
-    if (count <= PLU_SMALL_LEAF_INNER && g.graph.n <= PLU_SMALL_LEAF_VERTICES)
+    if (plu_is_small_leaf(&g.graph, count))
         plu_order_small_leaf(scratch, &g.graph, count, order);
     else
         plu_min_degree(scratch, &g.graph, count, order);

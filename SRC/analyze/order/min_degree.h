@@ -10,8 +10,8 @@ void plu_min_degree(plu_scratch *scratch, plu_weighted *graph, int32_t inner, in
  * dense row. */
 plu_status plu_min_degree_whole(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost);
 
-/* small_leaf.c: as plu_min_degree, and faster, within these bounds. */
-enum { PLU_SMALL_LEAF_INNER = 128, PLU_SMALL_LEAF_VERTICES = 15 * 128 };
+/* small_leaf.c: as plu_min_degree, and faster, for the graphs that the first accepts. */
+bool plu_is_small_leaf(const plu_weighted *graph, int32_t inner);
 void plu_order_small_leaf(plu_scratch *scratch, const plu_weighted *graph, int32_t inner, int32_t *order);
 
 /* leaf.c: puts these names into a good order. */

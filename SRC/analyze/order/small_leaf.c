@@ -1,5 +1,5 @@
 /* small_leaf.c: orders a leaf greedily on its filled graph, which is small enough to keep as rows of bits. The rule is
- * that of min_degree.c, but with exact degrees, which count vertices whatever their weights.
+ * that of min_degree.c, but with exact degrees.
  * Invariant: the row of a vertex that remains holds itself and its neighbours that remain. */
 #include "analyze/order/min_degree.h"
 
@@ -7,7 +7,7 @@
 
 typedef uint64_t bits __attribute__((vector_size(16), may_alias)); /* the first of a row holds all inner vertices */
 
-enum { WIDTH = 128, GONE = INT32_MAX };
+enum { WIDTH = 128, WIDEST = 15, GONE = INT32_MAX }; /* a byte can count 16 bits from each of the widest row's parts */
 
 typedef struct {
     int32_t inner, width; /* of a row, in `bits` */
@@ -71,6 +71,13 @@ static void eliminate(filled_graph *g, int32_t pivot) {
         g->size[staying[k]] -= g->ordered - first;
         set_key(g, staying[k], g->size[pivot] - (g->ordered - first));
     }
+}
+
+/* Bits tell no weights, so these must be equal. */
+bool plu_is_small_leaf(const plu_weighted *graph, int32_t inner) {
+    bool small = inner <= WIDTH && graph->n <= WIDEST * WIDTH;
+    for (int32_t v = 1; small && v < graph->n; v++) small = graph->weight[v] == graph->weight[0];
+    return small;
 }
 
 void plu_order_small_leaf(plu_scratch *scratch, const plu_weighted *graph, int32_t inner, int32_t *order) {
