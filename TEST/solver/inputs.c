@@ -151,6 +151,22 @@ static void test_bad_new_values(void) {
     plu_destroy(s);
 }
 
+/* The leading 32 x 32 block is singular, so a pivot is replaced, and the next values are searched before they are
+ * factored. The search must not see a NaN. */
+static void test_bad_values_before_a_search(void) {
+    plu_solver *s = solver_new("ordering=natural factorization=lu matching=on");
+    matrix a = matrix_new(34, PLU_DOUBLE);
+    for (int32_t i = 0; i < a.n; i++)
+        for (int32_t j = PLU_MAX(i - 1, 0); j < a.n; j++) matrix_add(&a, i, j, j <= i + 1);
+    EXPECT_OK(s, solver_factor(s, &a));
+    PLU_EXPECT(result(s, "replaced_pivots") == 1);
+    for (int64_t k = 0; k < a.nnz; k++)
+        if (a.row[k] == 5) ((double *)a.values)[k] = (double)NAN;
+    EXPECT_FAILURE(s, solver_factor(s, &a), PLU_ERR_ARG, "A in row 5, column 4");
+    matrix_free(&a);
+    plu_destroy(s);
+}
+
 static void test_bad_indices(plu_solver *s) {
     m3 m;
     for (int k = 0; k < 2; k++) {
@@ -290,6 +306,7 @@ static void run_tests(void) {
     test_missing_rows(s);
     test_not_finite(s);
     test_bad_new_values();
+    test_bad_values_before_a_search();
     test_bad_indices(s);
     test_nothing_to_do(s);
     test_arrow();
