@@ -91,7 +91,8 @@ plu_status plu_count_columns(plu_context *context, plu_etree *tree) {
     plu_status status = PLU_OK;
     counter c = {.tree = tree};
     int threads = tree->waves.threads;
-    int64_t list_size = plu_round_up(tree->earlier.longest, 32); /* whole cache lines */
+    /* Whole pages: a processor prefetches within one, and would take the next thread's lines away. */
+    int64_t list_size = plu_round_up(tree->earlier.longest, threads > 1 ? 1024 : 1);
     int32_t *lists = NULL;
     PLU_TRY(PLU_NEW(context, &tree->below, tree->n));
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));

@@ -92,7 +92,7 @@ plu_status plu_etree_build(plu_context *context, const plu_graph *graph, const p
                            plu_etree *tree) {
     plu_status status = PLU_OK;
     int32_t n = graph->n;
-    int threads = plu_threads_for(context, (n + graph->start[n]) / 4);
+    int threads = plu_threads_for(context, (n + graph->start[n]) / 2);
     draft d = {.order = elimination->order, .tree = tree};
     plu_waves steps = {0};
     *tree = (plu_etree){.n = n, .open = elimination->open, .paired = elimination->paired};
