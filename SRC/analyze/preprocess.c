@@ -162,14 +162,15 @@ plu_status plu_find_transversal(plu_analyst *w, plu_analysis *analysis, bool *fo
     return PLU_OK;
 }
 
-static plu_status match_rows(plu_analyst *w, plu_analysis *analysis) {
+static plu_status match_rows(plu_analyst *w, plu_analysis *analysis, bool again) {
     const int64_t nnz = w->a->a.nnz;
     bool hurried = analysis->strategy == PLU_MATCHED && nnz >= MANY_ENTRIES && nnz <= (int64_t)SHORT_ROW * w->n,
          whole = false;
     if (!w->row_of_col)
         PLU_CHECK(permute_rows(w, analysis, hurried ? ROW_SLACK : 0, w->options->structural_check, &whole));
-    /* Without such scales a long chain's fill would overflow. An upper triangle has none, and no interchanges. */
-    if (w->out_of_range) {
+    /* Without such scales a long chain's fill would overflow. An upper triangle has none, and no interchanges.
+     * A11 is never simplicial, so if its first factors have failed this is where it is found to be a triangle. */
+    if (w->out_of_range || (again && w->hints->border_length > 0)) {
         w->ordered = false;
         PLU_CHECK(plu_order_triangular(w->context, &w->a->a, w->row_of_col, w->order, &w->triangular));
     }
@@ -225,5 +226,5 @@ plu_status plu_preprocess(plu_analyst *w, const plu_analysis_request *request, p
     if (w->row_of_col && analysis->strategy < PLU_MATCHED) drop_transversal(w, analysis);
     if (request->scales != PLU_ANY_SCALES) return keep_scales(w, analysis);
     if (analysis->strategy < PLU_MATCHED || w->options->matching == PLU_MATCHING_OFF) return PLU_OK;
-    return w->symmetric ? match_pairs(w, request, analysis) : match_rows(w, analysis);
+    return w->symmetric ? match_pairs(w, request, analysis) : match_rows(w, analysis, request->least >= PLU_MATCHED);
 }

@@ -226,6 +226,7 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     if (d->verdict != PLU_UNEXAMINED) return PLU_OK;
     plu_verdict verdict = PLU_REGULAR;
     bool trivial = s->engine->n == 0 || plu_factors_are_triangle(s);
+    if (trivial) d->singular = false; /* whatever poorer factors have feigned */
     plu_status status = trivial ? PLU_OK : find_verdict(s, most, &verdict);
     d->verdict = status == PLU_OK ? verdict : PLU_UNEXAMINED;
     if (d->verdict != PLU_DEFICIENT) d->null.count = 0;

@@ -39,7 +39,7 @@ static plu_status is_exact(void *self, bool *exact) {
     *exact = false;
     if (!s->ladder.rung.single) PLU_CHECK(plu_factors_are_exact(s, exact));
     if (d->whole) return *exact ? d->whole(d->self, exact) : PLU_OK;
-    *exact |= s->diagnosis.singular;
+    *exact |= s->diagnosis.singular && s->diagnosis.verdict != PLU_UNDECIDED;
     return PLU_OK;
 }
 
@@ -49,7 +49,7 @@ plu_status plu_make_exact(plu_solver *s, plu_goal *whole, void *self) {
     plu_status status = plu_climb(s, is_exact, &(demand){s, whole, self}, &exact);
     s->ladder.whole = false;
     if (status != PLU_OK) return status;
-    if (exact) return PLU_OK;
+    if (exact || (!whole && s->diagnosis.singular)) return PLU_OK;
     return plu_fail(&s->common.context, PLU_INACCURATE, "the factors are inexact, and %s",
                     s->ladder.rung.strategy == PLU_SEARCHED ? "a search for pivots found no better ones"
                                                             : "the option pivoting forbids better ones");

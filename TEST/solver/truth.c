@@ -283,8 +283,9 @@ int main(int argc, char **argv) {
     if (argc > 2) count = (int)strtol(argv[2], NULL, 10);
     int first = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 0;
     for (int number = first; number < first + count; number++) known += run_trial(number);
-    /* Errors that one probe sees diluted: in three Schur complements, a determinant and exported factors. */
-    static const int RARE[] = {26272, 45788, 104840, 78898, 98047, 206150};
+    /* Errors that one probe sees diluted, in Schur complements, a determinant and exported factors; and a triangular
+     * A11 whose first factors feign a null vector. */
+    static const int RARE[] = {26272, 45788, 104840, 78898, 98047, 206150, 208616};
     for (size_t k = 0; count == 5000 && k < sizeof RARE / sizeof *RARE; k++) run_trial(RARE[k]);
     PLU_EXPECT_THAT(known > count * 3 / 4, "only %d of %d trials had a known verdict", known, count);
     PLU_EXPECT_THAT(exports[1] <= 1 + exports[0] / 200, "%d of %d exports are inaccurate", exports[1],
