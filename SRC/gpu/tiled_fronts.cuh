@@ -66,11 +66,9 @@ struct panel_square {
     }
 
     /* Beyond its size the tile may hold products of the next rows (see slab_stream), which must not sway a pivot. */
-    __device__ __forceinline__ void factor(square_tile &tile, scalar of_a) const {
+    __device__ __forceinline__ void factor(square_tile &tile) const {
         const Window diagonal = window_at(strip);
         tile.each([&](scalar entry, int i, int j) { diagonal.entry(i, j) = max(i, j) < count ? entry : scalar(0); });
-        __syncwarp();
-        diagonal.entry(lane_index(), lane_index()) += of_a;
         __syncwarp();
         diagonal.factor(lu, f, pivot);
         plu_meet();
@@ -108,10 +106,10 @@ struct panel_square {
         }
     }
 
-    __device__ __forceinline__ void finish(square_tile &tile, scalar of_a) const {
+    __device__ __forceinline__ void finish(square_tile &tile) const {
         if (second) subtract_first_window(tile);
         if (on_diagonal && top == left) {
-            factor(tile, of_a);
+            factor(tile);
         } else {
             solve(tile);
             plu_meet();
@@ -148,13 +146,14 @@ __global__ void __launch_bounds__(TILE_THREADS, sizeof(scalar) == 16 ? 2 : 3)
                                                  rows.first + top - f.s, cols.first + left - f.s)
                             : in_panels<SYMMETRIC>(lu, f, rows.of_upper, rows.first + top, cols.first + left);
     square_tile tile = {};
-    /* A's diagonal comes last, or each small product would be rounded to a large pivot's precision. */
-    const bool is_window = factors && has_square && !in_contribution && rows.first + top == cols.first + left;
-    const scalar on_diagonal = is_window && lane_index() < height ? own(lane_index(), lane_index()) : scalar(0);
-    if (has_square && !in_contribution)
-        tile.each([&](scalar &entry, int i, int j) {
-            if (i < height && j < width && !(is_window && i == j)) entry = own(i, j);
-        });
+    auto add_own = [&] {
+        tile.each([&](scalar &entry, int i, int j) { entry += i < height && j < width ? own(i, j) : scalar(0); });
+    };
+    /* In a window A comes last, or each small product would be rounded to a large pivot's precision. */
+    const bool adds_last = has_square && !in_contribution && product.depth > 0 && rows.first + top == cols.first + left;
+    if (has_square && !in_contribution && !adds_last) add_own();
+    for (int i = 0; adds_last && lane_index() < width && i < min(height, (int)PLU_WINDOW); i += 128 / sizeof(scalar))
+        plu_prefetch(&own(i, lane_index()));
 
     /* The extend-add hides the first slabs' way, or else the wait for them. */
     if (product.windows > 0) product.begin();
@@ -165,10 +164,10 @@ __global__ void __launch_bounds__(TILE_THREADS, sizeof(scalar) == 16 ? 2 : 3)
         product.begin();
     }
     product.subtract_from(tile, top, left, has_square);
+    if (adds_last) add_own();
     if (!in_contribution && product.depth > 0) __syncthreads();
     if (!has_square) return;
-    if (factors && !in_contribution)
-        return panel_square<Window>{lu, f, rows, cols, top, left}.finish(tile, on_diagonal);
+    if (factors && !in_contribution) return panel_square<Window>{lu, f, rows, cols, top, left}.finish(tile);
     tile.each([&](scalar entry, int i, int j) {
         if (i < height && j < width) own(i, j) = entry;
     });
