@@ -100,6 +100,7 @@ static plu_status draw_error(const search *s) {
     const plu_block start = column_of(s->probe, s->v, START);
     PLU_CHECK(s->a->precondition(s->a->self, &start, &s->e));
     PLU_CHECK(read_vector(s, &s->e));
+#pragma omp parallel for num_threads(plu_threads_for(s->v->space->context, s->v->rows))
     for (int64_t i = 0; i < s->v->rows; i++)
         plu_value_put(s->host, s->v->type, i, plu_value_at(s->host, s->v->type, i) != 0 ? plu_random_entry(i, -1) : 0);
     return write_vector(s, &s->e);
@@ -110,18 +111,23 @@ static double square_of(double complex x) { return creal(x) * creal(x) + cimag(x
 /* Ones on the plateau around e's largest entry, and zeros elsewhere. */
 static plu_status guess_constant(const search *s, double *count) {
     const plu_type type = s->v->type;
-    double complex peak = 0;
+    double largest = 0;
+    int64_t first = 0, members = 0;
     PLU_CHECK(read_vector(s, &s->e));
+#pragma omp parallel for reduction(max : largest) num_threads(plu_threads_for(s->v->space->context, s->v->rows))
     for (int64_t i = 0; i < s->v->rows; i++) {
-        const double complex value = plu_value_at(s->host, type, i);
-        if (square_of(value) > square_of(peak)) peak = value;
+        const double square = square_of(plu_value_at(s->host, type, i));
+        if (square > largest) largest = square;
     }
-    *count = 0;
+    while (first + 1 < s->v->rows && square_of(plu_value_at(s->host, type, first)) < largest) first++;
+    const double complex peak = plu_value_at(s->host, type, first);
+#pragma omp parallel for reduction(+ : members) num_threads(plu_threads_for(s->v->space->context, s->v->rows))
     for (int64_t i = 0; i < s->v->rows; i++) {
         const bool near = square_of(plu_value_at(s->host, type, i) - peak) <= square_of(peak) / 4;
         plu_value_put(s->host, type, i, near);
-        *count += near;
+        members += near;
     }
+    *count = (double)members;
     return write_vector(s, &s->guess);
 }
 

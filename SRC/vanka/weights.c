@@ -62,6 +62,7 @@ double plu_random_entry(int64_t i, int seed) {
 plu_status plu_random_vector(plu_space *space, plu_type type, int64_t n, int seed, void *x) {
     void *host = plu_allocate(space->context, n, plu_type_size(type), false);
     if (!host) return PLU_ERR_NOMEM;
+#pragma omp parallel for num_threads(plu_threads_for(space->context, n))
     for (int64_t i = 0; i < n; i++) plu_value_put(host, type, i, plu_random_entry(i, seed));
     plu_status status = plu_space_copy(space, x, space->memory, host, PLU_HOST, (size_t)n * plu_type_size(type));
     plu_free(space->context, host);

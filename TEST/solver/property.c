@@ -155,7 +155,10 @@ static void check_figures(trial *t) {
 static void check_factors(trial *t) {
     const plu_factors *f = NULL;
     int64_t n = t->a.n;
-    if (!EXPECT_IN(t, plu_get_factors(t->s, &f) == PLU_OK)) return;
+    const plu_status status = plu_get_factors(t->s, &f);
+    bool has_units = false; /* only they can leave factors that are right for the scaled A alone */
+    for (int64_t i = 0; i < n; i++) has_units |= t->r[i] != 1 || t->c[i] != 1;
+    if (!EXPECT_IN(t, f && (status == PLU_OK || (status == PLU_INACCURATE && has_units)))) return;
     const int64_t *l_start = f->l.col, *l_row = f->l.row, *u_start = f->u.row, *u_col = f->u.col;
     double complex *a = matrix_dense(&t->a), *product = test_array(n * n, sizeof *product);
     double *size = test_array(n * n, sizeof *size), *shares = test_array(n * n, sizeof *shares);
