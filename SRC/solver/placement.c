@@ -16,11 +16,11 @@ static const rates GPU_ROUND = {4e-4, 2e-9, 5e-11, 1e-13};   /* with the arrays 
 static const rates MOVE = {2e-3, 15e-9, 0, 0};               /* of A and its plan */
 static const rates GPU_ANALYSIS = {5e-3, 1e-7, 0, 0};
 static const double MEASURED_CORES = 16, SIMPLICIAL_FLOP = 4e-10, REDUCIBLE_FILL = 6;
-static const double CUDA_START = 0.33; /* for the first GPU that a process opens */
+static const double CUDA_START = 0.29; /* for the first GPU that a process opens */
 /* Entries of A from which the GPU's first solution comes no later, with CUDA started and without. */
 static const double LARGE = 1e5, LARGE_FROM_COLD = 4e6;
 /* A pattern is expected to come back so many times more for each that it has, but a hundred are a long run. */
-static const double RETURNS = 8, LONG_RUN = 100;
+static const double RETURNS = 16, LONG_RUN = 100;
 
 static double seconds(rates at, const plu_results *plan) {
     return at.fixed + at.per_entry * plan->nnz + at.per_factor_entry * plan->factor_nnz + at.per_flop * plan->flops;
