@@ -1,7 +1,7 @@
 /* thin.c: thinning leaves a sound core, counts its cost exactly, and does the same on any number of threads. */
 #include "analyze/order/thin.h"
 #include "analyze/etree.h"
-#include "analyze/ordering.h"
+#include "analyze/order/dissection.h"
 #include "graphs.h"
 #include "support/check.h"
 #include "support/heap.h"
@@ -84,7 +84,9 @@ static bool is_thinned_for_gpu(plu_graph graph) {
     plu_context_init(&context, NULL);
     PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
     PLU_REQUIRE(plu_order_dissection(&context, &graph, NULL, order + graph.n) == PLU_OK);
-    const bool thinned = memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
+    bool thinned = memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
+    PLU_REQUIRE(plu_dissect_hastily(&context, &graph, order + graph.n, &(plu_dissection_report){0}) == PLU_OK);
+    thinned &= memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
     free(order);
     free_graph(&graph);
     return thinned;

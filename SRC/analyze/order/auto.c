@@ -33,7 +33,7 @@ typedef struct {
     const plu_graph *graph;
     int32_t *order, *candidate;
     bool has_candidate; /* of minimum degree, which is not run again */
-    bool for_gpu;
+    bool for_gpu, hasty;
     double flops;
 } choice;
 
@@ -69,7 +69,8 @@ static plu_status try_rivals(choice *c, double size, bool *metis_won) {
 static plu_status choose(choice *c, double size, const plu_coordinates *coordinates, const char **method) {
     plu_dissection_report report;
     bool metis_won = false;
-    PLU_CHECK(plu_dissect(c->context, c->graph, coordinates, c->order, &report));
+    PLU_CHECK(c->hasty ? plu_dissect_hastily(c->context, c->graph, c->order, &report)
+                       : plu_dissect(c->context, c->graph, coordinates, c->order, &report));
     if (c->graph->n > 0 &&
         (c->has_candidate || size <= SMALL_SIZE || (report.tangled && !report.solid && size < HUGE_SIZE)))
         PLU_CHECK(try_rivals(c, size, &metis_won));
@@ -114,14 +115,14 @@ static plu_status is_ribbon(plu_context *context, const plu_graph *graph, bool *
     return PLU_OK;
 }
 
-/* Many threads dissect a small network no faster than a few. But the dissection of a ribbon is quick, and its tree
- * half as deep. */
-static plu_status is_worth_thinning(plu_context *context, const plu_graph *graph, bool for_gpu, bool *worth) {
-    const bool large = graph->n > WORTH_THINNING;
+/* Many threads dissect a small network no faster than a few, so it is thinned for a GPU. But the dissection of a ribbon
+ * is quick, and its tree half as deep. Neither has flops enough for a GPU to notice better cuts. */
+static plu_status look_at(choice *c, bool *thin) {
+    const bool large = c->graph->n > WORTH_THINNING, small = c->for_gpu && !large && c->graph->n > BALL;
     bool ribbon = false;
-    *worth = (large || (for_gpu && graph->n > BALL)) && is_network(context, graph);
-    if (*worth && !large) PLU_CHECK(is_ribbon(context, graph, &ribbon));
-    *worth &= !ribbon;
+    if (small) PLU_CHECK(is_ribbon(c->context, c->graph, &ribbon));
+    *thin = (large || (small && !ribbon)) && is_network(c->context, c->graph);
+    c->hasty = small && (ribbon || *thin);
     return PLU_OK;
 }
 
@@ -131,7 +132,7 @@ static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, 
     plu_core core = {.graph = *graph};
     choice c = {.context = context, .graph = &core.graph, .for_gpu = for_gpu};
     bool thin = false;
-    if (!coordinates) PLU_TRY(is_worth_thinning(context, graph, for_gpu, &thin));
+    if (!coordinates) PLU_TRY(look_at(&c, &thin));
     if (thin) PLU_TRY(plu_thin(context, graph, true, order, &core));
     c.order = order + (graph->n - core.graph.n);
     PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), coordinates, method));

@@ -181,6 +181,7 @@ typedef struct {
     const plu_subdomain *subdomain; /* NULL for a whole graph */
     int32_t *order;
     plu_dissection_report *report;
+    bool hasty; /* no piece counts as a top one */
 } request;
 
 static bool have_same_lists(const plu_graph *graph, int32_t u, int32_t v) {
@@ -225,7 +226,7 @@ static void order_graph(plu_scratch *scratch, void *job) {
     if (!reduce(scratch, r, &reduced, &report->tangled)) return;
     report->reduce = plu_seconds() - began;
     plu_dissection d = {.reduced = &reduced, .coordinates = r->coordinates, .pool = scratch->pool, .report = report};
-    d.whole = r->subdomain ? r->subdomain->whole : reduced.n;
+    d.whole = r->subdomain ? r->subdomain->whole : r->hasty ? INT32_MAX : reduced.n;
     plu_levels levels = {.has_depth = reduced.height == 0, .field[0].level = reduced.depth};
     for (int k = 1; k < (r->coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
         levels.field[k].level = PLU_TAKE(scratch, int32_t, reduced.n);
@@ -256,12 +257,17 @@ static plu_status run(plu_context *context, void (*step)(plu_scratch *scratch, v
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report) {
     if (coordinates && coordinates->dimensions < 1) coordinates = NULL;
-    return run(context, order_graph, (request){graph, coordinates, NULL, order, report});
+    return run(context, order_graph, (request){graph, coordinates, NULL, order, report, false});
+}
+
+plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, int32_t *order,
+                               plu_dissection_report *report) {
+    return run(context, order_graph, (request){graph, NULL, NULL, order, report, true});
 }
 
 plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subdomain, int32_t *order) {
     plu_dissection_report report;
-    return run(context, order_graph, (request){&subdomain->graph, NULL, subdomain, order, &report});
+    return run(context, order_graph, (request){&subdomain->graph, NULL, subdomain, order, &report, false});
 }
 
 static void test_graph(plu_scratch *scratch, void *job) {

@@ -12,6 +12,9 @@ typedef struct {
 
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report);
+/* Spends no more on the top cuts than on the others, and so is spared most of its serial work. */
+plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, int32_t *order,
+                               plu_dissection_report *report);
 
 /* auto.c: whether the automatic choice may try other orderings on a graph that is tangled. */
 PLU_INTERNAL bool plu_has_rivals(int32_t n, int64_t edges);
