@@ -25,7 +25,7 @@ SYMMETRIC = "tet_400 solid_100 surface_1000 maxwell_50 control_100 opf_80"
 CPU_SYMMETRIC = "tet_150 solid_40 surface_500 maxwell_25 control_30"
 NETWORKS = "bordered_500 power_200 circuit_500 sweep_300 process_100"
 BATCHES = {"power_5": 256, "opf_1": 256, "tet_2": 1024, "circuit_1": 4096}  # with their members
-GPU_WARM_UP = ["cd3d_84", "helm3d_66", "tet_30", "maxwell_4"]  # LUs that load cuBLAS, Cholesky, and LDL^T
+GPU_WARM_UP = ["cd3d_44", "helm3d_44", "tet_30", "maxwell_4"]  # real and complex LU, Cholesky, and LDL^T
 CPU_WARM_UP = ["cd3d_10"]
 PHASES = ["analysis", "first factorization", "refactor", "solve"]
 
