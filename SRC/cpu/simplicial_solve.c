@@ -9,8 +9,7 @@
 
 enum {
     GROUP = 64 / sizeof(plu_wide), /* vectors, which make a row of the work array a cache line */
-    FEWEST_GROUPED = GROUP / 2,
-    COPY_ROWS = 256
+    FEWEST_GROUPED = GROUP / 2
 };
 
 /* Row k of X loses its product with the entries begin .. end-1. */
@@ -108,13 +107,17 @@ typedef struct {
 
 /* A group that lacks vectors repeats its last. */
 INLINE void transfer_rows(transfer t, int64_t begin, int64_t end, int width) {
-    for (int r = 0; r < (t.inward ? width : t.vectors.cols); r++) {
-        plu_scalar *theirs = (plu_scalar *)t.vectors.values + PLU_MIN(r, t.vectors.cols - 1) * t.vectors.ld;
-        for (int64_t k = begin; k < end; k++) {
-            plu_scalar *ours = t.work + k * width + r;
-            const plu_scalar value = t.inward ? theirs[t.at[k]] : *ours;
-            *(t.inward ? ours : theirs + t.at[k]) =
-                (plu_scalar)((t.conjugate ? plu_conj(value) : value) * t.scale[t.at[k]]);
+    plu_scalar *theirs[GROUP];
+    for (int r = 0; r < width; r++)
+        theirs[r] = (plu_scalar *)t.vectors.values + PLU_MIN(r, t.vectors.cols - 1) * t.vectors.ld;
+    for (int64_t k = begin; k < end; k++) {
+        const int32_t i = t.at[k];
+        const double scale = t.scale[i];
+        plu_scalar *ours = t.work + k * width;
+#pragma GCC unroll 8
+        for (int r = 0; r < width; r++) {
+            const plu_scalar value = t.inward ? theirs[r][i] : ours[r];
+            *(t.inward ? ours + r : theirs[r] + i) = (plu_scalar)((t.conjugate ? plu_conj(value) : value) * scale);
         }
     }
 }
@@ -148,12 +151,12 @@ static void solve_vector(const problem *p, const plu_waves *waves, int64_t j) {
 static void solve_group(const problem *p, int64_t first, plu_scalar *work) {
     const plu_simplicial *f = p->f;
     const transfer in = from_column(p->in, first, GROUP, work), out = from_column(p->out, first, GROUP, work);
-    for (int64_t k = 0; k < f->n; k += COPY_ROWS) transfer_rows(in, k, PLU_MIN(k + COPY_ROWS, f->n), GROUP);
+    transfer_rows(in, 0, f->n, GROUP);
     if (p->transposed)
         substitute_transposed(f, work, GROUP);
     else
         substitute(f, NULL, work, GROUP);
-    for (int64_t k = 0; k < f->n; k += COPY_ROWS) transfer_rows(out, k, PLU_MIN(k + COPY_ROWS, f->n), GROUP);
+    transfer_rows(out, 0, f->n, GROUP);
 }
 
 static plu_status solve_groups(plu_context *context, const problem *p, int64_t groups, plu_simplicial *f) {
