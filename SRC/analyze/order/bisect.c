@@ -4,10 +4,10 @@
 #include "analyze/order/buckets.h"
 #include "analyze/order/separator.h"
 
-enum { KEYS = 256, MAX_SWEEPS = 3 };
+enum { KEYS = 256, MAX_SWEEPS = 10 };
 /* A sweep ends after moves without a new best: the least patience and half the vertices along the cut, at most. */
 static const int LEAST_PATIENCE = 10;
-static const int MOST_PATIENCE = 150;
+static const int MOST_PATIENCE = 400;
 
 typedef struct {
     const plu_weighted *graph;
