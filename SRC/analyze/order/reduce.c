@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { FEW_ROWS = 1 << 13 }; /* of which a search takes no time worth saving */
+
 typedef struct {
     plu_reduced *reduced;
     int64_t dense_degree;
@@ -165,7 +167,7 @@ static bool reduce(plu_scratch *scratch, const plu_graph *graph, int32_t inner, 
         reduced->edges += r.edges[k];
         band = PLU_MAX(band, r.band[k]);
     }
-    if (quickly && reduced->dense_count == 0 && !plu_is_tangled(n, band))
+    if (quickly && n > FEW_ROWS && reduced->dense_count == 0 && !plu_is_tangled(n, band))
         name_in_turn(&r, chunks);
     else
         name_by_search(&r, n, chunks);
