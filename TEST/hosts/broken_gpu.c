@@ -73,7 +73,7 @@ static void test_cloud(void) {
 
 /* Only a large factorization needs it, which the analysis shows. */
 static void test_without_cublas(void) {
-    matrix small = arrow_matrix(100), large = arrow_matrix(12000);
+    matrix small = arrow_matrix(100), large = arrow_matrix(25000);
     PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", "no_cublas", 1) == 0);
     plu_solver *s = solver_new("device=gpu ordering=natural");
     expect_solved(s, &small, PLU_OK);
