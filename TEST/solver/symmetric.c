@@ -112,10 +112,9 @@ static void expect_determinant_of_lu(plu_solver *s, const matrix *a) {
 
 /* With check=off no refinement can hide a fault of the factors. Growth may cost them a few digits. */
 static void check_factors(const matrix *a, const char *options) {
-    plu_solver *s = team_solver("factorization=ldlt");
+    plu_solver *s = team_solver("factorization=ldlt check=off"); /* a check would let replaced pivots stay */
     solver_set(s, options);
     EXPECT_OK(s, team_factor(s, a));
-    solver_set(s, "check=off");
     const double epsilon = result_is(s, "precision", "double") ? DBL_EPSILON : FLT_EPSILON;
     for (int k = 0; k < 3; k++) {
         double error = solve_some(s, a, OPS[k], 1 + 2 * k * k);
