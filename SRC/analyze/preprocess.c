@@ -169,8 +169,8 @@ static plu_status match_rows(plu_analyst *w, plu_analysis *analysis, bool again)
     if (!w->row_of_col)
         PLU_CHECK(permute_rows(w, analysis, hurried ? ROW_SLACK : 0, w->options->structural_check, &whole));
     /* Without such scales a long chain's fill would overflow. An upper triangle has none, and no interchanges.
-     * A11 is never simplicial, so if its first factors have failed this is where it is found to be a triangle. */
-    if (w->out_of_range || (again && w->hints->border_length > 0)) {
+     * A triangle that was given fronts is found to be one here, if its first factors have failed. */
+    if (w->out_of_range || again) {
         w->ordered = false;
         PLU_CHECK(plu_order_triangular(w->context, &w->a->a, w->row_of_col, w->order, &w->triangular));
     }

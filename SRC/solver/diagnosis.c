@@ -20,6 +20,9 @@ static const double NEVER_SUSPECT = 1e-2;
 enum { ALWAYS_SUSPECT = 2048, ALWAYS_SUSPECT_IF_WEAK = 65536 };
 
 static const double PLAIN_SHARE = 1e-5; /* of an arbitrary b, as the residual */
+/* A refined null vector that leaves so many tolerances is more likely a weak direction. A search's factors will tell.
+ */
+static const double LEAKY = 10;
 
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
@@ -131,8 +134,19 @@ static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     return PLU_OK;
 }
 
-/* The vectors found are the factors'. Now that the rest can be inverted, a step of Newton's method makes them A's. */
-static plu_status refine_null_vectors(plu_solver *s) {
+static plu_status note_leak(plu_equation *e, const plu_block *x, double *leak) {
+    plu_residual_norms norms = {0};
+    plu_iterate one = {.x = *x, .norms = &norms};
+    PLU_CHECK(plu_reserve(e->solver, PLU_DIAGNOSIS_PROBE, 1, &one.b));
+    PLU_CHECK(plu_vectors_zero(e->callbacks.vectors, &one.b));
+    PLU_CHECK(plu_measure(e, &one));
+    *leak = fmax(*leak, plu_normwise_error(&norms));
+    return PLU_OK;
+}
+
+/* The vectors found are the factors'. Now that the rest can be inverted, a step of Newton's method makes them A's.
+ * For a loose proof, gives the largest residual that this leaves. */
+static plu_status refine_null_vectors(plu_solver *s, double *leak) {
     const plu_deflation *null = &s->diagnosis.null;
     for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
         plu_equation e;
@@ -140,6 +154,7 @@ static plu_status refine_null_vectors(plu_solver *s) {
         for (int64_t j = 0; j < null->count; j++) {
             const plu_block x = plu_deflation_vector(null, &s->engine->vectors, side, j);
             PLU_CHECK(plu_keep_null_part(&e, &x));
+            if (s->diagnosis.proof == PLU_LOOSELY) PLU_CHECK(note_leak(&e, &x, leak));
         }
     }
     return PLU_OK;
@@ -154,7 +169,8 @@ static plu_status deflate_null_vectors(plu_solver *s, int64_t most, bool wild, p
         if (d->fixed + d->null.count < s->engine->n) PLU_CHECK(plu_find_weakest(s, weakest));
         if (weakest->kind == PLU_WEAKEST_NULL && s->ladder.rung.single) weakest->kind = PLU_WEAKEST_BLURRED;
         if (weakest->kind != PLU_WEAKEST_NULL) return PLU_OK;
-        d->provisional = wild && (d->provisional || !d->singular);
+        const plu_proof proof = weakest->loose ? PLU_LOOSELY : wild ? PLU_IN_WILD_SCALES : PLU_FIRMLY;
+        d->proof = d->singular ? PLU_MAX(d->proof, proof) : proof;
         d->singular = true;
         if (d->null.count == 0) d->anchor = weakest->anchor;
         if (d->null.count == most) return PLU_OK;
@@ -191,11 +207,18 @@ plu_status plu_is_plainly_regular(plu_solver *s, bool *regular) {
     return PLU_OK;
 }
 
+static bool may_overrule(const plu_solver *s, bool wild) {
+    const plu_rung *rung = &s->ladder.rung;
+    if (s->diagnosis.proof == PLU_LOOSELY && rung->strategy == PLU_SEARCHED && !wild) return true;
+    return s->diagnosis.proof != PLU_FIRMLY && rung->balanced && !plu_pivots_suspect(s);
+}
+
 /* A null vector may show in any units, but deflation needs sound ones. */
 static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict) {
     plu_diagnosis *d = &s->diagnosis;
     plu_weakest weakest;
     bool sound = false, needs_balance = false;
+    double leak = 0;
     d->fixed = plu_fixes_pivots(&s->ladder.rung) ? s->ladder.pivots.replaced + s->ladder.pivots.lost : 0;
     PLU_CHECK(plu_needs_balance(s, &needs_balance));
     PLU_CHECK(deflate_null_vectors(s, needs_balance ? 0 : most_to_deflate(s, most), needs_balance, &weakest));
@@ -207,14 +230,15 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
         return PLU_OK;
     /* Where two tiny pivots stand for one null vector, their inverses multiply, beyond what deflation can cancel. */
     if (d->singular && s->ladder.pivots.replaced + s->ladder.pivots.lost > d->fixed + d->null.count) return PLU_OK;
-    PLU_CHECK(refine_null_vectors(s));
+    PLU_CHECK(refine_null_vectors(s, &leak));
+    if (leak > LEAKY * plu_default_tolerance(s->engine->vectors.type) && plu_can_still_search(s)) return PLU_OK;
     PLU_CHECK(try_factors(s, PLU_NO_TRANSPOSE, &sound));
     if (sound && d->null.count > 0) PLU_CHECK(try_factors(s, PLU_CONJUGATE_TRANSPOSE, &sound));
     if (sound && d->fixed + d->null.count > 0) {
         *verdict = PLU_DEFICIENT;
         d->singular = true;
-        d->provisional = false;
-    } else if (sound && (!d->singular || (d->provisional && s->ladder.rung.balanced && !plu_pivots_suspect(s)))) {
+        d->proof = PLU_FIRMLY;
+    } else if (sound && (!d->singular || may_overrule(s, needs_balance))) {
         *verdict = PLU_REGULAR;
         d->singular = false;
     }

@@ -12,10 +12,17 @@ typedef enum {
     PLU_UNDECIDED  /* the factors are too poor to tell, or to reveal the whole null space */
 } plu_verdict;
 
+/* How well A was shown to be singular. Poor factors can feign a null vector, so better ones may overrule them. */
+typedef enum {
+    PLU_LOOSELY,        /* by vectors whose residuals were far above rounding */
+    PLU_IN_WILD_SCALES, /* by better ones, but only in such scales */
+    PLU_FIRMLY
+} plu_proof;
+
 typedef struct {
     plu_verdict verdict;
     bool singular;      /* has been proved, by these factors or earlier ones of the same values */
-    bool provisional;   /* but only in wild scales, where poor factors can feign a null vector */
+    plu_proof proof;    /* of that */
     bool signs_proved;  /* see plu_prove_inertia */
     double error;       /* the factors' backward error in A's weakest regular direction */
     int64_t anchor;     /* see plu_weakest, for the first null vector; -1 if there is none */

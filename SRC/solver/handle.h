@@ -152,6 +152,7 @@ plu_pivot_rule plu_rule_of_rung(const plu_solver *s);
 plu_status plu_needs_balance(plu_solver *s, bool *needs);
 plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next);
 bool plu_can_climb(const plu_solver *s);
+bool plu_can_still_search(const plu_solver *s);
 /* A search without a matching's scales or a balance. False if the options forbid it. */
 bool plu_plain_rung(const plu_solver *s, plu_rung *plain);
 

@@ -245,6 +245,7 @@ plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered) {
     plu_status status = plu_require_factors(s, bordered);
     if (status != PLU_SINGULAR) return status;
     s->diagnosis.singular = true; /* the pattern has proved it, where inverse iteration may not */
+    s->diagnosis.proof = PLU_FIRMLY;
     s->common.choices.analysis.structural_check = false;
     s->ladder.rung.supernodal = true;
     const bool moved = s->engine->ranks == 1 && s->engine->vectors.space;
@@ -287,7 +288,8 @@ static plu_status jump_to(plu_solver *s, const plu_rung *rung) {
 /* Poor scales can feign a null vector, so what such factors say of A is forgotten with them. */
 plu_status plu_try_plain_rung(plu_solver *s, plu_goal *goal, void *self, bool *met) {
     const plu_rung before = s->ladder.rung;
-    const bool singular = s->diagnosis.singular, provisional = s->diagnosis.provisional;
+    const bool singular = s->diagnosis.singular;
+    const plu_proof proof = s->diagnosis.proof;
     plu_rung plain;
     *met = false;
     if (!plu_plain_rung(s, &plain)) return PLU_OK;
@@ -296,7 +298,7 @@ plu_status plu_try_plain_rung(plu_solver *s, plu_goal *goal, void *self, bool *m
     *met &= s->diagnosis.singular == singular;
     if (*met) return PLU_OK;
     s->diagnosis.singular = singular;
-    s->diagnosis.provisional = provisional;
+    s->diagnosis.proof = proof;
     return jump_to(s, &before);
 }
 

@@ -82,6 +82,8 @@ static bool can_search(const plu_solver *s) {
     return plu_strategy_allowed(&s->common.choices.analysis, s->ladder.rung.symmetric, PLU_SEARCHED);
 }
 
+bool plu_can_still_search(const plu_solver *s) { return s->ladder.rung.strategy != PLU_SEARCHED && can_search(s); }
+
 /* The ladder: fronts; full precision; balanced scales; for a large null space, each way to fix its pivots; the next
  * strategy; an LU. A search has to know which pivots will be fixed, so it is repeated for each way. */
 plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {

@@ -90,11 +90,14 @@ static plu_status weigh(const inverse_iteration *h, quotient *q) {
     return plu_vectors_reduce(h->v, PLU_LARGEST, &q->growth, 1);
 }
 
+static double normwise_leak(const inverse_iteration *h) {
+    return fmax(plu_normwise_error(&h->sides[PLU_RIGHT].norms), plu_normwise_error(&h->sides[PLU_LEFT].norms));
+}
+
 /* The quotient is small also where large terms cancel by chance, so A v and A^H w have to be small themselves. */
 static bool is_null(const inverse_iteration *h, const quotient *q) {
     double epsilon = plu_epsilon(h->v->type);
-    double leak = fmax(plu_normwise_error(&h->sides[PLU_RIGHT].norms), plu_normwise_error(&h->sides[PLU_LEFT].norms));
-    return q->mass > 0 && q->actual <= epsilon * q->mass && fmax(leak, q->leak / q->mass) <= sqrt(epsilon);
+    return q->mass > 0 && q->actual <= epsilon * q->mass && fmax(normwise_leak(h), q->leak / q->mass) <= sqrt(epsilon);
 }
 
 static bool is_faithful(const inverse_iteration *h, const quotient *q) {
@@ -194,6 +197,7 @@ static plu_status iterate(inverse_iteration *h, plu_weakest *found) {
         if (!null && !faithful) PLU_CHECK(look_closer(h, &q, &null));
         bool enough = null ? round > 1 || h->proved : regular ? settled : round > 2;
         if (!enough) continue;
+        found->loose = normwise_leak(h) > plu_default_tolerance(h->v->type);
         found->kind = null ? PLU_WEAKEST_NULL : regular ? PLU_WEAKEST_REGULAR : PLU_WEAKEST_BLURRED;
         break;
     }

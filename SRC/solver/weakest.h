@@ -12,6 +12,7 @@ typedef enum {
 typedef struct {
     plu_weakest_kind kind;
     double error; /* the factors' backward error in that direction */
+    bool loose;   /* a null pair's residuals are far above rounding, so its quotient may have cancelled by chance */
     /* A null pivot in a place where v and w are tiny makes the factors far more singular than rounding does, and too
      * much so to deflate. This is then the unknown that should have been eliminated last, and otherwise -1. */
     int64_t anchor;

@@ -264,6 +264,10 @@ static void test_generated(void) {
     PLU_EXPECT(check_grid(16, 16, 16, 1, PLU_DOUBLE, 0).negative == 1423);
     PLU_EXPECT(check_grid(300, 300, 1, 2, PLU_DOUBLE, 0).negative == 16590);
     check_control(40, 1e-10, 1e8, false);
+    /* Several eigenvalues just above rounding, among which poor factors find a pair that looks null. */
+    check_grid(11, 8, 2, -1e-11, PLU_DOUBLE, 0);
+    check_grid(5, 5, 1, -1e-12, PLU_DOUBLE, 40);
+    check_grid(7, 3, 1, -1e-12, PLU_COMPLEX_DOUBLE, 40);
     test_small_grids(team_is_alone() ? 400 : 40);
 }
 

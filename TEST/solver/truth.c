@@ -160,7 +160,7 @@ static void check_factors(trial *t) {
     static square product;
     const plu_factors *f = NULL;
     const plu_status status = plu_get_factors(t->s, &f);
-    if (!EXPECT_IN(t, f && (status == PLU_OK || status == PLU_INACCURATE))) return;
+    if (!EXPECT_IN(t, f && (status == PLU_OK || (status == PLU_INACCURATE && t->kind != TRIANGULAR)))) return;
     exports[status != PLU_OK]++;
     const int64_t *l_start = f->l.col, *l_row = f->l.row, *u_start = f->u.row, *u_col = f->u.col;
     memset(product, 0, sizeof product);
