@@ -6,6 +6,8 @@
 
 /* The probe's problem is often harder than the caller's, and x cannot be judged without it. */
 enum { LEAST_PROBE_STEPS = 1000, PROBE_STEPS_PER_STEP = 4 };
+/* The weakest direction gets 1 / sqrt(n) of random noise, as a standard deviation. One sample may hold far less. */
+static const double DEVIATIONS = 3;
 
 typedef struct {
     const plu_iteration *it;
@@ -125,9 +127,11 @@ static plu_status add_rounding(column *c, double *error) {
     PLU_CHECK(plu_weighted_norm(&it->system, &noise, &spare, &c->terms));
     *error = c->gain * plu_epsilon(v->type) / 2 * c->terms / size;
     if (*error > c->goal->error && c->found->error <= c->goal->error) {
+        const double likely = DEVIATIONS * *error / sqrt((double)v->rows);
         if (!it->probe->has_null) PLU_CHECK(plu_drop_signs(v, &noise));
         PLU_CHECK(plu_vectors_add(v, plu_epsilon(v->type) / 2, &noise, 0, &noise));
         PLU_CHECK(find_effect(c, &size, error, &solved));
+        *error = fmax(*error, likely);
     }
     c->found->error = fmax(c->found->error, *error);
     return PLU_OK;
@@ -143,7 +147,7 @@ static plu_doubt find_doubt(const column *c, double rhs, double least_error) {
     if (!(c->found->error <= c->goal->error))
         return has_steps && (rounding || least_error > c->goal->error) ? PLU_OUT_OF_DIGITS : PLU_UNFINISHED;
     if (verdict == PLU_PROBE_OPEN && !rounding) return PLU_UNVERIFIED;
-    return verdict == PLU_PROBE_SINGULAR ? PLU_ONE_OF_MANY : PLU_NO_DOUBT;
+    return verdict == PLU_PROBE_SINGULAR || c->it->probe->has_reaction ? PLU_ONE_OF_MANY : PLU_NO_DOUBT;
 }
 
 /* The probe comes second, so that a solve which fails does not pay for it. */

@@ -329,9 +329,9 @@ static plu_status judge(plu_gmres *gmres, const plu_fgmres_goal *goal) {
     switch (worst->doubt) {
     case PLU_NO_DOUBT: break;
     case PLU_ONE_OF_MANY:
-        return plu_fail(context, PLU_NEAR_SINGULAR,
-                        "A is singular to the precision of %s, and not just by a constant; x is one of many solutions",
-                        type);
+        return plu_fail(
+            context, PLU_NEAR_SINGULAR,
+            "A is singular to the precision of %s, and not just by a free constant; x is one of many solutions", type);
     case PLU_UNFINISHED:
         return plu_fail(context, PLU_INACCURATE,
                         "A is ill conditioned: after %d iterations the relative residual is %.3g, but the error of x "

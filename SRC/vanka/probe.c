@@ -131,6 +131,18 @@ static plu_status guess_constant(const search *s, double *count) {
     return write_vector(s, &s->guess);
 }
 
+/* Rounding errors in A's row sums mostly cancel. A reaction's do not, and fix the level however small they are.
+ * Needs A times the guess in the work's first column. */
+static plu_status note_reaction(const search *s, double level) {
+    const plu_block sums = plu_column(s->v, s->work, 0);
+    const double terms = level / plu_rounding_share(s->v->type);
+    plu_number mean;
+    if (s->a->weight) PLU_CHECK(plu_vectors_scale(s->v, s->a->weight, false, &sums, &sums));
+    PLU_CHECK(plu_vectors_dots(s->v, &s->constant, &sums, &mean));
+    s->probe->has_reaction |= hypot(mean.re, mean.im) > plu_epsilon(s->v->type) / 2 * terms;
+    return PLU_OK;
+}
+
 /* The level of a pressure or of a Neumann problem is free by design. It is recognized long before the iteration would
  * have made a null vector of it. */
 static plu_status drop_constant(const search *s, bool *dropped) {
@@ -142,6 +154,7 @@ static plu_status drop_constant(const search *s, bool *dropped) {
     if (!*dropped) return PLU_OK;
     s->probe->has_null = true;
     PLU_CHECK(plu_vectors_add(s->v, 1 / sqrt(count), &s->guess, 0, &s->constant));
+    PLU_CHECK(note_reaction(s, level));
     return plu_vectors_deflate(s->v, &s->constant, &s->e, &share);
 }
 

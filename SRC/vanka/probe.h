@@ -18,7 +18,8 @@ typedef struct {
     double *random; /* two numbers a row, in the columns' space */
     bool started;   /* clearing this starts it afresh */
     plu_probe_verdict verdict;
-    bool has_null; /* A has shown a null vector, be it a constant */
+    bool has_null;     /* A has shown a null vector, be it a constant */
+    bool has_reaction; /* such a constant's level is not free, but held by terms that drown in rounding */
     int steps;
     double gain;      /* the most for any residual, as far as the directions taken from e tell */
     double seen;      /* the most that the iterations have met */

@@ -184,6 +184,32 @@ static void test_free_constants(plu_type type) {
     plu_gmres_destroy(p.gmres);
 }
 
+/* A reaction of a few eps fixes the level of an insulated plate, but no residual shows it. */
+static void test_faint_reaction(int32_t side, plu_type type, double reaction) {
+    const plu_sparse host = make_inclusion(side, 1);
+    const int32_t *start = host.row, *col = host.col;
+    for (int32_t i = 0; i < side * side; i++)
+        for (int32_t k = start[i]; k < start[i + 1]; k++)
+            if (col[k] == i) ((double *)host.values)[k] = start[i + 1] - start[i] - 1 + reaction;
+    const problem p = make_rough(&host, type);
+    expect_status(&p, PLU_NEAR_SINGULAR, "one of many");
+    plu_gmres_destroy(p.gmres);
+}
+
+/* The mode next to the shift changes sign, so rounding errors of one sign miss it. */
+static void test_resonance(int32_t side, double distance_to_mode) {
+    const plu_sparse host = make_inclusion(side, 1);
+    const int32_t *start = host.row, *col = host.col;
+    const double shift = 4 - 4 * cos(2 * acos(-1) / (side + 1)) + distance_to_mode;
+    for (int32_t i = 0; i < side * side; i++)
+        for (int32_t k = start[i]; k < start[i + 1]; k++) ((double *)host.values)[k] -= col[k] == i ? shift : 0;
+    const problem p = make_rough(&host, PLU_DOUBLE);
+    const plu_status status = solve(&p);
+    PLU_EXPECT_THAT(status == PLU_OK ? error_of(&p) < 2e-5 : distance_to_mode < 1e-10, "%g from a mode: %s, error %g",
+                    distance_to_mode, plu_status_name(status), error_of(&p));
+    plu_gmres_destroy(p.gmres);
+}
+
 /* No iteration could remove an error from the unknowns that Vanka holds, so the probe leaves them alone. */
 static void test_constraints(int32_t side) {
     const plu_sparse host = make_inclusion(side, 1);
@@ -236,6 +262,10 @@ int main(int argc, char **argv) {
     test_too_few_digits(side);
     test_free_constants(PLU_DOUBLE);
     test_free_constants(PLU_FLOAT);
+    test_faint_reaction(side, PLU_FLOAT, 1e-6);
+    test_faint_reaction(side, PLU_DOUBLE, 2e-15);
+    for (int k = 0; k < (is_emulated() ? 1 : 16); k++)
+        test_resonance(is_emulated() ? 6 : 8 + k % 5, 1e-9 / pow(1.7, k));
     test_constraints(6);
     if (!is_emulated()) test_unverified();
     return finish();
