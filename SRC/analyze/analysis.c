@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { FILLS_GPU = 1 << 16 }; /* unknowns. With fewer it waits for each level of the tree */
+
 static plu_status check_hints(const plu_analyst *w) {
     const plu_hints *hints = w->hints;
     if (hints->order && hints->order_length != w->n)
@@ -109,15 +111,18 @@ static plu_status adjust_order(plu_analyst *w, const plu_analysis_request *reque
     return PLU_OK;
 }
 
-/* Narrow fronts leave few rows to interchange. Postponed unknowns need those, and a small matrix has little to save. */
-static bool is_lean(const plu_analyst *w) {
-    return !w->postponed && w->n > PLU_SAMPLE && strcmp(w->figures->ordering, "min_degree") == 0;
+/* A small matrix has little to save either way. Narrow fronts leave few rows to interchange, which postponed unknowns
+ * need. */
+static plu_front_style style_of(const plu_analyst *w) {
+    if (w->n <= PLU_SAMPLE) return PLU_USUAL_FRONTS;
+    if (w->target >= PLU_FOR_EITHER && w->n <= FILLS_GPU) return PLU_FEW_LEVELS;
+    return !w->postponed && strcmp(w->figures->ordering, "min_degree") == 0 ? PLU_LEAN_FRONTS : PLU_USUAL_FRONTS;
 }
 
 static plu_status make_plan(plu_analyst *w, plu_plan *plan) {
     PLU_CHECK(plu_build_graph(w));
     const plu_elimination pivots = {
-        w->order, w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired, w->partner != NULL, is_lean(w)};
+        w->order, w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired, w->partner != NULL, style_of(w)};
     PLU_CHECK(plu_plan_outline(w->context, &w->graph, &pivots, plan));
     plu_lap(&w->clock, &w->figures->symbolic_seconds);
     return PLU_OK;

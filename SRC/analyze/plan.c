@@ -16,7 +16,7 @@ plu_status plu_plan_outline(plu_context *context, const plu_graph *graph, const 
     *plan = (plu_plan){.n = graph->n, .open = elimination->open};
     PLU_TRY(plu_etree_build(context, graph, elimination, &etree));
     PLU_TRY(plu_count_columns(context, &etree));
-    PLU_TRY(plu_find_supernodes(context, &etree, elimination->lean, &supernodes, plan));
+    PLU_TRY(plu_find_supernodes(context, &etree, elimination->style, &supernodes, plan));
     if (elimination->pairs_may_lead) plu_let_pairs_lead(elimination->paired, &supernodes, plan);
     PLU_TRY(plu_list_children(context, &plan->tree));
     PLU_TRY(plu_find_rows(context, graph, &etree, &supernodes, plan));

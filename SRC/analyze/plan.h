@@ -24,6 +24,12 @@ static inline void plu_start_pivot_record(const plu_plan *plan, int32_t first, i
     for (int32_t k = 0; k < count; k++) record[k] = (plu_pivot){0, PLU_SINGLE, plan->paired && plan->paired[first + k]};
 }
 
+typedef enum {
+    PLU_USUAL_FRONTS,
+    PLU_LEAN_FRONTS, /* store fewer zeros, and so are more */
+    PLU_FEW_LEVELS   /* store more where that makes the tree lower */
+} plu_front_style;
+
 /* The pivots to plan for. */
 typedef struct {
     const int32_t *order;      /* column order[k] comes k-th, up to a reordering that keeps the elimination tree */
@@ -32,7 +38,7 @@ typedef struct {
     bool symmetric;            /* L D L^* is wanted, and row_of_col moves no row */
     const bool *paired;        /* whether each column forms a 2 x 2 pivot with the next in the order; may be NULL */
     bool pairs_may_lead;       /* they do not depend on the single pivots before them */
-    bool lean;                 /* fronts store fewer zeros, and so are more */
+    plu_front_style style;
 } plu_elimination;
 
 /* Plans the factorization of a matrix whose graph under row_of_col is `graph`, all but the scatter map. Frees what it

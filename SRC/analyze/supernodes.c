@@ -17,6 +17,9 @@ static const allowance USUAL = {40, 60, PLU_WINDOW}, LEAN = {6, 6, 3};
 /* Where columns are long, tiny fronts are a small part of the factors and a large part of the time. So a merger may
  * also add this share of the mean column, up to a limit. */
 static const double COLUMN_SHARE = 0.5, MOST_ADDED = 300;
+/* A mean column below which the tree is a network's, with a few paths that are much longer than the others; and the
+ * share of the longest from which a path counts as long. */
+static const double SHORT_COLUMN = 10, LONG_PATH = 0.6;
 enum { MANY_CHILDREN = 16 };
 
 typedef struct {
@@ -122,6 +125,46 @@ static void amalgamate(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
+/* Of a node's front. */
+typedef struct {
+    int32_t front; /* its last node */
+    int32_t depth, height;
+} level;
+
+/* Returns the number of fronts on the longest path. */
+static int32_t measure_levels(const amalgamation *m, level *levels) {
+    const int32_t n = m->etree->n, *parent = m->etree->parent;
+    int32_t tallest = 0;
+    for (int32_t k = n - 1; k >= 0; k--) {
+        const int32_t front = m->is_front[k] ? k : levels[m->groups[k].into].front;
+        levels[k] = (level){front, front == k && parent[k] >= 0 ? levels[levels[parent[k]].front].depth + 1 : 0, 1};
+    }
+    for (int32_t k = 0; k < n; k++) {
+        if (!m->is_front[k]) continue;
+        level *above = parent[k] < 0 ? NULL : &levels[levels[parent[k]].front];
+        if (above) above->height = PLU_MAX(above->height, levels[k].height + 1);
+        tallest = PLU_MAX(tallest, levels[k].height);
+    }
+    return tallest;
+}
+
+/* A GPU that is far from full takes about as long for each level of the tree, whatever zeros it holds. So on the long
+ * paths a front takes its tallest children, as far as they fit in one window. */
+static plu_status shorten_paths(plu_context *context, const amalgamation *m) {
+    level *levels = NULL;
+    PLU_CHECK(PLU_NEW(context, &levels, m->etree->n));
+    const int32_t tallest = measure_levels(m, levels);
+    for (int32_t k = 0; k < m->etree->n; k++) {
+        if (!m->is_front[k] || m->etree->parent[k] < 0) continue;
+        const int32_t above = levels[m->etree->parent[k]].front;
+        if (levels[k].depth + levels[k].height > LONG_PATH * tallest && levels[k].height + 1 == levels[above].height &&
+            m->groups[k].s + m->groups[above].s <= PLU_WINDOW)
+            merge(m, above, k);
+    }
+    plu_free(context, levels);
+    return PLU_OK;
+}
+
 /* Returns the number of fronts. */
 static int32_t list_fronts(const amalgamation *m) {
     int32_t count = 0;
@@ -161,20 +204,27 @@ static void place_nodes(void *data, int32_t begin, int32_t end, int thread) {
     }
 }
 
-static allowance usual_allowance(const plu_etree *etree) {
+static double mean_column(const plu_etree *etree) {
     int64_t entries = 0;
 #pragma omp parallel for reduction(+ : entries) num_threads(plu_start_threads(etree->waves.threads))
     for (int32_t k = 0; k < etree->n; k++) entries += etree->below[k];
-    const double added = fmin(COLUMN_SHARE * (double)entries / PLU_MAX(etree->n, 1), MOST_ADDED);
+    return (double)entries / PLU_MAX(etree->n, 1);
+}
+
+static allowance usual_allowance(double column) {
+    const double added = fmin(COLUMN_SHARE * column, MOST_ADDED);
     return added > USUAL.free_added ? (allowance){added, added * USUAL.free_held / USUAL.free_added, PLU_WINDOW}
                                     : USUAL;
 }
 
-plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, bool lean, plu_supernodes *supernodes,
-                               plu_plan *plan) {
+plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, plu_front_style style,
+                               plu_supernodes *supernodes, plu_plan *plan) {
     plu_status status = PLU_OK;
-    amalgamation m = {
-        .etree = etree, .supernodes = supernodes, .plan = plan, .zeros = lean ? LEAN : usual_allowance(etree)};
+    const double column = mean_column(etree);
+    amalgamation m = {.etree = etree,
+                      .supernodes = supernodes,
+                      .plan = plan,
+                      .zeros = style == PLU_LEAN_FRONTS ? LEAN : usual_allowance(column)};
     PLU_TRY(PLU_NEW(context, &m.groups, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->last_node, etree->n));
     PLU_TRY(PLU_NEW(context, &supernodes->vertex_at, etree->n));
@@ -182,6 +232,7 @@ plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, boo
     PLU_TRY(PLU_NEW(context, &m.is_front, etree->n));
     PLU_TRY(PLU_NEW(context, &plan->col_position, etree->n));
     plu_waves_up(&etree->waves, amalgamate, &m);
+    if (style == PLU_FEW_LEVELS && column < SHORT_COLUMN) PLU_TRY(shorten_paths(context, &m));
     plan->tree.front_count = list_fronts(&m);
     PLU_TRY(PLU_NEW(context, &plan->tree.fronts, plan->tree.front_count));
     place_fronts(&m);

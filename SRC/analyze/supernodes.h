@@ -12,8 +12,8 @@ typedef struct {
 } plu_supernodes;
 
 /* Sets col_position, and the fronts with their first, s, parent and an upper bound for u. */
-plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, bool lean, plu_supernodes *supernodes,
-                               plu_plan *plan);
+plu_status plu_find_supernodes(plu_context *context, const plu_etree *etree, plu_front_style style,
+                               plu_supernodes *supernodes, plu_plan *plan);
 /* Moves single pivots within their fronts, so that no pair straddles two windows. `paired` is by columns. */
 void plu_let_pairs_lead(const bool *paired, const plu_supernodes *supernodes, plu_plan *plan);
 /* Given the children too, sets rows and each front's u. */

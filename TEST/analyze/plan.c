@@ -198,6 +198,48 @@ static void test_arrow(void) {
     free(order);
 }
 
+/* Checks the plan, and gives the fronts on its longest path. */
+static int32_t count_levels(const plu_csr *a, const int32_t *order, plu_front_style style) {
+    plu_graph graph;
+    plu_plan plan;
+    int32_t levels = 0;
+    PLU_REQUIRE(plu_graph_build(&context, a, NULL, &graph) == PLU_OK);
+    PLU_REQUIRE(plu_plan_outline(&context, &graph, &(plu_elimination){order, .style = style}, &plan) == PLU_OK);
+    PLU_REQUIRE(plu_plan_targets(&context, a, &plan) == PLU_OK);
+    check_plan(a, NULL, &plan);
+    for (int32_t f = 0; f < plan.tree.front_count; f++) {
+        int32_t depth = 0;
+        for (int32_t above = f; above >= 0; above = plan.tree.fronts[above].parent) depth++;
+        levels = PLU_MAX(levels, depth);
+    }
+    plu_plan_free(&context, &plan);
+    plu_graph_free(&context, &graph);
+    return levels;
+}
+
+/* Forests of long branches, with a few loops. */
+static void test_few_levels(void) {
+    enum { N = 400 };
+    uint64_t seed = 3;
+    int32_t usual = 0, few = 0, *order = sample_permutation(NULL, N);
+    for (int trial = 0; trial < 30; trial++) {
+        double *dense = sample_dense(N);
+        for (int32_t k = 0; k < N * N; k++) dense[k] = k / N == k % N ? 1 : (double)NAN;
+        for (int32_t v = 0; v < N; v++)
+            for (int edges = v % 150 == 0 ? 0 : 1 + (v % 40 == 0); edges > 0; edges--)
+                dense[v * N + PLU_MIN(v + 1 + plu_test_below(&seed, 1 + trial), N - 1)] = 1;
+        plu_csr a = sample_compress(N, dense);
+        const int32_t before = count_levels(&a, order, PLU_USUAL_FRONTS),
+                      after = count_levels(&a, order, PLU_FEW_LEVELS);
+        PLU_EXPECT(after <= before);
+        usual += before, few += after;
+        sample_free(&a);
+        free(dense);
+    }
+    PLU_EXPECT_THAT(few < usual * 2 / 3, "%d levels for %d", few, usual);
+    free(order);
+}
+
 static plu_status plan_and_free(plu_context *counted, void *a) {
     plu_plan plan;
     int32_t *order = sample_grid_order(9);
@@ -215,6 +257,7 @@ int main(void) {
     test_grid(150, false, 1.15, 1.3);
     test_unsymmetric_on_threads();
     test_arrow();
+    test_few_levels();
     plu_csr a = sample_grid(9);
     refuse_each_allocation(plan_and_free, &a);
     sample_free(&a);

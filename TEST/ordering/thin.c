@@ -85,7 +85,8 @@ static bool is_thinned_for_gpu(plu_graph graph) {
     PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
     PLU_REQUIRE(plu_order_dissection(&context, &graph, NULL, order + graph.n) == PLU_OK);
     bool thinned = memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
-    PLU_REQUIRE(plu_dissect_hastily(&context, &graph, order + graph.n, &(plu_dissection_report){0}) == PLU_OK);
+    PLU_REQUIRE(plu_dissect_hastily(&context, &graph, PLU_HASTY_RIBBON, order + graph.n, &(plu_dissection_report){0}) ==
+                PLU_OK);
     thinned &= memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
     free(order);
     free_graph(&graph);
@@ -101,6 +102,28 @@ static void test_choice_for_gpu(void) {
     add_grid(&list, 90, 90, 1);
     for (int32_t v = 0; v < 90 * 90; v += 3) add_edge(&list, v, add_isolated(&list, 1));
     PLU_EXPECT(is_thinned_for_gpu(finish_graph(&list)));
+}
+
+/* Minimum degree makes a chain of each leaf, and a GPU waits for every link. */
+static void test_ribbon_is_low(void) {
+    edge_list list = {0};
+    add_grid(&list, 2, 4000, 1);
+    plu_graph graph = finish_graph(&list);
+    int32_t *order = calloc(2 * (size_t)graph.n, sizeof *order), *depth = order + graph.n, height = 0;
+    const char *method = NULL;
+    plu_context context;
+    plu_etree tree;
+    plu_context_init(&context, NULL);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
+    PLU_REQUIRE(plu_etree_build(&context, &graph, &(plu_elimination){.order = order}, &tree) == PLU_OK);
+    for (int32_t k = graph.n - 1; k >= 0; k--) {
+        depth[k] = tree.parent[k] < 0 ? 1 : depth[tree.parent[k]] + 1;
+        height = PLU_MAX(height, depth[k]);
+    }
+    PLU_EXPECT_THAT(height <= 64, "%d columns lie on one path", height);
+    plu_etree_free(&context, &tree);
+    free(order);
+    free_graph(&graph);
 }
 
 static void test_refusals(void) {
@@ -128,6 +151,7 @@ int main(void) {
     test_network(60000, 1, false);
     test_subtrees();
     test_choice_for_gpu();
+    test_ribbon_is_low();
     test_refusals();
     return plu_test_finish();
 }

@@ -33,7 +33,8 @@ typedef struct {
     const plu_graph *graph;
     int32_t *order, *candidate;
     bool has_candidate; /* of minimum degree, which is not run again */
-    bool for_gpu, hasty;
+    bool for_gpu;
+    plu_haste haste;
     double flops;
 } choice;
 
@@ -69,8 +70,8 @@ static plu_status try_rivals(choice *c, double size, bool *metis_won) {
 static plu_status choose(choice *c, double size, const plu_coordinates *coordinates, const char **method) {
     plu_dissection_report report;
     bool metis_won = false;
-    PLU_CHECK(c->hasty ? plu_dissect_hastily(c->context, c->graph, c->order, &report)
-                       : plu_dissect(c->context, c->graph, coordinates, c->order, &report));
+    PLU_CHECK(c->haste != PLU_NO_HASTE ? plu_dissect_hastily(c->context, c->graph, c->haste, c->order, &report)
+                                       : plu_dissect(c->context, c->graph, coordinates, c->order, &report));
     if (c->graph->n > 0 &&
         (c->has_candidate || size <= SMALL_SIZE || (report.tangled && !report.solid && size < HUGE_SIZE)))
         PLU_CHECK(try_rivals(c, size, &metis_won));
@@ -122,7 +123,7 @@ static plu_status look_at(choice *c, bool *thin) {
     bool ribbon = false;
     if (small) PLU_CHECK(is_ribbon(c->context, c->graph, &ribbon));
     *thin = (large || (small && !ribbon)) && is_network(c->context, c->graph);
-    c->hasty = small && (ribbon || *thin);
+    c->haste = ribbon ? PLU_HASTY_RIBBON : small && *thin ? PLU_HASTY : PLU_NO_HASTE;
     return PLU_OK;
 }
 

@@ -14,7 +14,7 @@ static const double NARROWEST = 2;
 static const double WIDEST = 10;
 static const double MOST_OF_A_SIDE = 0.4;
 /* With more neighbours, the flow costs more and finds its gains closer by. So the band narrows, down to once. */
-static const double USUAL_DEGREE = 15;
+static const double USUAL_DEGREE = 21;
 
 typedef struct {
     const plu_weighted *graph;

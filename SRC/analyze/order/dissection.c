@@ -37,7 +37,7 @@ static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *pi
     plu_piece half[2];
     plu_cut cut = {0};
     double began = piece->graph.n == d->reduced->n ? plu_seconds() : 0;
-    if (piece->graph.n > PLU_LEAF_SIZE) cut = plu_piece_cut(scratch, d, piece);
+    if (piece->graph.n > d->leaf_size) cut = plu_piece_cut(scratch, d, piece);
     if (piece->graph.n == d->reduced->n) {
         d->report->first_cut = plu_seconds() - began;
         d->report->solid = plu_cut_is_of_solid(&piece->graph, &cut);
@@ -181,7 +181,7 @@ typedef struct {
     const plu_subdomain *subdomain; /* NULL for a whole graph */
     int32_t *order;
     plu_dissection_report *report;
-    bool hasty; /* no piece counts as a top one */
+    plu_haste haste;
 } request;
 
 static bool have_same_lists(const plu_graph *graph, int32_t u, int32_t v) {
@@ -226,7 +226,8 @@ static void order_graph(plu_scratch *scratch, void *job) {
     if (!reduce(scratch, r, &reduced, &report->tangled)) return;
     report->reduce = plu_seconds() - began;
     plu_dissection d = {.reduced = &reduced, .coordinates = r->coordinates, .pool = scratch->pool, .report = report};
-    d.whole = r->subdomain ? r->subdomain->whole : r->hasty ? INT32_MAX : reduced.n;
+    d.whole = r->subdomain ? r->subdomain->whole : r->haste != PLU_NO_HASTE ? INT32_MAX : reduced.n;
+    d.leaf_size = r->haste == PLU_HASTY_RIBBON ? PLU_RIBBON_LEAF_SIZE : PLU_LEAF_SIZE;
     plu_levels levels = {.has_depth = reduced.height == 0, .field[0].level = reduced.depth};
     for (int k = 1; k < (r->coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
         levels.field[k].level = PLU_TAKE(scratch, int32_t, reduced.n);
@@ -257,17 +258,17 @@ static plu_status run(plu_context *context, void (*step)(plu_scratch *scratch, v
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report) {
     if (coordinates && coordinates->dimensions < 1) coordinates = NULL;
-    return run(context, order_graph, (request){graph, coordinates, NULL, order, report, false});
+    return run(context, order_graph, (request){graph, coordinates, NULL, order, report, PLU_NO_HASTE});
 }
 
-plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, int32_t *order,
+plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, plu_haste haste, int32_t *order,
                                plu_dissection_report *report) {
-    return run(context, order_graph, (request){graph, NULL, NULL, order, report, true});
+    return run(context, order_graph, (request){graph, NULL, NULL, order, report, haste});
 }
 
 plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subdomain, int32_t *order) {
     plu_dissection_report report;
-    return run(context, order_graph, (request){&subdomain->graph, NULL, subdomain, order, &report, false});
+    return run(context, order_graph, (request){&subdomain->graph, NULL, subdomain, order, &report, PLU_NO_HASTE});
 }
 
 static void test_graph(plu_scratch *scratch, void *job) {

@@ -12,8 +12,14 @@ typedef struct {
 
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
                        plu_dissection_report *report);
-/* Spends no more on the top cuts than on the others, and so is spared most of its serial work. */
-plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, int32_t *order,
+
+typedef enum {
+    PLU_NO_HASTE,
+    PLU_HASTY,       /* spends no more on the top cuts than on the others, and so is spared most of its serial work */
+    PLU_HASTY_RIBBON /* and has smaller leaves, since minimum degree makes a chain of a ribbon's */
+} plu_haste;
+
+plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, plu_haste haste, int32_t *order,
                                plu_dissection_report *report);
 
 /* auto.c: whether the automatic choice may try other orderings on a graph that is tangled. */

@@ -18,6 +18,7 @@ typedef struct {
     int32_t *order; /* of the names */
     plu_dissection_report *report;
     int32_t whole; /* the vertices of the reduced graph, or of the one of which that is a subdomain */
+    int32_t leaf_size;
 } plu_dissection;
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
 } plu_piece;
 
 /* Pieces this small are left to minimum degree, and need only their names. */
-static const int PLU_LEAF_SIZE = 128;
+static const int PLU_LEAF_SIZE = 128, PLU_RIBBON_LEAF_SIZE = 32;
 
 /* Points a piece at its ranges. */
 static inline void plu_piece_place(const plu_dissection *d, plu_piece *piece) {

@@ -12,6 +12,7 @@ typedef struct {
     plu_piece *half;
     int32_t *separator;
     int32_t *number; /* in its half; -1 in the separator */
+    int32_t leaf_size;
     tally before[PLU_MAX_CHUNKS + 1];
 } splitting;
 
@@ -55,7 +56,7 @@ static void copy_lists(void *job, plu_chunk chunk) {
     for (int side = 0; side < 2; side++) next[side] = s->half[side].first_edge + s->before[chunk.index].edges[side];
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         uint8_t side = s->side[v];
-        if (side == PLU_SEPARATOR || s->half[side].graph.n <= PLU_LEAF_SIZE) continue;
+        if (side == PLU_SEPARATOR || s->half[side].graph.n <= s->leaf_size) continue;
         const plu_weighted *half = &s->half[side].graph;
         const int32_t *restrict from = plu_neighbours(graph, v);
         int32_t *restrict to = half->adjacent + next[side];
@@ -75,7 +76,11 @@ bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_pi
                      plu_piece half[2]) {
     int32_t n = piece->graph.n;
     int chunks = plu_chunk_count(n, piece->graph.edges);
-    splitting s = {.piece = piece, .side = cut->side, .half = half, .number = PLU_TAKE(scratch, int32_t, n)};
+    splitting s = {.piece = piece,
+                   .side = cut->side,
+                   .half = half,
+                   .number = PLU_TAKE(scratch, int32_t, n),
+                   .leaf_size = d->leaf_size};
     if (plu_scratch_failed(scratch)) return false;
     plu_for_chunks(n, chunks, count_sides, &s);
     for (int k = 0; k < chunks; k++) {
