@@ -48,6 +48,7 @@ static inline plu_status plu_keep_order(const plu_analyst *w, const char *method
 /* preprocess.c */
 /* Matches unless the diagonal has no zero, or there are no values. The matching is kept for plu_preprocess. */
 plu_status plu_find_transversal(plu_analyst *w, plu_analysis *analysis, bool *found);
+void plu_drop_transversal(plu_analyst *w, plu_analysis *analysis);
 /* Chooses the strategy, and does what it needs before the ordering. */
 plu_status plu_preprocess(plu_analyst *w, const plu_analysis_request *request, plu_analysis *analysis);
 

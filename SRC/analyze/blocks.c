@@ -78,10 +78,6 @@ plu_status plu_make_one_block(plu_context *context, int32_t n, plu_blocks *block
     return PLU_OK;
 }
 
-static bool is_single(const plu_blocks *blocks, int32_t j) {
-    return blocks->start[blocks->block_of[j] + 1] - blocks->start[blocks->block_of[j]] == 1;
-}
-
 plu_status plu_sort_into_blocks(plu_context *context, int32_t n, const int32_t *sequence, plu_blocks *blocks) {
     int32_t *start = blocks->start;
     PLU_CHECK(PLU_NEW(context, &blocks->order, n));
@@ -101,7 +97,7 @@ static plu_status find_cycles(plu_context *context, const plu_csr *a, const plu_
                               int32_t *columns, plu_csr *inside) {
     for (int32_t j = 0, end = a->rows; j < a->rows; j++) {
         number[j] = inside->rows;
-        columns[is_single(blocks, j) ? --end : inside->rows++] = j;
+        columns[plu_is_own_block(blocks, j) ? --end : inside->rows++] = j;
     }
     inside->cols = inside->rows;
     PLU_CHECK(PLU_NEW(context, &inside->start, (int64_t)inside->rows + 1));

@@ -17,6 +17,10 @@ typedef struct {
 /* The row on column j's diagonal. */
 static inline int32_t plu_row_of(const int32_t *row_of_col, int32_t j) { return row_of_col ? row_of_col[j] : j; }
 
+static inline bool plu_is_own_block(const plu_blocks *blocks, int32_t j) {
+    return blocks->start[blocks->block_of[j] + 1] - blocks->start[blocks->block_of[j]] == 1;
+}
+
 /* Fronts know no blocks, so they are no rival where a good part of A lies outside those. */
 static inline bool plu_is_reducible(int64_t nnz, const plu_blocks *blocks) { return blocks->below > nnz / 4; }
 
@@ -28,9 +32,14 @@ plu_status plu_find_blocks(plu_context *context, const plu_csr *a, plu_blocks *b
 plu_status plu_make_one_block(plu_context *context, int32_t n, plu_blocks *blocks);
 /* Sets order, cost and one_way. */
 plu_status plu_order_blocks(plu_context *context, const plu_csr *a, plu_blocks *blocks);
-/* If A is nearly triangular but for a few dense rows and columns, replaces the blocks by one, ordered, with those last.
- * `below` is then that of the triangle. */
-plu_status plu_order_bordered(plu_context *context, const plu_csr *a, plu_blocks *blocks, bool *found);
+/* The unknowns with a dense row or column; or the hubs, whose rows or columns are the longest and far above the mean.
+ */
+typedef enum { PLU_DENSE_BORDER, PLU_HUB_BORDER } plu_border_kind;
+enum { PLU_MOST_HUBS = 64 };
+/* If A is nearly triangular but for such a border, replaces the blocks by one, ordered, with the border last. `below`
+ * is then that of the triangle. */
+plu_status plu_order_bordered(plu_context *context, const plu_csr *a, plu_border_kind kind, plu_blocks *blocks,
+                              bool *found);
 /* Sets the order from a sequence of all n columns, which each block keeps. */
 plu_status plu_sort_into_blocks(plu_context *context, int32_t n, const int32_t *sequence, plu_blocks *blocks);
 /* For an A with a full diagonal, and its graph. */

@@ -140,7 +140,7 @@ static plu_status permute_rows(plu_analyst *w, plu_analysis *analysis, double sl
     return status;
 }
 
-static void drop_transversal(plu_analyst *w, plu_analysis *analysis) {
+void plu_drop_transversal(plu_analyst *w, plu_analysis *analysis) {
     plu_free(w->context, w->row_of_col);
     plu_free(w->context, analysis->col_start);
     w->row_of_col = NULL;
@@ -158,7 +158,7 @@ plu_status plu_find_transversal(plu_analyst *w, plu_analysis *analysis, bool *fo
     if (*found || !a->values) return PLU_OK;
     /* On a small matrix an auction takes longer than the searches that it spares. */
     PLU_CHECK(permute_rows(w, analysis, w->n > 2 * PLU_SAMPLE ? ROW_SLACK : 0, false, found));
-    if (!*found) drop_transversal(w, analysis);
+    if (!*found) plu_drop_transversal(w, analysis);
     return PLU_OK;
 }
 
@@ -223,7 +223,7 @@ plu_status plu_preprocess(plu_analyst *w, const plu_analysis_request *request, p
     if (request->scales != PLU_KEPT_SCALES && request->balanced) PLU_CHECK(balance(w, analysis));
     if (request->scales == PLU_UNMATCHED_SCALES && !request->balanced) PLU_CHECK(rescale(w, analysis));
     PLU_CHECK(choose(w, request->least, &analysis->strategy));
-    if (w->row_of_col && analysis->strategy < PLU_MATCHED) drop_transversal(w, analysis);
+    if (w->row_of_col && analysis->strategy < PLU_MATCHED) plu_drop_transversal(w, analysis);
     if (request->scales != PLU_ANY_SCALES) return keep_scales(w, analysis);
     if (analysis->strategy < PLU_MATCHED || w->options->matching == PLU_MATCHING_OFF) return PLU_OK;
     return w->symmetric ? match_pairs(w, request, analysis) : match_rows(w, analysis, request->least >= PLU_MATCHED);

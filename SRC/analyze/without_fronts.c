@@ -61,10 +61,10 @@ static plu_status order_whole(plu_analyst *w, plu_blocks *blocks, bool *taken) {
 }
 
 /* An interchange with the border could fill all, so the search keeps a limit. */
-static plu_status try_bordered(plu_analyst *w, plu_blocks *blocks, bool *found, bool *taken) {
+static plu_status try_bordered(plu_analyst *w, plu_border_kind kind, plu_blocks *blocks, bool *found, bool *taken) {
     const plu_csr *a = &w->a->a;
     if (w->n <= 2 * PLU_SAMPLE || blocks->count == 0 || blocks->count > w->n - w->n / 8) return PLU_OK;
-    PLU_CHECK(plu_order_bordered(w->context, a, blocks, found));
+    PLU_CHECK(plu_order_bordered(w->context, a, kind, blocks, found));
     if (!*found) return PLU_OK;
     *taken = plu_order_will_do(a->rows, a->nnz, blocks->cost.flops);
     blocks->most_flops = MOST_WORK * (blocks->cost.flops + (double)blocks->cost.entries);
@@ -111,8 +111,10 @@ static plu_status try_blocks(plu_analyst *w, judge *unbordered, plu_analysis *an
     plu_blocks blocks = {0};
     bool bordered = false, taken = false;
     PLU_TRY(find_blocks(w, analysis, &blocks));
-    PLU_TRY(try_bordered(w, &blocks, &bordered, &taken));
+    PLU_TRY(try_bordered(w, PLU_DENSE_BORDER, &blocks, &bordered, &taken));
     if (!bordered && blocks.count > 0) PLU_TRY(unbordered(w, &blocks, &taken));
+    /* A constraint on a hundred unknowns is far from dense, and may yet tie the blocks together. */
+    if (!bordered && !taken) PLU_TRY(try_bordered(w, PLU_HUB_BORDER, &blocks, &bordered, &taken));
 done:
     return conclude(w, status, taken, &blocks, analysis);
 }
@@ -147,14 +149,24 @@ plu_status plu_try_nearly_triangular(plu_analyst *w, plu_analysis *analysis) {
     return mirrored < GLANCED_ENTRIES / 8 ? try_blocks(w, judge_nearly_triangular, analysis) : PLU_OK;
 }
 
+/* Whether more unknowns are postponed than a border would hold. */
+static bool has_many_multipliers(const plu_analyst *w) {
+    int32_t count = 0;
+    for (int32_t j = 0; j < w->n && count <= PLU_MOST_HUBS; j++) count += w->weak[j];
+    return count > PLU_MOST_HUBS;
+}
+
 /* The graph of a mesh has small separators whichever way its edges point, so fronts do well enough on it. */
 plu_status plu_try_reducible(plu_analyst *w, plu_analysis *analysis) {
     PLU_CHECK(plu_build_graph(w));
     const int64_t nnz = w->a->a.nnz, one_way = w->graph.start[w->n] - (nnz - w->n);
+    const bool postponed = analysis->strategy == PLU_POSTPONED;
     bool tangled = false;
-    if (w->n <= 2 * PLU_SAMPLE || analysis->strategy == PLU_POSTPONED || w->triangular ||
-        one_way <= plu_many_below(w->n, nnz))
+    if (w->n <= 2 * PLU_SAMPLE || w->triangular || one_way <= plu_many_below(w->n, nnz) ||
+        (postponed && has_many_multipliers(w)))
         return PLU_OK;
     PLU_CHECK(plu_graph_is_tangled(w->context, &w->graph, &tangled));
-    return tangled ? try_blocks(w, judge_reducible, analysis) : PLU_OK;
+    if (tangled) PLU_CHECK(try_blocks(w, judge_reducible, analysis));
+    if (postponed && w->row_of_col) plu_drop_transversal(w, analysis);
+    return PLU_OK;
 }

@@ -126,6 +126,21 @@ static matrix nearly_triangular(int32_t n, bool constrained) {
     return a;
 }
 
+/* A triangle with so many constraints, each on every step-th unknown. */
+static matrix constrained_triangle(int32_t n, int32_t count, int32_t step) {
+    uint64_t seed = 8;
+    matrix triangle = matrix_random_triangle(n, PLU_DOUBLE, &seed), a = matrix_new(n + count, PLU_DOUBLE);
+    for (int64_t k = 0; k < triangle.nnz; k++)
+        matrix_add(&a, triangle.row[k], triangle.col[k], matrix_value(&triangle, k));
+    for (int32_t c = 0; c < count; c++)
+        for (int32_t i = c % step; i < n; i += step) {
+            const double complex value = random_scalar(PLU_DOUBLE, &seed);
+            matrix_add(&a, i, n + c, value), matrix_add(&a, n + c, i, value);
+        }
+    matrix_free(&triangle);
+    return a;
+}
+
 static void test_singular_block(void) {
     matrix a = nearly_triangular(20000, false);
     plu_dense b = vectors_constant(a.n, 1, a.type), x = vectors_new(a.n, 1, a.type);
@@ -369,6 +384,8 @@ int main(int argc, char **argv) {
     test_determinant();
     test_singular_block();
     expect_entries(nearly_triangular(20000, true), 10 * 20000);
+    expect_entries(constrained_triangle(6000, 3, 60), 30 * 6000);  /* too short to be dense */
+    expect_entries(constrained_triangle(6000, 20, 2), 120 * 6000); /* so long that A passes for a saddle point */
     test_circuit("");
     test_circuit("ordering=dissection");
     test_stored_zeros("");
