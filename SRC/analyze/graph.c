@@ -111,7 +111,7 @@ static void deliver_bin(const graph_builder *b, int bin, plu_graph *graph) {
 static void finish_row(const graph_builder *b, int32_t v, plu_graph *graph) {
     row r = row_of(b, v);
     int32_t *list = graph->adjacent + graph->start[v];
-    int32_t end = (int32_t)(graph->start[v + 1] - graph->start[v]);
+    int32_t end = (int32_t)plu_degree(graph, v);
     int32_t diagonal = plu_count_below(r.col, r.count, v);
     int32_t sent = end - r.count + (diagonal < r.count && r.col[diagonal] == v);
     if (sent == 0) {

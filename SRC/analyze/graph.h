@@ -1,5 +1,6 @@
 /* graph.h: the undirected graph of a sparse matrix. */
 #pragma once
+#include "base/prefetch.h"
 #include "matrix/csr.h"
 
 /* Each edge is listed from both ends, without loops; a vertex's neighbours ascend. */
@@ -27,10 +28,6 @@ static inline bool plu_are_twins(const plu_graph *graph, int32_t u, int32_t v) {
     }
     return of_u > last || *last == v;
 }
-
-/* GCC takes a function that only prefetches for one without effect, and drops its calls unless they are inlined first.
- */
-#define PLU_PREFETCHER __attribute__((always_inline)) static inline void
 
 PLU_PREFETCHER plu_prefetch_list(const int32_t *list, int64_t length) {
     for (int64_t k = 0; k < length; k += 16) __builtin_prefetch(list + k);

@@ -1,11 +1,11 @@
 /* simplicial_rows.h: the steps on one row that the search of a simplicial LU and its refactorization share. */
 #pragma once
+#include "base/prefetch.h"
 #include "base/scalar.h"
 #include "cpu/simplicial.h"
 
-/* Rows of A are taken in no order that the processor could foresee. GCC would drop a call that only prefetches. */
-static inline __attribute__((always_inline)) void plu_prefetch_rows(const plu_simplicial *f, const plu_scaled *a,
-                                                                    int32_t k) {
+/* Rows of A are taken in no order that the processor could foresee. */
+PLU_PREFETCHER plu_prefetch_rows(const plu_simplicial *f, const plu_scaled *a, int32_t k) {
     enum { AHEAD = 4 };
     if (k >= f->n - 2 * AHEAD) return;
     __builtin_prefetch(a->a.start + f->row_at[k + 2 * AHEAD]);

@@ -38,8 +38,7 @@ typedef enum {
     PLU_STEP_GEMM,     /* `region` of `front`, less the product over those pivots */
     PLU_STEP_INSPECT,  /* `front` */
     PLU_STEP_PAGE_IN,  /* the page of `stage` */
-    PLU_STEP_PAGE_OUT,
-    PLU_STEP_KINDS
+    PLU_STEP_PAGE_OUT
 } plu_step_kind;
 
 typedef struct {

@@ -81,7 +81,7 @@ static plu_status choose(choice *c, double size, const plu_coordinates *coordina
 
 /* With one or two neighbours, or with three of which two touch, as where a leaf has two unknowns. */
 static bool hangs_loosely(const plu_graph *graph, int32_t v) {
-    const int64_t degree = graph->start[v + 1] - graph->start[v];
+    const int64_t degree = plu_degree(graph, v);
     if (degree != 3) return degree == 1 || degree == 2;
     const int32_t *own = graph->adjacent + graph->start[v], *next = graph->adjacent + graph->start[own[0]];
     const int32_t count = (int32_t)(graph->start[own[0] + 1] - graph->start[own[0]]),

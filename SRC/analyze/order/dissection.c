@@ -126,7 +126,7 @@ static bool is_tangled(const plu_reduced *reduced) { return plu_is_tangled(reduc
 static int64_t hub_degree(const plu_graph *graph, int32_t *hubs) {
     for (int64_t degree = plu_least_hub_degree(graph->n, graph->start[graph->n]);; degree *= 2) {
         *hubs = 0;
-        for (int32_t v = 0; v < graph->n; v++) *hubs += graph->start[v + 1] - graph->start[v] > degree;
+        for (int32_t v = 0; v < graph->n; v++) *hubs += plu_degree(graph, v) > degree;
         if (*hubs <= 2 * sqrt(graph->n)) return degree;
     }
 }

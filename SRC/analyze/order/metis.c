@@ -63,11 +63,9 @@ static int call_metis(metis_graph *graph, idx_t *order, idx_t *position) {
     return result;
 }
 
-static int64_t degree_of(const plu_graph *graph, int32_t v) { return graph->start[v + 1] - graph->start[v]; }
-
 static bool has_sparse_neighbour(const plu_graph *graph, int32_t v, int64_t dense) {
     for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
-        if (degree_of(graph, graph->adjacent[e]) <= dense) return true;
+        if (plu_degree(graph, graph->adjacent[e]) <= dense) return true;
     return false;
 }
 
@@ -78,7 +76,7 @@ static int32_t set_aside(const plu_graph *graph, metis_graph *kept, idx_t *numbe
     int32_t first = 0, last = graph->n;
     for (int32_t v = 0; v < graph->n; v++) {
         number[v] = -1;
-        if (degree_of(graph, v) > dense) {
+        if (plu_degree(graph, v) > dense) {
             order[--last] = v;
         } else if (has_sparse_neighbour(graph, v, dense)) {
             kept->vertex[kept->n] = v;

@@ -160,8 +160,8 @@ static inline int32_t *append_new(const lists *g, const int32_t *name, int32_t v
     return to;
 }
 
-/* In a scattered graph each gone neighbour costs three misses in a row. GCC would drop a call of this. */
-static inline __attribute__((always_inline)) void prefetch_lists(const thinning *t, const lists *g, int32_t v) {
+/* In a scattered graph each gone neighbour costs three misses in a row. */
+PLU_PREFETCHER prefetch_lists(const thinning *t, const lists *g, int32_t v) {
     const int32_t far = v + 2 * AHEAD, near = v + AHEAD;
     for (int64_t p = g->begin[far], end = t->name[far] < 0 ? p : g->end[far]; p < end; p++) {
         __builtin_prefetch(t->name + g->adjacent[p]);
