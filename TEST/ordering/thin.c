@@ -126,6 +126,23 @@ static void test_ribbon_is_low(void) {
     free_graph(&graph);
 }
 
+/* Small components share a leaf, which must be no larger than a ribbon's. */
+static void test_ribbon_with_fragments(void) {
+    edge_list list = {0};
+    add_grid(&list, 2, 4000, 1);
+    for (int k = 0; k < 200; k++) add_grid(&list, 2, 2 + k % 20, 1);
+    plu_graph graph = finish_graph(&list);
+    int32_t *order = calloc(2 * (size_t)graph.n, sizeof *order), *seen = order + graph.n, distinct = 0;
+    const char *method = NULL;
+    plu_context context;
+    plu_context_init(&context, NULL);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
+    for (int32_t k = 0; k < graph.n; k++) distinct += seen[order[k]]++ == 0;
+    PLU_EXPECT(distinct == graph.n);
+    free(order);
+    free_graph(&graph);
+}
+
 static void test_refusals(void) {
     plu_graph graph = network(3000, 1);
     int32_t *order = calloc((size_t)graph.n, sizeof *order);
@@ -152,6 +169,7 @@ int main(void) {
     test_subtrees();
     test_choice_for_gpu();
     test_ribbon_is_low();
+    test_ribbon_with_fragments();
     test_refusals();
     return plu_test_finish();
 }

@@ -69,12 +69,13 @@ static void spawn(const plu_dissection *d, plu_piece piece) {
 }
 
 /* The next component, or as many small ones as make a leaf, ends here. */
-static int32_t end_of_piece(const plu_reduced *reduced, int32_t first) {
+static int32_t end_of_piece(const plu_dissection *d, int32_t first) {
+    const plu_reduced *reduced = d->reduced;
     int32_t end = reduced->components == 1 ? reduced->n : first;
     while (end < reduced->n) {
         int32_t next = end + 1;
         while (next < reduced->n && reduced->depth[next] > 0) next++;
-        if (end > first && next - first > PLU_LEAF_SIZE) break;
+        if (end > first && next - first > d->leaf_size) break;
         end = next;
     }
     return end;
@@ -241,7 +242,7 @@ static void order_graph(plu_scratch *scratch, void *job) {
     report->copy = plu_seconds() - began - report->reduce;
 #pragma omp taskgroup
     for (int32_t first = 0, end = 0; first < reduced.n; first = end) {
-        end = end_of_piece(&reduced, first);
+        end = end_of_piece(&d, first);
         plu_piece piece = piece_of(&d, &levels, first, end);
         if (first_field) inherit(r->subdomain, &reduced, first_field, &piece);
         spawn(&d, piece);
