@@ -207,6 +207,10 @@ plu_status plu_is_plainly_regular(plu_solver *s, bool *regular) {
     return PLU_OK;
 }
 
+bool plu_proof_awaits_search(const plu_solver *s) {
+    return s->diagnosis.singular && s->diagnosis.proof == PLU_LOOSELY && plu_can_still_search(s);
+}
+
 static bool may_overrule(const plu_solver *s, bool wild) {
     const plu_rung *rung = &s->ladder.rung;
     if (s->diagnosis.proof == PLU_LOOSELY && rung->strategy == PLU_SEARCHED && !wild) return true;

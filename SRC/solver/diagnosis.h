@@ -41,6 +41,8 @@ bool plu_factors_are_triangle(const plu_solver *s);
 bool plu_pivots_suspect(const plu_solver *s);
 /* Whether one solve shows the factors sound, and A most likely regular. It sets no verdict. */
 plu_status plu_is_plainly_regular(plu_solver *s, bool *regular);
+/* Whether A counts as singular only by a loose proof, which searched factors may yet overrule. */
+bool plu_proof_awaits_search(const plu_solver *s);
 /* Sets the verdict, unless there is one, and the result rank_deficiency. Seeks at most `most` null vectors. */
 plu_status plu_diagnose(plu_solver *s, int64_t most);
 /* Diagnoses A, and says whether the verdict gives its rank. */

@@ -3,6 +3,9 @@
 
 /* An x that happens to be large beside an entry of the factors hides its error. Several do so rarely. */
 enum { SAMPLES = 4 };
+/* Where the residual is more of b than this, the scaled A is so ill conditioned that errors which are small only in
+ * norm may change its small pivots altogether. */
+static const double SMALL_SHARE = 1e-2;
 
 plu_status plu_factors_are_exact(plu_solver *s, bool *exact) {
     const plu_diagnosis *d = &s->diagnosis;
@@ -22,7 +25,8 @@ plu_status plu_factors_are_exact(plu_solver *s, bool *exact) {
     for (int sample = 0; *exact && sample < (d->singular ? 1 : SAMPLES); sample++) {
         plu_residual_norms norms = {0};
         PLU_CHECK(plu_probe(s, sample, false, &norms));
-        *exact = (searched || d->singular ? plu_normwise_error(&norms) : norms.error) <= allowed;
+        const bool by_norm = d->singular || (searched && plu_residual_share(plu_factor_type(s), &norms) <= SMALL_SHARE);
+        *exact = (by_norm ? plu_normwise_error(&norms) : norms.error) <= allowed;
     }
     return PLU_OK;
 }
@@ -39,7 +43,7 @@ static plu_status is_exact(void *self, bool *exact) {
     *exact = false;
     if (!s->ladder.rung.single) PLU_CHECK(plu_factors_are_exact(s, exact));
     if (d->whole) return *exact ? d->whole(d->self, exact) : PLU_OK;
-    *exact |= s->diagnosis.singular && s->diagnosis.verdict != PLU_UNDECIDED;
+    *exact |= s->diagnosis.singular && s->diagnosis.verdict != PLU_UNDECIDED && !plu_proof_awaits_search(s);
     return PLU_OK;
 }
 

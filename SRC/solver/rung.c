@@ -63,18 +63,18 @@ static bool lu_will_do(const plu_solver *s) {
            s->common.choices.analysis.factorization == PLU_FACTORIZATION_AUTO;
 }
 
-/* An LU has more ways to scale and to pivot, and starts from its own first rung. Where it will not do, the scales are
- * left: a matching that has to take a tiny entry makes it large, and so may push sound pivots below eps. */
-static plu_move last_symmetric_resort(const plu_solver *s, plu_rung *next) {
+/* An LU has more ways to scale and to pivot, and starts from its own first rung. After that the scales are left: a
+ * matching that has to take a tiny entry makes it large, and so may push sound pivots below eps. */
+static plu_move last_resort(const plu_solver *s, plu_rung *next) {
     const plu_rung *now = &s->ladder.rung;
     const plu_analysis_options *options = &s->common.choices.analysis;
-    if (!now->symmetric) return PLU_NOWHERE;
-    if (lu_will_do(s)) {
+    if (!now->symmetric && s->diagnosis.singular && s->diagnosis.proof == PLU_FIRMLY) return PLU_NOWHERE;
+    if (now->symmetric && lu_will_do(s)) {
         *next = (plu_rung){.supernodal = true};
         return PLU_NEW_PLAN;
     }
     if (now->unmatched || now->strategy != PLU_SEARCHED || options->matching == PLU_MATCHING_OFF) return PLU_NOWHERE;
-    *next = (plu_rung){.symmetric = true, .supernodal = true, .unmatched = true, .strategy = PLU_SEARCHED};
+    *next = (plu_rung){.symmetric = now->symmetric, .supernodal = true, .unmatched = true, .strategy = PLU_SEARCHED};
     return PLU_NEW_PLAN;
 }
 
@@ -85,7 +85,8 @@ static bool can_search(const plu_solver *s) {
 bool plu_can_still_search(const plu_solver *s) { return s->ladder.rung.strategy != PLU_SEARCHED && can_search(s); }
 
 /* The ladder: fronts; full precision; balanced scales; for a large null space, each way to fix its pivots; the next
- * strategy; an LU. A search has to know which pivots will be fixed, so it is repeated for each way. */
+ * strategy; an LU; no matching's scales. A search has to know which pivots will be fixed, so it is repeated for each
+ * way. */
 plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) {
     const plu_diagnosis *d = &s->diagnosis;
     const plu_rung *now = &s->ladder.rung;
@@ -102,8 +103,8 @@ plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) 
     bool has_safer = next_strategy(s, &safer);
     /* Tiny pivots in a regular matrix are more likely cured by a search, which a balance would only delay. */
     bool blameless = now->strategy >= PLU_MATCHED && s->ladder.pivots.replaced == 0;
-    bool last_resort = now->strategy == PLU_SEARCHED && !now->balanced;
-    if ((needs_balance && (d->singular || blameless)) || (!has_safer && (needs_balance || last_resort))) {
+    bool unbalanced_search = now->strategy == PLU_SEARCHED && !now->balanced;
+    if ((needs_balance && (d->singular || blameless)) || (!has_safer && (needs_balance || unbalanced_search))) {
         next->balanced = true;
         next->fixing = PLU_FIXING_UNTRIED;
         if (now->strategy == PLU_POSTPONED) next->strategy = PLU_PLAIN; /* the scales may have made it look weak */
@@ -126,7 +127,7 @@ plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) 
     if (now->fixing != PLU_FIXING_UNTRIED && !s->ladder.whole)
         next->fixing = few ? PLU_FIXING_UNTRIED : PLU_FIXING_COARSE;
     next->strategy = safer;
-    return has_safer ? PLU_NEW_PLAN : last_symmetric_resort(s, next);
+    return has_safer ? PLU_NEW_PLAN : last_resort(s, next);
 }
 
 /* Partial pivoting in rows that are merely equilibrated leaves errors that are small in the caller's units too. */

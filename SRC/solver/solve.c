@@ -138,8 +138,9 @@ static plu_status batch_is_settled(void *self, bool *settled) {
     column_batch *t = self;
     const request *q = t->request;
     PLU_CHECK(solve_on_present_factors(t));
-    *settled = q->check != PLU_CHECK_ON || t->failed >= 0 || (t->vague < 0 && is_accurate(t));
-    plu_verdict verdict = q->solver->diagnosis.verdict;
+    const plu_verdict verdict = q->solver->diagnosis.verdict;
+    const bool premature = verdict == PLU_UNDECIDED && plu_proof_awaits_search(q->solver);
+    *settled = q->check != PLU_CHECK_ON || t->failed >= 0 || (t->vague < 0 && is_accurate(t) && !premature);
     if (*settled || t->vague >= 0 || (q->solver->diagnosis.singular && verdict != PLU_DEFICIENT)) return PLU_OK;
     PLU_CHECK(plu_reserve(q->solver, PLU_SOLVE_BEST, t->it.x.cols, &t->best.x));
     return keep_better(q->v, &t->it, &t->best);

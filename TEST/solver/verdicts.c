@@ -106,6 +106,42 @@ static void test_unit_determinant(int32_t n, double beside) {
     }
 }
 
+static double log_determinant_of_grid(const int32_t sides[3], double diagonal, double *sign) {
+    double sum = 0;
+    *sign = 1;
+    for (int32_t i = 0; i < sides[0] * sides[1] * sides[2]; i++) {
+        double shift = 0;
+        for (int32_t axis = 0, step = 1; axis < 3; step *= sides[axis++])
+            shift += 2 * cos(acos(-1) * (i / step % sides[axis] + 1) / (sides[axis] + 1));
+        const double eigenvalue = diagonal - (fabs(shift) < 1e-14 ? 0 : shift);
+        sum += log10(fabs(eigenvalue));
+        *sign *= copysign(1, eigenvalue);
+    }
+    return sum;
+}
+
+/* Several eigenvalues equal the diagonal, far above rounding. Where all sides are odd a matching has to take a diagonal
+ * entry, and its scales make A far worse conditioned than it is. */
+static void test_tiny_diagonal(int32_t x, int32_t y, int32_t z, double diagonal, const char *options) {
+    const int32_t sides[3] = {x, y, z};
+    double sign = 0, mantissa[2] = {0};
+    const double wanted = log_determinant_of_grid(sides, diagonal, &sign);
+    int64_t exponent = 0;
+    matrix a = matrix_grid(sides, diagonal, PLU_DOUBLE);
+    plu_dense b = first_unit_vector(a.n, a.type), solution = vectors_new(a.n, 1, a.type);
+    for (int solve_first = 0; solve_first < 2; solve_first++) {
+        plu_solver *s = team_solver(options);
+        EXPECT_OK(s, team_factor(s, &a));
+        if (solve_first) EXPECT_OK(s, team_solve(s, PLU_NO_TRANSPOSE, &b, &solution));
+        EXPECT_OK(s, plu_determinant(s, mantissa, &exponent));
+        const double ratio = sign * mantissa[0] * pow(10, (double)exponent - wanted);
+        PLU_EXPECT_THAT(fabs(ratio - 1) < 1e-2, "%d x %d x %d: %g times the determinant", x, y, z, ratio);
+        plu_destroy(s);
+    }
+    free(b.values), free(solution.values);
+    matrix_free(&a);
+}
+
 static void test_near_overflow(void) {
     uint64_t seed = 3;
     matrix a = matrix_grid((int32_t[]){10, 10, 1}, 4, PLU_DOUBLE);
@@ -308,6 +344,14 @@ static void test_generated(void) {
     test_unit_determinant(10, -100);
     if (!test_small) test_growing_solution(700, 1.05), test_growing_solution(1000, 2);
     if (!test_small) test_unit_determinant(300, -3), test_unit_determinant(5000, -3);
+    test_tiny_diagonal(3, 5, 3, -0x1p-32, "");
+    if (!test_small) {
+        test_tiny_diagonal(3, 7, 3, 0x1p-40, "");
+        test_tiny_diagonal(17, 5, 3, 0x1p-33, "");
+        test_tiny_diagonal(11, 7, 2, -0x1p-34, "");
+        test_tiny_diagonal(14, 5, 3, 0x1p-34, "");
+        test_tiny_diagonal(3, 17, 2, -0x1p-35, "factorization=lu");
+    }
     test_near_overflow();
     if (!test_small) test_underflow(PLU_DOUBLE), test_underflow(PLU_COMPLEX_FLOAT);
     if (team_is_alone()) test_scaled_schur(1), test_scaled_schur(40);
