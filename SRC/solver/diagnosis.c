@@ -145,7 +145,7 @@ static plu_status note_leak(plu_equation *e, const plu_block *x, double *leak) {
 }
 
 /* The vectors found are the factors'. Now that the rest can be inverted, a step of Newton's method makes them A's.
- * For a loose proof, gives the largest residual that this leaves. */
+ * For a loose proof, or several vectors of which one may be loose, gives the largest residual that this leaves. */
 static plu_status refine_null_vectors(plu_solver *s, double *leak) {
     const plu_deflation *null = &s->diagnosis.null;
     for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
@@ -154,7 +154,7 @@ static plu_status refine_null_vectors(plu_solver *s, double *leak) {
         for (int64_t j = 0; j < null->count; j++) {
             const plu_block x = plu_deflation_vector(null, &s->engine->vectors, side, j);
             PLU_CHECK(plu_keep_null_part(&e, &x));
-            if (s->diagnosis.proof == PLU_LOOSELY) PLU_CHECK(note_leak(&e, &x, leak));
+            if (s->diagnosis.proof == PLU_LOOSELY || null->count > 1) PLU_CHECK(note_leak(&e, &x, leak));
         }
     }
     return PLU_OK;

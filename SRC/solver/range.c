@@ -180,6 +180,50 @@ static bool is_beyond_reach(const plu_equation *e, const plu_iterate *one) {
            is_real_share(e->callbacks.vectors->type, one->norms);
 }
 
+/* Whether w^H b is a real share of its terms, and above what entries of w below `noise` of the largest could give. */
+static plu_status compare_rhs(const plu_vectors *v, const scaled_rows *rows, double largest_rhs, double noise,
+                              bool *outside) {
+    const double real_share = pow(plu_epsilon(v->type), 0.25);
+    double sums[3] = {0}, largest = 1; /* of the vector that w was drawn from */
+    for (int64_t i = 0; i < v->rows; i++) {
+        const double complex term = conj(rows->left[i]) * rows->rhs[i] / largest_rhs;
+        sums[0] += creal(term);
+        sums[1] += cimag(term);
+        sums[2] += plu_modulus(term);
+        largest = fmax(largest, plu_modulus(rows->left[i]));
+    }
+    PLU_CHECK(plu_vectors_reduce(v, PLU_SUM, sums, 3));
+    PLU_CHECK(plu_vectors_reduce(v, PLU_LARGEST, &largest, 1));
+    *outside = hypot(sums[0], sums[1]) > fmax(real_share * sums[2], noise * largest);
+    return PLU_OK;
+}
+
+/* Beside a weak regular direction x may be so large that w^H r is all rounding. So where the final residual is a real
+ * share of b although its error would pass, w^H b has to tell by itself. If x meets the rows that b loads, w may be
+ * mere noise in them. */
+static plu_status is_hidden_by_x(plu_equation *e, const plu_iterate *one, bool *outside) {
+    plu_status status = PLU_OK;
+    plu_solver *s = e->solver;
+    scaled_rows rows = {0};
+    plu_residual_norms unscaled = {0};
+    const double gross = sqrt(plu_epsilon(e->callbacks.vectors->type)), real_share = sqrt(gross);
+    if (s->diagnosis.null.count <= s->null_space.count || !(one->norms->error <= gross)) return PLU_OK;
+    PLU_CHECK(measure_unscaled(e, one, &unscaled));
+    if (one->norms->residual <= real_share * one->norms->rhs && unscaled.residual <= real_share * unscaled.rhs)
+        return PLU_OK;
+    const double noise = unscaled.loaded <= gross ? gross * real_share : 0;
+    PLU_TRY(PLU_NEW_ROWS(s, &rows.rhs));
+    PLU_TRY(PLU_NEW_ROWS(s, &rows.left));
+    PLU_TRY(plu_read_scaled(s, &one->b, e->callbacks.weight, false, rows.rhs));
+    rows.residual = rows.rhs; /* that of x = 0 */
+    PLU_TRY(find_left_vector(e, &(plu_residual_norms){.rhs = one->norms->rhs}, true, &rows));
+    PLU_TRY(compare_rhs(e->callbacks.vectors, &rows, one->norms->rhs, noise, outside));
+done:
+    plu_free(&s->common.context, rows.rhs);
+    plu_free(&s->common.context, rows.left);
+    return status;
+}
+
 plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed) {
     double gross = sqrt(plu_epsilon(e->callbacks.vectors->type));
     bool left[PLU_BATCH], judged[PLU_BATCH] = {0};
@@ -193,9 +237,10 @@ plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, pl
     *failed = -1;
     for (int64_t j = it->b.cols - 1; j >= 0; j--) {
         const plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
-        if (is_beyond_reach(e, &one)) left[j] = false;
-        if (!left[j]) *failed = j;
-        if (left[j] && one.norms->error > tolerance) PLU_CHECK(relax_error(e, tolerance, repair, &one));
+        bool outside = !left[j] || is_beyond_reach(e, &one);
+        if (!outside && one.norms->error > tolerance) PLU_CHECK(relax_error(e, tolerance, repair, &one));
+        if (!outside) PLU_CHECK(is_hidden_by_x(e, &one, &outside));
+        if (outside) *failed = j;
     }
     return PLU_OK;
 }

@@ -10,6 +10,7 @@
 
 /* A null vector gains 1/eps a round on other directions, and may start far behind a triangular block's. */
 enum { MOST_ROUNDS = 8, SETTLED_GROWTH = 1000 };
+static const double LEAST_ANGLE = 1e-2; /* between two null vectors, on at least one side */
 
 /* v or w. The host's arrays are in the units of the scaled A. */
 typedef struct {
@@ -204,6 +205,36 @@ static plu_status iterate(inverse_iteration *h, plu_weakest *found) {
     return PLU_OK;
 }
 
+/* The square of the sine of the angle between a side's vector and a deflated one. */
+static plu_status find_angle(inverse_iteration *h, int which, int64_t j, double *square) {
+    const side *a = &h->sides[which];
+    const plu_block known = plu_deflation_vector(&h->solver->diagnosis.null, h->v, which, j);
+    double sums[4] = {0};
+    PLU_CHECK(plu_read_scaled(h->solver, &known, a->equation.unit, true, h->scratch));
+    for (int64_t i = 0; i < h->v->rows; i++) {
+        const double complex x = a->values[i] / a->largest, y = h->scratch[i], term = conj(y) * x;
+        sums[0] += creal(term);
+        sums[1] += cimag(term);
+        sums[2] += creal(conj(x) * x);
+        sums[3] += creal(conj(y) * y);
+    }
+    PLU_CHECK(plu_vectors_reduce(h->v, PLU_SUM, sums, 4));
+    *square = 1 - (sums[0] * sums[0] + sums[1] * sums[1]) / (sums[2] * sums[3]);
+    return PLU_OK;
+}
+
+/* Where a dual hardly meets its vector, a trace of a weak direction gets that vector past the deflation once more. */
+static plu_status is_repeat(inverse_iteration *h, bool *repeat) {
+    *repeat = false;
+    for (int64_t j = 0; j < h->solver->diagnosis.null.count && !*repeat; j++) {
+        double right = 1, left = 1;
+        PLU_CHECK(find_angle(h, PLU_RIGHT, j, &right));
+        PLU_CHECK(find_angle(h, PLU_LEFT, j, &left));
+        *repeat = fmax(right, left) < LEAST_ANGLE * LEAST_ANGLE;
+    }
+    return PLU_OK;
+}
+
 /* The unknown with the largest share of the mass. */
 static plu_status find_anchor(inverse_iteration *h, int64_t *anchor) {
     const side *right = &h->sides[PLU_RIGHT], *left = &h->sides[PLU_LEFT];
@@ -251,10 +282,13 @@ plu_status plu_find_weakest(plu_solver *s, plu_weakest *found) {
     plu_status status = PLU_OK;
     plu_context *context = &s->common.context;
     inverse_iteration h = {.solver = s, .v = &s->engine->vectors};
+    bool repeat = false;
     *found = (plu_weakest){.anchor = -1};
     PLU_TRY(plu_needs_balance(s, &h.needs_balance));
     PLU_TRY(open_search(&h));
     PLU_TRY(iterate(&h, found));
+    if (found->kind == PLU_WEAKEST_NULL) PLU_TRY(is_repeat(&h, &repeat));
+    if (repeat) found->kind = PLU_WEAKEST_REGULAR;
     if (found->kind == PLU_WEAKEST_NULL && h.overshot) PLU_TRY(find_anchor(&h, &found->anchor));
     if (found->kind == PLU_WEAKEST_NULL) PLU_TRY(hand_over(&h, found));
 done:

@@ -142,6 +142,63 @@ static void test_tiny_diagonal(int32_t x, int32_t y, int32_t z, double diagonal,
     matrix_free(&a);
 }
 
+/* A grid with such a diagonal, in which one row is the sum of two others. */
+static matrix dependent_row(const int32_t sides[3], double diagonal, const int32_t rows[3]) {
+    matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(grid.n, PLU_DOUBLE);
+    double *sum = test_array(grid.n, sizeof *sum);
+    for (int64_t k = 0; k < grid.nnz; k++) {
+        if (grid.row[k] != rows[0]) matrix_add(&a, grid.row[k], grid.col[k], matrix_value(&grid, k));
+        if (grid.row[k] == rows[1] || grid.row[k] == rows[2]) sum[grid.col[k]] += creal(matrix_value(&grid, k));
+    }
+    for (int32_t j = 0; j < grid.n; j++)
+        if (sum[j] != 0) matrix_add(&a, rows[0], j, sum[j]);
+    free(sum);
+    matrix_free(&grid);
+    return a;
+}
+
+/* One null vector beside weak regular directions, which make x huge. */
+static void test_null_beside_weak(int count) {
+    uint64_t seed = 21;
+    int named = 0;
+    for (int k = 0; k < count; k++) {
+        const int32_t sides[3] = {3 + 2 * (k % 3), 3 + 2 * (k / 3 % 2), 3}, third = sides[0] * sides[1];
+        int32_t rows[3];
+        for (int32_t r = 0; r < 3; r++) rows[r] = (k + r) % 3 * third + (int32_t)plu_test_below(&seed, third);
+        matrix a = dependent_row(sides, ldexp(1, -26 - k % 7), rows);
+        plu_dense b = vectors_random(a.n, 1, a.type, &seed), x = vectors_new(a.n, 1, a.type);
+        plu_solver *s = team_solver("");
+        EXPECT_OK(s, team_factor(s, &a));
+        const plu_status status = team_solve(s, (plu_transpose)(k / 6 % 2), &b, &x);
+        PLU_EXPECT_THAT(status == PLU_SINGULAR || status == PLU_INACCURATE, "%d: %s", k, plu_status_name(status));
+        named += status == PLU_SINGULAR;
+        plu_destroy(s);
+        free(b.values), free(x.values);
+        matrix_free(&a);
+    }
+    PLU_EXPECT_THAT(named >= count * 9 / 10, "only %d of %d are called singular", named, count);
+}
+
+/* Takes over the matrix. */
+static void expect_one_null_vector(matrix a) {
+    plu_solver *s = team_solver("");
+    int64_t deficiency = -1;
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_OK(s, plu_rank_deficiency(s, &deficiency));
+    PLU_EXPECT_THAT(deficiency == 1, "n = %d: a deficiency of %" PRId64, a.n, deficiency);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
+/* A firm null vector does not vouch for a loose pair in another part of A. */
+static void test_floating_pair_beside_weak(const int32_t sides[3], double diagonal) {
+    matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(grid.n + 2, PLU_DOUBLE);
+    for (int64_t k = 0; k < grid.nnz; k++) matrix_add(&a, grid.row[k], grid.col[k], matrix_value(&grid, k));
+    for (int k = 0; k < 4; k++) matrix_add(&a, grid.n + k / 2, grid.n + k % 2, k % 3 ? -1 : 1);
+    matrix_free(&grid);
+    expect_one_null_vector(a);
+}
+
 static void test_near_overflow(void) {
     uint64_t seed = 3;
     matrix a = matrix_grid((int32_t[]){10, 10, 1}, 4, PLU_DOUBLE);
@@ -351,6 +408,13 @@ static void test_generated(void) {
         test_tiny_diagonal(11, 7, 2, -0x1p-34, "");
         test_tiny_diagonal(14, 5, 3, 0x1p-34, "");
         test_tiny_diagonal(3, 17, 2, -0x1p-35, "factorization=lu");
+    }
+    if (!test_small) test_null_beside_weak(team_is_alone() && strcmp(test_device, "cpu") == 0 ? 400 : 24);
+    /* A weak direction also gets the null vector past its deflation, so that the search finds it again. */
+    if (team_is_alone() && strcmp(test_device, "cpu") == 0) {
+        expect_one_null_vector(dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 11}));
+        expect_one_null_vector(dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 4}));
+        test_floating_pair_beside_weak((int32_t[]){11, 8, 2}, -0x1p-37);
     }
     test_near_overflow();
     if (!test_small) test_underflow(PLU_DOUBLE), test_underflow(PLU_COMPLEX_FLOAT);
