@@ -19,7 +19,8 @@ typedef struct {
 static outcome out;
 
 static plu_status match(plu_context *used, void *a) {
-    out.matching = (plu_matching){out.row_of_col, out.row_scale, out.col_scale, NULL, -1, out.rows, out.cols, false};
+    out.matching =
+        (plu_matching){out.row_of_col, out.row_scale, out.col_scale, NULL, -1, out.rows, .unmatched_cols = out.cols};
     return plu_match(used, a, &out.matching);
 }
 

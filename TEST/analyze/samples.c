@@ -140,7 +140,7 @@ plu_status plan_open(plu_context *context, const plu_csr *a, const int32_t *row_
                      int32_t open, plu_plan *plan) {
     plu_graph graph;
     PLU_CHECK(plu_graph_build(context, a, row_of_col, &graph));
-    plu_status status = plu_plan_outline(context, &graph, &(plu_elimination){order, row_of_col, open}, plan);
+    plu_status status = plu_plan_outline(context, &graph, &(plu_elimination){order, row_of_col, .open = open}, plan);
     plu_graph_free(context, &graph);
     return status == PLU_OK ? plu_plan_targets(context, a, plan) : status;
 }

@@ -34,7 +34,7 @@ static bool is_dissected(const matrix *a) {
     int64_t first_row[MOST_RANKS + 1];
     plu_context context;
     plu_context_init(&context, NULL);
-    plu_peers peers = {&context};
+    plu_peers peers = {.context = &context};
     plu_slab slab = {.a = {own_count(&p), a->n, rows.nnz}};
     plu_dist_dissection d;
     PLU_REQUIRE(plu_transport_open(p.comm, &peers.network) == PLU_OK);
@@ -278,7 +278,7 @@ int main(int argc, char **argv) {
         {"one-way couplings", {{12, 11, 10}}, 1, .lopsided = true},
         {"components", {{2, 2, 1}, {30, 31, 1}, {10, 9, 8}}, 1, 40, .shuffled = true, .dissected = true},
         {"a dense row", {{41, 40, 1}, {3, 1, 1}}, 1, 5, .dense_row = true, .dissected = true},
-        {"a chain", {{900, 1, 1}}, 1},
+        {"a chain", {{900, 1, 1}}, .unknowns = 1},
         {"a clique", {{1, 1, 1}}, 60, .dissected = true},
         {"a diagonal", .loose = 500},
     };
