@@ -115,6 +115,10 @@ plu_move plu_next_rung(const plu_solver *s, bool needs_balance, plu_rung *next) 
         return PLU_NEW_PLAN;
     }
     bool hidden = d->verdict == PLU_UNDECIDED && (plu_fixes_pivots(now) || now->strategy == PLU_SEARCHED);
+    /* Before an LU fixes pivots on a weak proof, it tries the scales that cannot have feigned one. */
+    if (hidden && d->singular && d->proof != PLU_FIRMLY && !now->symmetric && now->fixing == PLU_FIXING_UNTRIED &&
+        !s->ladder.whole && last_resort(s, next) != PLU_NOWHERE)
+        return PLU_NEW_PLAN;
     if (d->singular && now->fixing != PLU_FIXING_FAILED && (d->verdict == PLU_CROWDED || hidden || s->ladder.whole)) {
         next->fixing = s->ladder.whole ? PLU_FIXING_FAILED : now->fixing + 1;
         /* The matching of a singular matrix may be a singular part of it, whose scales make sound pivots look null.

@@ -162,6 +162,12 @@ static plu_status look_closer(inverse_iteration *h, const quotient *before, bool
     return PLU_OK;
 }
 
+/* A residual that is small only in norm may owe that to the scales. */
+static bool is_loose(const inverse_iteration *h) {
+    const double by_rows = fmax(h->sides[PLU_RIGHT].norms.error, h->sides[PLU_LEFT].norms.error);
+    return normwise_leak(h) > plu_default_tolerance(h->v->type) || by_rows > sqrt(plu_epsilon(h->v->type));
+}
+
 static bool overflows(const inverse_iteration *h) {
     return !isfinite(h->sides[PLU_RIGHT].norms.product) || !isfinite(h->sides[PLU_LEFT].norms.product);
 }
@@ -198,7 +204,7 @@ static plu_status iterate(inverse_iteration *h, plu_weakest *found) {
         if (!null && !faithful) PLU_CHECK(look_closer(h, &q, &null));
         bool enough = null ? round > 1 || h->proved : regular ? settled : round > 2;
         if (!enough) continue;
-        found->loose = normwise_leak(h) > plu_default_tolerance(h->v->type);
+        found->loose = is_loose(h);
         found->kind = null ? PLU_WEAKEST_NULL : regular ? PLU_WEAKEST_REGULAR : PLU_WEAKEST_BLURRED;
         break;
     }
