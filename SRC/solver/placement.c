@@ -20,7 +20,7 @@ static const double CUDA_START = 0.29; /* for the first GPU that a process opens
 /* Entries of A from which the GPU's first solution comes no later, with CUDA started and without. */
 static const double LARGE = 1e5, LARGE_FROM_COLD = 4e6;
 /* A pattern is expected to come back so many times more for each that it has, but a hundred are a long run. */
-static const double RETURNS = 16, LONG_RUN = 100;
+static const double RETURNS = 32, LONG_RUN = 100;
 
 static double seconds(rates at, const plu_results *plan) {
     return at.fixed + at.per_entry * plan->nnz + at.per_factor_entry * plan->factor_nnz + at.per_flop * plan->flops;
