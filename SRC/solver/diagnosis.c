@@ -27,7 +27,7 @@ static const double LEAKY = 10;
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
     d->verdict = PLU_UNEXAMINED;
-    d->signs_proved = false;
+    d->counted = d->signs_proved = false;
     d->singular &= !new_values;
     d->error = 0;
     d->anchor = -1;
@@ -134,12 +134,18 @@ static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     return PLU_OK;
 }
 
+/* A x over its terms, or over a mean entry of x where that is more: an empty column leaves only noise as terms. */
 static plu_status note_leak(plu_equation *e, const plu_block *x, double *leak) {
+    const plu_vectors *v = e->callbacks.vectors;
     plu_residual_norms norms = {0};
     plu_iterate one = {.x = *x, .norms = &norms};
+    double length = 0;
     PLU_CHECK(plu_reserve(e->solver, PLU_DIAGNOSIS_PROBE, 1, &one.b));
-    PLU_CHECK(plu_vectors_zero(e->callbacks.vectors, &one.b));
+    PLU_CHECK(plu_vectors_scale(v, e->unit, true, x, &one.b));
+    PLU_CHECK(plu_vectors_norm(v, &one.b, &length));
+    PLU_CHECK(plu_vectors_zero(v, &one.b));
     PLU_CHECK(plu_measure(e, &one));
+    norms.product = fmax(norms.product, length / sqrt((double)e->solver->engine->n));
     *leak = fmax(*leak, plu_normwise_error(&norms));
     return PLU_OK;
 }
@@ -249,6 +255,30 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
     return PLU_OK;
 }
 
+/* Beside a null vector, a weak regular direction may pass for a second one: with it on one side, and a copy of the
+ * first on the other. Solves lose little by that, but the count is wrong. The residuals show it up: those
+ * of the deflated vectors, and for fixed pivots that of an arbitrary one. */
+static plu_status doubt_count(plu_solver *s, bool *doubted) {
+    const plu_deflation *null = &s->diagnosis.null;
+    const plu_type type = s->engine->vectors.type;
+    double leak = 0;
+    for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
+        plu_equation e;
+        plu_block x = {0};
+        PLU_CHECK(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
+        PLU_CHECK(plu_reserve(s, PLU_OVERCOUNT_VECTORS, 1, &x));
+        PLU_CHECK(plu_write_arbitrary(s, side, e.unit, false, &x));
+        for (int pass = 0; pass < 2; pass++) PLU_CHECK(plu_keep_null_part(&e, &x));
+        PLU_CHECK(note_leak(&e, &x, &leak));
+        for (int64_t j = 0; j < null->count; j++) {
+            x = plu_deflation_vector(null, &s->engine->vectors, side, j);
+            PLU_CHECK(note_leak(&e, &x, &leak));
+        }
+    }
+    *doubted = leak > fmax(pow(plu_epsilon(type), 0.75), LEAKY * plu_default_tolerance(type));
+    return PLU_OK;
+}
+
 plu_status plu_diagnose(plu_solver *s, int64_t most) {
     plu_diagnosis *d = &s->diagnosis;
     if (d->verdict != PLU_UNEXAMINED) return PLU_OK;
@@ -256,10 +286,12 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     bool trivial = s->engine->n == 0 || plu_factors_are_triangle(s);
     if (trivial) d->singular = false; /* whatever poorer factors have feigned */
     plu_status status = trivial ? PLU_OK : find_verdict(s, most, &verdict);
+    bool doubted = false;
+    if (status == PLU_OK && verdict == PLU_DEFICIENT && d->fixed + d->null.count > 1) status = doubt_count(s, &doubted);
     d->verdict = status == PLU_OK ? verdict : PLU_UNEXAMINED;
     if (d->verdict != PLU_DEFICIENT) d->null.count = 0;
-    bool known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;
-    s->common.results.rank_deficiency = known ? (double)(d->fixed + d->null.count) : (double)NAN;
+    d->counted = d->verdict == PLU_REGULAR || (d->verdict == PLU_DEFICIENT && !doubted);
+    s->common.results.rank_deficiency = d->counted ? (double)(d->fixed + d->null.count) : (double)NAN;
     return status;
 }
 
@@ -272,6 +304,6 @@ plu_status plu_rank_is_known(plu_solver *s, bool *known) {
         plu_forget_diagnosis(s, false);
     }
     PLU_CHECK(plu_diagnose(s, most));
-    *known = d->verdict == PLU_REGULAR || d->verdict == PLU_DEFICIENT;
+    *known = d->counted;
     return PLU_OK;
 }

@@ -23,6 +23,7 @@ typedef struct {
     plu_verdict verdict;
     bool singular;      /* has been proved, by these factors or earlier ones of the same values */
     plu_proof proof;    /* of that */
+    bool counted;       /* `fixed` and `null` add up to the rank deficiency */
     bool signs_proved;  /* see plu_prove_inertia */
     double error;       /* the factors' backward error in A's weakest regular direction */
     int64_t anchor;     /* see plu_weakest, for the first null vector; -1 if there is none */

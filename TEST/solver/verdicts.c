@@ -160,7 +160,7 @@ static matrix dependent_row(const int32_t sides[3], double diagonal, const int32
 /* One null vector beside weak regular directions, which make x huge. */
 static void test_null_beside_weak(int count) {
     uint64_t seed = 21;
-    int named = 0;
+    int named = 0, counted = 0;
     for (int k = 0; k < count; k++) {
         const int32_t sides[3] = {3 + 2 * (k % 3), 3 + 2 * (k / 3 % 2), 3}, third = sides[0] * sides[1];
         int32_t rows[3];
@@ -172,11 +172,17 @@ static void test_null_beside_weak(int count) {
         const plu_status status = team_solve(s, (plu_transpose)(k / 6 % 2), &b, &x);
         PLU_EXPECT_THAT(status == PLU_SINGULAR || status == PLU_INACCURATE, "%d: %s", k, plu_status_name(status));
         named += status == PLU_SINGULAR;
+        int64_t deficiency = 0;
+        const plu_status rank = plu_rank_deficiency(s, &deficiency);
+        PLU_EXPECT_THAT(rank == PLU_OK ? deficiency == 1 : rank == PLU_INACCURATE, "%d: %s, a deficiency of %" PRId64,
+                        k, plu_status_name(rank), deficiency);
+        counted += rank == PLU_OK;
         plu_destroy(s);
         free(b.values), free(x.values);
         matrix_free(&a);
     }
     PLU_EXPECT_THAT(named >= count * 9 / 10, "only %d of %d are called singular", named, count);
+    PLU_EXPECT_THAT(counted >= count * 3 / 4, "only %d of %d have a rank", counted, count);
 }
 
 /* Takes over the matrix. */
