@@ -130,7 +130,8 @@ static plu_target target_of(plu_engine *engine, bool weak) {
         return engine->factor_space->memory == PLU_HOST ? PLU_FOR_HOST : PLU_FOR_GPU;
     if (engine->target != PLU_FOR_RANKS) return engine->target;
     if (plu_chosen_memory(common->choices.device, engine->given_in) == PLU_DEVICE) return PLU_FOR_GPU;
-    return may_choose_device(engine) && plu_gpu_is_likely(common->results.nnz, weak) && gpu_opens(engine)
+    return may_choose_device(engine) && plu_gpu_is_likely(common->results.nnz, weak, engine->symmetric_plan) &&
+                   gpu_opens(engine)
                ? PLU_FOR_EITHER
                : PLU_FOR_HOST;
 }

@@ -38,9 +38,9 @@ static double host_round(const plu_results *plan) {
 
 static double start_seconds(void) { return plu_has_opened_gpu() ? 0 : CUDA_START; }
 
-/* A weak diagonal doubles the host's time for each entry. */
-bool plu_gpu_is_likely(double nnz, bool weak) {
-    return nnz >= (plu_has_opened_gpu() ? LARGE : LARGE_FROM_COLD / (1 + weak));
+/* A weak diagonal doubles the host's time for each entry, unless a small matrix gets the simplicial LU. */
+bool plu_gpu_is_likely(double nnz, bool weak, bool symmetric) {
+    return nnz >= (plu_has_opened_gpu() ? LARGE / (1 + (weak && symmetric)) : LARGE_FROM_COLD / (1 + weak));
 }
 
 bool plu_gpu_pays_at_once(const plu_results *plan) {

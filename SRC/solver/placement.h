@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* Before the analysis, which then plans for it. `weak` is said of the diagonal. */
-bool plu_gpu_is_likely(double nnz, bool weak);
+bool plu_gpu_is_likely(double nnz, bool weak, bool symmetric);
 /* For the first factorization and solve by a plan that is made. */
 bool plu_gpu_pays_at_once(const plu_results *plan);
 /* For a new analysis too, after the CPU has factored a pattern so many times. A `reducible` plan has used a block
