@@ -23,6 +23,7 @@ static const double PLAIN_SHARE = 1e-5; /* of an arbitrary b, as the residual */
 /* A refined null vector that leaves so many tolerances is more likely a weak direction. A search's factors will tell.
  */
 static const double LEAKY = 10;
+static const double MOST_ROUNDING = 8192; /* eps that a true null vector may leave, where the rest is ill conditioned */
 
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
@@ -260,7 +261,6 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
  * of the deflated vectors, and for fixed pivots that of an arbitrary one. */
 static plu_status doubt_count(plu_solver *s, bool *doubted) {
     const plu_deflation *null = &s->diagnosis.null;
-    const plu_type type = s->engine->vectors.type;
     double leak = 0;
     for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
         plu_equation e;
@@ -275,7 +275,7 @@ static plu_status doubt_count(plu_solver *s, bool *doubted) {
             PLU_CHECK(note_leak(&e, &x, &leak));
         }
     }
-    *doubted = leak > fmax(pow(plu_epsilon(type), 0.75), LEAKY * plu_default_tolerance(type));
+    *doubted = leak > MOST_ROUNDING * plu_epsilon(s->engine->vectors.type);
     return PLU_OK;
 }
 

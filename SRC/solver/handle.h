@@ -139,6 +139,8 @@ plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered);
 typedef plu_status plu_goal(void *self, bool *met);
 /* Factors A in ever safer ways until the goal is met. The ladder's end is not a failure. */
 plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met);
+/* The same, but past the structural check. */
+plu_status plu_climb_even_if_singular(plu_solver *s, plu_goal *goal, void *self, bool *met);
 /* Factors on the plain rung, and if that misses the goal on the present one again. */
 plu_status plu_try_plain_rung(plu_solver *s, plu_goal *goal, void *self, bool *met);
 /* Factors again on the first symmetric rung, or on the present one if A is not symmetric to rounding. */

@@ -78,7 +78,7 @@ plu_status plu_inertia(plu_solver *solver, int64_t *positive, int64_t *negative,
     PLU_CHECK(plu_require_output(solver, "zero", zero));
     PLU_CHECK(require_hermitian_factors(solver));
     solver->ladder.signs_wanted = true;
-    plu_status status = plu_climb(solver, inertia_is_known, solver, &known);
+    plu_status status = plu_climb_even_if_singular(solver, inertia_is_known, solver, &known);
     solver->ladder.signs_wanted = false;
     if (status != PLU_OK) return status;
     PLU_CHECK(count_deflated(solver, &deflated));

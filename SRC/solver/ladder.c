@@ -276,6 +276,14 @@ plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
     }
 }
 
+/* The first rungs do not match, so it may take a later one to find A structurally singular. */
+plu_status plu_climb_even_if_singular(plu_solver *s, plu_goal *goal, void *self, bool *met) {
+    const plu_status status = plu_climb(s, goal, self, met);
+    if (status != PLU_SINGULAR) return status;
+    PLU_CHECK(plu_require_even_singular_factors(s, s->ladder.bordered));
+    return plu_climb(s, goal, self, met);
+}
+
 static plu_status jump_to(plu_solver *s, const plu_rung *rung) {
     if (s->ladder.rung.symmetric != rung->symmetric)
         PLU_CHECK(stumble(s, plu_engine_scale(s->engine, rung->symmetric)));

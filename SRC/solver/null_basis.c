@@ -8,7 +8,7 @@ static plu_status require_rank(plu_solver *s, int64_t *deficiency) {
     plu_context *context = &s->common.context;
     bool known = false;
     PLU_CHECK(plu_require_even_singular_factors(s, false));
-    PLU_CHECK(plu_climb(s, rank_is_known, s, &known));
+    PLU_CHECK(plu_climb_even_if_singular(s, rank_is_known, s, &known));
     if (!known)
         return plu_fail(context, PLU_INACCURATE, "%s",
                         s->diagnosis.singular ? "A is singular, but no factors that were tried reveal its rank"

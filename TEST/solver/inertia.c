@@ -255,6 +255,9 @@ static void test_generated(void) {
     if (test_small) return;
     for (uint64_t seed = 0; seed < (team_is_alone() ? 100 : 3); seed++)
         check_inertia(redundant_constraints(120, 100, 20, 0, PLU_FLOAT, seed << 32), (counts){100, 20}, "");
+    /* Only a later rung matches these, and finds them structurally singular. */
+    check_inertia(redundant_constraints(120, 100, 20, 0, PLU_DOUBLE, 127ULL << 32), (counts){100, 20}, "");
+    check_inertia(redundant_constraints(120, 100, 20, 0, PLU_FLOAT, 143ULL << 32), (counts){100, 20}, "");
     test_stiff_constraints(team_is_alone() ? 200 : 30);
     test_stiff_constraints_by_lu(test_small ? 1 : 30);
     test_interior_point(30);
