@@ -44,14 +44,11 @@ void plu_reference_free(plu_context *context, plu_reference *reference) {
     reference->scales = NULL;
 }
 
-/* The pivots are to stand as they are, and
- * the determinant is what asks for such. A solve may then find them wanting still. */
+/* The pivots are to stand as they are. A solve may find them wanting still. */
 static plu_status factor_exactly(plu_batch_state *s, plu_solver *solver, int ordering, void *vector) {
     const plu_sparse a = plu_member_view(s, s->store.scaled.a.values);
     const plu_dense x = {.rows = a.rows, .cols = 1, .values = vector, .type = a.type};
     plu_settings *settings = &solver->common.settings;
-    double mantissa[2];
-    int64_t exponent = 0;
     settings->check = PLU_CHECK_ON;
     settings->tolerance = -1;
     settings->choices.device = PLU_DEVICE_CPU;
@@ -60,7 +57,9 @@ static plu_status factor_exactly(plu_batch_state *s, plu_solver *solver, int ord
     for (int64_t i = 0; i < a.rows; i++)
         plu_value_put(vector, a.type, i, plu_arbitrary(i, 0) / solver->engine->row_scale[i]);
     const plu_status status = plu_solve(solver, PLU_NO_TRANSPOSE, &x, &x);
-    return status > PLU_SINGULAR ? status : plu_determinant(solver, mantissa, &exponent);
+    if (status >= PLU_SINGULAR) return status;
+    PLU_CHECK(plu_make_exact(solver, NULL, NULL));
+    return solver->diagnosis.singular ? PLU_NEAR_SINGULAR : PLU_OK;
 }
 
 static double complex entry_at(const plu_csr *a, int32_t i, int32_t j) {

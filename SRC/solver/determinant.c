@@ -58,7 +58,9 @@ plu_status plu_determinant(plu_solver *solver, double mantissa[2], int64_t *expo
     mantissa[0] = mantissa[1] = 0;
     *exponent = 0;
     plu_status status = plu_require_factors(solver, false);
+    solver->ladder.product_wanted = true;
     if (status == PLU_OK) status = plu_make_exact(solver, NULL, NULL);
+    solver->ladder.product_wanted = false;
     if (status != PLU_OK) return status == PLU_SINGULAR ? PLU_OK : status;
     if (!solver->diagnosis.singular) return multiply_pivots(solver, mantissa, exponent);
     return plu_fail(&solver->common.context, PLU_NEAR_SINGULAR,

@@ -25,7 +25,8 @@ plu_status plu_factors_are_exact(plu_solver *s, bool *exact) {
     for (int sample = 0; *exact && sample < (d->singular ? 1 : SAMPLES); sample++) {
         plu_residual_norms norms = {0};
         PLU_CHECK(plu_probe(s, sample, false, &norms));
-        const bool by_norm = d->singular || (searched && plu_residual_share(plu_factor_type(s), &norms) <= SMALL_SHARE);
+        const bool spoiled = s->ladder.product_wanted && plu_residual_share(plu_factor_type(s), &norms) > SMALL_SHARE;
+        const bool by_norm = d->singular || (searched && !spoiled);
         *exact = (by_norm ? plu_normwise_error(&norms) : norms.error) <= allowed;
     }
     return PLU_OK;

@@ -29,20 +29,21 @@ typedef struct {
     int last_count;
 } plu_rung;
 
-/* Where the accuracy ladder stands. Other files write only `outdated`, `whole` and `signs_wanted`, which are their
- * requests. */
+/* Where the accuracy ladder stands. Other files write only `outdated`, `whole`, `signs_wanted` and `product_wanted`,
+ * which are their requests. */
 typedef struct {
     plu_stage stage;
-    bool planned;      /* the engine has a plan */
-    bool outdated;     /* a hint has changed since */
-    bool informed;     /* it was made with values */
-    bool used;         /* it has been factored on */
-    bool stale;        /* and was made for other values than the present ones */
-    bool whole;        /* the factors will be exported or applied unchecked, so no pivot may be fixed */
-    bool signs_wanted; /* so an LU will not do */
-    bool had_blocks;   /* this pattern has had a simplicial LU that fronts were no rival of */
-    bool bordered;     /* the engine stands for A11 and an identity */
-    int64_t times;     /* that the caller has had this pattern factored */
+    bool planned;        /* the engine has a plan */
+    bool outdated;       /* a hint has changed since */
+    bool informed;       /* it was made with values */
+    bool used;           /* it has been factored on */
+    bool stale;          /* and was made for other values than the present ones */
+    bool whole;          /* the factors will be exported or applied unchecked, so no pivot may be fixed */
+    bool signs_wanted;   /* so an LU will not do */
+    bool product_wanted; /* of the pivots, to which the small ones matter as much as the large */
+    bool had_blocks;     /* this pattern has had a simplicial LU that fronts were no rival of */
+    bool bordered;       /* the engine stands for A11 and an identity */
+    int64_t times;       /* that the caller has had this pattern factored */
     plu_rung rung;
     plu_pivot_summary pivots;
     double sound_pivot; /* the smallest one of the last factors on this plan that proved regular, or 0 */
