@@ -85,9 +85,7 @@ plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms 
 /* An equation that the scales make negligible may be missed in the caller's units. */
 static plu_status refuses_own_product(plu_equation *e, plu_iterate *it, bool refine, bool *refuses) {
     const plu_type type = e->callbacks.vectors->type;
-    PLU_CHECK(plu_write_arbitrary(e->solver, 0, NULL, false, &it->x));
-    PLU_CHECK(e->callbacks.multiply(e, &it->x, &it->b));
-    PLU_CHECK(plu_attempt(e, it));
+    PLU_CHECK(plu_attempt_own_product(e, it));
     if (refine) PLU_CHECK(plu_improve_by_refinement(e, plu_default_tolerance(type), it));
     return plu_is_outside_range(e, it, plu_exact_error(type), refuses);
 }
@@ -152,16 +150,17 @@ static plu_status note_leak(plu_equation *e, const plu_block *x, double *leak) {
 }
 
 /* The vectors found are the factors'. Now that the rest can be inverted, a step of Newton's method makes them A's.
- * For a loose proof, or several vectors of which one may be loose, gives the largest residual that this leaves. */
+ * Gives the largest residual that this leaves, unless there is one null vector and its proof is not loose. */
 static plu_status refine_null_vectors(plu_solver *s, double *leak) {
-    const plu_deflation *null = &s->diagnosis.null;
+    const plu_diagnosis *d = &s->diagnosis;
+    const plu_deflation *null = &d->null;
     for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
         plu_equation e;
         PLU_CHECK(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
         for (int64_t j = 0; j < null->count; j++) {
             const plu_block x = plu_deflation_vector(null, &s->engine->vectors, side, j);
             PLU_CHECK(plu_keep_null_part(&e, &x));
-            if (s->diagnosis.proof == PLU_LOOSELY || null->count > 1) PLU_CHECK(note_leak(&e, &x, leak));
+            if (d->proof == PLU_LOOSELY || d->fixed + null->count > 1) PLU_CHECK(note_leak(&e, &x, leak));
         }
     }
     return PLU_OK;
@@ -225,11 +224,10 @@ static bool may_overrule(const plu_solver *s, bool wild) {
 }
 
 /* A null vector may show in any units, but deflation needs sound ones. */
-static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict) {
+static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict, double *leak) {
     plu_diagnosis *d = &s->diagnosis;
     plu_weakest weakest;
     bool sound = false, needs_balance = false;
-    double leak = 0;
     d->fixed = plu_fixes_pivots(&s->ladder.rung) ? s->ladder.pivots.replaced + s->ladder.pivots.lost : 0;
     PLU_CHECK(plu_needs_balance(s, &needs_balance));
     PLU_CHECK(deflate_null_vectors(s, needs_balance ? 0 : most_to_deflate(s, most), needs_balance, &weakest));
@@ -241,8 +239,9 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
         return PLU_OK;
     /* Where two tiny pivots stand for one null vector, their inverses multiply, beyond what deflation can cancel. */
     if (d->singular && s->ladder.pivots.replaced + s->ladder.pivots.lost > d->fixed + d->null.count) return PLU_OK;
-    PLU_CHECK(refine_null_vectors(s, &leak));
-    if (leak > LEAKY * plu_default_tolerance(s->engine->vectors.type) && plu_can_still_search(s)) return PLU_OK;
+    PLU_CHECK(refine_null_vectors(s, leak));
+    const bool leaky = *leak > LEAKY * plu_default_tolerance(s->engine->vectors.type);
+    if (leaky && (d->proof == PLU_LOOSELY || d->null.count > 1) && plu_can_still_search(s)) return PLU_OK;
     PLU_CHECK(try_factors(s, PLU_NO_TRANSPOSE, &sound));
     if (sound && d->null.count > 0) PLU_CHECK(try_factors(s, PLU_CONJUGATE_TRANSPOSE, &sound));
     if (sound && d->fixed + d->null.count > 0) {
@@ -257,23 +256,16 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
 }
 
 /* Beside a null vector, a weak regular direction may pass for a second one: with it on one side, and a copy of the
- * first on the other. Solves lose little by that, but the count is wrong. The residuals show it up: those
+ * first on the other. Solves lose little by that, but the count is wrong. The residuals show it up: the `leak`
  * of the deflated vectors, and for fixed pivots that of an arbitrary one. */
-static plu_status doubt_count(plu_solver *s, bool *doubted) {
-    const plu_deflation *null = &s->diagnosis.null;
-    double leak = 0;
+static plu_status doubt_count(plu_solver *s, double leak, bool *doubted) {
     for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
         plu_equation e;
         plu_block x = {0};
         PLU_CHECK(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
         PLU_CHECK(plu_reserve(s, PLU_OVERCOUNT_VECTORS, 1, &x));
-        PLU_CHECK(plu_write_arbitrary(s, side, e.unit, false, &x));
-        for (int pass = 0; pass < 2; pass++) PLU_CHECK(plu_keep_null_part(&e, &x));
+        PLU_CHECK(plu_draw_null_vector(&e, side, 1, &x));
         PLU_CHECK(note_leak(&e, &x, &leak));
-        for (int64_t j = 0; j < null->count; j++) {
-            x = plu_deflation_vector(null, &s->engine->vectors, side, j);
-            PLU_CHECK(note_leak(&e, &x, &leak));
-        }
     }
     *doubted = leak > MOST_ROUNDING * plu_epsilon(s->engine->vectors.type);
     return PLU_OK;
@@ -285,9 +277,11 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     plu_verdict verdict = PLU_REGULAR;
     bool trivial = s->engine->n == 0 || plu_factors_are_triangle(s);
     if (trivial) d->singular = false; /* whatever poorer factors have feigned */
-    plu_status status = trivial ? PLU_OK : find_verdict(s, most, &verdict);
+    double leak = 0;
+    plu_status status = trivial ? PLU_OK : find_verdict(s, most, &verdict, &leak);
     bool doubted = false;
-    if (status == PLU_OK && verdict == PLU_DEFICIENT && d->fixed + d->null.count > 1) status = doubt_count(s, &doubted);
+    if (status == PLU_OK && verdict == PLU_DEFICIENT && d->fixed + d->null.count > 1)
+        status = doubt_count(s, leak, &doubted);
     d->verdict = status == PLU_OK ? verdict : PLU_UNEXAMINED;
     if (d->verdict != PLU_DEFICIENT) d->null.count = 0;
     d->counted = d->verdict == PLU_REGULAR || (d->verdict == PLU_DEFICIENT && !doubted);

@@ -52,7 +52,9 @@ plu_status plu_rank_is_known(plu_solver *s, bool *known);
 plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms *norms);
 
 /* overcount.c */
-/* Whether rows refute an arbitrary vector of what the factors take for the null space. */
+/* `factor` times the index-th arbitrary vector of what the factors take for the null space. */
+plu_status plu_draw_null_vector(plu_equation *e, int index, double factor, const plu_block *x);
+/* Whether rows refute such a vector. */
 plu_status plu_overcounts(plu_equation *e, bool *overcounts);
 
 /* range.c */
@@ -63,5 +65,7 @@ plu_status plu_is_outside_range(plu_equation *e, plu_iterate *one, double share,
 plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed);
 /* Where the null space is not known: the first column whose residual is a real share of b, or -1. */
 plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column);
-/* Whether the factors resolve A times an arbitrary x. If not, an unresolved b says nothing of the range. */
+/* Sets b to A times an x that is arbitrary in the caller's units, and applies the factors to it. */
+plu_status plu_attempt_own_product(plu_equation *e, plu_iterate *one);
+/* Whether the factors resolve such a b. If not, an unresolved b says nothing of the range. */
 plu_status plu_resolves_own_product(plu_equation *e, bool *resolves);

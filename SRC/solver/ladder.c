@@ -256,6 +256,15 @@ plu_status plu_require_even_singular_factors(plu_solver *s, bool bordered) {
     return stumble(s, factor(s));
 }
 
+static plu_status move_to(plu_solver *s, const plu_rung *rung, plu_move how, bool matched) {
+    if (s->ladder.rung.symmetric != rung->symmetric)
+        PLU_CHECK(stumble(s, plu_engine_scale(s->engine, rung->symmetric)));
+    s->ladder.rung = *rung;
+    s->common.results.refactorizations++;
+    if (how == PLU_NEW_PLAN) PLU_CHECK(stumble(s, make_plan(s, matched)));
+    return stumble(s, factor(s));
+}
+
 plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
     for (;;) {
         plu_rung next;
@@ -265,14 +274,10 @@ plu_status plu_climb(plu_solver *s, plu_goal *goal, void *self, bool *met) {
         PLU_CHECK(plu_needs_balance(s, &needs_balance));
         plu_move how = plu_next_rung(s, needs_balance, &next);
         if (how == PLU_NOWHERE) return PLU_OK;
-        if (s->ladder.rung.symmetric && !next.symmetric) PLU_CHECK(stumble(s, plu_engine_scale(s->engine, false)));
         const plu_rung *now = &s->ladder.rung;
         bool matched =
             next.symmetric && now->strategy >= PLU_MATCHED && next.balanced == now->balanced && !s->ladder.stale;
-        s->ladder.rung = next;
-        s->common.results.refactorizations++;
-        if (how == PLU_NEW_PLAN) PLU_CHECK(stumble(s, make_plan(s, matched)));
-        PLU_CHECK(stumble(s, factor(s)));
+        PLU_CHECK(move_to(s, &next, how, matched));
     }
 }
 
@@ -284,15 +289,6 @@ plu_status plu_climb_even_if_singular(plu_solver *s, plu_goal *goal, void *self,
     return plu_climb(s, goal, self, met);
 }
 
-static plu_status jump_to(plu_solver *s, const plu_rung *rung) {
-    if (s->ladder.rung.symmetric != rung->symmetric)
-        PLU_CHECK(stumble(s, plu_engine_scale(s->engine, rung->symmetric)));
-    s->ladder.rung = *rung;
-    s->common.results.refactorizations++;
-    PLU_CHECK(stumble(s, make_plan(s, false)));
-    return stumble(s, factor(s));
-}
-
 /* Poor scales can feign a null vector, so what such factors say of A is forgotten with them. */
 plu_status plu_try_plain_rung(plu_solver *s, plu_goal *goal, void *self, bool *met) {
     const plu_rung before = s->ladder.rung;
@@ -301,13 +297,13 @@ plu_status plu_try_plain_rung(plu_solver *s, plu_goal *goal, void *self, bool *m
     plu_rung plain;
     *met = false;
     if (!plu_plain_rung(s, &plain)) return PLU_OK;
-    PLU_CHECK(jump_to(s, &plain));
+    PLU_CHECK(move_to(s, &plain, PLU_NEW_PLAN, false));
     PLU_CHECK(goal(self, met));
     *met &= s->diagnosis.singular == singular;
     if (*met) return PLU_OK;
     s->diagnosis.singular = singular;
     s->diagnosis.proof = proof;
-    return jump_to(s, &before);
+    return move_to(s, &before, PLU_NEW_PLAN, false);
 }
 
 /* Uneven scales may be why postponing left pivots to replace, for which every solve would pay. */

@@ -16,11 +16,16 @@ typedef struct {
     double *sizes, *entries;        /* of each row: its terms, and its entries where the vector is not zero */
 } null_sample;
 
+plu_status plu_draw_null_vector(plu_equation *e, int index, double factor, const plu_block *x) {
+    PLU_CHECK(plu_write_arbitrary(e->solver, index, e->unit, false, x));
+    PLU_CHECK(plu_vectors_add(e->callbacks.vectors, factor, x, 0, x));
+    for (int pass = 0; pass < 2; pass++) PLU_CHECK(plu_keep_null_part(e, x));
+    return PLU_OK;
+}
+
 static plu_status draw(const null_sample *t, double factor, double complex *values) {
     plu_equation *e = t->equation;
-    PLU_CHECK(plu_write_arbitrary(e->solver, 2, e->unit, false, &t->x));
-    PLU_CHECK(plu_vectors_add(e->callbacks.vectors, factor, &t->x, 0, &t->x));
-    for (int pass = 0; pass < 2; pass++) PLU_CHECK(plu_keep_null_part(e, &t->x));
+    PLU_CHECK(plu_draw_null_vector(e, 2, factor, &t->x));
     return plu_read_scaled(e->solver, &t->x, e->unit, true, values);
 }
 

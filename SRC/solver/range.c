@@ -109,6 +109,12 @@ plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t 
     return PLU_OK;
 }
 
+plu_status plu_attempt_own_product(plu_equation *e, plu_iterate *one) {
+    PLU_CHECK(plu_write_arbitrary(e->solver, 0, NULL, false, &one->x));
+    PLU_CHECK(e->callbacks.multiply(e, &one->x, &one->b));
+    return plu_attempt(e, one);
+}
+
 plu_status plu_resolves_own_product(plu_equation *e, bool *resolves) {
     const plu_vectors *v = e->callbacks.vectors;
     plu_residual_norms norms = {0};
@@ -116,9 +122,7 @@ plu_status plu_resolves_own_product(plu_equation *e, bool *resolves) {
     int64_t unresolved = -1;
     PLU_CHECK(plu_reserve(e->solver, PLU_RANGE_VECTOR, 2, &pair));
     plu_iterate it = {.b = plu_column(v, &pair, 0), .x = plu_column(v, &pair, 1), .norms = &norms};
-    PLU_CHECK(plu_write_arbitrary(e->solver, 0, NULL, false, &it.x));
-    PLU_CHECK(e->callbacks.multiply(e, &it.x, &it.b));
-    PLU_CHECK(plu_attempt(e, &it));
+    PLU_CHECK(plu_attempt_own_product(e, &it));
     PLU_CHECK(plu_first_unresolved(e, &it, &unresolved));
     *resolves = unresolved < 0;
     return PLU_OK;

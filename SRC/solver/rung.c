@@ -74,8 +74,7 @@ static plu_move last_resort(const plu_solver *s, plu_rung *next) {
         return PLU_NEW_PLAN;
     }
     if (now->unmatched || now->strategy != PLU_SEARCHED || options->matching == PLU_MATCHING_OFF) return PLU_NOWHERE;
-    *next = (plu_rung){.symmetric = now->symmetric, .supernodal = true, .unmatched = true, .strategy = PLU_SEARCHED};
-    return PLU_NEW_PLAN;
+    return plu_plain_rung(s, next) ? PLU_NEW_PLAN : PLU_NOWHERE;
 }
 
 static bool can_search(const plu_solver *s) {
