@@ -104,6 +104,28 @@ static long double determinant_condition(int n, square a, square inverse, bool p
     return sum;
 }
 
+/* Partial pivoting is stable only in norm. A determinant that rests on tiny entries loses as many digits as they are
+ * tiny, more than a long double has to spare. */
+static precise quadruple_determinant(int n, square a) {
+    typedef _Complex float quadruple __attribute__((mode(TC)));
+    quadruple work[MOST_ORDER][MOST_ORDER], determinant = 1;
+    for (int k = 0; k < n * n; k++) work[k / n][k % n] = a[k / n][k % n];
+    for (int k = 0; k < n; k++) {
+        int best = k;
+        for (int i = k; i < n; i++) best = cabsl((precise)work[i][k]) > cabsl((precise)work[best][k]) ? i : best;
+        for (int j = k; j < n; j++) {
+            const quadruple held = work[k][j];
+            work[k][j] = work[best][j], work[best][j] = held;
+        }
+        determinant *= best == k ? work[k][k] : -work[k][k];
+        for (int i = k + 1; i < n; i++) {
+            const quadruple times = work[i][k] / work[k][k];
+            for (int j = k + 1; times != 0 && j < n; j++) work[i][j] -= times * work[k][j];
+        }
+    }
+    return (precise)determinant;
+}
+
 static void check_determinant(trial *t) {
     double mantissa[2] = {0};
     int64_t exponent = 0;
@@ -192,6 +214,7 @@ static bool run_regular(trial *t) {
         return false;
     for (int i = 0; i < t->n; i++)
         if (plu_is_single(t->type) && largest_of(t->n, t->inverse[i]) > 1e15) return false; /* x may overflow */
+    if (t->kind == WEAK_DIAGONAL) t->determinant = quadruple_determinant(t->n, t->a);
     bool sparse = plu_test_below(&t->seed, 2);
     for (int i = 0; i < t->n; i++) t->b[i] = sparse ? 0 : (float complex)random_scalar(t->type, &t->seed);
     t->b[plu_test_below(&t->seed, t->n)] = 1;
@@ -283,9 +306,9 @@ int main(int argc, char **argv) {
     if (argc > 2) count = (int)strtol(argv[2], NULL, 10);
     int first = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 0;
     for (int number = first; number < first + count; number++) known += run_trial(number);
-    /* Errors that one probe sees diluted, in Schur complements, a determinant and exported factors; and a triangular
-     * A11 whose first factors feign a null vector. */
-    static const int RARE[] = {26272, 45788, 104840, 78898, 98047, 206150, 208616};
+    /* Errors that one probe sees diluted, in Schur complements, a determinant and exported factors; a triangular
+     * A11 whose first factors feign a null vector; and a determinant that partial pivoting misses by ten digits. */
+    static const int RARE[] = {26272, 45788, 104840, 78898, 98047, 206150, 208616, 536355};
     for (size_t k = 0; count == 5000 && k < sizeof RARE / sizeof *RARE; k++) run_trial(RARE[k]);
     PLU_EXPECT_THAT(known > count * 3 / 4, "only %d of %d trials had a known verdict", known, count);
     PLU_EXPECT_THAT(exports[1] <= 1 + exports[0] / 200, "%d of %d exports are inaccurate", exports[1],
