@@ -28,7 +28,7 @@ static const double MOST_ROUNDING = 8192; /* eps that a true null vector may lea
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
     d->verdict = PLU_UNEXAMINED;
-    d->counted = d->signs_proved = false;
+    d->counted = d->confirmed = d->signs_proved = false;
     d->singular &= !new_values;
     d->error = 0;
     d->anchor = -1;
@@ -271,6 +271,17 @@ static plu_status doubt_count(plu_solver *s, double leak, bool *doubted) {
     return PLU_OK;
 }
 
+/* Scales, or a larger null vector, can hide those residuals. */
+static plu_status confirm_count(plu_solver *s) {
+    plu_diagnosis *d = &s->diagnosis;
+    bool refuted = false;
+    if (!d->counted || d->confirmed || d->fixed + d->null.count < 2) return PLU_OK;
+    PLU_CHECK(plu_has_sound_pair(s, &refuted));
+    d->counted = d->confirmed = !refuted;
+    if (refuted) s->common.results.rank_deficiency = (double)NAN;
+    return PLU_OK;
+}
+
 plu_status plu_diagnose(plu_solver *s, int64_t most) {
     plu_diagnosis *d = &s->diagnosis;
     if (d->verdict != PLU_UNEXAMINED) return PLU_OK;
@@ -286,7 +297,8 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     if (d->verdict != PLU_DEFICIENT) d->null.count = 0;
     d->counted = d->verdict == PLU_REGULAR || (d->verdict == PLU_DEFICIENT && !doubted);
     s->common.results.rank_deficiency = d->counted ? (double)(d->fixed + d->null.count) : (double)NAN;
-    return status;
+    /* For a large null space that costs more than the rest, and waits until the rank is asked for. */
+    return status == PLU_OK && d->fixed + d->null.count <= PLU_FEW_NULL_VECTORS ? confirm_count(s) : status;
 }
 
 /* Asked outright, the diagnosis may spend as much memory on null vectors as the factors take. */
@@ -298,6 +310,7 @@ plu_status plu_rank_is_known(plu_solver *s, bool *known) {
         plu_forget_diagnosis(s, false);
     }
     PLU_CHECK(plu_diagnose(s, most));
+    PLU_CHECK(confirm_count(s));
     *known = d->counted;
     return PLU_OK;
 }

@@ -24,6 +24,7 @@ typedef struct {
     bool singular;      /* has been proved, by these factors or earlier ones of the same values */
     plu_proof proof;    /* of that */
     bool counted;       /* `fixed` and `null` add up to the rank deficiency */
+    bool confirmed;     /* and plu_has_sound_pair has not refuted that */
     bool signs_proved;  /* see plu_prove_inertia */
     double error;       /* the factors' backward error in A's weakest regular direction */
     int64_t anchor;     /* see plu_weakest, for the first null vector; -1 if there is none */
@@ -56,6 +57,10 @@ plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms 
 plu_status plu_draw_null_vector(plu_equation *e, int index, double factor, const plu_block *x);
 /* Whether rows refute such a vector. */
 plu_status plu_overcounts(plu_equation *e, bool *overcounts);
+
+/* strongest.c */
+/* Whether what the factors take for the null spaces holds a pair of vectors that are not null. */
+plu_status plu_has_sound_pair(plu_solver *s, bool *found);
 
 /* range.c */
 /* For a deficient A and one column: whether b has more than `share` of itself, beyond rounding, outside the range. */

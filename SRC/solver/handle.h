@@ -70,6 +70,7 @@ enum {
     PLU_SOLVE_X,
     PLU_SPREAD_SHARES,
     PLU_SPREAD_VECTORS,
+    PLU_STRONGEST_VECTORS,
     PLU_TRANSFER_SCALED,
     PLU_WEAKEST_VECTORS,
     PLU_WORKSPACES
@@ -184,6 +185,8 @@ plu_status plu_pivot_column(plu_solver *s, int32_t position, int64_t *column);
 
 /* signs.c */
 plu_status plu_is_hermitian(plu_solver *s, bool *hermitian);
+/* For any factors: whether refinement converges outside the diagnosed null space, where A is then regular. */
+plu_status plu_refinement_converges(plu_solver *s, bool *converges);
 /* For Hermitian factors: whether the signs of D, with the null space that the diagnosis has found, give A's inertia. */
 plu_status plu_prove_inertia(plu_solver *s, bool *proved);
 

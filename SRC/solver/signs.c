@@ -46,7 +46,7 @@ static plu_status iterate(prover *p, double keep, double sign, double *norm) {
 }
 
 /* An arbitrary error has to vanish, and to halve at each step but the first two, in which it may be turning. */
-static plu_status refinement_converges(plu_solver *s, bool *converges) {
+plu_status plu_refinement_converges(plu_solver *s, bool *converges) {
     const plu_vectors *v = &s->engine->vectors;
     const double share = s->diagnosis.singular ? sqrt(plu_epsilon(v->type)) : plu_exact_error(v->type);
     double start = 0, norm = 0, before = HUGE_VAL;
@@ -68,11 +68,11 @@ plu_status plu_prove_inertia(plu_solver *s, bool *proved) {
     plu_diagnosis *d = &s->diagnosis;
     bool doubtful = d->singular || plu_pivots_suspect(s);
     d->signs_proved |= s->engine->n == 0;
-    if (!d->signs_proved && !doubtful) PLU_CHECK(refinement_converges(s, &d->signs_proved));
+    if (!d->signs_proved && !doubtful) PLU_CHECK(plu_refinement_converges(s, &d->signs_proved));
     *proved = d->signs_proved && !d->singular;
     if (*proved) return PLU_OK;
     PLU_CHECK(plu_rank_is_known(s, proved));
-    if (*proved) PLU_CHECK(refinement_converges(s, proved));
+    if (*proved) PLU_CHECK(plu_refinement_converges(s, proved));
     d->signs_proved = *proved;
     return PLU_OK;
 }

@@ -72,12 +72,14 @@ static plu_status solve_by_verdict(column_batch *t) {
     return only_empty_rows_miss(&t->it, q->tolerance) ? plu_improve_small_rows(e, q->tolerance, &t->it) : PLU_OK;
 }
 
-/* A singular A answers a b outside its range with a huge x, and with null vectors missing the error stays large. */
+/* A singular A answers a b outside its range with a huge x, and with null vectors missing the error stays large.
+ * Factors that a solve has climbed to may be the first to lose a pivot. */
 static bool calls_for_diagnosis(const column_batch *t) {
     const request *q = t->request;
     for (int64_t j = 0; j < t->it.b.cols; j++)
         if (!plu_is_resolved(q->v->type, &t->it.norms[j])) return true;
-    return q->solver->diagnosis.singular || (q->solver->null_space.count > 0 && plu_worst_error(&t->it) > q->tolerance);
+    if (q->solver->diagnosis.singular) return true;
+    return q->solver->null_space.count > 0 ? plu_worst_error(&t->it) > q->tolerance : q->solver->ladder.pivots.lost > 0;
 }
 
 /* With a singular A, repairs may buy a small backward error with a huge x. So a column has a second chance without

@@ -229,7 +229,8 @@ static plu_status find_angle(inverse_iteration *h, int which, int64_t j, double 
     return PLU_OK;
 }
 
-/* Where a dual hardly meets its vector, a trace of a weak direction gets that vector past the deflation once more. */
+/* Where a dual hardly meets its vector, a trace of a weak direction gets that vector past the deflation once more.
+ * It then hides whatever else there is, and solves with that deflation may diverge. */
 static plu_status is_repeat(inverse_iteration *h, bool *repeat) {
     *repeat = false;
     for (int64_t j = 0; j < h->solver->diagnosis.null.count && !*repeat; j++) {
@@ -294,7 +295,7 @@ plu_status plu_find_weakest(plu_solver *s, plu_weakest *found) {
     PLU_TRY(open_search(&h));
     PLU_TRY(iterate(&h, found));
     if (found->kind == PLU_WEAKEST_NULL) PLU_TRY(is_repeat(&h, &repeat));
-    if (repeat) found->kind = PLU_WEAKEST_REGULAR;
+    if (repeat) found->kind = PLU_WEAKEST_BLURRED;
     if (found->kind == PLU_WEAKEST_NULL && h.overshot) PLU_TRY(find_anchor(&h, &found->anchor));
     if (found->kind == PLU_WEAKEST_NULL) PLU_TRY(hand_over(&h, found));
 done:

@@ -196,6 +196,46 @@ static void expect_one_null_vector(matrix a) {
     matrix_free(&a);
 }
 
+/* Every choice of the three rows, or a sample. Weak directions must neither add to the count nor hide the null vector.
+ */
+static void test_counts_beside_weak(const int32_t sides[3], int twos, int stride) {
+    const int32_t n = sides[0] * sides[1] * sides[2];
+    int tried = 0, counted = 0;
+    for (int32_t k = 0; k < n * n * n; k += stride) {
+        const int32_t rows[3] = {k / n / n, k / n % n, k % n};
+        if (rows[0] == rows[1] || rows[0] == rows[2] || rows[1] >= rows[2]) continue;
+        matrix a = dependent_row(sides, ldexp(1, -twos), rows);
+        plu_solver *s = team_solver("");
+        int64_t deficiency = 0;
+        EXPECT_OK(s, team_factor(s, &a));
+        PLU_EXPECT(!(result(s, "rank_deficiency") > 1));
+        const plu_status status = plu_rank_deficiency(s, &deficiency);
+        PLU_EXPECT_THAT(status == PLU_OK ? deficiency == 1 : status == PLU_INACCURATE,
+                        "n = %d, rows %d %d %d: %s, a deficiency of %" PRId64, n, rows[0], rows[1], rows[2],
+                        plu_status_name(status), deficiency);
+        tried++, counted += status == PLU_OK;
+        plu_destroy(s);
+        matrix_free(&a);
+    }
+    PLU_EXPECT_THAT(counted >= tried * 3 / 4, "only %d of %d have a rank", counted, tried);
+}
+
+/* A b in the range gets a solution with the warning, or a failure. Takes over the matrix. */
+static void expect_warned_solution(matrix a, plu_transpose op) {
+    plu_dense x = vectors_new(a.n, 1, a.type);
+    for (int32_t i = 0; i < a.n; i++) vectors_put(&x, i, 0, i + 1);
+    plu_dense b = vectors_product(&a, op, &x);
+    plu_solver *s = team_solver("");
+    EXPECT_OK(s, team_factor(s, &a));
+    const plu_status status = team_solve(s, op, &b, &x);
+    plu_dense fit = vectors_product(&a, op, &x);
+    PLU_EXPECT_THAT(status == PLU_NEAR_SINGULAR ? vectors_distance(&fit, &b) < 1e-5 : status == PLU_INACCURATE,
+                    "n = %d: %s, and A x is off by %g", a.n, plu_status_name(status), vectors_distance(&fit, &b));
+    plu_destroy(s);
+    free(b.values), free(x.values), free(fit.values);
+    matrix_free(&a);
+}
+
 /* A firm null vector does not vouch for a loose pair in another part of A. */
 static void test_floating_pair_beside_weak(const int32_t sides[3], double diagonal) {
     matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(grid.n + 2, PLU_DOUBLE);
@@ -420,7 +460,14 @@ static void test_generated(void) {
     if (team_is_alone() && strcmp(test_device, "cpu") == 0) {
         expect_one_null_vector(dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 11}));
         expect_one_null_vector(dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 4}));
+        expect_warned_solution(dependent_row((int32_t[]){3, 3, 3}, 0x1p-31, (int32_t[]){4, 6, 24}), PLU_TRANSPOSE);
+        expect_warned_solution(dependent_row((int32_t[]){5, 2, 2}, 0x1p-36, (int32_t[]){15, 6, 4}), PLU_NO_TRANSPOSE);
+        /* Only the factors to which the solve climbs lose a pivot. */
+        expect_warned_solution(dependent_row((int32_t[]){5, 2, 2}, 0x1p-31, (int32_t[]){5, 10, 13}), PLU_NO_TRANSPOSE);
         test_floating_pair_beside_weak((int32_t[]){11, 8, 2}, -0x1p-37);
+        test_counts_beside_weak((int32_t[]){3, 2, 2}, 30, 1);
+        test_counts_beside_weak((int32_t[]){3, 3, 1}, 36, 1);
+        test_counts_beside_weak((int32_t[]){3, 3, 3}, 27, 11);
     }
     test_near_overflow();
     if (!test_small) test_underflow(PLU_DOUBLE), test_underflow(PLU_COMPLEX_FLOAT);
