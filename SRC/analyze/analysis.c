@@ -20,7 +20,18 @@ static plu_status check_hints(const plu_analyst *w) {
     return PLU_OK;
 }
 
-static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, const char **method) {
+static void run_errand(void *analyst, double flops) {
+    plu_analyst *w = analyst;
+    if (w->errand) w->builder = w->errand->run(w->errand->self, &w->graph, flops);
+    w->errand = NULL;
+}
+
+static void close_builder(plu_analyst *w) {
+    if (w->builder) w->builder->close(w->builder);
+    w->builder = NULL;
+}
+
+static plu_status order_graph(plu_analyst *w, const plu_graph *graph, const char **method) {
     const plu_hints *hints = w->hints;
     const plu_coordinates given = {hints->dimensions, hints->coordinates}, *coordinates = given.x ? &given : NULL;
     if (w->triangular) {
@@ -50,7 +61,8 @@ static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, cons
         return PLU_OK;
     default: break;
     }
-    if (w->target >= PLU_FOR_EITHER) return plu_order_for_gpu(w->context, graph, coordinates, w->order, method);
+    if (w->target >= PLU_FOR_EITHER)
+        return plu_order_for_gpu(w->context, graph, coordinates, &(plu_errand){run_errand, w}, w->order, method);
     if (!w->very_sparse) return plu_order_auto(w->context, graph, coordinates, w->order, method);
     plu_cost cost = w->cost;
     *method = "min_degree";
@@ -60,7 +72,7 @@ static plu_status order_graph(const plu_analyst *w, const plu_graph *graph, cons
 }
 
 /* The caller's hints are about single unknowns, so with those the pairs are only joined afterwards. */
-static plu_status order_pairs(const plu_analyst *w) {
+static plu_status order_pairs(plu_analyst *w) {
     plu_status status = PLU_OK;
     plu_graph contracted = {0};
     if (!w->partner || w->hints->order || w->hints->coordinates)
@@ -73,7 +85,7 @@ done:
     return status;
 }
 
-static plu_status find_order(const plu_analyst *w) {
+static plu_status find_order(plu_analyst *w) {
     plu_kept_ordering *kept = w->row_of_col ? NULL : w->kept;
     size_t bytes = (size_t)w->n * sizeof *w->order;
     if (kept && kept->order) {
@@ -122,8 +134,10 @@ static plu_front_style style_of(const plu_analyst *w) {
 static plu_status make_plan(plu_analyst *w, plu_plan *plan) {
     PLU_CHECK(plu_build_graph(w));
     const plu_elimination pivots = {
-        w->order, w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired, w->partner != NULL, style_of(w)};
+        w->order,  w->symmetric ? NULL : w->row_of_col, 0, w->symmetric, w->paired, w->partner != NULL, style_of(w),
+        w->builder};
     PLU_CHECK(plu_plan_outline(w->context, &w->graph, &pivots, plan));
+    close_builder(w);
     plu_lap(&w->clock, &w->figures->symbolic_seconds);
     return PLU_OK;
 }
@@ -151,7 +165,10 @@ static bool may_choose_order(const plu_analyst *w) {
 static plu_status plan_fronts(plu_analyst *w, const plu_analysis_request *request, plu_analysis *analysis) {
     PLU_CHECK(plu_report(w->context, "analyze", 0.1));
     PLU_CHECK(plu_build_graph(w));
+    const plu_context before = *w->context;
     PLU_CHECK(find_order(w));
+    run_errand(w, 0);
+    plu_set_message(w->context, "%s", before.message); /* an errand's failure is none */
     PLU_CHECK(plu_report(w->context, "analyze", 0.8));
     plu_lap(&w->clock, &w->figures->ordering_seconds);
     PLU_CHECK(adjust_order(w, request, analysis->strategy));
@@ -168,6 +185,7 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
     w.kept = request->kept;
     w.target = request->target;
     w.helpers = request->helpers;
+    w.errand = request->errand;
     w.symmetric = request->symmetry != PLU_GENERAL;
     w.clock = plu_seconds();
     const bool simplicial = request->simplicial && may_choose_order(&w);
@@ -184,6 +202,7 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
     if (simplicial && !w.very_sparse) PLU_TRY(plu_try_reducible(&w, analysis));
     if (analysis->blocks.count == 0) PLU_TRY(plan_fronts(&w, request, analysis));
 done:
+    close_builder(&w);
     plu_free(w.context, w.weak);
     plu_free(w.context, w.paired);
     plu_free(w.context, w.partner);

@@ -91,16 +91,12 @@ plu_status plu_count_columns(plu_context *context, plu_etree *tree) {
     plu_status status = PLU_OK;
     counter c = {.tree = tree};
     int threads = tree->waves.threads;
-    /* Whole pages: a processor prefetches within one, and would take the next thread's lines away. */
-    int64_t list_size = plu_round_up(tree->earlier.longest, threads > 1 ? 1024 : 1);
-    int32_t *lists = NULL;
     PLU_TRY(PLU_NEW(context, &tree->below, tree->n));
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
-    PLU_TRY(PLU_NEW(context, &lists, threads * list_size));
     plu_waves_down(&tree->waves, find_paths, &c);
 #pragma omp parallel num_threads(plu_start_threads(threads))
     {
-        int32_t *list = lists + omp_get_thread_num() * list_size;
+        int32_t *list = plu_thread_list(&tree->earlier, omp_get_thread_num());
         const int32_t first_long = PLU_MAX(tree->n - LAST_ROWS, 0);
 #pragma omp for schedule(dynamic) nowait
         for (int32_t step = first_long; step < tree->n; step++) weigh_row(&c, step, list);
@@ -111,6 +107,5 @@ plu_status plu_count_columns(plu_context *context, plu_etree *tree) {
 done:
     plu_earlier_free(context, &tree->earlier);
     plu_free(context, c.path_end);
-    plu_free(context, lists);
     return status;
 }

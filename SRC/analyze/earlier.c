@@ -59,13 +59,15 @@ plu_status plu_list_earlier(plu_context *context, int threads, const plu_graph *
     PLU_CHECK(PLU_NEW(context, &earlier->length, graph->n));
     plu_loop(threads, graph->n, number_steps, &l);
     plu_loop(threads, graph->n, list_steps, &l);
-    earlier->longest = (int32_t)-l.minus_longest;
-    return PLU_OK;
+    /* Whole pages: a processor prefetches within one, and would take the next thread's lines away. */
+    earlier->spare_size = plu_round_up(1 - l.minus_longest, threads > 1 ? 1024 : 1);
+    return PLU_NEW(context, &earlier->spare, threads * earlier->spare_size);
 }
 
 void plu_earlier_free(plu_context *context, plu_earlier *earlier) {
     plu_free(context, earlier->steps);
     plu_free(context, earlier->start);
     plu_free(context, earlier->length);
+    plu_free(context, earlier->spare);
     *earlier = (plu_earlier){0};
 }

@@ -10,8 +10,13 @@ typedef struct {
     int32_t *steps; /* the earlier neighbours of step k, in any order, are `length[k]` from `start[k]` on */
     int64_t *start;
     int32_t *length;
-    int32_t longest;
+    int32_t *spare; /* for each thread, room for any list and one item more */
+    int64_t spare_size;
 } plu_earlier;
+
+static inline int32_t *plu_thread_list(const plu_earlier *earlier, int thread) {
+    return earlier->spare + thread * earlier->spare_size;
+}
 
 /* None of the last `open` steps counts as a twin. `reach` gets the least of each step and its neighbours. Free the
  * lists after a failure too. */

@@ -1,5 +1,6 @@
 /* etree.c: the elimination tree by Liu's algorithm, renumbered in postorder. */
 #include "analyze/etree.h"
+#include "analyze/sorted.h"
 
 /* The tree while it is numbered by the steps of the given order. */
 typedef struct {
@@ -26,11 +27,24 @@ static int32_t claim_to_be_last(const draft *d, int32_t child) {
     return d->tree->paired && d->tree->paired[d->order[child]] ? INT32_MAX : d->size[child];
 }
 
-/* Adopts the trees that step k touches, and lays them out. */
-static void link_step(const draft *d, int32_t k) {
+static void place_children(const draft *d, int32_t k, int32_t *children, int32_t count) {
+    int32_t last = 0, placed = 0;
+    plu_sort_indices(children, count);
+    for (int32_t c = 1; c < count; c++)
+        if (claim_to_be_last(d, children[c]) >= claim_to_be_last(d, children[last])) last = c;
+    for (int32_t c = 0; c < count; c++) {
+        const int32_t child = children[c < last ? c : c + 1 < count ? c + 1 : last];
+        d->offset[child] = placed;
+        placed += d->size[child];
+    }
+    d->size[k] = placed + 1;
+}
+
+/* Adopts the trees that step k touches. */
+static void link_step(const draft *d, int32_t k, int32_t *children) {
     const plu_earlier *earlier = &d->tree->earlier;
     const int32_t before = k - 1, *list = earlier->steps + earlier->start[k];
-    int32_t length = k < d->tree->n - d->tree->open ? earlier->length[k] : 0, largest = -1, placed = 0;
+    int32_t length = k < d->tree->n - d->tree->open ? earlier->length[k] : 0, count = 0;
     if (length == PLU_TWIN) {
         list = &before;
         length = 1;
@@ -38,32 +52,17 @@ static void link_step(const draft *d, int32_t k) {
     d->ancestor[k] = k;
     d->parent[k] = -1;
     for (int32_t p = 0; p < length; p++) {
-        int32_t child = redirect(d->ancestor, list[p], k);
-        if (child == k) continue;
-        d->parent[child] = k;
-        if (largest < 0 || claim_to_be_last(d, child) >= claim_to_be_last(d, largest)) {
-            int32_t smaller = largest;
-            largest = child;
-            child = smaller;
-        }
-        if (child >= 0) {
-            d->offset[child] = placed;
-            placed += d->size[child];
-        }
+        const int32_t child = redirect(d->ancestor, list[p], k);
+        if (child != k) d->parent[children[count++] = child] = k;
     }
-    if (largest >= 0) {
-        d->offset[largest] = placed;
-        placed += d->size[largest];
-    }
-    d->size[k] = placed + 1;
+    place_children(d, k, children, count);
 }
 
 /* Other threads will come to these steps from above, and each link that they follow is a miss in their caches. So every
  * shortcut is left pointing at its root. */
 static void link_steps(void *data, int32_t begin, int32_t end, int thread) {
-    (void)thread;
     const draft *d = data;
-    for (int32_t k = begin; k < end; k++) link_step(d, k);
+    for (int32_t k = begin; k < end; k++) link_step(d, k, plu_thread_list(&d->tree->earlier, thread));
     for (int32_t k = end - 1; k >= begin; k--) d->ancestor[k] = d->ancestor[d->ancestor[k]];
 }
 

@@ -9,6 +9,13 @@ typedef struct {
     const double *x;
 } plu_coordinates;
 
+/* Work for the calling thread, while the others order what lies below the first cut. `flops` is a low guess at those of
+ * an LU. An ordering runs it once at most. */
+typedef struct {
+    void (*run)(void *self, double flops);
+    void *self;
+} plu_errand;
+
 plu_status plu_order_metis(plu_context *context, const plu_graph *graph, int32_t *order);
 /* For a very sparse graph: low degrees first, in parallel, and approximate minimum degree for the rest. Subtrees lie
  * together. */
@@ -26,6 +33,6 @@ plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, co
  * minimum degree counts as a dissection of one leaf. */
 plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                           int32_t *order, const char **method);
-/* The same, where flops cost so little that a rival is seldom worth its time. */
+/* The same, where flops cost so little that a rival is seldom worth its time. `errand` may be NULL. */
 plu_status plu_order_for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
-                             int32_t *order, const char **method);
+                             const plu_errand *errand, int32_t *order, const char **method);

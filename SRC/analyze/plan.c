@@ -8,14 +8,20 @@ static plu_status place_rows(plu_context *context, const int32_t *row_of_col, pl
     return PLU_OK;
 }
 
+static plu_status build_counted_tree(plu_context *context, const plu_graph *graph, const plu_elimination *elimination,
+                                     plu_etree *etree) {
+    if (elimination->builder) return elimination->builder->build(elimination->builder, elimination, etree);
+    PLU_CHECK(plu_etree_build(context, graph, elimination, etree));
+    return plu_count_columns(context, etree);
+}
+
 plu_status plu_plan_outline(plu_context *context, const plu_graph *graph, const plu_elimination *elimination,
                             plu_plan *plan) {
     plu_status status = PLU_OK;
     plu_etree etree = {0};
     plu_supernodes supernodes = {0};
     *plan = (plu_plan){.n = graph->n, .open = elimination->open};
-    PLU_TRY(plu_etree_build(context, graph, elimination, &etree));
-    PLU_TRY(plu_count_columns(context, &etree));
+    PLU_TRY(build_counted_tree(context, graph, elimination, &etree));
     PLU_TRY(plu_find_supernodes(context, &etree, elimination->style, &supernodes, plan));
     if (elimination->pairs_may_lead) plu_let_pairs_lead(elimination->paired, &supernodes, plan);
     PLU_TRY(plu_list_children(context, &plan->tree));

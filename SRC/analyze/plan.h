@@ -30,6 +30,9 @@ typedef enum {
     PLU_FEW_LEVELS   /* store more where that makes the tree lower */
 } plu_front_style;
 
+typedef struct plu_etree plu_etree;
+typedef struct plu_tree_builder plu_tree_builder;
+
 /* The pivots to plan for. */
 typedef struct {
     const int32_t *order;      /* column order[k] comes k-th, up to a reordering that keeps the elimination tree */
@@ -39,7 +42,14 @@ typedef struct {
     const bool *paired;        /* whether each column forms a 2 x 2 pivot with the next in the order; may be NULL */
     bool pairs_may_lead;       /* they do not depend on the single pivots before them */
     plu_front_style style;
+    plu_tree_builder *builder; /* may be NULL, and is if anything stays open */
 } plu_elimination;
+
+/* A device that holds a copy of the graph. It gives the host's own tree and counts (etree.h), but without `node`. */
+struct plu_tree_builder {
+    plu_status (*build)(plu_tree_builder *self, const plu_elimination *elimination, plu_etree *tree);
+    void (*close)(plu_tree_builder *self);
+};
 
 /* Plans the factorization of a matrix whose graph under row_of_col is `graph`, all but the scatter map. Frees what it
  * made on failure. */

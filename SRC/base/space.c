@@ -102,6 +102,14 @@ plu_status plu_space_upload(plu_space *space, void *pointer, const void *host, i
     return plu_space_copy(space, block, space->memory, host, PLU_HOST, (size_t)count * size);
 }
 
+plu_status plu_space_download(plu_space *space, void *pointer, const void *from, int64_t count, size_t size) {
+    plu_space host = plu_host_space(space->context);
+    void *block = NULL;
+    PLU_CHECK(plu_space_new(&host, &block, count, size));
+    memcpy(pointer, &block, sizeof block);
+    return count ? plu_space_copy(space, block, PLU_HOST, from, space->memory, (size_t)count * size) : PLU_OK;
+}
+
 void plu_space_free(plu_space *space, void *block) {
     if (block) space->ops->release(space, block);
 }

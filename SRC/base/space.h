@@ -38,6 +38,8 @@ PLU_INTERNAL plu_space plu_host_space(plu_context *context);
 PLU_INTERNAL plu_status plu_space_new(plu_space *space, void *pointer, int64_t count, size_t size);
 /* A new array in the space, with the contents of one on the host. */
 PLU_INTERNAL plu_status plu_space_upload(plu_space *space, void *pointer, const void *host, int64_t count, size_t size);
+/* The other way round. The caller frees it on failure too. */
+plu_status plu_space_download(plu_space *space, void *pointer, const void *from, int64_t count, size_t size);
 PLU_INTERNAL void plu_space_free(plu_space *space, void *block); /* accepts NULL */
 
 static inline plu_status plu_space_copy(plu_space *space, void *to, plu_memory to_memory, const void *from,

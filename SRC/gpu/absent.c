@@ -20,6 +20,23 @@ int64_t plu_gpu_library_bytes(const plu_space *space) {
     return 0;
 }
 
+void plu_gpu_load_libraries_for(const plu_space *space, double flops) {
+    (void)space;
+    (void)flops;
+}
+
+plu_status plu_gpu_import_pattern(plu_space *space, const plu_sparse *view, plu_csr *a) {
+    (void)view;
+    *a = (plu_csr){0};
+    return plu_gpu_open(space->context, space);
+}
+
+plu_tree_builder *plu_gpu_tree_builder(plu_space *space, const plu_graph *graph) {
+    (void)space;
+    (void)graph;
+    return NULL;
+}
+
 const plu_kernels *plu_gpu_kernels(plu_type type) {
     (void)type;
     return NULL;

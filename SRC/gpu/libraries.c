@@ -1,5 +1,6 @@
 /* libraries.c: makes and destroys a space's streams and library handles. */
 #include "gpu/libraries.h"
+#include "gpu/gpu.h"
 
 /* Without a workspace of the caller's for each stream, cuBLAS neither gives the same bits on every run nor can be
  * captured without allocations. */
@@ -58,6 +59,12 @@ plu_status plu_libraries_open(plu_space *space, uint32_t streams, uint32_t blas_
     PLU_CHECK(PLU_CUDA(space, cudaMemGetInfo(&after, &total)));
     device->library_bytes += before > after ? (int64_t)(before - after) : 0;
     return PLU_OK;
+}
+
+void plu_gpu_load_libraries_for(const plu_space *space, double flops) {
+    plu_routines unused;
+    if (flops >= plu_device_of(space)->tuning.library_flops && plu_load_cublas(space->context, &unused) == PLU_OK)
+        (void)plu_load_cusolver(space->context, &unused);
 }
 
 plu_status plu_libraries_use_blas(plu_space *space, int stream) {

@@ -6,18 +6,19 @@
 static const int64_t HEADROOM = (int64_t)1 << 30;
 enum { WARPS_PER_MULTIPROCESSOR = 16 };
 
-/* Scalars that the factors and the arena may take together. */
-static plu_status find_available(const plu_gpu_state *g, int64_t *scalars) {
-    const plu_space *space = g->space;
+static plu_status find_free_bytes(plu_space *space, int64_t *bytes) {
     size_t unused = 0, total = 0;
-    PLU_CHECK(PLU_CUDA(g->space, cudaMemGetInfo(&unused, &total)));
-    int64_t bytes = (int64_t)unused - PLU_MIN(HEADROOM, (int64_t)unused / 8);
-    if (space->limit > 0) bytes = PLU_MIN(bytes, space->limit - space->bytes);
-    /* The factorization's tasks and getrf's workspace are not known yet. */
-    int64_t lists = g->plan->layout.size / 32 + 64 * (int64_t)g->plan->tree.front_count;
-
-    *scalars = (bytes - space->promised - plu_gpu_upload_bytes(g) - lists) / g->scalar_bytes;
+    PLU_CHECK(PLU_CUDA(space, cudaMemGetInfo(&unused, &total)));
+    *bytes = (int64_t)unused - PLU_MIN(HEADROOM, (int64_t)unused / 8);
+    if (space->limit > 0) *bytes = PLU_MIN(*bytes, space->limit - space->bytes);
     return PLU_OK;
+}
+
+/* Scalars that the factors and the arena may take together. */
+static int64_t available_scalars(const plu_gpu_state *g, int64_t free_bytes) {
+    /* The factorization's tasks and getrf's workspace are not known yet. */
+    const int64_t lists = g->plan->layout.size / 32 + 64 * (int64_t)g->plan->tree.front_count;
+    return (free_bytes - g->space->promised - plu_gpu_upload_bytes(g) - lists) / g->scalar_bytes;
 }
 
 /* Fused subtrees do not pay if they take much of the budget from the stages. */
@@ -35,18 +36,29 @@ static plu_status list_solve_tasks(plu_gpu_state *g) {
     return PLU_OK;
 }
 
-/* Solves borrow the arena, and take as many right-hand sides at once as it holds. */
-static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) {
+static int64_t usual_budget(const plu_gpu_state *g) {
     const plu_gpu_tuning *tuning = &plu_device_of(g->space)->tuning;
     const bool symmetric = g->plan->layout.symmetric;
-    int64_t budget = PLU_MAX((int64_t)(tuning->contribution_share[symmetric] * (double)g->plan->layout.size),
-                             tuning->contribution_bytes[symmetric] / g->scalar_bytes);
-    budget = paged ? available : PLU_MIN(budget, available);
+    return PLU_MAX((int64_t)(tuning->contribution_share[symmetric] * (double)g->plan->layout.size),
+                   tuning->contribution_bytes[symmetric] / g->scalar_bytes);
+}
+
+static plu_status group_fronts(plu_gpu_state *g, int64_t budget, bool paged) {
     plu_stages_free(g->space->context, &g->stages);
-    PLU_CHECK(plu_stages_build(g->space->context, g->plan, budget, stage_needs(g, paged, budget), &g->stages));
+    return plu_stages_build(g->space->context, g->plan, budget, stage_needs(g, paged, budget), &g->stages);
+}
+
+/* Solves borrow the arena, and take as many right-hand sides at once as it holds. */
+static void size_arena(plu_gpu_state *g, int64_t budget) {
     int64_t least = g->stages.kept + plu_solve_scalars(g) + 2 * (int64_t)g->plan->n;
     int64_t ample = PLU_MIN(budget, g->stages.kept + PLU_SOLVE_COLUMNS * plu_solve_scalars(g));
     g->arena_size = PLU_MAX(g->stages.size, PLU_MAX(least, ample));
+}
+
+static plu_status build_stages(plu_gpu_state *g, int64_t available, bool paged) {
+    const int64_t budget = paged ? available : PLU_MIN(usual_budget(g), available);
+    PLU_CHECK(group_fronts(g, budget, paged));
+    size_arena(g, budget);
     return PLU_OK;
 }
 
@@ -55,13 +67,12 @@ static int64_t resident_scalars(const plu_gpu_state *g) {
     return g->plan->layout.size + plu_diagonal_scalars(g) + plu_inverse_scalars(g);
 }
 
-/* Pages only if that is needed, and may be a gain. */
-static plu_status place_factors(plu_gpu_state *g) {
+/* Given the stages for the usual budget. Pages only if that is needed, and may be a gain. */
+static plu_status place_factors(plu_gpu_state *g, int64_t available) {
     const plu_plan *plan = g->plan;
     const int64_t factors = resident_scalars(g);
-    int64_t available = 0;
-    PLU_CHECK(find_available(g, &available));
-    PLU_CHECK(build_stages(g, available - factors, false));
+    size_arena(g, usual_budget(g));
+    if (available - factors < usual_budget(g)) PLU_CHECK(build_stages(g, available - factors, false));
     int64_t resident = factors + g->arena_size;
     if (resident <= available) return PLU_OK;
     int64_t lists =
@@ -124,11 +135,31 @@ done:
     return status;
 }
 
-plu_status plu_gpu_schedule(plu_gpu_state *g) {
-    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->tree.front_count));
+static plu_status build_usual_stages(plu_gpu_state *g) {
     PLU_CHECK(plu_fuse_subtrees(g->space->context, g->plan, plu_device_of(g->space)->tuning.fused_subtrees, &g->fused));
-    PLU_CHECK(list_solve_tasks(g));
-    PLU_CHECK(place_factors(g));
+    return group_fronts(g, usual_budget(g), false);
+}
+
+/* These are serial, and need nothing of each other. Only the first calls CUDA, and it falls to the calling thread. */
+static plu_status start_side_by_side(plu_gpu_state *g) {
+    enum { JOBS = 3 };
+    static plu_status (*const jobs[JOBS])(plu_gpu_state *) = {plu_gpu_upload_plan, build_usual_stages,
+                                                              list_solve_tasks};
+    plu_status outcome[JOBS];
+#pragma omp parallel for schedule(static, 1)                                                                           \
+    num_threads(plu_threads_for(g->space->context, 8 * (int64_t)g->plan->tree.front_count))
+    for (int k = 0; k < JOBS; k++) outcome[k] = jobs[k](g);
+    for (int k = 0; k < JOBS; k++) PLU_CHECK(outcome[k]);
+    return PLU_OK;
+}
+
+plu_status plu_gpu_schedule(plu_gpu_state *g) {
+    int64_t free_bytes = 0;
+    PLU_CHECK(find_free_bytes(g->space, &free_bytes));
+    PLU_CHECK(PLU_NEW_ZERO(g->space->context, &g->refused, g->plan->tree.front_count));
+    PLU_CHECK(start_side_by_side(g));
+    PLU_CHECK(place_factors(g, available_scalars(g, free_bytes)));
     PLU_CHECK(plu_gpu_prepare_steps(g));
-    return measure_getrf_work(g);
+    PLU_CHECK(measure_getrf_work(g));
+    return plu_gpu_upload_schedule(g);
 }

@@ -52,12 +52,14 @@ static inline void *plu_scalar_at(const plu_gpu_state *g, void *base, int64_t of
 }
 
 /* schedule.c */
+/* Uploads the plan too. */
 plu_status plu_gpu_schedule(plu_gpu_state *g);
 /* Writes the steps anew, for the fronts now refused. */
 plu_status plu_gpu_prepare_steps(plu_gpu_state *g);
 
-/* upload.c: the plan's arrays. */
-plu_status plu_gpu_upload(plu_gpu_state *g);
+/* upload.c: the arrays that need no schedule, the others, and the bytes of both. */
+plu_status plu_gpu_upload_plan(plu_gpu_state *g);
+plu_status plu_gpu_upload_schedule(plu_gpu_state *g);
 int64_t plu_gpu_upload_bytes(const plu_gpu_state *g);
 
 /* storage.c: the arrays of scalars, made when first needed. */

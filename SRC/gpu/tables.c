@@ -12,7 +12,6 @@ static plu_status open_state(plu_space *space, const plu_plan *plan, plu_type ty
     PLU_CHECK(plu_add_collectors(space->context, plan, plu_device_of(space)->tuning.fan_in, &g->collected));
     if (g->collected.front_of) g->plan = &g->collected.plan;
     PLU_CHECK(plu_gpu_schedule(g));
-    PLU_CHECK(plu_gpu_upload(g));
     g->index_bytes = space->bytes - before;
     return PLU_OK;
 }

@@ -20,6 +20,7 @@ typedef struct {
     /* The least work for which cuSOLVER and cuBLAS are called at all. They save a few percent of a factorization's
      * time, and take 0.1 to 0.5 s to load. */
     double library_flops;
+    int64_t analysis_items; /* the least vertices and edges of a graph whose elimination tree the device builds */
     double report_flops; /* the least work between two calls of a progress callback, each of which drains the device */
 } plu_gpu_tuning;
 
@@ -37,5 +38,6 @@ static inline plu_gpu_tuning plu_default_tuning(void) {
                             .contribution_share = {0.6, 0.4},
                             .contribution_bytes = {768 << 20, 128 << 20},
                             .library_flops = 1e13,
+                            .analysis_items = 400000,
                             .report_flops = 2e12};
 }

@@ -98,6 +98,10 @@ static plu_status upload_counters(plu_gpu_state *g) {
 
 static plu_status upload_record(plu_gpu_state *g) {
     plu_pivot *record = NULL;
+    if (!g->plan->paired) {
+        PLU_CHECK(plu_space_new(g->space, &g->lu.pivot_record, g->plan->n, sizeof *record));
+        return g->space->ops->zero(g->space, g->lu.pivot_record, (size_t)g->plan->n * sizeof *record);
+    }
     PLU_CHECK(PLU_NEW(g->space->context, &record, g->plan->n));
     plu_start_pivot_record(g->plan, 0, g->plan->n, record);
     plu_status status = UPLOAD(g, g->lu.pivot_record, record, g->plan->n);
@@ -131,17 +135,20 @@ static plu_status upload_targets(plu_gpu_state *g) {
     return UPLOAD(g, g->pieces, g->pages.pieces, g->pages.piece_count);
 }
 
-plu_status plu_gpu_upload(plu_gpu_state *g) {
+plu_status plu_gpu_upload_plan(plu_gpu_state *g) {
     const plu_plan *plan = g->plan;
     g->lu.n = plan->n;
     g->lu.tree.symmetric = plan->layout.symmetric;
-    PLU_CHECK(upload_fronts(g));
-    PLU_CHECK(upload_solve_tasks(g));
-    PLU_CHECK(upload_targets(g));
     PLU_CHECK(UPLOAD(g, g->lu.tree.rows, plan->tree.rows, plan->tree.row_count));
     if (plan->row_position) PLU_CHECK(UPLOAD(g, g->row_position, plan->row_position, plan->n));
     if (plan->col_position) PLU_CHECK(UPLOAD(g, g->col_position, plan->col_position, plan->n));
     PLU_CHECK(upload_record(g));
     PLU_CHECK(UPLOAD(g, g->lu.refused, g->refused, plan->tree.front_count));
     return upload_counters(g);
+}
+
+plu_status plu_gpu_upload_schedule(plu_gpu_state *g) {
+    PLU_CHECK(upload_fronts(g));
+    PLU_CHECK(upload_solve_tasks(g));
+    return upload_targets(g);
 }

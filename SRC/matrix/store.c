@@ -56,23 +56,14 @@ bool plu_store_has_values_of(const plu_store *store, const plu_sparse *view) {
            memcmp(store->scaled.a.values, view->values, (size_t)view->nnz * plu_type_size(view->type)) == 0;
 }
 
-/* A new array on the host with the contents of one on the device; `pointer` is the address of a pointer. */
-static plu_status download(plu_space *device, void *pointer, const void *from, int64_t count, size_t size) {
-    plu_space host = plu_host_space(device->context);
-    void *block = NULL;
-    PLU_CHECK(plu_space_new(&host, &block, count, size));
-    memcpy(pointer, &block, sizeof block);
-    return count ? plu_space_copy(device, block, PLU_HOST, from, PLU_DEVICE, (size_t)count * size) : PLU_OK;
-}
-
 static plu_status import_from(plu_space *reach, const plu_sparse *view, plu_store *store) {
     plu_status status = PLU_OK;
     plu_sparse on_host = *view;
     void *row = NULL, *col = NULL;
     if (view->memory == PLU_DEVICE) {
         size_t size = plu_index_size(view->index_type);
-        if (view->row) PLU_TRY(download(reach, &row, view->row, plu_row_array_length(view), size));
-        if (view->col) PLU_TRY(download(reach, &col, view->col, plu_col_array_length(view), size));
+        if (view->row) PLU_TRY(plu_space_download(reach, &row, view->row, plu_row_array_length(view), size));
+        if (view->col) PLU_TRY(plu_space_download(reach, &col, view->col, plu_col_array_length(view), size));
         on_host.row = row;
         on_host.col = col;
     }
@@ -103,6 +94,17 @@ plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *v
     return plu_scaled_allocate(host, &store->scaled);
 }
 
+plu_status plu_store_adopt(plu_space *device, const plu_kernels *kernels, const plu_csr *pattern,
+                           const plu_signature *signature, plu_store *store) {
+    plu_csr *left = &store->left_behind;
+    *store = (plu_store){
+        device, kernels, *signature, .scaled.a = *pattern, .map.count = pattern->nnz, .terms = pattern->nnz};
+    *left = (plu_csr){pattern->rows, pattern->cols, pattern->nnz, .type = pattern->type};
+    PLU_CHECK(plu_space_download(device, &left->start, pattern->start, (int64_t)left->rows + 1, sizeof *left->start));
+    PLU_CHECK(plu_space_download(device, &left->col, pattern->col, left->nnz, sizeof *left->col));
+    return plu_scaled_allocate(device, &store->scaled);
+}
+
 static plu_status upload_pattern(plu_space *space, const plu_csr *a, const plu_value_map *map, int64_t terms,
                                  plu_csr *to_a, plu_value_map *to_map) {
     *to_a = (plu_csr){.rows = a->rows, .cols = a->cols, .nnz = a->nnz, .type = a->type};
@@ -126,17 +128,16 @@ static plu_status upload_values(const plu_scaled *from, plu_space *device, const
 
 plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels *kernels) {
     plu_status status = PLU_OK;
-    plu_store old = *store;
-    *store = (plu_store){
-        .space = device, .kernels = kernels, .signature = old.signature, .terms = old.terms, .loaded = old.loaded};
-    PLU_TRY(upload_pattern(device, &old.scaled.a, &old.map, old.terms, &store->scaled.a, &store->map));
-    PLU_TRY(plu_scaled_allocate(device, &store->scaled));
-    if (old.loaded) PLU_TRY(upload_values(&old.scaled, device, &store->scaled));
+    plu_store moved = {device, kernels, store->signature, .loaded = store->loaded, .terms = store->terms};
+    PLU_TRY(upload_pattern(device, &store->scaled.a, &store->map, store->terms, &moved.scaled.a, &moved.map));
+    PLU_TRY(plu_scaled_allocate(device, &moved.scaled));
+    if (store->loaded) PLU_TRY(upload_values(&store->scaled, device, &moved.scaled));
+    moved.left_behind = plu_store_pattern(store);
+    store->scaled.a.start = NULL;
+    store->scaled.a.col = NULL;
 done:
-    store->left_behind = plu_store_pattern(&old);
-    old.scaled.a.start = NULL;
-    old.scaled.a.col = NULL;
-    plu_store_close(&old);
+    plu_store_close(status == PLU_OK ? store : &moved);
+    if (status == PLU_OK) *store = moved;
     return status;
 }
 
@@ -213,9 +214,9 @@ plu_status plu_store_borrow(const plu_store *store, plu_scaled *host) {
     *host = *s;
     if (space->memory == PLU_HOST) return PLU_OK;
     *host = (plu_scaled){.a = store->left_behind};
-    PLU_CHECK(download(space, &host->a.values, s->a.values, s->a.nnz, plu_type_size(s->a.type)));
-    PLU_CHECK(download(space, &host->row_scale, s->row_scale, s->a.rows, sizeof(double)));
-    return download(space, &host->col_scale, s->col_scale, s->a.cols, sizeof(double));
+    PLU_CHECK(plu_space_download(space, &host->a.values, s->a.values, s->a.nnz, plu_type_size(s->a.type)));
+    PLU_CHECK(plu_space_download(space, &host->row_scale, s->row_scale, s->a.rows, sizeof(double)));
+    return plu_space_download(space, &host->col_scale, s->col_scale, s->a.cols, sizeof(double));
 }
 
 void plu_store_give_back(const plu_store *store, plu_scaled *host) {

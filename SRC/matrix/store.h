@@ -37,7 +37,10 @@ bool plu_store_has_values_of(const plu_store *store, const plu_sparse *view);
 /* Fills an empty store with a view's pattern, in the host's space. The caller closes the store on failure too. */
 PLU_INTERNAL plu_status plu_store_open(plu_space *host, plu_space *reach, const plu_sparse *view,
                                        const plu_signature *signature, plu_store *store);
-/* From the host to a device, with any values and scales. */
+/* The same in a device's space, from a pattern there that the store takes over. It has the view's order. */
+plu_status plu_store_adopt(plu_space *device, const plu_kernels *kernels, const plu_csr *pattern,
+                           const plu_signature *signature, plu_store *store);
+/* From the host to a device, with any values and scales. On failure the store stays as it was. */
 plu_status plu_store_move(plu_store *store, plu_space *device, const plu_kernels *kernels);
 /* Takes the values of a view that has the store's signature. */
 PLU_INTERNAL plu_status plu_store_load(plu_store *store, plu_space *reach, const plu_sparse *view);

@@ -2,8 +2,8 @@
 #include "meshless/run.h"
 
 #ifdef PLU_HAVE_CUDA
+#include "gpu/collective.h"
 #include "gpu/device.h"
-#include "gpu/meshless/collective.h"
 #define CUB(exec, function, ...) PLU_CUDA((exec)->space, function(__VA_ARGS__, plu_stream_of((exec)->space)))
 #else
 #define CUB(exec, function, ...) PLU_ERR_DEVICE

@@ -102,7 +102,7 @@ plu_status plu_border_plan(plu_border *border, plu_plan *plan) {
     read_pivots(border, plan, lists, row_of_col, order);
     if (plan->paired) PLU_TRY(PLU_NEW(context, &paired, n));
     for (int32_t j = 0; paired && j < n; j++) paired[j] = plan->paired[plan->col_position[j]];
-    const plu_elimination pivots = {order, row_of_col, border->count, plan->layout.symmetric, paired, false, false};
+    const plu_elimination pivots = {order, row_of_col, border->count, plan->layout.symmetric, .paired = paired};
     plu_plan_free(context, plan);
     PLU_TRY(plu_graph_build(context, &a, row_of_col, &graph));
     PLU_TRY(plu_plan_outline(context, &graph, &pivots, plan));

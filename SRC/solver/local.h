@@ -44,6 +44,16 @@ plu_status plu_local_move(plu_local *l, plu_space *space);
 plu_status plu_local_import_again(plu_local *l);
 void plu_local_drop_matrix(plu_local *l);
 
+/* local_errand.c */
+typedef struct {
+    plu_gpu_errand errand;
+    plu_local *local;
+    bool moves_matrix, is_lu;
+} plu_local_errand;
+/* NULL unless the factors are to be on the GPU. `errand` holds the result. */
+const plu_gpu_errand *plu_local_errand_for(plu_local *l, const plu_analysis_request *request, bool with_values,
+                                           plu_local_errand *errand);
+
 /* local_factors.c */
 extern const plu_factor_ops plu_local_factor_ops;
 plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *request, bool with_values,

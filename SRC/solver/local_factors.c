@@ -2,13 +2,15 @@
 #include "gpu/gpu.h"
 #include "solver/local.h"
 
-static plu_status analyze(plu_local *l, const plu_analysis_request *request, bool with_values) {
+static plu_status analyze(plu_local *l, plu_analysis_request request, bool with_values) {
     plu_status status = PLU_OK;
     plu_results *results = &l->engine.common->results;
     const plu_store *store = plu_local_planned(l);
     plu_scaled host = {.a = plu_store_pattern(store)};
+    plu_local_errand errand;
+    request.errand = plu_local_errand_for(l, &request, with_values, &errand);
     if (with_values) PLU_TRY(plu_store_borrow(store, &host));
-    status = plu_analysis_make(&l->engine.common->context, &host, request, &l->analysis);
+    status = plu_analysis_make(&l->engine.common->context, &host, &request, &l->analysis);
     plu_add_figures(&l->analysis.figures, results);
     if (status == PLU_OK && l->border.count) status = plu_border_plan(&l->border, &l->analysis.plan);
     if (status == PLU_OK && l->analysis.blocks.count == 0) plu_describe_plan(&l->analysis.plan, host.a.type, results);
@@ -39,7 +41,7 @@ static plu_status analyze_rest(plu_local *l, plu_analysis_request request) {
     request.symmetry = l->peeling.symmetry;
     request.simplicial = false;
     if (!request.kept->order) request.kept = &own;
-    plu_status status = analyze(l, &request, true);
+    plu_status status = analyze(l, request, true);
     plu_free(context, own.order);
     if (status != PLU_SINGULAR) return status;
     plu_set_message(context, "%s", before.message);
@@ -58,7 +60,7 @@ plu_status plu_local_analyze(plu_engine *engine, const plu_analysis_request *req
     plu_local_drop_plan(l);
     if (request->simplicial && engine->may_peel) PLU_CHECK(try_peeling(l));
     if (engine->peeled) PLU_CHECK(analyze_rest(l, informed));
-    if (!engine->peeled) PLU_CHECK(analyze(l, &informed, with_values));
+    if (!engine->peeled) PLU_CHECK(analyze(l, informed, with_values));
     *chosen = l->analysis.strategy;
     engine->factors = l->analysis.blocks.count > 0 ? &plu_simplicial_factor_ops : &plu_local_factor_ops;
     return l->analysis.blocks.count > 0 ? plu_local_plan_simplicial(l) : PLU_OK;

@@ -1,6 +1,5 @@
-/* local_matrix.c: the local engine's A. A new pattern is imported on the host, where it is analyzed. It moves to the
- * GPU before it gets its values if it is bound to be factored there, or else with them once the plan shows that this
- * pays. */
+/* local_matrix.c: the local engine's A. The host has its pattern, for the analysis. It moves to the GPU before it
+ * gets its values if it is bound to be factored there, or else with them once the analysis shows that this pays. */
 #include "analyze/postpone.h"
 #include "gpu/gpu.h"
 #include "matrix/symmetry.h"
@@ -59,10 +58,21 @@ static plu_status open_store(plu_local *l, plu_space *reach, const plu_sparse *a
     return common->hints.border_length > 0 ? plu_border_open(&common->hints, &l->store, &l->border) : PLU_OK;
 }
 
+/* Without a border, a pattern that is to stay on the GPU can often be imported there. */
+static plu_status open_first_store(plu_local *l, plu_space *reach, const plu_sparse *a,
+                                   const plu_signature *signature) {
+    const plu_common *common = l->engine.common;
+    plu_csr pattern = {0};
+    if (a->memory == PLU_DEVICE && common->choices.device != PLU_DEVICE_CPU && common->hints.border_length == 0)
+        PLU_CHECK(plu_gpu_import_pattern(reach, a, &pattern));
+    return pattern.start ? plu_store_adopt(reach, plu_gpu_kernels(a->type), &pattern, signature, &l->store)
+                         : open_store(l, reach, a, signature);
+}
+
 static plu_status take_pattern(plu_local *l, plu_space *reach, const plu_sparse *a, const plu_signature *signature) {
     plu_engine *engine = &l->engine;
     plu_local_drop_matrix(l);
-    plu_status status = open_store(l, reach, a, signature);
+    plu_status status = open_first_store(l, reach, a, signature);
     engine->common->results.nnz = (double)(l->border.count ? &l->border.whole : &l->store)->scaled.a.nnz;
     if (status != PLU_OK) plu_local_drop_matrix(l);
     engine->n = engine->vectors.rows = a->rows;

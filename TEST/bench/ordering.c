@@ -46,7 +46,7 @@ static void time_ours(bench *b, const plu_graph *graph, const plu_coordinates *a
     clock_t ticks = clock();
     double began = plu_seconds();
     require(b->automatic ? plu_order_auto(context, graph, at, order, &method)
-                         : plu_dissect(context, graph, at, order, &report),
+                         : plu_dissect(context, graph, (plu_dissection_options){.coordinates = at}, order, &report),
             context->message);
     printf(" %8.1f %8.1f", 1e3 * (plu_seconds() - began), 1e3 * (double)(clock() - ticks) / CLOCKS_PER_SEC);
     if (method)

@@ -82,11 +82,11 @@ static bool is_thinned_for_gpu(plu_graph graph) {
     const char *method = NULL;
     plu_context context;
     plu_context_init(&context, NULL);
-    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, NULL, order, &method) == PLU_OK);
     PLU_REQUIRE(plu_order_dissection(&context, &graph, NULL, order + graph.n) == PLU_OK);
     bool thinned = memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
-    PLU_REQUIRE(plu_dissect_hastily(&context, &graph, PLU_HASTY_RIBBON, order + graph.n, &(plu_dissection_report){0}) ==
-                PLU_OK);
+    PLU_REQUIRE(plu_dissect(&context, &graph, (plu_dissection_options){.haste = PLU_HASTY_RIBBON}, order + graph.n,
+                            &(plu_dissection_report){0}) == PLU_OK);
     thinned &= memcmp(order, order + graph.n, (size_t)graph.n * sizeof *order) != 0;
     free(order);
     free_graph(&graph);
@@ -114,7 +114,7 @@ static void test_ribbon_is_low(void) {
     plu_context context;
     plu_etree tree;
     plu_context_init(&context, NULL);
-    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, NULL, order, &method) == PLU_OK);
     PLU_REQUIRE(plu_etree_build(&context, &graph, &(plu_elimination){.order = order}, &tree) == PLU_OK);
     for (int32_t k = graph.n - 1; k >= 0; k--) {
         depth[k] = tree.parent[k] < 0 ? 1 : depth[tree.parent[k]] + 1;
@@ -136,7 +136,7 @@ static void test_ribbon_with_fragments(void) {
     const char *method = NULL;
     plu_context context;
     plu_context_init(&context, NULL);
-    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, order, &method) == PLU_OK);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, NULL, order, &method) == PLU_OK);
     for (int32_t k = 0; k < graph.n; k++) distinct += seen[order[k]]++ == 0;
     PLU_EXPECT(distinct == graph.n);
     free(order);

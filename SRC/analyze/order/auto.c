@@ -34,7 +34,7 @@ typedef struct {
     int32_t *order, *candidate;
     bool has_candidate; /* of minimum degree, which is not run again */
     bool for_gpu;
-    plu_haste haste;
+    plu_dissection_options options;
     double flops;
 } choice;
 
@@ -67,11 +67,10 @@ static plu_status try_rivals(choice *c, double size, bool *metis_won) {
 }
 
 /* `size` is that of the whole graph, of which c's may be the core. */
-static plu_status choose(choice *c, double size, const plu_coordinates *coordinates, const char **method) {
+static plu_status choose(choice *c, double size, const char **method) {
     plu_dissection_report report;
     bool metis_won = false;
-    PLU_CHECK(c->haste != PLU_NO_HASTE ? plu_dissect_hastily(c->context, c->graph, c->haste, c->order, &report)
-                                       : plu_dissect(c->context, c->graph, coordinates, c->order, &report));
+    PLU_CHECK(plu_dissect(c->context, c->graph, c->options, c->order, &report));
     if (c->graph->n > 0 &&
         (c->has_candidate || size <= SMALL_SIZE || (report.tangled && !report.solid && size < HUGE_SIZE)))
         PLU_CHECK(try_rivals(c, size, &metis_won));
@@ -123,20 +122,20 @@ static plu_status look_at(choice *c, bool *thin) {
     bool ribbon = false;
     if (small) PLU_CHECK(is_ribbon(c->context, c->graph, &ribbon));
     *thin = (large || (small && !ribbon)) && is_network(c->context, c->graph);
-    c->haste = ribbon ? PLU_HASTY_RIBBON : small && *thin ? PLU_HASTY : PLU_NO_HASTE;
+    c->options.haste = ribbon ? PLU_HASTY_RIBBON : small && *thin ? PLU_HASTY : PLU_NO_HASTE;
     return PLU_OK;
 }
 
-static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
+static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, plu_dissection_options options,
                                   bool for_gpu, int32_t *order, const char **method) {
     plu_status status = PLU_OK;
     plu_core core = {.graph = *graph};
-    choice c = {.context = context, .graph = &core.graph, .for_gpu = for_gpu};
+    choice c = {.context = context, .graph = &core.graph, .for_gpu = for_gpu, .options = options};
     bool thin = false;
-    if (!coordinates) PLU_TRY(look_at(&c, &thin));
+    if (!options.coordinates) PLU_TRY(look_at(&c, &thin));
     if (thin) PLU_TRY(plu_thin(context, graph, true, order, &core));
     c.order = order + (graph->n - core.graph.n);
-    PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), coordinates, method));
+    PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), method));
     PLU_TRY(plu_core_expand(context, &core, graph->n, order));
 done:
     plu_free(context, c.candidate);
@@ -146,12 +145,13 @@ done:
 
 plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                           int32_t *order, const char **method) {
-    return thin_and_choose(context, graph, coordinates, false, order, method);
+    return thin_and_choose(context, graph, (plu_dissection_options){.coordinates = coordinates}, false, order, method);
 }
 
 plu_status plu_order_for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
-                             int32_t *order, const char **method) {
-    return thin_and_choose(context, graph, coordinates, true, order, method);
+                             const plu_errand *errand, int32_t *order, const char **method) {
+    return thin_and_choose(context, graph, (plu_dissection_options){coordinates, .errand = errand}, true, order,
+                           method);
 }
 
 plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost) {
@@ -172,7 +172,7 @@ plu_status plu_improve_order(plu_context *context, const plu_graph *graph, int32
     choice c = {.context = context, .graph = graph, .order = order, .has_candidate = true};
     PLU_CHECK(PLU_NEW(context, &c.candidate, graph->n));
     memcpy(c.candidate, order, (size_t)graph->n * sizeof *order);
-    plu_status status = choose(&c, size_of(graph->n, graph->start[graph->n]), NULL, method);
+    plu_status status = choose(&c, size_of(graph->n, graph->start[graph->n]), method);
     plu_free(context, c.candidate);
     return status;
 }

@@ -32,9 +32,9 @@ static void order_as_leaf(plu_scratch *scratch, const plu_dissection *d, const p
     plu_order_leaf(scratch, d->reduced, names, piece->graph.n);
 }
 
-static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
+/* Returns the separator's weight, or -1 if the piece is done with and has no halves. */
+static int32_t part(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece, plu_piece half[2]) {
     plu_scratch_mark mark = scratch->top;
-    plu_piece half[2];
     plu_cut cut = {0};
     double began = piece->graph.n == d->reduced->n ? plu_seconds() : 0;
     if (piece->graph.n > d->leaf_size) cut = plu_piece_cut(scratch, d, piece);
@@ -44,17 +44,29 @@ static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *pi
     }
     bool parted = plu_cut_is_balanced(cut.weight) && plu_piece_split(scratch, d, piece, &cut, half);
     scratch->top = mark;
-    if (plu_scratch_failed(scratch)) return;
-    if (!parted) {
-        order_as_leaf(scratch, d, piece);
-        return;
-    }
+    if (plu_scratch_failed(scratch)) return -1;
+    if (!parted) order_as_leaf(scratch, d, piece);
+    return parted ? cut.weight[PLU_SEPARATOR] : -1;
+}
+
+static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
+    plu_piece half[2];
+    if (part(scratch, d, piece, half) < 0) return;
     int smaller = half[PLU_LEFT_PART].graph.n < half[PLU_RIGHT_PART].graph.n ? PLU_LEFT_PART : PLU_RIGHT_PART;
     if (is_worth_a_task(d, &half[smaller]))
         spawn(d, half[smaller]);
     else
         dissect(scratch, d, &half[smaller]);
     dissect(scratch, d, &half[1 - smaller]);
+}
+
+/* The LU of a mesh takes 10 to 30 times the cube of its first separator. */
+static void dissect_beside(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece, const plu_errand *errand) {
+    plu_piece half[2];
+    const double separator = part(scratch, d, piece, half);
+    if (separator < 0) return;
+    for (int side = 0; side < 2; side++) spawn(d, half[side]);
+    if (errand) errand->run(errand->self, 10 * separator * separator * separator);
 }
 
 static void spawn(const plu_dissection *d, plu_piece piece) {
@@ -178,11 +190,10 @@ static void inherit(const plu_subdomain *subdomain, const plu_reduced *reduced, 
 
 typedef struct {
     const plu_graph *graph;
-    const plu_coordinates *coordinates;
+    plu_dissection_options options;
     const plu_subdomain *subdomain; /* NULL for a whole graph */
     int32_t *order;
     plu_dissection_report *report;
-    plu_haste haste;
 } request;
 
 static bool have_same_lists(const plu_graph *graph, int32_t u, int32_t v) {
@@ -226,11 +237,12 @@ static void order_graph(plu_scratch *scratch, void *job) {
     double began = plu_seconds();
     if (!reduce(scratch, r, &reduced, &report->tangled)) return;
     report->reduce = plu_seconds() - began;
-    plu_dissection d = {.reduced = &reduced, .coordinates = r->coordinates, .pool = scratch->pool, .report = report};
-    d.whole = r->subdomain ? r->subdomain->whole : r->haste != PLU_NO_HASTE ? INT32_MAX : reduced.n;
-    d.leaf_size = r->haste == PLU_HASTY_RIBBON ? PLU_RIBBON_LEAF_SIZE : PLU_LEAF_SIZE;
+    plu_dissection d = {
+        .reduced = &reduced, .coordinates = r->options.coordinates, .pool = scratch->pool, .report = report};
+    d.whole = r->subdomain ? r->subdomain->whole : r->options.haste != PLU_NO_HASTE ? INT32_MAX : reduced.n;
+    d.leaf_size = r->options.haste == PLU_HASTY_RIBBON ? PLU_RIBBON_LEAF_SIZE : PLU_LEAF_SIZE;
     plu_levels levels = {.has_depth = reduced.height == 0, .field[0].level = reduced.depth};
-    for (int k = 1; k < (r->coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
+    for (int k = 1; k < (r->options.coordinates ? PLU_MAX_FIELDS : PLU_MAX_LANDMARKS); k++) {
         levels.field[k].level = PLU_TAKE(scratch, int32_t, reduced.n);
         if (k >= PLU_MAX_LANDMARKS) levels.field[k].reach = PLU_TAKE(scratch, int32_t, reduced.n);
     }
@@ -241,11 +253,18 @@ static void order_graph(plu_scratch *scratch, void *job) {
     plu_reduced_copy(&reduced, &d.store[0].graph);
     report->copy = plu_seconds() - began - report->reduce;
 #pragma omp taskgroup
-    for (int32_t first = 0, end = 0; first < reduced.n; first = end) {
-        end = end_of_piece(&d, first);
-        plu_piece piece = piece_of(&d, &levels, first, end);
-        if (first_field) inherit(r->subdomain, &reduced, first_field, &piece);
-        spawn(&d, piece);
+    {
+        plu_piece largest = {0};
+        for (int32_t first = 0, end = 0; first < reduced.n; first = end) {
+            end = end_of_piece(&d, first);
+            plu_piece piece = piece_of(&d, &levels, first, end);
+            if (first_field) inherit(r->subdomain, &reduced, first_field, &piece);
+            if (piece.graph.n > reduced.n / 2)
+                largest = piece;
+            else
+                spawn(&d, piece);
+        }
+        if (largest.graph.n > 0) dissect_beside(scratch, &d, &largest, r->options.errand);
     }
     if (!plu_scratch_failed(scratch)) plu_reduced_expand(&reduced, d.order, r->order);
     report->rest = plu_seconds() - began - report->reduce - report->copy - report->first_cut;
@@ -256,20 +275,15 @@ static plu_status run(plu_context *context, void (*step)(plu_scratch *scratch, v
     return r.graph->n == 0 ? PLU_OK : plu_scratch_run(context, r.graph->n + r.graph->start[r.graph->n], step, &r);
 }
 
-plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
+plu_status plu_dissect(plu_context *context, const plu_graph *graph, plu_dissection_options options, int32_t *order,
                        plu_dissection_report *report) {
-    if (coordinates && coordinates->dimensions < 1) coordinates = NULL;
-    return run(context, order_graph, (request){graph, coordinates, NULL, order, report, PLU_NO_HASTE});
-}
-
-plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, plu_haste haste, int32_t *order,
-                               plu_dissection_report *report) {
-    return run(context, order_graph, (request){graph, NULL, NULL, order, report, haste});
+    if (options.coordinates && options.coordinates->dimensions < 1) options.coordinates = NULL;
+    return run(context, order_graph, (request){graph, options, NULL, order, report});
 }
 
 plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subdomain, int32_t *order) {
     plu_dissection_report report;
-    return run(context, order_graph, (request){&subdomain->graph, NULL, subdomain, order, &report, PLU_NO_HASTE});
+    return run(context, order_graph, (request){&subdomain->graph, {0}, subdomain, order, &report});
 }
 
 static void test_graph(plu_scratch *scratch, void *job) {
@@ -289,5 +303,5 @@ plu_status plu_graph_is_tangled(plu_context *context, const plu_graph *graph, bo
 plu_status plu_order_dissection(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                                 int32_t *order) {
     plu_dissection_report report;
-    return plu_dissect(context, graph, coordinates, order, &report);
+    return plu_dissect(context, graph, (plu_dissection_options){.coordinates = coordinates}, order, &report);
 }

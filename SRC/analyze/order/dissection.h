@@ -10,17 +10,20 @@ typedef struct {
     bool solid;                           /* but its first separator is that of a solid mesh */
 } plu_dissection_report;
 
-plu_status plu_dissect(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates, int32_t *order,
-                       plu_dissection_report *report);
-
 typedef enum {
     PLU_NO_HASTE,
     PLU_HASTY,       /* spends no more on the top cuts than on the others, and so is spared most of its serial work */
     PLU_HASTY_RIBBON /* and has smaller leaves, since minimum degree makes a chain of a ribbon's */
 } plu_haste;
 
-plu_status plu_dissect_hastily(plu_context *context, const plu_graph *graph, plu_haste haste, int32_t *order,
-                               plu_dissection_report *report);
+typedef struct {
+    const plu_coordinates *coordinates; /* may be NULL */
+    const plu_errand *errand;           /* likewise */
+    plu_haste haste;
+} plu_dissection_options;
+
+plu_status plu_dissect(plu_context *context, const plu_graph *graph, plu_dissection_options options, int32_t *order,
+                       plu_dissection_report *report);
 
 /* auto.c: whether the automatic choice may try other orderings on a graph that is tangled. */
 PLU_INTERNAL bool plu_has_rivals(int32_t n, int64_t edges);

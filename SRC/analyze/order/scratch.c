@@ -1,6 +1,8 @@
 /* scratch.c: see scratch.h. A stack is a list of blocks, which it keeps until the pool closes. */
 #include "analyze/order/scratch.h"
 
+#include <omp.h>
+
 enum { LINE = 64, FIRST_BLOCK = 256 << 10, AMPLE_BLOCK = 8 << 20 };
 
 /* Apart from its memory, whose first touch is slow and is left to the threads that fill it. */
@@ -32,8 +34,7 @@ plu_status plu_scratch_run(plu_context *context, int64_t size, void (*step)(plu_
     plu_scratch *scratch = plu_scratch_borrow(&pool);
     if (scratch) {
 #pragma omp parallel num_threads(plu_threads_for(context, size))
-#pragma omp single
-        step(scratch, job);
+        if (omp_get_thread_num() == 0) step(scratch, job);
         plu_scratch_return(scratch);
     }
     close_pool(&pool);

@@ -30,8 +30,8 @@ struct plu_scratch {
     plu_scratch *next_idle;
 };
 
-/* Runs a step with a pool of its own, in a team of the threads that `size` items are worth. Even a team of one keeps
- * the step's tasks out of one that the caller may be in. PLU_ERR_NOMEM if the pool has failed. */
+/* Runs a step on the calling thread with a pool of its own, in a team of the threads that `size` items are worth. Even
+ * a team of one keeps the step's tasks out of one that the caller may be in. PLU_ERR_NOMEM if the pool has failed. */
 plu_status plu_scratch_run(plu_context *context, int64_t size, void (*step)(plu_scratch *scratch, void *job),
                            void *job);
 

@@ -3,6 +3,7 @@
 #pragma once
 #include "analyze/graph.h"
 #include "analyze/order/scratch.h"
+#include "base/scramble.h"
 
 /* The neighbours of v are adjacent[start[v] + k] for k below degree[v]. Gaps between the lists let chunks write theirs
  * without waiting for an exact count. */
@@ -47,11 +48,4 @@ static inline void plu_for_chunks(int32_t n, int chunks, void (*body)(void *job,
 #pragma omp task firstprivate(index)
         body(job, plu_chunk_of(n, chunks, index));
     }
-}
-
-/* Scrambles a number, wherever an arbitrary but repeatable choice is wanted. */
-static inline uint32_t plu_scramble(uint32_t x) {
-    x = (x + 1) * 0x9e3779b1U;
-    x = (x ^ (x >> 15)) * 0x85ebca6bU;
-    return x ^ (x >> 13);
 }

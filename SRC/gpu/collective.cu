@@ -1,6 +1,6 @@
 /* collective.cu: see collective.h. CUB takes the thread's last CUDA error for its own, so one that the caller's program
  * has left is cleared first. */
-#include "gpu/meshless/collective.h"
+#include "gpu/collective.h"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
