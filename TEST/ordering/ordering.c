@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <metis.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,21 @@ static plu_status by_metis(plu_context *context, const plu_graph *graph, const p
 static plu_status by_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *at, int32_t *order) {
     const char *method = NULL;
     return plu_order_auto(context, graph, at, order, &method);
+}
+
+static int errands;
+static double guessed_flops;
+
+static void note_errand(void *self, double flops) {
+    PLU_EXPECT(pthread_equal(pthread_self(), *(pthread_t *)self));
+    errands++;
+    guessed_flops = flops;
+}
+
+static plu_status for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *at, int32_t *order) {
+    const char *method = NULL;
+    pthread_t caller = pthread_self();
+    return plu_order_for_gpu(context, graph, at, &(plu_errand){note_errand, &caller}, order, &method);
 }
 
 static bool is_permutation(int32_t n, const int32_t *order) {
@@ -255,6 +271,28 @@ static void test_automatic_choice(void) {
     free_graph(&graph);
 }
 
+/* For a GPU the top pieces of a solid are cut ahead. That gives other cuts, whose flops scatter by a few percent. */
+static void test_cuts_made_ahead(void) {
+    enum { N = 12000, CLOUDS = 6 };
+    static double x[3 * N];
+    edge_list list = {0};
+    uint64_t seed = 7;
+    double mean = 1;
+    for (int k = 0; k < CLOUDS; k++) {
+        add_isolated(&list, 100 * k);
+        add_cloud(&list, N, 3, 30, &seed, x);
+        shuffle_rows(&list, &seed);
+        plu_graph graph = finish_graph(&list);
+        errands = 0;
+        const double flops = cost_with(for_gpu, &graph, NULL).flops;
+        PLU_EXPECT_THAT(errands == 2 && guessed_flops < flops && guessed_flops > flops / 10, "%g for %g", guessed_flops,
+                        flops);
+        mean *= pow(flops / cost_with(by_auto, &graph, NULL).flops, 1.0 / CLOUDS);
+        free_graph(&graph);
+    }
+    PLU_EXPECT_THAT(mean != 1 && mean < 1.05, "cuts made ahead multiply the flops by %.3f", mean);
+}
+
 /* Identical rows change how many separators METIS_NodeND tries. */
 static void test_metis_keeps_its_order(int32_t copies) {
     edge_list list = {0};
@@ -302,10 +340,12 @@ int main(void) {
     test_coordinates();
     test_planes_do_no_harm("stokes2d_100");
     test_automatic_choice();
+    test_cuts_made_ahead();
     for (int32_t copies = 1; copies <= 3; copies++) test_metis_keeps_its_order(copies);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cloud2d_80"), 1);
     refuse_each_allocation(plu_order_dissection, gallery_graph("cd2d_170"), 3);
     refuse_each_allocation(plu_order_dissection, gallery_graph("stokes2d_80"), 3);
+    refuse_each_allocation(for_gpu, gallery_graph("cloud3d_18"), 3);
     refuse_each_allocation(by_auto, gallery_graph("cd2d_20"), 1);
     edge_list list = {0};
     uint64_t seed = 6;

@@ -150,7 +150,7 @@ plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const pl
 
 plu_status plu_order_for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                              const plu_errand *errand, int32_t *order, const char **method) {
-    return thin_and_choose(context, graph, (plu_dissection_options){coordinates, .errand = errand}, true, order,
+    return thin_and_choose(context, graph, (plu_dissection_options){coordinates, .errand = errand, .ahead = true}, true, order,
                            method);
 }
 

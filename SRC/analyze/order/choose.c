@@ -3,7 +3,8 @@
  * that one will do. The top pieces hold most of the flops, so they get more effort and less benefit of the doubt. */
 #include "analyze/order/piece.h"
 
-static const int TOP_SHARE = 24; /* a top piece has more than this part of the vertices */
+#include <string.h>
+
 static const int LOW_TRIES = 2;
 static const int POLISH_ROUNDS = 3;
 static const double POLISHED = 0.95; /* a round that leaves this much of the cost is the last */
@@ -12,7 +13,7 @@ static const double POLISHED = 0.95; /* a round that leaves this much of the cos
 static const double CLEAR_WIN = 0.92;     /* once is enough to trust the quick search */
 static const double NARROW_WIN = 0.98;    /* the thorough cut is not worth polishing */
 static const double TOP_TOLERANCE = 1.02; /* twice running is enough for a top piece */
-static const double LOW_TOLERANCE = 1.6;  /* and this for the others */
+static const double LOW_TOLERANCE = 1.35; /* and this for the others */
 static const double UNDECIDED = 1.05;     /* what is assumed before the first trial; tolerated with planes */
 /* A trusted quick cut is put to the test again if it costs more than its ancestors'; below the top, this much more. */
 static const double SLACK = 1.15;
@@ -22,8 +23,11 @@ typedef struct {
     const plu_dissection *d;
     plu_piece *piece;
     bool top;
-    bool first; /* of its component. The distances take so long that the thorough cut is polished meanwhile */
+    bool first;    /* of its component */
+    bool foreseen; /* its parent has cut it ahead */
+    bool eager;    /* the thorough cut is polished without waiting for the quick one, which is slow or likely to lose */
     plu_cut quick, thorough;
+    plu_cut draft; /* the thorough one before its polish, if the halves have been cut ahead by it */
 } contest;
 
 static void search_quickly(plu_scratch *scratch, contest *c) {
@@ -34,10 +38,33 @@ static void search_quickly(plu_scratch *scratch, contest *c) {
     if (c->quick.weight[PLU_LEFT_PART] > 0) plu_cut_refine(scratch, &piece->graph, &c->quick);
 }
 
-static void search_thoroughly(plu_scratch *scratch, contest *c) {
-    plu_cut_multilevel(scratch, &c->piece->graph, c->top ? PLU_MAX_TRIES : LOW_TRIES, &c->thorough);
-    if (c->top && c->first)
+static void polish_or_cut_ahead(void *job, plu_chunk which) {
+    contest *c = job;
+    plu_scratch *scratch = plu_scratch_borrow(c->scratch->pool);
+    if (!scratch) return;
+    if (which.index == 0)
         plu_cut_polish(scratch, &c->piece->graph, INFINITY, c->d->report->tangled, true, &c->thorough);
+    if (which.index == 1) plu_cut_ahead(scratch, c->d, c->piece, &c->draft);
+    plu_scratch_return(scratch);
+}
+
+/* Only in a solid does that take as long as the next search, and only at the very top are threads idle meanwhile. */
+static void polish_eagerly(plu_scratch *scratch, contest *c) {
+    const plu_weighted *graph = &c->piece->graph;
+    if (plu_scratch_failed(scratch)) return;
+    if (c->d->foreseen && plu_cut_is_of_solid(graph, &c->thorough) && graph->n > c->d->whole / 4) {
+        c->draft = c->thorough;
+        c->draft.side = PLU_TAKE(scratch, uint8_t, graph->n);
+    }
+    if (c->draft.side) memcpy(c->draft.side, c->thorough.side, (size_t)graph->n);
+    plu_for_chunks(1 + !!c->draft.side, 1 + !!c->draft.side, polish_or_cut_ahead, c);
+}
+
+static void search_thoroughly(plu_scratch *scratch, contest *c) {
+    if (!c->foreseen || !plu_take_foreseen_cut(scratch, c->d, c->piece, &c->thorough))
+        plu_cut_multilevel(scratch, &c->piece->graph, c->top ? PLU_MAX_TRIES : LOW_TRIES, &c->thorough);
+    if (!plu_scratch_failed(scratch)) plu_cut_refine(scratch, &c->piece->graph, &c->thorough);
+    if (c->eager) polish_eagerly(scratch, c);
 }
 
 static void search_both_ways(void *job, plu_chunk ways) {
@@ -122,12 +149,15 @@ static bool cut_plane_quickly(contest *c) {
 }
 
 plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece) {
-    contest c = {.scratch = scratch, .d = d, .piece = piece, .top = piece->graph.n > d->whole / TOP_SHARE};
+    contest c = {.scratch = scratch, .d = d, .piece = piece, .top = plu_piece_is_top(d, piece)};
     c.quick.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
     c.thorough.side = PLU_TAKE(scratch, uint8_t, piece->graph.n);
     if (plu_scratch_failed(scratch)) return c.quick;
     plu_record *record = &piece->record;
     c.first = record->cost == 0;
+    c.foreseen = piece->foreseen;
+    c.eager = c.top && (c.first || c.foreseen);
+    piece->foreseen = false;
     if (piece->levels.suffice || (c.first && plu_levels_of_box(&piece->graph, piece->name[0], &piece->levels))) {
         plu_cut_at_level(scratch, &piece->graph, piece->name, &piece->levels, &c.quick);
         return c.quick;
@@ -145,6 +175,8 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
     }
     if (d->coordinates && c.first && quick_over_thorough(&c) >= NARROW_WIN) try_coordinates(&c);
     double quick_cost = plu_cut_cost(c.quick.weight);
-    if (c.top && !c.first) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, true, &c.thorough);
-    return plu_quick_cut_wins(record, quick_cost, plu_cut_cost(c.thorough.weight)) ? c.quick : c.thorough;
+    if (c.top && !c.eager) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, true, &c.thorough);
+    if (plu_quick_cut_wins(record, quick_cost, plu_cut_cost(c.thorough.weight))) return c.quick;
+    piece->foreseen = c.draft.side != NULL;
+    return c.thorough;
 }

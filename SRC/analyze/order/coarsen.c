@@ -20,10 +20,12 @@ typedef struct {
     int32_t *leader; /* of each vertex's group, or -1 */
     int32_t *next;   /* the members of a group, as a list from its leader */
     int32_t *load;   /* the weight of a leader's group */
+    int64_t *lists;  /* and the summed length of its lists */
     int32_t *group;
-    float *ties; /* for a single chunk; several borrow their own */
-    int32_t first_group[PLU_MAX_CHUNKS + 1];
-    int64_t first_edge[PLU_MAX_CHUNKS + 1], edges[PLU_MAX_CHUNKS];
+    float *ties;        /* for a single chunk; several borrow their own */
+    int chunks, slices; /* groups are formed in the first, and contracted in the second, which subdivide them */
+    int32_t first_group[PLU_MAX_SLICES + 1];
+    int64_t first_edge[PLU_MAX_SLICES + 1], edges[PLU_MAX_SLICES];
 } coarsening;
 
 static bool is_within(plu_chunk chunk, int32_t v) {
@@ -35,6 +37,7 @@ static void join(coarsening *c, int32_t leader, int32_t v) {
     c->next[v] = c->next[leader];
     c->next[leader] = v;
     c->load[leader] += c->fine->weight[v];
+    c->lists[leader] += c->fine->degree[v];
 }
 
 static float strength_of(const plu_weighted *graph, int32_t v, int32_t k) {
@@ -86,31 +89,39 @@ static int32_t best_host(const coarsening *c, plu_chunk chunk, int32_t v) {
     return host;
 }
 
-static void form_groups(void *job, plu_chunk chunk) {
-    coarsening *c = job;
+/* Of the groups whose leaders are in the slice. */
+static void measure_slice(coarsening *c, plu_chunk slice) {
     int32_t groups = 0;
     int64_t edges = 0;
-    for (int32_t v = chunk.begin; v < chunk.end; v++) {
-        c->leader[v] = -1;
-        edges += c->fine->degree[v];
+    for (int32_t v = slice.begin; v < slice.end; v++) {
+        const bool leads = c->leader[v] == v;
+        groups += leads;
+        edges += leads ? c->lists[v] : 0;
     }
+    c->first_group[slice.index + 1] = groups;
+    c->first_edge[slice.index + 1] = edges + 1;
+}
+
+static void form_groups(void *job, plu_chunk chunk) {
+    coarsening *c = job;
+    for (int32_t v = chunk.begin; v < chunk.end; v++) c->leader[v] = -1;
     for (int32_t v = chunk.begin; v < chunk.end; v++) {
         if (c->leader[v] >= 0) continue;
         c->leader[v] = v;
         c->next[v] = -1;
         c->load[v] = c->fine->weight[v];
+        c->lists[v] = c->fine->degree[v];
         invite(c, chunk, v);
         int32_t host = c->next[v] < 0 ? best_host(c, chunk, v) : -1;
         if (host >= 0) join(c, host, v);
-        groups += host < 0;
     }
-    c->first_group[chunk.index + 1] = groups;
-    c->first_edge[chunk.index + 1] = edges + 1;
+    for (int each = c->slices / c->chunks, k = each * chunk.index; k < each * (chunk.index + 1); k++)
+        measure_slice(c, plu_chunk_of(c->fine->n, c->slices, k));
 }
 
 static void number_groups(void *job, plu_chunk chunk) {
     coarsening *c = job;
-    int32_t g = c->first_group[chunk.index];
+    int32_t g = c->first_group[c->slices / c->chunks * chunk.index];
     for (int32_t v = chunk.begin; v < chunk.end; v++) c->group[v] = c->leader[v] == v ? g++ : c->group[c->leader[v]];
 }
 
@@ -175,29 +186,31 @@ static int partners_for(const plu_weighted *graph) {
 bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_weight, plu_weighted *coarse,
                  int32_t **group) {
     coarsening c = {.fine = fine, .coarse = coarse, .pool = scratch->pool, .max_weight = max_weight};
-    int chunks = plu_chunk_count(fine->n, fine->edges);
+    c.chunks = plu_chunk_count(fine->n, fine->edges);
+    c.slices = c.chunks * PLU_MAX(1, plu_slice_count(fine->edges) / c.chunks);
     c.partners = partners_for(fine);
     c.group = *group = PLU_TAKE(scratch, int32_t, fine->n);
     c.leader = PLU_TAKE(scratch, int32_t, fine->n);
     c.next = PLU_TAKE(scratch, int32_t, fine->n);
     c.load = PLU_TAKE(scratch, int32_t, fine->n);
+    c.lists = PLU_TAKE(scratch, int64_t, fine->n);
     if (plu_scratch_failed(scratch)) return false;
-    plu_for_chunks(fine->n, chunks, form_groups, &c);
-    for (int k = 0; k < chunks; k++) {
+    plu_for_chunks(fine->n, c.chunks, form_groups, &c);
+    for (int k = 0; k < c.slices; k++) {
         c.first_group[k + 1] += c.first_group[k];
         c.first_edge[k + 1] += c.first_edge[k];
     }
 
-    *coarse = (plu_weighted){.n = c.first_group[chunks], .total_weight = fine->total_weight};
+    *coarse = (plu_weighted){.n = c.first_group[c.slices], .total_weight = fine->total_weight};
     coarse->start = PLU_TAKE(scratch, int64_t, coarse->n);
     coarse->degree = PLU_TAKE(scratch, int32_t, coarse->n);
     coarse->weight = PLU_TAKE(scratch, int32_t, coarse->n);
     c.ties = PLU_TAKE(scratch, float, coarse->n);
-    coarse->adjacent = PLU_TAKE(scratch, int32_t, c.first_edge[chunks]);
-    coarse->strength = PLU_TAKE(scratch, float, c.first_edge[chunks]);
+    coarse->adjacent = PLU_TAKE(scratch, int32_t, c.first_edge[c.slices]);
+    coarse->strength = PLU_TAKE(scratch, float, c.first_edge[c.slices]);
     if (plu_scratch_failed(scratch)) return false;
-    plu_for_chunks(fine->n, chunks, number_groups, &c);
-    plu_for_chunks(fine->n, chunks, contract_chunk, &c);
-    for (int k = 0; k < chunks; k++) coarse->edges += c.edges[k];
+    plu_for_chunks(fine->n, c.chunks, number_groups, &c);
+    plu_for_chunks(fine->n, c.slices, contract_chunk, &c);
+    for (int k = 0; k < c.slices; k++) coarse->edges += c.edges[k];
     return !plu_scratch_failed(scratch);
 }

@@ -8,11 +8,13 @@
  *     coarsen.c, bisect.c, multilevel.c    the thorough search
  *     refine.c, band.c, network.c          improve a separator by single moves, and the top ones by a minimum cut
  *     choose.c, split.c                    decide which searches run, and make the two pieces
+ *     ahead.c                              searches a top piece's halves while its own separator is being improved
  *     leaf.c, small_leaf.c, min_degree.c   order a piece that is small, or has no separator with both sides within 80%
  *
  * A separator costs its weight over the product of the two sides' shares. The top pieces are coarsened, split and
  * priced in parallel chunks, whose bounds depend on the graph alone, and so are wide levels of a search (frontier.c).
- * Each refinement, and the pushes of a flow, run on one thread, which bounds the speed-up. */
+ * So are a band's network and the gains of a sweep. The moves of a sweep and the pushes of a flow follow each other, a
+ * few milliseconds at a time, so other searches run beside them. */
 #include "analyze/order/dense.h"
 #include "analyze/order/min_degree.h"
 #include "analyze/order/piece.h"
@@ -248,6 +250,7 @@ static void order_graph(plu_scratch *scratch, void *job) {
     }
     int32_t *first_field = r->subdomain ? PLU_TAKE(scratch, int32_t, reduced.n) : NULL;
     for (int k = 0; k < 2; k++) take_store(scratch, &reduced, &d.store[k]);
+    if (r->options.ahead) d.foreseen = PLU_TAKE(scratch, uint8_t, reduced.n);
     d.order = PLU_TAKE(scratch, int32_t, reduced.n);
     if (plu_scratch_failed(scratch)) return;
     plu_reduced_copy(&reduced, &d.store[0].graph);

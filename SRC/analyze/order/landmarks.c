@@ -16,9 +16,9 @@ static bool outranks_neighbours(const plu_weighted *graph, int given, int32_t v)
     return true;
 }
 
-/* Vertex 0 is the first if one is `given`. Returns how many there are, at most `wanted`; the array has room for one
- * more. */
-static int choose_landmarks(const plu_weighted *graph, int given, int wanted, int32_t *landmark) {
+/* Vertex 0 is the first if one is `given`. Returns how many there are; the array has room for one more than the most.
+ */
+static int choose_landmarks(const plu_weighted *graph, int given, int32_t *landmark) {
     int count = given;
     uint64_t bar = UINT64_MAX;
     landmark[0] = 0;
@@ -29,8 +29,8 @@ static int choose_landmarks(const plu_weighted *graph, int given, int wanted, in
         int at = count;
         for (; at > given && rank_as_landmark(graph, landmark[at - 1]) > rank; at--) landmark[at] = landmark[at - 1];
         landmark[at] = v;
-        count = PLU_MIN(count + 1, wanted);
-        if (count == wanted) bar = rank_as_landmark(graph, landmark[count - 1]);
+        count = PLU_MIN(count + 1, PLU_MAX_LANDMARKS);
+        if (count == PLU_MAX_LANDMARKS) bar = rank_as_landmark(graph, landmark[count - 1]);
     }
     return count;
 }
@@ -73,9 +73,10 @@ static void search_from_landmarks(void *job, plu_chunk landmarks) {
 void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t first_name, plu_levels *levels) {
     survey s = {.pool = scratch->pool, .graph = graph, .first_name = first_name, .levels = levels};
     int64_t depth = levels->field[0].high;
-    bool flat = depth * depth > graph->n; /* then it has fewer corners */
-    levels->count =
-        choose_landmarks(graph, levels->has_depth, flat ? PLU_MAX_LANDMARKS / 2 : PLU_MAX_LANDMARKS, s.landmark);
+    bool flat = depth * depth > graph->n; /* then it has fewer corners, unless it is a grid with a ragged outline */
+    levels->count = choose_landmarks(graph, levels->has_depth, s.landmark);
+    while (flat && levels->count > PLU_MAX_LANDMARKS / 2 && graph->degree[s.landmark[levels->count - 1]] > 2)
+        levels->count--;
     int others = levels->count - levels->has_depth;
     plu_for_chunks(others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks, &s);
 }

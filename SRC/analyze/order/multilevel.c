@@ -102,5 +102,4 @@ void plu_cut_multilevel(plu_scratch *scratch, const plu_weighted *graph, int tri
     if (!find_bisections(scratch, &coarse, graph->n, PLU_MAX(1, PLU_MIN(tries, PLU_MAX_TRIES)), budget, &cuts)) return;
     plu_bisection_to_separator(&coarse, &cuts.entrants[0].cut, graph, group, cut);
     scratch->top = mark;
-    plu_cut_refine(scratch, graph, cut);
 }

@@ -61,13 +61,17 @@ static int32_t cheapest_move(sweeper *s) {
     return -1;
 }
 
-static void enqueue(sweeper *s, int32_t v) {
-    const int32_t *neighbour = plu_neighbours(s->graph, v), *weight = s->graph->weight, weighted = s->weighted;
+static void find_growths(void *job, plu_chunk members) {
+    const sweeper *s = job;
+    const int32_t *weight = s->graph->weight, weighted = s->weighted;
     const uint8_t *side = s->cut->side, from = s->from;
-    int32_t growth = -weight[v & weighted];
-    for (int32_t k = 0, degree = s->graph->degree[v]; k < degree; k++)
-        growth += weight[neighbour[k] & weighted] & -(side[neighbour[k]] == from);
-    offer_move(s, v, growth);
+    for (int32_t m = members.begin; m < members.end; m++) {
+        const int32_t v = s->members[m], *neighbour = plu_neighbours(s->graph, v);
+        int32_t growth = -weight[v & weighted];
+        for (int32_t k = 0, degree = s->graph->degree[v]; k < degree; k++)
+            growth += weight[neighbour[k] & weighted] & -(side[neighbour[k]] == from);
+        s->moved[m] = growth; /* which is free until the first move */
+    }
 }
 
 /* A neighbour's side cannot be foreseen, so those in the separator are first listed without a branch. */
@@ -124,7 +128,9 @@ static checkpoint begin_sweep(sweeper *s, uint8_t to) {
     s->offer_count = 0;
     s->least = KEYS;
     memset(s->newest, -1, sizeof s->newest);
-    for (int32_t k = 0; k < s->member_count; k++) enqueue(s, s->members[k]);
+    plu_for_chunks(s->member_count, plu_slice_count(s->member_count * (s->graph->edges / s->graph->n)), find_growths,
+                   s);
+    for (int32_t k = 0; k < s->member_count; k++) offer_move(s, s->members[k], s->moved[k]);
     return checkpoint_of(s, plu_cut_cost(s->cut->weight));
 }
 

@@ -63,7 +63,7 @@ void plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *c
 bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_weight, plu_weighted *coarse,
                  int32_t **group);
 
-/* multilevel.c: the best of several tries: a bisection of a graph with strengths, and a separator of any. */
+/* multilevel.c: the best of several tries: a bisection of a graph with strengths, and an unrefined separator of any. */
 enum { PLU_MAX_TRIES = 16 };
 void plu_bisect_multilevel(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut);
 void plu_cut_multilevel(plu_scratch *scratch, const plu_weighted *graph, int tries, plu_cut *cut);

@@ -95,6 +95,7 @@ bool plu_piece_split(plu_scratch *scratch, const plu_dissection *d, const plu_pi
         half[side].graph.n = all->vertices[side];
         half[side].graph.edges = all->edges[side];
         half[side].graph.total_weight = cut->weight[side];
+        half[side].half = side;
         half[side].store = 1 - piece->store;
         if (side == PLU_RIGHT_PART) {
             half[side].first += all->vertices[PLU_LEFT_PART];

@@ -21,7 +21,7 @@ static inline const int32_t *plu_neighbours(const plu_weighted *graph, int32_t v
     return graph->adjacent + graph->start[v];
 }
 
-enum { PLU_MAX_CHUNKS = 16 };
+enum { PLU_MAX_CHUNKS = 16, PLU_MAX_SLICES = 64 };
 
 typedef struct {
     int index;
@@ -32,6 +32,9 @@ static inline int plu_chunk_count(int32_t n, int64_t edges) {
     int64_t worthwhile = PLU_MIN((edges + 4 * (int64_t)n) / 100000, n / 4096);
     return (int)PLU_MAX(1, PLU_MIN(worthwhile, PLU_MAX_CHUNKS));
 }
+
+/* Finer chunks, for work on the critical path whose result does not depend on them. */
+static inline int plu_slice_count(int64_t edges) { return (int)PLU_MAX(1, PLU_MIN(edges / 25000, PLU_MAX_SLICES)); }
 
 static inline plu_chunk plu_chunk_of(int32_t n, int chunks, int index) {
     return (plu_chunk){index, (int32_t)((int64_t)n * index / chunks), (int32_t)((int64_t)n * (index + 1) / chunks)};
