@@ -21,7 +21,7 @@ module panellu
 
   public :: plu_create, plu_create_mpi, plu_destroy, plu_message
   public :: plu_set, plu_set_stream, plu_set_ordering, plu_set_coordinates, plu_set_null_space, plu_set_schur, &
-    plu_set_progress
+    plu_set_progress, plu_warm_up
   public :: plu_analyze, plu_factor, plu_solve, plu_solve_in_place, plu_schur, plu_schur_forward, plu_schur_backward
   public :: plu_backward_error, plu_factor_batch, plu_solve_batch, plu_inertia_batch
   public :: plu_condition, plu_forward_error, plu_determinant, plu_get_pivots, plu_get_orders, plu_get_factors, &

@@ -71,6 +71,10 @@ module panellu_binding
       import
       type(c_ptr), value :: s, stream
     end function
+    subroutine c_warm_up(s) bind(c, name='plu_warm_up')
+      import
+      type(c_ptr), value :: s
+    end subroutine
     integer(c_int) function c_set_ordering(s, n, order, type, base) bind(c, name='plu_set_ordering')
       import
       type(c_ptr), value :: s, order

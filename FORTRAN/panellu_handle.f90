@@ -109,6 +109,11 @@ contains
     status = c_set_stream(solver%handle, stream)
   end function
 
+  subroutine plu_warm_up(solver)
+    type(plu_solver), intent(in) :: solver
+    call c_warm_up(solver%handle)
+  end subroutine
+
   integer(c_int) function relay(user, phase, share) bind(c, name='')
     type(c_ptr), value :: user, phase
     real(c_double), value :: share

@@ -1,5 +1,6 @@
 /* problem.c: see problem.h. */
 #include "problem.h"
+#include "head_start.h"
 #include "interrupt.h"
 #include "progress.h"
 
@@ -118,7 +119,11 @@ plu_status cli_take_own_rows(cli_problem *problem) {
 }
 
 static plu_status prepare(cli_problem *problem) {
-    CLI_CHECK(load(problem));
+    cli_head_start start = {0};
+    if (problem->job->team->size == 1) start = cli_begin_head_start(problem->solver, cli_input_path(problem->name));
+    const plu_status status = load(problem);
+    cli_end_head_start(&start);
+    CLI_CHECK(status);
     CLI_CHECK(require_solvable(problem));
     CLI_CHECK(read_rhs(problem));
     return cli_take_own_rows(problem);

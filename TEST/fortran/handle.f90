@@ -41,6 +41,7 @@ contains
     real(c_double) :: number, shares(2, 2)
     call ok(s, plu_set(s, option, value))
     call ok(s, plu_set_stream(s, c_null_ptr))
+    call plu_warm_up(s)
     call ok(s, plu_factor(s, 2, starts, cols, values))
     call ok(s, plu_get_text(s, option, text))
     call ok(s, plu_get(s, 'nnz  ', number))

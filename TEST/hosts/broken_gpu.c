@@ -1,4 +1,5 @@
 /* broken_gpu.c: with a GPU that is present but unusable, device=auto solves on the CPU and says why. */
+#include "handle/handle.h"
 #include "hosts/scene.h"
 #include "panellu_batch.h"
 #include "panellu_meshless.h"
@@ -49,6 +50,16 @@ static void test_schur_complement(const matrix *a, const char *reason) {
     free(dense);
 }
 
+/* It is large enough to go to the GPU while it is being ordered, and has to come back. */
+static void test_grid(const char *reason) {
+    matrix a = matrix_of_gallery("cd2d_290", PLU_DOUBLE);
+    plu_solver *s = solver_new("device=auto");
+    expect_solved(s, &a, PLU_OK);
+    expect_on_cpu(s, reason);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
 /* Copies of one matrix, enough to be worth a GPU and too many for a crowded one. */
 static void test_batch(const char *reason) {
     matrix a = arrow_matrix(100);
@@ -88,13 +99,25 @@ static void test_without_cublas(void) {
     matrix_free(&large);
 }
 
+/* The other tests' matrices would not repay the start of CUDA. */
+static void test_warm_up(void) {
+    plu_solver *s = solver_new("device=cpu");
+    plu_warm_up(NULL);
+    plu_warm_up(s);
+    solver_set(s, "device=auto");
+    PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", "exclusive", 1) == 0);
+    plu_warm_up(s);
+    PLU_EXPECT(!plu_has_opened_gpu() && *plu_message(s) == '\0' && cudaGetLastError() == cudaSuccess);
+    PLU_REQUIRE(unsetenv("PANELLU_EMULATOR_FAULT") == 0);
+    plu_warm_up(s);
+    PLU_EXPECT(plu_has_opened_gpu());
+    plu_destroy(s);
+}
+
 int main(int argc, char **argv) {
     test_start(argc, argv);
-    matrix a = arrow_matrix(1700), small = arrow_matrix(2);
-    plu_solver *first = solver_new("device=gpu"); /* A would not repay the start of CUDA */
-    expect_solved(first, &small, PLU_OK);
-    plu_destroy(first);
-    matrix_free(&small);
+    matrix a = arrow_matrix(1700);
+    test_warm_up();
     for (size_t k = 0; k < sizeof faults / sizeof *faults; k++) {
         PLU_REQUIRE(setenv("PANELLU_EMULATOR_FAULT", faults[k].fault, 1) == 0);
         plu_solver *s = solver_new("device=auto ordering=natural");
@@ -104,6 +127,7 @@ int main(int argc, char **argv) {
         PLU_EXPECT(solver_factor(s, &a) >= PLU_ERR_NOMEM && strstr(plu_message(s), faults[k].reason));
         plu_destroy(s);
         if (strcmp(faults[k].fault, "crowded") == 0) test_batch(faults[k].reason);
+        test_grid(faults[k].reason);
         if (faults[k].opens)
             test_schur_complement(&a, faults[k].reason);
         else
