@@ -64,6 +64,12 @@ static plu_status wait_for_stream(plu_space *space) {
     return PLU_CUDA(space, cudaStreamSynchronize(plu_stream_of(space)));
 }
 
+/* New memory is slow to touch, and one piece has too few huge pages to keep all threads busy. */
+static void touch(const plu_context *context, char *block, size_t bytes) {
+#pragma omp parallel for schedule(static) num_threads(plu_start_threads(context->threads))
+    for (size_t at = 0; at < bytes; at += PAGE_BYTES) block[at] = 0;
+}
+
 static plu_status open_staging(plu_space *space) {
     plu_device *device = plu_device_of(space);
     for (int k = 0; k < 2; k++)
@@ -73,6 +79,7 @@ static plu_status open_staging(plu_space *space) {
     if (!device->staging_block)
         PLU_CHECK(PLU_NEW(space->context, &device->staging_block, 2 * STAGE_BYTES + PAGE_BYTES));
     char *pages = device->staging_block + -(uintptr_t)device->staging_block % PAGE_BYTES;
+    touch(space->context, pages, (size_t)2 * STAGE_BYTES);
     PLU_CHECK(PLU_CUDA(space, cudaHostRegister(pages, (size_t)2 * STAGE_BYTES, cudaHostRegisterDefault)));
     device->staging = pages;
     return PLU_OK;
@@ -94,12 +101,6 @@ static plu_status staged_upload(plu_space *space, char *to, const char *from, si
         PLU_CHECK(PLU_CUDA(space, cudaEventRecord(device->staged[turn], space->stream)));
     }
     return PLU_OK;
-}
-
-/* New memory is slow to touch, and one piece has too few huge pages to keep all threads busy. */
-static void touch(const plu_context *context, char *block, size_t bytes) {
-#pragma omp parallel for schedule(static) num_threads(plu_start_threads(context->threads))
-    for (size_t at = 0; at < bytes; at += PAGE_BYTES) block[at] = 0;
 }
 
 /* Each round asks for one piece and unloads the one before. */

@@ -1,6 +1,7 @@
 /* engine.c: what is decided alike for every engine: how A is scaled, whether a plan is kept, what its analysis sees,
  * and the device. */
 #include "solver/engine.h"
+#include "base/recycler.h"
 #include "matrix/view.h"
 #include "solver/placement.h"
 
@@ -136,7 +137,7 @@ static plu_target target_of(plu_engine *engine, bool weak) {
                : PLU_FOR_HOST;
 }
 
-plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
+static plu_status plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
     plu_common *common = engine->common;
     bool with_values = false, optional = false;
     PLU_CHECK(needs_values(engine, request, &with_values));
@@ -164,6 +165,17 @@ plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *reque
     plu_lap(&clock, &common->results.schedule_seconds);
     engine->blind = !engine->has_values;
     return PLU_OK;
+}
+
+/* Ranks would each hold their peak for longer, and at one time. */
+plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
+    if (engine->ranks > 1 || engine->common->results.nnz < PLU_PARALLEL_ITEMS)
+        return plan(engine, request, single, chosen);
+    plu_recycler recycler;
+    plu_start_recycling(&engine->common->context, &recycler);
+    const plu_status status = plan(engine, request, single, chosen);
+    plu_stop_recycling(&recycler);
+    return status;
 }
 
 plu_status plu_require_local(const plu_engine *engine, const char *what) {

@@ -7,9 +7,12 @@ static plu_tree_builder *run(void *self, const plu_graph *graph, double flops) {
     const plu_local_errand *errand = self;
     plu_local *l = errand->local;
     plu_space *gpu = NULL;
+    const bool started = plu_has_opened_gpu();
+    plu_tree_builder *builder = NULL;
     if (plu_reach(&l->engine.common->handle, PLU_DEVICE, &gpu) != PLU_OK) return NULL;
-    if (errand->moves_matrix) (void)plu_local_move(l, gpu);
-    plu_tree_builder *builder = plu_gpu_tree_builder(gpu, graph);
+    /* CUDA's start outlasts most orderings, and the other threads would then wait for this one's uploads. */
+    if (started && errand->moves_matrix) (void)plu_local_move(l, gpu);
+    if (started) builder = plu_gpu_tree_builder(gpu, graph);
     if (errand->is_lu) plu_gpu_load_libraries_for(gpu, flops * (plu_is_complex(l->engine.vectors.type) ? 4 : 1));
     return builder;
 }

@@ -9,7 +9,7 @@ function(hosts_test name)
     set_target_properties(test_hosts_${name} PROPERTIES ENABLE_EXPORTS ON)
 endfunction()
 
-foreach(name address_space available blas fork signals stack threads)
+foreach(name address_space available blas fork recycler signals stack threads)
     hosts_test(${name})
 endforeach()
 target_link_options(test_hosts_available PRIVATE LINKER:--wrap=fopen)

@@ -1,4 +1,5 @@
 /* device.c: arrays in device memory, the caller's stream, and the limit on device memory. */
+#include "panellu_io.h"
 #include "solver/models.h"
 
 #include <cuda_runtime_api.h>
@@ -171,6 +172,35 @@ static void test_memory_limit(void) {
     matrix_free(&a);
 }
 
+/* Under a limit the host does all of the analysis. Otherwise the device imports a pattern that is there, and builds the
+ * tree; with host arrays A goes there during the ordering. */
+static void test_analysis_on_the_device(const char *name) {
+    uint64_t seed = 1;
+    plu_system *system = NULL;
+    PLU_REQUIRE(plu_system_create(&system) == PLU_OK && plu_system_generate(system, name) == PLU_OK);
+    const plu_sparse here = *plu_system_matrix(system);
+    plu_sparse there = here;
+    there.row = upload(here.row, (size_t)(here.rows + 1) * sizeof(int32_t));
+    there.col = upload(here.col, (size_t)here.nnz * sizeof(int32_t));
+    there.values = upload(here.values, (size_t)here.nnz * plu_type_size(here.type));
+    there.memory = PLU_DEVICE;
+    plu_dense b = vectors_random(here.rows, 1, here.type, &seed), x[3];
+    double fronts[3], flops[3];
+    for (int k = 0; k < 3; k++) {
+        plu_solver *s = solver_new(k == 0 ? "device_memory_limit=1e12" : "device=auto");
+        x[k] = vectors_new(here.rows, 1, here.type);
+        EXPECT_OK(s, (test_small ? plu_analyze : plu_factor)(s, k == 2 ? &there : &here));
+        if (!test_small) EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x[k]));
+        fronts[k] = result(s, "fronts"), flops[k] = result(s, "flops");
+        PLU_EXPECT(result_is(s, "device", "gpu") && fronts[k] == fronts[0] && flops[k] == flops[0]);
+        if (!test_small) PLU_EXPECT(vectors_identical(&x[k], &x[0]));
+        plu_destroy(s);
+    }
+    release(there.row), release(there.col), release(there.values);
+    free(b.values), free(x[0].values), free(x[1].values), free(x[2].values);
+    plu_system_destroy(system);
+}
+
 static void test_estimate_and_flat_memory(void) {
     matrix a = matrix_of_gallery(test_small ? "cd3d_6" : "cd3d_30", PLU_DOUBLE);
     size_t unused[2] = {0}, total = 0;
@@ -195,6 +225,9 @@ int main(int argc, char **argv) {
     test_faults_on_the_device();
     test_schur_on_the_device();
     test_memory_limit();
+    test_analysis_on_the_device("cloud2d_120");
+    if (!test_small) test_analysis_on_the_device("stokes2d_200");
+    if (!test_small) test_analysis_on_the_device("elast3d_20");
     test_estimate_and_flat_memory();
     return plu_test_finish();
 }
