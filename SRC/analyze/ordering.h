@@ -9,7 +9,7 @@ typedef struct {
     const double *x;
 } plu_coordinates;
 
-/* Work for the calling thread, while the others order what lies below the first cut. `flops` is a low guess at those of
+/* Work for the calling thread, while the others order what lies below the first cut. `flops` is a guess at those of
  * an LU. An ordering runs it once at most. */
 typedef struct {
     void (*run)(void *self, double flops);

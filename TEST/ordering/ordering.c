@@ -285,8 +285,8 @@ static void test_cuts_made_ahead(void) {
         plu_graph graph = finish_graph(&list);
         errands = 0;
         const double flops = cost_with(for_gpu, &graph, NULL).flops;
-        PLU_EXPECT_THAT(errands == 2 && guessed_flops < flops && guessed_flops > flops / 10, "%g for %g", guessed_flops,
-                        flops);
+        PLU_EXPECT_THAT(errands == 2 && guessed_flops < 2 * flops && guessed_flops > flops / 4, "%g for %g",
+                        guessed_flops, flops);
         mean *= pow(flops / cost_with(by_auto, &graph, NULL).flops, 1.0 / CLOUDS);
         free_graph(&graph);
     }

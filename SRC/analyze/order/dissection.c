@@ -62,7 +62,7 @@ static void dissect(plu_scratch *scratch, const plu_dissection *d, plu_piece *pi
     dissect(scratch, d, &half[1 - smaller]);
 }
 
-/* The LU of a mesh takes 10 to 30 times the cube of its first separator. */
+/* The LU of a mesh takes about 10 to 30 times the cube of its first separator. */
 static void dissect_beside(plu_scratch *scratch, const plu_dissection *d, plu_piece *piece, const plu_errand *errand) {
     plu_piece half[2];
     const double separator = part(scratch, d, piece, half);
