@@ -20,10 +20,10 @@ static plu_status check_hints(const plu_analyst *w) {
     return PLU_OK;
 }
 
-static void run_errand(void *analyst, double flops) {
+static void prepare_gpu(void *analyst, double flops) {
     plu_analyst *w = analyst;
-    if (w->errand) w->builder = w->errand->run(w->errand->self, &w->graph, flops);
-    w->errand = NULL;
+    if (w->preparation) w->builder = w->preparation->run(w->preparation->self, &w->graph, flops);
+    w->preparation = NULL;
 }
 
 static void close_builder(plu_analyst *w) {
@@ -62,7 +62,7 @@ static plu_status order_graph(plu_analyst *w, const plu_graph *graph, const char
     default: break;
     }
     if (w->target >= PLU_FOR_EITHER)
-        return plu_order_for_gpu(w->context, graph, coordinates, &(plu_errand){run_errand, w}, w->order, method);
+        return plu_order_for_gpu(w->context, graph, coordinates, &(plu_errand){prepare_gpu, w}, w->order, method);
     if (!w->very_sparse) return plu_order_auto(w->context, graph, coordinates, w->order, method);
     plu_cost cost = w->cost;
     *method = "min_degree";
@@ -167,8 +167,8 @@ static plu_status plan_fronts(plu_analyst *w, const plu_analysis_request *reques
     PLU_CHECK(plu_build_graph(w));
     const plu_context before = *w->context;
     PLU_CHECK(find_order(w));
-    run_errand(w, 0);
-    plu_set_message(w->context, "%s", before.message); /* an errand's failure is none */
+    prepare_gpu(w, 0);
+    plu_set_message(w->context, "%s", before.message); /* what the GPU could not get ready is no failure */
     PLU_CHECK(plu_report(w->context, "analyze", 0.8));
     plu_lap(&w->clock, &w->figures->ordering_seconds);
     PLU_CHECK(adjust_order(w, request, analysis->strategy));
@@ -185,7 +185,7 @@ plu_status plu_analysis_make(plu_context *context, const plu_scaled *a, const pl
     w.kept = request->kept;
     w.target = request->target;
     w.helpers = request->helpers;
-    w.errand = request->errand;
+    w.preparation = request->preparation;
     w.symmetric = request->symmetry != PLU_GENERAL;
     w.clock = plu_seconds();
     const bool simplicial = request->simplicial && may_choose_order(&w);

@@ -66,16 +66,16 @@ typedef struct {
 typedef struct {
     plu_tree_builder *(*run)(void *self, const plu_graph *graph, double flops);
     void *self;
-} plu_gpu_errand;
+} plu_gpu_preparation;
 
 typedef struct {
     const plu_analysis_options *options;
     const plu_hints *hints;
     int base; /* from which messages number rows and columns */
     plu_kept_ordering *kept;
-    const plu_helpers *helpers;   /* may be NULL */
-    const plu_gpu_errand *errand; /* likewise */
-    plu_symmetry symmetry;        /* PLU_GENERAL asks for an LU. Otherwise A has symmetric scales */
+    const plu_helpers *helpers;             /* may be NULL */
+    const plu_gpu_preparation *preparation; /* likewise */
+    plu_symmetry symmetry;                  /* PLU_GENERAL asks for an LU. Otherwise A has symmetric scales */
     plu_strategy least;
     bool balanced; /* the scales start from a balance, and not from A's own units */
     plu_scales scales;

@@ -42,7 +42,7 @@ static void *allocate(void *self, size_t bytes) {
     plu_recycler *r = self;
     if (bytes < LEAST_BYTES) return r->heap.allocate(r->heap.self, bytes);
     pthread_mutex_lock(&r->lock);
-    const int k = find_idle(r, bytes, 3 * PLU_MIN(bytes, SIZE_MAX / 3));
+    const int k = find_idle(r, bytes, 2 * PLU_MIN(bytes, SIZE_MAX / 2));
     if (k >= 0) r->blocks[k].idle = false;
     void *address = k >= 0 ? r->blocks[k].address : take_new(r, bytes);
     pthread_mutex_unlock(&r->lock);

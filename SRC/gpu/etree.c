@@ -6,6 +6,7 @@
 
 /* The kernels take a time that is quadratic in a row's length. */
 enum { LONGEST_ROW = 1024, ALIGNMENT = 256 };
+enum { HEADROOM = 256 << 20 }; /* bytes that stay free, since the kernels have yet to be loaded */
 
 typedef struct {
     plu_tree_builder builder;
@@ -74,7 +75,9 @@ static plu_status take_graph(device_builder *b, const plu_graph *graph) {
     plu_space *space = b->space;
     const int64_t edges = graph->start[graph->n];
     PLU_CHECK(PLU_CUDA(space, plu_measure_etree(&b->job)));
-    PLU_CHECK(plu_space_new(space, &b->block, 1, divide(NULL, edges, &b->job)));
+    const size_t bytes = divide(NULL, edges, &b->job);
+    PLU_CHECK(plu_gpu_require(space, (int64_t)bytes + HEADROOM));
+    PLU_CHECK(plu_space_new(space, &b->block, 1, bytes));
     divide(b->block, edges, &b->job);
     PLU_CHECK(upload(space, b->job.start, graph->start, (int64_t)graph->n + 1, sizeof *graph->start));
     return upload(space, b->job.adjacent, graph->adjacent, edges, sizeof *graph->adjacent);

@@ -3,6 +3,7 @@
 #include "gpu/gpu.h"
 #include "gpu/libraries.h"
 
+#include <omp.h>
 #include <string.h>
 
 /* Pageable memory moves at a tenth of the bus's speed and pinning is slow, so long copies go through two small pinned
@@ -85,7 +86,14 @@ static plu_status open_staging(plu_space *space) {
     return PLU_OK;
 }
 
+/* An upload beside other work has no team of its own, and is helped by those threads that are idle. */
 static void copy_on_host(const plu_context *context, char *to, const char *from, size_t bytes) {
+    if (omp_in_parallel() && context->threads > 1) {
+#pragma omp taskloop grainsize(2)
+        for (size_t at = 0; at < bytes; at += THREAD_SHARE)
+            memcpy(to + at, from + at, PLU_MIN(bytes - at, THREAD_SHARE));
+        return;
+    }
 #pragma omp parallel for num_threads(plu_start_threads(context->threads))
     for (size_t at = 0; at < bytes; at += THREAD_SHARE) memcpy(to + at, from + at, PLU_MIN(bytes - at, THREAD_SHARE));
 }

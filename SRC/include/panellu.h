@@ -98,7 +98,8 @@ PLU_API plu_status plu_set_null_space(plu_solver *solver, const plu_dense *right
 PLU_API plu_status plu_set_schur(plu_solver *solver, int64_t count, const void *unknowns, plu_index_type type,
                                  int base);
 PLU_API plu_status plu_set_progress(plu_solver *solver, plu_progress progress, void *user);
-/* Optional: starts CUDA ahead of time, unless the option device is cpu. Another thread may call it while A is made. */
+/* Optional: starts CUDA on the calling thread's device, unless the option device is cpu. Another thread may do that
+ * while A is being made, and should finish before the solver's next call. */
 PLU_API void plu_warm_up(const plu_solver *solver);
 
 /* Orders A and predicts fill, flops and memory, without allocating the factors. */

@@ -123,7 +123,7 @@ static void stay_on_host(plu_engine *engine) {
                                                                           : "A is too small to gain from a GPU");
 }
 
-/* Until the first plan has chosen the device, it is a forecast. A GPU that is there is opened during the analysis. */
+/* Until the first plan has chosen the device, it is a forecast. */
 static plu_target target_of(plu_engine *engine, bool weak) {
     const plu_common *common = engine->common;
     if (engine->ranks > 1) return PLU_FOR_RANKS;
@@ -132,7 +132,7 @@ static plu_target target_of(plu_engine *engine, bool weak) {
     if (engine->target != PLU_FOR_RANKS) return engine->target;
     if (plu_chosen_memory(common->choices.device, engine->given_in) == PLU_DEVICE) return PLU_FOR_GPU;
     return may_choose_device(engine) && plu_gpu_is_likely(common->results.nnz, weak, engine->symmetric_plan) &&
-                   (plu_gpu_available() || gpu_opens(engine))
+                   gpu_opens(engine)
                ? PLU_FOR_EITHER
                : PLU_FOR_HOST;
 }

@@ -124,12 +124,11 @@ plu_status plu_check_vectors(plu_solver *s, const char *name, const plu_dense *v
     return PLU_OK;
 }
 
-/* By way of a handle of its own, since a solver keeps to the device of the thread that opens it. */
+/* By way of a handle of its own, since a solver keeps to the device of the thread that opens it, and may be in use. */
 void plu_warm_up(const plu_solver *solver) {
     plu_space *gpu = NULL;
-    plu_handle *handle = solver && solver->common.settings.choices.device != PLU_DEVICE_CPU
-                             ? plu_handle_new(&solver->common.context.heap, sizeof *handle)
-                             : NULL;
+    if (!solver || solver->common.settings.choices.device == PLU_DEVICE_CPU) return;
+    plu_handle *handle = plu_handle_new(NULL, sizeof *handle);
     if (!handle) return;
     handle->neighbour = solver->common.neighbour;
     (void)plu_reach(handle, PLU_DEVICE, &gpu);

@@ -44,15 +44,16 @@ plu_status plu_local_move(plu_local *l, plu_space *space);
 plu_status plu_local_import_again(plu_local *l);
 void plu_local_drop_matrix(plu_local *l);
 
-/* local_errand.c */
+/* local_preparation.c */
 typedef struct {
-    plu_gpu_errand errand;
+    plu_gpu_preparation preparation;
     plu_local *local;
-    bool moves_matrix, is_lu;
-} plu_local_errand;
-/* NULL unless the factors are to be on the GPU. `errand` holds the result. */
-const plu_gpu_errand *plu_local_errand_for(plu_local *l, const plu_analysis_request *request, bool with_values,
-                                           plu_local_errand *errand);
+    bool moves_matrix; /* which only an analysis that reads no values allows */
+    bool is_lu;
+} plu_local_preparation;
+/* Fills `p`, and returns its first member. NULL if the factors are not to be on the GPU, or its memory is limited. */
+const plu_gpu_preparation *plu_local_preparation_for(plu_local *l, const plu_analysis_request *request,
+                                                     bool with_values, plu_local_preparation *p);
 
 /* local_factors.c */
 extern const plu_factor_ops plu_local_factor_ops;

@@ -60,6 +60,22 @@ static void test_grid(const char *reason) {
     matrix_free(&a);
 }
 
+/* A GPU that does not open leaves no trace in the plan. */
+static void test_plan_is_the_hosts(void) {
+    matrix a = matrix_new(60000, PLU_DOUBLE);
+    double entries[2];
+    for (int32_t i = 0; i < a.n; i++)
+        for (int32_t j = PLU_MAX(i - 1, 0); j < PLU_MIN(i + 2, a.n); j++) matrix_add(&a, i, j, i == j ? 4 : j - i);
+    for (int k = 0; k < 2; k++) {
+        plu_solver *s = solver_new(k ? "device=auto" : "device=cpu");
+        expect_solved(s, &a, PLU_OK);
+        entries[k] = result(s, "factor_nnz");
+        plu_destroy(s);
+    }
+    PLU_EXPECT(entries[0] == entries[1]);
+    matrix_free(&a);
+}
+
 /* Copies of one matrix, enough to be worth a GPU and too many for a crowded one. */
 static void test_batch(const char *reason) {
     matrix a = arrow_matrix(100);
@@ -128,6 +144,7 @@ int main(int argc, char **argv) {
         plu_destroy(s);
         if (strcmp(faults[k].fault, "crowded") == 0) test_batch(faults[k].reason);
         test_grid(faults[k].reason);
+        if (!faults[k].opens) test_plan_is_the_hosts();
         if (faults[k].opens)
             test_schur_complement(&a, faults[k].reason);
         else

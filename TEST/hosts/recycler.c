@@ -41,7 +41,7 @@ static void test_random_use(plu_context *context) {
         const size_t bytes = MEGABYTE + (size_t)plu_test_below(&seed, MEGABYTE << turn % 5);
         *slot = NULL;
         char *block = plu_allocate(context, 1, bytes, false);
-        PLU_REQUIRE(size_of(block) >= bytes && size_of(block) <= 3 * bytes);
+        PLU_REQUIRE(size_of(block) >= bytes && size_of(block) <= 2 * bytes);
         for (int k = 0; k < SLOTS; k++) PLU_REQUIRE(blocks[k] != block);
         in_use += size_of(*slot = block);
         most_in_use = PLU_MAX(most_in_use, in_use);

@@ -38,17 +38,20 @@ static void search_quickly(plu_scratch *scratch, contest *c) {
     if (c->quick.weight[PLU_LEFT_PART] > 0) plu_cut_refine(scratch, &piece->graph, &c->quick);
 }
 
+/* The last job has the contest's own stack, which has grown large enough for a search. */
 static void polish_or_cut_ahead(void *job, plu_chunk which) {
     contest *c = job;
-    plu_scratch *scratch = plu_scratch_borrow(c->scratch->pool);
+    const bool borrows = which.index == 0 && c->draft.side;
+    plu_scratch *scratch = borrows ? plu_scratch_borrow(c->d->pool) : c->scratch;
     if (!scratch) return;
     if (which.index == 0)
         plu_cut_polish(scratch, &c->piece->graph, INFINITY, c->d->report->tangled, true, &c->thorough);
-    if (which.index == 1) plu_cut_ahead(scratch, c->d, c->piece, &c->draft);
-    plu_scratch_return(scratch);
+    else
+        plu_cut_ahead(scratch, c->d, c->piece, &c->draft);
+    if (borrows) plu_scratch_return(scratch);
 }
 
-/* Only in a solid does that take as long as the next search, and only at the very top are threads idle meanwhile. */
+/* Only a separator as large as a solid's takes as long as the next search, and only at the top are threads idle. */
 static void polish_eagerly(plu_scratch *scratch, contest *c) {
     const plu_weighted *graph = &c->piece->graph;
     if (plu_scratch_failed(scratch)) return;

@@ -22,7 +22,7 @@ typedef struct {
     int32_t *load;   /* the weight of a leader's group */
     int64_t *lists;  /* and the summed length of its lists */
     int32_t *group;
-    float *ties;        /* for a single chunk; several borrow their own */
+    float *ties;        /* for the first slice; the others borrow their own */
     int chunks, slices; /* groups are formed in the first, and contracted in the second, which subdivide them */
     int32_t first_group[PLU_MAX_SLICES + 1];
     int64_t first_edge[PLU_MAX_SLICES + 1], edges[PLU_MAX_SLICES];
@@ -149,30 +149,30 @@ static int32_t merge_lists(const coarsening *c, int32_t leader, int64_t first, f
     return count;
 }
 
-static void contract(coarsening *c, plu_chunk chunk, float *tie) {
+static void contract(coarsening *c, plu_chunk slice, float *tie) {
     plu_weighted *coarse = c->coarse;
-    int64_t at = c->first_edge[chunk.index];
+    int64_t at = c->first_edge[slice.index];
     memset(tie, 0, (size_t)coarse->n * sizeof *tie);
-    for (int32_t v = chunk.begin; v < chunk.end; v++) {
+    for (int32_t v = slice.begin; v < slice.end; v++) {
         if (c->leader[v] != v) continue;
         int32_t g = c->group[v];
         coarse->weight[g] = c->load[v];
         coarse->start[g] = at;
         at += coarse->degree[g] = merge_lists(c, v, at, tie);
     }
-    c->edges[chunk.index] = at - c->first_edge[chunk.index];
+    c->edges[slice.index] = at - c->first_edge[slice.index];
 }
 
-static void contract_chunk(void *job, plu_chunk chunk) {
+static void contract_slice(void *job, plu_chunk slice) {
     coarsening *c = job;
-    if (chunk.index == 0) {
-        contract(c, chunk, c->ties);
+    if (slice.index == 0) {
+        contract(c, slice, c->ties);
         return;
     }
     plu_scratch *scratch = plu_scratch_borrow(c->pool);
     if (!scratch) return;
     float *tie = PLU_TAKE(scratch, float, c->coarse->n);
-    if (tie) contract(c, chunk, tie);
+    if (tie) contract(c, slice, tie);
     plu_scratch_return(scratch);
 }
 
@@ -210,7 +210,7 @@ bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_wei
     coarse->strength = PLU_TAKE(scratch, float, c.first_edge[c.slices]);
     if (plu_scratch_failed(scratch)) return false;
     plu_for_chunks(fine->n, c.chunks, number_groups, &c);
-    plu_for_chunks(fine->n, c.slices, contract_chunk, &c);
+    plu_for_chunks(fine->n, c.slices, contract_slice, &c);
     for (int k = 0; k < c.slices; k++) coarse->edges += c.edges[k];
     return !plu_scratch_failed(scratch);
 }
