@@ -90,11 +90,10 @@ static void sum_subtrees(void *data, int32_t begin, int32_t end, int thread) {
 plu_status plu_count_columns(plu_context *context, plu_etree *tree) {
     plu_status status = PLU_OK;
     counter c = {.tree = tree};
-    int threads = tree->waves.threads;
     PLU_TRY(PLU_NEW(context, &tree->below, tree->n));
     PLU_TRY(PLU_NEW(context, &c.path_end, tree->n));
     plu_waves_down(&tree->waves, find_paths, &c);
-#pragma omp parallel num_threads(plu_start_threads(threads))
+#pragma omp parallel num_threads(plu_start_threads(tree->waves.threads))
     {
         int32_t *list = plu_thread_list(&tree->earlier, omp_get_thread_num());
         const int32_t first_long = PLU_MAX(tree->n - LAST_ROWS, 0);

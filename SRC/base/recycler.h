@@ -20,6 +20,7 @@ typedef struct {
     size_t held, peak; /* bytes. Idle blocks never raise the second */
 } plu_recycler;
 
+/* Until it stops, no copy of the context's heap may be kept. */
 void plu_start_recycling(plu_context *context, plu_recycler *recycler);
 /* Frees the idle blocks. The others live on. */
 void plu_stop_recycling(plu_recycler *recycler);

@@ -167,10 +167,8 @@ static plu_status plan(plu_engine *engine, const plu_analysis_request *request, 
     return PLU_OK;
 }
 
-/* Ranks would each hold their peak for longer, and at one time. */
 plu_status plu_engine_plan(plu_engine *engine, const plu_analysis_request *request, bool single, plu_strategy *chosen) {
-    if (engine->ranks > 1 || engine->common->results.nnz < PLU_PARALLEL_ITEMS)
-        return plan(engine, request, single, chosen);
+    if (engine->common->results.nnz < PLU_PARALLEL_ITEMS) return plan(engine, request, single, chosen);
     plu_recycler recycler;
     plu_start_recycling(&engine->common->context, &recycler);
     const plu_status status = plan(engine, request, single, chosen);

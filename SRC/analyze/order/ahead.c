@@ -14,7 +14,8 @@ typedef struct {
 
 static void cut_half(plu_scratch *scratch, const plu_dissection *d, const plu_piece *half) {
     plu_cut cut = {.side = PLU_TAKE(scratch, uint8_t, half->graph.n)};
-    if (cut.side) plu_cut_multilevel(scratch, &half->graph, PLU_MAX_TRIES, &cut);
+    if (!cut.side) return;
+    plu_cut_multilevel(scratch, &half->graph, PLU_MAX_TRIES, &cut);
     if (plu_scratch_failed(scratch)) return;
     for (int32_t v = 0; v < half->graph.n; v++) d->foreseen[half->name[v]] = (uint8_t)(half->half << 2 | cut.side[v]);
 }

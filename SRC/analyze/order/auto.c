@@ -150,8 +150,8 @@ plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const pl
 
 plu_status plu_order_for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                              const plu_errand *errand, int32_t *order, const char **method) {
-    return thin_and_choose(context, graph, (plu_dissection_options){coordinates, .errand = errand, .ahead = true}, true, order,
-                           method);
+    const plu_dissection_options options = {coordinates, errand, .ahead = true};
+    return thin_and_choose(context, graph, options, true, order, method);
 }
 
 plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost) {
