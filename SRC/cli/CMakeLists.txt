@@ -2,7 +2,7 @@
 add_library(panellu_cli STATIC arguments.c bench.c convert.c dispatch.c factor.c head_start.c info.c interrupt.c
     job.c options.c plot.c problem.c progress.c report.c resident.c results.c solve.c statistics.c)
 target_include_directories(panellu_cli PUBLIC .)
-target_link_libraries(panellu_cli PUBLIC panellu m Threads::Threads)
+target_link_libraries(panellu_cli PUBLIC panellu m Threads::Threads OpenMP::OpenMP_C)
 if(PANELLU_HAVE_CUDA)
     target_link_libraries(panellu_cli PRIVATE panellu_cuda)
 endif()

@@ -8,6 +8,7 @@
 typedef struct {
     pthread_t thread;
     bool running;
+    int threads; /* OpenMP's number, to be put back */
 } cli_head_start;
 
 /* Does nothing for a small file. The solver is not to be used until the end. */
