@@ -22,8 +22,8 @@ static plu_status check_hints(const plu_analyst *w) {
 
 static void prepare_gpu(void *analyst, double flops) {
     plu_analyst *w = analyst;
-    if (w->preparation) w->builder = w->preparation->run(w->preparation->self, &w->graph, flops);
-    w->preparation = NULL;
+    if (w->preparation.run) w->builder = w->preparation.run(w->preparation.self, &w->graph, flops);
+    w->preparation.run = NULL;
 }
 
 static void close_builder(plu_analyst *w) {

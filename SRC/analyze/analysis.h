@@ -73,9 +73,9 @@ typedef struct {
     const plu_hints *hints;
     int base; /* from which messages number rows and columns */
     plu_kept_ordering *kept;
-    const plu_helpers *helpers;             /* may be NULL */
-    const plu_gpu_preparation *preparation; /* likewise */
-    plu_symmetry symmetry;                  /* PLU_GENERAL asks for an LU. Otherwise A has symmetric scales */
+    const plu_helpers *helpers;      /* may be NULL */
+    plu_gpu_preparation preparation; /* may have nothing to run */
+    plu_symmetry symmetry;           /* PLU_GENERAL asks for an LU. Otherwise A has symmetric scales */
     plu_strategy least;
     bool balanced; /* the scales start from a balance, and not from A's own units */
     plu_scales scales;

@@ -14,8 +14,8 @@ typedef struct {
     int base;
     plu_kept_ordering *kept;
     const plu_helpers *helpers;
-    const plu_gpu_preparation *preparation; /* until it has been run */
-    plu_tree_builder *builder;              /* from then until the first plan, if there is one */
+    plu_gpu_preparation preparation; /* until it has been run */
+    plu_tree_builder *builder;       /* from then until the first plan, if there is one */
     plu_target target;
     bool symmetric, very_sparse, postponed;
     bool handed_over; /* the helpers have made the plan */

@@ -15,8 +15,8 @@ int64_t plu_gpu_library_bytes(const plu_space *space);
 /* Loads those libraries ahead of time, if an LU of so many flops would call them. */
 void plu_gpu_load_libraries_for(const plu_space *space, double flops);
 
-/* The pattern of a square view, on the device. It has no arrays unless the view is there too, as a faultless CSR with
- * both triangles and ascending columns. */
+/* The pattern of a square view on the device, which stays there. It has no arrays unless the view is a faultless CSR
+ * with both triangles and ascending columns. */
 plu_status plu_gpu_import_pattern(plu_space *space, const plu_sparse *view, plu_csr *a);
 /* Uploads a graph. NULL if the host had better build its tree, as when the device has no room. */
 plu_tree_builder *plu_gpu_tree_builder(plu_space *space, const plu_graph *graph);

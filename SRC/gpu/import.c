@@ -7,8 +7,7 @@ plu_status plu_gpu_import_pattern(plu_space *space, const plu_sparse *view, plu_
     plu_status status = PLU_OK;
     uint64_t *counts = plu_device_of(space)->scratch, faults[2] = {0, 0};
     *a = (plu_csr){.rows = (int32_t)view->rows, .cols = (int32_t)view->cols, .nnz = view->nnz, .type = view->type};
-    if (view->memory != PLU_DEVICE || view->format != PLU_CSR || view->symmetry != PLU_GENERAL || view->nnz == 0)
-        return PLU_OK;
+    if (view->format != PLU_CSR || view->symmetry != PLU_GENERAL || view->nnz == 0) return PLU_OK;
     PLU_TRY(plu_space_new(space, &a->start, view->rows + 1, sizeof *a->start));
     PLU_TRY(plu_space_new(space, &a->col, view->nnz, sizeof *a->col));
     const plu_pattern_job job = {view->rows, view->nnz, view->row, view->col, view->index_type == PLU_INT64,

@@ -44,16 +44,8 @@ plu_status plu_local_move(plu_local *l, plu_space *space);
 plu_status plu_local_import_again(plu_local *l);
 void plu_local_drop_matrix(plu_local *l);
 
-/* local_preparation.c */
-typedef struct {
-    plu_gpu_preparation preparation;
-    plu_local *local;
-    bool moves_matrix; /* which only an analysis that reads no values allows */
-    bool is_lu;
-} plu_local_preparation;
-/* Fills `p`, and returns its first member. NULL if the factors are not to be on the GPU, or its memory is limited. */
-const plu_gpu_preparation *plu_local_preparation_for(plu_local *l, const plu_analysis_request *request,
-                                                     bool with_values, plu_local_preparation *p);
+/* local_preparation.c: has nothing to run if the factors are not to be on the GPU, or its memory is limited. */
+plu_gpu_preparation plu_local_preparation(plu_local *l, plu_target target, bool with_values);
 
 /* local_factors.c */
 extern const plu_factor_ops plu_local_factor_ops;

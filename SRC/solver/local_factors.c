@@ -7,8 +7,7 @@ static plu_status analyze(plu_local *l, plu_analysis_request request, bool with_
     plu_results *results = &l->engine.common->results;
     const plu_store *store = plu_local_planned(l);
     plu_scaled host = {.a = plu_store_pattern(store)};
-    plu_local_preparation preparation;
-    request.preparation = plu_local_preparation_for(l, &request, with_values, &preparation);
+    request.preparation = plu_local_preparation(l, request.target, with_values);
     if (with_values) PLU_TRY(plu_store_borrow(store, &host));
     status = plu_analysis_make(&l->engine.common->context, &host, &request, &l->analysis);
     plu_add_figures(&l->analysis.figures, results);

@@ -7,33 +7,27 @@
 enum { UNKNOWN = PLU_SEPARATOR + 1, QUEUED };
 
 typedef struct {
-    plu_scratch *scratch;
     const plu_dissection *d;
     plu_piece half[2];
 } forecast;
 
-static void cut_half(plu_scratch *scratch, const plu_dissection *d, const plu_piece *half) {
+static void cut_half(plu_scratch *scratch, void *job, plu_chunk side) {
+    const forecast *f = job;
+    const plu_piece *half = &f->half[side.index];
+    if (!plu_piece_is_top(f->d, half)) return;
     plu_cut cut = {.side = PLU_TAKE(scratch, uint8_t, half->graph.n)};
     if (!cut.side) return;
     plu_cut_multilevel(scratch, &half->graph, PLU_MAX_TRIES, &cut);
     if (plu_scratch_failed(scratch)) return;
-    for (int32_t v = 0; v < half->graph.n; v++) d->foreseen[half->name[v]] = (uint8_t)(half->half << 2 | cut.side[v]);
-}
-
-static void cut_halves(void *job, plu_chunk side) {
-    const forecast *f = job;
-    if (!plu_piece_is_top(f->d, &f->half[side.index])) return;
-    plu_scratch *scratch = side.index == 0 ? f->scratch : plu_scratch_borrow(f->d->pool);
-    if (!scratch) return;
-    cut_half(scratch, f->d, &f->half[side.index]);
-    if (side.index != 0) plu_scratch_return(scratch);
+    for (int32_t v = 0; v < half->graph.n; v++)
+        f->d->foreseen[half->name[v]] = (uint8_t)(half->half << 2 | cut.side[v]);
 }
 
 void plu_cut_ahead(plu_scratch *scratch, const plu_dissection *d, const plu_piece *piece, const plu_cut *cut) {
     const plu_piece plain = {piece->graph, piece->name, piece->store, piece->first, .first_edge = piece->first_edge};
-    forecast f = {.scratch = scratch, .d = d};
+    forecast f = {.d = d};
     for (int32_t v = 0; v < piece->graph.n; v++) d->foreseen[piece->name[v]] = UINT8_MAX;
-    if (plu_piece_split(scratch, d, &plain, cut, f.half)) plu_for_chunks(2, 2, cut_halves, &f);
+    if (plu_piece_split(scratch, d, &plain, cut, f.half)) plu_for_chunks_with_scratch(scratch, 2, 2, cut_half, &f);
 }
 
 /* A bit for each side that v has a neighbour on. */

@@ -33,7 +33,6 @@ typedef struct {
     const plu_graph *graph;
     int32_t *order, *candidate;
     bool has_candidate; /* of minimum degree, which is not run again */
-    bool for_gpu;
     plu_dissection_options options;
     double flops;
 } choice;
@@ -51,7 +50,7 @@ static plu_status compare(choice *c, double handicap, bool *taken) {
 
 static plu_status try_rivals(choice *c, double size, bool *metis_won) {
     plu_cost cost;
-    const double speed = c->for_gpu ? GPU_SPEED : 1;
+    const double speed = c->options.for_gpu ? GPU_SPEED : 1;
     bool min_degree_won = false;
     PLU_CHECK(plu_order_cost(c->context, c->graph, c->order, &cost));
     c->flops = cost.flops;
@@ -118,7 +117,7 @@ static plu_status is_ribbon(plu_context *context, const plu_graph *graph, bool *
 /* Many threads dissect a small network no faster than a few, so it is thinned for a GPU. But the dissection of a ribbon
  * is quick, and its tree half as deep. Neither has flops enough for a GPU to notice better cuts. */
 static plu_status look_at(choice *c, bool *thin) {
-    const bool large = c->graph->n > WORTH_THINNING, small = c->for_gpu && !large && c->graph->n > BALL;
+    const bool large = c->graph->n > WORTH_THINNING, small = c->options.for_gpu && !large && c->graph->n > BALL;
     bool ribbon = false;
     if (small) PLU_CHECK(is_ribbon(c->context, c->graph, &ribbon));
     *thin = (large || (small && !ribbon)) && is_network(c->context, c->graph);
@@ -127,10 +126,10 @@ static plu_status look_at(choice *c, bool *thin) {
 }
 
 static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, plu_dissection_options options,
-                                  bool for_gpu, int32_t *order, const char **method) {
+                                  int32_t *order, const char **method) {
     plu_status status = PLU_OK;
     plu_core core = {.graph = *graph};
-    choice c = {.context = context, .graph = &core.graph, .for_gpu = for_gpu, .options = options};
+    choice c = {.context = context, .graph = &core.graph, .options = options};
     bool thin = false;
     if (!options.coordinates) PLU_TRY(look_at(&c, &thin));
     if (thin) PLU_TRY(plu_thin(context, graph, true, order, &core));
@@ -145,13 +144,13 @@ done:
 
 plu_status plu_order_auto(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                           int32_t *order, const char **method) {
-    return thin_and_choose(context, graph, (plu_dissection_options){.coordinates = coordinates}, false, order, method);
+    return thin_and_choose(context, graph, (plu_dissection_options){.coordinates = coordinates}, order, method);
 }
 
 plu_status plu_order_for_gpu(plu_context *context, const plu_graph *graph, const plu_coordinates *coordinates,
                              const plu_errand *errand, int32_t *order, const char **method) {
-    const plu_dissection_options options = {coordinates, errand, .ahead = true};
-    return thin_and_choose(context, graph, options, true, order, method);
+    const plu_dissection_options options = {coordinates, errand, .for_gpu = true};
+    return thin_and_choose(context, graph, options, order, method);
 }
 
 plu_status plu_order_min_degree(plu_context *context, const plu_graph *graph, int32_t *order, plu_cost *cost) {

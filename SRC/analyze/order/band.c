@@ -136,21 +136,17 @@ static bool find_lightest(plu_scratch *scratch, separator_band *b, int source) {
 
 typedef struct {
     const separator_band *core;
-    plu_scratch *scratch[2];
-    separator_band half[2];
+    int32_t *kept[2], count[2]; /* of each half, the vertices that its lightest separator passes or lies on */
 } bracket;
 
-/* Leaves of each half the vertices that its lightest separator passes or lies on. */
-static void search_halves(void *job, plu_chunk sides) {
+static void search_halves(plu_scratch *scratch, void *job, plu_chunk sides) {
     bracket *r = job;
     for (int into = sides.begin; into < sides.end; into++) {
-        separator_band *b = &r->half[into];
-        int32_t kept = 0;
-        if (open_band(r->scratch[into], r->core->graph, r->core->cut, b) && widen(r->scratch[into], b, (uint8_t)into) &&
-            find_lightest(r->scratch[into], b, 1 - into))
-            for (int32_t m = r->core->count; m < b->count; m++)
-                if (b->side[0][m] != PLU_RIGHT_PART) b->member[kept++] = b->member[m];
-        b->count = kept;
+        separator_band b;
+        if (open_band(scratch, r->core->graph, r->core->cut, &b) && widen(scratch, &b, (uint8_t)into) &&
+            find_lightest(scratch, &b, 1 - into))
+            for (int32_t m = r->core->count; m < b.count; m++)
+                if (b.side[0][m] != PLU_RIGHT_PART) r->kept[into][r->count[into]++] = b.member[m];
     }
 }
 
@@ -169,13 +165,12 @@ static void adopt_if_cheaper(const separator_band *b, const uint8_t *side, plu_c
 void plu_cut_tighten(plu_scratch *scratch, const plu_weighted *graph, plu_cut *cut) {
     plu_scratch_mark mark = scratch->top;
     separator_band b;
+    bracket r = {.core = &b};
+    for (int k = 0; k < 2; k++) r.kept[k] = PLU_TAKE(scratch, int32_t, graph->n);
     if (!open_band(scratch, graph, cut, &b)) return;
-    bracket r = {&b, .scratch = {scratch, plu_scratch_borrow(scratch->pool)}};
-    if (!r.scratch[1]) return;
-    plu_for_chunks(2, graph->edges > 10000 ? 2 : 1, search_halves, &r);
+    plu_for_chunks_with_scratch(scratch, 2, graph->edges > 10000 ? 2 : 1, search_halves, &r);
     for (int k = 0; k < 2; k++)
-        for (int32_t m = 0; m < r.half[k].count; m++) admit(&b, r.half[k].member[m]);
-    plu_scratch_return(r.scratch[1]);
+        for (int32_t m = 0; m < r.count[k]; m++) admit(&b, r.kept[k][m]);
     if (find_lightest(scratch, &b, PLU_LEFT_PART))
         for (int k = 0; k < 2; k++) adopt_if_cheaper(&b, b.side[k], cut);
     scratch->top = mark;

@@ -27,7 +27,8 @@ typedef struct {
     bool foreseen; /* its parent has cut it ahead */
     bool eager;    /* the thorough cut is polished without waiting for the quick one, which is slow or likely to lose */
     plu_cut quick, thorough;
-    plu_cut draft; /* the thorough one before its polish, if the halves have been cut ahead by it */
+    plu_cut draft;  /* the thorough one before its polish, while the halves are being cut ahead by it */
+    bool cut_ahead; /* they have been */
 } contest;
 
 static void search_quickly(plu_scratch *scratch, contest *c) {
@@ -38,29 +39,33 @@ static void search_quickly(plu_scratch *scratch, contest *c) {
     if (c->quick.weight[PLU_LEFT_PART] > 0) plu_cut_refine(scratch, &piece->graph, &c->quick);
 }
 
-/* The last job has the contest's own stack, which has grown large enough for a search. */
-static void polish_or_cut_ahead(void *job, plu_chunk which) {
+static void polish(plu_scratch *scratch, contest *c) {
+    plu_cut_polish(scratch, &c->piece->graph, INFINITY, c->d->report->tangled, true, &c->thorough);
+}
+
+/* The search comes first, since the contest's own stack has grown large enough for one. */
+static void cut_ahead_or_polish(plu_scratch *scratch, void *job, plu_chunk which) {
     contest *c = job;
-    const bool borrows = which.index == 0 && c->draft.side;
-    plu_scratch *scratch = borrows ? plu_scratch_borrow(c->d->pool) : c->scratch;
-    if (!scratch) return;
     if (which.index == 0)
-        plu_cut_polish(scratch, &c->piece->graph, INFINITY, c->d->report->tangled, true, &c->thorough);
-    else
         plu_cut_ahead(scratch, c->d, c->piece, &c->draft);
-    if (borrows) plu_scratch_return(scratch);
+    else
+        polish(scratch, c);
 }
 
 /* Only a separator as large as a solid's takes as long as the next search, and only at the top are threads idle. */
 static void polish_eagerly(plu_scratch *scratch, contest *c) {
     const plu_weighted *graph = &c->piece->graph;
     if (plu_scratch_failed(scratch)) return;
-    if (c->d->foreseen && plu_cut_is_of_solid(graph, &c->thorough) && graph->n > c->d->whole / 4) {
-        c->draft = c->thorough;
-        c->draft.side = PLU_TAKE(scratch, uint8_t, graph->n);
+    if (!c->d->foreseen || !plu_cut_is_of_solid(graph, &c->thorough) || graph->n <= c->d->whole / 4) {
+        polish(scratch, c);
+        return;
     }
-    if (c->draft.side) memcpy(c->draft.side, c->thorough.side, (size_t)graph->n);
-    plu_for_chunks(1 + !!c->draft.side, 1 + !!c->draft.side, polish_or_cut_ahead, c);
+    c->draft = c->thorough;
+    c->draft.side = PLU_TAKE(scratch, uint8_t, graph->n);
+    if (!c->draft.side) return;
+    memcpy(c->draft.side, c->thorough.side, (size_t)graph->n);
+    plu_for_chunks_with_scratch(scratch, 2, 2, cut_ahead_or_polish, c);
+    c->cut_ahead = true;
 }
 
 static void search_thoroughly(plu_scratch *scratch, contest *c) {
@@ -70,13 +75,9 @@ static void search_thoroughly(plu_scratch *scratch, contest *c) {
     if (c->eager) polish_eagerly(scratch, c);
 }
 
-static void search_both_ways(void *job, plu_chunk ways) {
-    contest *c = job;
-    plu_scratch *scratch = ways.index == 0 ? c->scratch : plu_scratch_borrow(c->scratch->pool);
-    if (!scratch) return;
-    if (ways.begin == 0) search_thoroughly(scratch, c);
-    if (ways.end == 2) search_quickly(scratch, c);
-    if (ways.index != 0) plu_scratch_return(scratch);
+static void search_both_ways(plu_scratch *scratch, void *job, plu_chunk ways) {
+    if (ways.begin == 0) search_thoroughly(scratch, job);
+    if (ways.end == 2) search_quickly(scratch, job);
 }
 
 static double quick_over_thorough(const contest *c) {
@@ -174,12 +175,12 @@ plu_cut plu_piece_cut(plu_scratch *scratch, const plu_dissection *d, plu_piece *
         if (keeps_trust(record, plu_cut_cost(c.quick.weight), c.top ? 1 : SLACK)) return c.quick;
         search_thoroughly(scratch, &c);
     } else {
-        plu_for_chunks(2, piece->graph.edges > 10000 ? 2 : 1, search_both_ways, &c);
+        plu_for_chunks_with_scratch(scratch, 2, piece->graph.edges > 10000 ? 2 : 1, search_both_ways, &c);
     }
     if (d->coordinates && c.first && quick_over_thorough(&c) >= NARROW_WIN) try_coordinates(&c);
     double quick_cost = plu_cut_cost(c.quick.weight);
     if (c.top && !c.eager) plu_cut_polish(scratch, &piece->graph, quick_cost, d->report->tangled, true, &c.thorough);
     if (plu_quick_cut_wins(record, quick_cost, plu_cut_cost(c.thorough.weight))) return c.quick;
-    piece->foreseen = c.draft.side != NULL;
+    piece->foreseen = c.cut_ahead;
     return c.thorough;
 }

@@ -14,7 +14,6 @@ static const double WEAKEST_TIE = 0.5; /* that is invited, relative to the stron
 typedef struct {
     const plu_weighted *fine;
     plu_weighted *coarse;
-    plu_scratch_pool *pool;
     int32_t max_weight;
     int partners;    /* how many a vertex may invite */
     int32_t *leader; /* of each vertex's group, or -1 */
@@ -22,7 +21,6 @@ typedef struct {
     int32_t *load;   /* the weight of a leader's group */
     int64_t *lists;  /* and the summed length of its lists */
     int32_t *group;
-    float *ties;        /* for the first slice; the others borrow their own */
     int chunks, slices; /* groups are formed in the first, and contracted in the second, which subdivide them */
     int32_t first_group[PLU_MAX_SLICES + 1];
     int64_t first_edge[PLU_MAX_SLICES + 1], edges[PLU_MAX_SLICES];
@@ -149,8 +147,11 @@ static int32_t merge_lists(const coarsening *c, int32_t leader, int64_t first, f
     return count;
 }
 
-static void contract(coarsening *c, plu_chunk slice, float *tie) {
+static void contract(plu_scratch *scratch, void *job, plu_chunk slice) {
+    coarsening *c = job;
     plu_weighted *coarse = c->coarse;
+    float *tie = PLU_TAKE(scratch, float, coarse->n);
+    if (!tie) return;
     int64_t at = c->first_edge[slice.index];
     memset(tie, 0, (size_t)coarse->n * sizeof *tie);
     for (int32_t v = slice.begin; v < slice.end; v++) {
@@ -163,19 +164,6 @@ static void contract(coarsening *c, plu_chunk slice, float *tie) {
     c->edges[slice.index] = at - c->first_edge[slice.index];
 }
 
-static void contract_slice(void *job, plu_chunk slice) {
-    coarsening *c = job;
-    if (slice.index == 0) {
-        contract(c, slice, c->ties);
-        return;
-    }
-    plu_scratch *scratch = plu_scratch_borrow(c->pool);
-    if (!scratch) return;
-    float *tie = PLU_TAKE(scratch, float, c->coarse->n);
-    if (tie) contract(c, slice, tie);
-    plu_scratch_return(scratch);
-}
-
 /* Pairs would barely thin out the edges of a graph with long rows. */
 static int partners_for(const plu_weighted *graph) {
     int64_t degree = graph->edges / graph->n;
@@ -185,7 +173,7 @@ static int partners_for(const plu_weighted *graph) {
 
 bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_weight, plu_weighted *coarse,
                  int32_t **group) {
-    coarsening c = {.fine = fine, .coarse = coarse, .pool = scratch->pool, .max_weight = max_weight};
+    coarsening c = {.fine = fine, .coarse = coarse, .max_weight = max_weight};
     c.chunks = plu_chunk_count(fine->n, fine->edges);
     c.slices = c.chunks * PLU_MAX(1, plu_slice_count(fine->edges) / c.chunks);
     c.partners = partners_for(fine);
@@ -205,12 +193,11 @@ bool plu_coarsen(plu_scratch *scratch, const plu_weighted *fine, int32_t max_wei
     coarse->start = PLU_TAKE(scratch, int64_t, coarse->n);
     coarse->degree = PLU_TAKE(scratch, int32_t, coarse->n);
     coarse->weight = PLU_TAKE(scratch, int32_t, coarse->n);
-    c.ties = PLU_TAKE(scratch, float, coarse->n);
     coarse->adjacent = PLU_TAKE(scratch, int32_t, c.first_edge[c.slices]);
     coarse->strength = PLU_TAKE(scratch, float, c.first_edge[c.slices]);
     if (plu_scratch_failed(scratch)) return false;
     plu_for_chunks(fine->n, c.chunks, number_groups, &c);
-    plu_for_chunks(fine->n, c.slices, contract_slice, &c);
+    plu_for_chunks_with_scratch(scratch, fine->n, c.slices, contract, &c);
     for (int k = 0; k < c.slices; k++) coarse->edges += c.edges[k];
     return !plu_scratch_failed(scratch);
 }

@@ -250,7 +250,7 @@ static void order_graph(plu_scratch *scratch, void *job) {
     }
     int32_t *first_field = r->subdomain ? PLU_TAKE(scratch, int32_t, reduced.n) : NULL;
     for (int k = 0; k < 2; k++) take_store(scratch, &reduced, &d.store[k]);
-    if (r->options.ahead) d.foreseen = PLU_TAKE(scratch, uint8_t, reduced.n);
+    if (r->options.for_gpu) d.foreseen = PLU_TAKE(scratch, uint8_t, reduced.n);
     d.order = PLU_TAKE(scratch, int32_t, reduced.n);
     if (plu_scratch_failed(scratch)) return;
     plu_reduced_copy(&reduced, &d.store[0].graph);

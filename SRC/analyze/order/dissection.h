@@ -20,7 +20,7 @@ typedef struct {
     const plu_coordinates *coordinates; /* may be NULL */
     const plu_errand *errand;           /* likewise */
     plu_haste haste;
-    bool ahead; /* does a little more work, so that many threads finish sooner */
+    bool for_gpu; /* flops cost little, and a little more work is worth it if many threads finish sooner */
 } plu_dissection_options;
 
 plu_status plu_dissect(plu_context *context, const plu_graph *graph, plu_dissection_options options, int32_t *order,

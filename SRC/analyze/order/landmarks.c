@@ -50,33 +50,30 @@ static int32_t search(const plu_frontier *frontier, int32_t source, int32_t *res
 }
 
 typedef struct {
-    plu_scratch_pool *pool;
     const plu_weighted *graph;
     int32_t first_name, landmark[PLU_MAX_LANDMARKS + 1];
     plu_levels *levels;
 } survey;
 
-static void search_from_landmarks(void *job, plu_chunk landmarks) {
+static void search_from_landmarks(plu_scratch *scratch, void *job, plu_chunk landmarks) {
     survey *s = job;
     const int known = s->levels->has_depth;
-    plu_scratch *scratch = plu_scratch_borrow(s->pool);
-    if (!scratch) return;
     int32_t *queue = PLU_TAKE(scratch, int32_t, (int64_t)s->graph->n + 1);
     const plu_frontier frontier = plu_frontier_take(scratch, s->graph, false);
     for (int k = landmarks.begin + known; !plu_scratch_failed(scratch) && k < landmarks.end + known; k++) {
         plu_level_field *field = &s->levels->field[k];
         field->high = search(&frontier, s->landmark[k], field->level + s->first_name, queue);
     }
-    plu_scratch_return(scratch);
 }
 
 void plu_levels_measure(plu_scratch *scratch, const plu_weighted *graph, int32_t first_name, plu_levels *levels) {
-    survey s = {.pool = scratch->pool, .graph = graph, .first_name = first_name, .levels = levels};
+    survey s = {.graph = graph, .first_name = first_name, .levels = levels};
     int64_t depth = levels->field[0].high;
     bool flat = depth * depth > graph->n; /* then it has fewer corners, unless it is a grid with a ragged outline */
     levels->count = choose_landmarks(graph, levels->has_depth, s.landmark);
     while (flat && levels->count > PLU_MAX_LANDMARKS / 2 && graph->degree[s.landmark[levels->count - 1]] > 2)
         levels->count--;
     int others = levels->count - levels->has_depth;
-    plu_for_chunks(others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks, &s);
+    plu_for_chunks_with_scratch(scratch, others, graph->edges > 20000 ? PLU_MAX(others, 1) : 1, search_from_landmarks,
+                                &s);
 }

@@ -20,7 +20,6 @@ typedef struct {
 
 /* One level's work on all of its cuts. */
 typedef struct {
-    plu_scratch *scratch;
     const plu_weighted *graph;
     const int32_t *group; /* NULL on the coarsest level */
     const lineup *coarse;
@@ -36,12 +35,9 @@ static double run_try(const heat *h, plu_scratch *scratch, int k) {
     return plu_bisection_refine(scratch, h->graph, cut);
 }
 
-static void run_tries(void *job, plu_chunk tries) {
+static void run_tries(plu_scratch *scratch, void *job, plu_chunk tries) {
     const heat *h = job;
-    plu_scratch *scratch = tries.index == 0 ? h->scratch : plu_scratch_borrow(h->scratch->pool);
-    if (!scratch) return;
     for (int k = tries.begin; k < tries.end; k++) h->cuts->entrants[k].cost = run_try(h, scratch, k);
-    if (tries.index != 0) plu_scratch_return(scratch);
 }
 
 /* Sorts the cuts by cost, and drops those that repeat one. */
@@ -76,8 +72,8 @@ static bool find_bisections(plu_scratch *scratch, const plu_weighted *graph, int
     cuts->count = (int)PLU_MIN(cuts->count, 1 + budget / (graph->edges + graph->n));
     for (int k = 0; k < cuts->count; k++) cuts->entrants[k].cut.side = PLU_TAKE(scratch, uint8_t, graph->n);
     if (plu_scratch_failed(scratch)) return false;
-    heat h = {scratch, graph, group, &coarse_cuts, cuts};
-    plu_for_chunks(cuts->count, graph->edges > 10000 ? cuts->count : 1, run_tries, &h);
+    heat h = {graph, group, &coarse_cuts, cuts};
+    plu_for_chunks_with_scratch(scratch, cuts->count, graph->edges > 10000 ? cuts->count : 1, run_tries, &h);
     if (plu_scratch_failed(scratch)) return false;
     rank(cuts);
     return true;
