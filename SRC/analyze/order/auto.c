@@ -95,13 +95,13 @@ static bool is_network(const plu_context *context, const plu_graph *graph) {
     return count > graph->n / 32;
 }
 
-/* Whether a search finds it long and narrow, dense rows aside. */
-static plu_status is_ribbon(plu_context *context, const plu_graph *graph, bool *ribbon) {
+/* Whether a search from the source finds it long and narrow, dense rows aside. */
+static plu_status is_ribbon(plu_context *context, const plu_graph *graph, int32_t source, bool *ribbon) {
     const int64_t dense = plu_dense_degree(graph);
     int32_t *queue = NULL, count = 1, levels = 0;
     PLU_CHECK(PLU_NEW_ZERO(context, &queue, BALL + graph->n / 4 + 1));
     uint8_t *seen = (uint8_t *)(queue + BALL);
-    seen[queue[0] = graph->n / 2] = 1;
+    seen[queue[0] = source] = 1;
     for (int32_t next = 0; next < count && count < BALL; levels++) {
         for (const int32_t end = count; next < end; next++) {
             const int64_t *start = graph->start + queue[next];
@@ -115,11 +115,12 @@ static plu_status is_ribbon(plu_context *context, const plu_graph *graph, bool *
 }
 
 /* Many threads dissect a small network no faster than a few, so it is thinned for a GPU. But the dissection of a ribbon
- * is quick, and its tree half as deep. Neither has flops enough for a GPU to notice better cuts. */
+ * is quick, and its tree half as deep. Neither gains from better cuts at the top, unless thinning leaves a mesh. */
 static plu_status look_at(choice *c, bool *thin) {
     const bool large = c->graph->n > WORTH_THINNING, small = c->options.for_gpu && !large && c->graph->n > BALL;
     bool ribbon = false;
-    if (small) PLU_CHECK(is_ribbon(c->context, c->graph, &ribbon));
+    if (small) PLU_CHECK(is_ribbon(c->context, c->graph, c->graph->n / 2, &ribbon));
+    if (ribbon) PLU_CHECK(is_ribbon(c->context, c->graph, c->graph->n / 4, &ribbon)); /* or just a narrow part */
     *thin = (large || (small && !ribbon)) && is_network(c->context, c->graph);
     c->options.haste = ribbon ? PLU_HASTY_RIBBON : small && *thin ? PLU_HASTY : PLU_NO_HASTE;
     return PLU_OK;
@@ -133,6 +134,7 @@ static plu_status thin_and_choose(plu_context *context, const plu_graph *graph, 
     bool thin = false;
     if (!options.coordinates) PLU_TRY(look_at(&c, &thin));
     if (thin) PLU_TRY(plu_thin(context, graph, true, order, &core));
+    if (core.is_mesh) c.options.haste = PLU_NO_HASTE;
     c.order = order + (graph->n - core.graph.n);
     PLU_TRY(choose(&c, size_of(graph->n, graph->start[graph->n]), method));
     PLU_TRY(plu_core_expand(context, &core, graph->n, order));

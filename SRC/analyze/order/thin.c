@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     int32_t gone, first_name;
     int64_t kept, first_edge; /* the lengths of the lists that stay */
+    int64_t made;             /* and theirs with the fill */
     int64_t sent[CHUNKS];     /* a bound on the fill in each chunk */
     int32_t with_degree[SHALLOW_LIMIT + 2];
     plu_cost cost;
@@ -37,6 +38,8 @@ typedef struct {
 typedef struct {
     plu_context *context;
     lists now, next;
+    int64_t edges; /* the lengths of the first one's lists */
+    bool shallow;
     int32_t limit, highest; /* the degrees that may go at all, and in this round; the latter is 0 after a rake */
     int chunk_bits, threads;
     bool scattered; /* most neighbours have distant numbers */
@@ -202,6 +205,7 @@ static void make_lists(thinning *t, chunk *c, int32_t begin, int32_t end) {
         next.begin[name[v]] = first - next.adjacent;
         next.end[name[v]] = to - next.adjacent;
     }
+    c->made = to - next.adjacent - c->first_edge;
 }
 
 /* Graphs shrink, so the arrays by vertices are taken once. */
@@ -235,9 +239,8 @@ static plu_status add_round(thinning *t, int32_t count, int32_t width) {
     return PLU_OK;
 }
 
-/* Goes on to the graph without the vertices that are gone. */
-static plu_status eliminate(thinning *t) {
-    plu_cost *cost = &t->core->cost;
+/* Makes the graph without the vertices that are gone, and records them. */
+static plu_status make_next(thinning *t) {
     int32_t gone = 0;
     int64_t edges = 0;
     run(t, count_gone);
@@ -248,8 +251,6 @@ static plu_status eliminate(thinning *t) {
         gone += own->gone;
         edges += own->kept + 1;
         for (int from = 0; from < chunk_count(t); from++) edges += t->chunks[from].sent[c];
-        cost->entries += own->cost.entries;
-        cost->flops += own->cost.flops;
     }
     PLU_CHECK(reserve(t->context, t->now.n - gone, edges, &t->next));
     PLU_CHECK(add_round(t, gone, PLU_MAX(t->highest, 1)));
@@ -257,9 +258,35 @@ static plu_status eliminate(thinning *t) {
     run(t, name_vertices);
     t->scattered = is_scattered(&t->now);
     run(t, make_lists);
+    return PLU_OK;
+}
+
+static void drop_round(plu_context *context, plu_core *core) {
+    plu_round *round = core->last;
+    core->last = round->before;
+    plu_free(context, round);
+}
+
+/* Goes on to that graph. But a round that adds more edges than it takes vertices has come to a mesh, whose separators
+ * the fill would thicken. So it is dropped if a dissection is to follow. */
+static plu_status eliminate(thinning *t) {
+    int64_t edges = 0;
+    PLU_CHECK(make_next(t));
+    const int32_t gone = t->core->last->count;
+    for (int c = 0; c < chunk_count(t); c++) edges += t->chunks[c].made;
+    t->core->is_mesh = t->shallow && (edges - t->edges) / 2 > gone;
+    if (t->core->is_mesh) {
+        drop_round(t->context, t->core);
+        return PLU_OK;
+    }
+    for (int c = 0; c < chunk_count(t); c++) {
+        t->core->cost.entries += t->chunks[c].cost.entries;
+        t->core->cost.flops += t->chunks[c].cost.flops;
+    }
     const lists old = t->now;
     t->now = t->next;
     t->next = old;
+    t->edges = edges;
     t->ordered += gone;
     return PLU_OK;
 }
@@ -285,9 +312,9 @@ static bool rake(thinning *t) {
     return count > g.n / 16;
 }
 
-static plu_status run_rounds(thinning *t, bool shallow) {
+static plu_status run_rounds(thinning *t) {
     start_round(t);
-    if (!shallow && rake(t)) PLU_CHECK(eliminate(t));
+    if (!t->shallow && rake(t)) PLU_CHECK(eliminate(t));
     for (int32_t before = INT32_MAX; t->now.n > SMALLEST_CORE && before - t->now.n > t->now.n / 16;) {
         before = t->now.n;
         start_round(t);
@@ -326,6 +353,8 @@ plu_status plu_thin(plu_context *context, const plu_graph *graph, bool shallow, 
         context, {n, graph->start, graph->start + 1, .adjacent = graph->adjacent}, .order = order, .core = core};
     *core = (plu_core){.graph = *graph};
     if (n <= SMALLEST_CORE) return PLU_OK;
+    t.edges = graph->start[n];
+    t.shallow = shallow;
     t.limit = shallow ? SHALLOW_LIMIT : n > LARGE_GRAPH ? LARGE_LIMIT : SMALL_LIMIT;
     t.threads = plu_threads_for(context, graph->start[n]);
     t.flags = plu_round_up((int64_t)n + 1, 64);
@@ -335,7 +364,7 @@ plu_status plu_thin(plu_context *context, const plu_graph *graph, bool shallow, 
     PLU_TRY(PLU_NEW_ZERO(context, &t.listed, t.threads * t.flags));
     PLU_TRY(PLU_NEW(context, &t.chunks, CHUNKS));
     for (int k = 0; k < t.threads; k++) t.listed[k * t.flags] = 1;
-    PLU_TRY(run_rounds(&t, shallow));
+    PLU_TRY(run_rounds(&t));
     if (t.now.vertex) PLU_TRY(make_core(context, &t.now, core));
 done:
     release(context, &t.now);
@@ -351,9 +380,6 @@ done:
 void plu_core_free(plu_context *context, plu_core *core) {
     if (core->vertex) plu_graph_free(context, &core->graph);
     plu_free(context, core->vertex);
-    for (plu_round *round = core->last, *before = NULL; round; round = before) {
-        before = round->before;
-        plu_free(context, round);
-    }
+    while (core->last) drop_round(context, core);
     *core = (plu_core){0};
 }
