@@ -60,7 +60,7 @@ static int32_t band_width(const separator_band *b, uint8_t into) {
 
 /* Breadth first, and not by whole levels, as the last is only partly wanted. */
 static bool widen(plu_scratch *scratch, separator_band *b, uint8_t into) {
-    const plu_frontier frontier = plu_frontier_take(scratch, b->graph, true);
+    const plu_frontier frontier = plu_frontier_take(scratch, b->graph);
     if (plu_scratch_failed(scratch)) return false;
     const uint8_t *restrict side = b->cut->side;
     uint8_t *restrict unseen = frontier.unseen;

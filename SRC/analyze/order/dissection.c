@@ -1,7 +1,7 @@
 /* dissection.c: nested dissection. A separator is ordered after the two pieces that it parts, and these become tasks.
  * A piece's result depends on nothing but the piece, so the order is the same however the tasks are run.
  *
- *     reduce.c                             merges identical rows, finds the components, and numbers each breadth first
+ *     reduce.c, naming.c                   merge identical rows, find the components, and number each breadth first
  *     landmarks.c, projection.c, levels.c  the quick search: level sets of distances from up to eight corners, and of
  *                                          projections of the coordinates
  *     box.c                                the same distances in a plain grid, which needs no other search

@@ -59,7 +59,7 @@ static void search_from_landmarks(plu_scratch *scratch, void *job, plu_chunk lan
     survey *s = job;
     const int known = s->levels->has_depth;
     int32_t *queue = PLU_TAKE(scratch, int32_t, (int64_t)s->graph->n + 1);
-    const plu_frontier frontier = plu_frontier_take(scratch, s->graph, false);
+    const plu_frontier frontier = plu_frontier_take(scratch, s->graph);
     for (int k = landmarks.begin + known; !plu_scratch_failed(scratch) && k < landmarks.end + known; k++) {
         plu_level_field *field = &s->levels->field[k];
         field->high = search(&frontier, s->landmark[k], field->level + s->first_name, queue);

@@ -207,7 +207,7 @@ bool plu_network_cut(plu_scratch *scratch, const plu_flow_network *network, uint
     f.first_arc = PLU_TAKE(scratch, int32_t, f.nodes);
     f.excess = PLU_TAKE(scratch, int32_t, f.nodes);
     f.distance = PLU_TAKE(scratch, int32_t, f.nodes);
-    f.frontier = plu_frontier_take(scratch, graph, true);
+    f.frontier = plu_frontier_take(scratch, graph);
     f.queue = PLU_TAKE(scratch, int32_t, f.nodes + 1);
     f.arcs = PLU_TAKE(scratch, arc, PLU_MIN(graph->edges, graph->total_weight)); /* each carries a unit at least */
     if (plu_scratch_failed(scratch)) return false;

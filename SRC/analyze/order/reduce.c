@@ -1,6 +1,5 @@
 /* reduce.c: see reduce.h. Rows are identical, or twins, if they are neighbours and share all their other neighbours. */
 #include "analyze/order/reduce.h"
-#include "analyze/order/frontier.h"
 
 #include <string.h>
 
@@ -11,7 +10,7 @@ typedef struct {
     int64_t dense_degree;
     uint32_t *checksum;
     int32_t *first_twin;
-    plu_frontier search; /* the rows that it has not seen are yet to get a name */
+    uint8_t *wanted; /* by row: whether it is to have a name */
     int64_t edges[PLU_MAX_CHUNKS];
     int32_t corner[PLU_MAX_CHUNKS]; /* the chunk's first row with the fewest neighbours, if it has any */
     int32_t kept[PLU_MAX_CHUNKS];
@@ -58,7 +57,7 @@ static void classify_rows(void *job, plu_chunk chunk) {
         r->first_twin[v] =
             plu_degree(reduced->original, v) > r->dense_degree ? -1 : first_twin_of(r, v, v > chunk.begin);
         bool kept = r->first_twin[v] == v;
-        r->search.unseen[v] = kept;
+        r->wanted[v] = kept;
         reduced->name[v] = -1;
         reduced->weight[v] = kept;
         reduced->next_twin[v] = -1;
@@ -85,29 +84,11 @@ static void list_left_out(const reduction *r, plu_chunk chunk) {
     }
 }
 
-static void name_component(const reduction *r, int32_t source) {
-    plu_reduced *reduced = r->reduced;
-    int32_t head = reduced->n, tail = head + 1;
-    reduced->row[head] = source;
-    r->search.unseen[source] = 0;
-    for (int32_t depth = 0; head < tail; depth++) {
-        const int32_t width = tail - head;
-        reduced->widest = PLU_MAX(reduced->widest, width - 1);
-        tail += plu_frontier_advance(&r->search, reduced->row + head, width, reduced->row + tail);
-        for (const int32_t end = head + width; head < end; head++) reduced->depth[head] = depth;
-    }
-    reduced->n = tail;
-    reduced->components++;
-}
-
-static void name_by_search(const reduction *r, int32_t n, int chunks) {
-    const uint8_t *unseen = r->search.unseen;
+static int32_t best_corner(const reduction *r, int chunks) {
     int32_t corner = -1;
     for (int k = 0; k < chunks; k++)
         if (is_better_corner(r->reduced->original, r->corner[k], corner)) corner = r->corner[k];
-    if (corner >= 0) name_component(r, corner);
-    for (const uint8_t *at = unseen; (at = memchr(at, 1, (size_t)(unseen + n - at))); at++)
-        name_component(r, (int32_t)(at - unseen));
+    return corner;
 }
 
 static void list_kept_rows(void *job, plu_chunk chunk) {
@@ -115,7 +96,7 @@ static void list_kept_rows(void *job, plu_chunk chunk) {
     int32_t *row = r->reduced->row;
     for (int k = 0; k < chunk.index; k++) row += r->kept[k];
     for (int32_t v = chunk.begin; v < chunk.end; v++)
-        if (r->search.unseen[v]) *row++ = v;
+        if (r->wanted[v]) *row++ = v;
 }
 
 /* Every row has an earlier neighbour, so there is one component. */
@@ -139,11 +120,7 @@ static bool reduce(plu_scratch *scratch, const plu_graph *graph, int32_t inner, 
     int chunks = plu_chunk_count(n, graph->start[n]);
     reduction r = {.reduced = reduced, .dense_degree = dense_degree};
     *reduced = (plu_reduced){.original = graph};
-    r.search = plu_frontier_take(
-        scratch,
-        &(plu_weighted){
-            .n = graph->n, .edges = graph->start[graph->n], .start = graph->start, .adjacent = graph->adjacent},
-        true);
+    r.wanted = PLU_TAKE(scratch, uint8_t, graph->n);
     reduced->row = PLU_TAKE(scratch, int32_t, (int64_t)n + 1);
     reduced->depth = PLU_TAKE(scratch, int32_t, n);
     reduced->name = PLU_TAKE(scratch, int32_t, graph->n);
@@ -154,7 +131,7 @@ static bool reduce(plu_scratch *scratch, const plu_graph *graph, int32_t inner, 
     r.checksum = (uint32_t *)reduced->row; /* both are done with before the naming */
     r.first_twin = reduced->depth;
     for (int32_t v = inner; v < graph->n; v++) {
-        r.search.unseen[v] = 0;
+        r.wanted[v] = 0;
         reduced->name[v] = -1;
         reduced->weight[v] = 1;
     }
@@ -169,8 +146,8 @@ static bool reduce(plu_scratch *scratch, const plu_graph *graph, int32_t inner, 
     }
     if (quickly && n > FEW_ROWS && reduced->dense_count == 0 && !plu_is_tangled(n, band))
         name_in_turn(&r, chunks);
-    else
-        name_by_search(&r, n, chunks);
+    else if (!plu_name_by_search(scratch, r.wanted, best_corner(&r, chunks), reduced))
+        return false;
     plu_for_chunks(reduced->n, plu_chunk_count(reduced->n, 0), give_names, reduced);
     return true;
 }

@@ -36,3 +36,7 @@ bool plu_reduce_inner(plu_scratch *scratch, const plu_graph *graph, int32_t inne
 void plu_reduced_copy(const plu_reduced *reduced, plu_weighted *graph);
 /* Turns an order of the names into one of all rows. */
 void plu_reduced_expand(const plu_reduced *reduced, const int32_t *names, int32_t *order);
+
+/* naming.c: lists the rows that are `wanted` in reduced->row with their depths, and counts them and their components.
+ * The first search starts at `corner`, unless that is negative, and each other one at the first row that is left. */
+bool plu_name_by_search(plu_scratch *scratch, const uint8_t *wanted, int32_t corner, plu_reduced *reduced);
