@@ -24,7 +24,8 @@ typedef struct {
     /* Factors the scaled matrix. The first call allocates. Later ones do not, except that the GPU schedules a large
      * front anew the first time that it needs interchanges. */
     plu_status (*factor)(void *state, const plu_scaled *a, const plu_pivot_rule *rule, plu_pivot_summary *summary);
-    /* x = op(A)^-1 b for the matrix last factored: scales, permutes and applies the factors once. x may be b. */
+    /* x = op(A)^-1 b for the matrix last factored: scales, permutes and applies the factors once. x may be b.
+     * The first call with so many columns may allocate. */
     plu_status (*solve)(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x);
     /* Half a solve with LU or its plain transpose, in place, on unscaled vectors of the factors' type whose rows are
      * the plan's n positions. Forward, the open rows have the roots' contributions subtracted; backward, they are read

@@ -1,17 +1,38 @@
-/* solve.c: queues the launches of a solve, for as many right-hand sides at a time as the arena holds. */
+/* solve.c: queues the launches of a solve, for as many right-hand sides at a time as its workspace holds. */
 #include "gpu/state.h"
 
 #define LAUNCH(g, kernel, ...)                                                                                         \
     PLU_CUDA((g)->space, PLU_BY_TYPE((g)->type, solve_launchers).kernel(__VA_ARGS__, plu_stream_of((g)->space)))
+
+enum { PLENTY = 8 }; /* times a workspace, which leaves room for the vectors of refinement */
 
 typedef struct {
     plu_passage b, x;
     bool transposed, forward, backward;
 } solve_job;
 
+static int64_t workspace_columns(const plu_gpu_state *g) {
+    return g->wide.values ? g->wide.columns : (g->arena_size - g->stages.kept) / plu_solve_scalars(g);
+}
+
+/* Each pass reads all the factors. So a solve that the arena would split gets a workspace of its own, if the device
+ * has plenty of room and no limit. That is asked once for each width. */
+static plu_status widen_workspace(plu_gpu_state *g, int64_t columns) {
+    const int64_t wanted = plu_round_up(PLU_MIN(columns, PLU_SOLVE_COLUMNS), 4);
+    size_t unused = 0, total = 0;
+    if (columns == 1 || wanted <= PLU_MAX(workspace_columns(g), g->wide.asked) || g->space->limit > 0) return PLU_OK;
+    PLU_CHECK(PLU_CUDA(g->space, cudaMemGetInfo(&unused, &total)));
+    g->wide.asked = wanted;
+    if (PLENTY * wanted * plu_solve_scalars(g) * g->scalar_bytes > (int64_t)unused) return PLU_OK;
+    plu_space_free(g->space, g->wide.values);
+    g->wide.values = NULL;
+    g->wide.columns = wanted;
+    return plu_space_new(g->space, &g->wide.values, wanted * plu_solve_scalars(g), (size_t)g->scalar_bytes);
+}
+
 /* 1 or a multiple of 4, such that the passes are of about equal width. */
 static int64_t pass_width(const plu_gpu_state *g, int64_t columns) {
-    int64_t most = PLU_MIN((g->arena_size - g->stages.kept) / plu_solve_scalars(g), PLU_SOLVE_COLUMNS) / 4 * 4;
+    int64_t most = PLU_MIN(workspace_columns(g), PLU_SOLVE_COLUMNS) / 4 * 4;
     return most == 0 || columns == 1 ? 1 : plu_round_up(plu_ceil_div(columns, plu_ceil_div(columns, most)), 4);
 }
 
@@ -24,7 +45,7 @@ static plu_passage columns_of(plu_passage p, int64_t first, int64_t most) {
 static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_passage b, plu_passage x) {
     const plu_solve_tasks *tasks = &g->solve;
     const bool symmetric = g->plan->layout.symmetric;
-    plu_sweep sweep = {.x = plu_scalar_at(g, g->lu.contributions, g->stages.kept),
+    plu_sweep sweep = {.x = g->wide.values ? g->wide.values : plu_scalar_at(g, g->lu.contributions, g->stages.kept),
                        .pitch = (int32_t)(b.vectors.cols == 1 ? 1 : plu_round_up(b.vectors.cols, 4)),
                        .transposed = job->transposed && !symmetric,
                        .counters = g->counters,
@@ -68,11 +89,12 @@ plu_status plu_gpu_prepare_solves(const plu_gpu_state *g) {
 }
 
 plu_status plu_gpu_solve(void *state, const plu_scaled *a, plu_transpose op, const plu_block *b, const plu_block *x) {
-    const plu_gpu_state *g = state;
+    plu_gpu_state *g = state;
     const plu_solve_form form = plu_solve_form_of(&g->lu.rule, op);
     const int32_t *const positions[] = {g->row_position, g->col_position};
     const double *const scales[] = {a->row_scale, a->col_scale};
     const bool in = form.transposed, out = !in;
+    if (g->plan->n > 0) PLU_CHECK(widen_workspace(g, b->cols));
     return run_job(g, &(solve_job){{*b, a->a.type, positions[in], scales[in], form.conjugate_b},
                                    {*x, a->a.type, positions[out], scales[out], form.conjugate_x},
                                    form.transposed,

@@ -35,6 +35,10 @@ typedef struct {
     bool unmapped; /* `target` is to be filled from the first A */
     plu_copy_piece *pieces;
     char *paged_values, *getrf_buffer;
+    struct {
+        void *values;           /* NULL until a solve has had more columns than the arena holds */
+        int64_t columns, asked; /* that it holds, and the most that it was wanted for */
+    } wide;
 
     cudaGraphExec_t graph; /* of the steps, under working.rule */
 } plu_gpu_state;

@@ -144,6 +144,7 @@ void plu_gpu_close(void *state) {
                       g->pieces,
                       g->paged_values,
                       g->getrf_buffer,
+                      g->wide.values,
                       plu_is_paged(g) ? g->working.tree.fronts : g->lu.panels};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) plu_space_free(g->space, arrays[k]);
     if (plu_is_paged(g) && g->lu.panels) (void)cudaFreeHost(g->lu.panels);

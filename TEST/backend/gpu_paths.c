@@ -88,6 +88,23 @@ static void test_paging(plu_space *space, model *m, plu_type type) {
     run_close(&r);
 }
 
+/* The arena holds a few columns. More take several passes under a limit, and else get a workspace, once. */
+static void check_wide_solves(const run *r) {
+    const int64_t before = r->space->bytes;
+    const plu_gpu_state *g = r->state;
+    PLU_REQUIRE(g->arena_size < 20 * plu_solve_scalars(g));
+    r->space->limit = INT64_MAX;
+    check_solve(r, PLU_NO_TRANSPOSE, 19);
+    PLU_EXPECT(r->space->bytes == before);
+    r->space->limit = 0;
+    check_solve(r, PLU_NO_TRANSPOSE, 19);
+    PLU_EXPECT(r->space->bytes == before + 20 * plu_solve_scalars(g) * g->scalar_bytes);
+    for (int columns = 33; columns > 0; columns -= 16) {
+        check_solve(r, PLU_TRANSPOSE, columns);
+        PLU_EXPECT(r->space->bytes == before + PLU_SOLVE_COLUMNS * plu_solve_scalars(g) * g->scalar_bytes);
+    }
+}
+
 static void test_tight_arena(plu_space *space, model *m, plu_type type) {
     int64_t sizes[2];
     for (int tight = 0; tight < 2; tight++) {
@@ -100,7 +117,12 @@ static void test_tight_arena(plu_space *space, model *m, plu_type type) {
         }
         PLU_REQUIRE(run_open(&r, "tight arena", m, (precision){type, type}, space) == PLU_OK);
         sizes[tight] = ((const plu_gpu_state *)r.state)->stages.size;
-        if (tight) factor_and_check(&r, m, SHUFFLED);
+        if (tight) {
+            model_choose_values(m, SHUFFLED, false);
+            PLU_REQUIRE(run_factor(&r) == PLU_OK);
+            check_wide_solves(&r);
+            factor_and_check(&r, m, SHUFFLED);
+        }
         run_close(&r);
     }
     PLU_EXPECT(sizes[1] < sizes[0]);
