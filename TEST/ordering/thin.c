@@ -104,6 +104,39 @@ static void test_choice_for_gpu(void) {
     PLU_EXPECT(is_thinned_for_gpu(finish_graph(&list)));
 }
 
+/* A plane grid with a vertex on every edge, as the power grid of a chip has. A `tail` has the middle vertex. */
+static plu_graph mesh_with_chains(bool tail) {
+    enum { SIDE = 100 };
+    edge_list list = {0};
+    add_isolated(&list, SIDE * SIDE);
+    for (int32_t v = 0; v < SIDE * SIDE; v++) {
+        for (int32_t step = 1; step <= SIDE; step *= SIDE) {
+            if (v / step % SIDE == SIDE - 1) continue;
+            const int32_t between = add_isolated(&list, 1);
+            add_edge(&list, v, between);
+            add_edge(&list, between, v + step);
+        }
+        if (tail && v == SIDE * SIDE / 4) add_edge(&list, v, add_path(&list, 2000));
+    }
+    return finish_graph(&list);
+}
+
+static void test_mesh_is_spared(void) {
+    plu_graph graph = mesh_with_chains(false);
+    int32_t *order = calloc((size_t)graph.n, sizeof *order);
+    const char *method = NULL;
+    plu_context context;
+    plu_cost thinned, plain;
+    plu_context_init(&context, NULL);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, NULL, order, &method) == PLU_OK);
+    PLU_REQUIRE(plu_order_cost(&context, &graph, order, &thinned) == PLU_OK);
+    PLU_REQUIRE(plu_order_dissection(&context, &graph, NULL, order) == PLU_OK);
+    PLU_REQUIRE(plu_order_cost(&context, &graph, order, &plain) == PLU_OK);
+    PLU_EXPECT_THAT(thinned.flops < 1.05 * plain.flops, "%g flops for %g", thinned.flops, plain.flops);
+    free(order);
+    PLU_EXPECT(is_thinned_for_gpu(graph));
+}
+
 /* Minimum degree makes a chain of each leaf, and a GPU waits for every link. */
 static void test_ribbon_is_low(void) {
     edge_list list = {0};
@@ -168,6 +201,8 @@ int main(void) {
     test_network(60000, 1, false);
     test_subtrees();
     test_choice_for_gpu();
+    test_mesh_is_spared();
+    PLU_EXPECT(is_thinned_for_gpu(mesh_with_chains(true)));
     test_ribbon_is_low();
     test_ribbon_with_fragments();
     test_refusals();

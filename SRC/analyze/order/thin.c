@@ -267,14 +267,13 @@ static void drop_round(plu_context *context, plu_core *core) {
     plu_free(context, round);
 }
 
-/* Goes on to that graph. But a round that adds more edges than it takes vertices has come to a mesh, whose separators
+/* Goes on to that graph. But a round that adds more edges than it removes has come to a mesh, whose separators
  * the fill would thicken. So it is dropped if a dissection is to follow. */
 static plu_status eliminate(thinning *t) {
     int64_t edges = 0;
     PLU_CHECK(make_next(t));
-    const int32_t gone = t->core->last->count;
     for (int c = 0; c < chunk_count(t); c++) edges += t->chunks[c].made;
-    t->core->is_mesh = t->shallow && (edges - t->edges) / 2 > gone;
+    t->core->is_mesh = t->shallow && edges > t->edges;
     if (t->core->is_mesh) {
         drop_round(t->context, t->core);
         return PLU_OK;
@@ -287,7 +286,7 @@ static plu_status eliminate(thinning *t) {
     t->now = t->next;
     t->next = old;
     t->edges = edges;
-    t->ordered += gone;
+    t->ordered += t->core->last->count;
     return PLU_OK;
 }
 
