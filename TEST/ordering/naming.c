@@ -53,7 +53,7 @@ static void name_by_runners(plu_scratch *scratch, void *job) {
 /* With more threads than processors, posts are late. Every 50th row is left out. */
 static void check(edge_list *list, int32_t corner) {
     plu_graph graph = finish_graph(list);
-    uint8_t *wanted = malloc((size_t)graph.n);
+    uint8_t *wanted = calloc((size_t)graph.n, 1);
     PLU_REQUIRE(wanted && graph.start[graph.n] > 800000); /* worth all the runners */
     for (int32_t v = 0; v < graph.n; v++) wanted[v] = v % 50 != 49;
     naming expected = naming_of(&graph, wanted, corner);

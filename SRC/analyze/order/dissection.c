@@ -12,9 +12,9 @@
  *     leaf.c, small_leaf.c, min_degree.c   order a piece that is small, or has no separator with both sides within 80%
  *
  * A separator costs its weight over the product of the two sides' shares. The top pieces are coarsened, split and
- * priced in parallel chunks, whose bounds depend on the graph alone, and so are wide levels of a search (frontier.c).
- * So are a band's network and the gains of a sweep. The moves of a sweep and the pushes of a flow follow each other, a
- * few milliseconds at a time, so other searches run beside them. */
+ * priced in parallel chunks, whose bounds depend on the graph alone. So are a band's network and the gains of a sweep,
+ * and threads share the wide levels of the first search. The moves of a sweep and the pushes of a flow follow each
+ * other, a few milliseconds at a time, so other searches run beside them. */
 #include "analyze/order/dense.h"
 #include "analyze/order/min_degree.h"
 #include "analyze/order/piece.h"
