@@ -121,20 +121,45 @@ static plu_graph mesh_with_chains(bool tail) {
     return finish_graph(&list);
 }
 
-static void test_mesh_is_spared(void) {
-    plu_graph graph = mesh_with_chains(false);
-    int32_t *order = calloc((size_t)graph.n, sizeof *order);
+/* Of the choice for a GPU. */
+static double flops_over_dissection(const plu_graph *graph) {
+    int32_t *order = calloc((size_t)graph->n, sizeof *order);
     const char *method = NULL;
     plu_context context;
     plu_cost thinned, plain;
     plu_context_init(&context, NULL);
-    PLU_REQUIRE(order && plu_order_for_gpu(&context, &graph, NULL, NULL, order, &method) == PLU_OK);
-    PLU_REQUIRE(plu_order_cost(&context, &graph, order, &thinned) == PLU_OK);
-    PLU_REQUIRE(plu_order_dissection(&context, &graph, NULL, order) == PLU_OK);
-    PLU_REQUIRE(plu_order_cost(&context, &graph, order, &plain) == PLU_OK);
-    PLU_EXPECT_THAT(thinned.flops < 1.05 * plain.flops, "%g flops for %g", thinned.flops, plain.flops);
+    PLU_REQUIRE(order && plu_order_for_gpu(&context, graph, NULL, NULL, order, &method) == PLU_OK);
+    PLU_REQUIRE(plu_order_cost(&context, graph, order, &thinned) == PLU_OK);
+    PLU_REQUIRE(plu_order_dissection(&context, graph, NULL, order) == PLU_OK);
+    PLU_REQUIRE(plu_order_cost(&context, graph, order, &plain) == PLU_OK);
     free(order);
+    return thinned.flops / plain.flops;
+}
+
+static void test_mesh_is_spared(void) {
+    plu_graph graph = mesh_with_chains(false);
+    const double ratio = flops_over_dissection(&graph);
+    PLU_EXPECT_THAT(ratio < 1.05, "%g times the flops of a plain dissection", ratio);
     PLU_EXPECT(is_thinned_for_gpu(graph));
+}
+
+/* Each row joins a few near unknowns, and now and then a far one. Every round adds edges, though this is no mesh. */
+static void test_tangle_is_thinned(void) {
+    enum { UNKNOWNS = 20000, NEAR = 60 };
+    edge_list list = {0};
+    uint64_t seed = 1;
+    add_isolated(&list, UNKNOWNS);
+    for (int32_t k = 0; k < 3 * UNKNOWNS; k++) {
+        const int32_t row = add_isolated(&list, 1), first = (int32_t)plu_test_below(&seed, UNKNOWNS);
+        for (int ties = k % 10 ? 4 + k % 3 : 2; ties > 0; ties--) {
+            const int32_t reach = plu_test_below(&seed, 400) ? NEAR : UNKNOWNS;
+            add_edge(&list, row, (first + (int32_t)plu_test_below(&seed, reach)) % UNKNOWNS);
+        }
+    }
+    plu_graph graph = finish_graph(&list);
+    const double ratio = flops_over_dissection(&graph);
+    PLU_EXPECT_THAT(ratio < 0.85, "%g times the flops of a plain dissection", ratio);
+    free_graph(&graph);
 }
 
 /* Minimum degree makes a chain of each leaf, and a GPU waits for every link. */
@@ -203,6 +228,7 @@ int main(void) {
     test_choice_for_gpu();
     test_mesh_is_spared();
     PLU_EXPECT(is_thinned_for_gpu(mesh_with_chains(true)));
+    test_tangle_is_thinned();
     test_ribbon_is_low();
     test_ribbon_with_fragments();
     test_refusals();

@@ -3,6 +3,7 @@
  * neighbourhood, so identical rows have the same one and go together. */
 #include "analyze/order/thin.h"
 #include "analyze/order/weighted.h"
+#include "analyze/ordering.h"
 #include "analyze/sorted.h"
 
 #include <omp.h>
@@ -40,6 +41,7 @@ typedef struct {
     lists now, next;
     int64_t edges; /* the lengths of the first one's lists */
     bool shallow;
+    bool tangled;           /* the given graph has been found to be */
     int32_t limit, highest; /* the degrees that may go at all, and in this round; the latter is 0 after a rake */
     int chunk_bits, threads;
     bool scattered; /* most neighbours have distant numbers */
@@ -267,13 +269,22 @@ static void drop_round(plu_context *context, plu_core *core) {
     plu_free(context, round);
 }
 
-/* Goes on to that graph. But a round that adds more edges than it removes has come to a mesh, whose separators
- * the fill would thicken. So it is dropped if a dissection is to follow. */
+/* A round that adds more edges than it removes has come to a mesh, unless the graph is tangled. Such a graph is
+ * dissected better and sooner with the fill. */
+static plu_status look_for_mesh(thinning *t, int64_t edges) {
+    if (edges <= t->edges || t->tangled) return PLU_OK;
+    PLU_CHECK(plu_graph_is_tangled(t->context, &t->core->graph, &t->tangled));
+    t->core->is_mesh = !t->tangled;
+    return PLU_OK;
+}
+
+/* Goes on to that graph. But fill would thicken a mesh's separators, so there the round is dropped if a dissection is
+ * to follow. */
 static plu_status eliminate(thinning *t) {
     int64_t edges = 0;
     PLU_CHECK(make_next(t));
     for (int c = 0; c < chunk_count(t); c++) edges += t->chunks[c].made;
-    t->core->is_mesh = t->shallow && edges > t->edges;
+    if (t->shallow) PLU_CHECK(look_for_mesh(t, edges));
     if (t->core->is_mesh) {
         drop_round(t->context, t->core);
         return PLU_OK;

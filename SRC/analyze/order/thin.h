@@ -16,7 +16,7 @@ typedef struct {
     int32_t *vertex; /* in the given graph, of each of these; NULL in that case */
     plu_cost cost;   /* of what was eliminated */
     plu_round *last;
-    bool is_mesh; /* thinning ended because it began to add edges */
+    bool is_mesh; /* thinning ended because it began to add edges to a graph that is not tangled */
 } plu_core;
 
 /* The eliminated vertices begin `order`. Chains are taken from their ends, without fill, unless the tree is to be
