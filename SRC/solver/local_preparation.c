@@ -8,7 +8,7 @@ static plu_tree_builder *prepare(void *local, const plu_graph *graph, double flo
     plu_space *gpu = NULL;
     if (plu_reach(&engine->common->handle, PLU_DEVICE, &gpu) != PLU_OK) return NULL;
     plu_tree_builder *builder = plu_gpu_tree_builder(gpu, graph);
-    if (!engine->symmetric_plan)
+    if (!engine->symmetric_plan && !engine->peeled)
         plu_gpu_load_libraries_for(gpu, flops * (plu_is_complex(engine->vectors.type) ? 4 : 1));
     return builder;
 }

@@ -23,6 +23,8 @@ if(PANELLU_HAVE_CUDA)
     add_test(NAME solver_inertia_public_${PANELLU_GPU_LABEL} COMMAND test_solver_inertia gpu public)
     set_tests_properties(solver_inertia_public_${PANELLU_GPU_LABEL} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${PANELLU_GPU_LABEL})
     solver_test(device DEVICES gpu)
+    solver_test(preparation DEVICES gpu)
+    target_link_options(test_solver_preparation PRIVATE LINKER:--wrap=plu_gpu_load_libraries_for)
     target_compile_definitions(test_solver_symmetric_results PRIVATE PLU_TEST_CUDA)
 endif()
 if(TEST solver_device_gpu) # it watches the free memory of the whole device
