@@ -20,20 +20,18 @@ static void pair(const plu_assignment *m, int32_t i, int32_t j) {
 }
 
 /* Sets these rows' duals, and lowers those of their columns to suit. */
-static inline void start_rows(const plu_assignment *m, int64_t begin, int64_t end, bool alone) {
-    const plu_csr *a = m->pattern;
+static void start_rows(const plu_assignment *m, int64_t begin, int64_t end, bool alone) {
+    const int32_t *const cost = m->cost, *const col = m->pattern->col;
+    int64_t *const dual = m->col_dual;
     for (int64_t i = begin; i < end; i++) {
-        int64_t least = PLU_NO_EDGE;
-        const int64_t first = a->start[i], last = a->start[i + 1];
-        for (int64_t p = first; p < last; p++) least = PLU_MIN(least, m->cost[p]);
+        int32_t least = PLU_NO_EDGE;
+        const int64_t first = m->pattern->start[i], last = m->pattern->start[i + 1];
+        for (int64_t p = first; p < last; p++) least = PLU_MIN(least, cost[p]);
         m->row_dual[i] = least == PLU_NO_EDGE ? 0 : least;
-        for (int64_t p = first; p < last; p++) {
-            int64_t *dual = &m->col_dual[a->col[p]], own = m->cost[p] == PLU_NO_EDGE ? FAR : m->cost[p] - least;
-            if (alone)
-                *dual = PLU_MIN(*dual, own);
-            else
-                plu_lower_to(dual, own);
-        }
+        for (int64_t p = first; alone && p < last; p++)
+            if (cost[p] != PLU_NO_EDGE) dual[col[p]] = PLU_MIN(dual[col[p]], (int64_t)cost[p] - least);
+        for (int64_t p = first; !alone && p < last; p++)
+            if (cost[p] != PLU_NO_EDGE) plu_lower_to(&dual[col[p]], (int64_t)cost[p] - least);
     }
 }
 

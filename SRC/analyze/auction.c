@@ -55,6 +55,7 @@ static void settle(const auction *a, int32_t k) {
     __atomic_store_n(&a->offer[j], 0, __ATOMIC_RELAXED);
     m->col_dual[j] -= (int64_t)(offer >> 32);
     a->bidders[k] = m->row_of_col[j];
+    if (a->bidders[k] >= 0) m->col_of_row[a->bidders[k]] = -1;
     m->row_of_col[j] = i;
 }
 
@@ -79,11 +80,11 @@ static int64_t run_round(const plu_context *context, auction *a, int64_t entries
     return next;
 }
 
-/* Each matched entry is let off what it costs above its row's cheapest, which is at most the slack. */
+/* For a row that has bid; the others have kept their columns at the old prices. Its matched entry is let off what it
+ * costs above the row's cheapest, which is at most the slack. */
 static void tighten_row(const plu_assignment *m, int32_t i) {
     const cheapest c = cheapest_of(m, i);
     m->row_dual[i] = c.col < 0 ? 0 : c.first;
-    m->col_of_row[i] = -1;
     for (int64_t p = m->pattern->start[i]; p < m->pattern->start[i + 1]; p++) {
         int32_t j = m->pattern->col[p];
         if (m->row_of_col[j] != i) continue;
@@ -110,7 +111,8 @@ plu_status plu_auction(plu_context *context, const plu_assignment *problem) {
         idle = a.count < before ? 0 : idle + 1;
     }
 #pragma omp parallel for schedule(dynamic, 256) num_threads(plu_threads_for(context, nnz))
-    for (int32_t i = 0; i < n; i++) tighten_row(problem, i);
+    for (int32_t i = 0; i < n; i++)
+        if (problem->col_of_row[i] < 0) tighten_row(problem, i);
 done:
     plu_free(context, a.offer);
     plu_free(context, a.bidders);

@@ -12,23 +12,40 @@ static int32_t start_dual(const plu_matching *matching, int32_t j) {
     return matching->col_start ? plu_exponent_of(matching->col_start[j]) * COST_OF_HALVING : 0;
 }
 
-/* -log2, to the nearest unit. With the mantissa m in [1, 2) and z = (m - 1) / (m + 1), ln m = 2 (z + z^3 / 3 + ...), of
- * which five terms leave a tenth of a unit. */
-static int32_t cost_of(double size) {
-    enum { SHIFT = 64 }; /* keeps away from both ends of the range */
-    if (size < DBL_MIN) return cost_of(size * 0x1p64) + SHIFT * COST_OF_HALVING;
-    if (size > 0x1p1000) return cost_of(size * 0x1p-64) - SHIFT * COST_OF_HALVING;
-    const int exponent = plu_exponent_of(size);
-    const double unit = plu_power_of_two(exponent, 1022), z = (size - unit) / (size + unit), w = z * z;
-    const double logarithm = z * (1 + w * (1 / 3.0 + w * (1 / 5.0 + w * (1 / 7.0 + w * (1 / 9.0)))));
-    return -exponent * COST_OF_HALVING - (int32_t)(logarithm * (2 * COST_OF_HALVING / M_LN2) + 0.5);
+/* Splits a positive size into a mantissa in [1, 2) and an exponent. */
+static int split(double size, float *mantissa) {
+    const int shift = size < DBL_MIN ? 64 : 0;
+    uint64_t bits = 0;
+    if (shift) size *= 0x1p64;
+    memcpy(&bits, &size, sizeof bits);
+    const uint32_t short_bits = 0x3f800000U | ((uint32_t)(bits >> 29) & 0x7fffffU);
+    memcpy(mantissa, &short_bits, sizeof short_bits);
+    return plu_exponent_of(size) - shift;
 }
 
+/* log2 m, to the nearest unit. With z = (m - 1) / (m + 1), ln m = 2 (z + z^3 / 3 + ...), of which five terms leave a
+ * tenth of a unit. */
+static int32_t logarithm_of(float m) {
+    const float z = (m - 1) / (m + 1), w = z * z;
+    const float half = z * (1 + w * (1 / 3.0F + w * (1 / 5.0F + w * (1 / 7.0F + w * (1 / 9.0F)))));
+    return (int32_t)(half * (float)(2 * COST_OF_HALVING / M_LN2) + 0.5F);
+}
+
+/* -log2 |a|. The mantissas wait for a second loop, which the compiler vectorizes. */
 static void set_costs(const plu_context *context, const plu_csr *a, const plu_matching *matching, int32_t *cost) {
+    enum { BATCH = 256 };
 #pragma omp parallel for schedule(static) num_threads(plu_threads_for(context, a->nnz))
-    for (int64_t p = 0; p < a->nnz; p++) {
-        double size = plu_magnitude(a, p);
-        cost[p] = size > 0 ? cost_of(size) - start_dual(matching, a->col[p]) : PLU_NO_EDGE;
+    for (int64_t first = 0; first < a->nnz; first += BATCH) {
+        const int64_t count = PLU_MIN(BATCH, a->nnz - first);
+        float mantissa[BATCH];
+        for (int64_t k = 0, p = first; k < count; k++, p++) {
+            const double size = plu_magnitude(a, p);
+            mantissa[k] = 1;
+            cost[p] =
+                size > 0 ? -split(size, &mantissa[k]) * COST_OF_HALVING - start_dual(matching, a->col[p]) : PLU_NO_EDGE;
+        }
+#pragma omp simd
+        for (int64_t k = 0; k < count; k++) cost[first + k] -= logarithm_of(mantissa[k]);
     }
 }
 
