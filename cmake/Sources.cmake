@@ -1,5 +1,10 @@
 # How sources are compiled: the warnings, and the functions by which a folder adds its files to the library.
 add_compile_definitions(_DEFAULT_SOURCE)
+# At -O3, gcc 12 may keep a pair of integers in an MMX register and leave it in use, after which all arithmetic in long
+# double gives NaN, the caller's too.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_compile_options("$<$<COMPILE_LANG_AND_ID:C,GNU>:-mno-mmx>")
+endif()
 
 function(plu_strict_warnings target)
     target_compile_options(${target} PRIVATE
