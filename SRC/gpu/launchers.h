@@ -33,7 +33,9 @@ typedef struct {
     cudaError_t (*move)(int64_t count, const plu_copy_piece *pieces, const void *from, void *to, cudaStream_t stream);
 } plu_factor_launchers;
 
-/* The vectors of one solve, stored by rows. */
+enum { PLU_NARROW_SOLVE = 8 };
+
+/* The vectors of one pass of a solve, stored by rows. */
 typedef struct {
     void *x; /* a row for each position */
     void *contributions;
@@ -41,6 +43,7 @@ typedef struct {
     void *posted[2]; /* of one column: copies of x for the backward and the forward sweep; see solve_vector.cuh */
     int64_t awaited; /* so many scalars from `contributions` on are absent at first */
     int32_t pitch;   /* 1, or the number of columns rounded up to 4 */
+    bool narrow;     /* all passes together have at most PLU_NARROW_SOLVE columns */
     bool transposed;
     int *counters; /* for each front, its arrivals, its forward and its backward progress */
     int32_t front_count, first_open;

@@ -42,11 +42,14 @@ static plu_passage columns_of(plu_passage p, int64_t first, int64_t most) {
     return p;
 }
 
-static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, plu_passage b, plu_passage x) {
+/* The kernels sum in different orders. So the job chooses them, and not the pass, whose width depends on the room. */
+static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, int64_t first, int64_t width) {
+    const plu_passage b = columns_of(job->b, first, width), x = columns_of(job->x, first, width);
     const plu_solve_tasks *tasks = &g->solve;
     const bool symmetric = g->plan->layout.symmetric;
     plu_sweep sweep = {.x = g->wide.values ? g->wide.values : plu_scalar_at(g, g->lu.contributions, g->stages.kept),
-                       .pitch = (int32_t)(b.vectors.cols == 1 ? 1 : plu_round_up(b.vectors.cols, 4)),
+                       .pitch = (int32_t)(width == 1 ? 1 : plu_round_up(b.vectors.cols, 4)),
+                       .narrow = job->b.vectors.cols <= PLU_NARROW_SOLVE,
                        .transposed = job->transposed && !symmetric,
                        .counters = g->counters,
                        .gates = tasks->gates,
@@ -80,7 +83,7 @@ static plu_status run_job(const plu_gpu_state *g, const solve_job *job) {
     if (columns == 0 || g->plan->n == 0) return PLU_OK;
     PLU_CHECK(plu_check_current(g->space));
     for (int64_t first = 0, width = pass_width(g, columns); first < columns; first += width)
-        PLU_CHECK(run_pass(g, job, columns_of(job->b, first, width), columns_of(job->x, first, width)));
+        PLU_CHECK(run_pass(g, job, first, width));
     return PLU_OK;
 }
 

@@ -135,8 +135,8 @@ cudaError_t launch_blocks(const plu_device_lu *lu, const plu_sweep *sweep, bool 
     if (sweep->pitch == 1)
         return plu_launch_early(true, forward ? vector_blocks<true> : vector_blocks<false>, (unsigned)count,
                                 BLOCK_THREADS, sizeof(triangle<true, VECTOR_WIDTH>), stream, *lu, *sweep, tasks);
-    return (sweep->pitch <= 8 ? launch_blocks_of<8> : launch_blocks_of<PLU_SOLVE_COLUMNS>)(lu, sweep, forward, tasks,
-                                                                                           count, stream);
+    const auto launch = sweep->narrow ? launch_blocks_of<PLU_NARROW_SOLVE> : launch_blocks_of<PLU_SOLVE_COLUMNS>;
+    return launch(lu, sweep, forward, tasks, count, stream);
 }
 
 } // namespace

@@ -93,11 +93,17 @@ static void check_wide_solves(const run *r) {
     const int64_t before = r->space->bytes;
     const plu_gpu_state *g = r->state;
     PLU_REQUIRE(g->arena_size < 20 * plu_solve_scalars(g));
+    PLU_REQUIRE(g->arena_size - g->stages.kept >= 4 * plu_solve_scalars(g));
+    double complex *split = random_vectors(r, 17), *whole = random_vectors(r, 17);
     r->space->limit = INT64_MAX;
     check_solve(r, PLU_NO_TRANSPOSE, 19);
+    PLU_EXPECT(run_solve(r, PLU_NO_TRANSPOSE, false, 17, split) == PLU_OK);
     PLU_EXPECT(r->space->bytes == before);
     r->space->limit = 0;
     check_solve(r, PLU_NO_TRANSPOSE, 19);
+    PLU_EXPECT(run_solve(r, PLU_NO_TRANSPOSE, false, 17, whole) == PLU_OK);
+    PLU_EXPECT(memcmp(split, whole, 17 * (size_t)g->plan->n * sizeof *split) == 0);
+    free(split), free(whole);
     PLU_EXPECT(r->space->bytes == before + 20 * plu_solve_scalars(g) * g->scalar_bytes);
     for (int columns = 33; columns > 0; columns -= 16) {
         check_solve(r, PLU_TRANSPOSE, columns);
