@@ -1,6 +1,7 @@
 /* spread.c: the analysis that the ranks share. A small grain makes them share it for small matrices too. */
 #include "analyze/sorted.h"
 #include "mpi/analyze/dissection.h"
+#include "mpi/analyze/shells.h"
 #include "mpi/rows.h"
 #include "mpi/transport.h"
 #include "support/heap.h"
@@ -27,8 +28,10 @@ static plu_solver *fine_solver(const char *options) {
     return s;
 }
 
-/* Whether the ranks dissect a symmetric pattern, and do not leave it to one. */
-static bool is_dissected(const matrix *a) {
+/* How the ranks dissect a symmetric pattern. */
+typedef enum { ON_ONE_RANK, BY_SEARCHES, AS_BOX } way;
+
+static way way_of(const matrix *a) {
     const partition p = partition_of(MPI_COMM_WORLD, a->n, EVEN);
     const plu_sparse rows = rows_of(&p, a);
     int64_t first_row[MOST_RANKS + 1];
@@ -37,6 +40,8 @@ static bool is_dissected(const matrix *a) {
     plu_peers peers = {.context = &context};
     plu_slab slab = {.a = {own_count(&p), a->n, rows.nnz}};
     plu_dist_dissection d;
+    plu_temporaries kept = {.context = &context};
+    plu_shells shells;
     PLU_REQUIRE(plu_transport_open(p.comm, &peers.network) == PLU_OK);
     peers.network.grain = GRAIN;
     PLU_REQUIRE(PLU_NEW(&context, &slab.a.start, rows.rows + 1) == PLU_OK);
@@ -48,19 +53,24 @@ static bool is_dissected(const matrix *a) {
         plu_sort_indices(slab.a.col + slab.a.start[i], slab.a.start[i + 1] - slab.a.start[i]);
     PLU_REQUIRE(plu_slab_localize(&peers, first_row, &slab) == PLU_OK);
     PLU_EXPECT(plu_dist_dissect(&peers, first_row, &slab, false, &d) == PLU_OK);
-    const bool made = d.made;
+    PLU_EXPECT(plu_shells_make(&kept, &peers, first_row, &slab, &shells) == PLU_OK);
+    const way found = !d.made ? ON_ONE_RANK : shells.of_box ? AS_BOX : BY_SEARCHES;
+    plu_shells_free(&context, &shells);
+    (void)plu_temporaries_close(&kept, PLU_OK);
     plu_dist_dissection_free(&context, &d);
     plu_slab_free(&context, &slab);
     peers.network.ops->close(&peers.network);
     rows_free(&rows);
-    return made;
+    return found;
 }
 
 /* Grids side by side, each with the same number of unknowns at a point, and then single unknowns. */
 typedef struct {
     const char *name;
     int32_t sides[3][3], unknowns, loose;
-    bool shuffled, dense_row, lopsided, dissected;
+    bool shuffled, dense_row, lopsided;
+    int32_t shortcut; /* couples this unknown to the last, unless it is 0 */
+    way way;
 } recipe;
 
 typedef struct {
@@ -100,6 +110,7 @@ static matrix build(const recipe *r) {
     for (int32_t i = 0; i < n; i++) b.number[i] = r->shuffled ? (int32_t)(7919 * (int64_t)i % n) : i;
     for (int g = 0; g < 3; g++) add_grid(&b, r->sides[g], r->unknowns, first[g]);
     for (int32_t i = 0; r->dense_row && i < first[3]; i++) couple(&b, n - 1, i);
+    if (r->shortcut) couple(&b, r->shortcut, n - 1);
     for (int32_t i = 0; i < n; i++) matrix_add(&b.a, b.number[i], b.number[i], 1 + 1.1 * b.sum[i]);
     free(b.number);
     free(b.sum);
@@ -119,7 +130,7 @@ static double serial_flops(const matrix *a, const char *options) {
 static void test_recipe(const recipe *r, shape how) {
     matrix a = build(r);
     int64_t *orders = test_array(4 * (int64_t)a.n, sizeof *orders);
-    if (!r->lopsided) PLU_EXPECT_THAT(is_dissected(&a) == r->dissected, "%s", r->name);
+    if (!r->lopsided) PLU_EXPECT_THAT(way_of(&a) == r->way, "%s", r->name);
     for (int64_t run = 0; run < 2; run++) {
         const partition p = partition_of(MPI_COMM_WORLD, a.n, run ? how : EVEN);
         plu_solver *s = fine_solver(BARE);
@@ -242,8 +253,8 @@ static void test_no_rank_holds_it_all(const char *name) {
     matrix_free(&a);
 }
 
-/* Each allocation of an analysis fails once. */
-static void test_allocation_failures(matrix a, const char *options, int culprit) {
+/* Each allocation of an analysis fails once. Their number shows that the ranks shared it. */
+static void test_allocation_failures(matrix a, const char *options, int culprit, long fewest) {
     const partition p = partition_of(MPI_COMM_WORLD, a.n, EVEN);
     const plu_sparse rows = rows_of(&p, &a);
     plu_test_heap counter = {.fail_at = -1};
@@ -260,7 +271,7 @@ static void test_allocation_failures(matrix a, const char *options, int culprit)
         PLU_EXPECT_THAT(alike(s, p.comm, status) == (failed ? PLU_ERR_NOMEM : PLU_OK), "allocation %ld: %s", k,
                         plu_message(s));
     }
-    PLU_EXPECT(k > 300);
+    PLU_EXPECT_THAT(k > fewest, "%ld allocations", k);
     counter.fail_at = -1;
     EXPECT_OK(s, factor_rows(s, &p, &a));
     PLU_EXPECT(solve_error(s, &p, &a, PLU_NO_TRANSPOSE, 1) <= 1e-14);
@@ -272,24 +283,31 @@ static void test_allocation_failures(matrix a, const char *options, int culprit)
 
 int main(int argc, char **argv) {
     static const recipe recipes[] = {
-        {"a plane", {{50, 41, 1}}, 1, .dissected = true},
-        {"a shuffled solid", {{13, 12, 11}}, 1, .shuffled = true, .dissected = true},
-        {"twins", {{9, 8, 7}}, 3, .dissected = true},
+        {"a plane", {{50, 41, 1}}, 1, .way = AS_BOX},
+        {"a solid", {{11, 13, 12}}, 1, .way = AS_BOX},
+        {"a strip", {{40, 1, 70}}, 1, .way = AS_BOX},
+        {"a plane with a shortcut", {{50, 41, 1}}, 1, .shortcut = 1990, .way = BY_SEARCHES},
+        {"a solid with a shortcut", {{11, 13, 12}}, 1, .shortcut = 1400, .way = BY_SEARCHES},
+        {"two planes", {{30, 31, 1}, {30, 29, 1}}, 1, .way = BY_SEARCHES},
+        {"a ladder", {{2, 900, 1}}, .unknowns = 1},
+        {"a shuffled solid", {{13, 12, 11}}, 1, .shuffled = true, .way = BY_SEARCHES},
+        {"twins", {{9, 8, 7}}, 3, .way = BY_SEARCHES},
         {"one-way couplings", {{12, 11, 10}}, 1, .lopsided = true},
-        {"components", {{2, 2, 1}, {30, 31, 1}, {10, 9, 8}}, 1, 40, .shuffled = true, .dissected = true},
-        {"a dense row", {{41, 40, 1}, {3, 1, 1}}, 1, 5, .dense_row = true, .dissected = true},
+        {"components", {{2, 2, 1}, {30, 31, 1}, {10, 9, 8}}, 1, 40, .shuffled = true, .way = BY_SEARCHES},
+        {"a dense row", {{41, 40, 1}, {3, 1, 1}}, 1, 5, .dense_row = true, .way = BY_SEARCHES},
         {"a chain", {{900, 1, 1}}, .unknowns = 1},
-        {"a clique", {{1, 1, 1}}, 60, .dissected = true},
+        {"a clique", {{1, 1, 1}}, 60, .way = BY_SEARCHES},
         {"a diagonal", .loose = 500},
     };
     ranks_start(argc, argv);
     if (world_size() == 2) {
-        const recipe small = {.sides = {{9, 8, 1}}, 1, .lopsided = true};
-        test_allocation_failures(matrix_of_gallery("stokes2d_5", PLU_DOUBLE), "ordering=dissection factorization=lu",
-                                 0);
-        test_allocation_failures(build(&small), "ordering=dissection", 1);
-        test_allocation_failures(build(&small), "ordering=dissection matching=on", 0);
-        test_allocation_failures(control_system(7, 6, 1), "ordering=dissection", 0);
+        const recipe small = {.sides = {{9, 8, 1}}, 1, .lopsided = true, .shortcut = 60};
+        test_allocation_failures(matrix_of_gallery("stokes2d_5", PLU_DOUBLE), "ordering=dissection factorization=lu", 0,
+                                 300);
+        test_allocation_failures(build(&small), "ordering=dissection", 1, 300);
+        test_allocation_failures(build(&small), "ordering=dissection matching=on", 0, 300);
+        test_allocation_failures(matrix_of_gallery("cd2d_12", PLU_DOUBLE), "ordering=dissection", 1, 150);
+        test_allocation_failures(control_system(7, 6, 1), "ordering=dissection", 0, 300);
         return ranks_finish();
     }
     for (size_t k = 0; k < sizeof recipes / sizeof *recipes; k++)

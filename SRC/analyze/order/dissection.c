@@ -176,6 +176,7 @@ static void inherit(const plu_subdomain *subdomain, const plu_reduced *reduced, 
     if (piece->graph.n <= PLU_LEAF_SIZE || subdomain->distance[row[0] * fields] < 0) return;
     piece->record = subdomain->record;
     piece->levels.count = subdomain->fields;
+    piece->levels.suffice = subdomain->of_box;
     piece->levels.field[0].level = first_field;
     for (int k = 0; k < fields; k++) {
         plu_level_field *field = &piece->levels.field[k];

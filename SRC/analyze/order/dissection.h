@@ -49,6 +49,7 @@ typedef struct {
     const int32_t *distance; /* `fields` for each inner vertex, from landmarks; negative in components that have none */
     plu_record record;
     bool tangled;
+    bool of_box; /* then those distances give all its cuts */
 } plu_subdomain;
 
 PLU_INTERNAL plu_status plu_dissect_subdomain(plu_context *context, const plu_subdomain *subdomain, int32_t *order);

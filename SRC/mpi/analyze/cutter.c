@@ -108,6 +108,7 @@ static plu_status cut_generation(plu_temporaries *w, plu_cutter *c) {
     bool doubtful = false;
     PLU_CHECK(take_cuts(w, c, &cuts));
     PLU_CHECK(plu_temporaries_close(&step, plu_cut_at_levels(&step, c, &cuts)));
+    if (c->shells->of_box) return split_pieces(w, c, &cuts);
     const double unrefined = plu_cut_cost(cuts.weight[0]);
     if (is_hopeful(c)) PLU_CHECK(plu_temporaries_close(&step, plu_improve_cuts(&step, c, NULL, 1, &cuts)));
     c->irregular |= plu_cut_cost(cuts.weight[0]) < REGULAR * unrefined;

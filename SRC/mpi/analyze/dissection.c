@@ -42,6 +42,7 @@ static plu_status label_rows(plu_temporaries *w, dissector *x, plu_shells *shell
     x->lowest_label = c.lowest_label;
     x->levels = shells->first_level[shells->components];
     x->subdomain = (plu_subdomain){.whole = shells->whole, .fields = fields, .tangled = shells->tangled};
+    x->subdomain.of_box = shells->of_box;
     x->subdomain.record = own_record(&c);
     PLU_CHECK(PLU_NEW(w->context, &x->label, x->rows->a.rows));
     PLU_CHECK(PLU_NEW(w->context, &x->distance, (int64_t)x->rows->a.rows * fields));

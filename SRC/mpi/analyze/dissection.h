@@ -3,6 +3,7 @@
  * rank, and then the separators'; it depends on the graph and the number of ranks alone.
  *
  *     twins.c, shells.c, landmarks.c, search.c       deal the graph by breadth-first levels, and measure distances
+ *     box.c                                          gives a plain grid its distances without that
  *     cutter.c, level_cuts.c, coarse_cuts.c, bands.c make the top cuts
  *     subgraph.c, quotient.c, parts.c                bring a part of the graph to one rank
  *     symbolic.c, top_tree.c                         then finds the assembly tree in the same two halves

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* A graph with fewer vertices to a level is a chain, whose search would be all messages. */
-enum { THINNEST = 32, SHALLOW = 64 };
+static int32_t most_levels(int32_t n) { return n / 32 + 64; }
 
 typedef struct {
     plu_peers *peers;
@@ -70,7 +70,7 @@ static plu_status search_component(const survey *s, int32_t first_level, int64_t
     plu_combine(s->peers, &corner, 1, sizeof corner, plu_fold_min_counts);
     corner = (corner & INT32_MAX) - s->rows->first;
     if (corner >= 0 && corner < rows) s->depth[corner] = first_level;
-    plu_search search = {1, s->shells->depth, first_level, .farthest = s->rows->n / THINNEST + SHALLOW};
+    plu_search search = {1, s->shells->depth, first_level, .farthest = most_levels(s->rows->n)};
     const plu_slab graph = thinned(s);
     PLU_CHECK(plu_search_run(s->peers, &graph, &search));
     *count = 0;
@@ -250,6 +250,8 @@ static plu_status make_shells(plu_temporaries *w, plu_temporaries *kept, survey 
     bool found = false;
     PLU_CHECK(count_edges(w, s));
     shells->count = plu_ranks_worth_using(s->peers, s->rows->n, shells->edges);
+    if (shells->count > 1) PLU_CHECK(plu_shells_of_box(s->peers, s->rows, most_levels(s->rows->n), shells));
+    if (shells->of_box) return PLU_OK;
     if (shells->count > 1) PLU_CHECK(plu_twins_find(kept, s->peers, s->rows, &shells->twins));
     if (shells->count > 1) PLU_CHECK(find_components(s, &found));
     if (!found) shells->count = 0;

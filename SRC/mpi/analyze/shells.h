@@ -20,6 +20,7 @@ typedef struct {
     int64_t edges;
     int32_t whole; /* the vertices in all shells, less twins */
     bool tangled, has_hubs;
+    bool of_box; /* the graph is a plain grid. Then a shell is the rank's rows, without edges, and has all fields */
 
     /* The rank's own vertices come first, breadth first. Each stands for a row and its twins, and has the first's id.
      */
@@ -34,6 +35,8 @@ typedef struct {
  * a failure too. */
 plu_status plu_shells_make(plu_temporaries *kept, plu_peers *peers, const int64_t *first_row, plu_slab *rows,
                            plu_shells *shells);
+/* box.c: a step of that, which does nothing unless the graph is a plain grid of fewer levels. */
+plu_status plu_shells_of_box(plu_peers *peers, const plu_slab *rows, int32_t most_levels, plu_shells *shells);
 /* landmarks.c: adds the other fields. */
 plu_status plu_shells_measure(plu_peers *peers, plu_shells *shells);
 void plu_shells_free(plu_context *context, plu_shells *shells);
