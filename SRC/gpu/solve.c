@@ -42,7 +42,8 @@ static plu_passage columns_of(plu_passage p, int64_t first, int64_t most) {
     return p;
 }
 
-/* The kernels sum in different orders. So the job chooses them, and not the pass, whose width depends on the room. */
+/* The kernels sum in different orders. So the job chooses them, and not the pass, whose width depends on the room.
+ * Only a workspace of fewer than four columns changes the bits, since it forces the kernels for one. */
 static plu_status run_pass(const plu_gpu_state *g, const solve_job *job, int64_t first, int64_t width) {
     const plu_passage b = columns_of(job->b, first, width), x = columns_of(job->x, first, width);
     const plu_solve_tasks *tasks = &g->solve;
