@@ -24,7 +24,7 @@ static inline plu_chunk plu_chunk_of(int32_t n, int chunks, int index) {
 
 /* Runs `body` on each chunk of [0, n), and waits for them. The calling thread takes the first at once. */
 static inline void plu_for_chunks(int32_t n, int chunks, void (*body)(void *job, plu_chunk chunk), void *job) {
-    if (chunks == 1) {
+    if (chunks <= 1) {
         body(job, (plu_chunk){0, 0, n});
         return;
     }
