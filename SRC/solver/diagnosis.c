@@ -312,5 +312,7 @@ plu_status plu_rank_is_known(plu_solver *s, bool *known) {
     PLU_CHECK(plu_diagnose(s, most));
     PLU_CHECK(confirm_count(s));
     *known = d->counted;
-    return PLU_OK;
+    /* Growth in the factors can lift a null vector above weak regular directions, where inverse iteration passes it by.
+     * Refinement cannot remove it from an error, though. A triangular A is its own factor. */
+    return !*known || s->engine->n == 0 || plu_factors_are_triangle(s) ? PLU_OK : plu_refinement_converges(s, known);
 }

@@ -47,7 +47,7 @@ plu_status plu_is_plainly_regular(plu_solver *s, bool *regular);
 bool plu_proof_awaits_search(const plu_solver *s);
 /* Sets the verdict, unless there is one, and the result rank_deficiency. Seeks at most `most` null vectors. */
 plu_status plu_diagnose(plu_solver *s, int64_t most);
-/* Diagnoses A, and says whether the verdict gives its rank. */
+/* Diagnoses A, and says whether the verdict gives its rank, and refinement converges outside the null space. */
 plu_status plu_rank_is_known(plu_solver *s, bool *known);
 /* The backward error of a solve for one of our own right-hand sides, in the range. Odd samples solve with A^H. */
 plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms *norms);

@@ -2,14 +2,7 @@
 #include "matrix/view.h"
 #include "solver/handle.h"
 
-/* Growth in the factors can lift a null vector above weak regular directions, where inverse iteration passes it by.
- * Refinement cannot remove it from an error, though. A triangular A is its own factor. */
-static plu_status rank_is_known(void *self, bool *known) {
-    plu_solver *s = self;
-    PLU_CHECK(plu_rank_is_known(s, known));
-    if (!*known || s->engine->n == 0 || plu_factors_are_triangle(s)) return PLU_OK;
-    return plu_refinement_converges(s, known);
-}
+static plu_status rank_is_known(void *self, bool *known) { return plu_rank_is_known(self, known); }
 
 static plu_status require_rank(plu_solver *s, int64_t *deficiency) {
     plu_context *context = &s->common.context;

@@ -72,7 +72,6 @@ plu_status plu_prove_inertia(plu_solver *s, bool *proved) {
     *proved = d->signs_proved && !d->singular;
     if (*proved) return PLU_OK;
     PLU_CHECK(plu_rank_is_known(s, proved));
-    if (*proved) PLU_CHECK(plu_refinement_converges(s, proved));
     d->signs_proved = *proved;
     return PLU_OK;
 }
