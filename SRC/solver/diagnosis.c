@@ -133,8 +133,7 @@ static plu_status try_factors(plu_solver *s, plu_transpose op, bool *sound) {
     return PLU_OK;
 }
 
-/* A x over its terms, or over a mean entry of x where that is more: an empty column leaves only noise as terms. */
-static plu_status note_leak(plu_equation *e, const plu_block *x, double *leak) {
+plu_status plu_note_leak(plu_equation *e, const plu_block *x, double *leak) {
     const plu_vectors *v = e->callbacks.vectors;
     plu_residual_norms norms = {0};
     plu_iterate one = {.x = *x, .norms = &norms};
@@ -160,7 +159,7 @@ static plu_status refine_null_vectors(plu_solver *s, double *leak) {
         for (int64_t j = 0; j < null->count; j++) {
             const plu_block x = plu_deflation_vector(null, &s->engine->vectors, side, j);
             PLU_CHECK(plu_keep_null_part(&e, &x));
-            if (d->proof == PLU_LOOSELY || d->fixed + null->count > 1) PLU_CHECK(note_leak(&e, &x, leak));
+            if (d->proof == PLU_LOOSELY || d->fixed + null->count > 1) PLU_CHECK(plu_note_leak(&e, &x, leak));
         }
     }
     return PLU_OK;
@@ -223,11 +222,28 @@ static bool may_overrule(const plu_solver *s, bool wild) {
     return s->diagnosis.proof != PLU_FIRMLY && rung->balanced && !plu_pivots_suspect(s);
 }
 
+/* Beside a null vector, a weak regular direction may pass for a second one: with it on one side, and a copy of the
+ * first on the other. Solves lose little by that, but the count is wrong. The residuals show it up: the `leak`
+ * of the deflated vectors, and for fixed pivots that of an arbitrary one. */
+static plu_status doubt_count(plu_solver *s, double leak, bool *doubted) {
+    for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
+        plu_equation e;
+        plu_block x = {0};
+        PLU_CHECK(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
+        PLU_CHECK(plu_reserve(s, PLU_OVERCOUNT_VECTORS, 1, &x));
+        PLU_CHECK(plu_draw_null_vector(&e, side, 1, &x));
+        PLU_CHECK(plu_note_leak(&e, &x, &leak));
+    }
+    *doubted = leak > MOST_ROUNDING * plu_epsilon(s->engine->vectors.type);
+    return PLU_OK;
+}
+
 /* A null vector may show in any units, but deflation needs sound ones. */
-static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict, double *leak) {
+static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict, bool *doubted) {
     plu_diagnosis *d = &s->diagnosis;
     plu_weakest weakest;
     bool sound = false, needs_balance = false;
+    double leak = 0;
     d->fixed = plu_fixes_pivots(&s->ladder.rung) ? s->ladder.pivots.replaced + s->ladder.pivots.lost : 0;
     PLU_CHECK(plu_needs_balance(s, &needs_balance));
     PLU_CHECK(deflate_null_vectors(s, needs_balance ? 0 : most_to_deflate(s, most), needs_balance, &weakest));
@@ -239,11 +255,15 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
         return PLU_OK;
     /* Where two tiny pivots stand for one null vector, their inverses multiply, beyond what deflation can cancel. */
     if (d->singular && s->ladder.pivots.replaced + s->ladder.pivots.lost > d->fixed + d->null.count) return PLU_OK;
-    PLU_CHECK(refine_null_vectors(s, leak));
-    const bool leaky = *leak > LEAKY * plu_default_tolerance(s->engine->vectors.type);
+    PLU_CHECK(refine_null_vectors(s, &leak));
+    const bool leaky = leak > LEAKY * plu_default_tolerance(s->engine->vectors.type);
     if (leaky && (d->proof == PLU_LOOSELY || d->null.count > 1) && plu_can_still_search(s)) return PLU_OK;
     PLU_CHECK(try_factors(s, PLU_NO_TRANSPOSE, &sound));
     if (sound && d->null.count > 0) PLU_CHECK(try_factors(s, PLU_CONJUGATE_TRANSPOSE, &sound));
+    if (sound && d->fixed + d->null.count > 1) PLU_CHECK(doubt_count(s, leak, doubted));
+    /* In the space of a small multiple eigenvalue, inverse iteration may find only pairs that are orthogonal by chance.
+     * Fixed pivots are kept, since they judge b better than a search's factors do. */
+    if (*doubted && d->fixed == 0 && plu_proof_awaits_search(s)) return PLU_OK;
     if (sound && d->fixed + d->null.count > 0) {
         *verdict = PLU_DEFICIENT;
         d->singular = true;
@@ -252,22 +272,6 @@ static plu_status find_verdict(plu_solver *s, int64_t most, plu_verdict *verdict
         *verdict = PLU_REGULAR;
         d->singular = false;
     }
-    return PLU_OK;
-}
-
-/* Beside a null vector, a weak regular direction may pass for a second one: with it on one side, and a copy of the
- * first on the other. Solves lose little by that, but the count is wrong. The residuals show it up: the `leak`
- * of the deflated vectors, and for fixed pivots that of an arbitrary one. */
-static plu_status doubt_count(plu_solver *s, double leak, bool *doubted) {
-    for (int side = PLU_RIGHT; side <= PLU_LEFT; side++) {
-        plu_equation e;
-        plu_block x = {0};
-        PLU_CHECK(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
-        PLU_CHECK(plu_reserve(s, PLU_OVERCOUNT_VECTORS, 1, &x));
-        PLU_CHECK(plu_draw_null_vector(&e, side, 1, &x));
-        PLU_CHECK(note_leak(&e, &x, &leak));
-    }
-    *doubted = leak > MOST_ROUNDING * plu_epsilon(s->engine->vectors.type);
     return PLU_OK;
 }
 
@@ -288,11 +292,8 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     plu_verdict verdict = PLU_REGULAR;
     bool trivial = s->engine->n == 0 || plu_factors_are_triangle(s);
     if (trivial) d->singular = false; /* whatever poorer factors have feigned */
-    double leak = 0;
-    plu_status status = trivial ? PLU_OK : find_verdict(s, most, &verdict, &leak);
     bool doubted = false;
-    if (status == PLU_OK && verdict == PLU_DEFICIENT && d->fixed + d->null.count > 1)
-        status = doubt_count(s, leak, &doubted);
+    plu_status status = trivial ? PLU_OK : find_verdict(s, most, &verdict, &doubted);
     d->verdict = status == PLU_OK ? verdict : PLU_UNEXAMINED;
     if (d->verdict != PLU_DEFICIENT) d->null.count = 0;
     d->counted = d->verdict == PLU_REGULAR || (d->verdict == PLU_DEFICIENT && !doubted);

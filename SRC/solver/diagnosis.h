@@ -51,6 +51,9 @@ plu_status plu_diagnose(plu_solver *s, int64_t most);
 plu_status plu_rank_is_known(plu_solver *s, bool *known);
 /* The backward error of a solve for one of our own right-hand sides, in the range. Odd samples solve with A^H. */
 plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms *norms);
+/* Raises *leak to op(A) x over its terms, or over a mean entry of x where that is more: an empty column leaves only
+ * noise as terms. */
+plu_status plu_note_leak(plu_equation *e, const plu_block *x, double *leak);
 
 /* overcount.c */
 /* `factor` times the index-th arbitrary vector of what the factors take for the null space. */
@@ -65,9 +68,10 @@ plu_status plu_has_sound_pair(plu_solver *s, bool *found);
 /* range.c */
 /* For a deficient A and one column: whether b has more than `share` of itself, beyond rounding, outside the range. */
 plu_status plu_is_outside_range(plu_equation *e, plu_iterate *one, double share, bool *outside);
-/* Solves with a singular A, and sets the first column that has no solution, or -1. The error of an x that is not
- * componentwise accurate is its normwise one. */
-plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed);
+/* Solves with a singular A, and sets the first column that has no solution, or -1. It failed `by_miss` if only the size
+ * of its residual speaks against it. The error of an x that is not componentwise accurate is its normwise one. */
+plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed,
+                              bool *by_miss);
 /* Where the null space is not known: the first column whose residual is a real share of b, or -1. */
 plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column);
 /* Sets b to A times an x that is arbitrary in the caller's units, and applies the factors to it. */

@@ -33,6 +33,20 @@ static plu_status vector_of_pivot(plu_equation *e, int64_t unknown, double compl
     return PLU_OK;
 }
 
+/* Beside weak regular directions, the passes that clear a vector's noise may leave a residual far above rounding.
+ * Raises *worst to the leak that is left. */
+static plu_status polish(plu_equation *e, const plu_block *zero, const plu_block *x, double *worst) {
+    const double tolerance = plu_default_tolerance(e->callbacks.vectors->type);
+    plu_residual_norms norms = {0};
+    plu_iterate one = {.b = *zero, .x = *x, .norms = &norms};
+    double leak = 0;
+    PLU_CHECK(plu_note_leak(e, x, &leak));
+    if (leak <= tolerance) return PLU_OK;
+    PLU_CHECK(plu_measure(e, &one));
+    PLU_CHECK(plu_improve_by_refinement(e, tolerance, &one));
+    return plu_note_leak(e, x, worst);
+}
+
 /* Divides x by the first of its largest entries. */
 static plu_status normalize(plu_solver *s, bool conjugate, double complex *values, const plu_block *x) {
     const plu_vectors *v = &s->engine->vectors;
@@ -61,9 +75,12 @@ static plu_status fill_basis(plu_solver *s, plu_transpose op, const plu_dense *b
     double complex *values = NULL;
     plu_pivot_list pivots = {0};
     plu_equation e;
-    plu_block x = {0};
+    plu_block pair = {0};
+    double leak = 0;
     PLU_TRY(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
-    PLU_TRY(plu_reserve(s, PLU_NULL_BASIS_VECTOR, 1, &x));
+    PLU_TRY(plu_reserve(s, PLU_NULL_BASIS_VECTOR, 2, &pair));
+    const plu_block x = plu_column(v, &pair, 0), zero = plu_column(v, &pair, 1);
+    PLU_TRY(plu_vectors_zero(v, &zero));
     PLU_TRY(PLU_NEW_ROWS(s, &values));
     PLU_TRY(plu_list_pivots(s, true, &pivots));
     for (int64_t j = 0, k = 0; j < basis->cols; j++) {
@@ -75,9 +92,13 @@ static plu_status fill_basis(plu_solver *s, plu_transpose op, const plu_dense *b
             while (k < s->engine->n - 1 && !plu_is_fixed_pivot(s, pivots.values[k])) k++;
             PLU_TRY(vector_of_pivot(&e, (side == PLU_RIGHT ? pivots.cols : pivots.rows)[k++], values, &x));
         }
+        PLU_TRY(polish(&e, &zero, &x, &leak));
         PLU_TRY(normalize(s, op == PLU_TRANSPOSE, values, &x));
         PLU_TRY(plu_deliver_columns(s, &x, basis, j));
     }
+    if (leak > sqrt(plu_epsilon(v->type)))
+        status = plu_fail(&s->common.context, PLU_INACCURATE,
+                          "the factors are too poor to refine a null vector: its residual is %.1e of its terms", leak);
 done:
     plu_free(&s->common.context, values);
     plu_pivot_list_free(s, &pivots);

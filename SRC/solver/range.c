@@ -228,7 +228,8 @@ done:
     return status;
 }
 
-plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed) {
+plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed,
+                              bool *by_miss) {
     double gross = sqrt(plu_epsilon(e->callbacks.vectors->type));
     bool left[PLU_BATCH], judged[PLU_BATCH] = {0};
     for (int j = 0; j < PLU_BATCH; j++) left[j] = true;
@@ -241,10 +242,13 @@ plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, pl
     *failed = -1;
     for (int64_t j = it->b.cols - 1; j >= 0; j--) {
         const plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
-        bool outside = !left[j] || is_beyond_reach(e, &one);
+        const bool missed = left[j] && is_beyond_reach(e, &one);
+        bool outside = !left[j] || missed;
         if (!outside && one.norms->error > tolerance) PLU_CHECK(relax_error(e, tolerance, repair, &one));
         if (!outside) PLU_CHECK(is_hidden_by_x(e, &one, &outside));
-        if (outside) *failed = j;
+        if (!outside) continue;
+        *failed = j;
+        *by_miss = missed;
     }
     return PLU_OK;
 }

@@ -24,7 +24,8 @@ typedef struct {
     int64_t first; /* column of B */
     plu_iterate it, best;
     int64_t failed; /* the first column that has no solution, or -1 */
-    int64_t vague;  /* without a verdict on A, the first whose residual is a real share of b, or -1 */
+    bool by_miss;   /* and no left null vector shows that */
+    int64_t vague;  /* the first whose residual is a real share of b, where that proves nothing, or -1 */
     bool trusted;   /* false if the factors leave as much of a b in the range */
 } column_batch;
 
@@ -65,7 +66,9 @@ static plu_status solve_by_verdict(column_batch *t) {
     plu_equation *e = &q->equation;
     bool repair = q->check == PLU_CHECK_ON, singular = s->diagnosis.verdict == PLU_DEFICIENT || s->null_space.count > 0;
     t->failed = t->vague = -1;
-    PLU_CHECK(singular ? plu_solve_singular(e, q->tolerance, repair, &t->it, &t->failed) : plu_attempt(e, &t->it));
+    t->by_miss = false;
+    PLU_CHECK(singular ? plu_solve_singular(e, q->tolerance, repair, &t->it, &t->failed, &t->by_miss)
+                       : plu_attempt(e, &t->it));
     if (!isfinite(plu_worst_error(&t->it))) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, t->first, t->it.b.cols));
     if (singular) return PLU_OK;
     if (repair) return plu_repair(e, q->tolerance, !plu_can_climb(s), &t->it);
@@ -97,6 +100,19 @@ static plu_status find_vague_column(column_batch *t) {
     return t->vague >= 0 ? plu_resolves_own_product(e, &t->trusted) : PLU_OK;
 }
 
+/* Beside weak regular directions, fixing a pivot may leave a nearly singular rest, whose factors miss a b in the range
+ * too. The probe is in scaled units, since in wild ones even sound factors may miss it. */
+static plu_status review_miss(column_batch *t) {
+    const request *q = t->request;
+    plu_residual_norms norms = {0};
+    PLU_CHECK(plu_probe(q->solver, q->op != PLU_NO_TRANSPOSE, false, &norms));
+    t->trusted = plu_is_resolved(q->v->type, &norms);
+    if (t->trusted) return PLU_OK;
+    t->vague = t->failed;
+    t->failed = -1;
+    return PLU_OK;
+}
+
 static plu_status solve_on_present_factors(column_batch *t) {
     request *q = t->request;
     plu_solver *s = q->solver;
@@ -112,7 +128,7 @@ static plu_status solve_on_present_factors(column_batch *t) {
     t->trusted = true;
     if (d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED) PLU_CHECK(find_vague_column(t));
     if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED && t->trusted) t->failed = t->vague;
-    return PLU_OK;
+    return t->by_miss ? review_miss(t) : PLU_OK;
 }
 
 /* The error that is left of a least-squares solution is b's distance from the range, which the verdict on b allows. */

@@ -142,6 +142,18 @@ static void test_tiny_diagonal(int32_t x, int32_t y, int32_t z, double diagonal,
     matrix_free(&a);
 }
 
+/* A triple eigenvalue of 2^-43, in whose space inverse iteration finds pairs that are orthogonal. */
+static void test_small_triple_eigenvalue(void) {
+    matrix a = matrix_grid((int32_t[]){17, 3, 3}, 1 + 0x1p-43, PLU_DOUBLE);
+    plu_dense b = first_unit_vector(a.n, a.type);
+    plu_solver *s = team_solver("");
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_OK(s, team_solve(s, PLU_NO_TRANSPOSE, &b, &b));
+    plu_destroy(s);
+    free(b.values);
+    matrix_free(&a);
+}
+
 /* A grid with such a diagonal, in which one row is the sum of two others. */
 static matrix dependent_row(const int32_t sides[3], double diagonal, const int32_t rows[3]) {
     matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(grid.n, PLU_DOUBLE);
@@ -321,6 +333,55 @@ static void expect_null_space(plu_solver *s, const matrix *a, plu_transpose op, 
     free(basis.values);
 }
 
+/* (G G; G G) for a grid G. */
+static matrix doubled_grid(const int32_t sides[3], double diagonal) {
+    matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(2 * grid.n, PLU_DOUBLE);
+    for (int64_t k = 0; k < grid.nnz; k++)
+        for (int32_t block = 0; block < 4; block++)
+            matrix_add(&a, grid.row[k] + block / 2 * grid.n, grid.col[k] + block % 2 * grid.n, matrix_value(&grid, k));
+    matrix_free(&grid);
+    return a;
+}
+
+/* Weak directions magnify the rounding errors of each null vector. */
+static void test_basis_beside_weak(void) {
+    matrix a = doubled_grid((int32_t[]){7, 7, 3}, -0x1p-38);
+    plu_solver *s = team_solver("");
+    EXPECT_OK(s, team_factor(s, &a));
+    expect_null_space(s, &a, PLU_NO_TRANSPOSE, a.n / 2);
+    expect_null_space(s, &a, PLU_TRANSPOSE, a.n / 2);
+    plu_destroy(s);
+    matrix_free(&a);
+}
+
+/* Here they do so beyond what refinement can mend. */
+static void test_unrefined_null_vector(void) {
+    matrix a = dependent_row((int32_t[]){11, 3, 3}, 1 - 0x1p-31, (int32_t[]){88, 41, 48});
+    plu_dense x = vectors_new(a.n, 1, a.type);
+    plu_solver *s = team_solver("factorization=lu");
+    EXPECT_OK(s, team_factor(s, &a));
+    const plu_status status = team_null_space(s, PLU_TRANSPOSE, &x);
+    const double error = normwise_error(&a, PLU_TRANSPOSE, NULL, &x);
+    PLU_EXPECT_THAT(status == PLU_OK ? error <= 100 * tolerance_of(a.type) : status == PLU_INACCURATE,
+                    "%s, and A^T x is %g", plu_status_name(status), error);
+    plu_destroy(s);
+    free(x.values);
+    matrix_free(&a);
+}
+
+/* A b in the range but for that share of one entry. Takes over the matrix. */
+static void expect_refusal(matrix a, plu_transpose op, int32_t row, double share) {
+    uint64_t seed = 1;
+    plu_dense x = vectors_random(a.n, 1, a.type, &seed), b = vectors_product(&a, op, &x);
+    vectors_put(&b, row, 0, vectors_at(&b, row, 0) * (1 + share));
+    plu_solver *s = team_solver("");
+    EXPECT_OK(s, team_factor(s, &a));
+    EXPECT_FAILURE(s, team_solve(s, op, &b, &x), PLU_SINGULAR, "not in its range");
+    plu_destroy(s);
+    free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
 /* A b in the range is solved, and one entry off it is not, on factors no larger than the pattern needs. */
 static void check_large_null_space(const matrix *a, int64_t deficiency, const char *options) {
     uint64_t seed = 2;
@@ -464,6 +525,15 @@ static void test_generated(void) {
         expect_warned_solution(dependent_row((int32_t[]){5, 2, 2}, 0x1p-36, (int32_t[]){15, 6, 4}), PLU_NO_TRANSPOSE);
         /* Only the factors to which the solve climbs lose a pivot. */
         expect_warned_solution(dependent_row((int32_t[]){5, 2, 2}, 0x1p-31, (int32_t[]){5, 10, 13}), PLU_NO_TRANSPOSE);
+        /* Fixed pivots leave factors that miss every b. */
+        expect_warned_solution(dependent_row((int32_t[]){11, 2, 2}, 0x1p-38, (int32_t[]){19, 42, 21}), PLU_TRANSPOSE);
+        expect_warned_solution(dependent_row((int32_t[]){5, 3, 3}, 0x1p-36, (int32_t[]){1, 20, 40}), PLU_NO_TRANSPOSE);
+        /* A left null vector convicts b even where the factors are that poor, or the count is in doubt. */
+        expect_refusal(dependent_row((int32_t[]){5, 3, 3}, 0x1p-36, (int32_t[]){1, 20, 40}), PLU_NO_TRANSPOSE, 1, 1);
+        expect_refusal(doubled_grid((int32_t[]){11, 4, 3}, 2 - 0x1p-34), PLU_NO_TRANSPOSE, 8, 1e-4);
+        test_small_triple_eigenvalue();
+        test_basis_beside_weak();
+        test_unrefined_null_vector();
         test_floating_pair_beside_weak((int32_t[]){11, 8, 2}, -0x1p-37);
         test_counts_beside_weak((int32_t[]){3, 2, 2}, 30, 1);
         test_counts_beside_weak((int32_t[]){3, 3, 1}, 36, 1);
