@@ -30,6 +30,7 @@ void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     d->verdict = PLU_UNEXAMINED;
     d->counted = d->confirmed = d->signs_proved = false;
     d->singular &= !new_values;
+    d->missed &= !new_values;
     d->error = 0;
     d->anchor = -1;
     d->fixed = d->null.count = 0;

@@ -23,6 +23,7 @@ typedef struct {
     plu_verdict verdict;
     bool singular;      /* has been proved, by these factors or earlier ones of the same values */
     plu_proof proof;    /* of that */
+    bool missed;        /* such factors have failed a b, but one in the range too */
     bool counted;       /* `fixed` and `null` add up to the rank deficiency */
     bool confirmed;     /* and plu_has_sound_pair has not refuted that */
     bool signs_proved;  /* see plu_prove_inertia */

@@ -108,9 +108,18 @@ static plu_status review_miss(column_batch *t) {
     PLU_CHECK(plu_probe(q->solver, q->op != PLU_NO_TRANSPOSE, false, &norms));
     t->trusted = plu_is_resolved(q->v->type, &norms);
     if (t->trusted) return PLU_OK;
+    q->solver->diagnosis.missed = true;
     t->vague = t->failed;
     t->failed = -1;
     return PLU_OK;
+}
+
+/* Factors that do not know the null space pass a residual of eps^(1/4). It takes sqrt(eps) to overturn a miss. */
+static void uphold_miss(column_batch *t) {
+    for (int64_t j = 0; j < t->it.b.cols && t->vague < 0; j++) {
+        t->trusted = plu_is_resolved(t->request->v->type, &t->it.norms[j]);
+        if (!t->trusted) t->vague = j;
+    }
 }
 
 static plu_status solve_on_present_factors(column_batch *t) {
@@ -128,6 +137,7 @@ static plu_status solve_on_present_factors(column_batch *t) {
     t->trusted = true;
     if (d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED) PLU_CHECK(find_vague_column(t));
     if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED && t->trusted) t->failed = t->vague;
+    if (d->missed && d->verdict != PLU_DEFICIENT) uphold_miss(t);
     return t->by_miss ? review_miss(t) : PLU_OK;
 }
 
