@@ -34,17 +34,24 @@ static plu_status vector_of_pivot(plu_equation *e, int64_t unknown, double compl
 }
 
 /* Beside weak regular directions, the passes that clear a vector's noise may leave a residual far above rounding.
- * Raises *worst to the leak that is left. */
-static plu_status polish(plu_equation *e, const plu_block *zero, const plu_block *x, double *worst) {
-    const double tolerance = plu_default_tolerance(e->callbacks.vectors->type);
+ * Refinement may trade that norm for the error of a small row, so it works on a copy. Raises *worst to what is left. */
+static plu_status polish(plu_equation *e, const plu_block *x, double *worst) {
+    const plu_vectors *v = e->callbacks.vectors;
+    const double tolerance = plu_default_tolerance(v->type);
     plu_residual_norms norms = {0};
-    plu_iterate one = {.b = *zero, .x = *x, .norms = &norms};
-    double leak = 0;
-    PLU_CHECK(plu_note_leak(e, x, &leak));
-    if (leak <= tolerance) return PLU_OK;
-    PLU_CHECK(plu_measure(e, &one));
-    PLU_CHECK(plu_improve_by_refinement(e, tolerance, &one));
-    return plu_note_leak(e, x, worst);
+    plu_block pair = {0};
+    double before = 0, after = 0;
+    PLU_CHECK(plu_note_leak(e, x, &before));
+    if (before <= tolerance) return PLU_OK;
+    PLU_CHECK(plu_reserve(e->solver, PLU_NULL_BASIS_TRIAL, 2, &pair));
+    plu_iterate copy = {.b = plu_column(v, &pair, 0), .x = plu_column(v, &pair, 1), .norms = &norms};
+    PLU_CHECK(plu_vectors_zero(v, &copy.b));
+    PLU_CHECK(plu_vectors_copy(v, x, &copy.x));
+    PLU_CHECK(plu_measure(e, &copy));
+    PLU_CHECK(plu_improve_by_refinement(e, tolerance, &copy));
+    PLU_CHECK(plu_note_leak(e, &copy.x, &after));
+    *worst = fmax(*worst, fmin(before, after));
+    return after < before ? plu_vectors_copy(v, &copy.x, x) : PLU_OK;
 }
 
 /* Divides x by the first of its largest entries. */
@@ -75,12 +82,10 @@ static plu_status fill_basis(plu_solver *s, plu_transpose op, const plu_dense *b
     double complex *values = NULL;
     plu_pivot_list pivots = {0};
     plu_equation e;
-    plu_block pair = {0};
+    plu_block x = {0};
     double leak = 0;
     PLU_TRY(plu_equation_open(s, side == PLU_RIGHT ? PLU_NO_TRANSPOSE : PLU_CONJUGATE_TRANSPOSE, false, &e));
-    PLU_TRY(plu_reserve(s, PLU_NULL_BASIS_VECTOR, 2, &pair));
-    const plu_block x = plu_column(v, &pair, 0), zero = plu_column(v, &pair, 1);
-    PLU_TRY(plu_vectors_zero(v, &zero));
+    PLU_TRY(plu_reserve(s, PLU_NULL_BASIS_VECTOR, 1, &x));
     PLU_TRY(PLU_NEW_ROWS(s, &values));
     PLU_TRY(plu_list_pivots(s, true, &pivots));
     for (int64_t j = 0, k = 0; j < basis->cols; j++) {
@@ -92,7 +97,7 @@ static plu_status fill_basis(plu_solver *s, plu_transpose op, const plu_dense *b
             while (k < s->engine->n - 1 && !plu_is_fixed_pivot(s, pivots.values[k])) k++;
             PLU_TRY(vector_of_pivot(&e, (side == PLU_RIGHT ? pivots.cols : pivots.rows)[k++], values, &x));
         }
-        PLU_TRY(polish(&e, &zero, &x, &leak));
+        PLU_TRY(polish(&e, &x, &leak));
         PLU_TRY(normalize(s, op == PLU_TRANSPOSE, values, &x));
         PLU_TRY(plu_deliver_columns(s, &x, basis, j));
     }
