@@ -142,9 +142,9 @@ static void test_tiny_diagonal(int32_t x, int32_t y, int32_t z, double diagonal,
     matrix_free(&a);
 }
 
-/* A triple eigenvalue of 2^-43, in whose space inverse iteration finds pairs that are orthogonal. */
+/* A triple eigenvalue of 2^-45, in whose space inverse iteration finds pairs that are orthogonal. */
 static void test_small_triple_eigenvalue(void) {
-    matrix a = matrix_grid((int32_t[]){17, 3, 3}, 1 + 0x1p-43, PLU_DOUBLE);
+    matrix a = matrix_grid((int32_t[]){11, 3, 3}, 1 - 0x1p-45, PLU_DOUBLE);
     plu_dense b = first_unit_vector(a.n, a.type);
     plu_solver *s = team_solver("");
     EXPECT_OK(s, team_factor(s, &a));
@@ -356,7 +356,7 @@ static void test_basis_beside_weak(void) {
 
 /* Here they do so beyond what refinement can mend. */
 static void test_unrefined_null_vector(void) {
-    matrix a = dependent_row((int32_t[]){11, 3, 3}, 1 - 0x1p-31, (int32_t[]){88, 41, 48});
+    matrix a = dependent_row((int32_t[]){5, 5, 3}, 0x1p-36, (int32_t[]){29, 43, 62});
     plu_dense x = vectors_new(a.n, 1, a.type);
     plu_solver *s = team_solver("factorization=lu");
     EXPECT_OK(s, team_factor(s, &a));
@@ -379,6 +379,25 @@ static void expect_refusal(matrix a, plu_transpose op, int32_t row, double share
     EXPECT_FAILURE(s, team_solve(s, op, &b, &x), PLU_SINGULAR, "not in its range");
     plu_destroy(s);
     free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
+/* The first factors miss every b, and later ones have no verdict. Neither may pass one that is slightly off. */
+static void test_refusal_after_miss(void) {
+    matrix a = doubled_grid((int32_t[]){5, 3, 2}, 0x1p-37);
+    uint64_t seed = 1;
+    for (int32_t row = 0; row < a.n / 2; row++) {
+        plu_solver *s = team_solver("factorization=lu");
+        EXPECT_OK(s, team_factor(s, &a));
+        plu_dense x = vectors_random(a.n, 1, a.type, &seed), b = vectors_product(&a, PLU_TRANSPOSE, &x);
+        plu_status status = team_solve(s, PLU_TRANSPOSE, &b, &x);
+        PLU_EXPECT_THAT(status == PLU_NEAR_SINGULAR || status == PLU_INACCURATE, "%s", plu_status_name(status));
+        vectors_put(&b, row, 0, vectors_at(&b, row, 0) + 1e-5);
+        status = team_solve(s, PLU_TRANSPOSE, &b, &x);
+        PLU_EXPECT_THAT(status == PLU_SINGULAR || status == PLU_INACCURATE, "row %d: %s", row, plu_status_name(status));
+        plu_destroy(s);
+        free(b.values), free(x.values);
+    }
     matrix_free(&a);
 }
 
@@ -531,6 +550,7 @@ static void test_generated(void) {
         /* A left null vector convicts b even where the factors are that poor, or the count is in doubt. */
         expect_refusal(dependent_row((int32_t[]){5, 3, 3}, 0x1p-36, (int32_t[]){1, 20, 40}), PLU_NO_TRANSPOSE, 1, 1);
         expect_refusal(doubled_grid((int32_t[]){11, 4, 3}, 2 - 0x1p-34), PLU_NO_TRANSPOSE, 8, 1e-4);
+        test_refusal_after_miss();
         test_small_triple_eigenvalue();
         test_basis_beside_weak();
         test_unrefined_null_vector();
