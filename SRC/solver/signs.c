@@ -33,13 +33,33 @@ plu_status plu_is_hermitian(plu_solver *s, bool *hermitian) {
     return PLU_OK;
 }
 
-/* error = keep error + sign M^-1 A error, on the complement. Gives its norm in the scaled unknowns. */
-static plu_status iterate(prover *p, double keep, double sign, double *norm) {
+/* Unknown by unknown, since a product with A would also clear the null vectors that the factors have missed. */
+static plu_status clear_fixed_unknowns(const prover *p) {
+    plu_status status = PLU_OK;
+    plu_solver *s = p->equation.solver;
+    plu_pivot_list pivots = {0};
+    double complex *values = NULL;
+    PLU_TRY(PLU_NEW_ROWS(s, &values));
+    PLU_TRY(plu_list_pivots(s, true, &pivots));
+    PLU_TRY(plu_read_scaled(s, &p->error, p->equation.unit, true, values));
+    for (int64_t k = 0; k < s->engine->n; k++) {
+        const int64_t i = pivots.cols[k] - s->engine->first_row;
+        if (i >= 0 && i < p->error.rows && plu_is_fixed_pivot(s, pivots.values[k])) values[i] = 0;
+    }
+    PLU_TRY(plu_write_scaled(s, values, p->equation.unit, false, &p->error));
+done:
+    plu_free(&s->common.context, values);
+    plu_pivot_list_free(s, &pivots);
+    return status;
+}
+
+/* error -= M^-1 A error, on the complement. Gives its norm in the scaled unknowns. */
+static plu_status iterate(prover *p, double *norm) {
     plu_solver *s = p->equation.solver;
     const plu_vectors *v = &s->engine->vectors;
     PLU_CHECK(s->engine->matrix->multiply(s->engine, PLU_NO_TRANSPOSE, &p->error, &p->product));
     PLU_CHECK(plu_apply_factors(&p->equation, &p->product, &p->product));
-    PLU_CHECK(plu_vectors_add(v, sign, &p->product, keep, &p->error));
+    PLU_CHECK(plu_vectors_add(v, -1, &p->product, 1, &p->error));
     PLU_CHECK(plu_deflate_solution(&s->diagnosis.null, v, PLU_RIGHT, &p->error));
     PLU_CHECK(plu_vectors_scale(v, p->equation.unit, true, &p->error, &p->product));
     return plu_vectors_norm(v, &p->product, norm);
@@ -54,9 +74,9 @@ plu_status plu_refinement_converges(plu_solver *s, bool *converges) {
     PLU_CHECK(open_prover(s, &p));
     PLU_CHECK(plu_vectors_scale(v, p.equation.unit, true, &p.error, &p.product));
     PLU_CHECK(plu_vectors_norm(v, &p.product, &start));
-    if (s->diagnosis.fixed > 0) PLU_CHECK(iterate(&p, 0, 1, &norm)); /* clears the fixed unknowns */
+    if (s->diagnosis.fixed > 0) PLU_CHECK(clear_fixed_unknowns(&p));
     for (int step = 0;; step++) {
-        PLU_CHECK(iterate(&p, 1, -1, &norm));
+        PLU_CHECK(iterate(&p, &norm));
         *converges = norm <= share * start;
         if (*converges || !isfinite(norm) || (step >= 2 && norm > before / 2)) return PLU_OK;
         before = norm;

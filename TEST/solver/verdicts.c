@@ -401,6 +401,21 @@ static void test_refusal_after_miss(void) {
     matrix_free(&a);
 }
 
+/* Elimination on a weak diagonal leaves some null pivots too large to be fixed with the others. */
+static void test_no_undercount(const int32_t sides[3], double diagonal) {
+    for (int twos = 31; twos <= 37; twos++) {
+        matrix a = doubled_grid(sides, diagonal - ldexp(1, -twos));
+        plu_solver *s = team_solver("");
+        int64_t deficiency = 0;
+        EXPECT_OK(s, team_factor(s, &a));
+        const plu_status status = plu_rank_deficiency(s, &deficiency);
+        PLU_EXPECT_THAT(status == PLU_OK ? deficiency == a.n / 2 : status == PLU_INACCURATE,
+                        "n = %d, 2^-%d: %s, a deficiency of %" PRId64, a.n, twos, plu_status_name(status), deficiency);
+        plu_destroy(s);
+        matrix_free(&a);
+    }
+}
+
 /* A b in the range is solved, and one entry off it is not, on factors no larger than the pattern needs. */
 static void check_large_null_space(const matrix *a, int64_t deficiency, const char *options) {
     uint64_t seed = 2;
@@ -559,6 +574,7 @@ static void test_generated(void) {
         test_counts_beside_weak((int32_t[]){3, 3, 1}, 36, 1);
         test_counts_beside_weak((int32_t[]){3, 3, 3}, 27, 11);
     }
+    if (!test_small) test_no_undercount((int32_t[]){5, 3, 2}, -1), test_no_undercount((int32_t[]){17, 2, 2}, 1);
     test_near_overflow();
     if (!test_small) test_underflow(PLU_DOUBLE), test_underflow(PLU_COMPLEX_FLOAT);
     if (team_is_alone()) test_scaled_schur(1), test_scaled_schur(40);
