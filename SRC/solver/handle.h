@@ -181,6 +181,8 @@ typedef struct {
 /* The list starts zeroed, and is freed on failure too. */
 plu_status plu_list_pivots(plu_solver *s, bool scaled, plu_pivot_list *list);
 void plu_pivot_list_free(plu_solver *s, plu_pivot_list *list);
+/* Whether no scaled pivot lies between eps^(3/4) and eps^(1/2), or none between that and eps^(1/4). */
+plu_status plu_pivots_have_gap(plu_solver *s, bool *gap);
 /* The column of A, from 0, whose pivot has this position. */
 plu_status plu_pivot_column(plu_solver *s, int32_t position, int64_t *column);
 

@@ -114,12 +114,19 @@ static plu_status review_miss(column_batch *t) {
     return PLU_OK;
 }
 
-/* Factors that do not know the null space pass a residual of eps^(1/4). It takes sqrt(eps) to overturn a miss. */
-static void uphold_miss(column_batch *t) {
-    for (int64_t j = 0; j < t->it.b.cols && t->vague < 0; j++) {
-        t->trusted = plu_is_resolved(t->request->v->type, &t->it.norms[j]);
-        if (!t->trusted) t->vague = j;
-    }
+/* Factors that do not know the null space pass a residual of eps^(1/4), for the sake of an A whose pivots have no gap.
+ * It takes sqrt(eps) where they have one, or to overturn a miss. */
+static plu_status demand_resolution(column_batch *t) {
+    plu_solver *s = t->request->solver;
+    bool strict = s->diagnosis.missed;
+    int64_t j = 0;
+    while (j < t->it.b.cols && plu_is_resolved(t->request->v->type, &t->it.norms[j])) j++;
+    if (j == t->it.b.cols) return PLU_OK;
+    if (!strict && s->diagnosis.singular && s->null_space.count == 0) PLU_CHECK(plu_pivots_have_gap(s, &strict));
+    if (!strict) return PLU_OK;
+    t->vague = j;
+    t->trusted = false;
+    return PLU_OK;
 }
 
 static plu_status solve_on_present_factors(column_batch *t) {
@@ -137,7 +144,7 @@ static plu_status solve_on_present_factors(column_batch *t) {
     t->trusted = true;
     if (d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED) PLU_CHECK(find_vague_column(t));
     if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED && t->trusted) t->failed = t->vague;
-    if (d->missed && d->verdict != PLU_DEFICIENT) uphold_miss(t);
+    if (d->verdict != PLU_DEFICIENT && t->vague < 0) PLU_CHECK(demand_resolution(t));
     return t->by_miss ? review_miss(t) : PLU_OK;
 }
 

@@ -416,6 +416,30 @@ static void test_no_undercount(const int32_t sides[3], double diagonal) {
     }
 }
 
+/* Each b is in the range but for `offset` in a row that depends on others. Takes over the matrix. */
+static void expect_no_solution(matrix a, int32_t row, double offset) {
+    uint64_t seed = 1;
+    for (int k = 0; k < 4; k++) {
+        plu_dense x = vectors_random(a.n, 1, a.type, &seed), b = vectors_product(&a, PLU_NO_TRANSPOSE, &x);
+        vectors_put(&b, row, 0, vectors_at(&b, row, 0) + offset);
+        plu_solver *s = team_solver("");
+        EXPECT_OK(s, team_factor(s, &a));
+        const plu_status status = team_solve(s, PLU_NO_TRANSPOSE, &b, &x);
+        PLU_EXPECT_THAT(status == PLU_SINGULAR || status == PLU_INACCURATE, "n = %d: %s", a.n, plu_status_name(status));
+        plu_destroy(s);
+        free(b.values), free(x.values);
+    }
+    matrix_free(&a);
+}
+
+/* No way to fix pivots finds these null spaces, but they are no flat kernel's. */
+static void test_refusal_beside_gap(void) {
+    for (int twos = 39; twos <= 42; twos++) {
+        expect_no_solution(doubled_grid((int32_t[]){4, 3, 1}, -1 + ldexp(1, -twos)), 0, 1e-5);
+        expect_no_solution(doubled_grid((int32_t[]){4, 5, 1}, 1 + ldexp(1, -twos)), 0, 1e-5);
+    }
+}
+
 /* A b in the range is solved, and one entry off it is not, on factors no larger than the pattern needs. */
 static void check_large_null_space(const matrix *a, int64_t deficiency, const char *options) {
     uint64_t seed = 2;
@@ -566,6 +590,7 @@ static void test_generated(void) {
         expect_refusal(dependent_row((int32_t[]){5, 3, 3}, 0x1p-36, (int32_t[]){1, 20, 40}), PLU_NO_TRANSPOSE, 1, 1);
         expect_refusal(doubled_grid((int32_t[]){11, 4, 3}, 2 - 0x1p-34), PLU_NO_TRANSPOSE, 8, 1e-4);
         test_refusal_after_miss();
+        test_refusal_beside_gap();
         test_small_triple_eigenvalue();
         test_basis_beside_weak();
         test_unrefined_null_vector();
