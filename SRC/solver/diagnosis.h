@@ -57,6 +57,9 @@ plu_status plu_probe(plu_solver *s, int sample, bool refine, plu_residual_norms 
 plu_status plu_note_leak(plu_equation *e, const plu_block *x, double *leak);
 
 /* overcount.c */
+/* Any factors that are no powers of two. Noise may come out alike once, by chance. */
+enum { PLU_ROUNDINGS = 3 };
+extern const double plu_other_roundings[PLU_ROUNDINGS];
 /* `factor` times the index-th arbitrary vector of what the factors take for the null space. */
 plu_status plu_draw_null_vector(plu_equation *e, int index, double factor, const plu_block *x);
 /* Whether rows refute such a vector. */

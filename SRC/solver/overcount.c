@@ -4,8 +4,7 @@
  * entries by computing the vector twice, with other rounding errors. */
 #include "solver/handle.h"
 
-/* Any factors that are no powers of two. Noise may come out alike once, by chance. */
-static const double OTHER_ROUNDINGS[] = {0.7390851332151607, 0.5671432904097838, 0.9159655941772190};
+const double plu_other_roundings[PLU_ROUNDINGS] = {0.7390851332151607, 0.5671432904097838, 0.9159655941772190};
 /* An entry that is kept may be wrong by PLU_CANCELLED_SHARE. */
 static const double REFUTING_SHARE = 16 * PLU_CANCELLED_SHARE;
 
@@ -60,10 +59,10 @@ static plu_status find_refuting_row(const null_sample *t, double share, bool *fo
 static plu_status examine(const null_sample *t, bool *refuted) {
     PLU_CHECK(draw(t, 1, t->values));
     PLU_CHECK(find_refuting_row(t, sqrt(plu_epsilon(t->equation->callbacks.vectors->type)), refuted));
-    for (size_t k = 0; *refuted && k < sizeof OTHER_ROUNDINGS / sizeof *OTHER_ROUNDINGS; k++) {
-        PLU_CHECK(draw(t, OTHER_ROUNDINGS[k], t->other));
+    for (int k = 0; *refuted && k < PLU_ROUNDINGS; k++) {
+        PLU_CHECK(draw(t, plu_other_roundings[k], t->other));
         for (int64_t i = 0; i < t->x.rows; i++) {
-            const double change = plu_modulus(t->values[i] - t->other[i] / OTHER_ROUNDINGS[k]);
+            const double change = plu_modulus(t->values[i] - t->other[i] / plu_other_roundings[k]);
             if (change > PLU_CANCELLED_SHARE * plu_modulus(t->values[i])) t->values[i] = 0;
         }
         PLU_CHECK(find_refuting_row(t, REFUTING_SHARE, refuted));

@@ -202,9 +202,45 @@ static plu_status compare_rhs(const plu_vectors *v, const scaled_rows *rows, dou
     return PLU_OK;
 }
 
-/* Beside a weak regular direction x may be so large that w^H r is all rounding. So where the final residual is a real
- * share of b although its error would pass, w^H b has to tell by itself. If x meets the rows that b loads, w may be
- * mere noise in them. */
+/* w^H b and |w|^T |b|, for an arbitrary left null vector that is drawn with the rounding errors of that factor. */
+static plu_status weigh_rhs(plu_equation *e, const scaled_rows *rows, double largest_rhs, double factor,
+                            double complex *product, double *size) {
+    const plu_vectors *v = e->callbacks.vectors;
+    double sums[3] = {0};
+    plu_equation adjoint;
+    plu_block w = {0};
+    PLU_CHECK(plu_equation_adjoint(e, &adjoint));
+    PLU_CHECK(plu_reserve(e->solver, PLU_RANGE_VECTOR, 1, &w));
+    PLU_CHECK(plu_draw_null_vector(&adjoint, 0, factor, &w));
+    PLU_CHECK(plu_read_scaled(e->solver, &w, adjoint.unit, true, rows->left));
+    for (int64_t i = 0; i < v->rows; i++) {
+        const double complex term = conj(rows->left[i] / factor) * (rows->rhs[i] / largest_rhs);
+        sums[0] += creal(term);
+        sums[1] += cimag(term);
+        sums[2] += plu_modulus(term);
+    }
+    PLU_CHECK(plu_vectors_reduce(v, PLU_SUM, sums, 3));
+    *product = sums[0] + sums[1] * (double complex)I;
+    *size = sums[2];
+    return PLU_OK;
+}
+
+/* Whether w^H b is clearly above sqrt(eps) of its terms, and stays when w's rounding errors change. */
+static plu_status is_steadily_outside(plu_equation *e, const scaled_rows *rows, double largest_rhs, bool *outside) {
+    double complex product = 0, other = 0;
+    double size = 0;
+    PLU_CHECK(weigh_rhs(e, rows, largest_rhs, 1, &product, &size));
+    *outside = cabs(product) > 2 * sqrt(plu_epsilon(e->callbacks.vectors->type)) * size;
+    for (int k = 0; *outside && k < PLU_ROUNDINGS; k++) {
+        PLU_CHECK(weigh_rhs(e, rows, largest_rhs, plu_other_roundings[k], &other, &size));
+        *outside = cabs(other - product) <= cabs(product) / 8;
+    }
+    return PLU_OK;
+}
+
+/* Beside a weak regular direction x may be so large that w^H r is all rounding. So where the final residual is above
+ * sqrt(eps) of b although its error would pass, w^H b has to tell by itself: by being steady, or else a real share, as
+ * the residual is. If x meets the rows that b loads, w may be mere noise in them. */
 static plu_status is_hidden_by_x(plu_equation *e, const plu_iterate *one, bool *outside) {
     plu_status status = PLU_OK;
     plu_solver *s = e->solver;
@@ -213,13 +249,15 @@ static plu_status is_hidden_by_x(plu_equation *e, const plu_iterate *one, bool *
     const double gross = sqrt(plu_epsilon(e->callbacks.vectors->type)), real_share = sqrt(gross);
     if (s->diagnosis.null.count <= s->null_space.count || !(one->norms->error <= gross)) return PLU_OK;
     PLU_CHECK(measure_unscaled(e, one, &unscaled));
-    if (one->norms->residual <= real_share * one->norms->rhs && unscaled.residual <= real_share * unscaled.rhs)
-        return PLU_OK;
+    const double share = fmax(one->norms->residual / one->norms->rhs, unscaled.residual / unscaled.rhs);
+    if (!(share > gross)) return PLU_OK;
     const double noise = unscaled.loaded <= gross ? gross * real_share : 0;
     PLU_TRY(PLU_NEW_ROWS(s, &rows.rhs));
     PLU_TRY(PLU_NEW_ROWS(s, &rows.left));
     PLU_TRY(plu_read_scaled(s, &one->b, e->callbacks.weight, false, rows.rhs));
     rows.residual = rows.rhs; /* that of x = 0 */
+    PLU_TRY(is_steadily_outside(e, &rows, one->norms->rhs, outside));
+    if (*outside || share <= real_share) goto done;
     PLU_TRY(find_left_vector(e, &(plu_residual_norms){.rhs = one->norms->rhs}, true, &rows));
     PLU_TRY(compare_rhs(e->callbacks.vectors, &rows, one->norms->rhs, noise, outside));
 done:

@@ -440,6 +440,14 @@ static void test_refusal_beside_gap(void) {
     }
 }
 
+/* The scales shrink the dependent rows, and a huge x meets them to rounding. */
+static void test_refusal_in_small_rows(void) {
+    for (int twos = 36; twos <= 39; twos++) {
+        expect_no_solution(dependent_row((int32_t[]){17, 3, 1}, -ldexp(1, -twos), (int32_t[]){27, 43, 50}), 27, 1e-4);
+        expect_no_solution(dependent_row((int32_t[]){5, 3, 1}, -ldexp(1, -twos), (int32_t[]){9, 12, 7}), 9, 1e-3);
+    }
+}
+
 /* A b in the range is solved, and one entry off it is not, on factors no larger than the pattern needs. */
 static void check_large_null_space(const matrix *a, int64_t deficiency, const char *options) {
     uint64_t seed = 2;
@@ -591,6 +599,7 @@ static void test_generated(void) {
         expect_refusal(doubled_grid((int32_t[]){11, 4, 3}, 2 - 0x1p-34), PLU_NO_TRANSPOSE, 8, 1e-4);
         test_refusal_after_miss();
         test_refusal_beside_gap();
+        test_refusal_in_small_rows();
         test_small_triple_eigenvalue();
         test_basis_beside_weak();
         test_unrefined_null_vector();
