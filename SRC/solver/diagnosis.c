@@ -303,6 +303,17 @@ plu_status plu_diagnose(plu_solver *s, int64_t most) {
     return status == PLU_OK && d->fixed + d->null.count <= PLU_FEW_NULL_VECTORS ? confirm_count(s) : status;
 }
 
+plu_status plu_confirm_regular(plu_solver *s) {
+    plu_diagnosis *d = &s->diagnosis;
+    if (d->confirmed || plu_factors_are_triangle(s) || !plu_can_still_search(s)) return PLU_OK;
+    PLU_CHECK(plu_refinement_converges(s, &d->confirmed));
+    if (d->confirmed) return PLU_OK;
+    d->verdict = PLU_UNDECIDED;
+    d->counted = false;
+    s->common.results.rank_deficiency = (double)NAN;
+    return PLU_OK;
+}
+
 /* Asked outright, the diagnosis may spend as much memory on null vectors as the factors take. */
 plu_status plu_rank_is_known(plu_solver *s, bool *known) {
     plu_diagnosis *d = &s->diagnosis;

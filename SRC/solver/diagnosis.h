@@ -25,7 +25,7 @@ typedef struct {
     plu_proof proof;    /* of that */
     bool missed;        /* such factors have failed a b, but one in the range too */
     bool counted;       /* `fixed` and `null` add up to the rank deficiency */
-    bool confirmed;     /* and plu_has_sound_pair has not refuted that */
+    bool confirmed;     /* and plu_has_sound_pair has not refuted that, or plu_confirm_regular has borne it out */
     bool signs_proved;  /* see plu_prove_inertia */
     double error;       /* the factors' backward error in A's weakest regular direction */
     int64_t anchor;     /* see plu_weakest, for the first null vector; -1 if there is none */
@@ -48,6 +48,8 @@ plu_status plu_is_plainly_regular(plu_solver *s, bool *regular);
 bool plu_proof_awaits_search(const plu_solver *s);
 /* Sets the verdict, unless there is one, and the result rank_deficiency. Seeks at most `most` null vectors. */
 plu_status plu_diagnose(plu_solver *s, int64_t most);
+/* Withdraws the verdict that A is regular, if refinement does not converge and searched factors may yet tell. */
+plu_status plu_confirm_regular(plu_solver *s);
 /* Diagnoses A, and says whether the verdict gives its rank, and refinement converges outside the null space. */
 plu_status plu_rank_is_known(plu_solver *s, bool *known);
 /* The backward error of a solve for one of our own right-hand sides, in the range. Odd samples solve with A^H. */

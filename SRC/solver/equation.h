@@ -42,6 +42,9 @@ double plu_residual_share(plu_type type, const plu_residual_norms *norms);
 static inline bool plu_is_resolved(plu_type type, const plu_residual_norms *norms) {
     return plu_residual_share(type, norms) <= sqrt(plu_epsilon(type));
 }
+static inline bool plu_is_real_share(plu_type type, const plu_residual_norms *norms) {
+    return plu_residual_share(type, norms) > pow(plu_epsilon(type), 0.25);
+}
 
 /* repair.c: these make x better where it misses the tolerance. A miss is not a failure. */
 plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it);

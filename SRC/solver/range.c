@@ -93,17 +93,13 @@ static plu_status measure_unscaled(const plu_equation *e, const plu_iterate *one
     return plu_measure(&unscaled, &(plu_iterate){.b = one->b, .x = one->x, .norms = norms});
 }
 
-static bool is_real_share(plu_type type, const plu_residual_norms *norms) {
-    return plu_residual_share(type, norms) > pow(plu_epsilon(type), 0.25);
-}
-
 plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column) {
     const plu_vectors *v = e->callbacks.vectors;
     for (*column = 0; *column < it->b.cols; ++*column) {
         const plu_iterate one = plu_iterate_column(v, it, *column);
         plu_residual_norms unscaled = {0};
         PLU_CHECK(measure_unscaled(e, &one, &unscaled));
-        if (is_real_share(v->type, one.norms) || is_real_share(v->type, &unscaled)) return PLU_OK;
+        if (plu_is_real_share(v->type, one.norms) || plu_is_real_share(v->type, &unscaled)) return PLU_OK;
     }
     *column = -1;
     return PLU_OK;
@@ -181,7 +177,7 @@ static plu_status judge_columns(plu_equation *e, double doubtful, const plu_iter
 static bool is_beyond_reach(const plu_equation *e, const plu_iterate *one) {
     const plu_diagnosis *d = &e->solver->diagnosis;
     return d->verdict == PLU_DEFICIENT && d->fixed > 0 && isfinite(one->norms->error) &&
-           is_real_share(e->callbacks.vectors->type, one->norms);
+           plu_is_real_share(e->callbacks.vectors->type, one->norms);
 }
 
 /* Whether w^H b is a real share of its terms, and above what entries of w below `noise` of the largest could give. */

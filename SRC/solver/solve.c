@@ -129,6 +129,14 @@ static plu_status demand_resolution(column_batch *t) {
     return PLU_OK;
 }
 
+/* Growth in the factors can hide a null vector from the diagnosis. It then leaves a real share of b. */
+static plu_status review_regular(column_batch *t) {
+    const request *q = t->request;
+    for (int64_t j = 0; j < t->it.b.cols; j++)
+        if (plu_is_real_share(q->v->type, &t->it.norms[j])) return plu_confirm_regular(q->solver);
+    return PLU_OK;
+}
+
 static plu_status solve_on_present_factors(column_batch *t) {
     request *q = t->request;
     plu_solver *s = q->solver;
@@ -142,6 +150,7 @@ static plu_status solve_on_present_factors(column_batch *t) {
     q->refinement_steps += q->equation.refinement_steps;
     q->gmres_steps += q->equation.gmres_steps;
     t->trusted = true;
+    if (d->verdict == PLU_REGULAR && q->check == PLU_CHECK_ON) PLU_CHECK(review_regular(t));
     if (d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED) PLU_CHECK(find_vague_column(t));
     if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED && t->trusted) t->failed = t->vague;
     if (d->verdict != PLU_DEFICIENT && t->vague < 0) PLU_CHECK(demand_resolution(t));

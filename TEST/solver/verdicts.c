@@ -448,6 +448,12 @@ static void test_refusal_in_small_rows(void) {
     }
 }
 
+/* Growth in the first factors lifts the null vector above a weak regular direction. */
+static void test_refusal_after_regular_verdict(void) {
+    expect_no_solution(dependent_row((int32_t[]){9, 4, 2}, -1 - 0x1p-33, (int32_t[]){47, 30, 45}), 47, 1);
+    expect_no_solution(dependent_row((int32_t[]){5, 3, 3}, -1 + 0x1p-34, (int32_t[]){13, 21, 16}), 13, 1);
+}
+
 /* A b in the range is solved, and one entry off it is not, on factors no larger than the pattern needs. */
 static void check_large_null_space(const matrix *a, int64_t deficiency, const char *options) {
     uint64_t seed = 2;
@@ -600,6 +606,7 @@ static void test_generated(void) {
         test_refusal_after_miss();
         test_refusal_beside_gap();
         test_refusal_in_small_rows();
+        test_refusal_after_regular_verdict();
         test_small_triple_eigenvalue();
         test_basis_beside_weak();
         test_unrefined_null_vector();
