@@ -224,7 +224,9 @@ struct residual {
         ((scalar *)job.r.values)[row + blockIdx.y * job.r.ld] =
             scalar(stored ? (b - sums.product) * (1 / weight) : wide(0));
         if (job.sizes && blockIdx.y == gridDim.y - 1) job.sizes[row] = size + rhs;
-        return {error, abs1(given) != 0 || error != error ? error : 0, left, rhs, size, stored ? left : 0};
+        const double loaded = abs1(given) != 0 || error != error ? error : 0;
+        const double unscaled = fmax(left, PLU_ROUNDOFF(sizeof(real) == sizeof(float)) * size) * (1 / weight);
+        return {error, loaded, left, rhs, size, stored ? left : 0, unscaled, modulus(given)};
     }
 
     __device__ void finish(row_share r, row_sums sums) const {
@@ -236,6 +238,8 @@ struct residual {
         raise_by_warp(&out.rhs, row.rhs);
         raise_by_warp(&out.product, row.product);
         raise_by_warp(&out.stored, row.stored);
+        raise_by_warp(&out.unscaled_residual, row.unscaled_residual);
+        raise_by_warp(&out.unscaled_rhs, row.unscaled_rhs);
     }
 };
 

@@ -81,6 +81,8 @@ static void raise_norms(plu_residual_norms *norms, const plu_residual_norms *by)
     norms->rhs = PLU_MAX(norms->rhs, by->rhs);
     norms->product = PLU_MAX(norms->product, by->product);
     norms->stored = PLU_MAX(norms->stored, by->stored);
+    norms->unscaled_residual = PLU_MAX(norms->unscaled_residual, by->unscaled_residual);
+    norms->unscaled_rhs = PLU_MAX(norms->unscaled_rhs, by->unscaled_rhs);
 }
 
 static void measure_rows(const plu_residual_job *job, int64_t first, int64_t column, plu_residual_norms *norms) {
@@ -101,10 +103,12 @@ static void measure_rows(const plu_residual_job *job, int64_t first, int64_t col
         bool stored = !(error < job->negligible);
         r[i] = stored ? (plu_scalar)(residual / weight) : 0;
         if (job->sizes && column == job->b.cols - 1) job->sizes[i] = product + rhs;
+        const double unscaled = PLU_MAX(size, PLU_ROUNDOFF(sizeof(plu_real) == sizeof(float)) * product) / weight;
         if (isfinite(size) && isfinite(product + rhs))
-            raise_norms(&most, &(plu_residual_norms){error, loaded ? error : 0, size, rhs, product, stored ? size : 0});
+            raise_norms(&most, &(plu_residual_norms){error, loaded ? error : 0, size, rhs, product, stored ? size : 0,
+                                                     unscaled, modulus(b[i])});
         else
-            most = (plu_residual_norms){HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+            most = (plu_residual_norms){HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
     }
     *norms = most;
 }

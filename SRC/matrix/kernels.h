@@ -40,8 +40,11 @@ typedef struct {
     double loaded;                 /* the same, over the rows in which b is not zero */
     double residual, rhs, product; /* weight_i times |r_i|, |b_i| and (|A||x|)_i */
     double stored;                 /* `residual`, over the rows that are not negligible */
+    double unscaled_residual;      /* without the weights: |r_i|, or the eps/2 (|A||x|)_i that rounding may hide */
+    double unscaled_rhs;           /* |b_i| */
 } plu_residual_norms;
 
+#define PLU_ROUNDOFF(single) ((single) ? 0x1p-24 : 0x1p-53)
 /* The least normal number over sqrt(eps). */
 #define PLU_UNDERFLOW(single) ((single) ? 0x1p-114 : 0x1p-996)
 

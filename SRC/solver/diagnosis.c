@@ -1,6 +1,6 @@
 /* diagnosis.c: deflates A's weakest directions for as long as they are null, and then tries what is left.
  *
- * It runs after a doubtful pivot, or a scaled residual above sqrt(eps) of b. A is singular to working precision if
+ * It runs after a doubtful pivot, or a residual above sqrt(eps) of b. A is singular to working precision if
  * inverse iteration finds v and w for which A v and A^H w are within sqrt(eps) of the terms that they sum, and
  * |w^H A v| <= eps |w|^T |A| |v|. In a saddle point, the rounding errors that assembly leaves in place of zeros count
  * as zeros if they are below eps^(3/4) in the scaled matrix.
@@ -28,7 +28,7 @@ static const double MOST_ROUNDING = 8192; /* eps that a true null vector may lea
 void plu_forget_diagnosis(plu_solver *s, bool new_values) {
     plu_diagnosis *d = &s->diagnosis;
     d->verdict = PLU_UNEXAMINED;
-    d->counted = d->confirmed = d->signs_proved = false;
+    d->counted = d->confirmed = d->seems_regular = d->signs_proved = false;
     d->singular &= !new_values;
     d->missed &= !new_values;
     d->error = 0;
@@ -206,10 +206,11 @@ static plu_status try_crowded_factors(plu_solver *s, plu_verdict *verdict) {
 plu_status plu_is_plainly_regular(plu_solver *s, bool *regular) {
     plu_type type = s->engine->vectors.type;
     plu_residual_norms norms = {0};
-    *regular = false;
-    if (s->diagnosis.singular || s->ladder.pivots.lost > 0) return PLU_OK;
+    *regular = s->diagnosis.seems_regular;
+    if (*regular || s->diagnosis.singular || s->ladder.pivots.lost > 0) return PLU_OK;
     PLU_CHECK(plu_probe(s, 0, will_refine(s), &norms));
     *regular = norms.error <= sound_error(s) && plu_residual_share(type, &norms) <= PLAIN_SHARE;
+    s->diagnosis.seems_regular = *regular;
     return PLU_OK;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     bool missed;        /* such factors have failed a b, but one in the range too */
     bool counted;       /* `fixed` and `null` add up to the rank deficiency */
     bool confirmed;     /* and plu_has_sound_pair has not refuted that, or plu_confirm_regular has borne it out */
+    bool seems_regular; /* see plu_is_plainly_regular */
     bool signs_proved;  /* see plu_prove_inertia */
     double error;       /* the factors' backward error in A's weakest regular direction */
     int64_t anchor;     /* see plu_weakest, for the first null vector; -1 if there is none */
@@ -78,9 +79,7 @@ plu_status plu_is_outside_range(plu_equation *e, plu_iterate *one, double share,
  * of its residual speaks against it. The error of an x that is not componentwise accurate is its normwise one. */
 plu_status plu_solve_singular(plu_equation *e, double tolerance, bool repair, plu_iterate *it, int64_t *failed,
                               bool *by_miss);
-/* Where the null space is not known: the first column whose residual is a real share of b, or -1. */
-plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column);
 /* Sets b to A times an x that is arbitrary in the caller's units, and applies the factors to it. */
 plu_status plu_attempt_own_product(plu_equation *e, plu_iterate *one);
-/* Whether the factors resolve such a b. If not, an unresolved b says nothing of the range. */
-plu_status plu_resolves_own_product(plu_equation *e, bool *resolves);
+/* The larger share that they leave of such a b. A residual no larger than that says nothing of the range. */
+plu_status plu_share_of_own_product(plu_equation *e, double *share);

@@ -29,7 +29,7 @@ plu_status plu_apply_factors(plu_equation *e, const plu_block *b, const plu_bloc
     const plu_projection *p = &e->projection;
     plu_engine *engine = e->solver->engine;
     bool deflated = e->deflated && e->solver->diagnosis.null.count > 0;
-    if (p->of_b.cols == 0 && !deflated && !e->mirrored) return engine->factors->solve(engine, e->op, b, x);
+    if (p->of_x.cols == 0 && !deflated && !e->mirrored) return engine->factors->solve(engine, e->op, b, x);
     PLU_CHECK(plu_vectors_copy(&engine->vectors, b, x));
     if (e->mirrored) PLU_CHECK(plu_conjugate_columns(e->solver, x));
     PLU_CHECK(plu_project(&engine->vectors, &p->of_b, p->coefficients, x));
@@ -121,4 +121,15 @@ double plu_residual_share(plu_type type, const plu_residual_norms *norms) {
     /* Rounding alone leaves a residual of eps/2 |A||x|, so a smaller one says nothing more about x. */
     double residual = fmax(norms->residual, plu_epsilon(type) / 2 * norms->product);
     return !isfinite(residual) ? HUGE_VAL : residual > 0 ? residual / norms->rhs : 0;
+}
+
+double plu_larger_share(plu_type type, const plu_residual_norms *norms) {
+    const double unscaled = norms->unscaled_residual > 0 ? norms->unscaled_residual / norms->unscaled_rhs : 0;
+    return fmax(plu_residual_share(type, norms), unscaled);
+}
+
+int64_t plu_first_above(plu_type type, const plu_iterate *it, double share) {
+    for (int64_t j = 0; j < it->b.cols; j++)
+        if (plu_larger_share(type, &it->norms[j]) > share) return j;
+    return -1;
 }

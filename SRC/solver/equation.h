@@ -39,6 +39,13 @@ plu_status plu_keep_null_part(plu_equation *e, const plu_block *x);
 double plu_worst_error(const plu_iterate *it);
 /* The residual, or the rounding that it may hide, as a share of b. */
 double plu_residual_share(plu_type type, const plu_residual_norms *norms);
+/* The larger of that and the same in the caller's units, since scales can make the offending rows look small. */
+double plu_larger_share(plu_type type, const plu_residual_norms *norms);
+/* The first column in which that exceeds `share`, or -1. */
+int64_t plu_first_above(plu_type type, const plu_iterate *it, double share);
+static inline int64_t plu_first_unresolved(plu_type type, const plu_iterate *it) {
+    return plu_first_above(type, it, sqrt(plu_epsilon(type)));
+}
 static inline bool plu_is_resolved(plu_type type, const plu_residual_norms *norms) {
     return plu_residual_share(type, norms) <= sqrt(plu_epsilon(type));
 }
@@ -55,3 +62,6 @@ plu_status plu_repair(plu_equation *e, double tolerance, bool thorough, plu_iter
 
 /* spread.c: the same for a singular A, and the columns that are wanted. */
 plu_status plu_improve_by_spreading(plu_equation *e, double tolerance, const bool *wanted, const plu_iterate *it);
+
+/* shorten.c: for the unresolved columns that plu_solve_singular has passed. It may yet set one that has `failed`. */
+plu_status plu_improve_by_shortening(plu_equation *e, double tolerance, const plu_iterate *it, int64_t *failed);

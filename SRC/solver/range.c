@@ -93,34 +93,20 @@ static plu_status measure_unscaled(const plu_equation *e, const plu_iterate *one
     return plu_measure(&unscaled, &(plu_iterate){.b = one->b, .x = one->x, .norms = norms});
 }
 
-plu_status plu_first_unresolved(plu_equation *e, const plu_iterate *it, int64_t *column) {
-    const plu_vectors *v = e->callbacks.vectors;
-    for (*column = 0; *column < it->b.cols; ++*column) {
-        const plu_iterate one = plu_iterate_column(v, it, *column);
-        plu_residual_norms unscaled = {0};
-        PLU_CHECK(measure_unscaled(e, &one, &unscaled));
-        if (plu_is_real_share(v->type, one.norms) || plu_is_real_share(v->type, &unscaled)) return PLU_OK;
-    }
-    *column = -1;
-    return PLU_OK;
-}
-
 plu_status plu_attempt_own_product(plu_equation *e, plu_iterate *one) {
     PLU_CHECK(plu_write_arbitrary(e->solver, 0, NULL, false, &one->x));
     PLU_CHECK(e->callbacks.multiply(e, &one->x, &one->b));
     return plu_attempt(e, one);
 }
 
-plu_status plu_resolves_own_product(plu_equation *e, bool *resolves) {
+plu_status plu_share_of_own_product(plu_equation *e, double *share) {
     const plu_vectors *v = e->callbacks.vectors;
     plu_residual_norms norms = {0};
     plu_block pair = {0};
-    int64_t unresolved = -1;
     PLU_CHECK(plu_reserve(e->solver, PLU_RANGE_VECTOR, 2, &pair));
     plu_iterate it = {.b = plu_column(v, &pair, 0), .x = plu_column(v, &pair, 1), .norms = &norms};
     PLU_CHECK(plu_attempt_own_product(e, &it));
-    PLU_CHECK(plu_first_unresolved(e, &it, &unresolved));
-    *resolves = unresolved < 0;
+    *share = plu_larger_share(v->type, &norms);
     return PLU_OK;
 }
 
@@ -166,17 +152,18 @@ static plu_status judge_columns(plu_equation *e, double doubtful, const plu_iter
         plu_iterate one = plu_iterate_column(e->callbacks.vectors, it, j);
         bool outside = false;
         if (judged[j] || !isfinite(one.norms->error)) continue;
-        judged[j] = one.norms->error > doubtful || !plu_is_resolved(type, one.norms);
+        judged[j] = one.norms->error > doubtful || plu_first_unresolved(type, &one) == 0;
         if (judged[j]) PLU_CHECK(plu_is_outside_range(e, &one, sqrt(plu_epsilon(type)), &outside));
         left[j] = !outside;
     }
     return PLU_OK;
 }
 
-/* If no gap parts the null space from the rest, a b along the next directions passes the test, by its huge x. */
+/* If no gap parts the null space from the rest, a b along the next directions passes the test, by its huge x. So may
+ * any b, if the null vectors are in doubt. */
 static bool is_beyond_reach(const plu_equation *e, const plu_iterate *one) {
     const plu_diagnosis *d = &e->solver->diagnosis;
-    return d->verdict == PLU_DEFICIENT && d->fixed > 0 && isfinite(one->norms->error) &&
+    return d->verdict == PLU_DEFICIENT && (d->fixed > 0 || !d->counted) && isfinite(one->norms->error) &&
            plu_is_real_share(e->callbacks.vectors->type, one->norms);
 }
 

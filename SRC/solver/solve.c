@@ -70,34 +70,52 @@ static plu_status solve_by_verdict(column_batch *t) {
     PLU_CHECK(singular ? plu_solve_singular(e, q->tolerance, repair, &t->it, &t->failed, &t->by_miss)
                        : plu_attempt(e, &t->it));
     if (!isfinite(plu_worst_error(&t->it))) PLU_CHECK(plu_check_finite_columns(s, "B", q->b, t->first, t->it.b.cols));
-    if (singular) return PLU_OK;
+    if (singular) return repair ? plu_improve_by_shortening(e, q->tolerance, &t->it, &t->failed) : PLU_OK;
     if (repair) return plu_repair(e, q->tolerance, !plu_can_climb(s), &t->it);
     return only_empty_rows_miss(&t->it, q->tolerance) ? plu_improve_small_rows(e, q->tolerance, &t->it) : PLU_OK;
 }
 
-/* A singular A answers a b outside its range with a huge x, and with null vectors missing the error stays large.
- * Factors that a solve has climbed to may be the first to lose a pivot. */
-static bool calls_for_diagnosis(const column_batch *t) {
-    const request *q = t->request;
+static int64_t first_unresolved_scaled(const column_batch *t) {
     for (int64_t j = 0; j < t->it.b.cols; j++)
-        if (!plu_is_resolved(q->v->type, &t->it.norms[j])) return true;
-    if (q->solver->diagnosis.singular) return true;
-    return q->solver->null_space.count > 0 ? plu_worst_error(&t->it) > q->tolerance : q->solver->ladder.pivots.lost > 0;
+        if (!plu_is_resolved(t->request->v->type, &t->it.norms[j])) return j;
+    return -1;
+}
+
+/* A singular A answers a b outside its range with a huge x, and with null vectors missing the error stays large.
+ * Factors that a solve has climbed to may be the first to lose a pivot. A residual that is large only in the caller's
+ * units is mostly that of uneven rows, which one solve shows. Factors that miss are left to the ladder, since in such
+ * units they may feign a null vector. */
+static plu_status call_for_diagnosis(const column_batch *t, bool *called) {
+    const request *q = t->request;
+    plu_solver *s = q->solver;
+    const bool projected = s->null_space.count > 0, misses = plu_worst_error(&t->it) > q->tolerance;
+    bool regular = false;
+    *called =
+        s->diagnosis.singular || first_unresolved_scaled(t) >= 0 || (projected ? misses : s->ladder.pivots.lost > 0);
+    if (*called || projected || misses || plu_first_unresolved(q->v->type, &t->it) < 0) return PLU_OK;
+    PLU_CHECK(plu_is_plainly_regular(s, &regular));
+    *called = !regular;
+    return PLU_OK;
 }
 
 /* With a singular A, repairs may buy a small backward error with a huge x. So a column has a second chance without
  * them, and is held against b only if the factors do better for one that is known to be in the range. */
 static plu_status find_vague_column(column_batch *t) {
     plu_equation *e = &t->request->equation;
-    PLU_CHECK(plu_first_unresolved(e, &t->it, &t->vague));
+    const plu_type type = t->request->v->type;
+    const double real_share = pow(plu_epsilon(type), 0.25);
+    double own = 0;
+    t->vague = plu_first_above(type, &t->it, real_share);
     if (!e->solver->diagnosis.singular) return PLU_OK;
     for (int64_t retried = -1; t->vague > retried;) {
         retried = t->vague;
         plu_iterate one = plu_iterate_column(t->request->v, &t->it, retried);
         PLU_CHECK(plu_attempt(e, &one));
-        PLU_CHECK(plu_first_unresolved(e, &t->it, &t->vague));
+        t->vague = plu_first_above(type, &t->it, real_share);
     }
-    return t->vague >= 0 ? plu_resolves_own_product(e, &t->trusted) : PLU_OK;
+    if (t->vague >= 0) PLU_CHECK(plu_share_of_own_product(e, &own));
+    t->trusted = own <= real_share;
+    return PLU_OK;
 }
 
 /* Beside weak regular directions, fixing a pivot may leave a nearly singular rest, whose factors miss a b in the range
@@ -115,25 +133,19 @@ static plu_status review_miss(column_batch *t) {
 }
 
 /* Factors that do not know the null space pass a residual of eps^(1/4), for the sake of an A whose pivots have no gap.
- * It takes sqrt(eps) where they have one, or to overturn a miss. */
+ * It takes sqrt(eps) where they have one, where fixing them may yet find it, or to overturn a miss. */
 static plu_status demand_resolution(column_batch *t) {
     plu_solver *s = t->request->solver;
-    bool strict = s->diagnosis.missed;
-    int64_t j = 0;
-    while (j < t->it.b.cols && plu_is_resolved(t->request->v->type, &t->it.norms[j])) j++;
-    if (j == t->it.b.cols) return PLU_OK;
-    if (!strict && s->diagnosis.singular && s->null_space.count == 0) PLU_CHECK(plu_pivots_have_gap(s, &strict));
+    const int64_t j = first_unresolved_scaled(t);
+    if (j < 0) return PLU_OK;
+    const bool unknown = s->diagnosis.singular && s->null_space.count == 0;
+    const bool untried =
+        s->ladder.rung.fixing != PLU_FIXING_FAILED && t->request->check == PLU_CHECK_ON && plu_can_climb(s);
+    bool strict = s->diagnosis.missed || (unknown && untried);
+    if (!strict && unknown) PLU_CHECK(plu_pivots_have_gap(s, &strict));
     if (!strict) return PLU_OK;
     t->vague = j;
     t->trusted = false;
-    return PLU_OK;
-}
-
-/* Growth in the factors can hide a null vector from the diagnosis. It then leaves a real share of b. */
-static plu_status review_regular(column_batch *t) {
-    const request *q = t->request;
-    for (int64_t j = 0; j < t->it.b.cols; j++)
-        if (plu_is_real_share(q->v->type, &t->it.norms[j])) return plu_confirm_regular(q->solver);
     return PLU_OK;
 }
 
@@ -143,15 +155,20 @@ static plu_status solve_on_present_factors(column_batch *t) {
     const plu_diagnosis *d = &s->diagnosis;
     PLU_CHECK(plu_equation_open(s, q->op, true, &q->equation));
     PLU_CHECK(solve_by_verdict(t));
-    if (d->verdict == PLU_UNEXAMINED && calls_for_diagnosis(t)) {
+    bool doubtful = false;
+    if (d->verdict == PLU_UNEXAMINED) PLU_CHECK(call_for_diagnosis(t, &doubtful));
+    if (doubtful) {
         PLU_CHECK(plu_diagnose(s, PLU_FEW_NULL_VECTORS));
         if (d->verdict == PLU_DEFICIENT) PLU_CHECK(solve_by_verdict(t));
     }
     q->refinement_steps += q->equation.refinement_steps;
     q->gmres_steps += q->equation.gmres_steps;
     t->trusted = true;
-    if (d->verdict == PLU_REGULAR && q->check == PLU_CHECK_ON) PLU_CHECK(review_regular(t));
+    const int64_t unresolved = q->check == PLU_CHECK_ON ? first_unresolved_scaled(t) : -1;
+    /* Growth in the factors can hide a null vector from the diagnosis, but not from a search's. */
+    if (d->verdict == PLU_REGULAR && unresolved >= 0) PLU_CHECK(plu_confirm_regular(s));
     if (d->verdict == PLU_CROWDED || d->verdict == PLU_UNDECIDED) PLU_CHECK(find_vague_column(t));
+    if (d->verdict == PLU_UNDECIDED && !d->singular && t->vague < 0 && plu_can_still_search(s)) t->vague = unresolved;
     if (d->verdict == PLU_CROWDED && s->ladder.rung.fixing == PLU_FIXING_FAILED && t->trusted) t->failed = t->vague;
     if (d->verdict != PLU_DEFICIENT && t->vague < 0) PLU_CHECK(demand_resolution(t));
     return t->by_miss ? review_miss(t) : PLU_OK;

@@ -120,7 +120,9 @@ static void compare_products(const side *s) {
     }
     PLU_EXPECT(same_results(s));
     for (int c = 0; c < COLUMNS; c++)
-        PLU_EXPECT(norms[0][c].product == norms[1][c].product &&
+        PLU_EXPECT(norms[0][c].product == norms[1][c].product && norms[0][c].unscaled_rhs == norms[1][c].unscaled_rhs &&
+                   fabs(norms[0][c].unscaled_residual - norms[1][c].unscaled_residual) <=
+                       1e-15 * norms[0][c].unscaled_residual &&
                    fabs(norms[0][c].residual - norms[1][c].residual) <= 1e-15 * norms[0][c].residual);
     for (int k = 0; k < 2; k++)
         must(&s[k], s[k].kernels->multiply(s[k].space, &s[k].a.a, true, 2, s[k].vectors[1].values, -1,

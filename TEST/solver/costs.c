@@ -85,6 +85,24 @@ static void test_well_behaved(void) {
     expect_one_residual(matrix_grid((int32_t[]){side, side, 1}, 4, PLU_DOUBLE), "check=off", 0);
 }
 
+/* Large rows in which b is zero leave a residual that is large in the caller's units. One solve shows them harmless. */
+static void test_uneven_rows(void) {
+    matrix a = matrix_grid((int32_t[]){6, 6, 1}, 4, PLU_DOUBLE);
+    plu_dense b = vectors_new(a.n, 1, a.type), x = vectors_new(a.n, 1, a.type);
+    double rows[36];
+    for (int32_t i = 0; i < a.n; i++) rows[i] = i % 2 ? 0x1p40 : 1;
+    matrix_scale(&a, rows, NULL);
+    vectors_put(&b, 0, 0, 1);
+    plu_solver *s = counting_solver("");
+    EXPECT_OK(s, solver_factor(s, &a));
+    spent = (tally){0};
+    for (int k = 0; k < 3; k++) EXPECT_OK(s, plu_solve(s, PLU_NO_TRANSPOSE, &b, &x));
+    PLU_EXPECT_THAT(spent.solves == 4 && spent.factorizations == 0, "%d solves", spent.solves);
+    plu_destroy(s);
+    free(b.values), free(x.values);
+    matrix_free(&a);
+}
+
 /* Half its unknowns are null. A solve costs about a twentieth of the analysis and a factorization. */
 static void test_curl_curl(int32_t side) {
     matrix a = matrix_curl_curl(side, 4, PLU_DOUBLE, (uint64_t[]){1});
@@ -99,6 +117,7 @@ static void test_curl_curl(int32_t side) {
 int main(int argc, char **argv) {
     test_start(argc, argv);
     test_well_behaved();
+    test_uneven_rows();
     if (!test_small) test_curl_curl(224);
     return plu_test_finish();
 }

@@ -14,6 +14,33 @@ matrix matrix_grid(const int32_t sides[3], double diagonal, plu_type type) {
     return a;
 }
 
+matrix matrix_replace_row(matrix grid, const int32_t rows[3]) {
+    matrix a = matrix_new(grid.n, PLU_DOUBLE);
+    double *sum = test_array(grid.n, sizeof *sum);
+    for (int64_t k = 0; k < grid.nnz; k++) {
+        if (grid.row[k] != rows[0]) matrix_add(&a, grid.row[k], grid.col[k], matrix_value(&grid, k));
+        if (grid.row[k] == rows[1] || grid.row[k] == rows[2]) sum[grid.col[k]] += creal(matrix_value(&grid, k));
+    }
+    for (int32_t j = 0; j < grid.n; j++)
+        if (sum[j] != 0) matrix_add(&a, rows[0], j, sum[j]);
+    free(sum);
+    matrix_free(&grid);
+    return a;
+}
+
+matrix matrix_dependent_row(const int32_t sides[3], double diagonal, const int32_t rows[3]) {
+    return matrix_replace_row(matrix_grid(sides, diagonal, PLU_DOUBLE), rows);
+}
+
+matrix matrix_doubled_grid(const int32_t sides[3], double diagonal) {
+    matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(2 * grid.n, PLU_DOUBLE);
+    for (int64_t k = 0; k < grid.nnz; k++)
+        for (int32_t block = 0; block < 4; block++)
+            matrix_add(&a, grid.row[k] + block / 2 * grid.n, grid.col[k] + block % 2 * grid.n, matrix_value(&grid, k));
+    matrix_free(&grid);
+    return a;
+}
+
 /* Two edges share at most one cell, so only the diagonal is a sum. */
 matrix matrix_curl_curl(int32_t side, double contrast, plu_type type, uint64_t *seed) {
     int32_t across = side * (side + 1);

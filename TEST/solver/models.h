@@ -4,6 +4,11 @@
 
 /* The grid with these sides, `diagonal` on the diagonal and -1 beside it. */
 matrix matrix_grid(const int32_t sides[3], double diagonal, plu_type type);
+/* Makes the first of these rows the sum of the other two: in a real grid that it takes over, or in a new one. */
+matrix matrix_replace_row(matrix grid, const int32_t rows[3]);
+matrix matrix_dependent_row(const int32_t sides[3], double diagonal, const int32_t rows[3]);
+/* (G G; G G) for such a grid G. */
+matrix matrix_doubled_grid(const int32_t sides[3], double diagonal);
 /* C^T D C for the curl C of a square grid of cells and a random D in [1, contrast). Its null space is the gradients. */
 matrix matrix_curl_curl(int32_t side, double contrast, plu_type type, uint64_t *seed);
 /* Lower triangular, with 3 on the diagonal and 0.25 at four random places in each row. Its fronts would fill. */

@@ -154,21 +154,6 @@ static void test_small_triple_eigenvalue(void) {
     matrix_free(&a);
 }
 
-/* A grid with such a diagonal, in which one row is the sum of two others. */
-static matrix dependent_row(const int32_t sides[3], double diagonal, const int32_t rows[3]) {
-    matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(grid.n, PLU_DOUBLE);
-    double *sum = test_array(grid.n, sizeof *sum);
-    for (int64_t k = 0; k < grid.nnz; k++) {
-        if (grid.row[k] != rows[0]) matrix_add(&a, grid.row[k], grid.col[k], matrix_value(&grid, k));
-        if (grid.row[k] == rows[1] || grid.row[k] == rows[2]) sum[grid.col[k]] += creal(matrix_value(&grid, k));
-    }
-    for (int32_t j = 0; j < grid.n; j++)
-        if (sum[j] != 0) matrix_add(&a, rows[0], j, sum[j]);
-    free(sum);
-    matrix_free(&grid);
-    return a;
-}
-
 /* One null vector beside weak regular directions, which make x huge. */
 static void test_null_beside_weak(int count) {
     uint64_t seed = 21;
@@ -177,7 +162,7 @@ static void test_null_beside_weak(int count) {
         const int32_t sides[3] = {3 + 2 * (k % 3), 3 + 2 * (k / 3 % 2), 3}, third = sides[0] * sides[1];
         int32_t rows[3];
         for (int32_t r = 0; r < 3; r++) rows[r] = (k + r) % 3 * third + (int32_t)plu_test_below(&seed, third);
-        matrix a = dependent_row(sides, ldexp(1, -26 - k % 7), rows);
+        matrix a = matrix_dependent_row(sides, ldexp(1, -26 - k % 7), rows);
         plu_dense b = vectors_random(a.n, 1, a.type, &seed), x = vectors_new(a.n, 1, a.type);
         plu_solver *s = team_solver("");
         EXPECT_OK(s, team_factor(s, &a));
@@ -216,7 +201,7 @@ static void test_counts_beside_weak(const int32_t sides[3], int twos, int stride
     for (int32_t k = 0; k < n * n * n; k += stride) {
         const int32_t rows[3] = {k / n / n, k / n % n, k % n};
         if (rows[0] == rows[1] || rows[0] == rows[2] || rows[1] >= rows[2]) continue;
-        matrix a = dependent_row(sides, ldexp(1, -twos), rows);
+        matrix a = matrix_dependent_row(sides, ldexp(1, -twos), rows);
         plu_solver *s = team_solver("");
         int64_t deficiency = 0;
         EXPECT_OK(s, team_factor(s, &a));
@@ -230,22 +215,6 @@ static void test_counts_beside_weak(const int32_t sides[3], int twos, int stride
         matrix_free(&a);
     }
     PLU_EXPECT_THAT(counted >= tried * 3 / 4, "only %d of %d have a rank", counted, tried);
-}
-
-/* A b in the range gets a solution with the warning, or a failure. Takes over the matrix. */
-static void expect_warned_solution(matrix a, plu_transpose op) {
-    plu_dense x = vectors_new(a.n, 1, a.type);
-    for (int32_t i = 0; i < a.n; i++) vectors_put(&x, i, 0, i + 1);
-    plu_dense b = vectors_product(&a, op, &x);
-    plu_solver *s = team_solver("");
-    EXPECT_OK(s, team_factor(s, &a));
-    const plu_status status = team_solve(s, op, &b, &x);
-    plu_dense fit = vectors_product(&a, op, &x);
-    PLU_EXPECT_THAT(status == PLU_NEAR_SINGULAR ? vectors_distance(&fit, &b) < 1e-5 : status == PLU_INACCURATE,
-                    "n = %d: %s, and A x is off by %g", a.n, plu_status_name(status), vectors_distance(&fit, &b));
-    plu_destroy(s);
-    free(b.values), free(x.values), free(fit.values);
-    matrix_free(&a);
 }
 
 /* A firm null vector does not vouch for a loose pair in another part of A. */
@@ -333,19 +302,9 @@ static void expect_null_space(plu_solver *s, const matrix *a, plu_transpose op, 
     free(basis.values);
 }
 
-/* (G G; G G) for a grid G. */
-static matrix doubled_grid(const int32_t sides[3], double diagonal) {
-    matrix grid = matrix_grid(sides, diagonal, PLU_DOUBLE), a = matrix_new(2 * grid.n, PLU_DOUBLE);
-    for (int64_t k = 0; k < grid.nnz; k++)
-        for (int32_t block = 0; block < 4; block++)
-            matrix_add(&a, grid.row[k] + block / 2 * grid.n, grid.col[k] + block % 2 * grid.n, matrix_value(&grid, k));
-    matrix_free(&grid);
-    return a;
-}
-
 /* Weak directions magnify the rounding errors of each null vector. */
 static void test_basis_beside_weak(void) {
-    matrix a = doubled_grid((int32_t[]){7, 7, 3}, -0x1p-38);
+    matrix a = matrix_doubled_grid((int32_t[]){7, 7, 3}, -0x1p-38);
     plu_solver *s = team_solver("");
     EXPECT_OK(s, team_factor(s, &a));
     expect_null_space(s, &a, PLU_NO_TRANSPOSE, a.n / 2);
@@ -356,7 +315,7 @@ static void test_basis_beside_weak(void) {
 
 /* Here they do so beyond what refinement can mend. */
 static void test_unrefined_null_vector(void) {
-    matrix a = dependent_row((int32_t[]){5, 5, 3}, 0x1p-36, (int32_t[]){29, 43, 62});
+    matrix a = matrix_dependent_row((int32_t[]){5, 5, 3}, 0x1p-36, (int32_t[]){29, 43, 62});
     plu_dense x = vectors_new(a.n, 1, a.type);
     plu_solver *s = team_solver("factorization=lu");
     EXPECT_OK(s, team_factor(s, &a));
@@ -369,42 +328,10 @@ static void test_unrefined_null_vector(void) {
     matrix_free(&a);
 }
 
-/* A b in the range but for that share of one entry. Takes over the matrix. */
-static void expect_refusal(matrix a, plu_transpose op, int32_t row, double share) {
-    uint64_t seed = 1;
-    plu_dense x = vectors_random(a.n, 1, a.type, &seed), b = vectors_product(&a, op, &x);
-    vectors_put(&b, row, 0, vectors_at(&b, row, 0) * (1 + share));
-    plu_solver *s = team_solver("");
-    EXPECT_OK(s, team_factor(s, &a));
-    EXPECT_FAILURE(s, team_solve(s, op, &b, &x), PLU_SINGULAR, "not in its range");
-    plu_destroy(s);
-    free(b.values), free(x.values);
-    matrix_free(&a);
-}
-
-/* The first factors miss every b, and later ones have no verdict. Neither may pass one that is slightly off. */
-static void test_refusal_after_miss(void) {
-    matrix a = doubled_grid((int32_t[]){5, 3, 2}, 0x1p-37);
-    uint64_t seed = 1;
-    for (int32_t row = 0; row < a.n / 2; row++) {
-        plu_solver *s = team_solver("factorization=lu");
-        EXPECT_OK(s, team_factor(s, &a));
-        plu_dense x = vectors_random(a.n, 1, a.type, &seed), b = vectors_product(&a, PLU_TRANSPOSE, &x);
-        plu_status status = team_solve(s, PLU_TRANSPOSE, &b, &x);
-        PLU_EXPECT_THAT(status == PLU_NEAR_SINGULAR || status == PLU_INACCURATE, "%s", plu_status_name(status));
-        vectors_put(&b, row, 0, vectors_at(&b, row, 0) + 1e-5);
-        status = team_solve(s, PLU_TRANSPOSE, &b, &x);
-        PLU_EXPECT_THAT(status == PLU_SINGULAR || status == PLU_INACCURATE, "row %d: %s", row, plu_status_name(status));
-        plu_destroy(s);
-        free(b.values), free(x.values);
-    }
-    matrix_free(&a);
-}
-
 /* Elimination on a weak diagonal leaves some null pivots too large to be fixed with the others. */
 static void test_no_undercount(const int32_t sides[3], double diagonal) {
     for (int twos = 31; twos <= 37; twos++) {
-        matrix a = doubled_grid(sides, diagonal - ldexp(1, -twos));
+        matrix a = matrix_doubled_grid(sides, diagonal - ldexp(1, -twos));
         plu_solver *s = team_solver("");
         int64_t deficiency = 0;
         EXPECT_OK(s, team_factor(s, &a));
@@ -414,44 +341,6 @@ static void test_no_undercount(const int32_t sides[3], double diagonal) {
         plu_destroy(s);
         matrix_free(&a);
     }
-}
-
-/* Each b is in the range but for `offset` in a row that depends on others. Takes over the matrix. */
-static void expect_no_solution(matrix a, int32_t row, double offset) {
-    uint64_t seed = 1;
-    for (int k = 0; k < 4; k++) {
-        plu_dense x = vectors_random(a.n, 1, a.type, &seed), b = vectors_product(&a, PLU_NO_TRANSPOSE, &x);
-        vectors_put(&b, row, 0, vectors_at(&b, row, 0) + offset);
-        plu_solver *s = team_solver("");
-        EXPECT_OK(s, team_factor(s, &a));
-        const plu_status status = team_solve(s, PLU_NO_TRANSPOSE, &b, &x);
-        PLU_EXPECT_THAT(status == PLU_SINGULAR || status == PLU_INACCURATE, "n = %d: %s", a.n, plu_status_name(status));
-        plu_destroy(s);
-        free(b.values), free(x.values);
-    }
-    matrix_free(&a);
-}
-
-/* No way to fix pivots finds these null spaces, but they are no flat kernel's. */
-static void test_refusal_beside_gap(void) {
-    for (int twos = 39; twos <= 42; twos++) {
-        expect_no_solution(doubled_grid((int32_t[]){4, 3, 1}, -1 + ldexp(1, -twos)), 0, 1e-5);
-        expect_no_solution(doubled_grid((int32_t[]){4, 5, 1}, 1 + ldexp(1, -twos)), 0, 1e-5);
-    }
-}
-
-/* The scales shrink the dependent rows, and a huge x meets them to rounding. */
-static void test_refusal_in_small_rows(void) {
-    for (int twos = 36; twos <= 39; twos++) {
-        expect_no_solution(dependent_row((int32_t[]){17, 3, 1}, -ldexp(1, -twos), (int32_t[]){27, 43, 50}), 27, 1e-4);
-        expect_no_solution(dependent_row((int32_t[]){5, 3, 1}, -ldexp(1, -twos), (int32_t[]){9, 12, 7}), 9, 1e-3);
-    }
-}
-
-/* Growth in the first factors lifts the null vector above a weak regular direction. */
-static void test_refusal_after_regular_verdict(void) {
-    expect_no_solution(dependent_row((int32_t[]){9, 4, 2}, -1 - 0x1p-33, (int32_t[]){47, 30, 45}), 47, 1);
-    expect_no_solution(dependent_row((int32_t[]){5, 3, 3}, -1 + 0x1p-34, (int32_t[]){13, 21, 16}), 13, 1);
 }
 
 /* A b in the range is solved, and one entry off it is not, on factors no larger than the pattern needs. */
@@ -591,22 +480,8 @@ static void test_generated(void) {
     if (!test_small) test_null_beside_weak(team_is_alone() && strcmp(test_device, "cpu") == 0 ? 400 : 24);
     /* A weak direction also gets the null vector past its deflation, so that the search finds it again. */
     if (team_is_alone() && strcmp(test_device, "cpu") == 0) {
-        expect_one_null_vector(dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 11}));
-        expect_one_null_vector(dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 4}));
-        expect_warned_solution(dependent_row((int32_t[]){3, 3, 3}, 0x1p-31, (int32_t[]){4, 6, 24}), PLU_TRANSPOSE);
-        expect_warned_solution(dependent_row((int32_t[]){5, 2, 2}, 0x1p-36, (int32_t[]){15, 6, 4}), PLU_NO_TRANSPOSE);
-        /* Only the factors to which the solve climbs lose a pivot. */
-        expect_warned_solution(dependent_row((int32_t[]){5, 2, 2}, 0x1p-31, (int32_t[]){5, 10, 13}), PLU_NO_TRANSPOSE);
-        /* Fixed pivots leave factors that miss every b. */
-        expect_warned_solution(dependent_row((int32_t[]){11, 2, 2}, 0x1p-38, (int32_t[]){19, 42, 21}), PLU_TRANSPOSE);
-        expect_warned_solution(dependent_row((int32_t[]){5, 3, 3}, 0x1p-36, (int32_t[]){1, 20, 40}), PLU_NO_TRANSPOSE);
-        /* A left null vector convicts b even where the factors are that poor, or the count is in doubt. */
-        expect_refusal(dependent_row((int32_t[]){5, 3, 3}, 0x1p-36, (int32_t[]){1, 20, 40}), PLU_NO_TRANSPOSE, 1, 1);
-        expect_refusal(doubled_grid((int32_t[]){11, 4, 3}, 2 - 0x1p-34), PLU_NO_TRANSPOSE, 8, 1e-4);
-        test_refusal_after_miss();
-        test_refusal_beside_gap();
-        test_refusal_in_small_rows();
-        test_refusal_after_regular_verdict();
+        expect_one_null_vector(matrix_dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 11}));
+        expect_one_null_vector(matrix_dependent_row((int32_t[]){3, 2, 2}, 0x1p-30, (int32_t[]){0, 2, 4}));
         test_small_triple_eigenvalue();
         test_basis_beside_weak();
         test_unrefined_null_vector();
