@@ -49,9 +49,8 @@ static inline int64_t plu_first_unresolved(plu_type type, const plu_iterate *it)
 static inline bool plu_is_resolved(plu_type type, const plu_residual_norms *norms) {
     return plu_residual_share(type, norms) <= sqrt(plu_epsilon(type));
 }
-static inline bool plu_is_real_share(plu_type type, const plu_residual_norms *norms) {
-    return plu_residual_share(type, norms) > pow(plu_epsilon(type), 0.25);
-}
+/* A residual above this is a real share of b. */
+static inline double plu_real_share(plu_type type) { return pow(plu_epsilon(type), 0.25); }
 
 /* repair.c: these make x better where it misses the tolerance. A miss is not a failure. */
 plu_status plu_improve_by_refinement(plu_equation *e, double tolerance, const plu_iterate *it);

@@ -163,14 +163,15 @@ static plu_status judge_columns(plu_equation *e, double doubtful, const plu_iter
  * any b, if the null vectors are in doubt. */
 static bool is_beyond_reach(const plu_equation *e, const plu_iterate *one) {
     const plu_diagnosis *d = &e->solver->diagnosis;
+    const plu_type type = e->callbacks.vectors->type;
     return d->verdict == PLU_DEFICIENT && (d->fixed > 0 || !d->counted) && isfinite(one->norms->error) &&
-           plu_is_real_share(e->callbacks.vectors->type, one->norms);
+           plu_residual_share(type, one->norms) > plu_real_share(type);
 }
 
 /* Whether w^H b is a real share of its terms, and above what entries of w below `noise` of the largest could give. */
 static plu_status compare_rhs(const plu_vectors *v, const scaled_rows *rows, double largest_rhs, double noise,
                               bool *outside) {
-    const double real_share = pow(plu_epsilon(v->type), 0.25);
+    const double real_share = plu_real_share(v->type);
     double sums[3] = {0}, largest = 1; /* of the vector that w was drawn from */
     for (int64_t i = 0; i < v->rows; i++) {
         const double complex term = conj(rows->left[i]) * rows->rhs[i] / largest_rhs;
@@ -229,8 +230,10 @@ static plu_status is_hidden_by_x(plu_equation *e, const plu_iterate *one, bool *
     plu_solver *s = e->solver;
     scaled_rows rows = {0};
     plu_residual_norms unscaled = {0};
-    const double gross = sqrt(plu_epsilon(e->callbacks.vectors->type)), real_share = sqrt(gross);
+    const plu_type type = e->callbacks.vectors->type;
+    const double gross = sqrt(plu_epsilon(type)), real_share = plu_real_share(type);
     if (s->diagnosis.null.count <= s->null_space.count || !(one->norms->error <= gross)) return PLU_OK;
+    if (plu_larger_share(type, one->norms) <= gross) return PLU_OK; /* a bound on `share` that costs no residual */
     PLU_CHECK(measure_unscaled(e, one, &unscaled));
     const double share = fmax(one->norms->residual / one->norms->rhs, unscaled.residual / unscaled.rhs);
     if (!(share > gross)) return PLU_OK;

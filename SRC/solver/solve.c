@@ -103,7 +103,7 @@ static plu_status call_for_diagnosis(const column_batch *t, bool *called) {
 static plu_status find_vague_column(column_batch *t) {
     plu_equation *e = &t->request->equation;
     const plu_type type = t->request->v->type;
-    const double real_share = pow(plu_epsilon(type), 0.25);
+    const double real_share = plu_real_share(type);
     double own = 0;
     t->vague = plu_first_above(type, &t->it, real_share);
     if (!e->solver->diagnosis.singular) return PLU_OK;
